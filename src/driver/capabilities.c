@@ -163,8 +163,6 @@ claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)
     if (!q.status)
         capabilities->hides_images =
             capabilities->info.images && strstr(capabilities->info.version, "PoCL");
-    capabilities->miscompiles_fft = !q.status && strstr(capabilities->info.version, "PoCL") &&
-                                    strtol(capabilities->info.driver_version, NULL, 10) >= 7;
     capabilities->runs_on_host = capabilities->info.type == CLARET_DEVICE_CPU;
     return q.status;
 }

@@ -1,1 +1,1 @@
-sources += files('capabilities.c', 'error_names.c', 'loader_lists.c', 'opencl.c', 'pocl_folder.c')
+sources += files('capabilities.c', 'error_names.c', 'loader_lists.c', 'opencl.c', 'pocl.c')

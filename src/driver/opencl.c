@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "driver/loader_lists.h"
-#include "driver/pocl_folder.h"
+#include "driver/pocl.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -43,25 +43,20 @@ static cl_int get_device_info(cl_device_id id, cl_uint key, size_t size, void *v
     return code;
 }
 
-static claret_status check_compiler(const claret_device *device)
-{
-    const char *method = getenv("POCL_WORK_GROUP_METHOD");
-    if (!device->capabilities.miscompiles_fft || (method && strcmp(method, "cbs") == 0))
-        return CLARET_OK;
-    return clr_fail(
-        CLARET_ERROR_UNSUPPORTED,
-        "PoCL %s gives wrong Fourier transforms unless POCL_WORK_GROUP_METHOD=cbs is set",
-        device->capabilities.info.driver_version);
-}
-
 static cl_program create_program(const char **texts, cl_int *code)
 {
-    clr_build *build;
-    clr_source source = {.text = *texts, .options = "-cl-std=CL1.2 -w"};
-    *code = note(check_compiler(current->queue->device));
-    if (*code) return NULL;
-    *code =
-        note(clr_build_source(&build, current->queue->context, current->queue->device, &source));
+    /* In place, one work-item overwrites what another has read, so barriers must order that too. */
+    clr_text text = {0};
+    clr_text_add(&text, "enum { clr_fences = CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE };\n"
+                        "#undef CLK_LOCAL_MEM_FENCE\n#define CLK_LOCAL_MEM_FENCE clr_fences\n");
+    clr_text_add(&text, *texts);
+    clr_build *build = NULL;
+    clr_source source = {.text = text.data, .options = "-cl-std=CL1.2 -w"};
+    claret_status status = clr_text_status(&text);
+    if (!status)
+        status = clr_build_source(&build, current->queue->context, current->queue->device, &source);
+    clr_text_free(&text);
+    *code = note(status);
     return (cl_program)build;
 }
 

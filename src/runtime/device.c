@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 
 #include "base/alloc.h"
+#include "driver/pocl.h"
 
 #include <pthread.h>
 #include <utlist.h>
@@ -71,6 +72,7 @@ static claret_status add_platform(cl_platform_id id)
         return unless_broken(status);
     }
     known.platform_ids[known.platform_count++] = id;
+    clr_make_pocl_keep_values(platform->version);
 
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;

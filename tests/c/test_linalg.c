@@ -36,6 +36,21 @@ TEST(a_held_transform_keeps_what_it_needs)
     RELEASE(spectrum);
 }
 
+/* Long enough for a group to share each row, and in place, as an inverse real transform is. */
+TEST(work_items_share_a_row_without_a_race)
+{
+    enum { LONG = 256 };
+    claret_array *ramp = new_ramp(shared_queue(), LONG, 0), *x, *spectrum, *back;
+    OK(claret_eval(&x, shared_queue(), "float32(ramp)", CLARET_ARGS(CLARET_ARG("ramp", ramp))));
+    OK(claret_fft(&spectrum, NULL, CLARET_RFFT, x, NULL));
+    OK(claret_fft(&back, NULL, CLARET_IRFFT, spectrum, NULL));
+    float host[LONG];
+    OK(claret_download(back, host, sizeof host));
+    for (int k = 0; k < LONG; k++)
+        assert_float_equal(host[k], (float)k, 1e-3);
+    RELEASE(ramp, x, spectrum, back);
+}
+
 TEST(a_tiled_product_stays_within_its_operands)
 {
     enum { M = 65, K = 17, N = 20 };
@@ -59,6 +74,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_held_transform_keeps_what_it_needs),
+        cmocka_unit_test(work_items_share_a_row_without_a_race),
         cmocka_unit_test(a_tiled_product_stays_within_its_operands),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -283,3 +283,23 @@ def test_an_unusable_or_damaged_cache_does_not_stop_a_build(tmp_path):
     assert run(files[0] / "under a file") == "2 1 0\n"
     clear = "    x.get(); claret.clear_cache(); print(claret.cache_info().entries)"
     assert run(tmp_path, clear) == "2 1 0\n0\n"
+
+
+@pytest.mark.parametrize("space", ["local", "global"])
+def test_a_value_outlives_the_memory_that_it_came_from(space):
+    """Left to itself, PoCL 7 loads `kept` again after the barriers."""
+    swap = claret.Kernel(f"""
+        kernel void swap({space} int *room, global int *y)
+        {{
+            int i = get_local_id(0), fences = CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE;
+            room[i] = i;
+            barrier(fences);
+            int kept = room[15 - i];
+            barrier(fences);
+            room[i] = 100 * i;
+            barrier(fences);
+            y[i] = kept + room[15 - i];
+        }}""")
+    y = claret.zeros(16, np.int32)
+    swap(claret.LocalMemory(64) if space == "local" else claret.empty_like(y), y, local_size=16)
+    same(y, 101 * np.arange(16, dtype=np.int32)[::-1])

@@ -59,7 +59,7 @@ def test_default_axes(rng):
     assert_close(transform("ifft", upload(x), axes=[]), x)
 
 
-@pytest.mark.parametrize("n", [101, 2**15], ids=["a prime", "several passes"])
+@pytest.mark.parametrize("n", [100, 101, 2**15], ids=["two stages", "a prime", "several passes"])
 def test_long_and_prime_lengths(rng, n):
     x = noise(rng, np.complex64, n)
     assert_close(transform("fft", upload(x)), np.fft.fft(x))

@@ -1,4 +1,4 @@
-#include "driver/pocl_folder.h"
+#include "driver/pocl.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -54,4 +54,12 @@ void clr_give_pocl_a_folder(void)
                  (unsigned)geteuid()) < PATH_MAX &&
         make_private_folder(path))
         setenv("POCL_CACHE_DIR", path, 1);
+}
+
+void clr_make_pocl_keep_values(const char *platform_version)
+{
+    static const char name[] = "PoCL ", setting[] = "POCL_PREGION_VALUE_REMAT";
+    const char *found = strstr(platform_version, name);
+    if (found && strtol(found + strlen(name), NULL, 10) >= 7 && !variable(setting))
+        setenv(setting, "0", 1);
 }
