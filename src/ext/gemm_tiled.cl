@@ -66,7 +66,8 @@ gemm_tiled(const Plan plan, global const uchar *a, global const uchar *b, global
     long across = (plan.b.lines + TILE - 1) / TILE, down = (plan.a.lines + TILE - 1) / TILE;
     long tile = get_group_id(0), batch = tile / (across * down);
     long row = tile / across % down * TILE, column = tile % across * TILE;
-    int y = get_local_id(0) / SIDE, x = get_local_id(0) % SIDE;
+    /* Unsigned throughout: with ints, Intel's CPU vectoriser drops most of the stores. */
+    uint item = get_local_id(0), y = item / SIDE, x = item % SIDE;
     a += plan.a.offset + batch * plan.a.batch_stride;
     b += plan.b.offset + batch * plan.b.batch_stride;
 
