@@ -11,6 +11,8 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   cc.get_supported_arguments('-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes'),
+  # Lets the library call its own public functions directly, and inline them.
+  cc.get_supported_arguments('-fno-semantic-interposition'),
   language: 'c',
 )
 

@@ -1,30 +1,35 @@
-"""Time Claret beside CuPy or NumPy away from the table: other dtypes, sizes, strides and axes.
+"""Time Claret beside its peers away from the table: other dtypes, sizes, strides and axes.
 
-Needs the claret package. Each statement is the same for both, and the results are compared.
+Needs the claret package. Each statement is the same for all, and the results are compared.
+Times are in microseconds, each peer's followed by Claret's time over it.
 """
 
 import argparse
-import importlib
 from collections.abc import Iterator
-from types import ModuleType
+from functools import cache
 from typing import Any
 
 import claret
 import numpy as np
-from peers import time_per_call
+from peers import PEERS, Peer, PyOpenCL, time_per_call
 
 # Statements about a and b, which are 1-D; m is a square of a, and w(k) is a in rows of k.
 LAYOUTS = (
     *("a[1:] + b[1:]", "a[1:] + b[:-1]", "a[::2] + b[::2]", "a[::-1] + b", "m + m.T"),
     *("m + m[0]", "m + m[:, :1]", "m[1:-1, 1:-1] + m[2:, 2:]", "w(3) + a[:3]", "w(3)[:, 0] * 2"),
-    *("a[1:].sum()", "a[::2].sum()", "a.argmax()", "a.var()", "m[1:, 1:].sum()"),
-    *("w(3).sum(axis=1)", "w(3).sum(axis=0)", "w(33).sum(axis=1)", "w(33).sum(axis=0)"),
-    *("w(1001).sum(axis=1)", "w(n // 4).sum(axis=0)", "w(n // 4).sum(axis=1)"),
-    *("xp.cumsum(a[1:])", "xp.cumsum(w(33), axis=1)", "xp.cumsum(m, axis=0)"),
-    *("xp.sort(w(1000), axis=1)", "xp.exp(a)", "xp.concatenate([a, b])"),
+    *("sum(a[1:])", "sum(a[::2])", "max(a)", "a.argmax()", "a.var()", "sum(m[1:, 1:])"),
+    *("sum(w(3), axis=1)", "sum(w(3), axis=0)", "sum(w(33), axis=1)", "sum(w(33), axis=0)"),
+    *("sum(w(1001), axis=1)", "sum(w(n // 4), axis=0)", "sum(w(n // 4), axis=1)"),
+    *("cumsum(a[1:])", "cumsum(w(33), axis=1)", "cumsum(m, axis=0)"),
+    *("sort(w(1000), axis=1)", "exp(a)", "concatenate([a, b])"),
 )
-DTYPES = ("a + b", "a[1:] + b[1:]", "a.sum()", "m.sum(axis=0)", "xp.cumsum(a)", "xp.sort(a)")
-SIZES = ("a + b", "a.sum()", "xp.cumsum(a)", "xp.sort(a)", "a[a > 0.5]")
+DTYPES = ("a + b", "a[1:] + b[1:]", "sum(a)", "sum(m, axis=0)", "cumsum(a)", "sort(a)")
+SIZES = ("a + b", "sum(a)", "cumsum(a)", "sort(a)", "above(a, 0.5)")
+FUNCTIONS = ("sum", "max", "cumsum", "sort", "exp", "concatenate")
+# The most that Claret's time may be, over a peer's.
+ALLOWED = {"CuPy": 1.2, "PyOpenCL": 1.0, "NumPy": 1.0}
+
+Scope = dict[str, Any]
 
 
 def cases(size: int, largest: int) -> Iterator[tuple[str, int, tuple[str, ...]]]:
@@ -34,50 +39,94 @@ def cases(size: int, largest: int) -> Iterator[tuple[str, int, tuple[str, ...]]]
     yield "float32", 1 << largest, SIZES
 
 
-def names(xp: ModuleType, seed: Any, count: int) -> dict[str, Any]:
-    a = xp.tile(xp.asarray(seed), -(-count // len(seed)))[:count]
+def pyopencl_functions(peer: PyOpenCL) -> Scope:
+    from pyopencl import algorithm, clmath, tools
+
+    @cache
+    def sorter(dtype: Any) -> Any:
+        """The data is not negative, so its bits are in its order."""
+        bits = np.dtype(f"u{dtype.itemsize}")
+        declared = f"{tools.dtype_to_ctype(dtype)} *x"
+        key = {1: "as_uchar(x[i])", 4: "as_uint(x[i])", 8: "as_ulong(x[i])"}[dtype.itemsize]
+        return algorithm.RadixSort(peer.queue.context, declared, key, ["x"], key_dtype=bits)
+
+    def above(a: Any, least: float) -> Any:
+        kept, count, _ = algorithm.copy_if(a, f"ary[i] > {least}f")
+        return kept[: int(count.get())]
+
+    return {name: getattr(peer.array, name) for name in ("sum", "max", "cumsum", "concatenate")} | {
+        "exp": clmath.exp,
+        "above": above,
+        "sort": lambda a: sorter(a.dtype)(a, key_bits=8 * a.dtype.itemsize, allocator=peer.pool)[0][
+            0
+        ],
+    }
+
+
+def functions(peer: Peer) -> Scope:
+    if isinstance(peer, PyOpenCL):
+        return pyopencl_functions(peer)
+    own = {name: getattr(peer.xp, name) for name in FUNCTIONS}
+    return own | {"above": lambda a, least: a[a > least]}
+
+
+def operands(peer: Peer, host: Any) -> Scope:
+    count = host.size - 1
     side = int(count**0.5)
-    rows = {
+    a, b = peer.upload(host[:-1]), peer.upload(host[1:])
+    return {
+        "n": count,
+        "a": a,
+        "b": b,
         "m": a[: side * side].reshape(side, side),
         "w": lambda k: a[: count // k * k].reshape(-1, k),
     }
-    return {"xp": xp, "n": count, "a": a, "b": a[::-1].copy(), **rows}
 
 
-def sample(result: Any) -> Any:
-    flat = result.reshape(-1)
-    part = flat[:: max(flat.size // 1000, 1)]
-    return part.get() if hasattr(part, "get") else part
+def sample(peer: Peer, result: Any) -> Any:
+    """Up to eight short stretches, since PyOpenCL cannot read every so many elements."""
+    if result.size <= 1 << 16:
+        return np.asarray(peer.download(result)).reshape(-1)
+    flat = result.reshape(result.size)
+    starts = np.linspace(0, result.size - 128, 8, dtype=np.int64).tolist()
+    return np.concatenate([peer.download(flat[start : start + 128]) for start in starts])
 
 
-def compare(
-    statement: str, scopes: list[dict[str, Any]], waits: list[Any]
-) -> tuple[list[float], bool]:
-    calls = [eval(f"lambda: {statement}", scope) for scope in scopes]
-    ours, theirs = (sample(call()) for call in calls)
-    agree = ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-2)
-    return [time_per_call(*pair) for pair in zip(calls, waits, strict=True)], agree
+def peer_cell(name: str, peer: Peer, call: Any, expected: Any, ours: float) -> str:
+    try:
+        got = sample(peer, call())
+    except Exception:  # whatever a peer raises is that case's outcome
+        return "cannot"
+    if got.shape != expected.shape or not np.allclose(got, expected, rtol=1e-2):
+        return "DIFFERENT"
+    theirs = time_per_call(call, peer.finish)
+    return f"{'SLOWER' * (ours > ALLOWED[name] * theirs)} {theirs * 1e6:.1f} {ours / theirs:6.2f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", choices=("cupy", "numpy"), default="cupy")
+    parser.add_argument("--peers", nargs="+", choices=list(ALLOWED), default=["CuPy", "PyOpenCL"])
     parser.add_argument("--size", type=int, default=26, help="log2 of the usual length")
     parser.add_argument("--largest", type=int, default=30, help="log2 of the largest")
     arguments = parser.parse_args()
-    peer = importlib.import_module(arguments.peer)
-    queue = claret.zeros(1).queue
-    waits = [queue.finish, peer.cuda.runtime.deviceSynchronize if peer is not np else lambda: None]
-    print(f"{queue.device.name}; times in us\n{'':50}{'Claret':>10}{arguments.peer:>10}     ratio")
+    device = claret.get_queue().device
+    place = [other for other in claret.devices() if other.platform == device.platform].index(device)
+    described = {key: getattr(device, key) for key in ("name", "platform", "type")}
+    report = {"device": described | {"index_in_platform": place}, "height": 0, "width": 0}
+    peers = {name: PEERS[name](report) for name in ("Python", *arguments.peers)}
+    known = {name: functions(peer) for name, peer in peers.items()}
+    print(f"{device.name:50}{'Claret':>10}" + "".join(f"{name:>24}" for name in arguments.peers))
     for dtype, count, statements in cases(arguments.size, arguments.largest):
-        seed = np.random.default_rng(1).random(min(count, 4_000_037))
-        seed = (seed * 100 if dtype == "int8" else seed).astype(dtype)
-        scopes = [names(xp, seed, count) for xp in (claret, peer)]
+        seed = np.random.default_rng(1).random(min(count + 1, 4_000_037))
+        host = np.resize((seed * 100 if dtype == "int8" else seed).astype(dtype), count + 1)
+        scopes = {name: known[name] | operands(peer, host) for name, peer in peers.items()}
         for statement in statements:
-            (ours, theirs), agree = compare(statement, scopes, waits)
-            remark = "  DIFFERENT" if not agree else "  slower" if ours > 1.2 * theirs else ""
-            times = f"{ours * 1e6:10.1f}{theirs * 1e6:10.1f}{ours / theirs:10.2f}"
-            print(f"{dtype:8}{count:11} {statement:30}{times}{remark}", flush=True)
+            calls = {name: eval(f"lambda: {statement}", scope) for name, scope in scopes.items()}
+            expected = sample(peers["Python"], calls["Python"]())
+            ours = time_per_call(calls["Python"], peers["Python"].finish)
+            cells = (peer_cell(n, peers[n], calls[n], expected, ours) for n in arguments.peers)
+            line = f"{dtype:8}{count:11} {statement:30}{ours * 1e6:10.1f}"
+            print(line + "".join(f"{cell:>24}" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

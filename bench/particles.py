@@ -1,14 +1,10 @@
-"""Time binning beside PyOpenCL's RadixSort, and a plan's kernel step beside a bare launch.
+"""Time binning beside PyOpenCL's RadixSort.
 
 Needs only the claret package and NumPy. PyOpenCL, with Mako, is timed if it is installed.
 """
 
 import argparse
-import json
-import shutil
 import statistics
-import subprocess
-import sysconfig
 import time
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +14,6 @@ import numpy as np
 
 NAMES = ("x", "y", "z", "u", "v", "w", "m", "h")
 REPEATS = 7
-STEP = "kernel void step(float a, global const float *x, global float *y) { y[0] += a * x[0]; }"
 
 Columns = dict[str, Any]
 
@@ -103,47 +98,13 @@ def report_binning(queue: claret.Queue, size: int) -> None:
         )
 
 
-def report_floor(queue: claret.Queue) -> None:
-    """The tool times a launch in plain OpenCL, and claret_launch."""
-    tool = shutil.which("claret", path=sysconfig.get_path("scripts")) or shutil.which("claret")
-    if not tool:
-        print("  the claret tool, which times the floor, is not installed")
-        return
-    command = [tool, "bench", "--rows", "launch", "--json", "--device", str(queue.device.index)]
-    launch = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["launch"]
-    for name, key in (("plain OpenCL (floor)", "floor"), ("claret_launch", "by_position")):
-        print(f"  {name:<22}{launch[f'{key}_seconds'] * 1e6:9.3f} us")
-
-
-def report_steps(queue: claret.Queue, count: int) -> None:
-    space = claret.Workspace(queue)
-    kernel = space.kernel(STEP)
-    space["a"], space["x"] = 1.0, np.ones(1, np.float32)
-    x, y = space["x"], space.array("y", 1, np.float32)
-    plan = claret.Plan(space).kernel(kernel)
-
-    def launches() -> None:
-        for _ in range(count):
-            kernel(1.0, x, y)
-
-    rows = {"plan.run(times)": lambda: plan.run(count), "kernel(a, x, y)": launches}
-    print("one launch of a kernel of one work-item; a step's target is 1.1 x the floor")
-    report_floor(queue)
-    for name, run in rows.items():
-        print(f"  {name:<22}{median_seconds(run, queue) / count * 1e6:9.3f} us")
-    if y.get()[0] != len(rows) * (REPEATS + 2) * count:
-        raise SystemExit("some launches did not run")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", help="an index, a type or part of a name")
     parser.add_argument("--size", type=int, default=24, help="2^SIZE particles; default: 24")
-    parser.add_argument("--launches", type=int, default=5000, help="in each timing")
     options = parser.parse_args()
     queue = claret.Queue(options.device)
     print(queue.device.name)
-    report_steps(queue, options.launches)
     report_binning(queue, options.size)
 
 

@@ -114,7 +114,7 @@ def speed_lines(report: Figures, peers: dict[str, PeerRun]) -> Iterator[Line]:
 def launch_lines(report: Figures) -> Iterator[Line]:
     if not (launch := report.get("launch")):
         return
-    for way in ("position", "name"):
+    for way in ("position", "name", "plan"):
         ours, floor = launch[f"by_{way}_seconds"], launch["floor_seconds"]
         ratio = GPU_LAUNCH.ratio(ours, floor)
         line = {

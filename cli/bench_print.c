@@ -56,7 +56,8 @@ static void print_rows(const json_t *rows)
 static void print_launch(const json_t *launch)
 {
     static const char *const ways[][2] = {{"by position", "by_position_seconds"},
-                                          {"by name", "by_name_seconds"}};
+                                          {"by name", "by_name_seconds"},
+                                          {"by plan", "by_plan_seconds"}};
     double floor = number(launch, "floor_seconds");
     printf("\n%-14s %-20s %10s %10s %7s  %s\n", "row", "arguments", "time us", "OpenCL us",
            "/ floor", "result");

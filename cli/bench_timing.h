@@ -10,7 +10,7 @@ typedef struct bench_job {
     const void *work;
 } bench_job;
 
-enum { BENCH_MOST_JOBS = 3 };
+enum { BENCH_MOST_JOBS = 4 };
 
 claret_status bench_time_batch(double *seconds, bench_job timed, int calls);
 /* The calls that take `wanted` seconds or more. */

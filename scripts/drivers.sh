@@ -34,6 +34,8 @@ driver_pocl() {
 
 driver_intel() {
     use_driver intel intel-opencl-rt
+    # It has no cache of its own, and every process and rank would compile each kernel again.
+    unset CLARET_CACHE_MB
     run_suites
 }
 

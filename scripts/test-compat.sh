@@ -19,6 +19,8 @@ command_test-compat() {
     fi
     build dev "${dev_options[@]}"
     need_device dev
+    # As pip does. PyOpenCL has its bytecode, and PYTHONDONTWRITEBYTECODE would deny the layer its own.
+    "$python" -m compileall -q build/dev/python/claret
     say "test-compat"
     CLARET_BUILD=$PWD/build/dev "$python" -m pytest -q tests/compat "${selection[@]}" "$@"
 }

@@ -5,6 +5,8 @@
 #include <claret/error.h>
 
 #define CLR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/* Keeps the paths that fail out of the way of those that run. */
+#define CLR_COLD __attribute__((cold))
 
 /* Records a failure and is worth `status`. A macro, so that analysers see that it is not zero. */
 #define clr_fail(status, ...) (clr_error_record(__VA_ARGS__), (claret_status)(status))
@@ -31,10 +33,10 @@
     } while (0)
 
 /* Replaces the whole detail. The arguments may point into the old message. */
-void clr_error_record(const char *format, ...) CLR_PRINTF(1);
+void clr_error_record(const char *format, ...) CLR_PRINTF(1) CLR_COLD;
 
 /* These add to the failure just recorded. */
-void clr_error_prefix(const char *format, ...) CLR_PRINTF(1);
+void clr_error_prefix(const char *format, ...) CLR_PRINTF(1) CLR_COLD;
 void clr_error_append(const char *format, ...) CLR_PRINTF(1);
 void clr_error_set_opencl_code(int code);
 void clr_error_set_errno(int number);

@@ -3,8 +3,6 @@
 #include "base/alloc.h"
 #include "base/error.h"
 
-#include <string.h>
-
 /* Larger than any of these structs will be, and smaller than most stray values. */
 enum { LARGEST_SIZE = 4096 };
 
@@ -18,7 +16,7 @@ static claret_status stated_size(size_t *size, const void *theirs)
                     *size);
 }
 
-claret_status clr_options_read(void *ours, size_t size, const void *theirs)
+claret_status clr_options_adapt(void *ours, size_t size, const void *theirs)
 {
     memset(ours, 0, size);
     if (!theirs) return CLARET_OK;

@@ -208,6 +208,15 @@ claret_status clr_blame_parameter(const claret_kernel *kernel, size_t index, cla
 claret_status clr_match_arguments(const claret_value **matched, const claret_kernel *kernel,
                                   claret_args args)
 {
+    /* All by position, or all named in order, is the usual case. */
+    const clr_parameters *list = &kernel->parameters;
+    size_t i = 0;
+    for (; args.items && args.count == list->count && i < args.count; i++) {
+        const char *name = args.items[i].name;
+        if (name ? strcmp(name, list->items[i].name) != 0 : i && args.items[i - 1].name) break;
+        matched[i] = &args.items[i].value;
+    }
+    if (i && i == args.count) return CLARET_OK;
     clr_callee callee = callee_of(kernel);
     return clr_callee_match(matched, &callee, args);
 }

@@ -61,7 +61,7 @@ static claret_status fit_local(clr_grid *grid, const claret_kernel *kernel, bool
     const clr_capabilities *device = &kernel->program->device->capabilities;
     const size_t *required = kernel->info.required_group;
     size_t total = 1;
-    for (cl_uint axis = 0; axis < 3; axis++) {
+    for (cl_uint axis = 0; axis < (required[0] ? 3 : grid->dims); axis++) {
         size_t local = axis < grid->dims ? grid->local[axis] : 1;
         if (required[0] && local != required[axis])
             return clr_fail(CLARET_ERROR_VALUE, "it requires groups of (%zu, %zu, %zu)",
@@ -70,12 +70,15 @@ static claret_status fit_local(clr_grid *grid, const claret_kernel *kernel, bool
             return clr_fail(
                 CLARET_ERROR_VALUE, "a group may have %zu work-items on %s, and %zu along axis %u",
                 device->info.max_group_size, device->info.name, device->max_item_sizes[axis], axis);
-        size_t extra = axis < grid->dims ? grid->global[axis] % local : 0;
+        if (axis >= grid->dims) continue;
+        /* A division is the slowest step of a launch. */
+        size_t global = grid->global[axis];
+        size_t extra = local & (local - 1) ? global % local : global & (local - 1);
         if (extra && !round_up)
             return clr_fail(CLARET_ERROR_VALUE,
                             "the global size %zu is not a multiple of the local size %zu; set "
                             "round_up if the kernel checks its bounds",
-                            grid->global[axis], local);
+                            global, local);
         if (extra) grid->global[axis] += local - extra;
     }
     return CLARET_OK;

@@ -19,6 +19,22 @@ static claret_status take_local_memory(uint64_t *used, const claret_kernel *kern
                     (size_t)device->local_memory, device->name);
 }
 
+/* The usual argument, bound without the general checks: a whole 1-D array of the parameter's type.
+ */
+static bool bind_plain_array(clr_argument *out, const claret_kernel *kernel, size_t index,
+                             const claret_array *array)
+{
+    const claret_parameter *parameter = &kernel->parameters.items[index];
+    const clr_layout *layout = &array->layout;
+    if (parameter->kind != CLARET_PARAMETER_GLOBAL || array->dtype != parameter->dtype ||
+        layout->ndim != 1 || !layout->shape[0] || layout->strides[0] != layout->item ||
+        layout->offset || array->buffer->origin || (parameter->writes && !array->writable) ||
+        array->buffer->context != kernel->program->context)
+        return false;
+    *out = (clr_argument){.buffer = array->buffer, .write = parameter->writes};
+    return true;
+}
+
 static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_presets *presets)
 {
     uint64_t local_memory = kernel->info.local_memory;
@@ -32,12 +48,14 @@ static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_pr
             return clr_blame_parameter(kernel, i,
                                        clr_fail(CLARET_ERROR_TYPE, "its argument is missing"));
         clr_argument *argument = &c->arguments[i];
+        const claret_array *array = value->kind == CLARET_VALUE_ARRAY ? value->as.array : NULL;
+        if (array && c->elements < 0)
+            c->elements = clr_shape_count(clr_layout_shape(&array->layout));
+        if (array && bind_plain_array(argument, kernel, i, array)) continue;
         CLR_TRY(clr_bind_argument(argument, &c->scalars[i], kernel, i, value));
         if (value->kind == CLARET_VALUE_LOCAL)
             CLR_TRY(clr_blame_parameter(kernel, i,
                                         take_local_memory(&local_memory, kernel, argument->size)));
-        if (value->kind == CLARET_VALUE_ARRAY && c->elements < 0)
-            c->elements = claret_array_size(value->as.array);
         if (argument->buffer && value->kind != CLARET_VALUE_IMAGE)
             c->needs_staging |= !clr_passes_as_it_is(&kernel->parameters.items[i], value);
     }
@@ -75,6 +93,7 @@ claret_status claret_launch(claret_kernel *kernel, claret_queue *queue, claret_a
         return clr_fail(CLARET_ERROR_VALUE,
                         "%s was built for another context or device than this queue's",
                         kernel->info.name);
+    if (!kernel->presets) return launch_with(kernel, queue, args, &given, NULL);
     clr_presets *presets = clr_kernel_presets(kernel);
     claret_status status = launch_with(kernel, queue, args, &given, presets);
     clr_presets_release(presets);

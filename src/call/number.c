@@ -55,7 +55,7 @@ static claret_status write_integer(clr_scalar *out, clr_number number, bool is_w
     return CLARET_OK;
 }
 
-claret_status clr_convert_number(clr_scalar *out, const claret_value *number, claret_dtype dtype)
+static claret_status convert_any(clr_scalar *out, const claret_value *number, claret_dtype dtype)
 {
     clr_number value;
     bool is_whole;
@@ -75,4 +75,18 @@ claret_status clr_convert_number(clr_scalar *out, const claret_value *number, cl
         return clr_fail(CLARET_ERROR_TYPE, "it takes a whole vector, not one number");
     CLR_TRY(write_float(out, value.real, imag->dtype));
     return write_float((char *)out + imag->offset, value.imag, imag->dtype);
+}
+
+claret_status clr_convert_number(clr_scalar *out, const claret_value *number, claret_dtype dtype)
+{
+    /* The usual cases first, since every launch comes here. */
+    if (!number->dtype && number->kind == CLARET_VALUE_FLOAT && clr_is_float(dtype))
+        return write_float(out, number->as.parts[0], dtype);
+    bool is_whole = number->kind == CLARET_VALUE_INT || number->kind == CLARET_VALUE_UINT;
+    bool holds_31_bits =
+        dtype == CLARET_I32 || dtype == CLARET_U32 || dtype == CLARET_I64 || dtype == CLARET_U64;
+    if (number->dtype || !is_whole || !holds_31_bits || number->as.natural > INT32_MAX)
+        return convert_any(out, number, dtype);
+    out->words[0] = number->as.natural;
+    return CLARET_OK;
 }

@@ -9,7 +9,6 @@
 extern const char clr_reduce_cl[];
 
 enum {
-    WARP = 32,
     LEAST_GPU_RUN = 8,     /* packs for each work-item; less is not worth another pass */
     GPU_TOTALS_BYTES = 64, /* for one work-item's lanes */
     CPU_STRIP_BYTES = 16384,
@@ -79,9 +78,10 @@ static void plan_for_gpu(pass *p)
         columns ? clr_power_of_two(plan->kept_packs, CLR_MIN(tuning->column_width, group)) : 1;
     int team = clr_power_of_two(clr_divide_up(plan->steps, p->batch), group / across);
     /* Where there are rows to spare, a team that loads little would spend its time combining. */
-    if (!columns && p->skeleton.lanes == 1 && team > WARP &&
-        plan->kept_packs * WARP >= tuning->busy_groups * group)
-        team = CLR_MAX(clr_power_of_two(clr_divide_up(plan->steps, 4L * p->batch), group), WARP);
+    if (!columns && p->skeleton.lanes == 1 && team > CLR_WARP &&
+        plan->kept_packs * CLR_WARP >= tuning->busy_groups * group)
+        team =
+            CLR_MAX(clr_power_of_two(clr_divide_up(plan->steps, 4L * p->batch), group), CLR_WARP);
     plan->team = __builtin_ctz((unsigned)team);
     plan->blocks = clr_divide_up(plan->kept_packs, group / team);
     int64_t run = (int64_t)(columns ? tuning->column_run : tuning->row_run) * scale;

@@ -9,7 +9,6 @@
 extern const char clr_scan_cl[], clr_warp_cl[], clr_tile_cl[], clr_look_back_cl[];
 
 enum {
-    WARP = 32,
     LONGEST_WALKED_ROW = 64, /* elements, on a GPU */
     LONGEST_STAGED_ROW = 255,
     STAGE_BYTES = 16 << 10,
@@ -88,8 +87,8 @@ static void plan_tiles(scanner *s)
     if (!tuning->inline_ptx || plan->steps < 2 * tile ||
         plan->steps * plan->kept_packs < tile * tuning->busy_groups / 4) {
         s->packs = CLR_MIN(s->packs, SMALL_TILE_PACKS);
-        s->group =
-            CLR_MIN(s->group, plan->steps <= WARP * SMALL_TILE_PACKS ? WARP : SMALL_TILE_GROUP);
+        s->group = CLR_MIN(s->group, plan->steps <= CLR_WARP * SMALL_TILE_PACKS ? CLR_WARP
+                                                                                : SMALL_TILE_GROUP);
     }
     if (!tuning->inline_ptx) {
         s->packs = clr_halve_to_fit(s->packs, bytes * s->group, tuning->local_bytes / 4);

@@ -11,7 +11,6 @@ extern const char clr_warp_cl[], clr_look_back_cl[], clr_atomics_cl[], clr_sort_
     clr_sort_short_cl[], clr_sort_count_cl[], clr_sort_tiles_cl[], clr_sort_runs_cl[];
 
 enum {
-    WARP = 32,
     RADIX_BITS = 8,
     LEAST_RADIX_BITS = 5,
     TICKETS = 64,
@@ -175,10 +174,10 @@ static claret_status pass_on_cpu(sorter *s)
 /* Room, in sort_tiles.cl, without the staged elements. */
 static int64_t bookkeeping_bytes(const sorter *s)
 {
-    int64_t counters = (int64_t)sizeof(uint32_t) * (s->group / WARP) << s->radix_bits;
+    int64_t counters = (int64_t)sizeof(uint32_t) * (s->group / CLR_WARP) << s->radix_bits;
     int64_t shifts = (int64_t)s->offset_bytes << s->radix_bits, total = 2L * s->offset_bytes;
-    if (s->skeleton.tuning.inline_ptx) return counters + shifts + total * 2 * WARP;
-    return 2 * counters + shifts + total * (s->group + 2 * WARP);
+    if (s->skeleton.tuning.inline_ptx) return counters + shifts + total * 2 * CLR_WARP;
+    return 2 * counters + shifts + total * (s->group + 2 * CLR_WARP);
 }
 
 static void plan_gpu_tiles(sorter *s)

@@ -4,7 +4,8 @@
 
 #include "runtime/device.h"
 
-enum { CLR_LEAST_GPU_GROUP = 32 };
+/* The work-items that warp.cl treats as one warp, on any device. */
+enum { CLR_WARP = 32, CLR_LEAST_GPU_GROUP = CLR_WARP };
 
 /* Name, GPU value, CPU value, largest value, and what it is a multiple of; 0 for a power of two.
  * A group is a number of work-items. The GPU values are cautious ones, for any vendor; see

@@ -57,7 +57,7 @@ enum { CLR_MOST_ARGUMENTS = 256 };
 
 typedef struct clr_grid {
     cl_uint dims;
-    size_t global[3], local[3], offset[3]; /* a local size of 0 is left to the driver */
+    size_t global[3], local[3], offset[3];
 } clr_grid;
 
 static inline bool clr_grid_is_empty(const clr_grid *grid)

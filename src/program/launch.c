@@ -5,8 +5,14 @@
 
 typedef struct bound_launch {
     clr_kernel *kernel;
-    clr_launch launch;
+    const clr_launch *launch;
 } bound_launch;
+
+/* The arguments follow it, and then their values. */
+typedef struct held_launch {
+    bound_launch bound;
+    clr_launch launch;
+} held_launch;
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const clr_argument *argument)
 {
@@ -79,26 +85,26 @@ static bool was_launched(const clr_kernel *kernel, uint64_t variant)
 
 static cl_int enqueue_grid(const bound_launch *bound, cl_command_queue queue, cl_event *event)
 {
-    const clr_grid *grid = &bound->launch.grid;
+    const clr_grid *grid = &bound->launch->grid;
     return clr_cl.EnqueueNDRangeKernel(queue, bound->kernel->id, grid->dims,
                                        has_offset(grid) ? grid->offset : NULL, grid->global,
-                                       grid->local[0] ? grid->local : NULL, 0, NULL, event);
+                                       grid->local, 0, NULL, event);
 }
 
 static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue, cl_event *event)
 {
     clr_kernel *kernel = bound->kernel;
-    cl_int code = set_changed_arguments(kernel, &bound->launch);
+    cl_int code = set_changed_arguments(kernel, bound->launch);
     if (code) return code;
     if (!kernel->build->device->capabilities.runs_on_host ||
-        was_launched(kernel, variant_of(&bound->launch.grid)))
+        was_launched(kernel, variant_of(&bound->launch->grid)))
         return enqueue_grid(bound, queue, event);
 
     cl_event first;
     code = enqueue_grid(bound, queue, &first);
     if (code) return code;
     kernel->variants[kernel->variant_count++ % CLR_REMEMBERED_VARIANTS] =
-        variant_of(&bound->launch.grid);
+        variant_of(&bound->launch->grid);
     if (event) clr_cl.RetainEvent(*event = first);
     clr_cl.Flush(queue);
     clr_watch_first_launch(kernel->build, first);
@@ -137,7 +143,7 @@ static void release_handles(clr_job *job)
 static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queue queue,
                                       cl_event *event)
 {
-    const clr_launch *launch = &bound->launch;
+    const clr_launch *launch = bound->launch;
     kept_handles *kept =
         clr_alloc_zeroed(1, sizeof *kept + launch->argument_count * sizeof *kept->ids);
     cl_int code = kept && !clr_worker_start() ? set_and_enqueue(bound, queue, &kept->job.after)
@@ -164,8 +170,8 @@ static cl_int enqueue_launch(const void *details, cl_command_queue queue, cl_eve
 {
     const bound_launch *bound = details;
     bool on_host = bound->kernel->build->device->capabilities.runs_on_host;
-    for (size_t i = 0; on_host && i < bound->launch.argument_count; i++)
-        if (bound->launch.arguments[i].is_sampler || bound->launch.arguments[i].is_buffer_image)
+    for (size_t i = 0; on_host && i < bound->launch->argument_count; i++)
+        if (bound->launch->arguments[i].is_sampler || bound->launch->arguments[i].is_buffer_image)
             return enqueue_keeping_handles(bound, queue, event);
     return set_and_enqueue(bound, queue, event);
 }
@@ -173,18 +179,18 @@ static cl_int enqueue_launch(const void *details, cl_command_queue queue, cl_eve
 static void *copy_launch(const void *details)
 {
     const bound_launch *original = details;
-    size_t count = original->launch.argument_count, bytes = 0;
+    size_t count = original->launch->argument_count, bytes = 0;
     for (size_t i = 0; i < count; i++)
-        if (original->launch.arguments[i].value) bytes += original->launch.arguments[i].size;
-    bound_launch *copy = clr_alloc(sizeof *copy + count * sizeof(clr_argument) + bytes);
+        if (original->launch->arguments[i].value) bytes += original->launch->arguments[i].size;
+    held_launch *copy = clr_alloc(sizeof *copy + count * sizeof(clr_argument) + bytes);
     if (!copy) return NULL;
-    *copy = *original;
-    clr_refs_add(&copy->kernel->cached.refs);
+    *copy = (held_launch){{original->kernel, &copy->launch}, *original->launch};
+    clr_refs_add(&original->kernel->cached.refs);
     clr_argument *arguments = (clr_argument *)(copy + 1);
     char *values = (char *)(arguments + count);
     for (size_t i = 0; i < count; i++) {
         clr_argument *argument = &arguments[i];
-        *argument = original->launch.arguments[i];
+        *argument = original->launch->arguments[i];
         if (!argument->value) continue;
         argument->value = memcpy(values, argument->value, argument->size);
         values += argument->size;
@@ -197,9 +203,9 @@ static void *copy_launch(const void *details)
 static void drop_launch(void *details)
 {
     bound_launch *copy = details;
-    for (size_t i = 0; i < copy->launch.argument_count; i++)
-        if (copy->launch.arguments[i].is_sampler)
-            clr_cl.ReleaseSampler(sampler_of(&copy->launch.arguments[i]));
+    for (size_t i = 0; i < copy->launch->argument_count; i++)
+        if (copy->launch->arguments[i].is_sampler)
+            clr_cl.ReleaseSampler(sampler_of(&copy->launch->arguments[i]));
     clr_kernel_release(copy->kernel);
     free(copy);
 }
@@ -220,7 +226,7 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
                            .accesses = accesses,
                            .access_count = count,
                            .enqueue = enqueue_launch,
-                           .details = &(bound_launch){kernel, *launch},
+                           .details = &(bound_launch){kernel, launch},
                            .copy = copy_launch,
                            .drop = drop_launch,
                            .after = launch->after,

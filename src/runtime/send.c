@@ -28,6 +28,11 @@ static void record_accesses(clr_timeline *timeline, const clr_command *command, 
 {
     for (size_t i = 0; i < command->access_count; i++) {
         clr_usage *usage = clr_usage_of(&command->accesses[i]);
+        clr_use *sole = clr_usage_sole_use(usage, timeline);
+        if (sole) {
+            clr_use_record(sole, number, command->accesses[i].write);
+            continue;
+        }
         clr_failure *failure = clr_usage_spoiled_by(usage);
         if (failure) pass_on(failure, timeline, command);
         clr_usage_record(usage, timeline, number, command->accesses[i].write);
@@ -41,6 +46,7 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     CLR_TRY(follow_events(timeline, command->after));
     for (size_t i = 0; i < command->access_count; i++) {
         const clr_access *access = &command->accesses[i];
+        if (clr_usage_sole_use(clr_usage_of(access), timeline)) continue;
         /* Mappings for reading can share a pointer. PoCL then frees the first of them, and crashes
          * if that one is still to be made. */
         CLR_TRY(

@@ -51,8 +51,7 @@ void clr_usage_record(clr_usage *usage, clr_timeline *timeline, uint64_t number,
         use = &usage->uses[usage->count++];
         *use = (clr_use){.timeline = timeline};
     }
-    use->last = number;
-    if (write) use->last_write = number;
+    clr_use_record(use, number, write);
 }
 
 clr_failure *clr_usage_spoiled_by(const clr_usage *usage)

@@ -20,6 +20,21 @@ typedef struct clr_usage {
     struct clr_mapped *mapped; /* the ranges that the host has */
 } clr_usage;
 
+/* The entry of a block that only `timeline` uses, in order and without a failure; or NULL. Most
+ * commands meet only such blocks, which need no preparing. */
+static inline clr_use *clr_usage_sole_use(const clr_usage *usage, const clr_timeline *timeline)
+{
+    bool is_sole = usage->count == 1 && usage->uses->timeline == timeline &&
+                   !timeline->out_of_order && !usage->external && !usage->spoiled_by;
+    return is_sole ? usage->uses : NULL;
+}
+
+static inline void clr_use_record(clr_use *use, uint64_t number, bool write)
+{
+    use->last = number;
+    if (write) use->last_write = number;
+}
+
 /* Before a command: makes `timeline` wait for whatever conflicts, and makes room to record it. */
 CLARET_MUST_USE claret_status clr_usage_prepare(clr_usage *usage, clr_timeline *timeline,
                                                 bool write);

@@ -164,10 +164,11 @@ def test_compare_judges_by_the_target(report, tmp_path, ours, wrong, cub_status,
 
 def test_compare_judges_each_way_to_launch(launch_report, tmp_path):
     times = {"floor_seconds": 4e-6, "by_position_seconds": 4.2e-6, "by_name_seconds": 4.6e-6}
+    times["by_plan_seconds"] = 4.3e-6
     figures = launch_report | {
         "device": launch_report["device"] | {"type": "gpu"},
         "launch": launch_report["launch"] | times,
     }
     done = compare(script(tmp_path / "tool", json.dumps(figures), 0))
     endings = [line.split()[-2:] for line in done.stdout.splitlines() if line.startswith("G15")]
-    assert endings == [["1.050", "met"], ["1.150", "short"]]
+    assert endings == [["1.050", "met"], ["1.150", "short"], ["1.075", "met"]]
