@@ -60,7 +60,7 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     if (event) *event = id;
     if (event && timed) clr_cl.RetainEvent(id);
     if (timed) clr_recorder_watch(queue->recorder, clr_command_name(command), id);
-    *number = ++timeline->submitted;
+    *number = clr_timeline_count(timeline);
     record_accesses(timeline, command, *number);
     queue->commands += counted;
     queue->kernels += command->kind == CLR_KERNEL;

@@ -137,7 +137,7 @@ claret_status clr_submit_external(claret_queue *queue, claret_buffer *buffer)
         status = clr_wait_for_change(&wait, context);
     if (!status) status = clr_usage_prepare(usage, queue->timeline, true);
     if (!status) {
-        clr_usage_record(usage, queue->timeline, ++queue->timeline->submitted, true);
+        clr_usage_record(usage, queue->timeline, clr_timeline_count(queue->timeline), true);
         usage->external = true;
     }
     pthread_mutex_unlock(&context->submit_lock);

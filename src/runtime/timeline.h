@@ -27,6 +27,15 @@ CLARET_MUST_USE claret_status clr_timeline_create(clr_timeline **out, cl_command
                                                   bool out_of_order);
 void clr_timeline_release(clr_timeline *timeline);
 
+/* Numbers a command that was just enqueued. The submit lock is held, so this need not be one atomic
+ * step, which is slow. */
+static inline uint64_t clr_timeline_count(clr_timeline *timeline)
+{
+    uint64_t number = atomic_load_explicit(&timeline->submitted, memory_order_relaxed) + 1;
+    atomic_store_explicit(&timeline->submitted, number, memory_order_release);
+    return number;
+}
+
 void clr_timeline_note_completed(clr_timeline *timeline, uint64_t number);
 /* Never waits. When it cannot tell, it says no, and leaves a marker that will tell later. */
 bool clr_timeline_poll(clr_timeline *timeline, uint64_t number);

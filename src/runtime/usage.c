@@ -19,7 +19,7 @@ void clr_usage_end_external(clr_usage *usage)
 {
     for (size_t i = 0; usage->external && i < usage->count; i++) {
         clr_use *use = &usage->uses[i];
-        use->last = use->last_write = ++use->timeline->submitted;
+        use->last = use->last_write = clr_timeline_count(use->timeline);
     }
     usage->external = false;
 }

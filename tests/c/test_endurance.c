@@ -13,7 +13,7 @@ enum { OPERATIONS = 20000 }; /* it is slow, and finds leaks by itself */
 #else
 enum { OPERATIONS = 1000000 };
 #endif
-enum { LIVE = 16, LONGEST = 2000 };
+enum { LIVE = 16, LONGEST = 2000, PHASES = 10 };
 
 typedef struct run {
     uint64_t seed;
@@ -157,12 +157,21 @@ TEST(a_million_mixed_operations_leave_everything_flat)
         r.arrays[i] = new_ramp(r.queues[0], LONGEST, 0);
     for (const job *next = tour; next->name; next++)
         take_a_job(&r, r.queues[0]);
-    usage early = run_and_measure(&r, OPERATIONS / 10), late = run_and_measure(&r, OPERATIONS);
+    usage early = run_and_measure(&r, OPERATIONS / PHASES), late = early;
+    /* A driver's heap moves in steps, and a leak grows in every phase: here, by a byte for each of
+     * a million operations. */
+    int growing = 0;
+    for (int phase = 0; phase < PHASES; phase++) {
+        long before = late.heap;
+        late = run_and_measure(&r, OPERATIONS / PHASES);
+        growing += late.heap - before > (long)MIB / PHASES;
+    }
+    assert_true(growing < PHASES * 7 / 10);
     assert_int_equal(late.programs, early.programs);
     assert_true(late.files <= early.files);
     assert_true(late.handles < early.handles + 20);
     assert_true(late.held < 16 * (long)MIB);
-    assert_true(late.heap < early.heap + (long)MIB); /* a byte for each operation */
+    assert_true(late.heap < early.heap + 4 * (long)MIB);
 #ifndef __SANITIZE_ADDRESS__
     assert_true(late.resident < early.resident + 16 * (long)MIB);
 #endif

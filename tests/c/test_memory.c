@@ -1,6 +1,7 @@
 /* Very large arrays, and the limits that a process runs under. */
 #include "support/support.h"
 
+#include "base/clock.h"
 #include "base/host_memory.h"
 #include "runtime/block.h"
 
@@ -108,6 +109,9 @@ TEST(a_block_that_the_caller_keeps_is_given_up_on)
     assert_false(clr_blocks_are_returning());
     assert_int_equal(cpu_device()->allocated_bytes, MIB);
     CL_OK(clr_cl.ReleaseMemObject(id));
+    /* The driver's own thread may let go of it a moment later. */
+    for (double end = clr_seconds() + 10; cpu_device()->allocated_bytes && clr_seconds() < end;)
+        clr_sleep_briefly();
     assert_false(clr_blocks_are_returning());
     assert_int_equal(cpu_device()->allocated_bytes, 0);
     claret_queue_release(queue);

@@ -96,16 +96,25 @@ static void write_preamble(FILE *stream)
 {
     static const char *const prefixes[] = {"", "as_", "convert_"};
     static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
-    static const char *const atomics[] = {"add", "sub", "inc", "dec", "min", "max", "cmpxchg"};
+    static const char *const atomics[][2] = {{"add", ", a"},       {"sub", ", a"}, {"inc", ""},
+                                             {"dec", ""},          {"min", ", a"}, {"max", ", a"},
+                                             {"cmpxchg", ", a, b"}};
     if (setting("no-fp64")) fputs("#undef cl_khr_fp64\n#undef __opencl_c_fp64\n", stream);
     for (int i = 0; i < 18 && setting("no-fp64"); i++)
         fprintf(stream, "#undef %1$sdouble%2$s\n#define %1$sdouble%2$s this_device_lacks_fp64\n",
                 prefixes[i % 3], widths[i / 3]);
     if (setting("no-atomics64"))
         fputs("#undef cl_khr_int64_base_atomics\n#undef cl_khr_int64_extended_atomics\n", stream);
+    /* Where atom_max is a function, as on NVIDIA, the 32-bit atomic_max may be a macro for it. */
+    fputs("#define only_32_bits(p) ((void)sizeof(struct { "
+          "char this_device_lacks_atomics64[sizeof *(p) == 4 ? 1 : -1]; }), (p))\n",
+          stream);
     for (int i = 0; i < 7 && setting("no-atomics64"); i++)
-        fprintf(stream, "#undef atom_%1$s\n#define atom_%1$s this_device_lacks_atomics64\n",
-                atomics[i]);
+        fprintf(
+            stream,
+            "#ifdef atom_%1$s\n#undef atom_%1$s\n#define atom_%1$s this_device_lacks_atomics64\n"
+            "#else\n#define atom_%1$s(p%2$s) atom_%1$s(only_32_bits(p)%2$s)\n#endif\n",
+            atomics[i][0], atomics[i][1]);
     fputs("#line 1\n", stream);
 }
 
