@@ -158,20 +158,17 @@ TEST(a_million_mixed_operations_leave_everything_flat)
     for (const job *next = tour; next->name; next++)
         take_a_job(&r, r.queues[0]);
     usage early = run_and_measure(&r, OPERATIONS / PHASES), late = early;
-    /* A driver's heap moves in steps, and a leak grows in every phase: here, by a byte for each of
-     * a million operations. */
-    int growing = 0;
+    /* A driver's heap rises and falls by megabytes, and a leak lifts its lowest points too. */
+    long lowest_heap = LONG_MAX;
     for (int phase = 0; phase < PHASES; phase++) {
-        long before = late.heap;
         late = run_and_measure(&r, OPERATIONS / PHASES);
-        growing += late.heap - before > (long)MIB / PHASES;
+        if (phase >= PHASES / 2 && late.heap < lowest_heap) lowest_heap = late.heap;
     }
-    assert_true(growing < PHASES * 7 / 10);
     assert_int_equal(late.programs, early.programs);
     assert_true(late.files <= early.files);
     assert_true(late.handles < early.handles + 20);
     assert_true(late.held < 16 * (long)MIB);
-    assert_true(late.heap < early.heap + 4 * (long)MIB);
+    assert_true(lowest_heap < early.heap + (long)MIB); /* under two bytes for each operation */
 #ifndef __SANITIZE_ADDRESS__
     assert_true(late.resident < early.resident + 16 * (long)MIB);
 #endif
