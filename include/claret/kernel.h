@@ -15,7 +15,8 @@ typedef enum claret_parameter_kind {
     CLARET_PARAMETER_CONSTANT = 3,
     CLARET_PARAMETER_LOCAL = 4,
     CLARET_PARAMETER_IMAGE = 5,
-    CLARET_PARAMETER_SAMPLER = 6
+    CLARET_PARAMETER_SAMPLER = 6,
+    CLARET_PARAMETER_UNKNOWN = 7 /* only with the option trust_arguments */
 } claret_parameter_kind;
 
 /* The kernel owns both structs, and later releases may append fields. */
@@ -44,6 +45,9 @@ typedef struct claret_kernel_options {
     const char *parameters;
     claret_strings names; /* new names in order, with NULL to keep one */
     claret_args defaults; /* as claret_kernel_set */
+    /* Where parameters are neither known nor declared, takes each to be what its argument is, as
+     * OpenCL does. A number then needs a dtype, and a wrong argument can crash the driver. */
+    bool trust_arguments;
 } claret_kernel_options;
 
 /* A NULL name means the program's only kernel. */

@@ -45,6 +45,8 @@ CLARET_CALL claret_event_wrap(claret_event **out, cl_event event);
  * completes even after a failure, which drivers cannot be told safely. */
 CLARET_CALL claret_event_cl(cl_event *out, claret_event *event);
 
+/* One that is built for the queue's device. */
+CLARET_CALL claret_program_wrap(claret_program **out, claret_queue *queue, cl_program program);
 CLARET_API cl_program claret_program_cl(const claret_program *program);
 /* From then on every launch sets all of the arguments, and not only those that have changed. */
 CLARET_API cl_kernel claret_kernel_cl(const claret_kernel *kernel);

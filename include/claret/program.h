@@ -50,8 +50,8 @@ CLARET_CALL claret_program_from_text(claret_program **out, claret_queue *queue, 
                                      const claret_program_options *options);
 CLARET_CALL claret_program_from_file(claret_program **out, claret_queue *queue, const char *path,
                                      const claret_program_options *options);
-/* From claret_program_binary, which is checked, or a driver's own binary, which cannot be: some
- * drivers crash on a damaged one. Of the options, only the flags apply. */
+/* From claret_program_binary, which is checked; or from a driver's own binary or a SPIR-V module,
+ * which cannot be: some drivers crash on a damaged one. Of the options, only the flags apply. */
 CLARET_CALL claret_program_from_binary(claret_program **out, claret_queue *queue, const void *bytes,
                                        size_t length, const claret_program_options *options);
 /* Of the options, only the flags apply, which are the linker's. */

@@ -494,7 +494,7 @@ def declare(dtype: DTypeLike, /) -> str: ...
 class Parameter(NamedTuple):
     name: str
     type: str
-    kind: Literal["value", "global", "constant", "local", "image", "sampler"]
+    kind: Literal["value", "global", "constant", "local", "image", "sampler", "unknown"]
     dtype: np.dtype[Any] | None
     nbytes: int
     writes: bool
@@ -521,6 +521,7 @@ class Kernel(_Counted):
         parameters: str | None = None,
         names: Iterable[str | None] = (),
         defaults: dict[str, Any] | None = None,
+        trust_arguments: bool = False,
     ) -> Self: ...
     def __call__(
         self,

@@ -177,7 +177,8 @@ static claret_value value_of(py_call *call, py_callee callee, const char *name, 
     const claret_parameter *parameter = find(callee, name, position);
     /* The library says what is wrong, in its own words. */
     if (!parameter || call->failed) return claret_value_null();
-    if (parameter->kind == CLARET_PARAMETER_VALUE) return host_value(call, object, parameter);
+    if (parameter->kind == CLARET_PARAMETER_VALUE || parameter->kind == CLARET_PARAMETER_UNKNOWN)
+        return host_value(call, object, parameter);
     py_fail(call, PyExc_TypeError, "parameter \"%s\" takes %s, not %R", parameter->name,
             parameter->kind == CLARET_PARAMETER_LOCAL     ? "a LocalMemory"
             : parameter->kind == CLARET_PARAMETER_IMAGE   ? "an Image"
@@ -256,7 +257,8 @@ claret_args py_arguments(py_call *call, py_callee callee, const py_definition *o
 
 static PyObject *parameter_at(const void *owner, size_t index)
 {
-    static const char *const kinds[] = {"value", "global", "constant", "local", "image", "sampler"};
+    static const char *const kinds[] = {"value", "global",  "constant", "local",
+                                        "image", "sampler", "unknown"};
     const claret_parameter *p = find(*(const py_callee *)owner, NULL, index);
     return PyObject_CallFunction(parameter_record, "NNsNnN", py_from_text(p->name),
                                  py_from_text(p->type), kinds[p->kind - CLARET_PARAMETER_VALUE],

@@ -149,6 +149,52 @@ PY_DEFINE(_migrate, "queue, memory, flags, /", "Queues the move of a cl_mem to o
     return PY_NONE_IF(check(call, code, "clEnqueueMigrateMemObjects"));
 }
 
+static PyObject *created(py_call *call, void *handle, cl_int code, const char *routine)
+{
+    return check(call, code, routine) ? PyLong_FromVoidPtr(handle) : NULL;
+}
+
+PY_DEFINE(_pipe, "context, flags, packet_size, max_packets, /",
+          "A cl_mem, for the caller to release.")
+{
+    __auto_type create = FIND(call, clCreatePipe);
+    cl_context context = py_raw_handle(call, ARG(0));
+    cl_mem_flags flags = py_natural(call, ARG(1), 0);
+    cl_uint size = key_of(call, ARG(2)), count = key_of(call, ARG(3));
+    if (call->failed) return NULL;
+    cl_int code;
+    cl_mem pipe = create(context, flags, size, count, NULL, &code);
+    return created(call, pipe, code, "clCreatePipe");
+}
+
+PY_DEFINE(_queue_with, "context, device, properties, /",
+          "A cl_command_queue, for the caller to release.")
+{
+    __auto_type create = FIND(call, clCreateCommandQueueWithProperties);
+    cl_context context = py_raw_handle(call, ARG(0));
+    cl_device_id device = py_raw_handle(call, ARG(1));
+    py_list given = py_items(call, ARG(2));
+    cl_queue_properties *list = py_scratch(call, given.count + 2, sizeof *list);
+    for (size_t i = 0; list && i < given.count; i++)
+        list[i] = py_natural(call, given.items[i], 0);
+    if (call->failed) return NULL;
+    cl_int code;
+    cl_command_queue queue = create(context, device, list, &code);
+    return created(call, queue, code, "clCreateCommandQueueWithProperties");
+}
+
+PY_DEFINE(_set_default_device_queue, "context, device, queue, /",
+          "For kernels that enqueue others.")
+{
+    __auto_type function = FIND(call, clSetDefaultDeviceCommandQueue);
+    cl_context context = py_raw_handle(call, ARG(0));
+    cl_device_id device = py_raw_handle(call, ARG(1));
+    cl_command_queue queue = py_raw_handle(call, ARG(2));
+    if (call->failed) return NULL;
+    return PY_NONE_IF(
+        check(call, function(context, device, queue), "clSetDefaultDeviceCommandQueue"));
+}
+
 PY_DEFINE(_image_over, "context, flags, description, host, /",
           "An Image in the host's own memory, which the caller has checked is large enough.")
 {
@@ -181,5 +227,6 @@ bool py_init_driver(void)
 {
     return PY_FUNCTIONS(&_driver_info_def, &_sub_group_info_def, &_platform_handles_def,
                         &_sub_device_handles_def, &_device_timers_def, &_driver_call_def,
-                        &_migrate_def, &_image_over_def);
+                        &_migrate_def, &_image_over_def, &_pipe_def, &_queue_with_def,
+                        &_set_default_device_queue_def);
 }

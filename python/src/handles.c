@@ -105,8 +105,13 @@ PY_DEFINE(from_handle, "cls, handle, /, queue=None",
     while (!PyType_IsSubtype((PyTypeObject *)ARG(0), kind->type))
         kind = kind->next;
     void *handle;
-    if (!kind->wrap || py_is(kind, ARG(1))) {
+    if (!(kind->wrap || kind->wrap_on) || py_is(kind, ARG(1))) {
         handle = py_unwrap_on(call, kind, ARG(1), ARG(2));
+    } else if (kind->wrap_on) {
+        void *raw = py_raw_handle(call, ARG(1));
+        claret_queue *queue = py_queue(call, ARG(2));
+        if (!PY_RUN(call, kind->wrap_on(&handle, queue, raw))) return NULL;
+        py_hold(call, kind->release, handle);
     } else {
         void *raw = py_raw_handle(call, ARG(1));
         if (!PY_RUN(call, kind->wrap(&handle, raw))) return NULL;

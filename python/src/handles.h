@@ -13,6 +13,7 @@ typedef struct py_kind {
     py_release *release;
     /* Optional: from OpenCL's handle, and the context of a handle that is used on a queue. */
     claret_status (*wrap)(void **out, void *raw);
+    claret_status (*wrap_on)(void **out, claret_queue *queue, void *raw); /* if it needs a queue */
     claret_context *(*context)(void *handle);
     PyTypeObject *type;
     struct py_kind *next;

@@ -88,7 +88,9 @@ PyObject *py_new_kernel(py_call *call, PyObject *program, const char *name)
     return create(call, NULL, program, name, NULL);
 }
 
-PY_CONSTRUCTOR(Kernel, "program, name=None, *, parameters=None, names=(), defaults=None")
+PY_CONSTRUCTOR(
+    Kernel,
+    "program, name=None, *, parameters=None, names=(), defaults=None, trust_arguments=False")
 {
     PyObject *program = ARG(1), *defaults = py_given(ARG(5)) ? ARG(5) : NULL;
     if (defaults && !PyDict_Check(defaults)) return py_reject(call, defaults, "a dict");
@@ -96,7 +98,8 @@ PY_CONSTRUCTOR(Kernel, "program, name=None, *, parameters=None, names=(), defaul
         program = py_hold_object(
             call, PyObject_CallFunctionObjArgs((PyObject *)py_program_kind.type, program, NULL));
     claret_kernel_options options = {sizeof options, .parameters = py_text(call, ARG(3), NULL),
-                                     .names = py_strings(call, ARG(4))};
+                                     .names = py_strings(call, ARG(4)),
+                                     .trust_arguments = py_flag(call, ARG(6), false)};
     const char *name = py_text(call, ARG(2), NULL);
     PyObject *self = create(call, ARG(0), program, name, &options);
     if (self && defaults && !set_defaults(((py_counted *)self)->handle, NULL, defaults))
@@ -143,7 +146,8 @@ bool py_init_kernels(void)
         {0},
     };
     static const char doc[] =
-        "Kernel(program, name=None, *, parameters=None, names=(), defaults=None)\n--\n\n"
+        "Kernel(program, name=None, *, parameters=None, names=(), defaults=None, "
+        "trust_arguments=False)\n--\n\n"
         "A kernel of a Program, or of a source. Call it with its arguments, and the options\n"
         "global_size, local_size, global_offset, round_up, queue, after and event.";
     no_options.name = "set_defaults";

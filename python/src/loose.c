@@ -65,6 +65,19 @@ static PyObject *complex_bytes(py_call *call, PyObject *number, size_t bytes)
                                     : PyBytes_FromStringAndSize((char *)wide, sizeof wide));
 }
 
+/* A pipe or a queue on the device. It learns of the launch's queue, to outlast the launch. */
+static claret_value raw_handle(py_call *call, PyObject *object, const claret_parameter *parameter)
+{
+    if (!PyObject_HasAttrString(object, "_handle_for")) {
+        py_fail(call, PyExc_TypeError, "parameter \"%s %s\" cannot take %R", parameter->type,
+                parameter->name, (PyObject *)Py_TYPE(object));
+        return (claret_value){0};
+    }
+    PyObject *queue = call->queue ? py_from_queue(call->queue) : Py_NewRef(Py_None);
+    return from_bytes(py_hold_object(
+        call, PyObject_CallMethod(object, "_handle_for", "(sN)", parameter->type, queue)));
+}
+
 static claret_value by_value(py_call *call, py_callee callee, size_t index, PyObject **object)
 {
     const claret_parameter *parameter = parameter_at(callee.handle, index);
@@ -74,6 +87,8 @@ static claret_value by_value(py_call *call, py_callee callee, size_t index, PyOb
         if (number) *object = number;
         if (!PyObject_CheckBuffer(*object) || py_native_number((PyObject *)Py_TYPE(*object)) != 0)
             return wrapped(py_argument(call, callee, index, *object), parameter->dtype);
+    } else if (!strcmp(parameter->type, "pipe") || !strcmp(parameter->type, "queue_t")) {
+        return raw_handle(call, *object, parameter);
     } else if (PyComplex_Check(*object)) {
         return from_bytes(*object = complex_bytes(call, *object, parameter->bytes));
     }
@@ -88,10 +103,13 @@ claret_value py_loose_argument(py_call *call, const claret_kernel *kernel, size_
     py_callee callee = {kernel, parameter_at};
     claret_parameter_kind kind = parameter_at(kernel, index)->kind;
     if (kind == CLARET_PARAMETER_VALUE) return by_value(call, callee, index, object);
+    bool is_unknown = kind == CLARET_PARAMETER_UNKNOWN;
     /* Shared virtual memory stands for the buffer that holds it. */
-    if (kind < CLARET_PARAMETER_LOCAL && !py_is(&py_buffer_kind, *object) &&
+    if ((kind < CLARET_PARAMETER_LOCAL || is_unknown) && !py_is(&py_buffer_kind, *object) &&
         !py_is_array(*object) && *object != Py_None &&
         PyObject_HasAttrString(*object, "_shared_buffer"))
         *object = py_hold_object(call, PyObject_CallMethod(*object, "_shared_buffer", NULL));
+    if (is_unknown && *object && !py_is_array(*object) && PyObject_CheckBuffer(*object))
+        return from_bytes(*object = copy_of(call, *object));
     return *object ? py_argument(call, callee, index, *object) : (claret_value){0};
 }

@@ -5,7 +5,15 @@
     "*, " PY_BUILD_OPTIONS                                                                         \
     ", real=None, compile_only=False, queue=None, untyped_pointers=False, unsaved=False"
 
-PY_KIND(program, .name = "claret.Program", .wanted = "a Program");
+static claret_status wrap_program(void **out, claret_queue *queue, void *raw)
+{
+    claret_program *program;
+    claret_status status = claret_program_wrap(&program, queue, raw);
+    *out = program;
+    return status;
+}
+
+PY_KIND(program, .name = "claret.Program", .wanted = "a Program", .wrap_on = wrap_program);
 PY_KIND(model, .name = "claret.Model", .wanted = "a Model");
 
 static claret_strings texts_of(py_call *call, PyObject *object, bool are_paths)
@@ -73,7 +81,7 @@ PY_DEFINE(from_file, "cls, /, path, " PROGRAM_OPTIONS, "Builds a file of OpenCL 
 }
 
 PY_DEFINE(from_binary, "cls, /, binary, *, flags=None, queue=None",
-          "Loads what binary() gave. A binary is code, so load only those that you trust.")
+          "Loads what binary() gave, or SPIR-V. These are code, so load only what you trust.")
 {
     PyObject *keeper;
     const Py_buffer *view = py_host_view(call, &keeper, ARG(1), PyBUF_ANY_CONTIGUOUS);

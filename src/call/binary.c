@@ -2,7 +2,6 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "call/program.h"
-#include "program/signature.h"
 
 #include <inttypes.h>
 
@@ -109,14 +108,6 @@ static claret_status load_ours(claret_program *program, clr_bytes bytes, const c
     return status;
 }
 
-static claret_status load_foreign(claret_program *program, clr_bytes bytes, const char *flags)
-{
-    clr_cache_entry entry = {{[CLR_ENTRY_BINARY] = bytes}};
-    CLR_TRY(clr_build_binary(&program->build, program->context, program->device, &entry, flags));
-    return clr_signatures_read(&program->build->signatures, program->build->id,
-                               &(clr_compiler){program->context->id, program->device}, NULL);
-}
-
 claret_status claret_program_from_binary(claret_program **out, claret_queue *queue,
                                          const void *bytes, size_t length,
                                          const claret_program_options *options)
@@ -129,7 +120,7 @@ claret_status claret_program_from_binary(claret_program **out, claret_queue *que
     if (!length) return clr_fail(CLARET_ERROR_FORMAT, "the binary is empty");
     CLR_TRY(clr_program_create(out, queue->context, queue->device));
     bool ours = memcmp(bytes, magic, CLR_MIN(length, sizeof magic)) == 0;
-    return clr_program_conclude(out,
-                                (ours ? load_ours : load_foreign)(*out, (clr_bytes){bytes, length},
-                                                                  given.flags ? given.flags : ""));
+    return clr_program_conclude(
+        out, (ours ? load_ours : clr_program_load_foreign)(*out, (clr_bytes){bytes, length},
+                                                           given.flags ? given.flags : ""));
 }

@@ -177,6 +177,34 @@ static claret_status bind_sampler(clr_argument *out, const claret_context *conte
     return CLARET_OK;
 }
 
+static claret_status bind_unknown(clr_argument *out, clr_scalar *scalar,
+                                  const claret_context *context, const claret_value *value)
+{
+    claret_parameter assumed = {.type = "void", .kind = CLARET_PARAMETER_GLOBAL, .writes = true};
+    switch (value->kind) {
+    case CLARET_VALUE_ARRAY: assumed.writes = value->as.array && value->as.array->writable; break;
+    case CLARET_VALUE_BUFFER:
+        assumed.writes = value->as.buffer && !(value->as.buffer->flags & CL_MEM_READ_ONLY);
+        break;
+    case CLARET_VALUE_NULL: break;
+    case CLARET_VALUE_LOCAL: assumed.kind = CLARET_PARAMETER_LOCAL; break;
+    case CLARET_VALUE_SAMPLER: assumed.kind = CLARET_PARAMETER_SAMPLER; break;
+    case CLARET_VALUE_IMAGE:
+        assumed.kind = CLARET_PARAMETER_IMAGE;
+        assumed.writes = value->as.image && !(value->as.image->memory->flags & CL_MEM_READ_ONLY);
+        break;
+    default:
+        if (!value->dtype && value->kind != CLARET_VALUE_BYTES)
+            return clr_fail(CLARET_ERROR_TYPE,
+                            "the driver does not tell its type, so a number needs a dtype");
+        assumed = (claret_parameter){.type = "",
+                                     .kind = CLARET_PARAMETER_VALUE,
+                                     .dtype = value->dtype,
+                                     .bytes = claret_dtype_size(value->dtype)};
+    }
+    return clr_bind_parameter(out, scalar, context, &assumed, value);
+}
+
 claret_status clr_bind_parameter(clr_argument *out, clr_scalar *scalar,
                                  const claret_context *context, const claret_parameter *parameter,
                                  const claret_value *value)
@@ -190,6 +218,7 @@ claret_status clr_bind_parameter(clr_argument *out, clr_scalar *scalar,
         return CLARET_OK;
     case CLARET_PARAMETER_IMAGE: return bind_image(out, context, parameter, value);
     case CLARET_PARAMETER_SAMPLER: return bind_sampler(out, context, value);
+    case CLARET_PARAMETER_UNKNOWN: return bind_unknown(out, scalar, context, value);
     default: return bind_pointer(out, context, parameter, value);
     }
 }

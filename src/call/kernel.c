@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/options.h"
 
+#include <stdio.h>
+
 static claret_status find_name(const char **out, const claret_program *program, const char *name)
 {
     if (!program->build)
@@ -61,6 +63,18 @@ static claret_status declare(claret_kernel *kernel, const char *declaration)
     return status;
 }
 
+static claret_status add_unknown_parameters(claret_kernel *kernel)
+{
+    while (kernel->parameters.count < kernel->info.parameter_count) {
+        char name[32];
+        snprintf(name, sizeof name, "arg%zu", kernel->parameters.count);
+        CLR_TRY(clr_parameters_add(
+            &kernel->parameters,
+            (claret_parameter){.name = name, .type = "unknown", .kind = CLARET_PARAMETER_UNKNOWN}));
+    }
+    return CLARET_OK;
+}
+
 static claret_status read_parameters(claret_kernel *kernel, const claret_kernel_options *options)
 {
     claret_kernel_info *info = &kernel->info;
@@ -68,6 +82,7 @@ static claret_status read_parameters(claret_kernel *kernel, const claret_kernel_
                                            info->name));
     if (kernel->parameters.count != info->parameter_count) clr_parameters_free(&kernel->parameters);
     if (options->parameters) CLR_TRY(declare(kernel, options->parameters));
+    if (options->trust_arguments) CLR_TRY(add_unknown_parameters(kernel));
     if (kernel->parameters.count != info->parameter_count)
         return clr_fail(CLARET_ERROR_VALUE,
                         "the driver does not tell the %zu parameters of %s; declare them in the "

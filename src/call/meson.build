@@ -2,6 +2,7 @@ sources += files(
   'binary.c',
   'bind.c',
   'declaration.c',
+  'foreign.c',
   'grid.c',
   'host.c',
   'kernel.c',

@@ -27,6 +27,10 @@ CLARET_MUST_USE claret_status clr_program_conclude(claret_program **out, claret_
 CLARET_MUST_USE claret_status clr_program_from_unit(claret_program **out, claret_queue *queue,
                                                     clr_unit *unit);
 
+/* A driver's own binary, or SPIR-V. */
+CLARET_MUST_USE claret_status clr_program_load_foreign(claret_program *program, clr_bytes bytes,
+                                                       const char *flags);
+
 /* From the context's cache, the disk's, or else `source->make`. */
 CLARET_MUST_USE claret_status clr_program_build(claret_program *program, const clr_source *source);
 

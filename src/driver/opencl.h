@@ -81,8 +81,8 @@
     X(SetUserEventStatus)                                                                          \
     X(WaitForEvents)
 
-/* OpenCL 2.0. These are NULL where the library lacks them. */
-#define CLR_OPTIONAL_OPENCL_FUNCTIONS(X) X(SVMAlloc) X(SVMFree)
+/* OpenCL 2.0 and 2.1. These are NULL where the library lacks them. */
+#define CLR_OPTIONAL_OPENCL_FUNCTIONS(X) X(CreateProgramWithIL) X(SVMAlloc) X(SVMFree)
 
 typedef struct clr_opencl {
 #define CLR_DECLARE(name) __typeof__(cl##name) *(name);

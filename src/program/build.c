@@ -58,7 +58,7 @@ void clr_build_release(clr_build *build)
     clr_cached_release((clr_cached *)build);
 }
 
-static claret_status create_build(clr_build **out, const claret_device *device)
+claret_status clr_build_create(clr_build **out, const claret_device *device)
 {
     *out = NULL;
     CLR_TRY(clr_check_fork());
@@ -94,7 +94,7 @@ claret_status clr_build_binary(clr_build **out, const claret_context *context,
                                const claret_device *device, const clr_cache_entry *entry,
                                const char *options)
 {
-    CLR_TRY(create_build(out, device));
+    CLR_TRY(clr_build_create(out, device));
     return keep_if_ok(out, load_entry(*out, context->id, entry, options));
 }
 
@@ -151,7 +151,7 @@ bool clr_reads_other_files(const clr_includes *includes, const char *options)
 claret_status clr_build_source(clr_build **out, const claret_context *context,
                                const claret_device *device, const clr_source *source)
 {
-    CLR_TRY(create_build(out, device));
+    CLR_TRY(clr_build_create(out, device));
     clr_text expanded = {0};
     clr_source whole = *source;
     claret_status status = CLARET_OK;

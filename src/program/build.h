@@ -31,6 +31,8 @@ typedef struct clr_source {
 CLARET_MUST_USE claret_status clr_build_source(clr_build **out, const claret_context *context,
                                                const claret_device *device,
                                                const clr_source *source);
+/* Empty, for a program that is made in some other way. */
+CLARET_MUST_USE claret_status clr_build_create(clr_build **out, const claret_device *device);
 /* The parts of `entry` are trusted. */
 CLARET_MUST_USE claret_status clr_build_binary(clr_build **out, const claret_context *context,
                                                const claret_device *device,

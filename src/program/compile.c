@@ -141,6 +141,23 @@ claret_status clr_link(cl_program *id, char **log, const clr_compiler *compiler,
     return status;
 }
 
+claret_status clr_compile_spirv(cl_program *id, char **log, const clr_compiler *compiler,
+                                clr_bytes module, const char *options)
+{
+    const claret_device *device = compiler->device;
+    size_t listed = 0;
+    if (!clr_cl.CreateProgramWithIL ||
+        clr_cl.GetDeviceInfo(device->id, CL_DEVICE_IL_VERSION, 0, NULL, &listed) || listed <= 1)
+        return clr_fail(CLARET_ERROR_UNSUPPORTED, "%s does not take SPIR-V",
+                        device->capabilities.info.name);
+    cl_int code;
+    *id = clr_cl.CreateProgramWithIL(compiler->context, module.data, module.size, &code);
+    CLR_TRY(clr_check(code, "read the SPIR-V module"));
+    code = clr_cl.BuildProgram(*id, 1, &device->id, options, NULL, NULL);
+    clr_programs_compiled++;
+    return conclude(log, *id, code, compiler, "");
+}
+
 claret_status clr_load_binary(cl_program *id, const clr_compiler *compiler, clr_bytes binary,
                               const char *options)
 {

@@ -16,6 +16,9 @@ CLARET_MUST_USE claret_status clr_compile(cl_program *id, char **log, const clr_
 CLARET_MUST_USE claret_status clr_link(cl_program *id, char **log, const clr_compiler *compiler,
                                        const cl_program *objects, size_t count,
                                        const char *options);
+CLARET_MUST_USE claret_status clr_compile_spirv(cl_program *id, char **log,
+                                                const clr_compiler *compiler, clr_bytes module,
+                                                const char *options);
 CLARET_MUST_USE claret_status clr_load_binary(cl_program *id, const clr_compiler *compiler,
                                               clr_bytes binary, const char *options);
 

@@ -49,8 +49,15 @@ static claret_status read_kernel_names(reader *r, cl_program id)
     return CLARET_OK;
 }
 
+/* Claret has no handles of its own for these, so a kernel takes the bytes of OpenCL's. */
+static bool is_raw_handle(const char *type)
+{
+    return strcmp(type, "pipe") == 0 || strcmp(type, "queue_t") == 0;
+}
+
 static claret_parameter_kind kind_of(const char *type, cl_uint space, cl_uint access)
 {
+    if (is_raw_handle(type)) return CLARET_PARAMETER_VALUE;
     if (access != CL_KERNEL_ARG_ACCESS_NONE) return CLARET_PARAMETER_IMAGE;
     if (strcmp(type, "sampler_t") == 0) return CLARET_PARAMETER_SAMPLER;
     if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL) return CLARET_PARAMETER_GLOBAL;
@@ -89,6 +96,7 @@ static cl_int ask_parameter(parameter *p, cl_kernel kernel, cl_uint index)
                                               queries[i].value, NULL);
         if (code) return code;
     }
+    if (qualifiers & CL_KERNEL_ARG_TYPE_PIPE) strcpy(p->type, "pipe");
     p->kind = kind_of(p->type, space, access);
     p->writes = p->kind == CLARET_PARAMETER_IMAGE ? access != CL_KERNEL_ARG_ACCESS_READ_ONLY
                                                   : p->kind == CLARET_PARAMETER_GLOBAL &&
@@ -134,7 +142,9 @@ static claret_status read_kernels(reader *r, cl_program id)
         clr_type *type = &r->types[i];
         type->kernel = p->kernel;
         type->builtin = clr_builtin_type(p->spelling, &type->bytes);
-        if (!type->builtin && p->kind < CLARET_PARAMETER_IMAGE && strcmp(p->type, "void") != 0)
+        if (is_raw_handle(p->type))
+            type->bytes = sizeof(void *);
+        else if (!type->builtin && p->kind < CLARET_PARAMETER_IMAGE && strcmp(p->type, "void") != 0)
             type->spelling = p->spelling;
     }
     return CLARET_OK;

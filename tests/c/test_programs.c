@@ -2,6 +2,7 @@
 #include "support/kernels.h"
 
 #include "base/file.h"
+#include "call/program.h"
 #include "program/compile.h"
 
 #include <glob.h>
@@ -28,6 +29,45 @@ TEST(defines_and_flags_reach_the_compiler)
                                              "-DLAST=4000"));
     assert_holds(claret_program_source(program), "#define N 10\n");
     assert_int_equal(answer_of(program), 4321);
+}
+
+TEST(a_program_that_the_caller_built_can_be_wrapped)
+{
+    const char *text = ANSWER("7");
+    cl_int code;
+    cl_context context = claret_context_cl(claret_queue_context(shared_queue()));
+    cl_program raw = clr_cl.CreateProgramWithSource(context, 1, &text, NULL, &code);
+    CL_OK(code);
+    claret_program *program;
+    FAILS(CLARET_ERROR_VALUE, "is not built", claret_program_wrap(&program, shared_queue(), raw));
+    CL_OK(clr_cl.BuildProgram(raw, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    OK(claret_program_wrap(&program, shared_queue(), raw));
+    CL_OK(clr_cl.ReleaseProgram(raw));
+    assert_ptr_equal(claret_program_cl(program), raw);
+    assert_int_equal(answer_of(program), 7);
+}
+
+TEST(unknown_parameters_are_refused_unless_arguments_are_trusted)
+{
+    claret_program *program = new_program("kernel void put(global int *out, short a) { *out = a; }",
+                                          PROGRAM_OPTIONS(.unsaved = true));
+    /* As from a driver that tells nothing. */
+    *strstr(program->build->signatures, "P\t") = '\0';
+    claret_kernel *kernel;
+    FAILS(CLARET_ERROR_VALUE, "does not tell the 2 parameters",
+          claret_kernel_create(&kernel, program, NULL, NULL));
+    OK(claret_kernel_create(&kernel, program, NULL,
+                            CLARET_OPTIONS(claret_kernel_options, .trust_arguments = true)));
+    assert_int_equal(claret_kernel_parameter(kernel, 1)->kind, CLARET_PARAMETER_UNKNOWN);
+    claret_array *out = new_ramp(shared_queue(), 1, 0);
+    FAILS(CLARET_ERROR_TYPE, "needs a dtype",
+          claret_launch(kernel, shared_queue(), ARGS(NEXT(out), NEXT(-3)), NULL));
+    claret_value typed = claret_value_typed(CLARET_VALUE(-3), CLARET_I16);
+    OK(claret_launch(kernel, shared_queue(), ARGS(NEXT(out), NEXT(typed)), NULL));
+    assert_ints(out, -3);
+    RELEASE(out);
+    claret_kernel_release(kernel);
+    claret_program_release(program);
 }
 
 static claret_status try_text(const char *text, const claret_program_options *options)
@@ -326,6 +366,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(defines_and_flags_reach_the_compiler),
+        cmocka_unit_test(unknown_parameters_are_refused_unless_arguments_are_trusted),
+        cmocka_unit_test(a_program_that_the_caller_built_can_be_wrapped),
         cmocka_unit_test(bad_options_and_files_are_refused_before_a_build),
         cmocka_unit_test(files_build_however_they_were_saved_and_wherever_they_are),
         cmocka_unit_test(a_failed_build_gives_the_callers_files_and_lines_and_the_source),

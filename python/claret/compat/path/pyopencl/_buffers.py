@@ -17,7 +17,7 @@ from ._contexts import CommandQueue, Context, context_for
 from ._errors import as_routine, failure, invalid, unsupported
 from ._events import Event, WaitList, enqueue_barrier, enqueue_marker
 from ._info import Handle, add_attributes, ask
-from ._keys import mem_info, pipe_info
+from ._keys import mem_info
 
 KERNEL_ACCESS = mem_flags.READ_WRITE | mem_flags.READ_ONLY | mem_flags.WRITE_ONLY
 HOST_DATA = mem_flags.USE_HOST_PTR | mem_flags.COPY_HOST_PTR
@@ -62,8 +62,12 @@ class MemoryObjectHolder(Handle):
     @classmethod
     def _wrap(cls, raw: int, known: Any) -> Any:
         from ._images import Image
+        from ._pipes import Pipe
 
-        is_buffer = ask("clGetMemObjectInfo", raw, mem_info.TYPE, {}) == mem_object_type.BUFFER
+        kind = ask("clGetMemObjectInfo", raw, mem_info.TYPE, {})
+        if kind == mem_object_type.PIPE:
+            return Pipe._retaining(raw)
+        is_buffer = kind == mem_object_type.BUFFER
         usable = known is not None and not known._released
         made = (Buffer if is_buffer else Image).from_handle(known if usable else raw)
         if usable:
@@ -223,24 +227,6 @@ class Buffer(MemoryObject, claret.Buffer):
             raise invalid("Buffer.__getitem__", "it takes a slice with a step of 1")
         start, stop, _ = slc.indices(self.size)
         return self.get_sub_region(start, stop - start)
-
-
-class Pipe(MemoryObject):
-    def __init__(
-        self,
-        context: Context,
-        flags: int,
-        packet_size: int,
-        max_packets: int,
-        properties: Sequence[int] = (),
-    ) -> None:
-        raise unsupported("clCreatePipe", "pipes are")
-
-    def get_pipe_info(self, param: int) -> Any:
-        raise unsupported("clGetPipeInfo", "pipes are")
-
-
-add_attributes(Pipe, pipe_info, "get_pipe_info")
 
 
 @dataclass(slots=True)

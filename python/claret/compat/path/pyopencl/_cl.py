@@ -15,7 +15,6 @@ from ._buffers import (
     DevicePointerEXT,
     MemoryObject,
     MemoryObjectHolder,
-    Pipe,
     enqueue_migrate_mem_objects,
 )
 from ._constants import *
@@ -38,5 +37,6 @@ from ._kernels import Kernel, LocalMemory, enqueue_nd_range_kernel
 from ._keys import *
 from ._maps import MemoryMap, enqueue_map_buffer, enqueue_map_image
 from ._opengl import have_gl
+from ._pipes import Pipe
 from ._samplers import Sampler
 from ._svm import SVM, SVMAllocation, SVMPointer

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import claret
+from claret import _core
 
 from . import _info
 from ._constants import command_queue_properties, context_properties, queue_properties, status_code
 from ._device_keys import device_type
 from ._devices import Device, Platform, device_for, get_platforms
-from ._errors import as_routine, failure, invalid, unsupported
+from ._errors import Error, as_routine, failure, invalid, unsupported
 from ._info import Handle, add_attributes, ask
 from ._keys import command_queue_info, context_info
+from ._opaque import Opaque
 
 # One object for each context, since programs hang their caches on it.
 _contexts: "weakref.WeakValueDictionary[int, Context]" = weakref.WeakValueDictionary()
@@ -85,8 +87,11 @@ class Context(Handle, claret.Context):
     def _get_cl_version(self) -> tuple[int, int]:
         return self.devices[0].platform._get_cl_version()
 
-    def set_default_device_command_queue(self, dev: Device, queue: "CommandQueue") -> None:
-        raise unsupported("clSetDefaultDeviceCommandQueue", "queues on the device are")
+    @as_routine("clSetDefaultDeviceCommandQueue")
+    def set_default_device_command_queue(self, dev: Device, queue: "DeviceQueue") -> None:
+        if not isinstance(queue, DeviceQueue):
+            raise TypeError("it takes a queue that was made with ON_DEVICE")
+        _core._set_default_device_queue(self.handle, dev.int_ptr, queue.int_ptr)
 
     def __repr__(self) -> str:
         return f"<pyopencl.Context at {self.handle:#x} on {', '.join(map(repr, self.devices))}>"
@@ -101,16 +106,44 @@ _OUT_OF_ORDER = command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
 _PROFILING = command_queue_properties.PROFILING_ENABLE
 
 
-def _queue_flags(properties: int | Sequence[int] | None) -> int:
+def _by_key(properties: int | Sequence[int] | None) -> dict[int, int]:
     """From flags, or from a list of keys and values."""
-    if not isinstance(properties, Sequence):
-        given = {queue_properties.PROPERTIES: int(properties or 0)}
-    else:
-        given = dict(zip(properties[::2], properties[1::2], strict=False))
-    flags = given.pop(queue_properties.PROPERTIES, 0)
-    if given or flags & ~(_OUT_OF_ORDER | _PROFILING):
-        raise unsupported("CommandQueue", "properties other than order and profiling are")
-    return flags
+    if isinstance(properties, Sequence):
+        return dict(zip(properties[::2], properties[1::2], strict=False))
+    return {queue_properties.PROPERTIES: int(properties or 0)}
+
+
+def _raw_queue(context: Context, device: Device | None, properties: dict[int, int]) -> int:
+    words = [word for pair in properties.items() for word in pair]
+    return _core._queue_with(context.handle, (device or context.devices[0]).int_ptr, words)
+
+
+class DeviceQueue(Opaque):
+    """What CommandQueue gives for ON_DEVICE. Only kernels enqueue on it."""
+
+    _release_routine = "clReleaseCommandQueue"
+    _parameter_type = "queue_t"
+
+    def get_info(self, param: int) -> Any:
+        decoders = {
+            command_queue_info.CONTEXT: _info.handle_of(Context.from_int_ptr),
+            command_queue_info.DEVICE: _info.handle_of(Device.from_int_ptr),
+            command_queue_info.PROPERTIES_ARRAY: _info.words,
+        }
+        return ask("clGetCommandQueueInfo", self._raw(), param, decoders)
+
+
+def _device_queue(context: Context, device: Device | None, properties: dict[int, int]) -> Any:
+    try:
+        is_offered = (device or context.devices[0]).max_on_device_queues  # type: ignore[attr-defined]
+    except Error:
+        is_offered = False
+    if not is_offered:  # some drivers abort when they are asked for one
+        code = status_code.INVALID_QUEUE_PROPERTIES
+        raise failure("clCreateCommandQueue", code, "the device has no queues of its own")
+    made = DeviceQueue()
+    made._own(_raw_queue(context, device, properties))
+    return made
 
 
 class CommandQueue(Handle, claret.Queue):
@@ -126,7 +159,12 @@ class CommandQueue(Handle, claret.Queue):
     ) -> Self:
         if not isinstance(context, claret.Context):
             raise TypeError(f"a queue needs a Context, not {type(context).__name__}")
-        flags = _queue_flags(properties)
+        given = _by_key(properties)
+        flags = given.get(queue_properties.PROPERTIES, 0)
+        if flags & command_queue_properties.ON_DEVICE:
+            return _device_queue(context, device, given)  # type: ignore[no-any-return]
+        if given.keys() - {queue_properties.PROPERTIES} or flags & ~(_OUT_OF_ORDER | _PROFILING):
+            return cls.from_int_ptr(_raw_queue(context, device, given), retain=False)
         self = claret.Queue.__new__(
             cls,
             device._device if device is not None else None,
@@ -179,3 +217,4 @@ class CommandQueue(Handle, claret.Queue):
 
 add_attributes(Context, context_info)
 add_attributes(CommandQueue, command_queue_info)
+add_attributes(DeviceQueue, command_queue_info)

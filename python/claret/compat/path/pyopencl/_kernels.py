@@ -56,7 +56,7 @@ def _expander(declared: Any, parameter: claret.Parameter) -> _Expand | None:
             return None
         return lambda array: (None, 0) if array is None else (array.base_data, array.offset)
     dtype = None if declared is None else np.dtype(declared)
-    if dtype is None or dtype.kind == "V" or parameter.kind != "value":
+    if dtype is None or dtype.kind == "V" or parameter.kind not in ("value", "unknown"):
         return None
     if parameter.dtype is not None and dtype == parameter.dtype:
         return None
@@ -177,6 +177,8 @@ class Kernel(Handle, _core._Launcher):
         try:
             return ask("clGetKernelArgInfo", self._raw(), param, _TEXTS, index=arg_index)
         except RuntimeError:
+            if parameters[arg_index].kind == "unknown":
+                raise
             return _described(parameters[arg_index], param)
 
     @as_routine("clGetKernelSubGroupInfo")

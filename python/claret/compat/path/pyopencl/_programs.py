@@ -87,12 +87,14 @@ def _compile(queue: claret.Queue, source: str, flags: str, **options: Any) -> cl
 
 
 class Program(Handle, _core._KernelSource):
-    """Program(context, source), or Program(context, devices, binaries).
+    """Program(context, source or SPIR-V), or Program(context, devices, binaries).
 
     The kernels of a built program are its attributes.
     """
 
     _release_routine = "clReleaseProgram"
+    _il = b""
+    _is_wrapped = False  # built by another library, and without a source
 
     @as_routine("Program")
     def __init__(self, arg1: Context, arg2: Any = None, arg3: Any = None) -> None:
@@ -108,7 +110,8 @@ class Program(Handle, _core._KernelSource):
         elif isinstance(arg2, str):
             self._source = arg2
         elif is_spirv(bytes(memoryview(arg2))):
-            raise unsupported("clCreateProgramWithIL", "SPIR-V is")
+            self._il = bytes(arg2)
+            self._binaries = dict.fromkeys(arg1.devices, self._il)
         else:
             self._source = bytes(arg2).decode(errors="replace")
 
@@ -164,6 +167,8 @@ class Program(Handle, _core._KernelSource):
         cache_dir: str | bool | None = None,
     ) -> Self:
         """Claret's cache is used, wherever cache_dir points."""
+        if self._is_wrapped:
+            return self
         return self._from_source("clBuildProgram", options, devices, self._source)
 
     @as_routine("clCompileProgram")
@@ -206,7 +211,7 @@ class Program(Handle, _core._KernelSource):
 
     @as_routine("clCreateKernel")
     def _new_kernel(self, name: str, device: Device | None = None) -> claret.Kernel:
-        return claret.Kernel(self._for(device), name)
+        return claret.Kernel(self._for(device), name, trust_arguments=True)
 
     def all_kernels(self) -> list["Kernel"]:
         from ._kernels import Kernel
@@ -225,7 +230,7 @@ class Program(Handle, _core._KernelSource):
 
     @classmethod
     def _wrap(cls, raw: int, known: Any) -> Self:
-        """Another library's program is built again from its source."""
+        """Another library's program is built again, if it has a source."""
         if known is not None:
             return known  # type: ignore[no-any-return]
         decoders = {program_info.SOURCE: _info.text, program_info.DEVICES: _info.words}
@@ -234,7 +239,7 @@ class Program(Handle, _core._KernelSource):
             for key in (program_info.CONTEXT, program_info.SOURCE, program_info.DEVICES)
         )
         if not source:
-            raise unsupported("Program.from_int_ptr", "programs without a source are")
+            return cls._around(raw, Context.from_int_ptr(context), devices)
         decoders = {program_build_info.OPTIONS: _info.text}
         status, options = (
             ask("clGetProgramBuildInfo", raw, key, decoders, device=devices[0])
@@ -243,9 +248,18 @@ class Program(Handle, _core._KernelSource):
         self = cls(Context.from_int_ptr(context), source)
         return self.build(options) if status == _BUILT else self
 
+    @classmethod
+    def _around(cls, raw: int, context: Context, devices: list[int]) -> Self:
+        def wrap(device: Device) -> claret.Program:
+            return claret.Program.from_handle(raw, context._queue(device))
+
+        self = cls(context, "")._make("Program", "", map(Device.from_int_ptr, devices), wrap)
+        self._is_wrapped = True
+        return self
+
     @property
     def devices(self) -> list[Device]:
-        return list(self._binaries) or self._context.devices
+        return list(self._built if self._is_wrapped else self._binaries) or self._context.devices
 
     def _binary(self, device: Device) -> bytes:
         if device in self._built and not self._is_object:
@@ -259,7 +273,7 @@ class Program(Handle, _core._KernelSource):
             program_info.DEVICES: lambda: self.devices,
             program_info.NUM_DEVICES: lambda: len(self.devices),
             program_info.SOURCE: lambda: self._source,
-            program_info.IL: lambda: "",
+            program_info.IL: lambda: self._il or "",
             program_info.BINARIES: lambda: [self._binary(device) for device in self.devices],
             program_info.BINARY_SIZES: lambda: [len(self._binary(d)) for d in self.devices],
             program_info.KERNEL_NAMES: lambda: ";".join(self._kernel_names()),

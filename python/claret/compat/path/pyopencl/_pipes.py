@@ -1,0 +1,58 @@
+"""Pipes, which only kernels read and write."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from claret import _core
+
+from . import _info
+from ._buffers import MemoryObject
+from ._constants import status_code
+from ._contexts import Context
+from ._errors import Error, as_routine, failure, invalid
+from ._info import add_attributes, ask
+from ._keys import pipe_info
+from ._opaque import Opaque
+
+
+def _has_pipes(context: Context) -> bool:
+    """Some drivers abort when they are asked for a pipe that they lack."""
+    try:
+        return any(device.max_pipe_args for device in context.devices)  # type: ignore[attr-defined]
+    except Error:
+        return False
+
+
+class Pipe(Opaque, MemoryObject):
+    _parameter_type = "pipe"
+
+    @as_routine("clCreatePipe")
+    def __init__(
+        self,
+        context: Context,
+        flags: int,
+        packet_size: int,
+        max_packets: int,
+        properties: Sequence[int] = (),
+    ) -> None:
+        if not _has_pipes(context):
+            raise failure("clCreatePipe", status_code.INVALID_OPERATION, "no device has pipes")
+        if properties:
+            raise invalid("clCreatePipe", "OpenCL defines no properties for pipes")
+        self._own(_core._pipe(context.handle, flags, packet_size, max_packets))
+
+    @property
+    def handle(self) -> int:  # type: ignore[override]
+        return self._raw()
+
+    def release(self) -> None:
+        if not self._release.alive:
+            raise invalid("MemoryObject.release", "the memory has already been released")
+        self._release()
+
+    @as_routine("clGetPipeInfo")
+    def get_pipe_info(self, param: int) -> Any:
+        return ask("clGetPipeInfo", self.handle, param, {pipe_info.PROPERTIES: _info.words})
+
+
+add_attributes(Pipe, pipe_info, "get_pipe_info")
