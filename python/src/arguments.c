@@ -218,6 +218,22 @@ static size_t find_option(const py_definition *options, PyObject *key, const cha
     return options->count;
 }
 
+/* Says whether it was an argument, and not an option. */
+static bool add_keyword(py_call *call, claret_arg *item, py_callee callee, PyObject *key,
+                        PyObject *object)
+{
+    const char *name = py_text(call, key, "");
+    if (call->failed) return false;
+    size_t option = find_option(call->definition, key, name, callee);
+    if (option == call->count)
+        *item = (claret_arg){name, value_of(call, callee, name, 0, object)};
+    else if (ARG(option))
+        py_fail(call, PyExc_TypeError, "the option %R is given twice", key);
+    else
+        ARG(option) = object;
+    return option == call->count;
+}
+
 static size_t add_keywords(py_call *call, claret_arg *items, size_t room, py_callee callee,
                            PyObject *kwargs)
 {
@@ -227,25 +243,22 @@ static size_t add_keywords(py_call *call, claret_arg *items, size_t room, py_cal
         /* Converting may run code that changes the dictionary, as may another thread. */
         py_hold_object(call, Py_NewRef(key));
         py_hold_object(call, Py_NewRef(object));
-        const char *name = py_text(call, key, "");
-        if (call->failed) break;
-        size_t option = find_option(call->definition, key, name, callee);
-        if (option == call->count)
-            items[count++] = (claret_arg){name, value_of(call, callee, name, 0, object)};
-        else if (ARG(option))
-            py_fail(call, PyExc_TypeError, "the option %R is given twice", key);
-        else
-            ARG(option) = object;
+        count += add_keyword(call, items + count, callee, key, object);
     }
     return count;
+}
+
+static void expect_options(py_call *call, const py_definition *options)
+{
+    call->definition = options;
+    call->count = options->count;
+    memset(call->args, 0, sizeof call->args);
 }
 
 claret_args py_arguments(py_call *call, py_callee callee, const py_definition *options,
                          PyObject *args, PyObject *kwargs)
 {
-    call->definition = options;
-    call->count = options->count;
-    memset(call->args, 0, sizeof call->args);
+    expect_options(call, options);
     size_t count = args ? (size_t)PyTuple_Size(args) : 0;
     size_t named = kwargs ? (size_t)PyDict_Size(kwargs) : 0;
     claret_arg *items = py_scratch(call, count + named, sizeof *items);
@@ -253,6 +266,21 @@ claret_args py_arguments(py_call *call, py_callee callee, const py_definition *o
     for (size_t i = 0; i < count && !call->failed; i++)
         items[i].value = value_of(call, callee, NULL, i, PyTuple_GetItem(args, (Py_ssize_t)i));
     return (claret_args){count + add_keywords(call, items + count, named, callee, kwargs), items};
+}
+
+claret_args py_vector_arguments(py_call *call, py_callee callee, const py_definition *options,
+                                PyObject *const *args, size_t count, PyObject *names)
+{
+    expect_options(call, options);
+    size_t named = names ? (size_t)PyTuple_Size(names) : 0, used = count;
+    claret_arg *items = py_scratch(call, count + named, sizeof *items);
+    if (!items) return CLARET_NO_ARGS;
+    for (size_t i = 0; i < count && !call->failed; i++)
+        items[i].value = value_of(call, callee, NULL, i, args[i]);
+    for (size_t i = 0; i < named && !call->failed; i++)
+        used += add_keyword(call, items + used, callee, PyTuple_GetItem(names, (Py_ssize_t)i),
+                            args[count + i]);
+    return (claret_args){used, items};
 }
 
 static PyObject *parameter_at(const void *owner, size_t index)

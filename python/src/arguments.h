@@ -19,6 +19,9 @@ bool py_define_options(py_definition *options, const char *name, const char *con
  * with a queue gives the call its own. */
 claret_args py_arguments(py_call *call, py_callee callee, const py_definition *options,
                          PyObject *args, PyObject *kwargs);
+/* The same from a vectorcall, where the values of `names` follow the `count` by position. */
+claret_args py_vector_arguments(py_call *call, py_callee callee, const py_definition *options,
+                                PyObject *const *args, size_t count, PyObject *names);
 /* One argument, for the parameter at that position. */
 claret_value py_argument(py_call *call, py_callee callee, size_t position, PyObject *object);
 /* A tuple of Parameter records. */

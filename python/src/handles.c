@@ -35,6 +35,7 @@ PyObject *py_adopt(py_call *call, const py_kind *kind, PyObject *type, void *han
     }
     self->handle = handle;
     self->kind = kind;
+    self->call = kind->call;
     self->hash = (Py_hash_t)((uintptr_t)handle >> 4);
     self->queue = claret_queue_retain(call->queue);
     return (PyObject *)self;
@@ -143,17 +144,19 @@ bool py_add_kind(py_kind *kind, const PyType_Slot *slots)
 {
     static PyMemberDef members[] = {
         {"__weaklistoffset__", T_PYSSIZET, offsetof(py_counted, weak_references), READONLY, NULL},
+        {"__vectorcalloffset__", T_PYSSIZET, offsetof(py_counted, call), READONLY, NULL},
         {0},
     };
-    enum { SHARED = 4 };
+    enum { SHARED = 4, HAVE_VECTORCALL = 1 << 11 };
     PyType_Slot all[16] = {{Py_tp_dealloc, destroy},
                            {Py_tp_richcompare, compare},
                            {Py_tp_hash, hash},
                            {Py_tp_members, members}};
     for (size_t i = 0; slots[i].slot; i++)
         all[SHARED + i] = slots[i];
-    kind->type = py_add_type(&(PyType_Spec){kind->name, sizeof(py_counted), 0,
-                                            Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, all});
+    kind->type = py_add_type(&(PyType_Spec){
+        kind->name, sizeof(py_counted), 0,
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | (kind->call ? HAVE_VECTORCALL : 0), all});
     if (!kind->type) return false;
     kind->next = kinds;
     kinds = kind;

@@ -7,6 +7,10 @@
 
 #include <claret/opencl.h>
 
+/* Python's vectorcall, which 3.11 has but leaves out of the stable ABI's headers. */
+typedef PyObject *py_vectorcall(PyObject *self, PyObject *const *args, size_t count,
+                                PyObject *names);
+
 typedef struct py_kind {
     const char *name, *wanted; /* "claret.Buffer", "a Buffer" */
     void (*retain)(void *handle);
@@ -15,6 +19,7 @@ typedef struct py_kind {
     claret_status (*wrap)(void **out, void *raw);
     claret_status (*wrap_on)(void **out, claret_queue *queue, void *raw); /* if it needs a queue */
     claret_context *(*context)(void *handle);
+    py_vectorcall *call; /* optional: as its tp_call, without a tuple and a dictionary */
     PyTypeObject *type;
     struct py_kind *next;
 } py_kind;
@@ -26,6 +31,7 @@ typedef struct py_counted {
     claret_queue *queue; /* for commands that name none; may be NULL */
     PyObject *cache;     /* the kind's own; it must not lead back here */
     PyObject *weak_references;
+    py_vectorcall *call;
 } py_counted;
 
 /* Defines py_NOUN_kind. The rest are more of its fields. */

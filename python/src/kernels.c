@@ -1,6 +1,7 @@
 #include "arguments.h"
 
-PY_KIND(kernel, .name = "claret.Kernel", .wanted = "a Kernel");
+static py_vectorcall launch_from_vector;
+PY_KIND(kernel, .name = "claret.Kernel", .wanted = "a Kernel", .call = launch_from_vector);
 
 enum { GLOBAL_SIZE, LOCAL_SIZE, GLOBAL_OFFSET, ROUND_UP, QUEUE, AFTER, EVENT };
 static py_definition launch_options, no_options;
@@ -19,13 +20,8 @@ static claret_shape extents_of(py_call *call, PyObject *object)
     return shape.ndim || object == ARG(GLOBAL_OFFSET) ? shape : (claret_shape){1, &one};
 }
 
-static PyObject *launch(PyObject *object, PyObject *args, PyObject *kwargs)
+static PyObject *launch(py_call *call, const py_counted *self, claret_args all)
 {
-    const py_counted *self = (py_counted *)object;
-    py_call own, *call = &own;
-    py_begin(call);
-    claret_args all =
-        py_arguments(call, (py_callee){self->handle, parameter_at}, &launch_options, args, kwargs);
     claret_queue *queue = py_given(ARG(QUEUE)) ? py_queue(call, ARG(QUEUE))
                           : call->queue        ? call->queue
                                                : self->queue;
@@ -40,6 +36,27 @@ static PyObject *launch(PyObject *object, PyObject *args, PyObject *kwargs)
                                      .round_up = py_flag(call, ARG(ROUND_UP), false)};
     (void)PY_RUN(call, claret_launch(self->handle, queue, all, &options));
     return py_end(call, py_command_result(call, &command));
+}
+
+static PyObject *launch_from_tuple(PyObject *object, PyObject *args, PyObject *kwargs)
+{
+    const py_counted *self = (py_counted *)object;
+    py_callee callee = {self->handle, parameter_at};
+    py_call call;
+    py_begin(&call);
+    return launch(&call, self, py_arguments(&call, callee, &launch_options, args, kwargs));
+}
+
+static PyObject *launch_from_vector(PyObject *object, PyObject *const *args, size_t count,
+                                    PyObject *names)
+{
+    const py_counted *self = (py_counted *)object;
+    py_callee callee = {self->handle, parameter_at};
+    count &= SIZE_MAX >> 1; /* the top bit is a flag */
+    py_call call;
+    py_begin(&call);
+    return launch(&call, self,
+                  py_vector_arguments(&call, callee, &launch_options, args, count, names));
 }
 
 static bool set_defaults(claret_kernel *kernel, PyObject *args, PyObject *kwargs)
@@ -154,8 +171,9 @@ bool py_init_kernels(void)
     return py_define_options(&launch_options, "kernel",
                              PY_WORDS("global_size", "local_size", "global_offset", "round_up",
                                       "queue", "after", "event")) &&
-           py_add_kind(&py_kernel_kind, PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Kernel_new},
-                                                 {Py_tp_call, launch}, {Py_tp_repr, represent},
-                                                 {Py_tp_getset, properties})) &&
+           py_add_kind(&py_kernel_kind,
+                       PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Kernel_new},
+                                {Py_tp_call, launch_from_tuple}, {Py_tp_repr, represent},
+                                {Py_tp_getset, properties})) &&
            PY_METHODS(py_kernel_kind.type, &set_defaults_def, &clear_defaults_def);
 }

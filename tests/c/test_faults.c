@@ -161,6 +161,7 @@ static void prepare(claret_status (*program)(void))
     setenv("CLARET_CACHE_DIR", scratch_path("cache").text, 1);
     unsetenv("CLARET_CACHE_MB");
     write_file(scratch_path("n.h").text, "#define N 42\n");
+    OK(program()); /* on a card, the first download leaves pinned memory with the context */
     start_spying();
     OK(program());
     assert_nothing_is_kept();
@@ -229,7 +230,7 @@ TEST(buffers_images_and_mappings_survive_each_failure)
     if (!claret_device_describe(claret_queue_device(shared_queue()))->images)
         skip_because("no images");
     prepare(memory_program);
-    assert_true(fail_each_allocation(memory_program, assert_nothing_is_kept) > 20);
+    assert_true(fail_each_allocation(memory_program, assert_nothing_is_kept) > 10);
     assert_true(fail_each_call(memory_program, assert_nothing_is_kept) > 20);
 }
 

@@ -303,3 +303,16 @@ def test_a_value_outlives_the_memory_that_it_came_from(space):
     y = claret.zeros(16, np.int32)
     swap(claret.LocalMemory(64) if space == "local" else claret.empty_like(y), y, local_size=16)
     same(y, 101 * np.arange(16, dtype=np.int32)[::-1])
+
+
+def test_every_way_of_calling_reaches_the_kernel_and_a_subclass(program):
+    class Twice(claret.Kernel):
+        def __call__(self, *args, **kwargs):
+            super().__call__(*args, **kwargs)
+            super().__call__(*args, **kwargs)
+
+    x, y = claret.ones(4, np.float32), claret.zeros(4, np.float32)
+    program.saxpy(1, x, y=y, local_size=2)
+    program.saxpy.__call__(10, x, y=y, local_size=2)
+    Twice(program, "saxpy")(100, x, y=y, local_size=2)
+    same(y, np.full(4, 211, np.float32))

@@ -10,11 +10,11 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
 
 @pytest.mark.parametrize("page", ["docs/python.md", "docs/python-kernels.md"])
 def test_examples(page):
-    sources, outputs = zip(*EXAMPLE.findall((ROOT / page).read_text()), strict=True)
+    sources, outputs = zip(*EXAMPLE.findall((ROOT / page).read_text("utf-8")), strict=True)
     assert all(outputs)
     assert run_python("".join(sources)) == "".join(outputs)
 
 
 def test_the_readme():
-    ((source, _),) = EXAMPLE.findall((ROOT / "README.md").read_text())
+    ((source, _),) = EXAMPLE.findall((ROOT / "README.md").read_text("utf-8"))
     assert [float(line) for line in run_python(source).split()] == pytest.approx([2.475] * 2)

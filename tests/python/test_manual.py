@@ -59,7 +59,7 @@ def succeed(command, folder):
     [
         pytest.param(page, program, id=f"{page.stem}-{number}")
         for page in PAGES
-        for number, program in enumerate(programs_in(page.read_text()), start=1)
+        for number, program in enumerate(programs_in(page.read_text("utf-8")), start=1)
         if "<claret/mpi.h>" not in program.source  # test_install.py runs that one
     ],
 )
@@ -90,7 +90,9 @@ def test_which_block_is_the_output(between, output):
 def test_console_sessions(page, tmp_path, monkeypatch):
     """A page's commands run in order in one folder, where `cat` makes the file that it shows."""
     monkeypatch.setenv("PATH", str(TOOL.parent), prepend=os.pathsep)
-    blocks = [code for kind, code in BLOCK.findall((ROOT / page).read_text()) if kind == "console"]
+    blocks = [
+        code for kind, code in BLOCK.findall((ROOT / page).read_text("utf-8")) if kind == "console"
+    ]
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks), re.MULTILINE)
     assert steps
     for command, shown in steps:
