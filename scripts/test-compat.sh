@@ -20,7 +20,7 @@ command_test-compat() {
     build dev "${dev_options[@]}"
     need_device dev
     # As pip does. PyOpenCL has its bytecode, and PYTHONDONTWRITEBYTECODE would deny the layer its own.
-    "$python" -m compileall -q build/dev/python/claret
+    "$python" -m compileall -q build/dev/python/claret build/dev/python/claret/compat/
     say "test-compat"
     CLARET_BUILD=$PWD/build/dev "$python" -m pytest -q tests/compat "${selection[@]}" "$@"
 }
