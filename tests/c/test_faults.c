@@ -161,7 +161,6 @@ static void prepare(claret_status (*program)(void))
     setenv("CLARET_CACHE_DIR", scratch_path("cache").text, 1);
     unsetenv("CLARET_CACHE_MB");
     write_file(scratch_path("n.h").text, "#define N 42\n");
-    OK(program()); /* on a card, the first download leaves pinned memory with the context */
     start_spying();
     OK(program());
     assert_nothing_is_kept();
@@ -248,9 +247,13 @@ static void check_and_cool(void)
 
 TEST(a_build_survives_each_failure)
 {
+    /* On a card, the first download leaves pinned memory with the context. */
+    claret_array *first = new_ramp(shared_queue(), 1, 0);
+    assert_ramp(first, 0);
     prepare(cold_build);
     assert_true(fail_each_allocation(cold_build, check_and_cool) > 4);
     assert_true(fail_each_call(cold_build, check_and_cool) > 4);
+    RELEASE(first);
 }
 
 int main(int argc, char **argv)
