@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'default_library=both'],
+  default_options: [
+    'c_std=c11',
+    'warning_level=2',
+    'buildtype=debugoptimized',
+    'default_library=both',
+    'libdir=lib', # Meson may choose lib64, where Debian's CMake does not look
+  ],
 )
 
 cc = meson.get_compiler('c')

@@ -64,7 +64,11 @@ int main(int argc, char **argv)
 {
     /* A write then fails instead, and a half-written file is removed. */
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    /* Not ignored, since Intel's runtime gives it a handler that reports a crash. */
+    sigset_t too_large;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &too_large, NULL);
     int status = run(argc, argv);
     return status == CLI_OK || status == CLI_DONE ? cli_check_output() : status;
 }

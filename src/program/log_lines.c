@@ -1,7 +1,9 @@
-/* NVIDIA's compiler ignores #line, and reports "<kernel>:LINE:" within the whole text. It also
- * warns of an attribute that it has itself given to every kernel. */
+/* Tidying compilers' logs. NVIDIA's ignores #line, and reports "<kernel>:LINE:" within the whole
+ * text. */
+#include "base/alloc.h"
 #include "program/compile.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 static const char whole_text[] = "<kernel>:";
@@ -46,16 +48,38 @@ void clr_log_renumber(clr_text *out, const char *log, const char *text)
     clr_text_add(out, log);
 }
 
+/* What NVIDIA's and Intel's compilers say of every program. */
+static bool is_noise(const char *line)
+{
+    static const char *const patterns[] = {
+        "(): Warning: Function * is a kernel, so overriding noinline*",
+        "Compilation started",
+        "Compilation done",
+        "Linking started",
+        "Linking done",
+        "Device build started",
+        "Device build done",
+        "Options used by backend compiler:*",
+        "remark: <unknown>:0:0: *",
+        "Kernel ?*? was not vectorized",
+        "Kernel ?*? was successfully vectorized (*)",
+        "Done."};
+    for (size_t i = 0; i < CLR_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], line, 0) == 0) return true;
+    return false;
+}
+
 void clr_log_drop_noise(char *log)
 {
-    static const char start[] = "(): Warning: Function ",
-                      noise[] = "is a kernel, so overriding noinline";
     char *kept = log;
-    for (const char *line = log; *line;) {
+    for (char *line = log; *line;) {
         size_t length = strcspn(line, "\n");
-        length += line[length] != 0;
-        if (strncmp(line, start, strlen(start)) != 0 || !memmem(line, length, noise, strlen(noise)))
-            kept = (char *)memmove(kept, line, length) + length;
+        char end = line[length];
+        line[length] = 0;
+        bool drop = is_noise(line);
+        line[length] = end;
+        length += end != 0;
+        if (!drop) kept = (char *)memmove(kept, line, length) + length;
         line += length;
     }
     *kept = 0;

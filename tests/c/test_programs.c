@@ -159,7 +159,8 @@ TEST(a_log_that_ignores_line_directives_is_renumbered)
 TEST(a_log_loses_only_the_drivers_own_noise)
 {
     char log[] = "(): Warning: Function a is a kernel, so overriding noinline attribute.\n"
-                 "(): Warning: Function b is odd\nlast";
+                 "Compilation started\n(): Warning: Function b is odd\n"
+                 "Kernel \"a\" was successfully vectorized (16)\nlast";
     clr_log_drop_noise(log);
     assert_string_equal(log, "(): Warning: Function b is odd\nlast");
 }
