@@ -19,8 +19,7 @@ static claret_status take_local_memory(uint64_t *used, const claret_kernel *kern
                     (size_t)device->local_memory, device->name);
 }
 
-/* The usual argument, bound without the general checks: a whole 1-D array of the parameter's type.
- */
+/* The usual argument, without the general checks: a whole 1-D array of the parameter's type. */
 static bool bind_plain_array(clr_argument *out, const claret_kernel *kernel, size_t index,
                              const claret_array *array)
 {
@@ -56,7 +55,7 @@ static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_pr
         if (value->kind == CLARET_VALUE_LOCAL)
             CLR_TRY(clr_blame_parameter(kernel, i,
                                         take_local_memory(&local_memory, kernel, argument->size)));
-        if (argument->buffer && value->kind != CLARET_VALUE_IMAGE)
+        if (argument->buffer && (array || value->kind == CLARET_VALUE_BUFFER))
             c->needs_staging |= !clr_passes_as_it_is(&kernel->parameters.items[i], value);
     }
     return CLARET_OK;

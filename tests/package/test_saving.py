@@ -39,6 +39,7 @@ WRITERS |= {"trace.json": write_trace, "table.npz": write_table}
 
 
 def limit_files(size):
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # Intel's runtime would report a crash
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
 
 
