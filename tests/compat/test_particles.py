@@ -37,7 +37,9 @@ def test_neighbour_searches(both):
 def final_state(run):
     with h5py.File(run.folder / "elliptical_drop_output/elliptical_drop_00020.hdf5") as file:
         arrays = file["particles/fluid/arrays"]
-        return {name: arrays[name][:] for name in ("x", "y", "u", "v", "rho", "m")}
+        # PySPH orders a cell's particles by an atomic counter, and so by the threads' timing.
+        order = np.lexsort([arrays[name][:].round(8) for name in "xy"])
+        return {name: arrays[name][:][order] for name in ("x", "y", "u", "v", "rho", "m")}
 
 
 def test_elliptical_drop(both):
