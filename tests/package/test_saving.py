@@ -39,7 +39,6 @@ WRITERS |= {"trace.json": write_trace, "table.npz": write_table}
 
 
 def limit_files(size):
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # Intel's runtime would report a crash
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
 
 
@@ -50,6 +49,7 @@ def test_a_full_disk(tmp_path, name):
     save()
     size, usual = path.stat().st_size, resource.getrlimit(resource.RLIMIT_FSIZE)[0]
     path.write_text("precious")
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # Intel's runtime would report a crash
     for room in (0, 20, 4096, size // 2, size - 30, size - 1):
         with pytest.raises(OSError, match=name) as caught:
             try:
