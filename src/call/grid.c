@@ -71,7 +71,7 @@ static claret_status fit_local(clr_grid *grid, const claret_kernel *kernel, bool
                 CLARET_ERROR_VALUE, "a group may have %zu work-items on %s, and %zu along axis %u",
                 device->info.max_group_size, device->info.name, device->max_item_sizes[axis], axis);
         if (axis >= grid->dims) continue;
-        /* A division is the slowest step of a launch. */
+        /* Most local sizes are powers of two, which need no division. */
         size_t global = grid->global[axis];
         size_t extra = local & (local - 1) ? global % local : global & (local - 1);
         if (extra && !round_up)

@@ -92,7 +92,6 @@ claret_status claret_launch(claret_kernel *kernel, claret_queue *queue, claret_a
         return clr_fail(CLARET_ERROR_VALUE,
                         "%s was built for another context or device than this queue's",
                         kernel->info.name);
-    if (!kernel->presets) return launch_with(kernel, queue, args, &given, NULL);
     clr_presets *presets = clr_kernel_presets(kernel);
     claret_status status = launch_with(kernel, queue, args, &given, presets);
     clr_presets_release(presets);

@@ -66,6 +66,7 @@ static walk meet_blockers(walk w, const claret_queue *queue, const clr_command *
 bool clr_must_hold(const claret_queue *queue, const clr_command *command)
 {
     if (command->at_once) return false;
+    if (!command->after.count && !queue->context->held_commands) return command->host != NULL;
     for (size_t i = 0; i < command->after.count; i++)
         if (command->after.items[i]->failure) return true; /* to be skipped in its turn */
     return command->host || meet_blockers((walk){0}, queue, command).count > 0;

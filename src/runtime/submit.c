@@ -44,8 +44,7 @@ static claret_status admit(claret_event **event, clr_held **unblocked, claret_qu
                            const clr_command *command)
 {
     CLR_TRY(clr_check_unmapped(command));
-    bool hold = (command->after.count || command->host || queue->context->held_commands) &&
-                clr_must_hold(queue, command);
+    bool hold = clr_must_hold(queue, command);
     if (!hold && !command->event && !command->wait)
         return clr_send(&(uint64_t){0}, queue, command, NULL);
     CLR_TRY(clr_event_create(event, queue->context, queue->timeline));

@@ -12,10 +12,10 @@ from . import _info
 from ._constants import command_queue_properties, context_properties, queue_properties, status_code
 from ._device_keys import device_type
 from ._devices import Device, Platform, device_for, get_platforms
-from ._errors import Error, as_routine, failure, invalid, unsupported
+from ._errors import as_routine, failure, invalid, unsupported
 from ._info import Handle, add_attributes, ask
 from ._keys import command_queue_info, context_info
-from ._opaque import Opaque
+from ._opaque import Opaque, is_offered
 
 # One object for each context, since programs hang their caches on it.
 _contexts: "weakref.WeakValueDictionary[int, Context]" = weakref.WeakValueDictionary()
@@ -134,11 +134,7 @@ class DeviceQueue(Opaque):
 
 
 def _device_queue(context: Context, device: Device | None, properties: dict[int, int]) -> Any:
-    try:
-        is_offered = (device or context.devices[0]).max_on_device_queues  # type: ignore[attr-defined]
-    except Error:
-        is_offered = False
-    if not is_offered:  # some drivers abort when they are asked for one
+    if not is_offered(device or context.devices[0], "max_on_device_queues"):
         code = status_code.INVALID_QUEUE_PROPERTIES
         raise failure("clCreateCommandQueue", code, "the device has no queues of its own")
     made = DeviceQueue()

@@ -7,7 +7,17 @@ from typing import ClassVar, Self
 import claret
 from claret import _core
 
+from ._devices import Device
+from ._errors import Error
 from ._info import Handle
+
+
+def is_offered(device: Device, limit: str) -> bool:
+    """Whether a limit of OpenCL 2.0 is above zero. Older devices do not answer."""
+    try:
+        return bool(getattr(device, limit))
+    except Error:
+        return False
 
 
 def _release_after(routine: str, raw: int, queues: list[claret.Queue]) -> None:

@@ -9,18 +9,10 @@ from . import _info
 from ._buffers import MemoryObject
 from ._constants import status_code
 from ._contexts import Context
-from ._errors import Error, as_routine, failure, invalid
+from ._errors import as_routine, failure, invalid
 from ._info import add_attributes, ask
 from ._keys import pipe_info
-from ._opaque import Opaque
-
-
-def _has_pipes(context: Context) -> bool:
-    """Some drivers abort when they are asked for a pipe that they lack."""
-    try:
-        return any(device.max_pipe_args for device in context.devices)  # type: ignore[attr-defined]
-    except Error:
-        return False
+from ._opaque import Opaque, is_offered
 
 
 class Pipe(Opaque, MemoryObject):
@@ -35,7 +27,7 @@ class Pipe(Opaque, MemoryObject):
         max_packets: int,
         properties: Sequence[int] = (),
     ) -> None:
-        if not _has_pipes(context):
+        if not any(is_offered(device, "max_pipe_args") for device in context.devices):
             raise failure("clCreatePipe", status_code.INVALID_OPERATION, "no device has pipes")
         if properties:
             raise invalid("clCreatePipe", "OpenCL defines no properties for pipes")
