@@ -94,7 +94,12 @@ static claret_status build_routine(const claret_queue *queue, const clr_blast_pr
     clr_hash key = clr_hash_string(clr_hash_bytes(words, sizeof words), "CLBlast");
     clr_cached *note = clr_memory_cache_find(queue->context, queue->device, key);
     if (!note) {
-        CLR_TRY(check_sample(run_sample(queue, sample), queue->device));
+        /* CLBlast can crash when two threads make its first call at once. */
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        pthread_mutex_lock(&lock);
+        cl_int code = run_sample(queue, sample);
+        pthread_mutex_unlock(&lock);
+        CLR_TRY(check_sample(code, queue->device));
         if (!(note = clr_alloc_zeroed(1, sizeof *note))) return CLARET_ERROR_MEMORY;
         atomic_init(&note->refs, 1);
         note->destroy = destroy_note;
