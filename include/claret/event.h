@@ -37,6 +37,9 @@ CLARET_API void claret_event_release(claret_event *event);
 
 /* Never waits, and starts the queue's work, so a loop may poll it. */
 CLARET_API claret_event_state claret_event_poll(claret_event *event);
+/* Whether it is an unset user event, a host function that has not ended, or held behind either. If
+ * not, the device alone will end it. */
+CLARET_API bool claret_event_is_held(claret_event *event);
 /* Returns the event's failure. Outside a callback, it also waits for the event's callbacks. */
 CLARET_CALL claret_event_wait(claret_event *event);
 /* Waits for all, and returns the first failure. */

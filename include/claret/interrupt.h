@@ -1,4 +1,4 @@
-/* Ending a long wait early, as for Ctrl-C. */
+/* Ending a long wait early, as for Ctrl-C, and ending the process. */
 #ifndef CLARET_INTERRUPT_H
 #define CLARET_INTERRUPT_H
 
@@ -15,6 +15,11 @@ typedef bool claret_interrupt_check(void *user);
 
 /* For the whole process; NULL removes it. A wait that has begun keeps the check it began with. */
 CLARET_API void claret_set_interrupt_check(claret_interrupt_check *check, void *user);
+
+/* Says that this thread will end the process, by exit or a return from main, so that it first waits
+ * for kernels which a driver is still compiling. The main thread needs this only if another thread
+ * loaded the library. */
+CLARET_API void claret_prepare_exit(void);
 
 CLARET_END_DECLS
 

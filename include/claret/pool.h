@@ -40,6 +40,17 @@ CLARET_API void claret_pool_free_held(claret_pool *pool);
 /* Frees the held blocks, and holds none from now on. */
 CLARET_API void claret_pool_stop_holding(claret_pool *pool);
 
+/* Runs when memory is still short after the pools have given up theirs, on the thread that needs
+ * it, which then tries again. It may release handles, as a garbage collector would, and call the
+ * library, except on a model, table, workspace or plan that the thread is using. */
+typedef void claret_shortage_handler(void *user);
+/* For the whole process; NULL removes it. */
+CLARET_API void claret_set_shortage_handler(claret_shortage_handler *handler, void *user);
+
+/* Before you allocate much host memory yourself. If the process's limits leave less, Claret frees
+ * what it can, as for its own shortages, and fails if that is not enough. Under 8 MiB passes. */
+CLARET_CALL claret_host_make_room(uint64_t bytes);
+
 /* Size classes. A request takes claret_pool_alloc_size(claret_pool_bin_number(bytes)), which
  * wastes under an eighth of it. */
 CLARET_API uint32_t claret_pool_bin_number(uint64_t bytes);

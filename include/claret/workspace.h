@@ -50,7 +50,8 @@ CLARET_API claret_table *claret_workspace_find_table(const claret_workspace *wor
 CLARET_API const char *claret_workspace_name(const claret_workspace *workspace, size_t index);
 
 /* The same source, name and options give the same kernel, and a file is read once for each set of
- * options. A NULL name means the only kernel. For types in defines, see claret_dtype_c_name. */
+ * options, while they are among the 1,024 programs and kernels last asked for. A NULL name means
+ * the only kernel. For types in defines, see claret_dtype_c_name. */
 CLARET_CALL claret_workspace_kernel_from_file(claret_kernel **out, claret_workspace *workspace,
                                               const char *path, const char *name,
                                               const claret_program_options *options);

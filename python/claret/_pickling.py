@@ -2,9 +2,9 @@
 
 import copy
 import pickle
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-from claret._core import Array, asarray
+from claret._core import Array, UnsupportedError, asarray
 from claret._methods import array_method
 
 AnyArray = TypeVar("AnyArray", bound=Array)
@@ -13,13 +13,43 @@ AnyArray = TypeVar("AnyArray", bound=Array)
 VERSION = 1
 
 
-def restore(version: int, *contents: Any) -> Array:
+class _LostToFork:
+    """Stands for an array that a forked child cannot load, and raises why at any use.
+
+    A pool's worker that fails to unpickle its task dies, and the pool waits for it for ever.
+    """
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+    def refuse(self, *args: object, **kwargs: object) -> NoReturn:
+        raise UnsupportedError(self.reason)
+
+    def __setstate__(self, state: object) -> None:
+        pass
+
+    __getattr__ = refuse
+
+
+# Python looks for operators in the class alone.
+_ORDINARY = set(dir(object)) - {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+for _name in set(dir(Array)) - _ORDINARY:
+    if _name.startswith("__") and callable(getattr(Array, _name)):
+        setattr(_LostToFork, _name, _LostToFork.refuse)
+
+
+def restore(version: int, *contents: Any) -> Array | _LostToFork:
     if version != VERSION:
         raise pickle.UnpicklingError(
             f"this array was pickled in format {version!r}, and this Claret reads format {VERSION}"
         )
     cls, host = contents
-    array: Array = _instance(cls, asarray(host))
+    try:
+        array: Array = _instance(cls, asarray(host))
+    except UnsupportedError as error:
+        if "fork" not in str(error):
+            raise
+        return _LostToFork(str(error))
     return array
 
 

@@ -127,6 +127,7 @@ class EventTimes(NamedTuple):
 class Event(_Counted):
     state: Literal["queued", "submitted", "running", "complete", "failed"]
     done: bool
+    held: bool
     times: EventTimes
     seconds: float
     handle: int

@@ -179,11 +179,19 @@ static bool add_flags_type(void)
     return added;
 }
 
+/* Only subclasses have a heritage, and only they are tracked by the collector. */
+static int traverse(PyObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(Py_TYPE(self));
+    Py_VISIT(((py_array *)self)->heritage);
+    return 0;
+}
+
 bool py_init_array(void)
 {
     static PyMemberDef members[] = {
         {"_heritage", T_OBJECT, offsetof(py_array, heritage), 0,
-         "For a subclass: an object that results inherit. It must not lead back to an array."},
+         "For a subclass: an object that results inherit."},
         {"__weaklistoffset__", T_PYSSIZET, offsetof(py_array, weak_references), READONLY, NULL},
         {0},
     };
@@ -195,6 +203,7 @@ bool py_init_array(void)
         {Py_tp_new, PyType_GenericNew},
         {Py_tp_init, initialize},
         {Py_tp_dealloc, destroy},
+        {Py_tp_traverse, traverse},
         {Py_tp_members, members},
         {Py_tp_getset, properties},
         {0},

@@ -1,5 +1,5 @@
 /* Tables, workspaces and plans are for one thread at a time, and calls release the GIL. So a call
- * first claims its context, and other threads wait their turn. Claims are guarded by the GIL. */
+ * first claims what it uses, and other threads wait their turn. Claims are guarded by the GIL. */
 #ifndef PY_CLAIMS_H
 #define PY_CLAIMS_H
 
@@ -7,8 +7,9 @@
 
 extern py_kind py_table_kind, py_workspace_kind, py_pattern_kind;
 
-/* For the context of the call's queue, until the call ends. Code that runs within a claimed call,
- * such as a signal handler, may look but not change anything. */
+/* Until the call ends: its table if it is a method with just that one, and otherwise all in the
+ * context of its queue. Code that runs within a claimed call, such as a signal handler, may look
+ * but not change anything. */
 bool py_claim(py_call *call, bool changes);
 #define PY_CHANGE(call, expression) (py_claim(call, true) && PY_RUN(call, expression))
 #define PY_LOOK(call, expression) (py_claim(call, false) && PY_RUN(call, expression))
@@ -16,6 +17,13 @@ bool py_claim(py_call *call, bool changes);
 /* Around a plan's host function, between whose steps anything may change. */
 struct py_claimant *py_suspend_claim(void);
 void py_resume_claim(struct py_claimant *claim);
+
+/* A queue's host function gives up on a claim whose holder is waiting for the device, since that
+ * wait may be for the function. */
+extern _Thread_local bool py_holds_up_a_queue;
+void py_note_long_wait(void);
+/* In a forked child. */
+void py_forget_claims_of_others(void);
 
 /* ---- tables.c ---- */
 

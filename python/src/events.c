@@ -160,6 +160,19 @@ static PyObject *raw_of(py_call *call, claret_event *event)
     return PY_RUN(call, claret_event_cl(&raw, event)) ? PyLong_FromVoidPtr(raw) : NULL;
 }
 
+static claret_status ask_held(bool *out, claret_event *event)
+{
+    *out = claret_event_is_held(event);
+    return CLARET_OK;
+}
+
+static PyObject *held_of(py_call *call, claret_event *event)
+{
+    bool is_held;
+    return PY_RUN(call, ask_held(&is_held, event)) ? PyBool_FromLong(is_held) : NULL;
+}
+
+PY_GETTER(held, event, held_of(call, x))
 PY_GETTER(state, event, state_of(call, x, false))
 PY_GETTER(done, event, state_of(call, x, true))
 PY_GETTER(times, event, times_of(call, x))
@@ -191,6 +204,7 @@ bool py_init_events(void)
     static PyGetSetDef properties[] = {
         PY_PROPERTY(state, "'queued', 'submitted', 'running', 'complete' or 'failed'."),
         PY_PROPERTY(done, "Whether it has completed or failed. Never waits."),
+        PY_PROPERTY(held, "Whether it waits for a user event or a host function, or is one."),
         PY_PROPERTY(times, "Nanoseconds on the device's clock. Waits, and needs a profiled queue."),
         PY_PROPERTY(seconds, "How long the command ran. Waits, and needs a profiled queue."),
         PY_PROPERTY(handle, "The cl_event."),

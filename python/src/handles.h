@@ -90,7 +90,7 @@ PyObject *py_from_text(const char *text);
     static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure))                          \
     {                                                                                              \
         py_call own, *call = &own;                                                                 \
-        py_begin(call);                                                                            \
+        py_begin_with(call, self, NULL);                                                           \
         claret_##noun *x = py_unwrap_on(call, &py_##noun##_kind, self, NULL);                      \
         return py_end(call, x ? (value) : NULL);                                                   \
     }

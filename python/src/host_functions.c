@@ -1,4 +1,5 @@
 /* A Python callable as a command in a queue. */
+#include "claims.h"
 #include "commands.h"
 
 typedef struct host_call {
@@ -31,7 +32,9 @@ static claret_status run(void *const *data, void *user)
     PyObject **lenders = py_scratch(&call, host->count, sizeof *lenders);
     for (size_t i = 0; i < host->count && !call.failed; i++)
         PyTuple_SetItem(views, (Py_ssize_t)i, lend(&call, &lenders[i], host, i, data[i]));
+    py_holds_up_a_queue = true;
     if (!call.failed) py_hold_object(&call, py_run_task(host->task, views));
+    py_holds_up_a_queue = false;
     for (size_t i = 0; lenders && i < host->count && lenders[i]; i++) {
         py_take_back(lenders[i]);
         Py_DECREF(lenders[i]);

@@ -108,7 +108,7 @@ static lender *new_lender(const py_loan *loan)
         self->low = (char *)loan->info.data - self->first;
         return self;
     }
-    self->low = PyMem_Malloc((size_t)self->span);
+    if (!claret_host_make_room((uint64_t)self->span)) self->low = PyMem_Malloc((size_t)self->span);
     if (!self->low) {
         Py_DECREF(self);
         return (lender *)PyErr_NoMemory();

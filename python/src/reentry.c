@@ -1,4 +1,5 @@
 /* The library's calls back into Python: from its own threads, during waits, and at exit. */
+#include "claims.h"
 #include "commands.h"
 
 #include <pthread.h>
@@ -43,14 +44,27 @@ static bool has_signal_raised(void *Py_UNUSED(user))
 {
     py_visit visit;
     if (!py_visit_begin(&visit)) return false;
+    py_note_long_wait();
     bool raised = PyErr_CheckSignals() < 0;
     py_visit_end(&visit);
     return raised;
 }
 
+/* The collector does not know how much memory an array stands for. */
+static void collect_garbage(void *Py_UNUSED(user))
+{
+    py_visit visit;
+    if (!py_visit_begin(&visit)) return;
+    bool was_enabled = PyGC_Enable(); /* or it would do nothing */
+    PyGC_Collect();
+    if (!was_enabled) PyGC_Disable();
+    py_visit_end(&visit);
+}
+
 PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the others some time.")
 {
     (void)call;
+    claret_prepare_exit();
     closed = is_closer = true;
     PyThreadState *thread = PyEval_SaveThread();
     for (int waited = 0; visitors > 0 && waited < PATIENCE_AT_EXIT_MS; waited++)
@@ -59,9 +73,10 @@ PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the 
     Py_RETURN_NONE;
 }
 
-static void forget_visitors(void)
+static void forget_other_threads(void)
 {
     visitors = 0;
+    py_forget_claims_of_others();
 }
 
 static claret_status status_for(PyObject *exception)
@@ -133,7 +148,8 @@ bool py_init_reentry(void)
     PyObject *registered = py_call_in("atexit", "register", "(N)",
                                       PyObject_GetAttrString(py.module, "_close_to_callbacks"));
     Py_XDECREF(registered);
-    pthread_atfork(NULL, NULL, forget_visitors);
+    pthread_atfork(NULL, NULL, forget_other_threads);
+    claret_set_shortage_handler(collect_garbage, NULL);
     claret_set_interrupt_check(has_signal_raised, NULL);
     return registered;
 }

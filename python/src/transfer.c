@@ -80,10 +80,15 @@ static bool read_into(py_call *call, const claret_array *array, PyObject *host)
     return PY_READ(call, claret_array_read(array, view->buf, (const int64_t *)view->strides, NULL));
 }
 
+enum { LARGE_DOWNLOAD = 1 << 20 }; /* smaller ones do not let go of the GIL to make room */
+
 PyObject *py_download(py_call *call, const claret_array *array)
 {
     if (call->failed) return NULL;
     claret_shape shape = claret_array_shape(array);
+    uint64_t bytes =
+        (uint64_t)claret_array_size(array) * claret_dtype_size(claret_array_dtype(array));
+    if (bytes >= LARGE_DOWNLOAD && !PY_READ(call, claret_host_make_room(bytes))) return NULL;
     bool is_fortran = !claret_array_is_contiguous(array, CLARET_ORDER_C) &&
                       claret_array_is_contiguous(array, CLARET_ORDER_F);
     PyObject *host = py_hold_object(

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,16 +35,26 @@ claret_status clr_file_read(clr_text *text, const char *path, size_t limit)
     return status;
 }
 
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
 /* Not mkstemp, whose files ignore the umask. */
 static int create_temporary(char *name, size_t size, const char *path)
 {
     static atomic_uint counter;
+    size_t longest = folder_length(path) + NAME_MAX - strlen(".XXXXXXXX.tmp");
+    size_t kept = CLR_MIN(strlen(path), longest);
+    while (kept && ((unsigned char)path[kept] & 0xc0) == 0x80) /* not within a character */
+        kept--;
     int descriptor = -1;
     for (int attempt = 0; attempt < 100 && descriptor < 0; attempt++) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         unsigned tag = ((unsigned)getpid() * 2654435761U) ^ ((unsigned)now.tv_nsec + counter++);
-        snprintf(name, size, "%s.%08x.tmp", path, tag);
+        snprintf(name, size, "%.*s.%08x.tmp", (int)kept, path, tag);
         descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor < 0 && errno != EEXIST) break;
     }
@@ -57,14 +68,23 @@ static void forget_names(clr_new_file *file)
     *file = (clr_new_file){0};
 }
 
+/* As far as this user may. Anyone may give a file to a group that they are in. */
+static void copy_rights(int descriptor, const struct stat *old)
+{
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
+        (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
+    fchmod(descriptor, old->st_mode & 0777);
+}
+
 static claret_status open_temporary(clr_new_file *file, const struct stat *old)
 {
     size_t size = strlen(file->path) + sizeof ".XXXXXXXX.tmp";
     file->temporary = clr_alloc(size);
     if (!file->temporary) return CLARET_ERROR_MEMORY;
     int descriptor = create_temporary(file->temporary, size, file->path);
-    if (descriptor < 0) return clr_fail_errno("write", file->path);
-    if (old) fchmod(descriptor, old->st_mode & 0777);
+    if (descriptor < 0)
+        return clr_fail_errno(old ? "write a replacement beside" : "write", file->path);
+    if (old) copy_rights(descriptor, old);
     file->stream = fdopen(descriptor, "w+b");
     if (file->stream) return CLARET_OK;
     claret_status status = clr_fail_errno("write", file->path);
@@ -73,16 +93,33 @@ static claret_status open_temporary(clr_new_file *file, const struct stat *old)
     return status;
 }
 
+/* So that a symbolic link stays one, even if what it names is still to be made. */
+static claret_status follow_links(char **out, const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    char name[PATH_MAX], target[PATH_MAX];
+    bool fits = snprintf(name, sizeof name, "%s", path) < PATH_MAX;
+    for (int links = 0; fits && links <= MOST_LINKS; links++) {
+        ssize_t length = readlink(name, target, sizeof target);
+        if (length <= 0) {
+            *out = clr_strndup(name, strlen(name));
+            return *out ? CLARET_OK : CLARET_ERROR_MEMORY;
+        }
+        size_t kept = target[0] == '/' ? 0 : folder_length(name);
+        fits = kept + (size_t)length < sizeof name;
+        if (fits) snprintf(name + kept, sizeof name - kept, "%.*s", (int)length, target);
+    }
+    errno = fits ? ELOOP : ENAMETOOLONG;
+    return clr_fail_errno("write", path);
+}
+
 claret_status clr_new_file_open(clr_new_file *file, const char *path)
 {
     *file = (clr_new_file){0};
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && access(path, W_OK) != 0) return clr_fail_errno("write", path);
-    /* Resolved, so that a symbolic link stays one. */
-    file->path = exists ? realpath(path, NULL) : NULL;
-    if (!file->path) file->path = clr_strndup(path, strlen(path));
-    if (!file->path) return CLARET_ERROR_MEMORY;
+    CLR_TRY(follow_links(&file->path, path));
 
     claret_status status;
     if (exists && !S_ISREG(old.st_mode)) { /* a pipe or a device is written, not replaced */
@@ -95,6 +132,17 @@ claret_status clr_new_file_open(clr_new_file *file, const char *path)
     return status;
 }
 
+/* Some file systems cannot, and a power cut then leaves the old file, which is whole too. */
+static void sync_folder_of(const char *path)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)folder_length(path), path);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
 claret_status clr_new_file_close(clr_new_file *file, claret_status status, bool durable)
 {
     if (!status && (fflush(file->stream) != 0 || ferror(file->stream) ||
@@ -105,6 +153,7 @@ claret_status clr_new_file_close(clr_new_file *file, claret_status status, bool 
         if (!status && rename(file->temporary, file->path) != 0)
             status = clr_fail_errno("replace", file->path);
         if (status) unlink(file->temporary);
+        if (!status && durable) sync_folder_of(file->path);
     }
     forget_names(file);
     return status;

@@ -1,7 +1,7 @@
 #include "base/host_memory.h"
 
-#include <inttypes.h>
 #include <limits.h>
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,21 +92,39 @@ static void apply_cgroups(clr_host_room *room, const char *root)
 clr_host_room clr_host_room_read(const char *root)
 {
     clr_host_room room = {.bytes = UINT64_MAX, .limit = "nothing"};
+    apply_cgroups(&room, root);
+    room.usable_bytes = room.bytes;
     apply_resource_limit(&room, root, RLIMIT_AS, "VmSize:", "the address-space limit");
     apply_resource_limit(&room, root, RLIMIT_DATA, "VmData:", "the data-size limit");
-    apply_cgroups(&room, root);
     return room;
 }
 
-claret_status clr_host_check_room(uint64_t bytes, const char *what)
+static uint64_t free_heap_bytes(void)
 {
-    enum { CHECKED_FROM = 8 << 20 };
-    clr_host_room room = {.bytes = UINT64_MAX};
-    if (bytes >= CHECKED_FROM) room = clr_host_room_read("");
-    if (bytes <= room.bytes) return CLARET_OK;
-    return clr_fail(CLARET_ERROR_MEMORY,
-                    "out of host memory: %s need %" PRIu64 " bytes, and %s leaves %" PRIu64, what,
-                    bytes, room.limit, room.bytes);
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
+    return mallinfo2().fordblks;
+#else
+    return 0;
+#endif
+}
+
+uint64_t clr_room_for_malloc(const clr_host_room *room)
+{
+    if (room->bytes == room->usable_bytes) return room->bytes;
+    uint64_t bytes = room->bytes + free_heap_bytes();
+    return bytes < room->usable_bytes ? bytes : room->usable_bytes;
+}
+
+void clr_heap_trim(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+uint64_t clr_resident_bytes(void)
+{
+    return 1024 * read_number("", "proc/self/status", "VmRSS:", 0);
 }
 
 static bool map(clr_pages *pages, size_t bytes)
@@ -124,16 +142,38 @@ static bool map(clr_pages *pages, size_t bytes)
     return true;
 }
 
+void clr_pages_touch(void *start, size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    for (size_t at = 0; at < bytes; at += page)
+        ((volatile char *)start)[at] = 0;
+}
+
 bool clr_pages_take(clr_pages *pages, size_t bytes, bool touch)
 {
     *pages = (clr_pages){0};
     if (bytes >= MAP_FROM ? !map(pages, bytes)
                           : posix_memalign(&pages->start, ALIGNMENT, bytes) != 0)
         return false;
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t at = 0; touch && at < bytes; at += page)
-        ((volatile char *)pages->start)[at] = 0;
+    if (touch) clr_pages_touch(pages->start, bytes);
     return true;
+}
+
+static uint64_t address_kibibytes(void)
+{
+    return read_number("", "proc/self/status", "VmSize:", 0);
+}
+
+bool clr_pages_take_from_heap(clr_pages *pages, size_t bytes, size_t spare, bool touch)
+{
+    *pages = (clr_pages){0};
+    if (free_heap_bytes() < bytes + spare) return false;
+    uint64_t before = address_kibibytes();
+    if (posix_memalign(&pages->start, ALIGNMENT, bytes) != 0) return false;
+    /* The free bytes may all be in smaller pieces. */
+    if (address_kibibytes() > before) clr_pages_free(pages);
+    if (pages->start && touch) clr_pages_touch(pages->start, bytes);
+    return pages->start != NULL;
 }
 
 void clr_pages_free(clr_pages *pages)

@@ -2,22 +2,26 @@
 #ifndef CLR_BASE_HOST_MEMORY_H
 #define CLR_BASE_HOST_MEMORY_H
 
-#include "base/error.h"
-
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct clr_host_room {
-    uint64_t bytes;    /* UINT64_MAX when nothing sets a limit */
-    const char *limit; /* the tightest one, in words */
-    bool counts_use;   /* a cgroup limit applies, which sees only pages that were touched */
+    uint64_t bytes;        /* UINT64_MAX when nothing sets a limit */
+    const char *limit;     /* the tightest one, in words */
+    uint64_t usable_bytes; /* what cgroups alone leave */
+    bool counts_use;       /* a cgroup limit applies, which sees only pages that were touched */
 } clr_host_room;
 
 /* Reads the resource limits, and the files under ROOT/proc and ROOT/sys. Pass "" outside tests. */
 clr_host_room clr_host_room_read(const char *root);
-/* Before filling that much memory: under a cgroup, malloc succeeds and the process is killed. */
-CLARET_MUST_USE claret_status clr_host_check_room(uint64_t bytes, const char *what);
+/* The heap keeps the addresses of what was freed, which limits count but malloc can use again. */
+uint64_t clr_room_for_malloc(const clr_host_room *room);
+/* Gives the system the heap's free pages. */
+void clr_heap_trim(void);
+
+/* Of this process; 0 where that cannot be read. */
+uint64_t clr_resident_bytes(void);
 
 typedef struct clr_pages {
     void *start;   /* aligned to 128 bytes */
@@ -27,6 +31,9 @@ typedef struct clr_pages {
 
 /* False when the system refuses. `touch` makes the pages count as used at once. */
 bool clr_pages_take(clr_pages *pages, size_t bytes, bool touch);
+/* The same, but only from addresses that the heap has already, of which it leaves `spare` bytes. */
+bool clr_pages_take_from_heap(clr_pages *pages, size_t bytes, size_t spare, bool touch);
+void clr_pages_touch(void *start, size_t bytes);
 void clr_pages_free(clr_pages *pages);
 
 /* For a range that is about to be written whole. The last two are hints: they reach no page outside

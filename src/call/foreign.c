@@ -7,7 +7,7 @@
 
 static clr_compiler compiler_of(const claret_program *program)
 {
-    return (clr_compiler){program->context->id, program->device};
+    return (clr_compiler){program->context, program->device};
 }
 
 static claret_status read_signatures(claret_program *program)

@@ -85,7 +85,7 @@ claret_status claret_program_link(claret_program **out, claret_programs objects,
 
     /* Together these stand for the result in the caches. */
     clr_unit *unit = &(*out)->unit;
-    linking l = {objects, given.flags ? given.flags : "", {first->context->id, first->device}, {0}};
+    linking l = {objects, given.flags ? given.flags : "", {first->context, first->device}, {0}};
     for (size_t i = 0; i < objects.count; i++) {
         const clr_unit *part = &objects.items[i]->unit;
         clr_text_printf(&unit->text, "// object %zu: %s\n%s", i, part->flags.data, part->text.data);

@@ -67,7 +67,7 @@ claret_status clr_program_compile_with(cl_program *id, const claret_program *pro
     char *log = NULL;
     claret_status status = clr_text_status(text.failed ? &text : &flags);
     if (!status)
-        status = clr_compile(id, &log, &(clr_compiler){program->context->id, program->device},
+        status = clr_compile(id, &log, &(clr_compiler){program->context, program->device},
                              text.data, flags.data, unit->is_object);
     free(log);
     clr_text_free(&text);
@@ -85,7 +85,7 @@ static claret_status rebuild(cl_program *id, const char *kernel, const char *add
 static claret_status make(clr_build *build, const void *details)
 {
     const claret_program *program = details;
-    clr_compiler compiler = {program->context->id, program->device};
+    clr_compiler compiler = {program->context, program->device};
     CLR_TRY(clr_compile(&build->id, &build->log, &compiler, program->unit.text.data,
                         program->unit.flags.data, false));
     return clr_signatures_read(
@@ -110,7 +110,7 @@ claret_status clr_program_from_unit(claret_program **out, claret_queue *queue, c
                          .details = program};
     if (!unit->is_object) return clr_program_conclude(out, clr_program_build(program, &source));
     return clr_program_conclude(out, clr_compile(&program->object, &program->object_log,
-                                                 &(clr_compiler){queue->context->id, queue->device},
+                                                 &(clr_compiler){queue->context, queue->device},
                                                  source.text, source.options, true));
 }
 

@@ -163,6 +163,10 @@ claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)
     if (!q.status)
         capabilities->hides_images =
             capabilities->info.images && strstr(capabilities->info.version, "PoCL");
+    /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
+    bool is_large = !q.status && strstr(capabilities->info.version, "PoCL") &&
+                    strtol(capabilities->info.driver_version, NULL, 10) > 3;
+    capabilities->first_compilation_bytes = (size_t)(is_large ? 384 : 160) << 20;
     capabilities->runs_on_host = capabilities->info.type == CLARET_DEVICE_CPU;
     return q.status;
 }

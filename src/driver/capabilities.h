@@ -10,12 +10,13 @@ typedef struct clr_capabilities {
     claret_device_info info;
     size_t max_parameter_bytes;
     size_t max_item_sizes[3];
-    size_t buffer_alignment;   /* bytes */
-    bool runs_on_host;         /* a CPU that works on memory which we allocate */
-    bool bare_fp16;            /* half arithmetic without cl_khr_fp16 and its functions */
-    bool nvidia_compiler;      /* see program/compile.c for its habits */
-    bool hides_images;         /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
-    bool inline_ptx;           /* of compute capability 7.0 */
+    size_t buffer_alignment;        /* bytes */
+    size_t first_compilation_bytes; /* of host memory, in each context */
+    bool runs_on_host;              /* a CPU that works on memory which we allocate */
+    bool bare_fp16;                 /* half arithmetic without cl_khr_fp16 and its functions */
+    bool nvidia_compiler;           /* see program/compile.c for its habits */
+    bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
+    bool inline_ptx;                /* of compute capability 7.0 */
     bool groups_make_progress; /* a work-group that has started runs, whatever others wait for */
 } clr_capabilities;
 

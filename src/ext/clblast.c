@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,7 +15,18 @@ typedef cl_int scratch_function(int, int, int, size_t, size_t, size_t, size_t, s
                                 size_t, size_t, size_t, cl_command_queue *, size_t *);
 
 static void *functions[sizeof letters - 1][ROUTINES];
+static cl_int (*clear_cache)(void);
 static char problem[512];
+static _Atomic uint64_t era;
+static atomic_bool exiting;
+
+/* For every call. CLBlast fills its table of devices, and its caches, as if it had one thread. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void note_exit(void)
+{
+    exiting = true;
+}
 
 static void open_library(void)
 {
@@ -22,7 +34,8 @@ static void open_library(void)
                                            "GemmTempBufferSize"};
     const char *path = getenv("CLARET_CLBLAST");
     void *library = dlopen(path && *path ? path : "libclblast.so.1", RTLD_NOW | RTLD_LOCAL);
-    bool found = library != NULL;
+    if (library) clear_cache = (cl_int(*)(void))dlsym(library, "CLBlastClearCache");
+    bool found = clear_cache != NULL;
     for (size_t type = 0; letters[type]; type++)
         for (size_t routine = 0; routine < ROUTINES && found; routine++) {
             char name[64];
@@ -30,7 +43,10 @@ static void open_library(void)
             functions[type][routine] = dlsym(library, name);
             found = functions[type][routine] != NULL;
         }
-    if (found) return;
+    if (found) {
+        atexit(note_exit); /* runs before CLBlast's destructors, which came first */
+        return;
+    }
     const char *reason = dlerror();
     snprintf(problem, sizeof problem, "%s", reason ? reason : "a function is missing");
 }
@@ -47,6 +63,20 @@ claret_status clr_blast_load(void)
                     problem);
 }
 
+void clr_blast_forget(void)
+{
+    if (exiting) return;
+    pthread_mutex_lock(&lock);
+    clear_cache();
+    era++;
+    pthread_mutex_unlock(&lock);
+}
+
+uint64_t clr_blast_era(void)
+{
+    return era;
+}
+
 static void *function_for(const clr_blast_product *product, int routine)
 {
     return functions[product->dtype - CLARET_F32][routine];
@@ -61,10 +91,12 @@ cl_int clr_blast_scratch_bytes(size_t *bytes, const clr_blast_product *product,
                                cl_command_queue queue)
 {
     *bytes = 0;
-    if (product->batches > 1) return CL_SUCCESS; /* that routine finds its own */
     scratch_function *ask = (scratch_function *)function_for(product, SCRATCH);
-    return ask(SHAPE(product), PLACE(product->a), PLACE(product->b), PLACE(product->c), &queue,
-               bytes);
+    pthread_mutex_lock(&lock);
+    cl_int code =
+        ask(SHAPE(product), PLACE(product->a), PLACE(product->b), PLACE(product->c), &queue, bytes);
+    pthread_mutex_unlock(&lock);
+    return code;
 }
 
 #define ONE(matrix) (matrix).memory, PLACE(matrix)
@@ -81,7 +113,7 @@ cl_int clr_blast_scratch_bytes(size_t *bytes, const clr_blast_product *product,
                                size_t, cl_mem, size_t, size_t, size_t, T, cl_mem, size_t, size_t,  \
                                size_t, size_t, cl_command_queue *, cl_event *);                    \
         static const T zero;                                                                       \
-        if (p->batches == 1)                                                                       \
+        if (!p->batched)                                                                           \
             return ((single *)function_for(p, SINGLE))(SHAPE(p), one, ONE(p->a), ONE(p->b), zero,  \
                                                        ONE(p->c), &queue, event, p->scratch);      \
         return ((batched *)function_for(p, BATCHED))(SHAPE(p), one, MANY(p->a), MANY(p->b), zero,  \
@@ -92,7 +124,7 @@ DEFINE_ENQUEUE(cl_double, 1)
 DEFINE_ENQUEUE(cl_float2, ((cl_float2){{1, 0}}))
 DEFINE_ENQUEUE(cl_double2, ((cl_double2){{1, 0}}))
 
-cl_int clr_blast_enqueue(const clr_blast_product *product, cl_command_queue queue, cl_event *event)
+static cl_int enqueue(const clr_blast_product *product, cl_command_queue queue, cl_event *event)
 {
     switch (product->dtype) {
     case CLARET_F32: return enqueue_cl_float(product, queue, event);
@@ -100,4 +132,12 @@ cl_int clr_blast_enqueue(const clr_blast_product *product, cl_command_queue queu
     case CLARET_C64: return enqueue_cl_float2(product, queue, event);
     default: return enqueue_cl_double2(product, queue, event);
     }
+}
+
+cl_int clr_blast_enqueue(const clr_blast_product *product, cl_command_queue queue, cl_event *event)
+{
+    pthread_mutex_lock(&lock);
+    cl_int code = enqueue(product, queue, event);
+    pthread_mutex_unlock(&lock);
+    return code;
 }

@@ -3,15 +3,21 @@
 
 #include "base/alloc.h"
 #include "ext/operands.h"
+#include "runtime/pressure.h"
+
+#include <utlist.h>
 
 /* Far fewer than the kernels that a context keeps, since a plan's tables can be large. */
-enum { MOST_PLANS = 32 };
+enum { MOST_PLANS = 32, LARGE_TABLES = 1 << 20 };
 
 typedef struct plan_cache {
     clr_cached cached;
-    pthread_mutex_t lock;
-    clr_fft_plan *recent[MOST_PLANS]; /* the latest first */
+    clr_fft_plan *recent[MOST_PLANS]; /* the latest first; NULL in the place of one that is gone */
+    struct plan_cache *prev, *next;
 } plan_cache;
+
+static plan_cache *caches;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the list, and for each in it */
 
 static void release_plan(clr_fft_plan *plan)
 {
@@ -19,17 +25,39 @@ static void release_plan(clr_fft_plan *plan)
     for (size_t i = 0; i < plan->step_count; i++)
         clr_kernel_release(plan->steps[i].kernel);
     for (size_t i = 0; i < plan->table_count; i++)
-        clr_cl.ReleaseMemObject(plan->tables[i]);
+        clr_block_free(&plan->tables[i]);
     free(plan);
 }
 
 static void destroy_cache(clr_cached *cached)
 {
     plan_cache *cache = (plan_cache *)cached;
+    pthread_mutex_lock(&lock);
+    DL_DELETE(caches, cache);
+    pthread_mutex_unlock(&lock);
     for (size_t i = 0; i < MOST_PLANS; i++)
         release_plan(cache->recent[i]);
-    pthread_mutex_destroy(&cache->lock);
     free(cache);
+}
+
+static bool has_large_tables(const clr_fft_plan *plan)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < plan->table_count; i++)
+        bytes += plan->tables[i].bytes;
+    return bytes >= LARGE_TABLES;
+}
+
+static void drop_large_plans(void)
+{
+    pthread_mutex_lock(&lock);
+    for (plan_cache *cache = caches; cache; cache = cache->next)
+        for (size_t i = 0; i < MOST_PLANS; i++) {
+            if (!cache->recent[i] || !has_large_tables(cache->recent[i])) continue;
+            release_plan(cache->recent[i]);
+            cache->recent[i] = NULL;
+        }
+    pthread_mutex_unlock(&lock);
 }
 
 static plan_cache *cache_of(const claret_queue *queue)
@@ -41,7 +69,10 @@ static plan_cache *cache_of(const claret_queue *queue)
     if (!cache) return NULL;
     atomic_init(&cache->cached.refs, 1);
     cache->cached.destroy = destroy_cache;
-    pthread_mutex_init(&cache->lock, NULL);
+    clr_last_resort = drop_large_plans;
+    pthread_mutex_lock(&lock);
+    DL_APPEND(caches, cache);
+    pthread_mutex_unlock(&lock);
     return (plan_cache *)clr_memory_cache_keep(queue->context, queue->device, key, &cache->cached);
 }
 
@@ -49,7 +80,7 @@ static plan_cache *cache_of(const claret_queue *queue)
  * kept if there is no other. */
 static clr_fft_plan *recall(plan_cache *cache, const clr_fft_axis *axis, clr_fft_plan *made)
 {
-    pthread_mutex_lock(&cache->lock);
+    pthread_mutex_lock(&lock);
     size_t place = 0;
     clr_fft_plan *plan = NULL, *dropped = NULL;
     for (; place < MOST_PLANS && !plan; place++)
@@ -63,7 +94,7 @@ static clr_fft_plan *recall(plan_cache *cache, const clr_fft_axis *axis, clr_fft
         memmove(cache->recent + 1, cache->recent, (place - 1) * sizeof(clr_fft_plan *));
         clr_refs_add(&(cache->recent[0] = plan)->refs);
     }
-    pthread_mutex_unlock(&cache->lock);
+    pthread_mutex_unlock(&lock);
     release_plan(dropped);
     return plan;
 }
@@ -114,7 +145,7 @@ static claret_status run_plan(claret_queue *queue, const clr_fft_plan *plan,
         [CLR_FFT_SCRATCH] = scratch ? scratch->buffer : NULL};
     claret_status status = CLARET_OK;
     for (size_t i = 0; i < plan->table_count && !status; i++)
-        status = claret_buffer_wrap(&memory[CLR_FFT_TABLE + i], plan->tables[i]);
+        status = claret_buffer_wrap(&memory[CLR_FFT_TABLE + i], plan->tables[i].id);
     for (size_t i = 0; i < plan->step_count && !status; i++)
         status = launch(queue, &plan->steps[i], memory);
     for (size_t i = 0; i < plan->table_count; i++)

@@ -45,7 +45,7 @@ typedef struct clr_fft_plan {
     clr_fft_axis axis;
     size_t step_count, table_count, scratch_bytes;
     clr_fft_step steps[CLR_MOST_FFT_STEPS];
-    cl_mem tables[CLR_MOST_FFT_TABLES];
+    clr_block tables[CLR_MOST_FFT_TABLES];
 } clr_fft_plan;
 
 /* Fills in a plan that has only its axis; after a failure, partly. From vkfft.c, or no_vkfft.c. */

@@ -8,7 +8,8 @@
 
 typedef struct command_details {
     clr_blast_product product;
-    bool on_host;
+    size_t each_call; /* products */
+    bool on_host, out_of_order;
 } command_details;
 
 /* CLBlast's kernels count elements in an int, from the start of the memory. */
@@ -46,76 +47,38 @@ static clr_blast_matrix matrix_of(const claret_array *stack)
         .transposed = transposed};
 }
 
-static cl_int run_sample(const claret_queue *queue, clr_blast_product sample)
+static clr_blast_product starting_at(clr_blast_product product, size_t batch)
 {
-    enum { ELEMENTS = 8 };
-    cl_int code;
-    cl_double2 zeros[ELEMENTS] = {0};
-    cl_command_queue own =
-        clr_cl.CreateCommandQueue(queue->context->id, queue->device->id, 0, &code);
-    if (code) return code;
-    cl_mem memory =
-        clr_cl.CreateBuffer(queue->context->id, CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &code);
-    if (!code) {
-        sample.a = sample.b = sample.c = (clr_blast_matrix){memory, 0, 1, 1, false};
-        sample.c.offset = ELEMENTS / 2;
-        code = clr_blast_enqueue(&sample, own, NULL);
-        clr_cl.Finish(own);
-        clr_cl.ReleaseMemObject(memory);
+    product.a.offset += batch * product.a.batch_stride;
+    product.b.offset += batch * product.b.batch_stride;
+    product.c.offset += batch * product.c.batch_stride;
+    product.batches -= batch;
+    return product;
+}
+
+static cl_int enqueue_calls(const command_details *self, cl_command_queue queue, cl_event *event)
+{
+    cl_int code = CL_SUCCESS;
+    for (size_t done = 0; done < self->product.batches && !code; done += self->each_call) {
+        clr_blast_product part = starting_at(self->product, done);
+        bool is_last = part.batches <= self->each_call;
+        if (!is_last) part.batches = self->each_call;
+        code = clr_blast_enqueue(&part, queue, is_last ? event : NULL);
+        if (!code && !is_last && self->out_of_order)
+            code = clr_cl.EnqueueBarrierWithWaitList(queue, 0, NULL, NULL);
     }
-    clr_cl.ReleaseCommandQueue(own);
+    /* A failed command is not on record as using its memory, though some of its kernels do. */
+    if (code) clr_cl.Finish(queue);
     return code;
-}
-
-static claret_status check_sample(cl_int code, const claret_device *device)
-{
-    enum { TOO_MUCH_LOCAL_MEMORY = -2046 }; /* CLBlast's own */
-    const claret_device_info *info = &device->capabilities.info;
-    if (code != CL_INVALID_WORK_GROUP_SIZE && code != CL_INVALID_WORK_ITEM_SIZE &&
-        code != TOO_MUCH_LOCAL_MEMORY)
-        return clr_check(code, "build CLBlast's kernels");
-    return clr_fail(CLARET_ERROR_UNSUPPORTED,
-                    "CLBlast needs more than %s has: groups of %zu, and %zu bytes of local memory",
-                    info->name, info->max_group_size, (size_t)info->local_memory);
-}
-
-static void destroy_note(clr_cached *note)
-{
-    free(note);
-}
-
-/* CLBlast builds a routine at its first use, which takes seconds. So that use is on a queue of its
- * own, and not under the lock that every thread's commands need. */
-static claret_status build_routine(const claret_queue *queue, const clr_blast_product *product)
-{
-    clr_blast_product sample = {product->dtype, CLR_MIN(product->batches, 2), .rows = 1,
-                                .columns = 1, .depth = 1};
-    const size_t words[] = {(size_t)sample.dtype, sample.batches};
-    clr_hash key = clr_hash_string(clr_hash_bytes(words, sizeof words), "CLBlast");
-    clr_cached *note = clr_memory_cache_find(queue->context, queue->device, key);
-    if (!note) {
-        /* CLBlast can crash when two threads make its first call at once. */
-        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-        pthread_mutex_lock(&lock);
-        cl_int code = run_sample(queue, sample);
-        pthread_mutex_unlock(&lock);
-        CLR_TRY(check_sample(code, queue->device));
-        if (!(note = clr_alloc_zeroed(1, sizeof *note))) return CLARET_ERROR_MEMORY;
-        atomic_init(&note->refs, 1);
-        note->destroy = destroy_note;
-        note = clr_memory_cache_keep(queue->context, queue->device, key, note);
-    }
-    clr_cached_release(note);
-    return CLARET_OK;
 }
 
 /* Which of CLBlast's launches is a kernel's first cannot be told, so all of them are watched. */
 static cl_int enqueue_product(const void *details, cl_command_queue queue, cl_event *event)
 {
     const command_details *self = details;
-    if (!self->on_host) return clr_blast_enqueue(&self->product, queue, event);
+    if (!self->on_host) return enqueue_calls(self, queue, event);
     cl_event last;
-    cl_int code = clr_blast_enqueue(&self->product, queue, &last);
+    cl_int code = enqueue_calls(self, queue, &last);
     if (code) return code;
     if (event) clr_cl.RetainEvent(*event = last);
     clr_cl.Flush(queue);
@@ -123,14 +86,30 @@ static cl_int enqueue_product(const void *details, cl_command_queue queue, cl_ev
     return CL_SUCCESS;
 }
 
-static claret_status allocate_scratch(claret_array **out, claret_queue *queue,
-                                      const clr_blast_product *product)
+/* What CLBlast may allocate by itself, outside the budget. A driver that uses the host's memory may
+ * abort when that fails. The bound also keeps CLBlast's offsets within an int. */
+static uint64_t loose_bytes(const claret_device *device)
 {
-    size_t bytes;
-    *out = NULL;
-    CLR_TRY(clr_check(clr_blast_scratch_bytes(&bytes, product, queue->timeline->id),
+    const claret_device_info *info = &device->capabilities.info;
+    if (info->host_memory || device->capabilities.runs_on_host) return 0;
+    uint64_t left = info->global_memory - CLR_MIN(device->allocated_bytes, info->global_memory);
+    return CLR_MIN(left / 4, 1 << 30);
+}
+
+/* Large matrices are copied to scratch first. Small ones need none, and all go in one call. */
+static claret_status plan_calls(command_details *details, size_t *scratch_bytes,
+                                const claret_queue *queue)
+{
+    clr_blast_product *product = &details->product;
+    /* An operand that does not start its memory may need scratch for that reason alone. */
+    clr_blast_product last = starting_at(*product, product->batches - 1);
+    CLR_TRY(clr_check(clr_blast_scratch_bytes(scratch_bytes, &last, queue->timeline->id),
                       "plan a matrix product"));
-    return bytes ? clr_allocate_alone(out, queue, CLARET_U8, (int64_t)bytes) : CLARET_OK;
+    size_t most = *scratch_bytes ? loose_bytes(queue->device) / *scratch_bytes : SIZE_MAX;
+    details->each_call = CLR_MAX(CLR_MIN(most, product->batches), 1);
+    product->batched = details->each_call > 1;
+    if (product->batched) *scratch_bytes = 0;
+    return CLARET_OK;
 }
 
 claret_status clr_gemm_clblast(claret_queue *queue, const clr_gemm *gemm)
@@ -144,12 +123,17 @@ claret_status clr_gemm_clblast(claret_queue *queue, const clr_gemm *gemm)
     command_details details = {{gemm->c->dtype, (size_t)shape[CLR_BATCH], (size_t)shape[CLR_ROWS],
                                 (size_t)shape[CLR_COLUMNS],
                                 (size_t)gemm->a->layout.shape[CLR_COLUMNS], matrix_of(gemm->a),
-                                matrix_of(gemm->b), matrix_of(gemm->c), NULL},
-                               queue->device->capabilities.runs_on_host};
-    CLR_TRY(build_routine(queue, &details.product));
-    claret_array *scratch;
-    CLR_TRY(allocate_scratch(&scratch, queue, &details.product));
-    if (scratch) details.product.scratch = scratch->buffer->root->block.id;
+                                matrix_of(gemm->b), matrix_of(gemm->c), .scratch = NULL},
+                               .on_host = queue->device->capabilities.runs_on_host,
+                               .out_of_order = queue->timeline->out_of_order};
+    size_t scratch_bytes;
+    CLR_TRY(plan_calls(&details, &scratch_bytes, queue));
+    CLR_TRY(clr_blast_build(queue, &details.product));
+    claret_array *scratch = NULL;
+    if (scratch_bytes) {
+        CLR_TRY(clr_allocate_alone(&scratch, queue, CLARET_U8, (int64_t)scratch_bytes));
+        details.product.scratch = scratch->buffer->root->block.id;
+    }
     const clr_access accesses[] = {{gemm->a->buffer, false},
                                    {gemm->b->buffer, false},
                                    {gemm->c->buffer, true},

@@ -1,5 +1,6 @@
 sources += files(
   'clblast.c',
+  'clblast_routines.c',
   'fft.c',
   'fft_plan.c',
   'gemm_clblast.c',

@@ -2,6 +2,7 @@
  * are ours: its programs go through the caches, and its launches are written into a plan. */
 #include "base/alloc.h"
 #include "ext/fft_plan.h"
+#include "runtime/pressure.h"
 
 #include <locale.h>
 #include <math.h>
@@ -13,8 +14,7 @@ typedef struct recorder {
     claret_status status; /* of a failure that VkFFT knows only as a code */
     bool recording;       /* before that, launches fill tables, and really run */
     cl_mem memory[CLR_FFT_TABLE];
-    cl_mem created[4 * CLR_MOST_FFT_TABLES];
-    size_t created_count;
+    clr_block created[4 * CLR_MOST_FFT_TABLES];
 } recorder;
 
 static _Thread_local recorder *current;
@@ -23,6 +23,12 @@ static cl_int note(claret_status status)
 {
     if (!current->status) current->status = status;
     return status ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+/* A card reports a shortage only at a table's first use. */
+static cl_int note_filling(cl_int code)
+{
+    return note(clr_check(code, "fill a transform's table"));
 }
 
 static cl_int refuse(void)
@@ -81,38 +87,64 @@ static cl_int release_kernel(cl_kernel kernel)
     return CL_SUCCESS;
 }
 
-static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
-                            cl_int *code)
+typedef struct table_request {
+    clr_block *block;
+    clr_request request;
+} table_request;
+
+static claret_status allocate_table(void *details)
 {
-    if (current->created_count == CLR_COUNT(current->created)) {
-        *code = refuse();
-        return NULL;
-    }
-    cl_mem memory = clr_cl.CreateBuffer(context, flags, bytes, host, code);
-    if (!note(clr_check(*code, "allocate a transform's table")))
-        current->created[current->created_count++] = memory;
-    return memory;
+    const table_request *wanted = details;
+    return clr_block_allocate(wanted->block, current->queue, &wanted->request);
+}
+
+/* NULL finds a free place. */
+static clr_block *find_created(cl_mem memory)
+{
+    for (size_t k = 0; k < CLR_COUNT(current->created); k++)
+        if (current->created[k].id == memory) return &current->created[k];
+    return NULL;
+}
+
+static cl_mem create_buffer(cl_mem_flags flags, size_t bytes, const void *data, cl_int *code)
+{
+    table_request wanted = {find_created(NULL),
+                            {.bytes = bytes, .access = flags & CL_MEM_READ_ONLY, .data = data}};
+    *code = wanted.block ? note(clr_attempt_with_room(allocate_table, &wanted)) : refuse();
+    return *code ? NULL : wanted.block->id;
+}
+
+/* What the plan has taken is no longer there. */
+static cl_int release_buffer(cl_mem memory)
+{
+    clr_block *block = find_created(memory);
+    if (block) clr_block_free(block);
+    return CL_SUCCESS;
+}
+
+/* Tables are worked out on the host first. */
+static void *allocate_on_host(size_t bytes)
+{
+    return note(clr_make_host_room(bytes, "a transform's tables")) ? NULL : malloc(bytes);
 }
 
 /* The number of the memory that an argument holds, as far as the plan has room for it. */
 static int find_memory(const void *value, size_t size)
 {
-    if (size != sizeof(cl_mem)) return CLR_FFT_VALUE;
+    cl_mem memory = NULL;
+    if (size == sizeof(cl_mem)) memcpy((void *)&memory, value, size);
+    if (!memory) return CLR_FFT_VALUE;
     clr_fft_plan *plan = current->plan;
     for (int k = 0; k < CLR_FFT_TABLE; k++)
-        if (current->memory[k] && memcmp(value, &current->memory[k], size) == 0) return k;
+        if (current->memory[k] == memory) return k;
     for (size_t k = 0; k < plan->table_count; k++)
-        if (memcmp(value, &plan->tables[k], size) == 0) return CLR_FFT_TABLE + (int)k;
-    for (size_t k = 0; k < current->created_count; k++) {
-        if (memcmp(value, &current->created[k], size) != 0) continue;
-        if (plan->table_count == CLR_MOST_FFT_TABLES
-                ? refuse()
-                : note(clr_check(clr_cl.RetainMemObject(current->created[k]), "keep a table")))
-            break;
-        plan->tables[plan->table_count] = current->created[k];
-        return CLR_FFT_TABLE + (int)plan->table_count++;
-    }
-    return CLR_FFT_VALUE;
+        if (plan->tables[k].id == memory) return CLR_FFT_TABLE + (int)k;
+    clr_block *block = find_created(memory);
+    if (block && plan->table_count == CLR_MOST_FFT_TABLES) refuse();
+    if (!block || current->status) return CLR_FFT_VALUE;
+    plan->tables[plan->table_count] = *block;
+    *block = (clr_block){0};
+    return CLR_FFT_TABLE + (int)plan->table_count++;
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
@@ -132,8 +164,8 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, const size_t *gl
     clr_fft_step *step = (clr_fft_step *)kernel;
     clr_fft_plan *plan = current->plan;
     if (!current->recording)
-        return clr_cl.EnqueueNDRangeKernel(queue, step->kernel->id, 3, NULL, global, local, 0, NULL,
-                                           NULL);
+        return note_filling(clr_cl.EnqueueNDRangeKernel(queue, step->kernel->id, 3, NULL, global,
+                                                        local, 0, NULL, NULL));
     if (plan->step_count == CLR_MOST_FFT_STEPS) return refuse();
     step->grid = (clr_grid){.dims = 3,
                             .global = {global[0], global[1], global[2]},
@@ -149,7 +181,7 @@ static char *no_locale(void)
 }
 
 #define clBuildProgram(...) CL_SUCCESS
-#define clCreateBuffer create_buffer
+#define clCreateBuffer(context, ...) create_buffer(__VA_ARGS__)
 #define clCreateCommandQueue clr_cl.CreateCommandQueue
 #define clCreateKernel create_kernel
 #define clCreateProgramWithBinary clr_cl.CreateProgramWithBinary
@@ -157,16 +189,17 @@ static char *no_locale(void)
 #define clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, ...)                    \
     enqueue(queue, kernel, global, local)
 #define clEnqueueReadBuffer clr_cl.EnqueueReadBuffer
-#define clEnqueueWriteBuffer clr_cl.EnqueueWriteBuffer
+#define clEnqueueWriteBuffer(...) note_filling(clr_cl.EnqueueWriteBuffer(__VA_ARGS__))
 #define clFinish clr_cl.Finish
 #define clGetDeviceInfo get_device_info
 #define clGetProgramBuildInfo clr_cl.GetProgramBuildInfo
 #define clGetProgramInfo clr_cl.GetProgramInfo
 #define clReleaseCommandQueue clr_cl.ReleaseCommandQueue
 #define clReleaseKernel release_kernel
-#define clReleaseMemObject clr_cl.ReleaseMemObject
+#define clReleaseMemObject release_buffer
 #define clReleaseProgram(program) (clr_build_release((clr_build *)(program)), CL_SUCCESS)
 #define clSetKernelArg set_argument
+#define malloc allocate_on_host
 /* The library never prints, and changes the locale only for this thread. */
 #undef printf
 #define printf(...) ((void)0)
@@ -227,9 +260,12 @@ claret_status clr_fft_generate(clr_fft_plan *plan, const claret_queue *queue)
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return clr_fail(CLARET_ERROR_MEMORY, "out of host memory");
     locale_t earlier = uselocale(plain);
+    recorder *outer = current; /* a shortage handler may make a transform of its own */
     current = &r;
     VkFFTResult result = record(&r, &application);
-    current = NULL;
+    current = outer;
+    for (size_t k = 0; k < CLR_COUNT(r.created); k++)
+        clr_block_free(&r.created[k]); /* VkFFT forgets some when it fails */
     uselocale(earlier);
     freelocale(plain);
     if (r.status || !result) return r.status;

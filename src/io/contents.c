@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/host_memory.h"
 #include "base/options.h"
+#include "runtime/pool.h"
+#include "runtime/pressure.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,8 +17,9 @@ enum { MOST_HEADER_GROWTH = 32 << 20 };
 static uint64_t default_limit(void)
 {
     uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t room = clr_host_room_read("").bytes;
-    return CLR_MIN(installed, room) / 2;
+    clr_host_room room = clr_host_room_read("");
+    uint64_t left = CLR_MIN(installed, clr_room_for_malloc(&room));
+    return CLR_MIN(installed, left + clr_pools_held_on_host()) / 2;
 }
 
 static claret_status check_options(claret_load_options *options)
@@ -198,6 +201,7 @@ static claret_status read_bytes(claret_file *file, const char *path)
     struct stat about;
     if (stat(path, &about) == 0 && S_ISREG(about.st_mode)) {
         CLR_TRY(clr_file_blame(file, check_limit(file, (uint64_t)about.st_size, "has")));
+        CLR_TRY(clr_make_host_room((uint64_t)about.st_size, "a file's bytes"));
         CLR_TRY(
             clr_reserve(&file->bytes.data, &file->bytes.capacity, (size_t)about.st_size + 1, 1));
     }
@@ -308,7 +312,8 @@ claret_status clr_file_check_entry(const claret_file *file, size_t index)
 static claret_status to_device_layout(clr_elements *elements, const clr_npy *npy)
 {
     if (clr_record_is_native(&npy->record)) return CLARET_OK;
-    char *unpacked = clr_alloc_zeroed(npy->count, claret_dtype_size(npy->record.dtype));
+    char *unpacked =
+        clr_alloc_with_room(npy->count, claret_dtype_size(npy->record.dtype), "a file's elements");
     if (!unpacked) return CLARET_ERROR_MEMORY;
     clr_record_unpack(unpacked, elements->data, &npy->record, npy->count);
     free(elements->owned);
@@ -321,7 +326,7 @@ claret_status clr_file_elements(clr_elements *out, const claret_file *file, size
     *out = (clr_elements){file->bytes.data, NULL};
     if (file->info.format == CLARET_FORMAT_NPZ) {
         size_t size = file->zip.members[index].size;
-        out->data = out->owned = clr_alloc(size);
+        out->data = out->owned = clr_alloc_with_room(size, 1, "an archive's member");
         if (!out->owned) return CLARET_ERROR_MEMORY;
         CLR_TRY(blame_entry(file, index, clr_zip_read(out->owned, size, &file->zip, index)));
     }

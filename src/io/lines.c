@@ -1,7 +1,7 @@
 #include "io/lines.h"
 
 #include "base/alloc.h"
-#include "base/host_memory.h"
+#include "runtime/pressure.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ static claret_status add_line(clr_lines *lines, clr_span text, size_t number)
         return clr_fail(CLARET_ERROR_LIMIT, "a table has under 2^32 lines, each under 4 GiB");
     if (lines->count == lines->capacity) /* which doubles */
         CLR_TRY(
-            clr_host_check_room(lines->count * sizeof *lines->items, "the table's further lines"));
+            clr_make_host_room(lines->count * sizeof *lines->items, "the table's further lines"));
     CLR_TRY(clr_reserve(&lines->items, &lines->capacity, lines->count + 1, sizeof *lines->items));
     size_t mark = comment_mark_length(trimmed);
     lines->items[lines->count++] = (clr_line){.text = mark ? clr_span_after(trimmed, mark) : text,

@@ -1,6 +1,7 @@
 /* From a file's contents to arrays on a device. */
 #include "base/alloc.h"
 #include "io/contents.h"
+#include "runtime/pressure.h"
 
 #include <claret/claret.h>
 #include <inttypes.h>
@@ -43,7 +44,8 @@ static claret_status load_columns(claret_array **out, claret_queue *queue, const
     bool fp64 = claret_device_describe(claret_queue_device(queue))->fp64;
     claret_dtype dtype = file->options.dtype;
     if (!dtype) dtype = clr_table_dtype(&file->table, first, count, fp64 ? CLARET_F64 : CLARET_F32);
-    void *host = clr_alloc_zeroed(file->table.height * count, claret_dtype_size(dtype));
+    void *host = clr_alloc_with_room(file->table.height * count, claret_dtype_size(dtype),
+                                     "a table's columns");
     if (!host) return CLARET_ERROR_MEMORY;
     const int64_t dims[] = {file->height, (int64_t)count};
     claret_status status = clr_table_convert(host, &file->table, first, count, dtype);

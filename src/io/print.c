@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "io/digits.h"
 #include "io/record.h"
+#include "runtime/pressure.h"
 
 #include <claret/transfer.h>
 #include <inttypes.h>
@@ -43,7 +44,7 @@ static void add_elements(printer *out, const char *at, claret_dtype dtype, size_
 
 claret_status clr_download_new(char **out, const claret_array *array)
 {
-    *out = clr_alloc(claret_array_bytes(array));
+    *out = clr_alloc_with_room(claret_array_bytes(array), 1, "a copy of an array");
     if (!*out) return CLARET_ERROR_MEMORY;
     claret_status status = claret_download(array, *out, claret_array_bytes(array));
     if (status) {

@@ -1,9 +1,9 @@
 #include "io/table.h"
 
 #include "base/alloc.h"
-#include "base/host_memory.h"
 #include "io/headings.h"
 #include "io/rows.h"
+#include "runtime/pressure.h"
 
 #include <errno.h>
 #include <math.h>
@@ -192,7 +192,7 @@ static claret_status allocate(reader *in)
                         "line %u has %zu cells, and a table may have %d columns",
                         (unsigned)in->rows.first->number, width, MOST_COLUMNS);
     size_t column_bytes = sizeof(tally) + sizeof(clr_column) + height * sizeof *table->values;
-    CLR_TRY(clr_host_check_room(width * column_bytes, "the table's cells"));
+    CLR_TRY(clr_make_host_room(width * column_bytes, "the table's cells"));
     in->tallies = clr_alloc_zeroed(width, sizeof *in->tallies);
     table->columns = clr_alloc_zeroed(width, sizeof *table->columns);
     table->line_numbers = clr_alloc_zeroed(height, sizeof *table->line_numbers);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "program/compile.h"
+#include "runtime/queue.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -62,6 +63,7 @@ claret_status clr_build_create(clr_build **out, const claret_device *device)
 {
     *out = NULL;
     CLR_TRY(clr_check_fork());
+    clr_run_after_wait(); /* a caller who only polls would keep every earlier build */
     clr_build *build = *out = clr_alloc_zeroed(1, sizeof *build);
     if (!build) return CLARET_ERROR_MEMORY;
     atomic_init(&build->cached.refs, 1);
@@ -79,8 +81,8 @@ static claret_status keep_if_ok(clr_build **out, claret_status status)
     return status;
 }
 
-static claret_status load_entry(clr_build *build, cl_context context, const clr_cache_entry *entry,
-                                const char *options)
+static claret_status load_entry(clr_build *build, claret_context *context,
+                                const clr_cache_entry *entry, const char *options)
 {
     clr_bytes log = entry->parts[CLR_ENTRY_LOG], signatures = entry->parts[CLR_ENTRY_SIGNATURES];
     clr_compiler compiler = {context, build->device};
@@ -90,15 +92,15 @@ static claret_status load_entry(clr_build *build, cl_context context, const clr_
     return build->log && (build->signatures || !signatures.size) ? CLARET_OK : CLARET_ERROR_MEMORY;
 }
 
-claret_status clr_build_binary(clr_build **out, const claret_context *context,
+claret_status clr_build_binary(clr_build **out, claret_context *context,
                                const claret_device *device, const clr_cache_entry *entry,
                                const char *options)
 {
     CLR_TRY(clr_build_create(out, device));
-    return keep_if_ok(out, load_entry(*out, context->id, entry, options));
+    return keep_if_ok(out, load_entry(*out, context, entry, options));
 }
 
-static bool load_saved(clr_build *build, cl_context context, const clr_source *source)
+static bool load_saved(clr_build *build, claret_context *context, const clr_source *source)
 {
     clr_error_detail earlier;
     clr_error_save(&earlier);
@@ -125,7 +127,7 @@ static claret_status write_source(const char *folder, clr_hash key, const clr_so
     return clr_new_file_close(&file, CLARET_OK, false);
 }
 
-static claret_status obtain(clr_build *build, cl_context context, const clr_source *source)
+static claret_status obtain(clr_build *build, claret_context *context, const clr_source *source)
 {
     build->key = key_of(build->device, source->text, source->options);
     const char *folder = getenv("CLARET_SOURCE_DIR");
@@ -148,7 +150,7 @@ bool clr_reads_other_files(const clr_includes *includes, const char *options)
            strstr(options, "-include");
 }
 
-claret_status clr_build_source(clr_build **out, const claret_context *context,
+claret_status clr_build_source(clr_build **out, claret_context *context,
                                const claret_device *device, const clr_source *source)
 {
     CLR_TRY(clr_build_create(out, device));
@@ -160,7 +162,7 @@ claret_status clr_build_source(clr_build **out, const claret_context *context,
         whole.text = expanded.data;
     }
     whole.uncacheable |= clr_reads_other_files(&whole.includes, source->options);
-    if (!status) status = obtain(*out, context->id, &whole);
+    if (!status) status = obtain(*out, context, &whole);
     clr_text_free(&expanded);
     return keep_if_ok(out, status);
 }

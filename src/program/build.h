@@ -28,13 +28,13 @@ typedef struct clr_source {
     const void *details;
 } clr_source;
 
-CLARET_MUST_USE claret_status clr_build_source(clr_build **out, const claret_context *context,
+CLARET_MUST_USE claret_status clr_build_source(clr_build **out, claret_context *context,
                                                const claret_device *device,
                                                const clr_source *source);
 /* Empty, for a program that is made in some other way. */
 CLARET_MUST_USE claret_status clr_build_create(clr_build **out, const claret_device *device);
 /* The parts of `entry` are trusted. */
-CLARET_MUST_USE claret_status clr_build_binary(clr_build **out, const claret_context *context,
+CLARET_MUST_USE claret_status clr_build_binary(clr_build **out, claret_context *context,
                                                const claret_device *device,
                                                const clr_cache_entry *entry, const char *options);
 void clr_build_release(clr_build *build);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "program/compiler_room.h"
 
 static claret_status ask_log(cl_program id, const clr_compiler *compiler, size_t size, char *log,
                              size_t *needed)
@@ -50,12 +51,15 @@ static claret_status conclude(char **log, cl_program id, cl_int code, const clr_
 static claret_status compile_as_it_is(cl_program *id, char **log, const clr_compiler *compiler,
                                       const char *text, const char *options, bool object)
 {
+    clr_compilation compilation;
+    CLR_TRY(clr_compilation_begin(&compilation, compiler));
     cl_int code;
     const cl_device_id *device = &compiler->device->id;
-    *id = clr_cl.CreateProgramWithSource(compiler->context, 1, &text, NULL, &code);
+    *id = clr_cl.CreateProgramWithSource(compiler->context->id, 1, &text, NULL, &code);
     CLR_TRY(clr_check(code, "create a program"));
     code = object ? clr_cl.CompileProgram(*id, 1, device, options, 0, NULL, NULL, NULL, NULL)
                   : clr_cl.BuildProgram(*id, 1, device, options, NULL, NULL);
+    clr_compilation_end(&compilation);
     clr_programs_compiled++;
     return conclude(log, *id, code, compiler, text);
 }
@@ -93,6 +97,7 @@ static claret_status compile_for_nvidia(cl_program *id, char **log, const clr_co
         return status;
     clr_cl.ReleaseProgram(*id);
     free(*log);
+    *id = NULL;
     *log = NULL;
     return compile_as_it_is(id, log, compiler, text, options, object);
 }
@@ -130,9 +135,12 @@ claret_status clr_compile(cl_program *id, char **log, const clr_compiler *compil
 claret_status clr_link(cl_program *id, char **log, const clr_compiler *compiler,
                        const cl_program *objects, size_t count, const char *options)
 {
+    clr_compilation compilation;
+    CLR_TRY(clr_compilation_begin(&compilation, compiler));
     cl_int code;
-    *id = clr_cl.LinkProgram(compiler->context, 1, &compiler->device->id, options, (cl_uint)count,
-                             objects, NULL, NULL, &code);
+    *id = clr_cl.LinkProgram(compiler->context->id, 1, &compiler->device->id, options,
+                             (cl_uint)count, objects, NULL, NULL, &code);
+    clr_compilation_end(&compilation);
     clr_programs_compiled++;
     claret_status status = conclude(log, *id, code, compiler, "");
     if (code == CL_LINK_PROGRAM_FAILURE && status == CLARET_ERROR_BUILD && !**log)
@@ -150,10 +158,13 @@ claret_status clr_compile_spirv(cl_program *id, char **log, const clr_compiler *
         clr_cl.GetDeviceInfo(device->id, CL_DEVICE_IL_VERSION, 0, NULL, &listed) || listed <= 1)
         return clr_fail(CLARET_ERROR_UNSUPPORTED, "%s does not take SPIR-V",
                         device->capabilities.info.name);
+    clr_compilation compilation;
+    CLR_TRY(clr_compilation_begin(&compilation, compiler));
     cl_int code;
-    *id = clr_cl.CreateProgramWithIL(compiler->context, module.data, module.size, &code);
+    *id = clr_cl.CreateProgramWithIL(compiler->context->id, module.data, module.size, &code);
     CLR_TRY(clr_check(code, "read the SPIR-V module"));
     code = clr_cl.BuildProgram(*id, 1, &device->id, options, NULL, NULL);
+    clr_compilation_end(&compilation);
     clr_programs_compiled++;
     return conclude(log, *id, code, compiler, "");
 }
@@ -161,11 +172,12 @@ claret_status clr_compile_spirv(cl_program *id, char **log, const clr_compiler *
 claret_status clr_load_binary(cl_program *id, const clr_compiler *compiler, clr_bytes binary,
                               const char *options)
 {
+    CLR_TRY(clr_make_room_to_load());
     const unsigned char *data = binary.data;
     const cl_device_id *device = &compiler->device->id;
     cl_int code;
-    *id = clr_cl.CreateProgramWithBinary(compiler->context, 1, device, &binary.size, &data, NULL,
-                                         &code);
+    *id = clr_cl.CreateProgramWithBinary(compiler->context->id, 1, device, &binary.size, &data,
+                                         NULL, &code);
     if (!code) code = clr_cl.BuildProgram(*id, 1, device, options, NULL, NULL);
     claret_status status = clr_check(code, "load the binary");
     return code == CL_INVALID_BINARY || code == CL_BUILD_PROGRAM_FAILURE ? CLARET_ERROR_FORMAT

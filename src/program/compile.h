@@ -3,10 +3,10 @@
 #define CLR_PROGRAM_COMPILE_H
 
 #include "program/disk_cache.h"
-#include "runtime/device.h"
+#include "runtime/context.h"
 
 typedef struct clr_compiler {
-    cl_context context;
+    claret_context *context;
     const claret_device *device;
 } clr_compiler;
 

@@ -5,6 +5,7 @@
 #include "runtime/queue.h"
 #include "runtime/worker.h"
 
+#include <claret/interrupt.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -23,12 +24,16 @@ static pthread_mutex_t watches_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static watch *take_ended(void)
 {
+    watch *ended = NULL;
     pthread_mutex_lock(&watches_lock);
-    watch *ended = watches;
-    while (ended && clr_event_status(ended->event) > CL_COMPLETE)
-        ended = ended->next;
-    if (ended) {
-        LL_DELETE(watches, ended);
+    for (watch **link = &watches; *link;) {
+        watch *one = *link;
+        if (clr_event_status(one->event) > CL_COMPLETE) {
+            link = &one->next;
+            continue;
+        }
+        *link = one->next;
+        LL_PREPEND(ended, one);
         watch_count--;
     }
     pthread_mutex_unlock(&watches_lock);
@@ -37,8 +42,10 @@ static watch *take_ended(void)
 
 static bool collect(bool save)
 {
-    bool any = false;
-    for (watch *ended; watch_count && (ended = take_ended()); any = true) {
+    watch *ended = watch_count ? take_ended() : NULL, *next;
+    bool any = ended != NULL;
+    for (; ended; ended = next) {
+        next = ended->next;
         if (save && ended->build) clr_build_save(ended->build);
         clr_cl.ReleaseEvent(ended->event);
         clr_build_release(ended->build);
@@ -85,9 +92,18 @@ static void drain_early(void *unused)
 
 __attribute__((constructor)) static void watch_main_thread(void)
 {
-    if (gettid() == getpid()) __cxa_thread_atexit_impl(drain_early, NULL, &__dso_handle);
+    if (gettid() == getpid()) claret_prepare_exit();
 }
 #endif
+
+void claret_prepare_exit(void)
+{
+#ifdef __GLIBC__
+    static _Thread_local bool is_prepared;
+    if (!is_prepared) __cxa_thread_atexit_impl(drain_early, NULL, &__dso_handle);
+    is_prepared = true;
+#endif
+}
 
 static void install_hooks(void)
 {

@@ -13,7 +13,7 @@ typedef struct clr_cached {
     UT_hash_handle hh;
 } clr_cached;
 
-/* The bound, for each context. Tests lower it. */
+/* The bound, for each context and each workspace. Tests lower it. */
 extern size_t clr_most_cached;
 
 void clr_cached_release(clr_cached *item);

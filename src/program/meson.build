@@ -2,6 +2,7 @@ sources += files(
   'build.c',
   'cache_folder.c',
   'compile.c',
+  'compiler_room.c',
   'disk_cache.c',
   'first_launch.c',
   'headers.c',

@@ -66,9 +66,11 @@ static cl_int run_probe(cl_uint *answers, size_t bytes, cl_program program,
     cl_int code;
     cl_kernel kernel = clr_cl.CreateKernel(program, "clr_probe", &code);
     if (code) return code;
-    cl_mem memory = clr_cl.CreateBuffer(compiler->context, CL_MEM_WRITE_ONLY, bytes, NULL, &code);
+    cl_mem memory =
+        clr_cl.CreateBuffer(compiler->context->id, CL_MEM_WRITE_ONLY, bytes, NULL, &code);
     cl_command_queue queue =
-        code ? NULL : clr_cl.CreateCommandQueue(compiler->context, compiler->device->id, 0, &code);
+        code ? NULL
+             : clr_cl.CreateCommandQueue(compiler->context->id, compiler->device->id, 0, &code);
     if (!code) code = clr_cl.SetKernelArg(kernel, 0, sizeof(cl_mem), &memory);
     if (!code)
         code = clr_cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);

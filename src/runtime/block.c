@@ -10,6 +10,7 @@
 enum {
     CHECK_EVERY = 8 << 20, /* reading the limits costs too much for every small block */
     HEADROOM = 128 << 20,  /* for the driver's compiler and threads */
+    RECORDS = 2 << 10,     /* ours and the driver's, of each block */
 };
 
 /* A block's share of the budget. It lasts until the driver really frees the block. */
@@ -17,7 +18,7 @@ struct clr_charge {
     clr_job job; /* to free shared memory, which a driver's callback may not */
     claret_device *device;
     size_t bytes;
-    bool needs_pages;
+    bool needs_pages, counts_use; /* the second: under a cgroup */
     clr_pages pages;
     void *shared;
     cl_context shared_context; /* retained */
@@ -69,26 +70,39 @@ static claret_status fail_short(const clr_charge *charge, const char *limit, uin
 
 static claret_status take_pages(clr_charge *charge, bool touch)
 {
+    charge->counts_use = touch;
     if (!charge->needs_pages || clr_pages_take(&charge->pages, charge->bytes, touch))
         return CLARET_OK;
     return clr_fail(CLARET_ERROR_MEMORY, "out of memory: the system refused %zu bytes",
                     charge->bytes);
 }
 
+/* After many small blocks have gone, the addresses that a limit counts are free in the heap. */
+static bool take_from_heap(clr_charge *charge, const clr_host_room *room)
+{
+    return charge->needs_pages && room->bytes >= HEADROOM / 2 &&
+           charge->bytes + HEADROOM <= room->usable_bytes &&
+           clr_pages_take_from_heap(&charge->pages, charge->bytes, (size_t)2 * CHECK_EVERY,
+                                    room->counts_use);
+}
+
 static claret_status take_host_memory(clr_charge *charge)
 {
     static atomic_size_t unchecked = CHECK_EVERY;
     static atomic_bool touch;
-    if (atomic_fetch_add(&unchecked, charge->bytes) + charge->bytes < CHECK_EVERY)
-        return take_pages(charge, touch);
+    size_t cost = charge->bytes + RECORDS;
+    if (atomic_fetch_add(&unchecked, cost) + cost < CHECK_EVERY) return take_pages(charge, touch);
     /* Two threads must not both count on the same room. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     clr_host_room room = clr_host_room_read("");
     uint64_t left = room.bytes - CLR_MIN(room.bytes, HEADROOM);
     touch = room.counts_use;
-    claret_status status =
-        charge->bytes > left ? fail_short(charge, room.limit, left) : take_pages(charge, touch);
+    claret_status status = CLARET_OK;
+    if (cost <= left)
+        status = take_pages(charge, touch);
+    else if (!take_from_heap(charge, &room))
+        status = fail_short(charge, room.limit, left);
     if (!status) unchecked = 0;
     pthread_mutex_unlock(&lock);
     return status;
@@ -138,6 +152,8 @@ static cl_int take_shared(clr_charge *charge, cl_context context, const clr_requ
         context, CL_MEM_READ_WRITE | (fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), request->bytes, 0);
     if (!charge->shared) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     clr_cl.RetainContext(charge->shared_context = context);
+    if (charge->counts_use && (fine || charge->device->capabilities.runs_on_host))
+        clr_pages_touch(charge->shared, request->bytes);
     return CL_SUCCESS;
 }
 
@@ -156,7 +172,8 @@ static cl_mem create_object(cl_context context, const clr_request *request, void
                : clr_cl.CreateBuffer(context, flags, request->bytes, host, code);
 }
 
-claret_status clr_block_allocate(clr_block *block, claret_queue *queue, const clr_request *request)
+claret_status clr_block_allocate(clr_block *block, const claret_queue *queue,
+                                 const clr_request *request)
 {
     *block = (clr_block){.kind = request->kind};
     if (!request->bytes) return CLARET_OK;

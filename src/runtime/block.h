@@ -29,7 +29,7 @@ typedef struct clr_request {
 } clr_request;
 
 /* One attempt, which fails with a memory error when memory is short. */
-CLARET_MUST_USE claret_status clr_block_allocate(clr_block *block, claret_queue *queue,
+CLARET_MUST_USE claret_status clr_block_allocate(clr_block *block, const claret_queue *queue,
                                                  const clr_request *request);
 void clr_block_free(clr_block *block);
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "runtime/commands.h"
 #include "runtime/pool.h"
+#include "runtime/pressure.h"
 
 claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
                                       const clr_request *request)
@@ -27,6 +28,26 @@ claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
     return status;
 }
 
+typedef struct allocation {
+    claret_buffer **out;
+    claret_queue *queue;
+    const clr_request *request;
+} allocation;
+
+static claret_status attempt_allocation(void *details)
+{
+    const allocation *wanted = details;
+    return clr_buffer_try_allocate(wanted->out, wanted->queue, wanted->request);
+}
+
+claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
+                                        const clr_request *request)
+{
+    if (!clr_block_could_fit(queue->device, request->bytes))
+        return clr_buffer_try_allocate(out, queue, request);
+    return clr_retry_with_room(attempt_allocation, &(allocation){out, queue, request});
+}
+
 void clr_buffer_destroy(claret_buffer *buffer)
 {
     clr_block_free(&buffer->block);
@@ -49,8 +70,7 @@ claret_status clr_buffer_allocate(claret_buffer **out, claret_queue *queue,
     clr_error_detail earlier;
     clr_error_save(&earlier);
     claret_status status = clr_buffer_try_allocate(&buffer, queue, request);
-    if (status == CLARET_ERROR_MEMORY)
-        status = clr_allocate_under_pressure(&buffer, queue, request);
+    if (status == CLARET_ERROR_MEMORY) status = clr_buffer_retry_allocate(&buffer, queue, request);
     if (status) return status;
     clr_error_restore(&earlier);
     *out = clr_buffer_activate(buffer, request->bytes);

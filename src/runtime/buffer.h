@@ -31,6 +31,9 @@ struct claret_buffer {
 /* One attempt at a buffer with a new block, with no reference to its context yet. */
 CLARET_MUST_USE claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
                                                       const clr_request *request);
+/* After that has failed: makes room, and tries again. */
+CLARET_MUST_USE claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
+                                                        const clr_request *request);
 /* Frees such a buffer. */
 void clr_buffer_destroy(claret_buffer *buffer);
 /* Gives it its first reference. */

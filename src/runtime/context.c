@@ -126,9 +126,9 @@ void claret_context_release(claret_context *context)
     pthread_mutex_lock(&contexts_lock);
     LL_DELETE(contexts, context);
     pthread_mutex_unlock(&contexts_lock);
-    clr_attachment *programs = context->programs, *lanes = context->lanes;
-    if (programs) programs->destroy(programs);
-    if (lanes) lanes->destroy(lanes);
+    clr_attachment *attachments[] = {context->programs, context->lanes, context->products};
+    for (size_t i = 0; i < CLR_COUNT(attachments); i++)
+        if (attachments[i]) attachments[i]->destroy(attachments[i]);
     clr_pool_destroy(context->pool);
     clr_cl.ReleaseContext(context->id);
     pthread_cond_destroy(&context->changed);

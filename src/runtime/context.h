@@ -21,8 +21,10 @@ struct claret_context {
     pthread_mutex_t submit_lock;
     pthread_cond_t changed; /* an event has been sent or has ended, or a callback has returned */
     size_t held_commands;
-    uint64_t marks; /* searches for a deadlock, so far */
-    _Atomic(clr_attachment *) programs, lanes;
+    uint64_t marks;             /* searches for a deadlock, so far */
+    struct clr_waiter *waiters; /* its host functions that are waiting */
+    atomic_bool compiler_is_loaded;
+    _Atomic(clr_attachment *) programs, lanes, products;
     claret_context *next;
     size_t device_count;
     const claret_device *devices[];

@@ -1,14 +1,17 @@
-/* A host function that waited for what is held behind it would never return. */
+#include "runtime/deadlock.h"
+
 #include "runtime/held.h"
+
+#include <utlist.h>
 
 _Thread_local claret_event *clr_running_here;
 
-/* Gives `own` and all that waits for it a new mark. */
-static uint64_t mark_followers(claret_event *own)
+/* Gives the mark to `first`, and to all that is held behind it. */
+static void mark_followers(claret_event *first, uint64_t mark)
 {
-    uint64_t mark = own->mark = ++own->context->marks;
-    own->next_marked = NULL;
-    for (claret_event *unvisited = own; unvisited;) {
+    first->mark = mark;
+    first->next_marked = NULL;
+    for (claret_event *unvisited = first; unvisited;) {
         const clr_edge *edge = unvisited->dependents;
         for (unvisited = unvisited->next_marked; edge; edge = edge->next) {
             claret_event *follower = edge->dependent->event;
@@ -18,33 +21,48 @@ static uint64_t mark_followers(claret_event *own)
             unvisited = follower;
         }
     }
-    return mark;
 }
 
-static claret_status refuse(void)
+static bool waits_for_mark(const clr_waiter *waiter, uint64_t mark)
 {
-    return clr_fail(CLARET_ERROR_VALUE, "a host function cannot wait for its own queue, its own "
-                                        "arrays or other work that is waiting for it");
+    return waiter->event ? waiter->event->mark == mark
+                         : clr_follows_mark(waiter->queue, waiter->command, mark);
 }
 
-claret_status clr_check_event_can_end(const claret_event *event)
+/* Marks all that cannot end before the waiter's function does, through other functions too. */
+static bool closes_a_cycle(const clr_waiter *waiter)
+{
+    claret_context *context = waiter->own->context;
+    uint64_t mark = ++context->marks;
+    mark_followers(waiter->own, mark);
+    for (const clr_waiter *other = context->waiters; other;) {
+        bool is_stuck = other->own->mark != mark && waits_for_mark(other, mark);
+        if (is_stuck) mark_followers(other->own, mark);
+        other = is_stuck ? context->waiters : other->next;
+    }
+    return waits_for_mark(waiter, mark);
+}
+
+claret_status clr_waiter_enter(clr_waiter *waiter, claret_context *context)
 {
     claret_event *own = clr_running_here;
-    if (!own || own->context != event->context) return CLARET_OK;
-    pthread_mutex_lock(&own->context->submit_lock);
-    uint64_t mark = clr_event_is_pending(event) ? mark_followers(own) : 0;
-    bool follows = mark && event->mark == mark;
-    pthread_mutex_unlock(&own->context->submit_lock);
-    return follows ? refuse() : CLARET_OK;
+    if (!own || own->context != context) return CLARET_OK;
+    if (waiter->event ? !clr_event_is_pending(waiter->event)
+                      : !clr_must_hold(waiter->queue, waiter->command))
+        return CLARET_OK;
+    waiter->own = own;
+    if (closes_a_cycle(waiter)) {
+        waiter->own = NULL;
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "a host function cannot wait for its own queue, its own arrays or other "
+                        "work that is waiting for it");
+    }
+    DL_APPEND(context->waiters, waiter);
+    return CLARET_OK;
 }
 
-claret_status clr_check_command_can_run(const claret_queue *queue, const clr_command *command)
+void clr_waiter_leave(clr_waiter *waiter)
 {
-    claret_event *own = clr_running_here;
-    if (!own || own->context != queue->context) return CLARET_OK;
-    pthread_mutex_lock(&own->context->submit_lock);
-    bool follows =
-        clr_must_hold(queue, command) && clr_follows_mark(queue, command, mark_followers(own));
-    pthread_mutex_unlock(&own->context->submit_lock);
-    return follows ? refuse() : CLARET_OK;
+    if (waiter->own) DL_DELETE(waiter->own->context->waiters, waiter);
+    waiter->own = NULL;
 }

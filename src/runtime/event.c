@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "runtime/held.h"
+#include "runtime/deadlock.h"
 
 claret_status clr_event_create(claret_event **out, claret_context *context, clr_timeline *timeline)
 {
@@ -69,6 +69,15 @@ claret_event_state claret_event_poll(claret_event *event)
     return event->is_user ? CLARET_EVENT_SUBMITTED : CLARET_EVENT_QUEUED;
 }
 
+bool claret_event_is_held(claret_event *event)
+{
+    if (clr_forked) return false;
+    pthread_mutex_lock(&event->context->submit_lock);
+    bool is_held = clr_event_is_pending(event);
+    pthread_mutex_unlock(&event->context->submit_lock);
+    return is_held;
+}
+
 cl_int clr_driver_event_outcome(cl_event id, const clr_timeline *timeline)
 {
     cl_int code = clr_cl.WaitForEvents(1, &id);
@@ -87,14 +96,20 @@ claret_status clr_driver_event_await(cl_event id, clr_timeline *timeline, uint64
     return CLARET_OK;
 }
 
-claret_status clr_event_await(claret_event *event, clr_wait *wait)
+static claret_status await_sending(claret_event *event, clr_wait *wait, clr_waiter *waiter)
 {
-    claret_status status = CLARET_OK;
     pthread_mutex_lock(&event->context->submit_lock);
+    claret_status status = waiter ? clr_waiter_enter(waiter, event->context) : CLARET_OK;
     while (!status && clr_event_is_pending(event))
         status = clr_wait_for_change(wait, event->context);
+    if (waiter) clr_waiter_leave(waiter);
     pthread_mutex_unlock(&event->context->submit_lock);
-    if (status) return status;
+    return status;
+}
+
+claret_status clr_event_await(claret_event *event, clr_wait *wait)
+{
+    CLR_TRY(await_sending(event, wait, NULL));
     if (event->phase == CLR_ENDED) return clr_failure_raise(event->failure);
     CLR_TRY(clr_wait_for_driver(wait, event->id, event->timeline));
     return clr_driver_event_await(event->id, event->timeline, event->number,
@@ -125,12 +140,12 @@ claret_status claret_event_wait(claret_event *event)
 claret_status claret_events_wait(claret_events events)
 {
     CLR_TRY(clr_check_fork());
-    for (size_t i = 0; i < events.count; i++) {
+    for (size_t i = 0; i < events.count; i++)
         if (!events.items || !events.items[i])
             return clr_fail(CLARET_ERROR_VALUE, "event %zu of the wait list is NULL", i);
-        CLR_TRY(clr_check_event_can_end(events.items[i]));
-    }
     clr_wait wait = clr_wait_begin();
+    for (size_t i = 0; clr_running_here && i < events.count; i++)
+        CLR_TRY(await_sending(events.items[i], &wait, &(clr_waiter){.event = events.items[i]}));
     claret_status first = CLARET_OK;
     clr_error_detail detail;
     for (size_t i = 0; i < events.count && !wait.interrupted && !clr_forked; i++) {

@@ -6,7 +6,7 @@
 
 /* Stands for any number of causes, so it is never counted, nor remembered as dismissed. */
 static clr_failure no_memory = {.status = CLARET_ERROR_MEMORY,
-                                .reported = true,
+                                .told_count = CLR_COUNT(no_memory.told),
                                 .message = "out of host memory, while recording a failure"};
 
 clr_failure *clr_failure_create(claret_status status, const char *message)
@@ -54,6 +54,27 @@ void clr_failure_keep_first(clr_failure **kept, clr_failure *failure)
     if (!*kept) *kept = retain(failure);
 }
 
+uint64_t clr_this_thread(void)
+{
+    static _Atomic uint64_t count;
+    static _Thread_local uint64_t own;
+    if (!own) own = ++count;
+    return own;
+}
+
+bool clr_failure_is_known_to(const clr_failure *failure, uint64_t thread)
+{
+    for (size_t i = 0; i < failure->told_count; i++)
+        if (failure->told[i] == thread) return true;
+    return failure->told_count == CLR_COUNT(failure->told);
+}
+
+void clr_failure_tell(clr_failure *failure)
+{
+    if (!clr_failure_is_known_to(failure, clr_this_thread()))
+        failure->told[failure->told_count++] = clr_this_thread();
+}
+
 static size_t index_of(const clr_unreported *list, const clr_failure *failure)
 {
     size_t index = 0;
@@ -71,11 +92,11 @@ void clr_unreported_add(clr_unreported *list, clr_failure *failure)
 
 void clr_unreported_dismiss(clr_unreported *list, clr_failure *failure)
 {
+    clr_failure_tell(failure);
     size_t index = index_of(list, failure);
     if (index == list->count) return;
     list->count--;
     memmove(&list->items[index], &list->items[index + 1], (list->count - index) * sizeof failure);
-    failure->reported = true;
     clr_failure_release(list->dismissed);
     list->dismissed = failure == &no_memory ? NULL : failure;
 }

@@ -10,7 +10,10 @@ typedef struct clr_failure {
     clr_refs refs;
     claret_status status;
     int opencl_code;
-    atomic_bool reported; /* a wait has returned it */
+    /* The threads whose waits have returned it, under the submit lock. A full list stands for all.
+     */
+    uint64_t told[16];
+    size_t told_count;
     const char *message;
 } clr_failure;
 
@@ -24,6 +27,12 @@ void clr_failure_release(clr_failure *failure);
 claret_status clr_failure_raise(const clr_failure *failure);
 /* Stores a new reference, unless `*kept` has a failure already. */
 void clr_failure_keep_first(clr_failure **kept, clr_failure *failure);
+
+/* Never 0, and never another thread's. */
+uint64_t clr_this_thread(void);
+/* A wait on this thread returns it. */
+void clr_failure_tell(clr_failure *failure);
+bool clr_failure_is_known_to(const clr_failure *failure, uint64_t thread);
 
 /* The first causes that no wait on a queue has returned. */
 typedef struct clr_unreported {

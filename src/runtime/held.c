@@ -143,6 +143,7 @@ claret_status clr_hold(clr_held **unblocked, claret_queue *queue, const clr_comm
     if (!room) return CLARET_ERROR_MEMORY;
     clr_held *held = take_room(&room, 1, sizeof *held);
     held->command = *command;
+    held->command.thread = clr_this_thread();
     held->edges = take_room(&room, blockers, sizeof(clr_edge));
     held->links = take_room(&room, accesses, sizeof(clr_held_access));
     clr_access *own_accesses = take_room(&room, accesses, sizeof(clr_access));

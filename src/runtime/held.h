@@ -66,11 +66,4 @@ CLARET_MUST_USE claret_status clr_send(uint64_t *number, claret_queue *queue,
 
 clr_enqueue clr_enqueue_marker;
 
-/* The event of the host function that this thread is running, or NULL. */
-extern _Thread_local claret_event *clr_running_here;
-/* These refuse a wait for what follows that host function. They take the lock themselves. */
-CLARET_MUST_USE claret_status clr_check_event_can_end(const claret_event *event);
-CLARET_MUST_USE claret_status clr_check_command_can_run(const claret_queue *queue,
-                                                        const clr_command *command);
-
 #endif

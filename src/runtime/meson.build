@@ -1,4 +1,5 @@
 sources += files(
+  'backlog.c',
   'block.c',
   'buffer.c',
   'buffer_farewell.c',
@@ -21,6 +22,7 @@ sources += files(
   'marker.c',
   'pinned.c',
   'pool.c',
+  'pressure.c',
   'profile.c',
   'profile_exit.c',
   'profile_text.c',

@@ -1,16 +1,12 @@
 #include "runtime/pool.h"
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "base/options.h"
 
 #include <inttypes.h>
 #include <utlist.h>
 
-enum {
-    MOST_SEARCHED = 16,    /* held blocks looked at from each end of a bin */
-    PATIENCE_SECONDS = 10, /* for queued work to let go of freed memory */
-};
+enum { MOST_SEARCHED = 16 }; /* held blocks looked at from each end of a bin */
 
 /* All pools, because those of other contexts hold the same device's memory. */
 static claret_pool *pools;
@@ -173,7 +169,7 @@ static claret_status allocate_new(claret_buffer **out, claret_pool *pool, claret
     pthread_mutex_unlock(&pool->lock);
     if (status) return status;
     clr_request request = {.bytes = bytes};
-    status = under_pressure ? clr_allocate_under_pressure(out, queue, &request)
+    status = under_pressure ? clr_buffer_retry_allocate(out, queue, &request)
                             : clr_buffer_try_allocate(out, queue, &request);
     pthread_mutex_lock(&pool->lock);
     if (status) {
@@ -252,7 +248,7 @@ void clr_pool_take_back(claret_buffer *buffer)
     claret_pool_release(pool);
 }
 
-static void free_all_held(void)
+void clr_pools_free_held(void)
 {
     pthread_mutex_lock(&pools_lock);
     for (claret_pool *pool = pools; pool; pool = pool->next)
@@ -260,19 +256,20 @@ static void free_all_held(void)
     pthread_mutex_unlock(&pools_lock);
 }
 
-claret_status clr_allocate_under_pressure(claret_buffer **out, claret_queue *queue,
-                                          const clr_request *request)
+uint64_t clr_pools_held_on_host(void)
 {
-    if (!clr_block_could_fit(queue->device, request->bytes))
-        return clr_buffer_try_allocate(out, queue, request);
-    for (double deadline = clr_seconds() + PATIENCE_SECONDS;; clr_sleep_briefly()) {
-        free_all_held(); /* each time, for what other threads release meanwhile */
-        bool late = clr_seconds() > deadline;
-        if (late) clr_blocks_stop_expecting();
-        bool hope = !late && clr_blocks_are_returning();
-        claret_status status = clr_buffer_try_allocate(out, queue, request);
-        if (status != CLARET_ERROR_MEMORY || !hope) return status;
+    uint64_t bytes = 0;
+    if (clr_forked) return 0;
+    pthread_mutex_lock(&pools_lock);
+    for (claret_pool *pool = pools; pool; pool = pool->next) {
+        pthread_mutex_lock(&pool->lock);
+        /* One that holds nothing may belong to a context that is still being made. */
+        if (pool->stats.held_bytes && pool->context->devices[0]->capabilities.info.host_memory)
+            bytes += pool->stats.held_bytes;
+        pthread_mutex_unlock(&pool->lock);
     }
+    pthread_mutex_unlock(&pools_lock);
+    return bytes;
 }
 
 claret_status claret_pool_get_stats(claret_pool_stats *stats, claret_pool *pool)

@@ -23,8 +23,9 @@ void clr_pool_destroy(claret_pool *pool);
 /* Takes a buffer whose last reference has gone. */
 void clr_pool_take_back(claret_buffer *buffer);
 
-/* After a failed attempt: empties every pool, then retries while freed memory comes back. */
-CLARET_MUST_USE claret_status clr_allocate_under_pressure(claret_buffer **out, claret_queue *queue,
-                                                          const clr_request *request);
+/* Those of every context. */
+void clr_pools_free_held(void);
+/* The bytes of host memory that this would give back. */
+uint64_t clr_pools_held_on_host(void);
 
 #endif

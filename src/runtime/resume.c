@@ -1,5 +1,6 @@
 /* Starting held commands when the last thing that they wait for has gone. */
 #include "base/clock.h"
+#include "runtime/deadlock.h"
 #include "runtime/held.h"
 #include "runtime/recorder.h"
 

@@ -33,8 +33,12 @@ static void record_accesses(clr_timeline *timeline, const clr_command *command, 
             clr_use_record(sole, number, command->accesses[i].write);
             continue;
         }
-        clr_failure *failure = clr_usage_spoiled_by(usage);
-        if (failure) pass_on(failure, timeline, command);
+        clr_failure *failure =
+            clr_usage_spoiled_by(usage, command->thread ? command->thread : clr_this_thread());
+        if (failure)
+            pass_on(failure, timeline, command);
+        else if (command->accesses[i].write) /* by one who knows, so it is good for all again */
+            clr_usage_spoil(usage, NULL);
         clr_usage_record(usage, timeline, number, command->accesses[i].write);
     }
 }

@@ -1,5 +1,7 @@
 #include "runtime/submit.h"
 
+#include "runtime/backlog.h"
+#include "runtime/deadlock.h"
 #include "runtime/held.h"
 #include "runtime/mapped.h"
 
@@ -28,13 +30,30 @@ static claret_status check(const claret_queue *queue, const clr_command *command
             return clr_fail(CLARET_ERROR_VALUE,
                             "event %zu of the wait list is from another context than the queue", i);
     }
-    return command->wait ? clr_check_command_can_run(queue, command) : CLARET_OK;
+    return CLARET_OK;
 }
 
 claret_status clr_queue_take_failure(claret_queue *queue)
 {
     pthread_mutex_lock(&queue->context->submit_lock);
     claret_status status = clr_unreported_take(&queue->timeline->unreported);
+    pthread_mutex_unlock(&queue->context->submit_lock);
+    return status;
+}
+
+/* Another thread may have had the queue's report of what spoiled this command's memory. */
+static claret_status take_failures(claret_queue *queue, const clr_command *command)
+{
+    pthread_mutex_lock(&queue->context->submit_lock);
+    claret_status status = clr_unreported_take(&queue->timeline->unreported);
+    for (size_t i = 0; i < command->access_count && !status; i++) {
+        clr_failure *failure =
+            clr_usage_spoiled_by(clr_usage_of(&command->accesses[i]), clr_this_thread());
+        if (!failure) continue;
+        clr_failure_tell(failure);
+        status = clr_failure_raise(failure);
+        clr_error_prefix("earlier work on this memory failed: ");
+    }
     pthread_mutex_unlock(&queue->context->submit_lock);
     return status;
 }
@@ -53,12 +72,16 @@ static claret_status admit(claret_event **event, clr_held **unblocked, claret_qu
     return clr_send(&(*event)->number, queue, command, &(*event)->id);
 }
 
-/* The caller releases `*event`, also after a failure. */
-static claret_status post(claret_event **event, claret_queue *queue, const clr_command *command)
+/* The caller releases `*event`, also after a failure, and takes the optional waiter off the record.
+ * A wait is refused now or never, since a held command may have the caller's memory. */
+static claret_status post(claret_event **event, claret_queue *queue, const clr_command *command,
+                          clr_waiter *waiter)
 {
     clr_held *unblocked = NULL;
     pthread_mutex_lock(&queue->context->submit_lock);
-    claret_status status = admit(event, &unblocked, queue, command);
+    claret_status status = waiter ? clr_waiter_enter(waiter, queue->context) : CLARET_OK;
+    if (!status) status = admit(event, &unblocked, queue, command);
+    if (waiter) waiter->event = *event;
     pthread_mutex_unlock(&queue->context->submit_lock);
     if (unblocked) clr_held_start(unblocked);
     return status;
@@ -89,7 +112,7 @@ static claret_status wait_for_turn(claret_queue *queue, const clr_command *comma
                             .maps = command->maps,
                             .after = command->after};
     claret_event *event = NULL;
-    claret_status status = post(&event, queue, &stand_in);
+    claret_status status = post(&event, queue, &stand_in, NULL);
     if (!status) status = clr_event_wait(event, wait);
     claret_event_release(event);
     return status;
@@ -103,18 +126,26 @@ static claret_status post_and_wait(claret_event **event, claret_queue *queue,
         CLR_TRY(wait_for_turn(queue, command, &wait));
         wait = (clr_wait){0};
     }
-    CLR_TRY(post(event, queue, command));
-    if (command->host) clr_run_own_host_part(*event);
-    CLR_TRY(clr_event_wait(*event, &wait));
-    return clr_queue_take_failure(queue);
+    clr_waiter waiter = {.queue = queue, .command = command};
+    claret_status status = post(event, queue, command, &waiter);
+    if (!status && command->host) clr_run_own_host_part(*event);
+    if (!status) status = clr_event_wait(*event, &wait);
+    if (waiter.own) {
+        pthread_mutex_lock(&queue->context->submit_lock);
+        clr_waiter_leave(&waiter);
+        pthread_mutex_unlock(&queue->context->submit_lock);
+    }
+    return status ? status : take_failures(queue, command);
 }
 
 claret_status clr_submit(claret_queue *queue, const clr_command *command)
 {
     CLR_TRY(check(queue, command));
+    /* Waits and unmaps give memory back, so they must not fail for lack of it. */
+    if (!command->wait && !command->unmaps) CLR_TRY(clr_backlog_check(queue->timeline));
     claret_event *event = NULL;
     claret_status status =
-        command->wait ? post_and_wait(&event, queue, command) : post(&event, queue, command);
+        command->wait ? post_and_wait(&event, queue, command) : post(&event, queue, command, NULL);
     if (!status && command->event)
         *command->event = event;
     else if (event)
@@ -132,8 +163,12 @@ claret_status clr_submit_external(claret_queue *queue, claret_buffer *buffer)
     clr_wait wait = clr_wait_begin();
     claret_status status = CLARET_OK;
     pthread_mutex_lock(&context->submit_lock);
-    while (!status && clr_must_hold(queue, &command))
-        status = clr_wait_for_change(&wait, context);
+    while (!status && clr_must_hold(queue, &command)) {
+        clr_waiter waiter = {.queue = queue, .command = &command};
+        status = clr_waiter_enter(&waiter, context);
+        if (!status) status = clr_wait_for_change(&wait, context);
+        clr_waiter_leave(&waiter);
+    }
     if (!status) status = clr_usage_prepare(usage, queue->timeline, true);
     if (!status) {
         clr_usage_record(usage, queue->timeline, clr_timeline_count(queue->timeline), true);

@@ -52,6 +52,7 @@ typedef struct clr_command {
     bool unmaps;    /* it follows every use of its memory that the driver has */
     claret_events after;
     claret_event **event;
+    uint64_t thread; /* that submitted it; set when it is held */
 } clr_command;
 
 CLARET_MUST_USE claret_status clr_submit(claret_queue *queue, const clr_command *command);

@@ -12,8 +12,9 @@ typedef struct clr_timeline {
     clr_refs refs;
     cl_command_queue id;
     bool out_of_order, runs_on_host;
-    _Atomic uint64_t submitted; /* the number of the last command; raised after its enqueue */
-    _Atomic uint64_t completed; /* every command up to this one is known to be done */
+    _Atomic uint64_t submitted;   /* the number of the last command; raised after its enqueue */
+    _Atomic uint64_t completed;   /* every command up to this one is known to be done */
+    _Atomic uint64_t next_review; /* of the backlog, when `submitted` reaches this */
     pthread_mutex_t probe_lock;
     cl_event probe; /* a marker behind command probe_number */
     uint64_t probe_number;

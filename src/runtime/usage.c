@@ -54,9 +54,10 @@ void clr_usage_record(clr_usage *usage, clr_timeline *timeline, uint64_t number,
     clr_use_record(use, number, write);
 }
 
-clr_failure *clr_usage_spoiled_by(const clr_usage *usage)
+clr_failure *clr_usage_spoiled_by(const clr_usage *usage, uint64_t thread)
 {
-    return usage->spoiled_by && !usage->spoiled_by->reported ? usage->spoiled_by : NULL;
+    clr_failure *failure = usage->spoiled_by;
+    return failure && !clr_failure_is_known_to(failure, thread) ? failure : NULL;
 }
 
 void clr_usage_spoil(clr_usage *usage, clr_failure *failure)

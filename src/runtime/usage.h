@@ -41,8 +41,8 @@ CLARET_MUST_USE claret_status clr_usage_prepare(clr_usage *usage, clr_timeline *
 /* After that command's enqueue. */
 void clr_usage_record(clr_usage *usage, clr_timeline *timeline, uint64_t number, bool write);
 
-/* The failure that no wait has returned yet, for which the block's content is wrong; or NULL. */
-clr_failure *clr_usage_spoiled_by(const clr_usage *usage);
+/* The failure for which the block's content is wrong, unless the thread knows of it; or NULL. */
+clr_failure *clr_usage_spoiled_by(const clr_usage *usage, uint64_t thread);
 /* NULL is for a block whose content no longer matters. */
 void clr_usage_spoil(clr_usage *usage, clr_failure *failure);
 

@@ -21,6 +21,7 @@ struct claret_workspace {
     claret_queue *queue;
     clr_slot *slots;
     struct clr_built *built;
+    uint64_t lookups; /* in `built`, so far */
 };
 
 /* NULL when there is none. */

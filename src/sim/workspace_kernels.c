@@ -1,6 +1,7 @@
 /* A workspace's programs and kernels, found by a hash of all that they were built from. */
 #include "base/alloc.h"
 #include "base/options.h"
+#include "program/memory_cache.h"
 #include "sim/workspace.h"
 
 #include <claret/kernel.h>
@@ -10,6 +11,7 @@ typedef struct clr_built {
     clr_hash key;
     claret_program *program;
     claret_kernel *kernel;
+    uint64_t last_use;
     UT_hash_handle hh;
 } clr_built;
 
@@ -61,11 +63,21 @@ static claret_status hash_recipe(clr_hash *key, bool is_file, const char *source
     return CLARET_OK;
 }
 
-static clr_built *find(const claret_workspace *workspace, const clr_hash *key)
+static clr_built *find(claret_workspace *workspace, const clr_hash *key)
 {
     clr_built *built;
     HASH_FIND(hh, workspace->built, key, sizeof *key, built);
+    if (built) built->last_use = ++workspace->lookups;
     return built;
+}
+
+static void drop_oldest(claret_workspace *workspace)
+{
+    clr_built *oldest = workspace->built;
+    for (clr_built *built = oldest; built; built = built->hh.next)
+        if (built->last_use < oldest->last_use) oldest = built;
+    HASH_DEL(workspace->built, oldest);
+    free_built(oldest);
 }
 
 /* Takes over the entry, which was filled by a call that returned `status`. */
@@ -73,6 +85,9 @@ static claret_status keep(claret_workspace *workspace, clr_built *built, clr_has
                           claret_status status)
 {
     built->key = key;
+    built->last_use = ++workspace->lookups;
+    if (!status && workspace->built && HASH_COUNT(workspace->built) >= clr_most_cached)
+        drop_oldest(workspace);
     if (!status) HASH_ADD(hh, workspace->built, key, sizeof key, built);
     if (!status && !built->hh.tbl) status = clr_fail(CLARET_ERROR_MEMORY, "out of host memory");
     if (status) free_built(built);

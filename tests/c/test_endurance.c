@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "program/memory_cache.h"
+#include "runtime/backlog.h"
+#include "runtime/queue.h"
 
 #include <glob.h>
 #include <malloc.h>
@@ -210,11 +212,107 @@ TEST(the_least_recent_kernel_is_evicted_even_while_its_launch_waits)
     RELEASE(array);
 }
 
+static claret_queue *new_queue_in_new_context(cl_context *retained)
+{
+    const claret_device *device = claret_queue_device(shared_queue());
+    claret_context *context;
+    OK(claret_context_create(&context, &device, 1));
+    claret_queue *queue = QUEUE(.context = context);
+    CL_OK(clr_cl.RetainContext(*retained = claret_context_cl(context)));
+    claret_context_release(context);
+    return queue;
+}
+
+/* Each program, queue and buffer of the driver's counts. */
+static void assert_only_ours_and_release(cl_context context)
+{
+    cl_uint count = 0;
+    for (double deadline = clr_seconds() + 20; count != 1; clr_sleep_briefly()) {
+        CL_OK(
+            clr_cl.GetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL));
+        if (clr_seconds() > deadline) FAIL("the context has %u references", count);
+    }
+    CL_OK(clr_cl.ReleaseContext(context));
+}
+
+TEST(every_kind_of_work_lets_go_of_its_context)
+{
+    cl_context id;
+    claret_queue *queue = new_queue_in_new_context(&id);
+    run r = {.next_job = tour};
+    do
+        take_a_job(&r, queue);
+    while (r.next_job != tour);
+    claret_queue_release(queue);
+    assert_only_ours_and_release(id);
+    for (const job *next = tour; next->name; next++) /* the other context is none the worse */
+        take_a_job(&r, shared_queue());
+}
+
+static void launch_and_poll(claret_queue *queue)
+{
+    claret_array *array;
+    OK(claret_empty(&array, queue, CLARET_I32, CLARET_SHAPE(ITEMS), NULL));
+    add_to(array, 1);
+    claret_event *marker = new_marker(queue, NOTHING);
+    while (claret_event_poll(marker) < CLARET_EVENT_COMPLETE)
+        clr_sleep_briefly();
+    RELEASE_EVENTS(marker);
+    RELEASE(array);
+    claret_queue_release(queue);
+}
+
+TEST(polling_alone_keeps_no_earlier_context)
+{
+    cl_context earlier, later;
+    launch_and_poll(new_queue_in_new_context(&earlier));
+    launch_and_poll(new_queue_in_new_context(&later));
+    assert_only_ours_and_release(earlier);
+    CL_OK(clr_cl.ReleaseContext(later));
+}
+
+TEST(a_caller_who_never_waits_is_kept_near_the_device)
+{
+    enum { COMMANDS = 3 * CLR_MOST_BACKLOG };
+    claret_queue *queue = new_cpu_queue();
+    claret_array *array = new_ramp(queue, 1 << 18, 0);
+    add_to(array, 1);
+    claret_event *early = NULL;
+    for (int i = 1; i < COMMANDS; i++) {
+        if (i == CLR_MOST_BACKLOG) early = new_marker(queue, NOTHING);
+        add_to(array, 1);
+    }
+    assert_true(queue->timeline->completed > CLR_MOST_BACKLOG);
+    assert_state(early, CLARET_EVENT_COMPLETE);
+    assert_ramp(array, COMMANDS);
+    RELEASE_EVENTS(early);
+    RELEASE(array);
+    claret_queue_release(queue);
+}
+
+TEST(a_long_backlog_behind_the_callers_own_event_does_not_hang)
+{
+    enum { COMMANDS = 2 * CLR_MOST_BACKLOG };
+    claret_queue *queue = new_cpu_queue();
+    claret_array *array = new_ramp(queue, ITEMS, 0);
+    cl_event gate = close_gate(queue);
+    for (int i = 0; i < COMMANDS; i++)
+        add_to(array, 1);
+    open_gate(gate);
+    assert_ramp(array, COMMANDS);
+    RELEASE(array);
+    claret_queue_release(queue);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_mixed_operations_leave_everything_flat),
         cmocka_unit_test(the_least_recent_kernel_is_evicted_even_while_its_launch_waits),
+        cmocka_unit_test(every_kind_of_work_lets_go_of_its_context),
+        cmocka_unit_test(polling_alone_keeps_no_earlier_context),
+        cmocka_unit_test(a_caller_who_never_waits_is_kept_near_the_device),
+        cmocka_unit_test(a_long_backlog_behind_the_callers_own_event_does_not_hang),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -334,6 +334,49 @@ TEST(misuse_is_refused)
     claret_context_release(context);
 }
 
+typedef struct reading {
+    claret_array *array;
+    claret_status status;
+} reading;
+
+static void *read_array(void *argument)
+{
+    reading *self = argument;
+    int32_t host[ITEMS];
+    self->status = claret_download(self->array, host, sizeof host);
+    return NULL;
+}
+
+static claret_status read_on_another_thread(claret_array *array)
+{
+    reading other = {array, CLARET_OK};
+    pthread_t thread;
+    REQUIRE(!pthread_create(&thread, NULL, read_array, &other) && !pthread_join(thread, NULL));
+    return other.status;
+}
+
+TEST(a_report_to_one_thread_does_not_hide_spoiled_memory_from_another)
+{
+    claret_queue *queue = new_queue(NULL);
+    claret_array *spoiled = new_ramp(queue, ITEMS, 0), *derived = new_ramp(queue, ITEMS, 0);
+    claret_array *unrelated = new_ramp(queue, ITEMS, 0);
+    claret_event *gate = new_user_event();
+    OK(mix(queue, spoiled, spoiled, (mixture){1, 0, 5}, CLARET_EVENTS(gate), NULL));
+    OK(claret_event_fail(gate, CLARET_ERROR_IO, "no input"));
+    assert_int_equal(read_on_another_thread(unrelated), CLARET_ERROR_IO);
+    assert_ramp(unrelated, 0);
+    OK(mix(queue, derived, spoiled, (mixture){0, 1, 1}, NOTHING, NULL));
+    int32_t host[ITEMS];
+    FAILS(CLARET_ERROR_IO, "no input", claret_download(derived, host, sizeof host));
+    assert_ramp(derived, 1);
+    assert_int_equal(read_on_another_thread(spoiled), CLARET_ERROR_IO);
+    add_to(spoiled, 5); /* by one who has been told */
+    OK(read_on_another_thread(spoiled));
+    RELEASE_EVENTS(gate);
+    RELEASE(spoiled, derived, unrelated);
+    claret_queue_release(queue);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -352,6 +395,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_profiled_command_has_times),
         cmocka_unit_test(raw_events_pass_both_ways),
         cmocka_unit_test(misuse_is_refused),
+        cmocka_unit_test(a_report_to_one_thread_does_not_hide_spoiled_memory_from_another),
     };
     return RUN_EVENT_TESTS(tests, argc, argv);
 }

@@ -335,6 +335,65 @@ TEST(a_host_function_may_call_the_library_but_not_wait_for_itself)
     claret_queue_release(n.apart);
 }
 
+enum { RING = 3, BY_FINISH = 0, BY_EVENT, BY_DOWNLOAD, BY_HANDLE, WAYS };
+
+typedef struct member {
+    claret_queue *queue;
+    claret_array *array;
+    claret_event *event;
+    const struct member *next;
+    int way;
+    atomic_int *running, *refusals;
+} member;
+
+static claret_status wait_for_next(void *const *data, void *user)
+{
+    (void)data;
+    const member *self = user, *next = self->next;
+    ++*self->running;
+    await_count(self->running, RING);
+    int32_t host[ITEMS];
+    claret_buffer *buffer = claret_array_buffer(next->array);
+    claret_status status = self->way == BY_FINISH  ? claret_queue_finish(next->queue)
+                           : self->way == BY_EVENT ? claret_event_wait(next->event)
+                           : self->way == BY_DOWNLOAD
+                               ? claret_download(next->array, host, sizeof host)
+                               : claret_buffer_cl(&(cl_mem){NULL}, buffer, next->queue);
+    if (!is_refused(status)) return status;
+    ++*self->refusals;
+    return CLARET_OK;
+}
+
+TEST(of_host_functions_in_a_ring_of_waits_one_is_refused)
+{
+    for (int way = 0; way < WAYS; way++) {
+        atomic_int running = 0, refusals = 0;
+        member ring[RING];
+        claret_event *start = new_user_event();
+        for (int i = 0; i < RING; i++) {
+            member *m = &ring[i];
+            *m = (member){new_queue(NULL), .next = &ring[(i + 1) % RING], .way = (way + i) % WAYS,
+                          .running = &running, .refusals = &refusals};
+            m->array = new_ramp(m->queue, ITEMS, 0);
+            OK(claret_queue_call(
+                m->queue, wait_for_next, m,
+                HOST(AFTER(start), .event = &m->event, .writes = CLARET_ARRAYS(m->array))));
+            assert_true(claret_event_is_held(m->event));
+        }
+        OK(claret_event_complete(start));
+        for (int i = 0; i < RING; i++)
+            OK(claret_event_wait(ring[i].event));
+        assert_int_equal(refusals, 1);
+        for (int i = 0; i < RING; i++) {
+            assert_false(claret_event_is_held(ring[i].event));
+            RELEASE_EVENTS(ring[i].event);
+            RELEASE(ring[i].array);
+            claret_queue_release(ring[i].queue);
+        }
+        RELEASE_EVENTS(start);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -349,6 +408,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(user_data_lives_until_the_function_has_run),
         cmocka_unit_test(user_data_is_freed_once_after_a_failure_or_a_skip),
         cmocka_unit_test(a_host_function_may_call_the_library_but_not_wait_for_itself),
+        cmocka_unit_test(of_host_functions_in_a_ring_of_waits_one_is_refused),
     };
     return RUN_EVENT_TESTS(tests, argc, argv);
 }

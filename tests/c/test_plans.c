@@ -1,6 +1,8 @@
 /* Workspaces and plans. */
 #include "support/tables.h"
 
+#include "program/memory_cache.h"
+
 static const char source[] =
     "#include <claret/cells.cl>\n"
     "kernel void add(uint n, int amount, global int *a)\n"
@@ -363,6 +365,31 @@ TEST(a_profile_shows_each_step)
     free_scene(&s);
 }
 
+static claret_status build_from_file(const scene *s, const char *define)
+{
+    claret_kernel *kernel;
+    CLR_TRY(claret_workspace_kernel_from_file(&kernel, s->workspace, scratch_path("k.cl").text,
+                                              NULL, PROGRAM_OPTIONS(.defines = {1, &define})));
+    claret_kernel_release(kernel);
+    return CLARET_OK;
+}
+
+TEST(a_workspace_forgets_its_least_recent_kernels)
+{
+    IN_NEW_PROCESS(NULL);
+    scene s = new_scene(NULL);
+    clr_most_cached = 4; /* two programs, and their kernels */
+    write_file(scratch_path("k.cl").text, "kernel void answer(global int *out) { *out = K; }");
+    const char *defines[] = {"K=1", "K=2", "K=1", "K=3"};
+    for (size_t i = 0; i < CLR_COUNT(defines); i++)
+        OK(build_from_file(&s, defines[i]));
+    remove(scratch_path("k.cl").text);
+    OK(build_from_file(&s, "K=1"));
+    OK(build_from_file(&s, "K=3"));
+    FAILS(CLARET_ERROR_IO, "k.cl", build_from_file(&s, "K=2"));
+    free_scene(&s);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -377,6 +404,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_failure_names_its_step),
         cmocka_unit_test(a_steady_step_allocates_and_compiles_nothing),
         cmocka_unit_test(a_profile_shows_each_step),
+        cmocka_unit_test(a_workspace_forgets_its_least_recent_kernels),
     };
     return RUN_TESTS(tests, argc, argv);
 }

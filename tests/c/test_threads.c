@@ -5,6 +5,8 @@
 #include "support/patterns.h"
 #include "support/tour.h"
 
+#include "ext/clblast.h"
+
 #include <pthread.h>
 
 enum { THREADS = 6, ROUNDS = 40 };
@@ -150,12 +152,43 @@ TEST(each_thread_has_its_own_error)
     run_together(fail_in_own_words);
 }
 
+static pthread_barrier_t start_line;
+
+static claret_status multiply_at_once(int number)
+{
+    enum { SIDE = 20 };
+    claret_queue *queue;
+    claret_array *a, *product = NULL;
+    float host[SIDE * SIDE];
+    for (size_t i = 0; i < CLR_COUNT(host); i++)
+        host[i] = (float)number;
+    CLR_TRY(claret_queue_open(&queue, NULL));
+    claret_status status = claret_upload(&a, queue, CLARET_F32, CLARET_SHAPE(SIDE, SIDE), host);
+    pthread_barrier_wait(&start_line);
+    if (!status) status = claret_matmul(&product, NULL, a, a);
+    if (!status) status = claret_download(product, host, sizeof host);
+    if (!status && host[SIDE] != (float)(SIDE * number * number))
+        status = claret_error_set(CLARET_ERROR_CALLER, "the product is wrong");
+    RELEASE(a, product);
+    claret_queue_release(queue);
+    return status;
+}
+
+TEST(threads_may_all_make_the_first_product_at_once)
+{
+    IN_NEW_PROCESS(NULL);
+    if (clr_blast_load()) skip_because("no CLBlast");
+    pthread_barrier_init(&start_line, NULL, THREADS);
+    run_together(multiply_at_once);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_work_runs_beside_every_other),
         cmocka_unit_test(a_shared_kernel_pattern_and_generator_lose_nothing),
         cmocka_unit_test(each_thread_has_its_own_error),
+        cmocka_unit_test(threads_may_all_make_the_first_product_at_once),
     };
     return RUN_TESTS(tests, argc, argv);
 }

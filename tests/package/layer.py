@@ -9,6 +9,7 @@ with mock.patch.dict(os.environ):
     claret.compat.install()
 
 import pyopencl as cl
+import pyopencl.array
 
 assert cl.CLARET
 context = cl.create_some_context(interactive=False)

@@ -1,6 +1,10 @@
 """The PyOpenCL layer: queries, handles, errors, events, types and pools."""
 
+import gc
+import mmap
 import threading
+import weakref
+from queue import SimpleQueue
 
 import claret
 import numpy as np
@@ -91,7 +95,7 @@ def test_errors():
         cl.enqueue_copy(queue, bytearray(8), buffer)
 
 
-def test_user_events_hold_commands_and_dropping_an_event_never_waits():
+def test_user_events_hold_commands_and_dropping_a_held_event_never_waits():
     own, gate, host = cl.CommandQueue(context), cl.UserEvent(context), np.zeros(4, np.int32)
     buffer = cl.Buffer(context, mf.COPY_HOST_PTR, hostbuf=np.arange(4, dtype=np.int32))
     cl.enqueue_copy(own, host, buffer, wait_for=[gate], is_blocking=False)
@@ -102,6 +106,48 @@ def test_user_events_hold_commands_and_dropping_an_event_never_waits():
     gate.set_status(cl.command_execution_status.COMPLETE)
     assert done.wait(60)
     assert (statuses, host.tolist()) == ([0], [0, 1, 2, 3])
+
+
+def test_dropping_the_event_of_a_transfer_waits_for_the_device():
+    source = """kernel void slow(global float *x) {
+        float value = *x;
+        for (int i = 0; i < 20000000; i++) value = value / 2 + 3.5f;
+        *x = value;
+    }"""
+    buffer = cl.Buffer(context, mf.COPY_HOST_PTR, hostbuf=np.ones(1, np.float32))
+    cl.Program(context, source).build().slow(queue, (1,), None, buffer)
+    with mmap.mmap(-1, 4) as host:  # which cannot close while the transfer has it
+        cl.enqueue_copy(queue, host, buffer, is_blocking=False)
+        assert host[:] == np.float32(7).tobytes()
+
+
+def test_a_wait_does_not_wait_for_a_callback():
+    waited, seen, marker = threading.Event(), SimpleQueue(), cl.enqueue_marker(queue)
+    marker.set_callback(0, lambda status: seen.put(waited.wait(10)))
+    marker.wait()
+    waited.set()
+    assert seen.get(timeout=60)
+
+
+def test_arrays_that_their_queue_or_allocator_refers_to_are_collected():
+    class Solver:
+        def __init__(self):
+            self.x = cl.array.zeros(queue, 4, np.float32, allocator=self.allocate) + 1
+
+        def allocate(self, nbytes):
+            return cl.Buffer(context, mf.READ_WRITE, nbytes)
+
+    class Queue(cl.CommandQueue):
+        pass
+
+    own, solver = Queue(context), Solver()
+    own.scratch = cl.array.zeros(own, 4, np.float32)
+    gc.collect()
+    assert (solver.x + own.scratch).get().tolist() == [1] * 4
+    references = weakref.ref(own.scratch), weakref.ref(solver)
+    del own, solver
+    gc.collect()
+    assert [reference() for reference in references] == [None, None]
 
 
 def test_a_failed_user_event_fails_what_waits():

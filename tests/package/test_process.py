@@ -99,3 +99,91 @@ def test_exit_with_work_queued_and_cold_caches_which_are_then_cut_in_half(run, t
     assert run(program, **caches) == "2.0 0"
     homeless = {"HOME": "/dev/null/home", "XDG_CACHE_HOME": "", "CLARET_CACHE_DIR": ""}
     assert run(program, **caches | homeless) == "2.0 0"
+
+
+@pytest.mark.parametrize("attempt", range(2))
+def test_exit_with_work_queued_by_the_thread_that_imported(tmp_path, attempt):
+    program = """
+        import threading
+        def work():
+            import claret
+            claret.sin(claret.ones(1000)) + 1
+        threading.Thread(target=work).start()
+    """
+    caches = {"POCL_CACHE_DIR": str(tmp_path), "CLARET_CACHE_DIR": str(tmp_path)}
+    run_python(program, env=os.environ | caches | {"CLARET_CACHE_MB": "8"})
+    assert list(tmp_path.glob("*.program"))  # saved after the first launch, on a CPU
+
+
+def test_a_forked_pool_that_is_sent_arrays_names_fork():
+    program = """
+        import multiprocessing, operator, claret, numpy
+        x = claret.asarray(numpy.arange(3.0))
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            for use in (operator.methodcaller("sum"), operator.neg, len, numpy.asarray, claret.sin):
+                try:
+                    pool.map_async(use, [x]).get(60)
+                except claret.UnsupportedError as error:
+                    print("fork" in str(error))
+    """
+    assert run_python(program).split() == ["True"] * 5
+
+
+# A thread is inside a call on `busy`, and stays there until `gate` is completed.
+BUSY_TABLE = """
+    import os, sys, threading, time, claret, numpy
+    busy = claret.ParticleTable({"x": claret.asarray(numpy.arange(3.0))})
+    other = claret.ParticleTable({"x": claret.asarray(numpy.arange(5.0))})
+    gate = claret.Event()
+    def start_saving():
+        threading.Thread(target=busy.save, args=[sys.argv[1]], daemon=True).start()
+        time.sleep(0.5)
+    def report():
+        print(len(other), flush=True)
+        try:
+            print(len(busy), flush=True)
+        except RuntimeError as error:
+            print(error, flush=True)
+"""
+
+
+def beside_a_busy_table(program, path):
+    return run_python(textwrap.dedent(BUSY_TABLE) + textwrap.dedent(program), path).splitlines()
+
+
+def test_a_host_function_does_not_wait_for_a_table_that_waits_for_it(tmp_path):
+    program = """
+        ended = busy.queue.call(report, after=gate)
+        start_saving()
+        gate.complete()
+        ended.wait()
+        print(len(busy), len(numpy.load(sys.argv[1])["x"]))
+    """
+    free, refusal, saved = beside_a_busy_table(program, tmp_path / "t.npz")
+    assert (free, saved) == ("5", "3 3") and "host function cannot wait" in refusal
+
+
+def test_a_forked_child_does_not_wait_for_a_table(tmp_path):
+    program = """
+        busy.queue.barrier(gate)
+        start_saving()
+        if not os.fork():
+            report()
+            os._exit(0)
+        os.wait()
+    """
+    assert beside_a_busy_table(program, tmp_path / "t.npz") == ["5", "3"]
+
+
+def test_exit_does_not_wait_for_a_table(tmp_path):
+    program = """
+        class Last:
+            def __del__(self):
+                report()
+        last = Last()
+        busy.queue.barrier(gate)
+        threading.Thread(target=busy.save, args=[sys.argv[1]], daemon=True).start()
+        time.sleep(0.5)
+    """
+    free, refusal = beside_a_busy_table(program, tmp_path / "t.npz")
+    assert free == "5" and "began to exit" in refusal

@@ -4,6 +4,7 @@ A limit on the size of files stands for both: the write past it fails, or is fat
 """
 
 import errno
+import os
 import resource
 import signal
 import subprocess
@@ -79,3 +80,39 @@ if __name__ == "__main__":
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     limit_files(1000)
     doomed()
+
+
+def test_links_stay_links(tmp_path):
+    (tmp_path / "scratch").mkdir()
+    link, middle, loop = (tmp_path / name for name in ("a.npy", "scratch/b.npy", "loop.npy"))
+    link.symlink_to("scratch/b.npy")
+    middle.symlink_to("c.npy")
+    for values in (ARRAY, -ARRAY):  # before and after the file is there
+        claret.save(link, claret.asarray(values))
+        assert link.is_symlink() and middle.is_symlink()
+        assert np.array_equal(np.load(tmp_path / "scratch/c.npy"), values)
+    loop.symlink_to("loop.npy")
+    with pytest.raises(OSError) as raised:
+        claret.save(loop, claret.asarray(ARRAY))
+    assert raised.value.errno == errno.ELOOP and loop.is_symlink()
+
+
+def test_the_longest_name(tmp_path):
+    path = tmp_path / ("x" + "é" * 125 + ".npy")
+    claret.save(path, claret.asarray(ARRAY))
+    assert np.array_equal(np.load(path), ARRAY) and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_replaced_file_keeps_its_group_and_mode(tmp_path):
+    groups = [1234] if os.geteuid() == 0 else sorted(set(os.getgroups()) - {os.getegid()})
+    if not groups:
+        pytest.skip("this user has one group")
+    path = tmp_path / "a.npy"
+    path.touch()
+    path.chmod(0o660)
+    try:
+        os.chown(path, -1, groups[0])
+    except OSError:
+        pytest.skip("a file cannot change its group here")
+    claret.save(path, claret.asarray(ARRAY))
+    assert (path.stat().st_gid, path.stat().st_mode & 0o777) == (groups[0], 0o660)

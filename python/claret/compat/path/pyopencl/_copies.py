@@ -37,7 +37,7 @@ def _host_and_buffer(
         host = host_bytes(host)
     offset = src_offset or dst_offset
     event = move(buffer, host, offset, queue=queue, after=wait_for, event=True, wait=is_blocking)
-    return nanny(event, host)
+    return nanny(event, host, is_blocking)
 
 
 def _host_and_box(
@@ -68,7 +68,7 @@ def _host_and_box(
         event=True,
         wait=is_blocking,
     )
-    return nanny(event, host)
+    return nanny(event, host, is_blocking)
 
 
 def _between_buffers(
@@ -144,7 +144,7 @@ def _host_and_image(
     pixels = host_pixels(host, image.dtype, shape, strides)
     move = image.read if to_host else image.write
     event = move(pixels, start, queue=queue, after=wait_for, event=True, wait=is_blocking)
-    return nanny(event, host)
+    return nanny(event, host, is_blocking)
 
 
 def _buffer_and_image(

@@ -1,6 +1,8 @@
 """Events, markers and barriers."""
 
+import contextlib
 import operator
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
@@ -84,7 +86,13 @@ class Event(Handle, claret.Event):
         """Calls cb(status) on another thread, once the command has ended."""
         if not command_execution_status.COMPLETE <= type <= command_execution_status.SUBMITTED:
             raise invalid("clSetEventCallback", f"{type} is not a status that can be waited for")
-        self.on_end(lambda event: cb(type if event.state == "complete" else _STATUSES["failed"]))
+
+        # Claret's waits include its callbacks. PyOpenCL's do not, so cb may need the waiter's lock.
+        def start(event: claret.Event) -> None:
+            status = type if event.state == "complete" else _STATUSES["failed"]
+            threading.Thread(target=cb, args=(status,), daemon=True).start()
+
+        self.on_end(start)
 
 
 class ProfilingInfoGetter:
@@ -100,7 +108,7 @@ add_attributes(ProfilingInfoGetter, profiling_info)
 
 
 class NannyEvent(Event):
-    """Of a transfer with host memory. Claret keeps that alive, so dropping this never waits."""
+    """Of a transfer with host memory. Claret keeps that alive until the transfer ends."""
 
     __slots__ = ("_ward",)
     _ward: object
@@ -109,8 +117,19 @@ class NannyEvent(Event):
         return None if self.done else self._ward
 
 
-def nanny(event: claret.Event | None, ward: object) -> NannyEvent:
-    made = NannyEvent.from_handle(event)  # type: ignore[arg-type]
+class _WaitingNannyEvent(NannyEvent):
+    """Programs count on PyOpenCL's wait at the drop. For a held transfer it could be endless."""
+
+    __slots__ = ()
+
+    def __del__(self, suppress: Any = contextlib.suppress) -> None:  # globals may be gone at exit
+        with suppress(Exception):
+            if not self.held:
+                self.wait()
+
+
+def nanny(event: claret.Event | None, ward: object, has_ended: bool) -> NannyEvent:
+    made = (NannyEvent if has_ended else _WaitingNannyEvent).from_handle(event)  # type: ignore[arg-type]
     made._ward = ward
     return made
 

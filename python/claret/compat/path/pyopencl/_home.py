@@ -1,5 +1,6 @@
 """Where an Array's operations run, and where the memory of their results comes from."""
 
+import itertools
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -70,7 +71,17 @@ def _allocating(queue: claret.Queue, allocator: Any) -> claret.Queue:
         return claret.Queue.from_handle(queue, pool=allocator._pool)
     if not callable(allocator):
         raise TypeError(f"an allocator must be callable, and {type(allocator).__name__} is not")
-    return claret.Queue.from_handle(queue, allocator=lambda nbytes, _: _lend(allocator(nbytes)))
+    # The collector cannot see through the queue, and an allocator's owner often has its arrays.
+    try:
+        find: Callable[[], Any] = weakref.ref(allocator)
+    except TypeError:
+        find = itertools.repeat(allocator).__next__
+
+    def allocate(nbytes: int, own: claret.Queue) -> claret.Buffer:
+        alive = find()
+        return claret.Buffer(nbytes, queue=own) if alive is None else _lend(alive(nbytes))
+
+    return claret.Queue.from_handle(queue, allocator=allocate)
 
 
 def _lend(data: Any) -> claret.Buffer:

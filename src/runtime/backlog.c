@@ -1,0 +1,55 @@
+#include "runtime/backlog.h"
+
+#include "base/clock.h"
+#include "runtime/pressure.h"
+#include "runtime/queue.h"
+
+enum { REVIEW_EVERY = 1 << 12, ROOM_FOR_COMMANDS = 32 << 20 };
+static const double LONGEST_PAUSE = 1, IDLE_AFTER = 0.1;
+
+static double seconds_of(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* The device is threads of this process. */
+static double work_of_others(void)
+{
+    return seconds_of(CLOCK_PROCESS_CPUTIME_ID) - seconds_of(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* False while the device is still working towards that command. An idle one may be waiting for the
+ * caller, through an event of the caller's own, and is not waited for. */
+static bool catch_up(clr_timeline *timeline, uint64_t number)
+{
+    double began = clr_seconds(), seen_busy = began, work = work_of_others();
+    while (!clr_timeline_poll(timeline, number)) {
+        double now = clr_seconds();
+        if (now > began + LONGEST_PAUSE) return false;
+        if (now > seen_busy + IDLE_AFTER) {
+            if (work_of_others() < work + IDLE_AFTER / 20) break;
+            seen_busy = now;
+            work = work_of_others();
+        }
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return true;
+}
+
+claret_status clr_backlog_review(clr_timeline *timeline)
+{
+    uint64_t submitted = timeline->submitted;
+    if (submitted >= CLR_MOST_BACKLOG) {
+        /* Until it has caught up, each command pauses, so that no one call is long. */
+        if (!catch_up(timeline, submitted - CLR_MOST_BACKLOG)) return CLARET_OK;
+        clr_run_after_wait();
+    }
+    if (submitted) {
+        (void)clr_timeline_poll(timeline, submitted); /* leaves a marker for later reviews */
+        CLR_TRY(clr_make_host_room(ROOM_FOR_COMMANDS, "the driver's commands"));
+    }
+    timeline->next_review = submitted + REVIEW_EVERY;
+    return CLARET_OK;
+}

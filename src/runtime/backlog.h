@@ -1,0 +1,19 @@
+/* A CPU driver takes any number of commands, at about a kilobyte each, and crashes when the host
+ * refuses it that. So a caller who is far ahead of the device is slowed to its pace. */
+#ifndef CLR_RUNTIME_BACKLOG_H
+#define CLR_RUNTIME_BACKLOG_H
+
+#include "runtime/timeline.h"
+
+enum { CLR_MOST_BACKLOG = 1 << 14 }; /* commands, behind the one that is waited for */
+
+CLARET_MUST_USE claret_status clr_backlog_review(clr_timeline *timeline);
+
+/* Before a command, outside the submit lock. */
+static inline claret_status clr_backlog_check(clr_timeline *timeline)
+{
+    bool is_due = timeline->runs_on_host && timeline->submitted >= timeline->next_review;
+    return is_due ? clr_backlog_review(timeline) : CLARET_OK;
+}
+
+#endif
