@@ -28,7 +28,7 @@ class _LostToFork:
     def __setstate__(self, state: object) -> None:
         pass
 
-    __getattr__ = refuse
+    __getattr__ = __reduce_ex__ = refuse
 
 
 # Python looks for operators in the class alone.

@@ -36,6 +36,8 @@ bool py_visit_begin(py_visit *visit);
 void py_visit_end(py_visit *visit);
 /* Py_DECREF from any thread. */
 void py_drop(void *object);
+/* While set, this thread's waits run no signal handlers, and a signal stays pending. */
+extern _Thread_local bool py_defers_signals;
 /* The status and the library's message for an exception. */
 claret_status py_status_of(PyObject *exception);
 /* The same for the exception that is set, which is cleared. */

@@ -87,6 +87,24 @@ PY_DEFINE(wait, "self, /", "Waits for the command and its callbacks, and raises 
     return PY_NONE_IF(PY_RUN(call, claret_event_wait(event)));
 }
 
+/* A wait would count as the report of a failure. */
+static claret_status settle(claret_event *event)
+{
+    if (claret_event_is_held(event) || claret_event_poll(event) == CLARET_EVENT_FAILED)
+        return CLARET_OK;
+    py_defers_signals = true;
+    claret_status status = claret_event_wait(event);
+    py_defers_signals = false;
+    return status;
+}
+
+PY_DEFINE(_settle, "self, /",
+          "For __del__, where Ctrl-C would be lost: waits for the device, if only that is needed.")
+{
+    claret_event *event = event_of(call, ARG(0));
+    return PY_NONE_IF(PY_RUN(call, settle(event)));
+}
+
 PY_DEFINE(wait_all, "events, /", "Waits for every event, and raises the first failure.")
 {
     claret_events events = py_events(call, ARG(0));
@@ -217,6 +235,7 @@ bool py_init_events(void)
                                             "Follows one command. The constructor makes a user "
                                             "event, which complete() or fail() ends."},
                                 {Py_tp_new, Event_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_event_kind.type, &complete_def, &fail_def, &wait_def, &on_end_def) &&
+           PY_METHODS(py_event_kind.type, &complete_def, &fail_def, &wait_def, &_settle_def,
+                      &on_end_def) &&
            PY_METHODS(py.queue, &marker_def, &barrier_def) && PY_FUNCTIONS(&wait_all_def);
 }

@@ -11,6 +11,7 @@ enum { PATIENCE_AT_EXIT_MS = 2000 };
 static atomic_int visitors;
 static atomic_bool closed;
 static _Thread_local bool is_closer;
+_Thread_local bool py_defers_signals;
 
 /* The thread that is exiting may still run other exit handlers, which may use an allocator. */
 bool py_visit_begin(py_visit *visit)
@@ -43,7 +44,7 @@ void py_drop(void *object)
 static bool has_signal_raised(void *Py_UNUSED(user))
 {
     py_visit visit;
-    if (!py_visit_begin(&visit)) return false;
+    if (py_defers_signals || !py_visit_begin(&visit)) return false;
     py_note_long_wait();
     bool raised = PyErr_CheckSignals() < 0;
     py_visit_end(&visit);

@@ -51,6 +51,7 @@ static claret_status make(clr_build *build, const void *details)
     if (!*l->flags) return CLARET_OK;
     clr_cl.ReleaseProgram(build->id);
     free(build->log);
+    build->id = NULL;
     build->log = NULL;
     return clr_link(&build->id, &build->log, &l->compiler, l->ids, l->objects.count, l->flags);
 }

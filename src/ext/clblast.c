@@ -18,7 +18,7 @@ static void *functions[sizeof letters - 1][ROUTINES];
 static cl_int (*clear_cache)(void);
 static char problem[512];
 static _Atomic uint64_t era;
-static atomic_bool exiting;
+static atomic_bool should_forget, exiting;
 
 /* For every call. CLBlast fills its table of devices, and its caches, as if it had one thread. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -63,13 +63,27 @@ claret_status clr_blast_load(void)
                     problem);
 }
 
+/* The lock may be held for a whole build, so this leaves the work to its holder. */
+static void forget_if_wanted(void)
+{
+    while (should_forget && !exiting && pthread_mutex_trylock(&lock) == 0) {
+        should_forget = false;
+        clear_cache();
+        era++;
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+    forget_if_wanted();
+}
+
 void clr_blast_forget(void)
 {
-    if (exiting) return;
-    pthread_mutex_lock(&lock);
-    clear_cache();
-    era++;
-    pthread_mutex_unlock(&lock);
+    should_forget = true;
+    forget_if_wanted();
 }
 
 uint64_t clr_blast_era(void)
@@ -95,7 +109,7 @@ cl_int clr_blast_scratch_bytes(size_t *bytes, const clr_blast_product *product,
     pthread_mutex_lock(&lock);
     cl_int code =
         ask(SHAPE(product), PLACE(product->a), PLACE(product->b), PLACE(product->c), &queue, bytes);
-    pthread_mutex_unlock(&lock);
+    unlock();
     return code;
 }
 
@@ -138,6 +152,6 @@ cl_int clr_blast_enqueue(const clr_blast_product *product, cl_command_queue queu
 {
     pthread_mutex_lock(&lock);
     cl_int code = enqueue(product, queue, event);
-    pthread_mutex_unlock(&lock);
+    unlock();
     return code;
 }

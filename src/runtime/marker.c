@@ -80,5 +80,5 @@ claret_status claret_queue_finish(claret_queue *queue)
     CLR_TRY(clr_check(clr_cl.Finish(timeline->id), marker.action));
     clr_timeline_note_completed(timeline, last);
     clr_run_after_wait();
-    return clr_queue_take_failure(queue);
+    return clr_queue_take_failure(queue, NULL, 0);
 }

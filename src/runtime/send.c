@@ -18,6 +18,7 @@ static claret_status follow_events(clr_timeline *timeline, claret_events after)
 /* A wrong result must not arrive in silence, on any queue or by any number of steps. */
 static void pass_on(clr_failure *failure, clr_timeline *timeline, const clr_command *command)
 {
+    clr_unreported_expect(&timeline->unreported, failure);
     clr_unreported_add(&timeline->unreported, failure);
     for (size_t i = 0; i < command->access_count; i++)
         if (command->accesses[i].write)

@@ -33,22 +33,12 @@ static claret_status check(const claret_queue *queue, const clr_command *command
     return CLARET_OK;
 }
 
-claret_status clr_queue_take_failure(claret_queue *queue)
+claret_status clr_queue_take_failure(claret_queue *queue, const clr_access *accesses, size_t count)
 {
     pthread_mutex_lock(&queue->context->submit_lock);
     claret_status status = clr_unreported_take(&queue->timeline->unreported);
-    pthread_mutex_unlock(&queue->context->submit_lock);
-    return status;
-}
-
-/* Another thread may have had the queue's report of what spoiled this command's memory. */
-static claret_status take_failures(claret_queue *queue, const clr_command *command)
-{
-    pthread_mutex_lock(&queue->context->submit_lock);
-    claret_status status = clr_unreported_take(&queue->timeline->unreported);
-    for (size_t i = 0; i < command->access_count && !status; i++) {
-        clr_failure *failure =
-            clr_usage_spoiled_by(clr_usage_of(&command->accesses[i]), clr_this_thread());
+    for (size_t i = 0; i < count && !status; i++) {
+        clr_failure *failure = clr_usage_spoiled_by(clr_usage_of(&accesses[i]), clr_this_thread());
         if (!failure) continue;
         clr_failure_tell(failure);
         status = clr_failure_raise(failure);
@@ -135,7 +125,8 @@ static claret_status post_and_wait(claret_event **event, claret_queue *queue,
         clr_waiter_leave(&waiter);
         pthread_mutex_unlock(&queue->context->submit_lock);
     }
-    return status ? status : take_failures(queue, command);
+    return status ? status
+                  : clr_queue_take_failure(queue, command->accesses, command->access_count);
 }
 
 claret_status clr_submit(claret_queue *queue, const clr_command *command)

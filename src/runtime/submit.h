@@ -68,7 +68,9 @@ CLARET_MUST_USE claret_status clr_command_options_read(claret_command_options *o
  * while commands that these must follow are held back. */
 CLARET_MUST_USE claret_status clr_submit_external(claret_queue *queue, claret_buffer *buffer);
 
-/* Returns the queue's unreported failure, which is then reported. */
-CLARET_MUST_USE claret_status clr_queue_take_failure(claret_queue *queue);
+/* Returns the queue's unreported failure, which is then reported. Another thread may have had that
+ * report, so failing that it returns what spoiled this memory, unless this thread knows. */
+CLARET_MUST_USE claret_status clr_queue_take_failure(claret_queue *queue,
+                                                     const clr_access *accesses, size_t count);
 
 #endif

@@ -3,6 +3,7 @@
 #include "support/tour.h"
 
 #include "base/clock.h"
+#include "runtime/block.h"
 
 typedef struct fault {
     const char *name;
@@ -71,12 +72,15 @@ static const fault faults[] = {
     {"device allocations from", arm_full_device, device_was_full, "ALLOCATION_FAILURE"},
 };
 
+static uint64_t table_bytes; /* of the plans of transforms, which are cached */
+
 /* A fault in queued work may surface only at the next wait. */
 static void settle(void)
 {
     claret_queue *queue = shared_queue();
     double deadline = clr_seconds() + 60;
-    while (claret_queue_finish(queue) || claret_queue_device(queue)->allocated_bytes) {
+    while (claret_queue_finish(queue) || clr_blocks_are_returning() ||
+           claret_queue_device(queue)->allocated_bytes > table_bytes) {
         if (clr_seconds() > deadline) FAIL("device memory is kept");
         clr_sleep_briefly();
     }
@@ -144,7 +148,10 @@ static void survives_each_failure(void **state)
     const job *chosen = *state;
     if (!sweep_until_warm(chosen)) skip_because(claret_error_message());
     OK(run_job(chosen, shared_queue()));
+    bool makes_tables = chosen->needs && strcmp(chosen->needs, "VkFFT") == 0;
+    if (makes_tables) table_bytes = 4 * KIB;
     settle();
+    if (makes_tables) table_bytes = claret_queue_device(shared_queue())->allocated_bytes;
     start_spying();
     int failures = 0;
     for (size_t i = 0; i < CLR_COUNT(faults); i++)

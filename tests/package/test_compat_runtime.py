@@ -2,7 +2,10 @@
 
 import gc
 import mmap
+import os
+import signal
 import threading
+import time
 import weakref
 from queue import SimpleQueue
 
@@ -108,14 +111,36 @@ def test_user_events_hold_commands_and_dropping_a_held_event_never_waits():
     assert (statuses, host.tolist()) == ([0], [0, 1, 2, 3])
 
 
-def test_dropping_the_event_of_a_transfer_waits_for_the_device():
+def slowly_seven():
     source = """kernel void slow(global float *x) {
         float value = *x;
-        for (int i = 0; i < 20000000; i++) value = value / 2 + 3.5f;
+        for (int i = 0; i < 200000000; i++) value = value / 2 + 3.5f;
         *x = value;
     }"""
     buffer = cl.Buffer(context, mf.COPY_HOST_PTR, hostbuf=np.ones(1, np.float32))
     cl.Program(context, source).build().slow(queue, (1,), None, buffer)
+    return buffer
+
+
+def test_dropping_the_event_of_a_transfer_loses_neither_a_failure_nor_a_signal(request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
+    own, gate, host = cl.CommandQueue(context), cl.UserEvent(context), np.zeros(1, np.float32)
+    event = cl.enqueue_copy(own, host, slowly_seven(), wait_for=[gate], is_blocking=False)
+    gate.set_status(-5)
+    del event
+    with pytest.raises(cl.RuntimeError, match="user event"):
+        own.finish()
+    event = cl.enqueue_copy(queue, host, slowly_seven(), is_blocking=False)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        del event
+        time.sleep(30)
+    assert host[0] == 7
+
+
+def test_dropping_the_event_of_a_transfer_waits_for_the_device():
+    buffer = slowly_seven()
     with mmap.mmap(-1, 4) as host:  # which cannot close while the transfer has it
         cl.enqueue_copy(queue, host, buffer, is_blocking=False)
         assert host[:] == np.float32(7).tobytes()

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import claret
 import numpy as np
@@ -161,6 +162,26 @@ def test_ctrl_c_interrupts_a_wait_and_the_work_goes_on(queue, wait):
     signal.signal(signal.SIGINT, previous)
     gate.complete()
     same(x, [7])
+
+
+@pytest.mark.parametrize("size", [4, 1 << 20])
+def test_each_thread_that_reads_spoiled_memory_is_told(queue, size):
+    x = claret.zeros(size, "f4", device=queue)
+    queue.call(lambda view: view[size], writes=x)
+    with pytest.raises(IndexError):
+        queue.finish()
+
+    def read_later():
+        x.read(np.empty(size, "f4"), wait=False, event=True).wait()
+        queue.finish()
+
+    def read_a_result():
+        (x + 1).get()
+
+    for read in (x.get, read_a_result, read_later):
+        with ThreadPoolExecutor(1) as thread:
+            assert isinstance(thread.submit(read).exception(), IndexError)
+            assert thread.submit(read).exception() is None
 
 
 def test_exit_is_clean_with_callbacks_running_waiting_and_arriving():

@@ -125,8 +125,12 @@ def test_a_forked_pool_that_is_sent_arrays_names_fork():
                     pool.map_async(use, [x]).get(60)
                 except claret.UnsupportedError as error:
                     print("fork" in str(error))
+            try:
+                pool.map_async(slice, [x]).get(60)  # which only gives it back
+            except multiprocessing.pool.MaybeEncodingError as error:
+                print("fork" in str(error))
     """
-    assert run_python(program).split() == ["True"] * 5
+    assert run_python(program).split() == ["True"] * 6
 
 
 # A thread is inside a call on `busy`, and stays there until `gate` is completed.

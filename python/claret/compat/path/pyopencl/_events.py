@@ -1,6 +1,5 @@
 """Events, markers and barriers."""
 
-import contextlib
 import operator
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -121,11 +120,7 @@ class _WaitingNannyEvent(NannyEvent):
     """Programs count on PyOpenCL's wait at the drop. For a held transfer it could be endless."""
 
     __slots__ = ()
-
-    def __del__(self, suppress: Any = contextlib.suppress) -> None:  # globals may be gone at exit
-        with suppress(Exception):
-            if not self.held:
-                self.wait()
+    __del__ = claret.Event._settle
 
 
 def nanny(event: claret.Event | None, ward: object, has_ended: bool) -> NannyEvent:
