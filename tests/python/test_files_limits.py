@@ -93,4 +93,4 @@ def test_the_limit_follows_the_memory_that_the_process_may_use(tmp_path):
         sparse.truncate(300 << 20)
     assert "more than the limit option's" in answer(tmp_path / "f")
     assert "is longer than" in answer("/dev/zero")
-    assert "the table's further lines need" in answer(write(tmp_path / "f", "1\n" * 2**24))
+    assert "for the table's further lines" in answer(write(tmp_path / "f", "1\n" * 2**24))
