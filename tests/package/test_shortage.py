@@ -2,6 +2,7 @@
 
 import os
 import textwrap
+from pathlib import Path
 
 import claret
 import pytest
@@ -81,6 +82,21 @@ def test_a_stack_of_large_products_takes_the_scratch_of_one():
         print(np.array_equal((x @ x.mT).get(), wanted))
     """
     assert run(program) == ["True"]
+
+
+def test_on_a_card_a_stack_of_large_products_goes_in_parts():
+    card = Path(claret.__file__).parents[2] / "tests/libsmall_device.so"
+    if not card.exists() or not any("Portable" in d.platform for d in claret.devices()):
+        pytest.skip("the simulated card needs the tests' build, and PoCL")
+    program = """
+        host = np.random.default_rng(1).integers(-3, 4, (5, 130, 43_000)).astype("f4")
+        with claret.Queue(out_of_order=True):
+            x = claret.asarray(host)
+            print(x.device.type, np.array_equal((x @ x.mT).get(), host @ host.mT))
+    """
+    # A quarter of its one gibibyte is scratch for three of the five.
+    small = {"CLARET_SMALL_DEVICE": "group=256 local=32768", "POCL_MEMORY_LIMIT": "1"}
+    assert run(program, LD_PRELOAD=str(card), CLARET_DEVICE="Portable", **small) == ["gpu", "True"]
 
 
 @pytest.mark.parametrize("size", [4, 64 << 10])
