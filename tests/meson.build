@@ -57,6 +57,7 @@ foreach name : [
   'transfers',
   'tuning',
   'waits',
+  'windows',
 ]
   programs += {
     name: executable(

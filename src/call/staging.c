@@ -1,15 +1,16 @@
-/* A kernel takes plain pointers, so a view that does not start its buffer goes in a sub-buffer
+/* A kernel takes plain pointers, so a view that does not start its buffer goes in a window
  * where the driver allows one, and otherwise in a dense copy. */
 #include "base/alloc.h"
 #include "call/kernel.h"
 #include "patterns/map.h"
 #include "runtime/mapped.h"
+#include "runtime/window.h"
 
 typedef struct stage {
     claret_array *view; /* a buffer is a view of bytes */
     bool writes, needs_room;
     claret_array *copy;
-    claret_buffer *sub_buffer;
+    claret_buffer *window;
     size_t first; /* the first argument that is the same view, which stands for all */
 } stage;
 
@@ -47,11 +48,10 @@ static bool is_other_view(const staging *s, size_t index, size_t other)
 }
 
 /* Drivers do not keep a sub-buffer coherent with the rest of its parent within one command. */
-static bool suits_a_sub_buffer(const staging *s, size_t index)
+static bool suits_a_window(const staging *s, size_t index)
 {
     const stage *own = &s->stages[index];
-    size_t start = own->view->buffer->origin + claret_array_offset(own->view);
-    if (start % clr_context_buffer_alignment(s->queue->context)) return false;
+    if (!clr_window_is_possible(own->view->buffer, claret_array_offset(own->view))) return false;
     for (size_t i = 0; i < s->count; i++)
         if (is_other_view(s, index, i) &&
             s->stages[i].view->buffer->root == own->view->buffer->root &&
@@ -79,9 +79,9 @@ static claret_status make_room(staging *s, size_t index)
     stage *own = &s->stages[index];
     const claret_array *view = own->view;
     if (!view || !s->stages[own->first].needs_room) return CLARET_OK;
-    if (own->first == index && suits_a_sub_buffer(s, index)) {
-        CLR_TRY(clr_buffer_create_sub(&own->sub_buffer, view->buffer, claret_array_offset(view),
-                                      claret_array_bytes(view)));
+    if (own->first == index && suits_a_window(s, index)) {
+        CLR_TRY(clr_window_create(&own->window, view->buffer, claret_array_offset(view),
+                                  claret_array_bytes(view)));
     } else if (own->first == index) {
         CLR_TRY(check_apart(s, index));
         CLR_TRY(
@@ -92,8 +92,8 @@ static claret_status make_room(staging *s, size_t index)
                              CLARET_OPTIONS(claret_array_options, .pool = pool)));
     }
     const stage *first = &s->stages[own->first];
-    s->arguments[index].as_sub_buffer = first->sub_buffer != NULL;
-    s->arguments[index].buffer = first->copy ? first->copy->buffer : first->sub_buffer;
+    s->arguments[index].as_sub_buffer = first->window != NULL;
+    s->arguments[index].buffer = first->copy ? first->copy->buffer : first->window;
     return CLARET_OK;
 }
 
@@ -133,7 +133,7 @@ claret_status clr_launch_staged(const claret_kernel *kernel, claret_queue *queue
     for (size_t i = 0; i < count; i++) {
         claret_array_release(s.stages[i].view);
         claret_array_release(s.stages[i].copy);
-        claret_buffer_release(s.stages[i].sub_buffer);
+        claret_buffer_release(s.stages[i].window);
     }
     free(s.stages);
     if (status && launch->event) {

@@ -153,6 +153,19 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
+static void note_habits(clr_capabilities *capabilities)
+{
+    const claret_device_info *info = &capabilities->info;
+    bool is_pocl = strstr(info->version, "PoCL");
+    long pocl = is_pocl ? strtol(info->driver_version, NULL, 10) : 0;
+    capabilities->hides_images = info->images && is_pocl;
+    /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
+    capabilities->first_compilation_bytes = (size_t)(pocl > 3 ? 384 : 160) << 20;
+    /* Each command on a buffer walks its sub-buffers with no lock, while another thread may be
+     * freeing one at the end of an earlier command. Seen on 7.1; release 6 is untested. */
+    capabilities->fragile_sub_buffers = pocl >= 6;
+}
+
 claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)
 {
     query q = {.device = id};
@@ -160,13 +173,7 @@ claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)
     ask_sizes(&q, capabilities);
     if (!q.status) ask_features(&q, &capabilities->info);
     if (!q.status) ask_nvidia(&q, capabilities);
-    if (!q.status)
-        capabilities->hides_images =
-            capabilities->info.images && strstr(capabilities->info.version, "PoCL");
-    /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
-    bool is_large = !q.status && strstr(capabilities->info.version, "PoCL") &&
-                    strtol(capabilities->info.driver_version, NULL, 10) > 3;
-    capabilities->first_compilation_bytes = (size_t)(is_large ? 384 : 160) << 20;
+    if (!q.status) note_habits(capabilities);
     capabilities->runs_on_host = capabilities->info.type == CLARET_DEVICE_CPU;
     return q.status;
 }

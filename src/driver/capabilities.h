@@ -16,6 +16,7 @@ typedef struct clr_capabilities {
     bool bare_fp16;                 /* half arithmetic without cl_khr_fp16 and its functions */
     bool nvidia_compiler;           /* see program/compile.c for its habits */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
+    bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
     bool inline_ptx;                /* of compute capability 7.0 */
     bool groups_make_progress; /* a work-group that has started runs, whatever others wait for */
 } clr_capabilities;

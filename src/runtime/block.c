@@ -214,6 +214,11 @@ void clr_block_free(clr_block *block)
     *block = (clr_block){0};
 }
 
+char *clr_block_storage(const clr_block *block)
+{
+    return block->host || !block->charge ? block->host : block->charge->pages.start;
+}
+
 bool clr_blocks_are_returning(void)
 {
     return returning.count > 0;

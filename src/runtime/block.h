@@ -32,6 +32,8 @@ typedef struct clr_request {
 CLARET_MUST_USE claret_status clr_block_allocate(clr_block *block, const claret_queue *queue,
                                                  const clr_request *request);
 void clr_block_free(clr_block *block);
+/* The host memory that the driver was given for it, or NULL. */
+char *clr_block_storage(const clr_block *block);
 
 /* Whether freed blocks are still waiting for queued work before their memory returns. */
 bool clr_blocks_are_returning(void);

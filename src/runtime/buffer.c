@@ -110,21 +110,6 @@ claret_status claret_buffer_sub(claret_buffer **out, claret_buffer *base, size_t
     return CLARET_OK;
 }
 
-claret_status clr_buffer_create_sub(claret_buffer **out, claret_buffer *parent, size_t origin,
-                                    size_t bytes)
-{
-    CLR_TRY(create_range(out, parent, origin, bytes));
-    claret_buffer_retain(parent);
-    cl_buffer_region region = {(*out)->origin, bytes};
-    cl_int code;
-    (*out)->sub_buffer = clr_cl.CreateSubBuffer(parent->root->block.id, 0,
-                                                CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-    if (!code) return CLARET_OK;
-    claret_buffer_release(*out);
-    *out = NULL;
-    return clr_check(code, "create a sub-buffer");
-}
-
 static void return_to_allocator(claret_buffer *buffer, const claret_queue *queue)
 {
     if (queue->allocator.release)

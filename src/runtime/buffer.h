@@ -56,9 +56,6 @@ CLARET_MUST_USE claret_status clr_buffer_check_range(const claret_buffer *buffer
 CLARET_MUST_USE claret_status clr_access_flag(cl_mem_flags *out, claret_access access);
 claret_access clr_access_of(cl_mem_flags flags);
 
-/* A range with a cl_mem of its own. Its place in the root is aligned as the device asks. */
-CLARET_MUST_USE claret_status clr_buffer_create_sub(claret_buffer **out, claret_buffer *parent,
-                                                    size_t origin, size_t bytes);
 CLARET_MUST_USE claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue,
                                                         size_t bytes);
 

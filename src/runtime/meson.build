@@ -38,5 +38,6 @@ sources += files(
   'usage.c',
   'user_event.c',
   'wait.c',
+  'window.c',
   'worker.c',
 )
