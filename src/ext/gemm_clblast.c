@@ -77,7 +77,7 @@ static cl_int enqueue_product(const void *details, cl_command_queue queue, cl_ev
 {
     const command_details *self = details;
     if (!self->on_host) return enqueue_calls(self, queue, event);
-    cl_event last;
+    cl_event last = NULL;
     cl_int code = enqueue_calls(self, queue, &last);
     if (code) return code;
     if (event) clr_cl.RetainEvent(*event = last);

@@ -71,13 +71,13 @@ static clr_built *find(claret_workspace *workspace, const clr_hash *key)
     return built;
 }
 
-static void drop_oldest(claret_workspace *workspace)
+static clr_built *take_oldest(claret_workspace *workspace)
 {
     clr_built *oldest = workspace->built;
     for (clr_built *built = oldest; built; built = built->hh.next)
         if (built->last_use < oldest->last_use) oldest = built;
     HASH_DEL(workspace->built, oldest);
-    free_built(oldest);
+    return oldest;
 }
 
 /* Takes over the entry, which was filled by a call that returned `status`. */
@@ -86,9 +86,10 @@ static claret_status keep(claret_workspace *workspace, clr_built *built, clr_has
 {
     built->key = key;
     built->last_use = ++workspace->lookups;
-    if (!status && workspace->built && HASH_COUNT(workspace->built) >= clr_most_cached)
-        drop_oldest(workspace);
+    bool is_full = workspace->built && HASH_COUNT(workspace->built) >= clr_most_cached;
+    clr_built *oldest = !status && is_full ? take_oldest(workspace) : NULL;
     if (!status) HASH_ADD(hh, workspace->built, key, sizeof key, built);
+    if (oldest) free_built(oldest);
     if (!status && !built->hh.tbl) status = clr_fail(CLARET_ERROR_MEMORY, "out of host memory");
     if (status) free_built(built);
     return status;
