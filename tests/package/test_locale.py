@@ -80,4 +80,6 @@ if __name__ == "__main__":
     is_plain = locale.setlocale(locale.LC_ALL, "") == "C"
     assert locale.localeconv()["decimal_point"] == ("." if is_plain else ",")
     with np.errstate(all="ignore"):
+        before = locale.setlocale(locale.LC_ALL)
         use_claret()
+    assert locale.setlocale(locale.LC_ALL) == before

@@ -88,7 +88,7 @@ def test_the_mpi_library_is_apart_and_runs_its_manual(installed, tmp_path):
     assert "libmpi" not in run("readelf", "--dynamic", installed.lib / "libclaret.so")
     if not (installed.lib / "libclaret-mpi.so").exists():
         pytest.skip("built without MPI")
-    (program,) = programs_in((ROOT / "docs/mpi.md").read_text())
+    (program,) = programs_in((ROOT / "docs/mpi.md").read_text("utf-8"))
     (tmp_path / "main.c").write_text(program.source)
     flags = installed.flags("--cflags", "--libs", name="claret-mpi")
     run("mpicc", "-std=c11", *WARNINGS, tmp_path / "main.c", "-o", tmp_path / "main", *flags)
@@ -99,7 +99,9 @@ def test_the_mpi_library_is_apart_and_runs_its_manual(installed, tmp_path):
 @pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
 def test_a_cmake_project(installed, tmp_path):
     """The manual's, against an installation that is not at its prefix."""
-    (project,) = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)
+    (project,) = re.findall(
+        r"```cmake\n(.*?)```", (ROOT / "docs/install.md").read_text("utf-8"), re.S
+    )
     project += """
         add_executable(alone first.c)
         target_link_libraries(alone PRIVATE Claret::static)

@@ -68,7 +68,7 @@ def test_additions_to_the_c_api(tree):
     status, report = record(tree, "c")
     assert (status, report.count("run ./dev record"), "breaks" in report) == (1, 2, False)
     assert record(tree, "c", "--write")[0] == record(tree, "c")[0] == 0
-    assert "claret_f(int)" in (tree / "docs/c-reference.md").read_text()
+    assert "claret_f(int)" in (tree / "docs/c-reference.md").read_text("utf-8")
 
 
 def test_changes_to_the_tool(tree):

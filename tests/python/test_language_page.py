@@ -8,7 +8,7 @@ import numpy as np
 from binding import ClaretError, arity, lib, tree
 from tool import ROOT
 
-PAGE = (ROOT / "docs/expressions.md").read_text()
+PAGE = (ROOT / "docs/expressions.md").read_text("utf-8")
 lib.claret_reduction_name.restype = ctypes.c_char_p
 FUNCTION_ROW = re.compile(r'\{"(\w+)",\s+\w+,\s+\d,\s+(\d),\s+\{([^}]*)\},\s+CLR_\w+\}')
 
