@@ -162,8 +162,9 @@ static void note_habits(clr_capabilities *capabilities)
     /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
     capabilities->first_compilation_bytes = (size_t)(pocl > 3 ? 384 : 160) << 20;
     /* Each command on a buffer walks its sub-buffers with no lock, while another thread may be
-     * freeing one at the end of an earlier command. Seen on 7.1; release 6 is untested. */
+     * freeing one at the end of an earlier command. Seen on 7.1; 6 is taken to be alike. */
     capabilities->fragile_sub_buffers = pocl >= 6;
+    capabilities->stale_local_ids = pocl >= 4 && pocl <= 6; /* seen on 5.0 and 6.0 */
 }
 
 claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)

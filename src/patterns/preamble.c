@@ -50,6 +50,7 @@ static size_t list_constants(clr_constant *constants, const clr_variant *variant
     const clr_constant common[] = {
         {"GPU_SHAPE", skeleton->tuning.gpu_shape},
         {"INLINE_PTX", skeleton->tuning.inline_ptx},
+        {"STALE_LOCAL_IDS", skeleton->tuning.stale_local_ids},
         {"GROUP", variant->shape->group_size},
         {"NDIM", skeleton->loops.ndim},
         {"LANES", skeleton->lanes},

@@ -10,6 +10,17 @@
 #define UNROLLED _Pragma("unroll") for
 #define POINTER(T, k) ((global T *)(size_t)scalars[SCALAR_COUNT + (k)])
 
+/* The compiler merges calls across a barrier, and PoCL may then give every work-item the last one's
+ * id. Calls with an axis that it cannot see are not merged. */
+#if STALE_LOCAL_IDS
+INLINE size_t fresh_local_id(uint axis)
+{
+    volatile uint hidden = axis;
+    return get_local_id(hidden);
+}
+#define get_local_id fresh_local_id
+#endif
+
 /* A GPU keeps lanes in registers; a CPU's compiler turns the loop into vector instructions, unless
  * it is short. */
 #if GPU_SHAPE || LANES <= 16

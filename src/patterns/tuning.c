@@ -55,6 +55,7 @@ static clr_tuning built_in_for(const clr_capabilities *can)
     clr_tuning tuning = {
         .gpu_shape = gpu,
         .inline_ptx = gpu && !forced && can->inline_ptx,
+        .stale_local_ids = gpu && can->stale_local_ids,
         .looks_back = gpu && info->int64_atomics &&
                       (forced ? forced == GPU_LOOKBACK : can->groups_make_progress),
         .local_bytes = (int64_t)CLR_MIN(info->local_memory, MOST_LOCAL_BYTES),

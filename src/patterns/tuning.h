@@ -45,6 +45,7 @@ typedef struct clr_tuning {
     bool gpu_shape;
     bool looks_back; /* groups may wait for earlier ones, which makes a scan one pass */
     bool inline_ptx;
+    bool stale_local_ids; /* see prelude.cl */
 #define CLR_DECLARE(name, gpu, cpu, largest, multiple) int name;
     CLR_TUNING_VALUES(CLR_DECLARE)
 #undef CLR_DECLARE

@@ -27,6 +27,16 @@ TEST(the_simulation_refuses_what_it_says_it_lacks)
     if (!device()->int64_atomics)
         FAILS(CLARET_ERROR_BUILD, "lacks_atomics64",
               try_source("kernel void answer(global long *out) { atom_add(out, 1); }"));
+}
+
+TEST(the_simulation_refuses_too_much_local_memory)
+{
+    claret_kernel *probe = kernel_from("kernel void probe(global int *out)\n"
+                                       "{ volatile local int a[2]; a[*out] = 1; *out = a[0]; }",
+                                       "probe");
+    bool is_counted = claret_kernel_describe(probe)->local_memory > 0;
+    claret_kernel_release(probe);
+    if (!is_counted) skip_because("the driver does not count a kernel's own local memory");
     string greedy = formatted("kernel void answer(global int *out)\n"
                               "{ volatile local char a[%zu]; a[*out & 1] = 1; *out = a[0]; }",
                               (size_t)device()->local_memory + 4);
@@ -91,6 +101,7 @@ int main(int argc, char **argv)
     setenv("CLARET_SMALL_DEVICE", "group=64 local=8192 no-fp64 no-images no-atomics64", 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_simulation_refuses_what_it_says_it_lacks),
+        cmocka_unit_test(the_simulation_refuses_too_much_local_memory),
         cmocka_unit_test(the_tour_works_or_names_what_is_lacking),
         cmocka_unit_test(what_needs_float64_says_so),
         cmocka_unit_test(float64_is_moved_without_arithmetic),
