@@ -74,11 +74,11 @@ claret_status claret_queue_finish(claret_queue *queue)
     pthread_mutex_unlock(&queue->context->submit_lock);
     if (has_held || clr_wait_begin().check) {
         CLR_TRY(clr_submit(queue, &marker));
-        clr_timeline_note_completed(timeline, last);
+        clr_timeline_note_finished(timeline, last);
         return CLARET_OK;
     }
     CLR_TRY(clr_check(clr_cl.Finish(timeline->id), marker.action));
-    clr_timeline_note_completed(timeline, last);
+    clr_timeline_note_finished(timeline, last);
     clr_run_after_wait();
     return clr_queue_take_failure(queue, NULL, 0);
 }

@@ -33,6 +33,17 @@ void clr_timeline_note_completed(clr_timeline *timeline, uint64_t number)
     while (known < number && !atomic_compare_exchange_weak(&timeline->completed, &known, number)) {}
 }
 
+void clr_timeline_note_finished(clr_timeline *timeline, uint64_t number)
+{
+    clr_timeline_note_completed(timeline, number);
+    pthread_mutex_lock(&timeline->probe_lock);
+    if (timeline->probe && timeline->probe_number <= number) {
+        clr_cl.ReleaseEvent(timeline->probe);
+        timeline->probe = NULL;
+    }
+    pthread_mutex_unlock(&timeline->probe_lock);
+}
+
 cl_int clr_event_status(cl_event event)
 {
     cl_int status;

@@ -38,6 +38,8 @@ static inline uint64_t clr_timeline_count(clr_timeline *timeline)
 }
 
 void clr_timeline_note_completed(clr_timeline *timeline, uint64_t number);
+/* The same after a whole finish, which also leaves no marker of a poll behind. */
+void clr_timeline_note_finished(clr_timeline *timeline, uint64_t number);
 /* Never waits. When it cannot tell, it says no, and leaves a marker that will tell later. */
 bool clr_timeline_poll(clr_timeline *timeline, uint64_t number);
 /* Makes the later commands of `timeline` wait for the earlier ones of `other`. */
