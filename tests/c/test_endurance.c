@@ -131,6 +131,17 @@ static long take_held_bytes(run *r)
     return held;
 }
 
+/* A driver's threads free a command some time after they have reported its end. */
+static long settled_heap(void)
+{
+    long lowest = LONG_MAX;
+    for (double end = clr_seconds() + 0.1; clr_seconds() < end; clr_sleep_briefly()) {
+        struct mallinfo2 heap = mallinfo2();
+        lowest = CLR_MIN(lowest, (long)(heap.uordblks + heap.hblkhd));
+    }
+    return lowest;
+}
+
 static usage run_and_measure(run *r, int operations)
 {
     for (int i = 0; i < operations; i++)
@@ -139,13 +150,9 @@ static usage run_and_measure(run *r, int operations)
         assert_ramp(r->arrays[i], r->firsts[i]);
     await_count(&r->ends, r->wanted_ends);
     long held = take_held_bytes(r);
-    struct mallinfo2 heap = mallinfo2();
-    usage now = {(long)(heap.uordblks + heap.hblkhd),
-                 resident_bytes(),
-                 handles_kept(),
-                 count_paths("/proc/self/fd/*"),
-                 held,
-                 (long)programs_built()};
+    usage now = {settled_heap(), resident_bytes(),
+                 handles_kept(), count_paths("/proc/self/fd/*"),
+                 held,           (long)programs_built()};
     print_message("heap %ld, resident %ld, pool %ld; %ld handles, %ld files, %ld programs\n",
                   now.heap, now.resident, now.held, now.handles, now.files, now.programs);
     return now;
@@ -160,17 +167,13 @@ TEST(a_million_mixed_operations_leave_everything_flat)
     for (const job *next = tour; next->name; next++)
         take_a_job(&r, r.queues[0]);
     usage early = run_and_measure(&r, OPERATIONS / PHASES), late = early;
-    /* A driver's heap rises and falls by megabytes, and a leak lifts its lowest points too. */
-    long lowest_heap = LONG_MAX;
-    for (int phase = 0; phase < PHASES; phase++) {
+    for (int phase = 0; phase < PHASES; phase++)
         late = run_and_measure(&r, OPERATIONS / PHASES);
-        if (phase >= PHASES / 2 && late.heap < lowest_heap) lowest_heap = late.heap;
-    }
     assert_int_equal(late.programs, early.programs);
     assert_true(late.files <= early.files);
     assert_true(late.handles < early.handles + 20);
     assert_true(late.held < 16 * (long)MIB);
-    assert_true(lowest_heap < early.heap + (long)MIB); /* under two bytes for each operation */
+    assert_true(late.heap < early.heap + (long)MIB); /* about a byte for each operation */
 #ifndef __SANITIZE_ADDRESS__
     assert_true(late.resident < early.resident + 16 * (long)MIB);
 #endif
