@@ -86,8 +86,7 @@ PyObject *py_download(py_call *call, const claret_array *array)
 {
     if (call->failed) return NULL;
     claret_shape shape = claret_array_shape(array);
-    uint64_t bytes =
-        (uint64_t)claret_array_size(array) * claret_dtype_size(claret_array_dtype(array));
+    size_t bytes = claret_array_bytes(array);
     if (bytes >= LARGE_DOWNLOAD && !PY_READ(call, claret_host_make_room(bytes))) return NULL;
     bool is_fortran = !claret_array_is_contiguous(array, CLARET_ORDER_C) &&
                       claret_array_is_contiguous(array, CLARET_ORDER_F);

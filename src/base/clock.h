@@ -6,11 +6,16 @@
 #include <stdbool.h>
 #include <time.h>
 
-static inline double clr_seconds(void)
+static inline double clr_seconds_of(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double clr_seconds(void)
+{
+    return clr_seconds_of(CLOCK_MONOTONIC);
 }
 
 static inline void clr_sleep_briefly(void)

@@ -91,7 +91,7 @@ static cl_int enqueue_product(const void *details, cl_command_queue queue, cl_ev
 static uint64_t loose_bytes(const claret_device *device)
 {
     const claret_device_info *info = &device->capabilities.info;
-    if (info->host_memory || device->capabilities.runs_on_host) return 0;
+    if (info->host_memory) return 0;
     uint64_t left = info->global_memory - CLR_MIN(device->allocated_bytes, info->global_memory);
     return CLR_MIN(left / 4, 1 << 30);
 }

@@ -7,17 +7,10 @@
 enum { REVIEW_EVERY = 1 << 12, ROOM_FOR_COMMANDS = 32 << 20 };
 static const double LONGEST_PAUSE = 1, IDLE_AFTER = 0.1;
 
-static double seconds_of(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* The device is threads of this process. */
 static double work_of_others(void)
 {
-    return seconds_of(CLOCK_PROCESS_CPUTIME_ID) - seconds_of(CLOCK_THREAD_CPUTIME_ID);
+    return clr_seconds_of(CLOCK_PROCESS_CPUTIME_ID) - clr_seconds_of(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* False while the device is still working towards that command. An idle one may be waiting for the

@@ -64,6 +64,8 @@ CLARET_MUST_USE claret_status clr_buffer_wrap_root(claret_buffer **out, cl_mem i
 /* A range with `id` as its handle, of which it takes a reference, as it does of `parent`. */
 CLARET_MUST_USE claret_status clr_buffer_wrap_range(claret_buffer **out, claret_buffer *parent,
                                                     size_t origin, size_t bytes, cl_mem id);
+/* A new driver's handle for a range whose origin is aligned. */
+cl_mem clr_create_sub_buffer(const claret_buffer *range, cl_int *code);
 /* The buffer's own handle, with no ordering. */
 CLARET_MUST_USE claret_status clr_buffer_handle(cl_mem *out, claret_buffer *buffer);
 

@@ -117,6 +117,12 @@ claret_status claret_buffer_wrap(claret_buffer **out, cl_mem buffer)
 }
 
 /* The caller holds registry_lock. */
+cl_mem clr_create_sub_buffer(const claret_buffer *range, cl_int *code)
+{
+    return clr_cl.CreateSubBuffer(range->root->block.id, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                  &(cl_buffer_region){range->origin, range->bytes}, code);
+}
+
 static claret_status add_sub_buffer(claret_buffer *buffer)
 {
     size_t alignment = clr_context_buffer_alignment(buffer->context);
@@ -125,10 +131,8 @@ static claret_status add_sub_buffer(claret_buffer *buffer)
                         "a sub-buffer at offset %zu has no OpenCL handle, which needs a multiple "
                         "of %zu bytes",
                         buffer->origin, alignment);
-    cl_buffer_region region = {buffer->origin, buffer->bytes};
     cl_int code;
-    buffer->sub_buffer = clr_cl.CreateSubBuffer(buffer->root->block.id, 0,
-                                                CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    buffer->sub_buffer = clr_create_sub_buffer(buffer, &code);
     return clr_check(code, "create a sub-buffer");
 }
 

@@ -36,19 +36,13 @@ static cl_mem create_alias(const claret_buffer *range, cl_int *code)
     return alias;
 }
 
-static cl_mem create_sub_buffer(const claret_buffer *range, cl_int *code)
-{
-    return clr_cl.CreateSubBuffer(range->root->block.id, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                  &(cl_buffer_region){range->origin, range->bytes}, code);
-}
-
 claret_status clr_window_create(claret_buffer **out, claret_buffer *parent, size_t offset,
                                 size_t bytes)
 {
     CLR_TRY(claret_buffer_sub(out, parent, offset, bytes));
     cl_int code;
     (*out)->sub_buffer = avoids_sub_buffers(parent->context) ? create_alias(*out, &code)
-                                                             : create_sub_buffer(*out, &code);
+                                                             : clr_create_sub_buffer(*out, &code);
     if (!code) return CLARET_OK;
     claret_buffer_release(*out);
     *out = NULL;
