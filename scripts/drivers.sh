@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # setup.sh and test.sh set the rest
 # Part of ./dev: ./dev test-drivers.
 
-driver_names=(pocl intel small)
+driver_names=(pocl pocl6 intel small)
 
 # use_driver NAME PACKAGE: each has an environment of its own, or PoCL resolves to an old release.
 use_driver() {
@@ -28,8 +28,14 @@ run_suites() {
 }
 
 driver_pocl() {
-    use_driver pocl 'pocl-cpu>=6'
+    use_driver pocl 'pocl-cpu>=7'
     run_suites
+}
+
+# Its compiler, like PoCL 5's, has a fault that the GPU shapes must avoid.
+driver_pocl6() {
+    use_driver pocl6 pocl-cpu=6
+    CLARET_KERNEL_SHAPE=gpu run_meson_tests dev --suite shapes --timeout-multiplier 3
 }
 
 driver_intel() {
