@@ -102,8 +102,12 @@ claret_status claret_queue_open(claret_queue **out, const claret_queue_options *
     cl_command_queue_properties properties = given.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
     if (given.out_of_order && device->capabilities.info.out_of_order)
         properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    /* The driver gets no command that is held, so in order is always one of the orders allowed. */
+    cl_command_queue_properties kept_from_driver =
+        device->capabilities.fragile_out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
     cl_int code;
-    cl_command_queue id = clr_cl.CreateCommandQueue(context->id, device->id, properties, &code);
+    cl_command_queue id =
+        clr_cl.CreateCommandQueue(context->id, device->id, properties & ~kept_from_driver, &code);
     claret_status status = clr_check(code, "create a queue");
     if (!status) status = adopt(out, context, device, id, properties, &given);
     claret_context_release(context);

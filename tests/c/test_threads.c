@@ -152,6 +152,48 @@ TEST(each_thread_has_its_own_error)
     run_together(fail_in_own_words);
 }
 
+enum { MANY_ROUNDS = 2000 };
+static claret_array *counted[THREADS];
+
+static claret_status count_and_wait(int number)
+{
+    claret_array *y = counted[number];
+    claret_queue *queue = claret_array_queue(y);
+    int32_t host[ITEMS];
+    for (int round = 0; round < MANY_ROUNDS; round++) {
+        CLR_TRY(mix(queue, y, y, (mixture){1, 0, 1}, NOTHING, NULL));
+        CLR_TRY(round % 2 ? claret_queue_finish(queue) : claret_download(y, host, sizeof host));
+    }
+    return CLARET_OK;
+}
+
+TEST(threads_may_wait_on_out_of_order_queues_at_once)
+{
+    for (int i = 0; i < THREADS; i++) {
+        claret_queue *queue = new_out_of_order_queue();
+        counted[i] = new_ramp(queue, ITEMS, 0);
+        claret_event_release(add_after(queue, counted[i], 1, NOTHING)); /* builds the kernel */
+        claret_queue_release(queue);
+    }
+    run_together(count_and_wait);
+    for (int i = 0; i < THREADS; i++) {
+        assert_ramp(counted[i], 1 + MANY_ROUNDS);
+        RELEASE(counted[i]);
+    }
+}
+
+TEST(an_out_of_order_queue_may_be_released_while_it_works)
+{
+    claret_array *y = new_ramp(shared_queue(), ITEMS, 0);
+    for (int round = 0; round < MANY_ROUNDS; round++) {
+        claret_queue *queue = new_out_of_order_queue();
+        OK(mix(queue, y, y, (mixture){1, 0, 1}, NOTHING, NULL));
+        claret_queue_release(queue);
+    }
+    assert_ramp(y, MANY_ROUNDS);
+    RELEASE(y);
+}
+
 static pthread_barrier_t start_line;
 
 static claret_status multiply_at_once(int number)
@@ -188,7 +230,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_kind_of_work_runs_beside_every_other),
         cmocka_unit_test(a_shared_kernel_pattern_and_generator_lose_nothing),
         cmocka_unit_test(each_thread_has_its_own_error),
+        cmocka_unit_test(threads_may_wait_on_out_of_order_queues_at_once),
+        cmocka_unit_test(an_out_of_order_queue_may_be_released_while_it_works),
         cmocka_unit_test(threads_may_all_make_the_first_product_at_once),
     };
-    return RUN_TESTS(tests, argc, argv);
+    return RUN_EVENT_TESTS(tests, argc, argv);
 }

@@ -59,6 +59,12 @@ def test_handles_compare_by_value():
     assert (buffer.size, buffer.flags) == (8192, mf.READ_ONLY)
 
 
+@pytest.mark.parametrize("flags", range(4))
+def test_a_queue_reports_the_properties_it_was_given(flags):
+    flags &= device.queue_properties
+    assert cl.CommandQueue(context, properties=flags).properties == flags
+
+
 def test_sub_devices():
     equally = cl.device_partition_property.EQUALLY
     if equally not in device.partition_properties or device.max_compute_units < 2:

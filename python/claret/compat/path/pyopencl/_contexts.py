@@ -193,7 +193,10 @@ class CommandQueue(Handle, claret.Queue):
         if param == command_queue_info.DEVICE:
             return self.device
         decoders = {command_queue_info.PROPERTIES_ARRAY: _info.words}
-        return ask("clGetCommandQueueInfo", self.handle, param, decoders)
+        answer = ask("clGetCommandQueueInfo", self.handle, param, decoders)
+        if param == command_queue_info.PROPERTIES and self.out_of_order:
+            return answer | _OUT_OF_ORDER  # The driver's own queue may be in order.
+        return answer
 
     flush = as_routine("clFlush")(claret.Queue.flush)
     finish = as_routine("clFinish")(claret.Queue.finish)
