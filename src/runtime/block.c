@@ -77,10 +77,11 @@ static claret_status take_pages(clr_charge *charge, bool touch)
                     charge->bytes);
 }
 
-/* After many small blocks have gone, the addresses that a limit counts are free in the heap. */
+/* After many small blocks have gone, the addresses that a limit counts are free in the heap. A
+ * thread's first malloc may have taken half of the headroom for good, so less of it is asked. */
 static bool take_from_heap(clr_charge *charge, const clr_host_room *room)
 {
-    return charge->needs_pages && room->bytes >= HEADROOM / 2 &&
+    return charge->needs_pages && room->bytes >= HEADROOM / 4 &&
            charge->bytes + HEADROOM <= room->usable_bytes &&
            clr_pages_take_from_heap(&charge->pages, charge->bytes, (size_t)2 * CHECK_EVERY,
                                     room->counts_use);

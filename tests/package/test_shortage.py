@@ -24,6 +24,8 @@ PRELUDE = """
     def block(mebibytes):
         return claret.empty(mebibytes * MIB, "u1")
 """
+# Otherwise a driver's thread takes 64 MiB of addresses at its first malloc, whenever that comes.
+ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 
 
 def run(program, **environment):
@@ -99,8 +101,10 @@ def test_on_a_card_a_stack_of_large_products_goes_in_parts():
     assert run(program, LD_PRELOAD=str(card), CLARET_DEVICE="Portable", **small) == ["gpu", "True"]
 
 
+# The second is what such a thread leaves of the room that was kept for the driver.
+@pytest.mark.parametrize("meanwhile", ["pass", "leave(56)"])
 @pytest.mark.parametrize("size", [4, 64 << 10])
-def test_small_blocks_run_out_and_come_back(size):
+def test_small_blocks_run_out_and_come_back(size, meanwhile):
     program = f"""
         kept = []
         def keep_all():
@@ -110,10 +114,11 @@ def test_small_blocks_run_out_and_come_back(size):
         leave(170)
         print(refused(keep_all), len(kept) > 100)
         claret.get_queue().finish()
+        {meanwhile}
         kept.clear()
         print(claret.zeros(100, "u1").get().sum(), block(4).size // MIB)
     """
-    assert run(program) == ["True", "True", "0", "4"]
+    assert run(program, **ONE_HEAP) == ["True", "True", "0", "4"]
 
 
 def test_kept_events_run_out():
@@ -143,7 +148,7 @@ def test_held_blocks_make_way_for_the_hosts_copies(tmp_path):
             use()
             print(x.queue.pool.stats.held_bytes < 300 * MIB)
     """
-    assert run(program) == ["True"] * 4
+    assert run(program, **ONE_HEAP) == ["True"] * 4
 
 
 def test_garbage_is_collected_before_memory_is_refused():
