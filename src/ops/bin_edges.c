@@ -2,8 +2,9 @@
 
 #include "base/alloc.h"
 #include "ops/readback.h"
+#include "ops/transfer.h"
+#include "runtime/pressure.h"
 
-#include <claret/transfer.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -124,20 +125,23 @@ static claret_status make_equal_edges(clr_bin_edges *edges, clr_work *work, clar
     widen(&r);
     edges->equal = true;
     claret_dtype dtype = float_dtype(&r, values->dtype);
-    void *host = clr_alloc((size_t)(edges->bins + 1) * claret_dtype_size(dtype));
+    /* First, so that a count which the device cannot hold costs the host nothing. */
+    CLR_TRY(clr_work_hold(
+        work, &edges->array,
+        claret_empty(&edges->array, work->queue, dtype, CLARET_SHAPE(edges->bins + 1), NULL)));
+    void *host = clr_alloc_with_room((size_t)edges->bins + 1, claret_dtype_size(dtype),
+                                     "a histogram's edges");
     if (!host) return CLARET_ERROR_MEMORY;
     claret_status status = space_edges(host, edges, &r, dtype);
-    if (!status)
-        status =
-            claret_upload(&edges->array, work->queue, dtype, CLARET_SHAPE(edges->bins + 1), host);
+    if (!status) status = clr_array_write(edges->array, host, NULL);
     free(host);
-    return clr_work_hold(work, &edges->array, status);
+    return status;
 }
 
 static claret_status check_rising(const claret_array *array)
 {
     int64_t count = claret_array_size(array);
-    clr_number *edges = clr_alloc_zeroed((size_t)count, sizeof *edges);
+    clr_number *edges = clr_alloc_with_room((size_t)count, sizeof *edges, "a histogram's edges");
     if (!edges) return CLARET_ERROR_MEMORY;
     claret_status status = clr_read_numbers(edges, array);
     for (int64_t i = 1; i < count && !status; i++)

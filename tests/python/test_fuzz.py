@@ -35,6 +35,7 @@ CASES = {
     "void by value": ("signature", "300void\tx\n", "its type is not known"),
     "a value that writes": ("signature", "\n\f\nK\tk\nP\t1\t1\tint\t4\tint\tn\n", "damaged"),
     "an entry without signatures": ("cache", UNSIGNED_ENTRY, "the cache missed"),
+    "bins past the device": ("expression", "histogram(x, 238790350)", "one allocation may have"),
     "long text": ("expression", "a" + " " * 2**18, "may have 262144 bytes"),
     "deep lists": ("expression", "[" * 100_000, "nests over 200"),
     "long number": ("expression", "1" * 100_000, "may have 400 characters"),
