@@ -165,9 +165,10 @@ static void note_habits(clr_capabilities *capabilities)
      * freeing one at the end of an earlier command. Seen on 7.1; 6 is taken to be alike. */
     capabilities->fragile_sub_buffers = pocl >= 6;
     capabilities->stale_local_ids = pocl >= 4 && pocl <= 6; /* seen on 5.0 and 6.0 */
-    /* Intel's CPU runtime can wait for a group of tasks from within one of them. Seen on 2026.2. */
-    capabilities->fragile_out_of_order =
-        info->type != CLARET_DEVICE_GPU && strstr(info->vendor, "Intel(R)");
+    /* Both seen on 2026.2, which can wait for a group of tasks from within one of them. */
+    bool is_intel_cpu_runtime = info->type != CLARET_DEVICE_GPU && strstr(info->vendor, "Intel(R)");
+    capabilities->fragile_out_of_order = is_intel_cpu_runtime;
+    capabilities->compiles_in_turn = is_intel_cpu_runtime;
 }
 
 claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)

@@ -48,6 +48,18 @@ static claret_status conclude(char **log, cl_program id, cl_int code, const clr_
     return CLARET_ERROR_BUILD;
 }
 
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static void begin_turn(const clr_compiler *compiler)
+{
+    if (compiler->device->capabilities.compiles_in_turn) pthread_mutex_lock(&turn);
+}
+
+static void end_turn(const clr_compiler *compiler)
+{
+    if (compiler->device->capabilities.compiles_in_turn) pthread_mutex_unlock(&turn);
+}
+
 static claret_status compile_as_it_is(cl_program *id, char **log, const clr_compiler *compiler,
                                       const char *text, const char *options, bool object)
 {
@@ -57,8 +69,10 @@ static claret_status compile_as_it_is(cl_program *id, char **log, const clr_comp
     const cl_device_id *device = &compiler->device->id;
     *id = clr_cl.CreateProgramWithSource(compiler->context->id, 1, &text, NULL, &code);
     CLR_TRY(clr_check(code, "create a program"));
+    begin_turn(compiler);
     code = object ? clr_cl.CompileProgram(*id, 1, device, options, 0, NULL, NULL, NULL, NULL)
                   : clr_cl.BuildProgram(*id, 1, device, options, NULL, NULL);
+    end_turn(compiler);
     clr_compilation_end(&compilation);
     clr_programs_compiled++;
     return conclude(log, *id, code, compiler, text);
@@ -138,8 +152,10 @@ claret_status clr_link(cl_program *id, char **log, const clr_compiler *compiler,
     clr_compilation compilation;
     CLR_TRY(clr_compilation_begin(&compilation, compiler));
     cl_int code;
+    begin_turn(compiler);
     *id = clr_cl.LinkProgram(compiler->context->id, 1, &compiler->device->id, options,
                              (cl_uint)count, objects, NULL, NULL, &code);
+    end_turn(compiler);
     clr_compilation_end(&compilation);
     clr_programs_compiled++;
     claret_status status = conclude(log, *id, code, compiler, "");
@@ -163,7 +179,9 @@ claret_status clr_compile_spirv(cl_program *id, char **log, const clr_compiler *
     cl_int code;
     *id = clr_cl.CreateProgramWithIL(compiler->context->id, module.data, module.size, &code);
     CLR_TRY(clr_check(code, "read the SPIR-V module"));
+    begin_turn(compiler);
     code = clr_cl.BuildProgram(*id, 1, &device->id, options, NULL, NULL);
+    end_turn(compiler);
     clr_compilation_end(&compilation);
     clr_programs_compiled++;
     return conclude(log, *id, code, compiler, "");
@@ -178,7 +196,9 @@ claret_status clr_load_binary(cl_program *id, const clr_compiler *compiler, clr_
     cl_int code;
     *id = clr_cl.CreateProgramWithBinary(compiler->context->id, 1, device, &binary.size, &data,
                                          NULL, &code);
+    begin_turn(compiler);
     if (!code) code = clr_cl.BuildProgram(*id, 1, device, options, NULL, NULL);
+    end_turn(compiler);
     claret_status status = clr_check(code, "load the binary");
     return code == CL_INVALID_BINARY || code == CL_BUILD_PROGRAM_FAILURE ? CLARET_ERROR_FORMAT
                                                                          : status;
