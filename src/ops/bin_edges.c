@@ -126,9 +126,8 @@ static claret_status make_equal_edges(clr_bin_edges *edges, clr_work *work, clar
     edges->equal = true;
     claret_dtype dtype = float_dtype(&r, values->dtype);
     /* First, so that a count which the device cannot hold costs the host nothing. */
-    CLR_TRY(clr_work_hold(
-        work, &edges->array,
-        claret_empty(&edges->array, work->queue, dtype, CLARET_SHAPE(edges->bins + 1), NULL)));
+    CLR_HOLD(work, claret_empty, &edges->array, work->queue, dtype, CLARET_SHAPE(edges->bins + 1),
+             NULL);
     void *host = clr_alloc_with_room((size_t)edges->bins + 1, claret_dtype_size(dtype),
                                      "a histogram's edges");
     if (!host) return CLARET_ERROR_MEMORY;

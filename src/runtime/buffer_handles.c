@@ -116,13 +116,13 @@ claret_status claret_buffer_wrap(claret_buffer **out, cl_mem buffer)
     return parent ? wrap_sub_buffer(out, buffer, parent) : clr_buffer_wrap_root(out, buffer);
 }
 
-/* The caller holds registry_lock. */
 cl_mem clr_create_sub_buffer(const claret_buffer *range, cl_int *code)
 {
     return clr_cl.CreateSubBuffer(range->root->block.id, 0, CL_BUFFER_CREATE_TYPE_REGION,
                                   &(cl_buffer_region){range->origin, range->bytes}, code);
 }
 
+/* The caller holds registry_lock. */
 static claret_status add_sub_buffer(claret_buffer *buffer)
 {
     size_t alignment = clr_context_buffer_alignment(buffer->context);
