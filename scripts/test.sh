@@ -56,6 +56,9 @@ test_sanitize() {
     # The leak checker guesses the extent of a loaded library's thread-local memory, and crashes
     # when it guesses wrong.
     ASAN_OPTIONS+=:intercept_tls_get_addr=0
+    # A driver's LLVM replaces a thread's signal stack where it wants a larger one. The sanitizer
+    # would unmap that one as its own when the thread exits, and die.
+    ASAN_OPTIONS+=:use_sigaltstack=0
     export UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
     export LSAN_OPTIONS="suppressions='$PWD/scripts/driver-leaks.supp':print_suppressions=0"
     run_meson_tests sanitize --timeout-multiplier 3
