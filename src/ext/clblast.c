@@ -126,11 +126,11 @@ cl_int clr_blast_scratch_bytes(size_t *bytes, const clr_blast_product *product,
         typedef cl_int batched(int, int, int, size_t, size_t, size_t, T, cl_mem, size_t, size_t,   \
                                size_t, cl_mem, size_t, size_t, size_t, T, cl_mem, size_t, size_t,  \
                                size_t, size_t, cl_command_queue *, cl_event *);                    \
-        static const T zero;                                                                       \
+        const T beta = p->accumulates ? (one) : (T){0};                                            \
         if (!p->batched)                                                                           \
-            return ((single *)function_for(p, SINGLE))(SHAPE(p), one, ONE(p->a), ONE(p->b), zero,  \
+            return ((single *)function_for(p, SINGLE))(SHAPE(p), one, ONE(p->a), ONE(p->b), beta,  \
                                                        ONE(p->c), &queue, event, p->scratch);      \
-        return ((batched *)function_for(p, BATCHED))(SHAPE(p), one, MANY(p->a), MANY(p->b), zero,  \
+        return ((batched *)function_for(p, BATCHED))(SHAPE(p), one, MANY(p->a), MANY(p->b), beta,  \
                                                      MANY(p->c), p->batches, &queue, event);       \
     }
 DEFINE_ENQUEUE(cl_float, 1)

@@ -18,8 +18,9 @@ typedef struct clr_blast_product {
     claret_dtype dtype;
     size_t batches, rows, columns, depth;
     clr_blast_matrix a, b, c;
-    bool batched;   /* that routine allocates its own scratch; the other does the first product */
-    cl_mem scratch; /* optional */
+    bool batched;     /* Without it, only the first product of the stack is done. */
+    bool accumulates; /* The product is added to what `c` holds. */
+    cl_mem scratch;   /* optional */
 } clr_blast_product;
 
 /* Says what to install when it fails. The others need it first. */

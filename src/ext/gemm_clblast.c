@@ -1,4 +1,4 @@
-/* CLBlast's product as one command. */
+/* CLBlast's product as one command, in blocks that CLBlast gets right. */
 #include "base/alloc.h"
 #include "ext/clblast.h"
 #include "ext/gemm.h"
@@ -6,9 +6,18 @@
 #include "program/first_launch.h"
 #include "runtime/submit.h"
 
+enum {
+    /* CLBlast adds a result's terms one by one, and a long run of those stalls in float32. */
+    DEEPEST_BLOCK = 4096,
+    /* In elements. CLBlast pads its copies, and counts their elements in an int. */
+    LARGEST_SCRATCH = 1 << 28,
+};
+
 typedef struct command_details {
     clr_blast_product product;
-    size_t each_call; /* products */
+    struct {
+        size_t batches, rows, columns, depth;
+    } block; /* the most that one call takes */
     bool on_host, out_of_order;
 } command_details;
 
@@ -47,23 +56,44 @@ static clr_blast_matrix matrix_of(const claret_array *stack)
         .transposed = transposed};
 }
 
-static clr_blast_product starting_at(clr_blast_product product, size_t batch)
+static void skip(clr_blast_matrix *matrix, size_t batches, size_t rows, size_t columns)
 {
-    product.a.offset += batch * product.a.batch_stride;
-    product.b.offset += batch * product.b.batch_stride;
-    product.c.offset += batch * product.c.batch_stride;
-    product.batches -= batch;
-    return product;
+    matrix->offset +=
+        batches * matrix->batch_stride +
+        (matrix->transposed ? columns * matrix->leading + rows : rows * matrix->leading + columns);
+}
+
+/* Takes the last digit from a block's number, and cuts `*extent` to that block's share of it. */
+static size_t take_place(size_t *number, size_t *extent, size_t most)
+{
+    size_t blocks = (*extent + most - 1) / most, start = *number % blocks * most;
+    *number /= blocks;
+    *extent = CLR_MIN(most, *extent - start);
+    return start;
+}
+
+/* False when the product has no block of that number. */
+static bool find_block(clr_blast_product *block, const command_details *self, size_t number)
+{
+    *block = self->product;
+    size_t depth = take_place(&number, &block->depth, self->block.depth);
+    size_t column = take_place(&number, &block->columns, self->block.columns);
+    size_t row = take_place(&number, &block->rows, self->block.rows);
+    size_t batch = take_place(&number, &block->batches, self->block.batches);
+    skip(&block->a, batch, row, depth);
+    skip(&block->b, batch, depth, column);
+    skip(&block->c, batch, row, column);
+    block->accumulates = depth > 0;
+    return number == 0;
 }
 
 static cl_int enqueue_calls(const command_details *self, cl_command_queue queue, cl_event *event)
 {
     cl_int code = CL_SUCCESS;
-    for (size_t done = 0; done < self->product.batches && !code; done += self->each_call) {
-        clr_blast_product part = starting_at(self->product, done);
-        bool is_last = part.batches <= self->each_call;
-        if (!is_last) part.batches = self->each_call;
-        code = clr_blast_enqueue(&part, queue, is_last ? event : NULL);
+    clr_blast_product block, next;
+    for (size_t number = 0; !code && find_block(&block, self, number); number++) {
+        bool is_last = !find_block(&next, self, number + 1);
+        code = clr_blast_enqueue(&block, queue, is_last ? event : NULL);
         if (!code && !is_last && self->out_of_order)
             code = clr_cl.EnqueueBarrierWithWaitList(queue, 0, NULL, NULL);
     }
@@ -86,29 +116,27 @@ static cl_int enqueue_product(const void *details, cl_command_queue queue, cl_ev
     return CL_SUCCESS;
 }
 
-/* What CLBlast may allocate by itself, outside the budget. A driver that uses the host's memory may
- * abort when that fails. The bound also keeps CLBlast's offsets within an int. */
-static uint64_t loose_bytes(const claret_device *device)
+/* Large matrices are copied to scratch first, and go one at a time: for those, CLBlast's batched
+ * routine ignores offsets and strides. A stack of small ones needs no scratch, and goes whole. */
+static claret_status plan_blocks(command_details *details, size_t *scratch_bytes,
+                                 const claret_queue *queue)
 {
-    const claret_device_info *info = &device->capabilities.info;
-    if (info->host_memory) return 0;
-    uint64_t left = info->global_memory - CLR_MIN(device->allocated_bytes, info->global_memory);
-    return CLR_MIN(left / 4, 1 << 30);
-}
-
-/* Large matrices are copied to scratch first. Small ones need none, and all go in one call. */
-static claret_status plan_calls(command_details *details, size_t *scratch_bytes,
-                                const claret_queue *queue)
-{
-    clr_blast_product *product = &details->product;
+    clr_blast_product block = details->product;
+    block.depth = CLR_MIN(block.depth, DEEPEST_BLOCK);
     /* An operand that does not start its memory may need scratch for that reason alone. */
-    clr_blast_product last = starting_at(*product, product->batches - 1);
-    CLR_TRY(clr_check(clr_blast_scratch_bytes(scratch_bytes, &last, queue->timeline->id),
-                      "plan a matrix product"));
-    size_t most = *scratch_bytes ? loose_bytes(queue->device) / *scratch_bytes : SIZE_MAX;
-    details->each_call = CLR_MAX(CLR_MIN(most, product->batches), 1);
-    product->batched = details->each_call > 1;
-    if (product->batched) *scratch_bytes = 0;
+    block.a.offset = block.b.offset = block.c.offset = 1;
+    for (;;) {
+        CLR_TRY(clr_check(clr_blast_scratch_bytes(scratch_bytes, &block, queue->timeline->id),
+                          "plan a matrix product"));
+        if (*scratch_bytes / claret_dtype_size(block.dtype) <= LARGEST_SCRATCH) break;
+        size_t *longer = block.rows > block.columns ? &block.rows : &block.columns;
+        *longer -= *longer / 2;
+    }
+    details->product.batched = block.batches > 1 && !*scratch_bytes;
+    details->block.batches = details->product.batched ? block.batches : 1;
+    details->block.rows = block.rows;
+    details->block.columns = block.columns;
+    details->block.depth = block.depth;
     return CLARET_OK;
 }
 
@@ -127,7 +155,7 @@ claret_status clr_gemm_clblast(claret_queue *queue, const clr_gemm *gemm)
                                .on_host = queue->device->capabilities.runs_on_host,
                                .out_of_order = queue->timeline->out_of_order};
     size_t scratch_bytes;
-    CLR_TRY(plan_calls(&details, &scratch_bytes, queue));
+    CLR_TRY(plan_blocks(&details, &scratch_bytes, queue));
     CLR_TRY(clr_blast_build(queue, &details.product));
     claret_array *scratch = NULL;
     if (scratch_bytes) {

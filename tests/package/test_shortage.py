@@ -86,7 +86,7 @@ def test_a_stack_of_large_products_takes_the_scratch_of_one():
     assert run(program) == ["True"]
 
 
-def test_on_a_card_a_stack_of_large_products_goes_in_parts():
+def test_on_a_card_a_stack_of_deep_products_goes_in_blocks():
     card = Path(claret.__file__).parents[2] / "tests/libsmall_device.so"
     if not card.exists() or not any("Portable" in d.platform for d in claret.devices()):
         pytest.skip("the simulated card needs the tests' build, and PoCL")
@@ -96,7 +96,6 @@ def test_on_a_card_a_stack_of_large_products_goes_in_parts():
             x = claret.asarray(host)
             print(x.device.type, np.array_equal((x @ x.mT).get(), host @ host.mT))
     """
-    # A quarter of its one gibibyte is scratch for three of the five.
     small = {"CLARET_SMALL_DEVICE": "group=256 local=32768", "POCL_MEMORY_LIMIT": "1"}
     assert run(program, LD_PRELOAD=str(card), CLARET_DEVICE="Portable", **small) == ["gpu", "True"]
 

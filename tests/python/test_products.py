@@ -100,6 +100,19 @@ def test_real_matrices(rng):
     assert_equal(matmul(upload(stack), upload(b)), stack @ b)
 
 
+def test_a_long_inner_axis_goes_in_blocks(rng):
+    for depth in 4096, 4097, 9000:
+        a, b = whole(rng, np.float32, (18, depth)), whole(rng, np.float32, (depth, 17))
+        assert_equal(matmul(upload(a)[1:], transposed(b)), a[1:] @ b)
+        assert_equal(matmul(transposed(a), upload(b)), a @ b)
+    # From the left, these terms would stop counting once the sum has reached 2**24.
+    terms = np.ones((17, 3 * 4096), np.float32)
+    terms[:, :4096] = 64
+    assert_equal(
+        matmul(upload(terms), upload(terms.T)), np.full((17, 17), 2**24 + 8192, np.float32)
+    )
+
+
 def test_stacks_of_complex_matrices(rng):
     a, b = whole(rng, np.complex64, (3, 20, 9)), whole(rng, np.complex64, (3, 9, 30))
     assert_equal(matmul(upload(a), upload(b)), a @ b)
