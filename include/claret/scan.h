@@ -1,5 +1,5 @@
 /* Running totals, as NumPy's. An operand that is an expression is fused into the scan.
- * Floats are not added one by one from the left, and on a GPU their rounding may vary by run. */
+ * Floats are added in blocks, so their last bits can differ from NumPy's. They repeat exactly. */
 #ifndef CLARET_SCAN_H
 #define CLARET_SCAN_H
 

@@ -1,6 +1,9 @@
 /* Decoupled look-back (Merrill and Garland, 2016): a tile publishes its own total, adds up those
  * before it until one is inclusive, and publishes that. Only for devices where a group that has
- * started keeps running. Each word carries its own status, so no fences are needed. */
+ * started keeps running. Each word carries its own status, so no fences are needed.
+ *
+ * The totals are added from left to right, so the bits do not depend on which tile was the first to
+ * be found inclusive. */
 #if LOOKS_BACK
 
 #if INLINE_PTX
@@ -73,38 +76,57 @@ INLINE uint peek_total(Total *total, global TileState *state)
 #if INLINE_PTX
 
 #define LOOKERS WARP
-/* A lane for each of the 32 tiles before. The answer is the first lane's. */
+/* Each lane waits for one of the tiles from `first` on. Gives the lanes whose total is inclusive.
+ */
+INLINE uint peek_window(Total *total, global TileState *states, int first)
+{
+    int own = first + OWN_LANE;
+    uint status = own < 0 ? OWN_TOTAL : NOT_READY;
+    *total = neutral();
+    do {
+        if (status == NOT_READY) status = peek_total(total, &states[own]);
+    } while (ballot(status == NOT_READY));
+    return ballot(status == INCLUSIVE);
+}
+
 INLINE Total total_before(global TileState *states, int tile)
 {
-    Total before = neutral();
-    for (int own = tile - 1 - OWN_LANE;; own -= WARP) {
-        Total total = neutral();
-        uint status = own < 0 ? INCLUSIVE : NOT_READY;
-        do {
-            if (status == NOT_READY) status = peek_total(&total, &states[own]);
-        } while (ballot(status == NOT_READY));
-        uint inclusive = ballot(status == INCLUSIVE);
-        if (inclusive & ((1U << OWN_LANE) - 1)) total = neutral();
-        UNROLLED (int distance = 1; distance < WARP; distance *= 2)
-            total = combine(from_above(total, distance), total);
-        before = combine(total, before);
-        if (inclusive) return before;
+    Total total, before = neutral();
+    int first = tile;
+    uint inclusive;
+    do
+        inclusive = peek_window(&total, states, first -= WARP);
+    while (!inclusive);
+    for (;;) {
+        int last_inclusive = WARP - 1 - (int)clz(inclusive);
+        if (inclusive) before = neutral();
+        if (OWN_LANE < last_inclusive) total = neutral();
+        UNROLLED (int lane = 0; lane < WARP; lane++)
+            before = combine(before, from_lane(total, lane));
+        if ((first += WARP) == tile) return before;
+        inclusive = peek_window(&total, states, first);
     }
 }
 
 #else
 
 #define LOOKERS 1
+INLINE uint await_total(Total *total, global TileState *state)
+{
+    uint status = NOT_READY;
+    while (status == NOT_READY)
+        status = peek_total(total, state);
+    return status;
+}
+
 INLINE Total total_before(global TileState *states, int tile)
 {
-    Total before = neutral();
-    for (uint status = NOT_READY; status != INCLUSIVE;) {
-        Total total;
-        status = peek_total(&total, &states[tile - 1]);
-        if (status == NOT_READY) continue;
-        before = combine(total, before);
-        tile--;
-    }
+    Total total, before;
+    int at = tile - 1;
+    while (await_total(&before, &states[at]) != INCLUSIVE)
+        at--;
+    while (++at < tile)
+        before = await_total(&total, &states[at]) == INCLUSIVE ? total : combine(before, total);
     return before;
 }
 

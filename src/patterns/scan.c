@@ -30,7 +30,7 @@ typedef struct scan_plan {
     int64_t kept_stride, split_stride;
     int64_t share;
     int64_t totalling;
-    int64_t totals_are_scanned;
+    int64_t scanned;
     uint64_t parameter;
 } scan_plan;
 
@@ -159,11 +159,17 @@ static void plan_scan(scanner *s)
 static claret_status launch(const scanner *s, claret_buffer *workspace)
 {
     const scan_plan *plan = &s->plan;
-    clr_constant constants[] = {
-        {"KEPT", s->kept},   {"TILED", s->tiled},       {"LOOKS_BACK", s->looks_back},
-        {"PACKS", s->packs}, {"PREFIXES", s->packs},    {"STRIP", s->strip},
-        {"EMITS", s->emits}, {"FINISHES", s->finishes}, {"NEEDS_LAST", s->needs_last},
-        {"STAGE", s->stage}};
+    clr_constant constants[] = {{"KEPT", s->kept},
+                                {"TILED", s->tiled},
+                                {"LOOKS_BACK", s->looks_back},
+                                {"PACKS", s->packs},
+                                {"PREFIXES", s->packs},
+                                {"STRIP", s->strip},
+                                {"EMITS", s->emits},
+                                {"FINISHES", s->finishes},
+                                {"NEEDS_LAST", s->needs_last},
+                                {"STAGE", s->stage},
+                                {"RUN_LENGTH", s->skeleton.lanes}};
     int64_t per_group = s->tiled || s->stage ? plan->share : plan->share * s->group;
     clr_kernel_shape shape = {.entry = "scan",
                               .source = clr_scan_cl,
@@ -194,14 +200,15 @@ static claret_status run_in_one_pass(const scanner *s)
 
 static claret_status scan_operands(scanner *s, claret_shape shape, int axis, size_t count);
 
-/* Running totals of a matrix of totals, in place. Its frame is large, so it stays out of the
- * callers'. */
-static __attribute__((noinline)) claret_status scan_totals(claret_queue *queue,
-                                                           const clr_reducer *reducer,
-                                                           claret_buffer *buffer,
-                                                           const clr_layout *layout, int axis)
+/* Running totals of a matrix of totals, `shift` bytes further on in its buffer. Its frame is large,
+ * so it stays out of the callers'. */
+static __attribute__((noinline)) claret_status
+scan_totals(claret_queue *queue, const clr_reducer *reducer, claret_buffer *buffer,
+            const clr_layout *layout, int axis, int64_t shift)
 {
-    clr_operand operands[] = {{buffer, layout, "Total"}, {buffer, layout, "Total"}};
+    clr_layout shifted = *layout;
+    shifted.offset += shift;
+    clr_operand operands[] = {{buffer, layout, "Total"}, {buffer, &shifted, "Total"}};
     scanner s;
     CLR_TRY(clr_skeleton_start(&s.skeleton, queue, &clr_identity_snippet, operands, 1));
     s.reducer = reducer;
@@ -219,15 +226,16 @@ static claret_status run_in_two_passes(scanner *s)
     clr_layout layout;
     clr_layout_dense(&layout, CLARET_SHAPE(rows, plan->splits), s->reducer->total_bytes,
                      s->tiled ? NULL : (int[]){1, 0});
+    bool scans_totals = s->skeleton.tuning.gpu_shape && plan->splits > MOST_UNSCANNED_SPLITS;
+    int64_t bytes = clr_layout_span(&layout).high;
     claret_buffer *totals;
-    CLR_TRY(clr_queue_allocate(&totals, queue, (size_t)clr_layout_span(&layout).high));
+    CLR_TRY(clr_queue_allocate(&totals, queue, (size_t)(scans_totals ? 2 * bytes : bytes)));
 
     plan->totalling = true;
     claret_status status = launch(s, totals);
     plan->totalling = false;
-    plan->totals_are_scanned = s->skeleton.tuning.gpu_shape && plan->splits > MOST_UNSCANNED_SPLITS;
-    if (!status && plan->totals_are_scanned)
-        status = scan_totals(queue, s->reducer, totals, &layout, 1);
+    plan->scanned = scans_totals ? bytes / layout.item : 0;
+    if (!status && scans_totals) status = scan_totals(queue, s->reducer, totals, &layout, 1, bytes);
     if (!status) status = launch(s, totals);
     claret_buffer_release(totals);
     return status;
@@ -297,5 +305,5 @@ claret_status clr_scan_counts(claret_queue *queue, const claret_array *counts, i
 {
     clr_reducer adder = {.code = clr_adder(claret_dtype_c_name(counts->dtype)),
                          .total_bytes = counts->layout.item};
-    return scan_totals(queue, &adder, counts->buffer, &counts->layout, axis);
+    return scan_totals(queue, &adder, counts->buffer, &counts->layout, axis, 0);
 }

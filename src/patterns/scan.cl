@@ -9,7 +9,7 @@ typedef struct {
     long kept_stride, split_stride; /* among the splits' totals */
     long share; /* blocks for a work-item on a CPU, or staged rows for a group */
     long totalling;
-    long totals_are_scanned;
+    long scanned; /* where the running totals of those start, or 0 if there are none */
     ulong parameter;
 } Plan;
 DEFINE_ARGUMENTS;
@@ -56,25 +56,6 @@ INLINE Place place_in_row(const Operands *operands, Count row, Count step)
     return place;
 }
 
-/* An item is base, before and through combined; the first two have one for each row. */
-INLINE void deliver(Pack *pack, const Total *own, const Total *base, const Total *before,
-                    const Total *through, Total last, const Plan *plan, const Operands *operands,
-                    const Place *place, int count)
-{
-    Total item[LANES];
-    EACH_LANE (l)
-        item[l] = combine(base[l % ROW_LANES], combine(before[l % ROW_LANES], through[l]));
-#if EMITS
-    Total previous[LANES];
-    EACH_LANE (l)
-        previous[l] = l < ROW_LANES ? combine(base[l], before[l]) : item[l - 1];
-    emit(operands->geometry.scalars OPERANDS(LANES_ARGUMENT), own, previous, item, last, count);
-#else
-    set_results(pack, item, plan);
-#endif
-    store(pack, operands, place, count);
-}
-
 INLINE global Total *split_totals(const Plan *plan, const Operands *operands, long kept, long split)
 {
     return WORKSPACE(Total, 0) + kept * plan->kept_stride + split * plan->split_stride;
@@ -86,8 +67,8 @@ INLINE void gather_splits(Total *sum, const Plan *plan, const Operands *operands
 {
     EACH_ROW (l)
         sum[l] = neutral();
-    for (long split = plan->totals_are_scanned ? max(end - 1, 0L) : 0; split < end; split++) {
-        global const Total *totals = split_totals(plan, operands, kept, split);
+    for (long split = plan->scanned ? max(end - 1, 0L) : 0; split < end; split++) {
+        global const Total *totals = split_totals(plan, operands, kept, split) + plan->scanned;
         EACH_ROW (l)
             sum[l] = combine(sum[l], totals[l]);
     }
@@ -98,6 +79,68 @@ INLINE Total find_last(const Plan *plan, const Operands *operands)
     Total last[ROW_LANES];
     gather_splits(last, plan, operands, 0, NEEDS_LAST && !plan->totalling ? plan->splits : 0);
     return last[0];
+}
+
+/* Running totals of the splits come from a scan of their own, which rounds in another order. A sum
+ * of floats then has to be kept from passing the total that the next split starts from. */
+#if GPU_SHAPE && !LOOKS_BACK && defined SUM_BITS
+#define MEETS_NEXT_SPLIT 1
+#else
+#define MEETS_NEXT_SPLIT 0
+#endif
+
+/* Where a split stands in each of a pack's rows. */
+typedef struct {
+    Total base[ROW_LANES];
+#if MEETS_NEXT_SPLIT
+    Total whole[ROW_LANES], end[ROW_LANES];
+#endif
+} Bounds;
+
+INLINE void find_bounds(Bounds *bounds, const Plan *plan, const Operands *operands, long kept,
+                        long split)
+{
+    gather_splits(bounds->base, plan, operands, kept, plan->totalling ? 0 : split);
+#if MEETS_NEXT_SPLIT
+    EACH_ROW (l) {
+        bounds->whole[l] = bounds->end[l] = 0;
+        if (!plan->scanned) continue;
+        bounds->whole[l] = split_totals(plan, operands, kept, split)[l];
+        bounds->end[l] = split_totals(plan, operands, kept, split)[plan->scanned + l];
+    }
+#endif
+}
+
+INLINE Total total_in_row(const Bounds *bounds, const Plan *plan, int row, Total within)
+{
+    Total item = combine(bounds->base[row], within);
+#if MEETS_NEXT_SPLIT
+    Total whole = bounds->whole[row], end = bounds->end[row];
+    bool meets = SUM_BITS(within) == SUM_BITS(whole) || (within < whole && item > end) ||
+                 (within > whole && item < end);
+    if (plan->scanned && meets) return end;
+#endif
+    return item;
+}
+
+/* `within` has the running totals from the start of the split, and `before` those that each row
+ * had reached when it came to this pack. */
+INLINE void deliver(Pack *pack, const Total *own, const Bounds *bounds, const Total *before,
+                    const Total *within, Total last, const Plan *plan, const Operands *operands,
+                    const Place *place, int count)
+{
+    Total item[LANES];
+    EACH_LANE (l)
+        item[l] = total_in_row(bounds, plan, l % ROW_LANES, within[l]);
+#if EMITS
+    Total previous[LANES];
+    EACH_LANE (l)
+        previous[l] = l < ROW_LANES ? total_in_row(bounds, plan, l, before[l]) : item[l - 1];
+    emit(operands->geometry.scalars OPERANDS(LANES_ARGUMENT), own, previous, item, last, count);
+#else
+    set_results(pack, item, plan);
+#endif
+    store(pack, operands, place, count);
 }
 
 #if TILED
@@ -119,28 +162,29 @@ KERNEL scan(PARAMETERS)
     Tile loaded;
     load_tile(&loaded, &operands, KEPT, kept, split, plan.steps, plan.whole_steps);
 
-    Total own[PACKS][LANES], through[PACKS][LANES], before[PACKS], base;
+    Total own[PACKS][LANES], through[PACKS * LANES], before[PACKS];
     UNROLLED (int k = 0; k < PACKS; k++) {
         find_own(own[k], &loaded.pack[k], &operands, count_in_tile(&loaded, &operands, k));
-        scan_lanes(through[k], own[k]);
-        before[k] = through[k][LANES - 1];
+        scan_lanes(&through[k * LANES], own[k]);
+        before[k] = through[k * LANES + LANES - 1];
     }
-    Total total = group_prefix(before, &room);
+    Total total = group_prefix(before, through, &room);
+    Bounds bounds;
 #if LOOKS_BACK
-    base = look_back(WORKSPACE_IN(&operands, TileState, 0) + 1 + kept * plan.splits, split,
-                     plan.splits, total, &answer);
+    bounds.base[0] = look_back(WORKSPACE_IN(&operands, TileState, 0) + 1 + kept * plan.splits,
+                               split, plan.splits, total, &answer);
 #else
     if (plan.totalling) {
         if (SELF == 0) *split_totals(&plan, &operands, kept, split) = total;
         return;
     }
-    gather_splits(&base, &plan, &operands, kept, split);
+    find_bounds(&bounds, &plan, &operands, kept, split);
 #endif
     Total last = find_last(&plan, &operands);
     UNROLLED (int k = 0; k < PACKS; k++) {
         Place place = place_of_pack(&loaded, &operands, k);
-        deliver(&loaded.pack[k], own[k], &base, &before[k], through[k], last, &plan, &operands,
-                &place, count_in_tile(&loaded, &operands, k));
+        deliver(&loaded.pack[k], own[k], &bounds, &before[k], &through[k * LANES], last, &plan,
+                &operands, &place, count_in_tile(&loaded, &operands, k));
     }
 }
 
@@ -196,7 +240,8 @@ KERNEL scan(PARAMETERS)
 /* The sums of a pack of rows. Keeping the base apart makes a split end exactly where the next one
  * starts, so that sums of positive floats never step back. */
 typedef struct {
-    Total base[ROW_LANES], running[ROW_LANES];
+    Bounds bounds;
+    Total running[ROW_LANES];
 } Rows;
 
 INLINE void scan_pack(Rows *rows, Pack *pack, Total last, bool totalling, const Plan *plan,
@@ -205,10 +250,13 @@ INLINE void scan_pack(Rows *rows, Pack *pack, Total last, bool totalling, const 
     Total own[LANES], through[LANES];
     find_own(own, pack, operands, count);
     scan_lanes(through, own);
+    EACH_LANE (l)
+        through[l] = combine(rows->running[l % ROW_LANES], through[l]);
     if (!totalling)
-        deliver(pack, own, rows->base, rows->running, through, last, plan, operands, place, count);
+        deliver(pack, own, &rows->bounds, rows->running, through, last, plan, operands, place,
+                count);
     EACH_ROW (l)
-        rows->running[l] = combine(rows->running[l], through[DOWN_COLUMNS ? l : LANES - 1]);
+        rows->running[l] = through[DOWN_COLUMNS ? l : LANES - 1];
 }
 
 #if GPU_SHAPE
@@ -271,7 +319,7 @@ INLINE void scan_block(const Plan *plan, const Operands *operands, Count block, 
     Count kept = block * STRIP;
     int width = STRIP == 1 ? 1 : min(plan->kept_packs - (long)kept, (long)STRIP);
     for (int k = 0; k < width; k++) {
-        gather_splits(rows[k].base, plan, operands, kept + k, plan->totalling ? 0 : split);
+        find_bounds(&rows[k].bounds, plan, operands, kept + k, split);
         EACH_ROW (l)
             rows[k].running[l] = neutral();
     }

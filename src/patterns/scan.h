@@ -13,7 +13,8 @@ enum { CLR_ALL_AXES = -1 };
  *     void emit(const ulong *scalars, const T0 *in0, ..., U0 *out0, ...,
  *               const Total *own, const Total *previous, const Total *item, Total last, int count)
  * over LANES elements, of which the first `count` exist. `previous` starts as the neutral.
- * An element's inputs are read before its own emit, so an output may coincide with an input. */
+ * An element's inputs are read before its own emit, so an output may coincide with an input.
+ * A reducer that adds real floats defines SUM_BITS, which gives the bits of a Total. */
 typedef struct clr_scan_job {
     clr_elements elements;
     const clr_reducer *reducer;

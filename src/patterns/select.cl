@@ -53,12 +53,12 @@ KERNEL select_elements(PARAMETERS)
 #if COUNTING
     UNROLLED (int k = 1; k < PACKS; k++)
         before[0] += before[k];
-    int kept = group_prefix(before, &room);
+    int kept = group_prefix(before, 0, &room);
     if (SELF == 0) counts[number] = kept;
 #else
     local Value staged[GROUP * PACKS * LANES];
     long kept_before = number ? counts[number - 1] : 0;
-    int kept = group_prefix(before, &room);
+    int kept = group_prefix(before, 0, &room);
     UNROLLED (int k = 0; k < PACKS; k++) {
         Place place = place_of_pack(&tile, &operands, k);
         int rank = before[k], other = kept + place_in_tile(k, PACKS) * LANES - rank;

@@ -184,7 +184,7 @@ KERNEL sort_pass(PARAMETERS)
 #endif
     }
     Total start = (Total)((Offset)own, in_row);
-    group_prefix(&start, &room.prefixes);
+    group_prefix(&start, 0, &room.prefixes);
     if (has_digit) {
         uint place = start.x;
         UNROLLED (int warp = 0; warp < WARPS; warp++) {

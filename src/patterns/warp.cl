@@ -2,6 +2,11 @@
  * go through local memory, so every work-item of the group must make each call. Needs Total, and
  * PREFIXES: the number of totals that a work-item brings to group_prefix. */
 
+/* Each of those totals may end a run of this many running totals, which group_prefix extends. */
+#ifndef RUN_LENGTH
+#define RUN_LENGTH 0
+#endif
+
 #define WARP (GROUP < 32 ? GROUP : 32)
 #define WARPS (GROUP / WARP)
 #define SELF ((int)get_local_id(0))
@@ -21,6 +26,14 @@ typedef union {
     Total total;
 } Words;
 
+/* Every level of a scan puts what came before in front of finished running totals. So a stretch
+ * ends on the very total that the next starts from, and sums of positive floats never step back. */
+INLINE void prepend(Total earlier, Total *runs, int k)
+{
+    UNROLLED (int i = 0; i < RUN_LENGTH; i++)
+        runs[k * RUN_LENGTH + i] = combine(earlier, runs[k * RUN_LENGTH + i]);
+}
+
 #if INLINE_PTX
 
 /* clang-format off */
@@ -38,7 +51,6 @@ typedef union {
     }
 DEFINE_SHUFFLE(from_lane, "idx", "31")
 DEFINE_SHUFFLE(from_below, "up", "0")
-DEFINE_SHUFFLE(from_above, "down", "31")
 
 INLINE uint ballot(bool vote)
 {
@@ -60,15 +72,20 @@ typedef struct {
 } PrefixRoom;
 
 /* Replaces each total by that of all before it in the tile, and returns the tile's. */
-INLINE Total group_prefix(Total *totals, local PrefixRoom *room)
+INLINE Total group_prefix(Total *totals, Total *runs, local PrefixRoom *room)
 {
     Total running = neutral();
     UNROLLED (int k = 0; k < PREFIXES; k++) {
         Total through = totals[k];
         UNROLLED (int distance = 1; distance < WARP; distance *= 2) {
-            Total earlier = from_below(through, distance);
-            if (OWN_LANE >= distance) through = combine(earlier, through);
+            /* Sklansky's scan: the upper half of each block takes the total of the lower half. */
+            Total earlier = from_lane(through, (OWN_LANE & ~distance) | (distance - 1));
+            if (OWN_LANE & distance) {
+                through = combine(earlier, through);
+                prepend(earlier, runs, k);
+            }
         }
+        if (k) prepend(running, runs, k);
         Total before = from_below(through, 1);
         totals[k] = OWN_LANE ? combine(running, before) : running;
         running = combine(running, from_lane(through, WARP - 1));
@@ -80,8 +97,10 @@ INLINE Total group_prefix(Total *totals, local PrefixRoom *room)
         if (warp == OWN_WARP) before = all;
         all = combine(all, room->of_warp[warp]);
     }
-    UNROLLED (int k = 0; k < PREFIXES; k++)
+    UNROLLED (int k = 0; k < PREFIXES; k++) {
         totals[k] = combine(before, totals[k]);
+        prepend(before, runs, k);
+    }
     return all;
 }
 
@@ -109,7 +128,7 @@ INLINE Total exclusive_in_place(local Total *totals, int count, int step)
     return running;
 }
 
-INLINE Total group_prefix(Total *totals, local PrefixRoom *room)
+INLINE Total group_prefix(Total *totals, Total *runs, local PrefixRoom *room)
 {
     UNROLLED (int k = 0; k < PREFIXES; k++) {
         int place = place_in_tile(k, PREFIXES);
@@ -122,8 +141,11 @@ INLINE Total group_prefix(Total *totals, local PrefixRoom *room)
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED (int k = 0; k < PREFIXES; k++) {
         int place = place_in_tile(k, PREFIXES);
-        totals[k] =
-            combine(room->raked[place / RAKE][RAKE], room->raked[place / RAKE][place % RAKE]);
+        Total rows = room->raked[place / RAKE][RAKE],
+              in_row = room->raked[place / RAKE][place % RAKE];
+        totals[k] = combine(rows, in_row);
+        prepend(in_row, runs, k);
+        prepend(rows, runs, k);
     }
     return room->all;
 }
