@@ -65,6 +65,15 @@ static inline int64_t clr_layout_stride_in(const clr_layout *layout, int axis, i
  * the earlier one wins. */
 void clr_layout_order(int *order, int ndim, const clr_layout *const *layouts, size_t count);
 
+/* NumPy's orders for new arrays, which decide whether a later reshape is a view. The result of
+ * arithmetic follows its operands, and C order wherever they disagree. So does a join of parts. A
+ * join's parts lack `new_axis`, unless that is `ndim`. A copy follows its source. Each fills in the
+ * list, and returns it. */
+const int *clr_result_order(int *order, int ndim, const clr_layout *const *layouts, size_t count);
+const int *clr_joined_order(int *order, int ndim, int new_axis, const clr_layout *const *layouts,
+                            size_t count);
+const int *clr_copy_order(int *order, const clr_layout *layout);
+
 /* In these, `b` is in the same memory, starting `shift` bytes further on. */
 bool clr_layout_may_overlap(const clr_layout *a, const clr_layout *b, int64_t shift);
 /* Whether every element of `a` is the very element of `b` that broadcasts to it. */

@@ -10,6 +10,7 @@ sources += files(
   'layout_views.c',
   'overlap.c',
   'promotion.c',
+  'result_order.c',
   'shape.c',
   'value.c',
   'view.c',

@@ -32,10 +32,7 @@ static claret_status check_name(clr_parser *p, const clr_token *name)
 static claret_status bind(clr_parser *p, const clr_token *name, const clr_term *value)
 {
     CLR_TRY(clr_require_node(p, value));
-    clr_binding *binding = clr_script_binding(&p->script, name);
-    binding->node = value->node;
-    clr_script_mark_assigned(&p->script, binding);
-    return CLARET_OK;
+    return clr_script_bind(&p->script, clr_script_binding(&p->script, name), value->node);
 }
 
 /* first, second = tuple */
@@ -95,12 +92,15 @@ static claret_status parse_write(clr_parser *p, const clr_token *sign)
     clr_subscripted selected = {0};
     claret_expr *target;
     CLR_TRY(parse_target(&target, &selected, p, sign));
+    clr_binding *binding = clr_script_binding(&p->script, name);
+    if (sign != name + 1 && binding->node && clr_node_is_scalar(binding->node))
+        return clr_fail_at(p, name, CLARET_ERROR_TYPE,
+                           "a single number cannot be written to; assign to its name");
     if (sign != name + 1 && target->kind != CLR_NODE_ARRAY && !selected.has_arrays)
         return clr_fail_at(p, name, CLARET_ERROR_TYPE, "this is not a view that can be assigned");
     /* As in Python, a single number is replaced, and an array is changed. */
-    bool in_place = target->kind == CLR_NODE_ARRAY || target->layout.ndim || selected.has_arrays;
+    bool in_place = sign != name + 1 || !clr_node_is_scalar(target);
     if (in_place) CLR_TRY(clr_script_settle(&p->script, &target));
-    clr_binding *binding = clr_script_binding(&p->script, name);
     if (in_place && !binding->node)
         return clr_fail_at(p, name, CLARET_ERROR_NAME, "this name is not an array");
     p->next = sign + 1;

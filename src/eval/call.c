@@ -20,6 +20,23 @@ static claret_status build_op(clr_term *out, clr_call *c)
     return keep(out, c, clr_apply(&out->node, c->op, operands, arity));
 }
 
+static claret_status build_part(clr_term *out, clr_call *c)
+{
+    c->op = clr_find_op(c->name->text, c->name->length);
+    if (!clr_is_number(c->args[0].node->dtype)) return build_op(out, c);
+    out->node = c->args[0].node;
+    return clr_take_part(out, c->parser, c->name, c->op);
+}
+
+static claret_status build_conjugate(clr_term *out, clr_call *c)
+{
+    c->op = CLARET_OP_CONJ;
+    out->node = c->args[0].node;
+    /* NumPy's method gives a real array itself, where its function gives a copy. */
+    bool is_real = clr_is_number(out->node->dtype) && !clr_is_complex(out->node->dtype);
+    return c->is_method && is_real ? CLARET_OK : build_op(out, c);
+}
+
 static claret_status build_clip(clr_term *out, clr_call *c)
 {
     bool has_low = c->args[1].kind != CLR_TERM_NONE, has_high = c->args[2].kind != CLR_TERM_NONE;
@@ -84,9 +101,14 @@ static claret_status build_length(clr_term *out, clr_call *c)
     return clr_term_set_integer(out, c->parser, shape.dims[0]);
 }
 
+/* As in NumPy, the method gives C order, and the function keeps the operand's. */
 static claret_status build_copy(clr_term *out, clr_call *c)
 {
-    return clr_script_copy(&out->node, &c->parser->script, c->args[0].node);
+    claret_expr *node = out->node = c->args[0].node;
+    if (c->is_method && clr_node_is_scalar(node)) return CLARET_OK;
+    int order[CLARET_MAX_DIMS];
+    return clr_script_copy(&out->node, &c->parser->script, node,
+                           c->is_method ? NULL : clr_node_order(order, node));
 }
 
 static claret_status build_array(clr_term *out, clr_call *c)
@@ -94,7 +116,9 @@ static claret_status build_array(clr_term *out, clr_call *c)
     c->dtype = c->args[0].node->dtype;
     CLR_TRY(clr_argument_dtype(&c->dtype, c, 1));
     CLR_TRY(keep(out, c, clr_convert(&out->node, c->args[0].node, c->dtype)));
-    return clr_script_copy(&out->node, &c->parser->script, out->node);
+    int order[CLARET_MAX_DIMS];
+    return clr_script_copy(&out->node, &c->parser->script, out->node,
+                           clr_node_order(order, out->node));
 }
 
 static claret_status build_where(clr_term *out, clr_call *c)
@@ -108,21 +132,24 @@ static claret_status build_transpose(clr_term *out, clr_call *c)
     clr_script *script = &c->parser->script;
     claret_axes axes = CLARET_AXES_DEFAULT;
     CLR_TRY(clr_argument_axes(&axes, c, 1));
-    CLR_TRY(clr_script_settle(script, &c->args[0].node));
+    CLR_TRY(clr_script_settle_to_view(script, &c->args[0].node));
     claret_array *view;
     return clr_script_keep_view(&out->node, script, &view,
                                 claret_transpose(&view, c->args[0].node->as.array, axes));
 }
 
-static claret_status reshape(clr_term *out, const clr_call *c, claret_shape shape)
+static claret_status reshape(clr_term *out, const clr_call *c, claret_shape shape,
+                             bool must_be_dense)
 {
     clr_script *script = &c->parser->script;
     claret_expr *node = c->args[0].node;
-    CLR_TRY(clr_script_settle(script, &node));
+    CLR_TRY(clr_script_settle_to_view(script, &node));
+    if (must_be_dense && !clr_layout_is_dense(&node->layout, NULL))
+        CLR_TRY(clr_script_copy(&node, script, node, NULL));
     clr_layout layout;
     bool needs_copy;
     CLR_TRY(clr_layout_reshape(&layout, &needs_copy, &node->layout, shape));
-    if (needs_copy) CLR_TRY(clr_script_copy(&node, script, node));
+    if (needs_copy) CLR_TRY(clr_script_copy(&node, script, node, NULL));
     claret_array *view;
     return clr_script_keep_view(&out->node, script, &view,
                                 clr_array_view(&view, node->as.array, node->dtype, &layout));
@@ -133,12 +160,12 @@ static claret_status build_reshape(clr_term *out, clr_call *c)
     int64_t dims[CLARET_MAX_DIMS];
     claret_shape shape;
     CLR_TRY(clr_argument_integers(&shape, dims, c, 1));
-    return reshape(out, c, shape);
+    return reshape(out, c, shape, false);
 }
 
 static claret_status build_ravel(clr_term *out, clr_call *c)
 {
-    return reshape(out, c, CLARET_SHAPE(-1));
+    return reshape(out, c, CLARET_SHAPE(-1), true);
 }
 
 static const clr_function named_functions[] = {
@@ -147,9 +174,13 @@ static const clr_function named_functions[] = {
     {"astype", build_cast, 2, 2, {"x", "dtype"}, CLR_ORDINARY},
     {"clip", build_clip, 1, 3, {"a", "min", "max"}, CLR_ORDINARY},
     {"complex", build_complex, 1, 2, {"real", "imag"}, CLR_ORDINARY},
+    {"conj", build_conjugate, 1, 1, {0}, CLR_ORDINARY},
+    {"conjugate", build_conjugate, 1, 1, {0}, CLR_ORDINARY},
     {"copy", build_copy, 1, 1, {"a"}, CLR_ORDINARY},
+    {"imag", build_part, 1, 1, {0}, CLR_ORDINARY},
     {"len", build_length, 1, 1, {"a"}, CLR_TAKES_TUPLE},
     {"ravel", build_ravel, 1, 1, {"a"}, CLR_ORDINARY},
+    {"real", build_part, 1, 1, {0}, CLR_ORDINARY},
     {"reshape", build_reshape, 2, 2, {"a", "shape"}, CLR_SPREADS},
     {"round", build_round, 1, 2, {"a", "decimals"}, CLR_ORDINARY},
     {"transpose", build_transpose, 1, 2, {"a", "axes"}, CLR_SPREADS},

@@ -105,9 +105,14 @@ CLARET_MUST_USE claret_status clr_parse_primary(clr_term *out, clr_parser *p);
 CLARET_MUST_USE claret_status clr_parse_subscript(clr_term *term, clr_parser *p);
 CLARET_MUST_USE claret_status clr_parse_call(clr_term *term, clr_parser *p, const clr_token *name,
                                              bool is_method);
+/* Makes a view of one number a value, which later writes do not change, unless it is the target. */
+CLARET_MUST_USE claret_status clr_take_element(clr_term *term, clr_parser *p);
 /* A field of a struct, a vector or a complex array, as a view. */
 CLARET_MUST_USE claret_status clr_take_field(clr_term *term, clr_parser *p, const char *name,
                                              size_t length);
+/* The real or imaginary part of numbers, which `name` spells. */
+CLARET_MUST_USE claret_status clr_take_part(clr_term *term, clr_parser *p, const clr_token *name,
+                                            claret_op op);
 
 /* These two are for index arrays and masks. `op` is that of a sign such as +=, or 0. */
 CLARET_MUST_USE claret_status clr_read_selected(claret_expr **out, clr_parser *p,

@@ -68,7 +68,12 @@ static claret_status parse_name(clr_term *out, clr_parser *p)
         if (p->next->kind != CLR_TOKEN_NAME) return clr_fail_unexpected(p, "a name");
         name = p->next++;
     }
-    return clr_accept(p, "(") ? clr_parse_call(out, p, name, false) : take_builtin(out, p, name);
+    if (clr_accept(p, "(")) return clr_parse_call(out, p, name, false);
+    /* A bare e is far more often a charge or an error that was not passed than Euler's number. */
+    if (name == out->start && clr_token_is(name, "e"))
+        return clr_fail_at(p, name, CLARET_ERROR_NAME,
+                           "nothing is named e; for Euler's number, write np.e");
+    return take_builtin(out, p, name);
 }
 
 static claret_status parse_atom(clr_term *out, clr_parser *p)
@@ -95,16 +100,18 @@ static claret_status parse_atom(clr_term *out, clr_parser *p)
 
 claret_status clr_take_field(clr_term *term, clr_parser *p, const char *name, size_t length)
 {
-    CLR_TRY(clr_script_settle(&p->script, &term->node));
+    CLR_TRY(clr_script_settle_to_view(&p->script, &term->node));
     char *field = clr_strndup(name, length);
     if (!field) return CLARET_ERROR_MEMORY;
     claret_array *view;
     claret_status status = claret_view_field(&view, term->node->as.array, field);
     free(field);
-    return clr_script_keep_view(&term->node, &p->script, &view, status);
+    bool is_record = !clr_is_number(term->node->dtype);
+    CLR_TRY(clr_script_keep_view(&term->node, &p->script, &view, status));
+    return is_record ? clr_take_element(term, p) : CLARET_OK;
 }
 
-static claret_status take_part(clr_term *term, clr_parser *p, const clr_token *name, claret_op op)
+claret_status clr_take_part(clr_term *term, clr_parser *p, const clr_token *name, claret_op op)
 {
     claret_expr *node = term->node;
     if (op == CLARET_OP_REAL && !clr_is_complex(node->dtype)) return CLARET_OK;
@@ -115,8 +122,10 @@ static claret_status take_part(clr_term *term, clr_parser *p, const clr_token *n
             &p->script, &term->node,
             clr_node_number(&term->node, dtype, true, (clr_number){.real = part}));
     }
-    /* Of a tree, the part is computed in place of a view, unless it is to be written. */
-    if (clr_is_complex(node->dtype) && (node->kind == CLR_NODE_ARRAY || p->target_end))
+    /* Of a tree, the part is computed where it is used. The script makes it a view if it is kept.
+     */
+    if (clr_is_complex(node->dtype) && !clr_node_is_scalar(node) &&
+        (node->kind == CLR_NODE_ARRAY || p->target_end))
         return clr_take_field(term, p, name->text, name->length);
     return clr_operate(&term->node, p, name, op, &node, 1);
 }
@@ -144,6 +153,7 @@ static claret_status take_attribute(clr_term *term, clr_parser *p, const clr_tok
         return CLARET_OK;
     }
     if (clr_token_is(name, "T")) {
+        if (!shape.ndim) return CLARET_OK;
         claret_array *view;
         CLR_TRY(clr_script_settle(&p->script, &term->node));
         return clr_script_keep_view(
@@ -151,8 +161,8 @@ static claret_status take_attribute(clr_term *term, clr_parser *p, const clr_tok
             claret_transpose(&view, term->node->as.array, CLARET_AXES_DEFAULT));
     }
     if (!clr_is_number(term->node->dtype)) return clr_take_field(term, p, name->text, name->length);
-    if (clr_token_is(name, "real")) return take_part(term, p, name, CLARET_OP_REAL);
-    if (clr_token_is(name, "imag")) return take_part(term, p, name, CLARET_OP_IMAG);
+    if (clr_token_is(name, "real")) return clr_take_part(term, p, name, CLARET_OP_REAL);
+    if (clr_token_is(name, "imag")) return clr_take_part(term, p, name, CLARET_OP_IMAG);
     return clr_fail(CLARET_ERROR_NAME, "arrays have no attribute %.*s", CLR_SPELLING(name));
 }
 

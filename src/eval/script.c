@@ -142,26 +142,62 @@ static claret_status add_store(clr_script *script, const claret_array *target, c
     return CLARET_OK;
 }
 
-claret_status clr_script_copy(claret_expr **out, clr_script *script, claret_expr *node)
+claret_status clr_script_copy(claret_expr **out, clr_script *script, claret_expr *node,
+                              const int *order)
 {
     claret_array *array;
     CLR_TRY(clr_script_keep_view(
         out, script, &array,
-        clr_array_allocate(&array, script->queue, node->dtype, clr_node_shape(node), NULL)));
+        clr_array_allocate(&array, script->queue, node->dtype, clr_node_shape(node), order)));
     return add_store(script, (*out)->as.array, node);
+}
+
+/* Whether it is the real or imaginary part of a complex array that has a name. */
+static bool is_part_of_named(const clr_script *script, const claret_expr *tree)
+{
+    if (tree->kind != CLR_NODE_APPLY ||
+        (tree->op != CLARET_OP_REAL && tree->op != CLARET_OP_IMAG) ||
+        !clr_is_complex(tree->operands[0]->dtype) || !tree->layout.ndim)
+        return false;
+    for (const clr_binding *binding = script->names; binding; binding = binding->hh.next)
+        if (binding->node == tree->operands[0]) return true;
+    return false;
+}
+
+static claret_status view_part(claret_expr **out, clr_script *script, const claret_expr *tree)
+{
+    claret_expr *whole = tree->operands[0];
+    CLR_TRY(clr_script_settle(script, &whole));
+    claret_array *view;
+    return clr_script_keep_view(
+        out, script, &view, claret_view_field(&view, whole->as.array, claret_op_name(tree->op)));
 }
 
 claret_status clr_script_settle(clr_script *script, claret_expr **node)
 {
     claret_expr *tree = *node, *leaf;
     if (tree->kind == CLR_NODE_ARRAY) return CLARET_OK;
-    claret_array *array;
-    CLR_TRY(clr_script_keep_view(&leaf, script, &array,
-                                 clr_allocate_result(&array, script->queue, tree)));
-    CLR_TRY(add_store(script, leaf->as.array, tree));
+    if (is_part_of_named(script, tree)) return view_part(node, script, tree);
+    int order[CLARET_MAX_DIMS];
+    CLR_TRY(clr_script_copy(&leaf, script, tree, clr_node_order(order, tree)));
+    leaf->scalar = clr_node_is_scalar(tree);
     for (clr_binding *binding = script->names; binding && tree->arity; binding = binding->hh.next)
         if (binding->node == tree) binding->node = leaf;
     *node = leaf;
+    return CLARET_OK;
+}
+
+claret_status clr_script_settle_to_view(clr_script *script, claret_expr **node)
+{
+    if (clr_node_is_scalar(*node)) return clr_script_copy(node, script, *node, NULL);
+    return clr_script_settle(script, node);
+}
+
+claret_status clr_script_bind(clr_script *script, clr_binding *binding, claret_expr *node)
+{
+    if (is_part_of_named(script, node)) CLR_TRY(view_part(&node, script, node));
+    binding->node = node;
+    clr_script_mark_assigned(script, binding);
     return CLARET_OK;
 }
 

@@ -59,10 +59,15 @@ bool clr_script_is_output(const clr_script *script, const clr_binding *binding);
 
 /* Makes `*node` an array, as are all names bound to it from now on. */
 CLARET_MUST_USE claret_status clr_script_settle(clr_script *script, claret_expr **node);
+/* The same before a view is taken. A scalar is copied, so that the view cannot change it. */
+CLARET_MUST_USE claret_status clr_script_settle_to_view(clr_script *script, claret_expr **node);
 CLARET_MUST_USE claret_status clr_script_settle_outputs(clr_script *script);
-/* A new array in C order with the node's value. */
-CLARET_MUST_USE claret_status clr_script_copy(claret_expr **out, clr_script *script,
+/* name = node */
+CLARET_MUST_USE claret_status clr_script_bind(clr_script *script, clr_binding *binding,
                                               claret_expr *node);
+/* A new array with the node's value, and its axes in `order`, as for clr_layout_dense. */
+CLARET_MUST_USE claret_status clr_script_copy(claret_expr **out, clr_script *script,
+                                              claret_expr *node, const int *order);
 /* Comes before a write in the statement that ends at `end`: names keep their present values. */
 CLARET_MUST_USE claret_status clr_script_detach(clr_script *script, const claret_array *target,
                                                 const clr_token *end);

@@ -72,15 +72,22 @@ claret_status clr_script_keep_result(claret_expr **out, clr_script *script, clar
                                      claret_status status)
 {
     CLR_TRY(clr_script_keep_view(out, script, result, status));
-    claret_expr *node = *out;
-    if (node->layout.ndim || !clr_is_number(node->dtype)) return CLARET_OK;
-    return clr_script_keep(script, out,
-                           clr_node_elementwise(out, CLR_NODE_CAST, 0, node->dtype, &node, 1));
+    (*out)->scalar = !(*out)->layout.ndim && clr_is_number((*out)->dtype);
+    return CLARET_OK;
+}
+
+/* Whether a store that is left can still fail for its data, after another has run. */
+static bool may_fail_midway(const clr_script *script)
+{
+    for (size_t i = script->stores_run + 1; i < script->store_count; i++)
+        if (script->stores[i].value->has_exponents) return true;
+    return false;
 }
 
 claret_status clr_script_conclude(clr_script *script, claret_status status)
 {
-    if (!status) status = run_remaining(script);
+    if (!status)
+        status = may_fail_midway(script) ? clr_script_catch_up(script) : run_remaining(script);
     if (!status || !script->backup_count) return status;
     clr_error_detail cause;
     clr_error_save(&cause);

@@ -34,7 +34,7 @@ static claret_status add_term(clr_subscripted *s, clr_parser *p, clr_term *term)
 {
     if (term->kind == CLR_TERM_NONE) return add_index(s, claret_new_axis(), NULL);
     CLR_TRY(clr_require_indices(p, term));
-    if (term->node->layout.ndim || term->node->dtype == CLARET_BOOL)
+    if (!clr_node_is_scalar(term->node) || term->node->dtype == CLARET_BOOL)
         return add_index(s, claret_whole(), term->node);
     int64_t index;
     CLR_TRY(clr_require_integer(&index, p, term));
@@ -90,22 +90,25 @@ static claret_status index_by_arrays(clr_term *term, clr_parser *p, clr_subscrip
     return CLARET_OK;
 }
 
-static claret_status index_array(clr_term *term, clr_parser *p, claret_indices indices)
+claret_status clr_take_element(clr_term *term, clr_parser *p)
 {
-    CLR_TRY(clr_script_settle(&p->script, &term->node));
-    claret_array *view;
-    CLR_TRY(clr_script_keep_view(&term->node, &p->script, &view,
-                                 claret_view(&view, term->node->as.array, indices)));
-    /* As in NumPy, one element is a value, which later writes to the array do not change. */
     claret_expr *element = term->node;
-    bool is_value =
-        !element->layout.ndim && clr_is_number(element->dtype) && p->next != p->target_end;
-    for (size_t i = 0; i < indices.count; i++)
-        is_value &= indices.items[i].kind == CLARET_INDEX_AT;
-    if (!is_value) return CLARET_OK;
+    if (element->layout.ndim || !clr_is_number(element->dtype) || p->next == p->target_end)
+        return CLARET_OK;
     return clr_script_keep(
         &p->script, &term->node,
         clr_node_elementwise(&term->node, CLR_NODE_CAST, 0, element->dtype, &element, 1));
+}
+
+static claret_status index_array(clr_term *term, clr_parser *p, claret_indices indices)
+{
+    CLR_TRY(clr_script_settle_to_view(&p->script, &term->node));
+    claret_array *view;
+    CLR_TRY(clr_script_keep_view(&term->node, &p->script, &view,
+                                 claret_view(&view, term->node->as.array, indices)));
+    for (size_t i = 0; i < indices.count; i++)
+        if (indices.items[i].kind != CLARET_INDEX_AT) return CLARET_OK;
+    return clr_take_element(term, p);
 }
 
 claret_status clr_parse_subscript(clr_term *term, clr_parser *p)

@@ -78,7 +78,7 @@ static claret_status build_power(claret_expr **out, claret_dtype dtype,
     bool is_whole = exponent->kind == CLR_NODE_NUMBER && clr_is_integer(exponent->dtype);
     clr_integer value = is_whole ? exponent->as.number.integer : 0;
     if (value < 0 && clr_is_integer(dtype) && clr_integer_fits(value, dtype))
-        return clr_fail(CLARET_ERROR_VALUE, "integers cannot be raised to negative powers");
+        return clr_fail_negative_power();
     if (exponent->literal && value == 2) return build(out, CLARET_OP_SQUARE, dtype, operands);
     bool by_scalar = clr_is_float(dtype) && exponent->layout.ndim == 0;
     return build(out, by_scalar ? CLR_OP_POWER_BY_SCALAR : CLARET_OP_POWER, dtype, operands);

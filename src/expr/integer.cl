@@ -30,9 +30,8 @@ INLINE INTEGER NAME(floor_divide)(INTEGER a, INTEGER b)
 
 INLINE INTEGER NAME(power)(INTEGER base, INTEGER exponent)
 {
-    if (exponent < 0 && base != 1 && !IS_MINUS_ONE(base)) return 0;
     UNSIGNED result = 1, square = base;
-    for (UNSIGNED rest = exponent < 0 ? exponent & 1 : exponent; rest; rest >>= 1) {
+    for (UNSIGNED rest = exponent; rest; rest >>= 1) {
         if (rest & 1) result *= square;
         square *= square;
     }

@@ -192,13 +192,20 @@ bool clr_reduction_needs_position(const claret_expr *reduction)
     return combiner == CLARET_ARGMIN || combiner == CLARET_ARGMAX;
 }
 
+clr_total_form clr_total_form_of(const claret_expr *reduction)
+{
+    if (clr_reduction_needs_position(reduction)) return CLR_TOTAL_PLACED;
+    bool multiplies = reduction->as.reduction.combiner == CLARET_PROD;
+    return multiplies && clr_is_inexact(reduction->dtype) ? CLR_TOTAL_SCALED : CLR_TOTAL_BARE;
+}
+
 bool clr_lower_total(clr_lowered *kernel, const claret_expr *reduction)
 {
     const claret_expr *operand = reduction->operands[0];
     int step = lower(kernel, operand);
     return step != NO_STEP && append(kernel, (clr_step){CLR_STEP_TOTAL,
                                                         (uint8_t)operand->dtype,
-                                                        clr_reduction_needs_position(reduction),
+                                                        clr_total_form_of(reduction),
                                                         {(uint16_t)step}}) != NO_STEP;
 }
 

@@ -14,8 +14,11 @@ typedef enum clr_step_kind {
     CLR_STEP_CAST,
     CLR_STEP_APPLY,
     CLR_STEP_OUTPUT, /* of step args[0], to output args[1]; the last one to an output counts */
-    CLR_STEP_TOTAL   /* step args[0] goes to a reduction; op says whether with its position */
+    CLR_STEP_TOTAL   /* step args[0] goes to a reduction; op is its clr_total_form */
 } clr_step_kind;
+
+/* What a reduction keeps beside the value of a total. */
+typedef enum clr_total_form { CLR_TOTAL_BARE, CLR_TOTAL_PLACED, CLR_TOTAL_SCALED } clr_total_form;
 
 typedef struct clr_step {
     uint8_t kind, dtype;
@@ -67,5 +70,6 @@ clr_reducer clr_reducer_of(const claret_expr *reduction);
 /* The same for running totals, where a sum keeps the sign of a leading zero. */
 clr_reducer clr_scanner_of(const claret_expr *reduction);
 bool clr_reduction_needs_position(const claret_expr *reduction);
+clr_total_form clr_total_form_of(const claret_expr *reduction);
 
 #endif

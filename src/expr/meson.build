@@ -2,6 +2,7 @@ sources += files(
   'apply.c',
   'code.c',
   'convert.c',
+  'exponents.c',
   'fold.c',
   'lower.c',
   'reducer.c',
@@ -20,4 +21,5 @@ device_sources += files(
   'integer.cl',
   'ranked.cl',
   'real.cl',
+  'scaled.cl',
 )

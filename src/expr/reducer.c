@@ -35,7 +35,11 @@ static void write_function(clr_text *source, claret_dtype dtype, const char *hea
 static void write_finish(clr_text *source, const claret_expr *node, claret_dtype total)
 {
     clr_finish finish = node->as.reduction.finish;
-    clr_text_add(source, "INLINE Result finish(Total a, ulong divisor)\n{\n");
+    clr_text_add(source, "INLINE Result finish(Total total, ulong divisor)\n{\n");
+    clr_write_code(source,
+                   clr_total_form_of(node) == CLR_TOTAL_SCALED ? "    $T a = unscaled(total);\n"
+                                                               : "    $T a = total;\n",
+                   total, NULL, NULL);
     if (finish != CLR_AS_IT_IS)
         clr_text_add(source, clr_real_dtype(total) == CLARET_F64
                                  ? "    a /= as_double(divisor);\n"
@@ -68,6 +72,18 @@ static void write_ranked(clr_text *source, const claret_expr *node)
     clr_text_add(source, clr_ranked_cl);
 }
 
+static void write_scaled(clr_text *source, claret_dtype total, const char *multiplication)
+{
+    extern const char clr_scaled_cl[];
+    clr_write_code(source, "typedef $T Value;\ntypedef $R Real;\n", total, NULL, NULL);
+    clr_text_printf(source, "#define IS_DOUBLE %d\n", clr_real_dtype(total) == CLARET_F64);
+    write_function(source, total, "Value one(void)", neutral_code(CLARET_OP_MULTIPLY, total));
+    write_function(source, total, "Value multiply(Value a, Value b)", multiplication);
+    write_function(source, total, "Real magnitude(Value a)",
+                   clr_is_complex(total) ? "fmax(fabs(a.x), fabs(a.y))" : "fabs(a)");
+    clr_text_add(source, clr_scaled_cl);
+}
+
 static void write_combiner(clr_text *source, const claret_expr *node, bool keeps_sign)
 {
     extern const char clr_extremum_cl[];
@@ -91,10 +107,16 @@ static void write_combiner(clr_text *source, const claret_expr *node, bool keeps
         clr_text_add(source, clr_extremum_cl);
         return;
     }
-    clr_write_code(source, "typedef $T Total;\n", total, NULL, NULL);
-    write_function(source, total, "Total neutral(void)",
-                   keeps_sign && op == CLARET_OP_ADD ? "($T)(-0.0f)" : neutral_code(op, total));
-    write_function(source, total, "Total combine(Total a, Total b)", code);
+    if (clr_total_form_of(node) == CLR_TOTAL_SCALED) {
+        write_scaled(source, total, code);
+    } else {
+        clr_write_code(source, "typedef $T Total;\n", total, NULL, NULL);
+        write_function(source, total, "Total neutral(void)",
+                       keeps_sign && op == CLARET_OP_ADD ? "($T)(-0.0f)" : neutral_code(op, total));
+        write_function(source, total, "Total combine(Total a, Total b)", code);
+    }
+    if (op == CLARET_OP_ADD && clr_is_float(total))
+        clr_write_code(source, "#define SUM_BITS as_$U\n", total, NULL, NULL);
     write_finish(source, node, total);
 }
 
@@ -123,6 +145,7 @@ clr_reducer clr_reducer_of(const claret_expr *reduction)
     int64_t bytes = (int64_t)claret_dtype_size(total);
     if (clr_reduction_needs_position(reduction))
         bytes = fits_one_word(reduction) ? 8 : 2 * CLR_MAX(bytes, 8);
+    if (clr_total_form_of(reduction) == CLR_TOTAL_SCALED) bytes *= 2;
     return (clr_reducer){
         {clr_hash_bytes(key, sizeof key), write_reducer, reduction, describe_reducer, NULL},
         bytes,

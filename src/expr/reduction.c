@@ -78,8 +78,11 @@ static claret_status build_selection(claret_expr **out, claret_expr *operand, co
                         clr_shape_format(clr_node_shape(operand)).text);
     claret_dtype dtype = is_test ? CLARET_BOOL : operand->dtype;
     clr_reduction reduction = {.combiner = asked->reduction, .axes = asked->axes};
-    return reduce_as(out, operand, total_dtype(dtype), is_place ? CLARET_I64 : dtype, reduction,
-                     asked->options.keepdims);
+    CLR_TRY(reduce_as(out, operand, total_dtype(dtype), is_place ? CLARET_I64 : dtype, reduction,
+                      asked->options.keepdims));
+    /* NumPy's positions are in C order, whatever the operand's. */
+    if (is_place) clr_layout_dense(&(*out)->layout, clr_node_shape(*out), 1, NULL);
+    return CLARET_OK;
 }
 
 static claret_status build(claret_expr **out, claret_expr *operand, request *asked)

@@ -47,7 +47,15 @@ claret_status clr_round(claret_expr **out, claret_expr *node, int64_t decimals)
         return clr_apply(out, CLARET_OP_ROUND, &node, 1);
     if (node->dtype == CLARET_BOOL)
         return clr_fail(CLARET_ERROR_TYPE, "round takes no decimals for bool");
-    if (!clr_is_complex(node->dtype)) return round_real(out, node, decimals);
+    if (!clr_is_complex(node->dtype)) {
+        CLR_TRY(round_real(out, node, decimals));
+        /* NumPy gives C order here, unless the operand is dense in Fortran's. */
+        int order[CLARET_MAX_DIMS];
+        if (!clr_layout_is_dense(&node->layout,
+                                 clr_order_axes(order, (size_t)node->layout.ndim, CLARET_ORDER_F)))
+            clr_layout_dense(&(*out)->layout, clr_node_shape(node), 1, NULL);
+        return CLARET_OK;
+    }
     claret_expr *parts[2] = {0};
     claret_status status = round_part(&parts[0], CLARET_OP_REAL, node, decimals);
     if (!status) status = round_part(&parts[1], CLARET_OP_IMAG, node, decimals);

@@ -162,31 +162,49 @@ static void forget_all(runner *r)
     free(r->known);
 }
 
-claret_status clr_run(claret_queue *queue, const clr_store *stores, size_t count)
+claret_status clr_run_unchecked(claret_queue *queue, const clr_store *stores, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        CLR_TRY(clr_array_check_queue(stores[i].target, queue));
     runner r = {.queue = queue};
     claret_status status = run_stores(&r, stores, count, true);
     forget_all(&r);
     return status;
 }
 
-claret_status clr_run_fused(claret_queue *queue, const claret_expr *const *nodes, size_t count,
-                            clr_consumer *consume, void *user)
+claret_status clr_run(claret_queue *queue, const clr_store *stores, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        CLR_TRY(clr_array_check_queue(stores[i].target, queue));
+    /* A store's exponents may be what an earlier one writes. */
+    size_t first = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!stores[i].value->has_exponents) continue;
+        CLR_TRY(clr_run_unchecked(queue, stores + first, i - first));
+        CLR_TRY(clr_check_exponents(queue, stores[i].value));
+        first = i;
+    }
+    return clr_run_unchecked(queue, stores + first, count - first);
+}
+
+/* Lowers the nodes' values; or with a `reduction`, whose operand is the one node, its totals. */
+static claret_status run_fused(claret_queue *queue, const claret_expr *const *nodes, size_t count,
+                               const claret_expr *reduction, clr_consumer *consume, void *user)
 {
     int64_t dims[CLARET_MAX_DIMS];
     size_t ndim = 0;
     for (size_t i = 0; i < count; i++)
         CLR_TRY(clr_shape_broadcast(dims, &ndim, clr_node_shape(nodes[i])));
     CLR_TRY(clr_shape_check((claret_shape){ndim, dims}, 1));
+    for (size_t i = 0; i < count; i++)
+        CLR_TRY(clr_check_exponents(queue, nodes[i]));
 
     runner r = {.queue = queue};
     clr_lowered kernel;
     claret_status status = CLARET_OK;
     while (!status) {
         clr_lower_start(&kernel, r.known, r.known_count);
-        if (clr_lower_values(&kernel, nodes, count)) break;
+        if (reduction ? clr_lower_total(&kernel, reduction)
+                      : clr_lower_values(&kernel, nodes, count))
+            break;
         status = compute_first(&r, kernel.blocker);
     }
     if (!status) status = check_device(queue, &kernel);
@@ -197,4 +215,17 @@ claret_status clr_run_fused(claret_queue *queue, const claret_expr *const *nodes
     }
     forget_all(&r);
     return status;
+}
+
+claret_status clr_run_fused(claret_queue *queue, const claret_expr *const *nodes, size_t count,
+                            clr_consumer *consume, void *user)
+{
+    return run_fused(queue, nodes, count, NULL, consume, user);
+}
+
+claret_status clr_run_totals(claret_queue *queue, const claret_expr *reduction,
+                             clr_consumer *consume, void *user)
+{
+    const claret_expr *operand = reduction->operands[0];
+    return run_fused(queue, &operand, 1, reduction, consume, user);
 }

@@ -15,12 +15,20 @@ CLARET_MUST_USE claret_status clr_store_prepare(clr_store *store, const claret_a
                                                 claret_expr *value);
 void clr_store_free(clr_store *store);
 
-/* An array for the node's value, with its axes in the order of the operands'. */
+/* Lists the axes of the node's value as NumPy would lay them out, slowest first. */
+const int *clr_node_order(int *order, const claret_expr *node);
+/* An array for the node's value, with its axes in that order. */
 CLARET_MUST_USE claret_status clr_allocate_result(claret_array **out, claret_queue *queue,
                                                   const claret_expr *node);
 
 /* Has the effect of the stores in order. */
 CLARET_MUST_USE claret_status clr_run(claret_queue *queue, const clr_store *stores, size_t count);
+
+/* The same, for stores on this queue whose exponents have been checked. */
+CLARET_MUST_USE claret_status clr_run_unchecked(claret_queue *queue, const clr_store *stores,
+                                                size_t count);
+/* Fails if the tree raises integers to a negative power. It waits, if the tree has_exponents. */
+CLARET_MUST_USE claret_status clr_check_exponents(claret_queue *queue, const claret_expr *node);
 
 /* Runs a pattern on elements, which last for the call. */
 typedef claret_status clr_consumer(claret_queue *queue, const clr_elements *elements, void *user);
@@ -29,6 +37,10 @@ typedef claret_status clr_consumer(claret_queue *queue, const clr_elements *elem
  * cannot be fused is computed first. */
 CLARET_MUST_USE claret_status clr_run_fused(claret_queue *queue, const claret_expr *const *nodes,
                                             size_t count, clr_consumer *consume, void *user);
+
+/* The same for the operand of a reduction, whose snippet gives that reduction's totals. */
+CLARET_MUST_USE claret_status clr_run_totals(claret_queue *queue, const claret_expr *reduction,
+                                             clr_consumer *consume, void *user);
 
 /* The node's value as an array: its own, or else a new one. */
 CLARET_MUST_USE claret_status clr_node_to_array(claret_array **out, claret_queue *queue,

@@ -17,12 +17,19 @@ void clr_store_free(clr_store *store)
     claret_expr_release(store->value);
 }
 
+const int *clr_node_order(int *order, const claret_expr *node)
+{
+    const clr_layout *layout = &node->layout;
+    bool is_copy = node->kind == CLR_NODE_ARRAY || node->kind == CLR_NODE_CAST;
+    return is_copy ? clr_copy_order(order, layout)
+                   : clr_result_order(order, layout->ndim, &layout, 1);
+}
+
 claret_status clr_allocate_result(claret_array **out, claret_queue *queue, const claret_expr *node)
 {
     int order[CLARET_MAX_DIMS];
-    const clr_layout *layout = &node->layout;
-    clr_layout_order(order, layout->ndim, &layout, 1);
-    return clr_array_allocate(out, queue, node->dtype, clr_layout_shape(layout), order);
+    return clr_array_allocate(out, queue, node->dtype, clr_node_shape(node),
+                              clr_node_order(order, node));
 }
 
 claret_status clr_choose_queue(claret_queue **queue, const claret_expr *const *nodes, size_t count)

@@ -22,6 +22,7 @@ static claret_status new_node(claret_expr **out, clr_node_kind kind, claret_dtyp
     node->arity = arity;
     for (size_t i = 0; i < arity; i++) {
         node->operands[i] = claret_expr_retain(operands[i]);
+        node->has_exponents |= operands[i]->has_exponents;
         if (!node->queue) node->queue = operands[i]->queue;
     }
     *out = node;
@@ -34,6 +35,7 @@ claret_status clr_node_array(claret_expr **out, const claret_array *array)
     (*out)->as.array = claret_array_retain(array);
     (*out)->queue = array->queue;
     (*out)->layout = array->layout;
+    (*out)->scalar = !array->layout.ndim && !array->writable && clr_is_number(array->dtype);
     return CLARET_OK;
 }
 
@@ -58,11 +60,30 @@ claret_status clr_node_elementwise(claret_expr **out, clr_node_kind kind, int op
     }
     CLR_TRY(clr_shape_check((claret_shape){ndim, dims}, 1));
     CLR_TRY(new_node(out, kind, dtype, operands, arity));
+    if (kind == CLR_NODE_CAST) {
+        /* It keeps its operand's strides, so a broadcast axis still has no say in a later order. */
+        (*out)->layout = *layouts[0];
+        return CLARET_OK;
+    }
     int order[CLARET_MAX_DIMS];
-    clr_layout_order(order, (int)ndim, layouts, arity);
+    clr_result_order(order, (int)ndim, layouts, arity);
     clr_layout_dense(&(*out)->layout, (claret_shape){ndim, dims}, 1, order);
     (*out)->op = op;
+    (*out)->has_exponents |= clr_is_doubtful_power(*out);
     return CLARET_OK;
+}
+
+bool clr_is_doubtful_power(const claret_expr *node)
+{
+    if (node->op != CLARET_OP_POWER || node->arity != 2 || !clr_is_signed(node->dtype))
+        return false;
+    const claret_expr *exponents = node->operands[1];
+    /* A cast to a wider type makes nothing negative. */
+    if (exponents->kind == CLR_NODE_CAST &&
+        claret_dtype_size(exponents->operands[0]->dtype) < claret_dtype_size(exponents->dtype))
+        exponents = exponents->operands[0];
+    return exponents->kind != CLR_NODE_NUMBER && clr_shape_count(clr_node_shape(node)) &&
+           (clr_is_signed(exponents->dtype) || clr_is_inexact(exponents->dtype));
 }
 
 claret_status clr_node_reduce(claret_expr **out, claret_expr *operand, claret_dtype dtype,

@@ -38,8 +38,10 @@ struct claret_expr {
     clr_refs refs;
     clr_node_kind kind;
     claret_dtype dtype;
-    bool plain;   /* a number that takes the precision of what it meets */
-    bool literal; /* a number written in a text, which a kernel may depend on */
+    bool plain;         /* a number that takes the precision of what it meets */
+    bool literal;       /* a number written in a text, which a kernel may depend on */
+    bool scalar;        /* an array that holds one of NumPy's scalars, which no write may change */
+    bool has_exponents; /* it is a doubtful power, or has one below it */
     int depth;
     int op; /* a row of the operator table */
     size_t arity;
@@ -89,8 +91,19 @@ double clr_round_to(double value, claret_dtype dtype);
 CLARET_MUST_USE claret_status clr_check_in_place(const claret_expr *value, claret_op op,
                                                  claret_dtype dtype, claret_shape shape);
 
+/* Whether it is a power of integers whose exponents, which are on the device, could be negative. */
+bool clr_is_doubtful_power(const claret_expr *node);
+#define clr_fail_negative_power()                                                                  \
+    clr_fail(CLARET_ERROR_VALUE, "integers cannot be raised to negative powers")
+
 /* Whether running the tree reads memory that `array` covers. True may be cautious. */
 bool clr_node_reads(const claret_expr *node, const claret_array *array);
+
+/* Whether NumPy would have a scalar here, and not an array of no dimensions. */
+static inline bool clr_node_is_scalar(const claret_expr *node)
+{
+    return node->kind == CLR_NODE_ARRAY ? node->scalar : !node->layout.ndim;
+}
 
 static inline claret_shape clr_node_shape(const claret_expr *node)
 {

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "ext/fft_plan.h"
 #include "ext/operands.h"
+#include "patterns/map.h"
 
 #include <claret/expr.h>
 #include <claret/fft.h>
@@ -292,6 +293,18 @@ static claret_status describe(transform *t, claret_fft_kind kind, const claret_a
     return CLARET_OK;
 }
 
+/* Makes the transform that of the input with its axes in `order`. `back` receives the way back. */
+static void turn(transform *t, int *back, const int *order)
+{
+    transform given = *t;
+    for (size_t place = 0; place < t->ndim; place++) {
+        t->dims[place] = given.dims[order[place]];
+        back[order[place]] = (int)place;
+    }
+    for (size_t k = 0; k < t->count; k++)
+        t->axes[k] = back[given.axes[k]];
+}
+
 claret_status claret_fft(claret_array **out, claret_queue *queue, claret_fft_kind kind,
                          const claret_array *array, const claret_fft_options *options)
 {
@@ -301,10 +314,19 @@ claret_status claret_fft(claret_array **out, claret_queue *queue, claret_fft_kin
     CLR_TRY(clr_options_read(&given, sizeof given, options));
     transform t = {.queue = queue ? queue : array->queue};
     CLR_TRY(describe(&t, kind, array, &given));
-    claret_array *temporary = NULL;
-    claret_status status = kind <= CLARET_IFFT ? complex_to_complex(out, &t, array)
-                           : t.inverse         ? complex_to_real(out, &temporary, &t, array)
-                                               : real_to_complex(out, &temporary, &t, array);
-    claret_array_release(temporary);
-    return clr_array_keep_if_ok(out, status);
+    /* As in NumPy, the result's axes lie in memory in the order of the input's. */
+    int order[CLARET_MAX_DIMS], back[CLARET_MAX_DIMS];
+    turn(&t, back, clr_copy_order(order, &array->layout));
+    enum { INPUT, TEMPORARY, RESULT, DENSE, ARRAYS };
+    claret_array *made[ARRAYS] = {0};
+    claret_status status = claret_transpose(&made[INPUT], array, (claret_axes){t.ndim, order});
+    if (!status)
+        status = kind <= CLARET_IFFT ? complex_to_complex(&made[RESULT], &t, made[INPUT])
+                 : t.inverse ? complex_to_real(&made[RESULT], &made[TEMPORARY], &t, made[INPUT])
+                             : real_to_complex(&made[RESULT], &made[TEMPORARY], &t, made[INPUT]);
+    if (!status) status = clr_reorder(&made[DENSE], made[RESULT], NULL);
+    if (!status) status = claret_transpose(out, made[DENSE], (claret_axes){t.ndim, back});
+    for (size_t i = 0; i < ARRAYS; i++)
+        claret_array_release(made[i]);
+    return status;
 }

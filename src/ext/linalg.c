@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "ext/gemm.h"
 #include "ext/operands.h"
+#include "patterns/map.h"
 
 #include <claret/expr.h>
 #include <claret/linalg.h>
@@ -203,6 +204,17 @@ static bool broadcast_outer(int64_t *dims, size_t *ndim, const clr_layout *a, co
            !clr_shape_broadcast(dims, ndim, (claret_shape){(size_t)(b->ndim - own), b->shape});
 }
 
+/* As in NumPy, the `outer` axes of a result follow the operands' through memory, and the others
+ * come after them. Each operand has `own` further axes. */
+static const int *choose_order(int *order, size_t outer, size_t ndim, clr_layout a, clr_layout b,
+                               int own)
+{
+    a.ndim -= own;
+    b.ndim -= own;
+    clr_order_axes(order, ndim, CLARET_ORDER_C);
+    return clr_result_order(order, (int)outer, (const clr_layout *[]){&a, &b}, 2);
+}
+
 static claret_status matmul(claret_array **out, product *p, const claret_array *a,
                             const claret_array *b)
 {
@@ -221,16 +233,19 @@ static claret_status matmul(claret_array **out, product *p, const claret_array *
     ndim = batch_axes;
     if (a->layout.ndim > 1) dims[ndim++] = rows;
     if (b->layout.ndim > 1) dims[ndim++] = columns;
-    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){ndim, dims}, NULL));
+    CLR_TRY(clr_array_allocate(&p->temporaries[p->count], p->queue, p->dtype,
+                               (claret_shape){ndim, dims}, NULL));
+    const claret_array *result = p->temporaries[p->count++], *c = result;
 
     dims[batch_axes] = rows;
     dims[batch_axes + 1] = columns;
-    clr_layout_dense(&full, (claret_shape){batch_axes + 2, dims}, (*out)->layout.item, NULL);
-    const claret_array *c = *out;
+    clr_layout_dense(&full, (claret_shape){batch_axes + 2, dims}, result->layout.item, NULL);
     CLR_TRY(view(&a, p, &left));
     CLR_TRY(view(&b, p, &right));
     CLR_TRY(view(&c, p, &full));
-    return multiply(p, c, a, b);
+    CLR_TRY(multiply(p, c, a, b));
+    int order[CLARET_MAX_DIMS];
+    return clr_reorder(out, result, choose_order(order, batch_axes, ndim, left, right, 2));
 }
 
 claret_status claret_matmul(claret_array **out, claret_queue *queue, const claret_array *a,
@@ -310,7 +325,9 @@ static claret_status vecdot(claret_array **out, product *p, const claret_array *
     size_t ndim;
     if (!broadcast_outer(dims, &ndim, &left, &right, 1))
         return fail_shapes(p, a, b, "the other axes cannot be broadcast");
-    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){ndim, dims}, NULL));
+    int order[CLARET_MAX_DIMS];
+    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){ndim, dims},
+                               choose_order(order, ndim, ndim, left, right, 1)));
     CLR_TRY(view(&a, p, &left));
     CLR_TRY(view(&b, p, &right));
     return sum_products(p, *out, a, b, -1, clr_is_complex(a->dtype));

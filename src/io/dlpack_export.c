@@ -125,6 +125,8 @@ static claret_status export(exported **out, const claret_array *array,
                                                  .dtype = clr_dl_dtype_of(array->dtype),
                                                  .shape = e->shape,
                                                  .strides = e->strides}};
+    /* A write to a copy that nobody asked for would be lost. */
+    if (reason && given.copy != CLARET_COPY_ALWAYS) e->versioned.flags |= CLR_DL_READ_ONLY;
     claret_status status = given.to_host ? fill_on_host(e, array) : fill_on_device(e, array, copy);
     e->unversioned = (clr_dl_unversioned){e->versioned.tensor, e, delete_unversioned};
     if (status)

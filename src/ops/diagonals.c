@@ -58,8 +58,13 @@ static claret_status keep_triangle(claret_array **out, clr_work *work, claret_va
 {
     claret_array *source, *target, *diagonals;
     CLR_TRY(read_matrices(&source, work, operand));
-    CLR_TRY(clr_work_empty(out, work, source->dtype, claret_array_shape(source)));
     const int64_t *last = &source->layout.shape[source->layout.ndim - 1];
+    /* NumPy chooses by a mask in C order, which has its say in the result's. */
+    clr_layout mask;
+    clr_layout_dense(&mask, CLARET_SHAPE(last[-1], last[0]), 1, NULL);
+    int order[CLARET_MAX_DIMS];
+    clr_result_order(order, source->layout.ndim, (const clr_layout *[]){&mask, &source->layout}, 2);
+    CLR_TRY(clr_work_empty_in(out, work, source->dtype, claret_array_shape(source), order));
     clr_layout counting = {.ndim = 3, .shape = {last[-1], last[0], 1}, .strides = {-1, 1, 0}};
     CLR_TRY(view_bits(&source, work, source));
     CLR_TRY(view_bits(&target, work, *out));

@@ -1,5 +1,6 @@
 /* Reading and assigning by subscripts, and the short cuts for one mask. */
 #include "ops/selection.h"
+#include "patterns/map.h"
 
 #include <claret/select.h>
 
@@ -18,6 +19,22 @@ static claret_status find_lone_mask(claret_expr **out, clr_work *work, claret_sh
     return CLARET_OK;
 }
 
+/* In NumPy the indices' axes are the slowest in memory, wherever they stand in the shape. */
+static const int *choose_order(int *order, const clr_selection *selection)
+{
+    const clr_layout *indices[CLARET_MAX_DIMS], varying = clr_selection_varying(selection);
+    for (size_t k = 0; k < selection->count; k++)
+        indices[k] = &selection->pickers[k].indices->layout;
+    int picked[CLARET_MAX_DIMS], whole[CLARET_MAX_DIMS], *next = order;
+    clr_result_order(picked, varying.ndim, indices, selection->count);
+    clr_copy_order(whole, &selection->layout);
+    for (int place = 0; place < varying.ndim; place++)
+        if (varying.shape[picked[place]] != 1) *next++ = picked[place];
+    for (int place = 0; place < varying.ndim; place++)
+        if (varying.shape[whole[place]] == 1) *next++ = whole[place];
+    return order;
+}
+
 static claret_status gather(claret_array **out, clr_work *work, claret_value operand,
                             claret_subscripts subscripts)
 {
@@ -31,8 +48,12 @@ static claret_status gather(claret_array **out, clr_work *work, claret_value ope
     CLR_TRY(clr_work_array(&array, work, CLARET_VALUE(node)));
     clr_selection selection;
     CLR_TRY(clr_select_subscripts(&selection, work, array, subscripts));
-    if (!selection.is_view) return clr_selection_read(out, work, &selection);
-    return clr_work_hold(work, out, clr_array_view(out, array, array->dtype, &selection.layout));
+    if (selection.is_view)
+        return clr_work_hold(work, out,
+                             clr_array_view(out, array, array->dtype, &selection.layout));
+    CLR_TRY(clr_selection_read(out, work, &selection));
+    int order[CLARET_MAX_DIMS];
+    return clr_work_hold(work, out, clr_reorder(out, *out, choose_order(order, &selection)));
 }
 
 claret_status claret_gather(claret_array **out, claret_queue *queue, claret_value operand,
@@ -75,6 +96,9 @@ static claret_status scatter(clr_work *work, claret_array *target, claret_subscr
     claret_expr *node, *mask;
     CLR_TRY(clr_work_node(&node, work, value));
     CLR_TRY(find_lone_mask(&mask, work, claret_array_shape(target), subscripts));
+    if (mask && mask->layout.ndim == target->layout.ndim && node->layout.ndim > 1)
+        return clr_fail(CLARET_ERROR_TYPE, "values for a mask have one dimension or none, not %d",
+                        node->layout.ndim);
     if (mask && clr_is_number(target->dtype) && is_one_for_all(node, target, mask->layout.ndim))
         return assign_where(work, target, mask, node);
     clr_selection selection;

@@ -77,6 +77,22 @@ static claret_status find_shape(clr_layout *out, joint *j, claret_axes axes)
     return CLARET_OK;
 }
 
+/* NumPy stacks by joining views that have a new axis of length 1, so that axis has no say. */
+static claret_status choose_order(int *order, const joint *j, int ndim)
+{
+    if (j->manner == FLAT || ndim == 1) {
+        order[0] = 0;
+        return CLARET_OK;
+    }
+    const clr_layout **layouts = clr_alloc_zeroed(j->count, sizeof(clr_layout *));
+    if (!layouts) return CLARET_ERROR_MEMORY;
+    for (size_t i = 0; i < j->count; i++)
+        layouts[i] = &j->parts[i]->layout;
+    clr_joined_order(order, ndim, j->manner == STACKED ? j->axis : ndim, layouts, j->count);
+    free(layouts);
+    return CLARET_OK;
+}
+
 static claret_status store_part(clr_work *work, const claret_array *result, const joint *j,
                                 size_t part, int64_t start)
 {
@@ -95,7 +111,9 @@ static claret_status join_parts(claret_array **out, clr_work *work, joint *j,
     clr_layout result;
     CLR_TRY(find_shape(&result, j, options.axis));
     CLR_TRY(choose_dtype(&options.dtype, j));
-    CLR_TRY(clr_work_empty(out, work, options.dtype, clr_layout_shape(&result)));
+    int order[CLARET_MAX_DIMS];
+    CLR_TRY(choose_order(order, j, result.ndim));
+    CLR_TRY(clr_work_empty_in(out, work, options.dtype, clr_layout_shape(&result), order));
     int64_t start = 0;
     for (size_t i = 0; i < j->count; start += length_of(j, i++))
         CLR_TRY(store_part(work, *out, j, i, start));
@@ -181,7 +199,8 @@ static claret_status diff(claret_array **out, clr_work *work, claret_value opera
 {
     claret_array *array;
     CLR_TRY(clr_work_array(&array, work, operand));
-    if (!times) return clr_work_hold(work, out, claret_copy(out, array, NULL));
+    *out = array;
+    if (!times) return CLARET_OK;
     if (!array->layout.ndim)
         return clr_fail(CLARET_ERROR_VALUE, "a single element has no differences");
     int axis;

@@ -167,6 +167,8 @@ static claret_status tile(claret_array **out, clr_work *work, claret_value opera
         dims[axis] = padded(own, axis, ndim);
         CLR_TRY(multiply_extent(&dims[axis], padded(counts, axis, ndim)));
     }
+    if (clr_shape_equal(own, (claret_shape){(size_t)ndim, dims})) /* As in NumPy, it is a copy. */
+        return clr_work_hold(work, out, claret_cast(out, array, array->dtype));
     CLR_TRY(clr_work_empty(out, work, array->dtype, (claret_shape){(size_t)ndim, dims}));
     if (!claret_array_size(*out)) return CLARET_OK;
     clr_layout view = array->layout;

@@ -55,9 +55,11 @@ static claret_status roll_axes(claret_array **out, clr_work *work, const claret_
     turn turns[CLARET_MAX_DIMS];
     size_t count, done = 0;
     CLR_TRY(find_turns(turns, &count, claret_array_shape(array), shifts, axes));
+    int order[CLARET_MAX_DIMS];
+    clr_copy_order(order, &array->layout);
     do {
         size_t now = CLR_MIN(count - done, MOST_AXES_AT_ONCE);
-        CLR_TRY(clr_work_empty(out, work, array->dtype, claret_array_shape(array)));
+        CLR_TRY(clr_work_empty_in(out, work, array->dtype, claret_array_shape(array), order));
         CLR_TRY(copy_blocks(work, *out, array, turns + done, now));
         array = *out;
         done += now;

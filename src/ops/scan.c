@@ -36,7 +36,7 @@ static claret_status allocate(claret_array **out, claret_queue *queue, const req
                                   CLARET_SHAPE(clr_shape_count(clr_layout_shape(layout)) + initial),
                                   NULL);
     int order[CLARET_MAX_DIMS];
-    clr_layout_order(order, layout->ndim, &layout, 1);
+    clr_result_order(order, layout->ndim, &layout, 1);
     clr_layout longer = *layout;
     longer.shape[asked->axis] += initial;
     return clr_array_allocate(out, queue, dtype, clr_layout_shape(&longer), order);
@@ -68,7 +68,7 @@ static claret_status run(const claret_array *result, claret_queue *queue, reques
     if (!clr_shape_count(clr_layout_shape(&layout))) return CLARET_OK;
     layout.offset = initial * result->layout.strides[axis];
     CLR_TRY(clr_array_view(&asked->totals, result, result->dtype, &layout));
-    claret_status status = clr_run_fused(queue, &operand, 1, consume, asked);
+    claret_status status = clr_run_totals(queue, asked->reduction, consume, asked);
     claret_array_release(asked->totals);
     return status;
 }

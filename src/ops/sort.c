@@ -1,5 +1,5 @@
 /* Sorting along any axis. That axis is turned to be the last and the fastest, and the results are
- * turned back, as views. One array of small elements travels with the keys; more are gathered by
+ * turned back. One array of small elements travels with the keys; more are gathered by
  * the positions that do. */
 #include "patterns/sort.h"
 
@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "expr/run.h"
 #include "ops/permute.h"
+#include "patterns/map.h"
 
 #include <claret/ops.h>
 #include <claret/sort.h>
@@ -33,7 +34,8 @@ static claret_status turn(claret_array **out, const request *asked, const claret
     return claret_transpose(out, array, (claret_axes){claret_array_ndim(array), asked->order});
 }
 
-static claret_status turn_back(claret_array **rows, const request *asked)
+/* Gives the rows the keys' shape again, with the axes in `order` in memory. */
+static claret_status turn_back(claret_array **rows, const request *asked, const int *order)
 {
     size_t ndim = claret_array_ndim(*rows);
     if (ndim == 1) return CLARET_OK;
@@ -42,6 +44,8 @@ static claret_status turn_back(claret_array **rows, const request *asked)
         axes[asked->order[place]] = (int)place;
     claret_array *turned;
     claret_status status = claret_transpose(&turned, *rows, (claret_axes){ndim, axes});
+    CLR_TRY(replace(rows, turned, status));
+    status = clr_reorder(&turned, *rows, order);
     return replace(rows, turned, status);
 }
 
@@ -223,12 +227,14 @@ claret_status claret_sort_by_key(claret_array **sorted_keys, claret_array **sort
     if (carried.count) CLR_REQUIRE(carried.items);
     request asked = {.queue = queue};
     claret_array *rows = NULL;
+    int order[CLARET_MAX_DIMS];
     claret_status status = start(&asked, keys, options);
     if (!status) status = check_carried(&asked, carried);
     if (!status) status = sort_carrying(&rows, sorted, &asked, carried);
     for (size_t i = 0; i < carried.count && !status; i++)
-        status = turn_back(&sorted[i], &asked);
-    if (!status) status = turn_back(&rows, &asked);
+        status = turn_back(&sorted[i], &asked, clr_copy_order(order, &carried.items[i]->layout));
+    if (!status && sorted_keys)
+        status = turn_back(&rows, &asked, clr_node_order(order, asked.keys));
     if (!status && sorted_keys) *sorted_keys = claret_array_retain(rows);
     for (size_t i = 0; i < carried.count; i++)
         clr_array_keep_if_ok(&sorted[i], status);
@@ -252,7 +258,7 @@ claret_status claret_argsort(claret_array **out, claret_queue *queue, claret_val
     claret_array *rows = NULL;
     claret_status status = start(&asked, keys, options);
     if (!status) status = sort_keys(&rows, out, &asked, CLARET_I64);
-    if (!status) status = turn_back(out, &asked);
+    if (!status) status = turn_back(out, &asked, NULL);
     claret_array_release(rows);
     claret_expr_release(asked.keys);
     return clr_array_keep_if_ok(out, status);

@@ -1,6 +1,7 @@
 /* take and put, and their forms along an axis. */
 #include "base/options.h"
 #include "ops/selection.h"
+#include "patterns/map.h"
 
 #include <claret/ranges.h>
 
@@ -149,16 +150,25 @@ static claret_status select_along(clr_selection *out, clr_work *work, claret_val
     return clr_selection_add(out, work, picker_along(array, axis, picks), 0);
 }
 
+static claret_status take_along(claret_array **out, clr_work *work, claret_value operand,
+                                claret_value indices, claret_axes axis)
+{
+    clr_selection selection;
+    CLR_TRY(select_along(&selection, work, operand, indices, axis));
+    CLR_TRY(clr_selection_read(out, work, &selection));
+    int order[CLARET_MAX_DIMS];
+    const clr_layout *picks = &selection.pickers[0].indices->layout;
+    return clr_work_hold(work, out,
+                         clr_reorder(out, *out, clr_result_order(order, picks->ndim, &picks, 1)));
+}
+
 claret_status claret_take_along_axis(claret_array **out, claret_queue *queue, claret_value operand,
                                      claret_value indices, claret_axes axis)
 {
     CLR_OUTPUT(out);
     clr_work work;
     CLR_TRY(clr_work_start(&work, queue, CLARET_VALUES(operand, indices)));
-    clr_selection selection;
-    claret_status status = select_along(&selection, &work, operand, indices, axis);
-    if (!status) status = clr_selection_read(out, &work, &selection);
-    return clr_work_give(&work, out, status);
+    return clr_work_give(&work, out, take_along(out, &work, operand, indices, axis));
 }
 
 claret_status claret_put_along_axis(claret_array *target, claret_value indices, claret_value values,

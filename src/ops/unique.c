@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "ops/work.h"
+#include "patterns/map.h"
 
 #include <claret/claret.h>
 
@@ -121,7 +122,11 @@ static claret_status unique_slices(claret_array **out, runs *r, clr_work *work,
     CLR_TRY(mark_runs(r, work, CLARET_VALUE(any)));
     CLR_HOLD(work, claret_select, &firsts, work->queue, CLARET_VALUE(r->order),
              CLARET_VALUE(r->starts));
-    return take_rows(out, work, array, firsts, axis);
+    CLR_TRY(take_rows(out, work, array, firsts, axis));
+    int order[CLARET_MAX_DIMS]; /* As in NumPy, each slice is contiguous. */
+    for (int place = 0; place < array->layout.ndim; place++)
+        order[place] = place ? place - (place <= axis) : axis;
+    return clr_work_hold(work, out, clr_reorder(out, *out, order));
 }
 
 static claret_status find_inverse(claret_array **out, clr_work *work, const runs *r,

@@ -125,6 +125,12 @@ claret_status clr_work_empty(claret_array **out, clr_work *work, claret_dtype dt
     return clr_work_hold(work, out, claret_empty(out, work->queue, dtype, shape, NULL));
 }
 
+claret_status clr_work_empty_in(claret_array **out, clr_work *work, claret_dtype dtype,
+                                claret_shape shape, const int *order)
+{
+    return clr_work_hold(work, out, clr_array_allocate(out, work->queue, dtype, shape, order));
+}
+
 claret_status clr_work_part(claret_array **out, clr_work *work, const claret_array *array, int axis,
                             int64_t start, int64_t length)
 {

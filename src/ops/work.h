@@ -53,6 +53,10 @@ CLARET_MUST_USE claret_status clr_work_assign(clr_work *work, claret_array *targ
 /* Dense, in C order. */
 CLARET_MUST_USE claret_status clr_work_empty(claret_array **out, clr_work *work, claret_dtype dtype,
                                              claret_shape shape);
+/* Dense, with its axes in `order`, as for clr_layout_dense. */
+CLARET_MUST_USE claret_status clr_work_empty_in(claret_array **out, clr_work *work,
+                                                claret_dtype dtype, claret_shape shape,
+                                                const int *order);
 /* A view of `length` places along one axis. They are trusted. */
 CLARET_MUST_USE claret_status clr_work_part(claret_array **out, clr_work *work,
                                             const claret_array *array, int axis, int64_t start,
