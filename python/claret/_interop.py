@@ -52,9 +52,18 @@ def _apply_ufunc(self: Array, ufunc: np.ufunc, method: str, /, *inputs: Any, **o
         inputs = tuple(x[()] if type(x) is np.ndarray and not x.ndim else x for x in inputs)
     if isinstance(out, np.ndarray):  # as from `host += x`
         where = options.pop("where", True)
-        np.copyto(out, function(*inputs, **options).get(), where=np.asarray(where))
+        result = function(
+            *inputs, out=_core.empty(out.shape, out.dtype, device=self.queue), **options
+        )
+        np.copyto(out, result.get(), where=np.asarray(where))
         return out
     return function(*inputs, **options) if out is None else function(*inputs, out=out, **options)
+
+
+def compare_on_host(x: Array, other: object, equal: bool) -> Array:
+    """x == other, or !=, for an object that no device holds, such as None or a Fraction."""
+    host = x.get()
+    return _core.asarray(host == other if equal else host != other, device=x.queue)[()]
 
 
 def _on_host(value: Any) -> Any:

@@ -2,9 +2,9 @@
 
 import copy
 import pickle
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
-from claret._core import Array, UnsupportedError, asarray
+from claret._core import Array, Scalar, UnsupportedError, asarray
 from claret._methods import array_method
 
 AnyArray = TypeVar("AnyArray", bound=Array)
@@ -54,6 +54,8 @@ def restore(version: int, *contents: Any) -> Array | _LostToFork:
 
 
 def _instance(cls: type[AnyArray], source: Array) -> AnyArray:
+    if cls is Scalar:
+        return cast(AnyArray, source[()])
     array = Array.__new__(cls)
     Array.rebind(array, source)
     return array

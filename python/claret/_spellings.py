@@ -1,6 +1,7 @@
 """NumPy's names for what is another call with its arguments rearranged."""
 
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -31,6 +32,7 @@ __all__ = [
     "ndim",
     "outer",
     "shape",
+    "shares_memory",
     "size",
     "trace",
     "vdot",
@@ -53,8 +55,8 @@ def array(
 
 
 def asnumpy(x: "_Operand", /) -> NDArray[Any]:
-    """A NumPy array, from an Array or from host data."""
-    return np.asarray(x)
+    """A NumPy array: a copy of an Array, or else the host data itself."""
+    return x.get() if isinstance(x, Array) else np.asarray(x)
 
 
 def ascontiguousarray(x: "_Operand", /, dtype: DTypeLike | None = None) -> Array:
@@ -72,12 +74,17 @@ def copyto(
     if isinstance(dst, np.ndarray):
         np.copyto(dst, np.asarray(src), casting, np.asarray(where))
         return
-    if not isinstance(src, _NUMBER):
-        src = asarray(src, device=dst.queue)
-    source = src.dtype if isinstance(src, Array) else np.result_type(src, dst.dtype)
-    if not np.can_cast(source, dst.dtype, casting):
-        raise TypeError(f"cannot cast {source} to {dst.dtype} by the rule {casting!r}")
-    dst[...] = src if where is True else _core.where(where, _core.astype(src, dst.dtype), dst)
+    if isinstance(src, _NUMBER):
+        element = np.empty((), dst.dtype)
+        np.copyto(element, src, casting)  # NumPy knows whether the number fits.
+        value: Any = element[()]
+    else:
+        value = asarray(src, device=dst.queue)
+    if not np.can_cast(value.dtype, dst.dtype, casting):
+        raise TypeError(f"cannot cast {value.dtype} to {dst.dtype} by the rule {casting!r}")
+    if isinstance(where, Array | np.ndarray) and where.dtype != bool:
+        raise TypeError("where= must be an array of bools")
+    dst[...] = value if where is True else _core.where(where, _core.astype(value, dst.dtype), dst)
 
 
 def identity(n: int, dtype: DTypeLike | None = None, *, device: "_DeviceLike" = None) -> Array:
@@ -94,6 +101,22 @@ def ndim(x: "_Operand", /) -> int:
 
 def size(x: "_Operand", /, axis: int | None = None) -> int:
     return np.size(np.broadcast_to(False, shape(x)), axis)
+
+
+def _stand_in(x: Array) -> NDArray[Any]:
+    """A NumPy array with the layout that x has in its allocation, and no memory to read."""
+    address, buffer = 1 + x.offset, x.buffer
+    while buffer.base is not None:
+        address, buffer = address + buffer.offset, buffer.base
+    layout = {"shape": x.shape, "strides": x.strides, "typestr": f"|V{x.itemsize}"}
+    return np.asarray(SimpleNamespace(__array_interface__={"data": (address, True), **layout}))
+
+
+def shares_memory(a: "_Operand", b: "_Operand", /, max_work: int = -1) -> bool:
+    """Whether two arrays have a byte in common."""
+    if not isinstance(a, Array) or not isinstance(b, Array):
+        return not isinstance(a, Array) and not isinstance(b, Array) and np.shares_memory(a, b)
+    return _core.may_share_memory(a, b) and np.shares_memory(_stand_in(a), _stand_in(b), max_work)
 
 
 def _with_axes(x: Array, count: int) -> Array:
@@ -121,6 +144,8 @@ def dot(a: "_Operand", b: "_Operand", /, out: Array | None = None) -> Array:
     a, b = as_arrays([a, b])
     if not a.ndim or not b.ndim:
         return _core.multiply(a, b, out)
+    if out is not None and out.dtype != np.result_type(a.dtype, b.dtype):
+        raise ValueError(f"out must have the dtype of the product, not {out.dtype}")
     if b.ndim <= 2:
         return _core.matmul(a, b, out)
     product = _core.tensordot(a, b, (-1, -2))

@@ -1,7 +1,7 @@
 """Discrete Fourier transforms, as numpy.fft's."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Literal, Protocol, SupportsIndex, TypeAlias
 
 from numpy.typing import DTypeLike
 
@@ -60,6 +60,8 @@ fft2, ifft2, rfft2, irfft2 = (
 
 
 def _frequencies(counts: Array, n: int, d: float, dtype: DTypeLike | None) -> Array:
+    if not isinstance(n, SupportsIndex):
+        raise ValueError(f"n must be an integer, not {n!r}")
     real = _core.empty(0, dtype, device=counts.queue).dtype
     if real.kind != "f":
         raise ValueError(f"frequencies are real floats, not {real}")

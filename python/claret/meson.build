@@ -31,6 +31,7 @@ foreach name : [
   '_pickling.py',
   '_plans.py',
   '_printing.py',
+  '_scalars.py',
   '_ranks.pyi',
   '_runtime.pyi',
   '_sim.pyi',

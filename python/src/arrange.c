@@ -9,7 +9,10 @@ static PyObject *join(py_call *call, joiner *function)
     claret_values parts = py_operands(call, py_items(call, ARG(0)));
     claret_join_options options = {.size = sizeof options, .flatten = ARG(1) == Py_None};
     options.axis = py_axis(call, ARG(1));
-    options.dtype = py_dtype(call, ARG(3), 0);
+    if (py_given(ARG(2)) && py_given(ARG(3)))
+        return py_fail(call, PyExc_TypeError, "out has a dtype already; give only one of the two");
+    options.dtype =
+        py_dtype(call, ARG(3), py_given(ARG(2)) ? py_array_outline(call, ARG(2)).dtype : 0);
     claret_queue *queue = py_call_queue(call);
     return py_deliver(call, PY_MAKE(call, function(OUT, queue, parts, &options)), ARG(2));
 }
@@ -88,6 +91,7 @@ PY_DEFINE(diff, "x, /, n=1, axis=-1, prepend=None, append=None",
     options.axis = py_axis(call, ARG(2));
     options.prepend = py_optional_operand(call, ARG(3));
     options.append = py_optional_operand(call, ARG(4));
+    if (!times && !call->failed && py_is_array(ARG(0))) return Py_NewRef(ARG(0));
     claret_queue *queue = py_call_queue(call);
     return PY_MAKE(call, claret_diff(OUT, queue, x, times, &options));
 }

@@ -3,21 +3,44 @@
 
 #include <structmember.h>
 
+bool py_bind(py_array *self, claret_array *array)
+{
+    if (!array || !py_is_scalar((PyObject *)self)) {
+        self->handle = array;
+        return true;
+    }
+    claret_status status = claret_broadcast_to(&self->handle, array, CLARET_SHAPE_0D);
+    claret_array_release(array);
+    return !status || py_raise(status);
+}
+
 PyObject *py_from_array(PyTypeObject *type, claret_array *array)
 {
-    py_array *self = py_instance(type ? type : py.array);
-    if (self)
-        self->handle = array;
-    else
+    PyObject *self = py_instance(type ? type : py.array);
+    if (!self)
         claret_array_release(array);
-    return (PyObject *)self;
+    else if (!py_bind((py_array *)self, array))
+        Py_CLEAR(self);
+    return self;
+}
+
+static PyTypeObject *result_type(const py_call *call, py_outline result)
+{
+    bool is_number = !result.shape.ndim && result.dtype <= CLARET_C128;
+    return call->gives_scalar && is_number && !call->result_type ? py.scalar : call->result_type;
+}
+
+PyObject *py_result_as(py_call *call, claret_array *array, py_outline outline)
+{
+    py_array *result = (py_array *)py_from_array(result_type(call, outline), array);
+    if (result && call->result_type) result->heritage = Py_XNewRef(call->heritage);
+    return (PyObject *)result;
 }
 
 PyObject *py_result(py_call *call, claret_array *array)
 {
-    py_array *result = (py_array *)py_from_array(call->result_type, array);
-    if (result && call->result_type) result->heritage = Py_XNewRef(call->heritage);
-    return (PyObject *)result;
+    return py_result_as(call, array,
+                        (py_outline){claret_array_dtype(array), claret_array_shape(array)});
 }
 
 PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count)
@@ -42,7 +65,7 @@ claret_queue *py_array_queue(PyObject *array)
 static py_array *as_operand(py_call *call, PyObject *object)
 {
     if (call->failed) return NULL;
-    if (Py_IS_TYPE(object, py.array)) return (py_array *)object;
+    if (Py_IS_TYPE(object, py.array) || py_is_scalar(object)) return (py_array *)object;
     if (!py_is_array(object)) return py_reject(call, object, "a claret.Array");
     py_array *self = (py_array *)object;
     if (call->result_type) return self;
@@ -62,6 +85,13 @@ claret_array *py_array_handle(py_call *call, PyObject *object)
     return py_hold_array(call, claret_array_retain(self->handle));
 }
 
+claret_array *py_array_memory(py_call *call, PyObject *object)
+{
+    claret_array *array = py_array_handle(call, object), *copy;
+    if (!array || !py_is_scalar(object)) return array;
+    return PY_READ(call, claret_copy(&copy, array, NULL)) ? py_hold_array(call, copy) : NULL;
+}
+
 claret_value py_array_value(py_call *call, PyObject *object)
 {
     const py_array *self = as_operand(call, object);
@@ -79,7 +109,8 @@ PY_DEFINE(rebind, "self, source, /",
           "Makes this object stand for the memory and layout of another.")
 {
     py_array *self = (py_array *)ARG(0);
-    claret_array *handle = py_array_handle(call, ARG(1)), *old = self->handle;
+    if (py_is_scalar(ARG(0))) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
+    claret_array *handle = py_array_memory(call, ARG(1)), *old = self->handle;
     if (!handle) return NULL;
     py_forget_deferred(self);
     self->handle = claret_array_retain(handle);
@@ -179,6 +210,20 @@ static bool add_flags_type(void)
     return added;
 }
 
+static bool add_scalar_type(void)
+{
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "One number on a device, where NumPy gives a scalar: x[0], x.sum().\n\n"
+                    "It is a value. No write changes it, and `t += dt` makes a new one."},
+        {Py_tp_base, py.array},
+        {Py_tp_dealloc, destroy},
+        {0},
+    };
+    py.scalar = py_add_type(&(PyType_Spec){
+        "claret.Scalar", 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots});
+    return py.scalar != NULL;
+}
+
 /* Only subclasses have a heritage, and only they are tracked by the collector. */
 static int traverse(PyObject *self, visitproc visit, void *arg)
 {
@@ -214,5 +259,5 @@ bool py_init_array(void)
     append_slots(slots, py_product_slots);
     py.array = py_add_type(&(PyType_Spec){"claret.Array", sizeof(py_array), 0,
                                           Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
-    return py.array && add_flags_type() && PY_METHODS(py.array, &rebind_def);
+    return py.array && add_scalar_type() && add_flags_type() && PY_METHODS(py.array, &rebind_def);
 }

@@ -6,17 +6,30 @@ static void release_bundle(void *bundle)
     claret_bundle_release(bundle);
 }
 
-static PyObject *dict_of(py_call *call, claret_bundle *bundle)
+/* Takes over a text's result. One number is a Scalar, unless it is a view of an operand. */
+static PyObject *text_result(py_call *call, claret_array *array, claret_args operands)
+{
+    call->gives_scalar = true;
+    for (size_t i = 0; i < operands.count && claret_array_is_writable(array); i++) {
+        claret_value operand = operands.items[i].value;
+        if (operand.kind == CLARET_VALUE_ARRAY && claret_array_may_overlap(operand.as.array, array))
+            call->gives_scalar = false;
+    }
+    return py_result(call, array);
+}
+
+/* The operands are those of the text that gave the bundle, or NULL if a file did. */
+static PyObject *dict_of(py_call *call, claret_bundle *bundle, const claret_args *operands)
 {
     if (!py_hold(call, release_bundle, bundle)) return NULL;
     PyObject *dict = py_hold_object(call, PyDict_New());
     for (size_t i = 0; dict && i < claret_bundle_count(bundle); i++) {
         PyObject *name =
             py_hold_object(call, PyUnicode_DecodeFSDefault(claret_bundle_name(bundle, i)));
-        PyObject *array =
-            name ? py_hold_object(
-                       call, py_result(call, claret_array_retain(claret_bundle_array(bundle, i))))
-                 : NULL;
+        if (!name) return NULL;
+        claret_array *item = claret_array_retain(claret_bundle_array(bundle, i));
+        PyObject *array = py_hold_object(call, operands ? text_result(call, item, *operands)
+                                                        : py_result(call, item));
         if (!array || PyDict_SetItem(dict, name, array) < 0) return NULL;
     }
     return Py_XNewRef(dict);
@@ -45,7 +58,8 @@ PY_DEFINE(eval, "text, /, **operands",
     const char *text = py_text(call, ARG(0), NULL);
     claret_args args = named_operands(call);
     claret_queue *queue = py_call_queue(call);
-    return PY_RUN(call, claret_eval(OUT, queue, text, args)) ? py_result(call, call->made) : NULL;
+    return PY_RUN(call, claret_eval(OUT, queue, text, args)) ? text_result(call, call->made, args)
+                                                             : NULL;
 }
 
 PY_DEFINE(eval_all, "text, /, **operands",
@@ -55,7 +69,8 @@ PY_DEFINE(eval_all, "text, /, **operands",
     claret_args args = named_operands(call);
     claret_queue *queue = py_call_queue(call);
     claret_bundle *bundle;
-    return PY_RUN(call, claret_eval_all(&bundle, queue, text, args)) ? dict_of(call, bundle) : NULL;
+    return PY_RUN(call, claret_eval_all(&bundle, queue, text, args)) ? dict_of(call, bundle, &args)
+                                                                     : NULL;
 }
 
 static char character(py_call *call, PyObject *object)
@@ -115,7 +130,7 @@ PY_DEFINE(load, LOAD_PARAMETERS,
     if (claret_file_describe(file)->format != CLARET_FORMAT_NPZ)
         return PY_MAKE(call, claret_file_load_whole(OUT, queue, file));
     claret_bundle *bundle;
-    return PY_READ(call, load_members(&bundle, queue, file)) ? dict_of(call, bundle) : NULL;
+    return PY_READ(call, load_members(&bundle, queue, file)) ? dict_of(call, bundle, NULL) : NULL;
 }
 
 PY_DEFINE(load_all, LOAD_PARAMETERS, "Any file as a dict of arrays; a table's are its columns.")
@@ -124,7 +139,7 @@ PY_DEFINE(load_all, LOAD_PARAMETERS, "Any file as a dict of arrays; a table's ar
     claret_queue *queue = py_queue(call, ARG(1));
     claret_load_options options = load_options(call);
     claret_bundle *bundle;
-    return PY_READ(call, claret_load(&bundle, queue, path, &options)) ? dict_of(call, bundle)
+    return PY_READ(call, claret_load(&bundle, queue, path, &options)) ? dict_of(call, bundle, NULL)
                                                                       : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 void py_begin(py_call *call)
 {
-    call->failed = false;
+    call->failed = call->gives_scalar = false;
     call->queue = NULL;
     call->result_type = NULL;
     call->definition = NULL;

@@ -32,6 +32,7 @@ typedef struct py_call {
     claret_queue *queue;       /* see py_call_queue */
     PyTypeObject *result_type; /* a subclass of Array among the operands, or NULL */
     PyObject *heritage;        /* that operand's, while result_type is set */
+    bool gives_scalar;         /* a result of no dimensions is a Scalar, as it is in NumPy */
 
     const struct py_definition *definition; /* NULL in a slot */
     size_t count;

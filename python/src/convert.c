@@ -108,8 +108,11 @@ claret_shape py_shape(py_call *call, PyObject *object)
     py_list list = is_one_integer(object) ? (py_list){1, &object} : py_items(call, object);
     int64_t *dims = py_scratch(call, list.count, sizeof *dims);
     if (!dims) return CLARET_SHAPE_0D;
-    for (size_t i = 0; i < list.count; i++)
+    for (size_t i = 0; i < list.count; i++) {
+        /* A bool here is a flag in the wrong place, as in sum(x, True). */
+        if (PyBool_Check(list.items[i])) py_reject(call, list.items[i], "an integer");
         dims[i] = required_integer(call, list.items[i]);
+    }
     return (claret_shape){list.count, dims};
 }
 

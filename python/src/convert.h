@@ -76,6 +76,8 @@ claret_dtype py_value_dtype(claret_value value);
 claret_shape py_value_shape(claret_value value);
 /* As py_operand, but always an array. */
 claret_array *py_operand_array(py_call *call, PyObject *object);
+/* The dtype in which x is summed: that given, or one that holds both x and a float `out`, or 0. */
+claret_dtype py_total_dtype(py_call *call, claret_value x, PyObject *dtype, PyObject *out);
 /* Whether an operator should take it, or leave it to the other side. */
 bool py_is_operand(PyObject *object);
 

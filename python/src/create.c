@@ -1,6 +1,8 @@
 /* New arrays of one value, or of none, and copies. */
 #include "elementwise.h"
 
+#include <stdlib.h>
+
 static claret_array_options order_option(py_call *call, PyObject *order)
 {
     return (claret_array_options){sizeof(claret_array_options),
@@ -15,6 +17,29 @@ static PyObject *allocate(py_call *call, PyObject *const args[4], claret_dtype f
     claret_dtype dtype = py_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
     claret_array_options options = order_option(call, args[2]);
     return PY_MAKE(call, claret_empty(OUT, queue, dtype, shape, &options));
+}
+
+claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
+                                    const int64_t *strides)
+{
+    int *places = py_scratch(call, shape.ndim, sizeof *places);
+    int64_t *dims = py_scratch(call, shape.ndim, sizeof *dims);
+    claret_queue *queue = py_call_queue(call);
+    if (call->failed) return NULL;
+    bool is_turned = false;
+    for (size_t axis = 0; axis < shape.ndim; axis++) {
+        for (size_t other = 0; other < shape.ndim; other++)
+            places[axis] += llabs(strides[other]) > llabs(strides[axis]) - (other < axis);
+        dims[places[axis]] = shape.dims[axis];
+        is_turned |= places[axis] != (int)axis;
+    }
+    claret_array *array, *turned;
+    if (!PY_READ(call, claret_empty(&array, queue, dtype, (claret_shape){shape.ndim, dims}, NULL)))
+        return NULL;
+    if (!py_hold_array(call, array) || !is_turned) return call->failed ? NULL : array;
+    return PY_CHECK(call, claret_transpose(&turned, array, (claret_axes){shape.ndim, places}))
+               ? py_hold_array(call, turned)
+               : NULL;
 }
 
 /* `args` are x, dtype, order, shape and device. */
@@ -33,6 +58,11 @@ static PyObject *allocate_like(py_call *call, PyObject *const args[5])
         return PY_MAKE(call, claret_expr_allocate(OUT, queue, model));
     }
     claret_shape shape = py_given(args[3]) ? py_shape(call, args[3]) : claret_expr_shape(model);
+    if (!order && shape.ndim > 1 && shape.ndim == claret_expr_shape(model).ndim) {
+        const claret_array *like = py_operand_array(call, args[0]);
+        like = like ? py_empty_like_strides(call, dtype, shape, claret_array_strides(like)) : NULL;
+        return like ? py_result(call, claret_array_retain(like)) : NULL;
+    }
     claret_array_options options = {sizeof options,
                                     .order = order == 2 ? CLARET_ORDER_F : CLARET_ORDER_C};
     return PY_MAKE(call, claret_empty(OUT, queue, dtype, shape, &options));
@@ -106,13 +136,14 @@ PY_DEFINE(full_like, "x, /, fill_value, " BY_MODEL, "A new array like x, of one 
 
 PY_DEFINE(fill, "self, value, /", "Sets every element.")
 {
-    return py_assign_object(call, py_array_handle(call, ARG(0)), ARG(1)) ? Py_NewRef(Py_None)
-                                                                         : NULL;
+    return py_set_object(call, py_array_handle(call, ARG(0)), ARG(1), true) ? Py_NewRef(Py_None)
+                                                                            : NULL;
 }
 
 PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in that of x.")
 {
     int order = py_choice(call, ARG(1), PY_WORDS("C", "F", "K"));
+    if (!call->failed && py_is_scalar(ARG(0))) return Py_NewRef(ARG(0));
     if (order == 2) return py_compute(call, py_cast_tree(call, py_operand(call, ARG(0)), 0), NULL);
     const claret_array *x = py_operand_array(call, ARG(0));
     return PY_MAKE(call, claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));

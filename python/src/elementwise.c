@@ -28,10 +28,26 @@ static claret_values read_operands(claret_value values[3], py_call *call, claret
     return (claret_values){count, values};
 }
 
+/* A fused function cannot put such a power off, since its error belongs to its own line. */
+static bool checks_exponents(claret_op op, claret_values values)
+{
+    return op == CLARET_OP_POWER && py_is_tracing() && values.items[1].kind <= CLARET_VALUE_EXPR &&
+           !py_is_inexact(py_value_dtype(values.items[0])) &&
+           !py_is_inexact(py_value_dtype(values.items[1]));
+}
+
 PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyObject *out)
 {
     claret_value room[3] = {0};
     claret_values values = read_operands(room, call, op, objects);
+    call->gives_scalar = op != CLARET_OP_WHERE;
+    if (checks_exponents(op, values)) {
+        claret_expr *power = tree_of_values(call, op, values);
+        claret_queue *queue = py_call_queue(call);
+        PyObject *result = py_hold_object(call, PY_MAKE(call, claret_expr_run(OUT, queue, power)));
+        if (!py_given(out)) return Py_XNewRef(result);
+        return py_compute(call, py_cast_tree(call, py_array_value(call, result), 0), out);
+    }
     if (py_given(out) || py_is_tracing())
         return py_compute(call, tree_of_values(call, op, values), out);
     claret_queue *queue = py_call_queue(call);
@@ -46,19 +62,34 @@ claret_expr *py_cast_tree(py_call *call, claret_value value, claret_dtype dtype)
     return py_hold_expr(call, expr);
 }
 
+/* A list is taken for its truth, and an array must be of bools. */
+static claret_value mask_of(py_call *call, PyObject *where)
+{
+    claret_value mask = py_operand(call, where);
+    bool is_typed = py_is_array(where) || PyObject_TypeCheck(where, py.ndarray);
+    if (is_typed && py_value_dtype(mask) != CLARET_BOOL)
+        py_fail(call, PyExc_TypeError, "where= must be an array of bools");
+    return mask;
+}
+
 /* The parameters are the operands, then out and where. */
 static PyObject *apply(py_call *call, claret_op op)
 {
     PyObject *out = ARG(claret_op_arity(op)), *where = ARG(claret_op_arity(op) + 1);
     if (!where || where == Py_True) return py_operate(call, op, call->args, out);
     claret_value room[3] = {0};
-    const claret_expr *expr = tree_of_values(call, op, read_operands(room, call, op, call->args));
+    claret_values values = read_operands(room, call, op, call->args);
     if (!py_given(out)) return py_fail(call, PyExc_TypeError, "where= needs out=");
+    claret_value mask = mask_of(call, where);
+    /* An exponent that is masked out may be negative. */
+    if (op == CLARET_OP_POWER && room[1].kind <= CLARET_VALUE_EXPR)
+        room[1] = claret_value_expr(tree_of_values(
+            call, CLARET_OP_WHERE, CLARET_VALUES(mask, room[1], claret_value_bool(false))));
+    const claret_expr *expr = tree_of_values(call, op, values);
     py_outline target = py_array_outline(call, out);
     if (!PY_CHECK(call, claret_expr_check_into(expr, target.dtype, target.shape))) return NULL;
     claret_value choice[] = {
-        py_operand(call, where),
-        claret_value_expr(py_cast_tree(call, claret_value_expr(expr), target.dtype)),
+        mask, claret_value_expr(py_cast_tree(call, claret_value_expr(expr), target.dtype)),
         py_operand(call, out)};
     return py_compute(call, tree_of_values(call, CLARET_OP_WHERE, (claret_values){3, choice}), out);
 }
@@ -123,6 +154,7 @@ PY_DEFINE(clip, "x, /, min=None, max=None, out=None", "Each element, limited to 
                  high = bound_of(call, ARG(2), dtype, true);
     claret_expr *expr;
     if (!PY_CHECK(call, claret_expr_clip(&expr, x, low, high))) return NULL;
+    call->gives_scalar = true;
     return py_compute(call, py_hold_expr(call, expr), ARG(3));
 }
 
@@ -132,40 +164,60 @@ PY_DEFINE(round, "x, /, decimals=0, out=None", "Rounds each element; ties go to 
     int64_t decimals = py_integer(call, ARG(1), 0);
     claret_expr *expr;
     if (!PY_CHECK(call, claret_expr_round(&expr, x, decimals))) return NULL;
+    call->gives_scalar = true;
     return py_compute(call, py_hold_expr(call, expr), ARG(2));
 }
 
-/* A view, as in NumPy, of a complex array that has memory. */
-static PyObject *part_of(py_call *call, claret_op op, bool must_view)
+/* The imaginary parts of real numbers. A write to them would be lost, so they are read-only. */
+static PyObject *imaginary_zeros(py_call *call, claret_value x)
+{
+    claret_queue *queue = py_call_queue(call);
+    const claret_expr *part = tree_of_values(call, CLARET_OP_IMAG, CLARET_VALUES(x));
+    claret_array *zeros;
+    if (!PY_READ(call, claret_expr_run(&zeros, queue, part)) || !py_hold_array(call, zeros))
+        return NULL;
+    return PY_VIEW(call, claret_broadcast_to(OUT, zeros, claret_array_shape(zeros)));
+}
+
+static PyObject *part_of(py_call *call, claret_op op)
 {
     claret_value x = py_operand(call, ARG(0));
+    if (call->failed) return NULL;
     bool is_complex = claret_dtype_kind(py_value_dtype(x)) == CLARET_KIND_COMPLEX;
     if (!is_complex && op == CLARET_OP_REAL && py_is_array(ARG(0))) return Py_NewRef(ARG(0));
-    if (is_complex && must_view) x = claret_value_array(py_array_handle(call, ARG(0)));
-    if (is_complex && x.kind == CLARET_VALUE_ARRAY)
-        return PY_VIEW(call, claret_view_field(OUT, x.as.array, claret_op_name(op)));
-    return py_compute(call, tree_of_values(call, op, CLARET_VALUES(x)), NULL);
+    call->gives_scalar = py_is_scalar(ARG(0)) || x.kind > CLARET_VALUE_EXPR;
+    if (call->gives_scalar || !py_is_array(ARG(0)))
+        return py_compute(call, tree_of_values(call, op, CLARET_VALUES(x)), NULL);
+    if (!is_complex) return imaginary_zeros(call, x);
+    const claret_array *whole = py_array_handle(call, ARG(0));
+    return PY_VIEW(call, claret_view_field(OUT, whole, claret_op_name(op)));
 }
 
-PY_DEFINE(real, "x, /", "The real parts.")
+PY_DEFINE(real, "x, /", "The real parts, as a view.")
 {
-    return part_of(call, CLARET_OP_REAL, false);
+    return part_of(call, CLARET_OP_REAL);
 }
 
-PY_DEFINE(imag, "x, /", "The imaginary parts.")
+PY_DEFINE(imag, "x, /", "The imaginary parts, as a view.")
 {
-    return part_of(call, CLARET_OP_IMAG, false);
+    return part_of(call, CLARET_OP_IMAG);
 }
 
-PY_DEFINE(real_view, "self, /", "")
+/* NumPy's method gives a real array itself, where its function gives a copy. */
+static PyObject *conjugate_of(py_call *call)
 {
-    return part_of(call, CLARET_OP_REAL, true);
+    claret_dtype dtype = py_array_outline(call, ARG(0)).dtype;
+    if (dtype && dtype < CLARET_C64 && !py_given(ARG(1)) && !ARG(2)) return Py_NewRef(ARG(0));
+    return apply(call, CLARET_OP_CONJ);
 }
 
-PY_DEFINE(imag_view, "self, /", "")
-{
-    return part_of(call, CLARET_OP_IMAG, true);
-}
+#define DEFINE_CONJUGATE(name)                                                                     \
+    PY_DEFINE(name, "x, /, out=None, *, where=True", "The complex conjugates.")                    \
+    {                                                                                              \
+        return conjugate_of(call);                                                                 \
+    }
+DEFINE_CONJUGATE(conj_method)
+DEFINE_CONJUGATE(conjugate_method)
 
 PY_DEFINE(astype, "x, /, dtype, *, copy=True, device=None", "The elements, cast to a dtype.")
 {
@@ -174,6 +226,7 @@ PY_DEFINE(astype, "x, /, dtype, *, copy=True, device=None", "The elements, cast 
     if (!py_is_array(ARG(0)) || py_given(ARG(3)))
         ARG(0) = py_hold_object(call, py_as_array(call, ARG(0), 0, ARG(3), NULL));
     claret_value x = py_operand(call, ARG(0));
+    call->gives_scalar = !call->failed && py_is_scalar(ARG(0));
     if (!call->failed && !copy && dtype == py_value_dtype(x)) return Py_NewRef(ARG(0));
     return py_compute(call, py_cast_tree(call, x, dtype), NULL);
 }
@@ -185,7 +238,7 @@ static int set_part(PyObject *self, PyObject *value, void *definition)
     claret_array *whole = py_array_handle(&call, self);
     if (!value)
         py_fail(&call, PyExc_AttributeError, "cannot delete an array's real or imaginary part");
-    if (whole && definition == &imag_view_def &&
+    if (whole && definition == &imag_def &&
         claret_dtype_kind(claret_array_dtype(whole)) != CLARET_KIND_COMPLEX)
         py_fail(&call, PyExc_TypeError, "the array has no imaginary part to set");
     PyObject *part = call.failed ? NULL : py_hold_object(&call, py_invoke_getter(self, definition));
@@ -197,13 +250,16 @@ static int set_part(PyObject *self, PyObject *value, void *definition)
 bool py_init_elementwise(void)
 {
     static PyGetSetDef properties[] = {
-        {"real", py_invoke_getter, set_part, "The real parts.", &real_view_def},
-        {"imag", py_invoke_getter, set_part, "The imaginary parts.", &imag_view_def},
+        {"real", py_invoke_getter, set_part, "The real parts.", &real_def},
+        {"imag", py_invoke_getter, set_part, "The imaginary parts.", &imag_def},
         {0},
     };
 #define ADDRESS(name, op) &name##_def,
+    conj_method_def.name = "conj";
+    conjugate_method_def.name = "conjugate";
     return PY_FUNCTIONS(UNARY(ADDRESS) BINARY(ADDRESS) & where_def, &clip_def, &round_def,
                         &real_def, &imag_def, &astype_def) &&
-           PY_METHODS(py.array, &clip_def, &round_def, &astype_def, &conj_def, &conjugate_def) &&
+           PY_METHODS(py.array, &clip_def, &round_def, &astype_def, &conj_method_def,
+                      &conjugate_method_def) &&
            py_add_properties(py.array, properties);
 }

@@ -5,6 +5,7 @@ typedef struct py_mapping {
     PyObject_HEAD claret_mapping *handle;
     PyObject *lender, *array; /* NULL once unmapped, as is the handle */
     PyObject *event;
+    bool is_own_copy; /* The caller asked for a copy, and may go on using it. */
 } py_mapping;
 
 static PyTypeObject *mapping_type;
@@ -21,6 +22,7 @@ PyObject *py_from_mapping(py_call *call, claret_mapping *mapping, claret_buffer 
         return NULL;
     }
     self->handle = mapping;
+    self->is_own_copy = copy == Py_True;
     self->event = Py_NewRef(event);
     self->array = py_lend(&self->lender, &loan);
     if (!self->array) Py_CLEAR(self);
@@ -60,6 +62,9 @@ static PyObject *give_back(py_call *call, PyObject *after, PyObject *event)
     self->lender = self->array = NULL;
     py_take_back(old.lender);
     Py_DECREF(old.lender);
+    /* From now on a write would be lost, so it must fail. */
+    if (!old.is_own_copy)
+        py_hold_object(call, PyObject_CallMethod(old.array, "setflags", "O", Py_False));
     Py_DECREF(old.array);
     /* Not PY_RUN: work that a fused function has put off may need this memory back first. */
     PyThreadState *thread = PyEval_SaveThread();

@@ -14,7 +14,7 @@
 typedef struct py_state {
     PyObject *module, *numpy;
     PyTypeObject *ndarray, *numpy_scalar;
-    PyTypeObject *array, *device, *queue;
+    PyTypeObject *array, *scalar, *device, *queue;
 } py_state;
 
 extern py_state py;

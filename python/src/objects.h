@@ -44,8 +44,16 @@ static inline bool py_is_array(PyObject *object)
     return PyObject_TypeCheck(object, py.array);
 }
 
+/* A Scalar is an Array of no dimensions whose memory is its own, and read-only. */
+static inline bool py_is_scalar(PyObject *object)
+{
+    return Py_IS_TYPE(object, py.scalar);
+}
+
 /* Of an Array, and nothing else. */
 claret_array *py_array_handle(py_call *call, PyObject *object);
+/* The same for memory that the caller will share or keep. Of a Scalar, that is a writable copy. */
+claret_array *py_array_memory(py_call *call, PyObject *object);
 /* The same, or else the tree of a value that a fused function has put off. */
 claret_value py_array_value(py_call *call, PyObject *object);
 
@@ -63,6 +71,10 @@ claret_queue *py_array_queue(PyObject *array);
 PyObject *py_result(py_call *call, claret_array *array);
 PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count); /* a tuple */
 PyObject *py_from_array(PyTypeObject *type, claret_array *array);
+/* As py_result, where the array may be NULL until it is bound. */
+PyObject *py_result_as(py_call *call, claret_array *array, py_outline outline);
+/* Gives an Array without memory this memory, whose reference it takes over. */
+bool py_bind(py_array *self, claret_array *array);
 
 /* A call into the library that gives an array through OUT, as a new Array or NULL. PY_MAKE is as
  * PY_READ, and PY_VIEW as PY_CHECK. */
@@ -71,14 +83,29 @@ PyObject *py_from_array(PyTypeObject *type, claret_array *array);
 #define PY_VIEW(call, expression)                                                                  \
     (PY_CHECK(call, expression) ? py_result(call, (call)->made) : NULL)
 
-/* target[...] = object */
+/* Where an operator such as += puts its result: in the array, or nowhere for a Scalar. */
+static inline PyObject *py_in_place(PyObject *object)
+{
+    return py_is_scalar(object) ? NULL : object;
+}
+
+/* Stores the object as astype would cast it. */
 bool py_assign_object(py_call *call, claret_array *target, PyObject *object);
+/* target[...] = object, which also refuses a scalar that does not fit. `is_one` refuses arrays. */
+bool py_set_object(py_call *call, claret_array *target, PyObject *object, bool is_one);
 /* What goes between brackets. */
 claret_subscripts py_subscripts(py_call *call, PyObject *object);
 
 /* Array's slots, from the files that implement them. */
 extern const PyType_Slot py_operator_slots[], py_sequence_slots[], py_scalar_slots[],
     py_product_slots[];
+
+/* ---- create.c ---- */
+
+/* A new array on the call's queue, held by the call. Its axes lie in memory in the order that
+ * these strides have. */
+claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
+                                    const int64_t *strides);
 
 /* ---- transfer.c ---- */
 

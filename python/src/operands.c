@@ -79,6 +79,29 @@ bool py_assign_object(py_call *call, claret_array *target, PyObject *object)
     return !call->failed && py_assign(call, target, value);
 }
 
+/* NumPy stores a scalar in signed integers by way of Python's int, and checks that. */
+static bool needs_range_check(py_call *call, claret_dtype dtype, PyObject *object)
+{
+    claret_dtype own = py_is_scalar(object) ? py_array_outline(call, object).dtype
+                                            : py_native_number((PyObject *)Py_TYPE(object));
+    claret_dtype common = dtype;
+    return own && claret_dtype_kind(dtype) == CLARET_KIND_SIGNED &&
+           PY_CHECK(call, claret_dtype_promote(&common, own, dtype)) && common != dtype;
+}
+
+bool py_set_object(py_call *call, claret_array *target, PyObject *object, bool is_one)
+{
+    if (call->failed) return false;
+    claret_dtype dtype = claret_array_dtype(target);
+    bool has_axes = py_is_array(object) ? py_array_outline(call, object).shape.ndim
+                                        : PyList_Check(object) || PyTuple_Check(object);
+    if (is_one && has_axes && dtype <= CLARET_C128)
+        return py_fail(call, PyExc_ValueError, "an element cannot be set to a sequence");
+    if (needs_range_check(call, dtype, object))
+        object = py_hold_object(call, PyObject_CallMethod(object, "item", NULL));
+    return !call->failed && py_assign_object(call, target, object);
+}
+
 claret_value py_index_operand(py_call *call, PyObject *object)
 {
     bool is_sequence = PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object);
@@ -128,13 +151,23 @@ claret_values py_operands(py_call *call, py_list objects)
 claret_array *py_operand_array(py_call *call, PyObject *object)
 {
     if (!py_given(object)) return py_reject(call, Py_None, "an array");
-    if (py_is_array(object)) return py_array_handle(call, object);
+    call->gives_scalar |= py_is_scalar(object);
+    if (py_is_array(object)) return py_array_memory(call, object);
     return py_hold_array(call, py_upload(call, object, 0));
+}
+
+claret_dtype py_total_dtype(py_call *call, claret_value x, PyObject *dtype, PyObject *out)
+{
+    if (py_given(dtype) || !py_given(out)) return py_dtype(call, dtype, 0);
+    claret_dtype own = py_value_dtype(x), wanted = py_array_outline(call, out).dtype, common = 0;
+    if (!py_is_inexact(wanted)) return 0;
+    return PY_CHECK(call, claret_dtype_promote(&common, own, wanted)) ? common : 0;
 }
 
 bool py_is_operand(PyObject *object)
 {
     return py_is_array(object) || PyFloat_Check(object) || PyLong_Check(object) ||
            PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) ||
-           PyObject_TypeCheck(object, py.numpy_scalar) || PyObject_TypeCheck(object, py.ndarray);
+           PyRange_Check(object) || PyObject_TypeCheck(object, py.numpy_scalar) ||
+           PyObject_TypeCheck(object, py.ndarray);
 }

@@ -1,9 +1,17 @@
 /* Python's operators, as slots of Array. */
 #include "elementwise.h"
 
+static bool is_count_for(PyObject *count, PyObject *sequence)
+{
+    return py_is_scalar(count) && (PyList_Check(sequence) || PyTuple_Check(sequence));
+}
+
 static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
 {
     if (b && (!py_is_operand(a) || !py_is_operand(b))) Py_RETURN_NOTIMPLEMENTED;
+    /* As with NumPy's scalars, the sequence repeats itself. */
+    if (op == CLARET_OP_MULTIPLY && (is_count_for(a, b) || is_count_for(b, a)))
+        Py_RETURN_NOTIMPLEMENTED;
     py_call call;
     py_begin_with(&call, a, b);
     return py_end(&call, py_operate(&call, op, call.args, out));
@@ -29,7 +37,7 @@ static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
     }                                                                                              \
     static PyObject *slot_inplace_##name(PyObject *a, PyObject *b)                                 \
     {                                                                                              \
-        return operate(CLARET_OP_##op, a, b, a);                                                   \
+        return operate(CLARET_OP_##op, a, b, py_in_place(a));                                      \
     }
 UNARY(DEFINE_UNARY)
 BINARY(DEFINE_BINARY)
@@ -50,7 +58,7 @@ static PyObject *slot_power(PyObject *a, PyObject *b, PyObject *modulus)
 
 static PyObject *slot_inplace_power(PyObject *a, PyObject *b, PyObject *modulus)
 {
-    return raise_to(a, b, modulus, a);
+    return raise_to(a, b, modulus, py_in_place(a));
 }
 
 static PyObject *slot_divmod(PyObject *a, PyObject *b)
@@ -67,6 +75,11 @@ static PyObject *compare(PyObject *a, PyObject *b, int op)
         [Py_EQ] = CLARET_OP_EQUAL,   [Py_NE] = CLARET_OP_NOT_EQUAL,
         [Py_GT] = CLARET_OP_GREATER, [Py_GE] = CLARET_OP_GREATER_EQUAL,
     };
+    /* Left to Python, == would compare identities, and call any other sequence or number unequal.
+     */
+    if ((op == Py_EQ || op == Py_NE) && !py_is_operand(b) &&
+        !PyObject_HasAttrString((PyObject *)Py_TYPE(b), "__array_ufunc__"))
+        return py_call_in("claret._interop", "compare_on_host", "(OOi)", a, b, op == Py_EQ);
     return operate(ops[op], a, b, NULL);
 }
 

@@ -4,6 +4,7 @@
 static PyObject *multiply(py_call *call, PyObject *out)
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
+    call->gives_scalar = true;
     return py_deliver(call, PY_MAKE(call, claret_matmul(OUT, NULL, a, b)), out);
 }
 
@@ -27,7 +28,7 @@ static PyObject *slot_matmul(PyObject *a, PyObject *b)
 
 static PyObject *slot_inplace_matmul(PyObject *a, PyObject *b)
 {
-    return operate(a, b, a);
+    return operate(a, b, py_in_place(a));
 }
 
 const PyType_Slot py_product_slots[] = {{Py_nb_matrix_multiply, slot_matmul},
@@ -69,6 +70,7 @@ PY_DEFINE(vecdot, "x1, x2, /, out=None, *, axis=-1", "The sum of conj(x1) * x2 a
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
     claret_axes axis = py_axis(call, ARG(3));
+    call->gives_scalar = true;
     return py_deliver(
         call, PY_MAKE(call, claret_vecdot(OUT, NULL, a, b, axis.count ? *axis.items : -1)), ARG(2));
 }

@@ -10,7 +10,10 @@ static PyObject *reduce(py_call *call, claret_reduction reduction, claret_value 
 {
     claret_reduce_options options = {.size = sizeof options, .ddof = given.ddof};
     options.axes = py_axes(call, given.axis);
-    options.dtype = py_dtype(call, given.dtype, 0);
+    bool averages = reduction >= CLARET_MEAN;
+    bool follows_out = reduction <= CLARET_PROD || (averages && py_is_inexact(py_value_dtype(x)));
+    options.dtype = py_total_dtype(call, x, given.dtype, follows_out ? given.out : NULL);
+    call->gives_scalar = true;
     options.keepdims = py_flag(call, given.keepdims, false);
     claret_expr *expr;
     if (!PY_CHECK(call, claret_expr_reduce(&expr, reduction, x, &options)) ||
@@ -19,6 +22,9 @@ static PyObject *reduce(py_call *call, claret_reduction reduction, claret_value 
     if (py_given(given.out) &&
         !py_is_same_shape(py_array_outline(call, given.out).shape, claret_expr_shape(expr)))
         return py_fail(call, PyExc_ValueError, "out must have the shape of the result");
+    bool is_place = reduction == CLARET_ARGMIN || reduction == CLARET_ARGMAX;
+    if (is_place && py_given(given.out) && py_is_inexact(py_array_outline(call, given.out).dtype))
+        return py_fail(call, PyExc_TypeError, "out must hold integers, for positions");
     return py_compute(call, expr, given.out);
 }
 

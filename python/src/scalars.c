@@ -88,12 +88,16 @@ PY_DEFINE(tobytes, "self, /", "The elements' bytes, in C order.")
     return host ? PyObject_CallMethod(host, "tobytes", NULL) : NULL;
 }
 
-PY_DEFINE(__array__, "self, /, dtype=None, copy=None", "A copy for NumPy.")
+/* Where NumPy would have given the array itself, a write to the copy must fail, not vanish. */
+PY_DEFINE(__array__, "self, /, dtype=None, copy=None",
+          "A copy for NumPy, which is read-only unless a copy was asked for.")
 {
     if (!py_flag(call, ARG(2), true))
         py_fail(call, PyExc_ValueError, "a device's array cannot reach NumPy without a copy");
     PyObject *host = host_copy(call);
-    if (!host || !py_given(ARG(1))) return Py_XNewRef(host);
+    if (host && !py_given(ARG(2)) && !py_is_scalar(ARG(0)))
+        py_hold_object(call, PyObject_CallMethod(host, "setflags", "O", Py_False));
+    if (call->failed || !py_given(ARG(1))) return Py_XNewRef(host);
     return PyObject_CallMethod(py.numpy, "asarray", "OO", host, ARG(1));
 }
 

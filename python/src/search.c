@@ -9,6 +9,7 @@ PY_DEFINE(searchsorted, "x1, x2, /, side='left', sorter=None",
     options.right = py_choice(call, ARG(2), PY_WORDS("left", "right"));
     options.sorter = py_given(ARG(3)) ? py_operand_array(call, ARG(3)) : NULL;
     claret_queue *queue = py_call_queue(call);
+    call->gives_scalar = true;
     return PY_MAKE(call, claret_searchsorted(OUT, queue, sorted, values, &options));
 }
 

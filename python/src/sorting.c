@@ -11,7 +11,7 @@ static PyObject *accumulate(py_call *call, accumulator *function, bool is_standa
     claret_value x = py_operand(call, ARG(0));
     claret_cumulative_options options = {.size = sizeof options};
     options.axis = py_axis(call, ARG(1));
-    options.dtype = py_dtype(call, ARG(2), 0);
+    options.dtype = py_total_dtype(call, x, ARG(2), ARG(3));
     options.include_initial = is_standard && py_flag(call, ARG(4), false);
     if (is_standard && !py_given(ARG(1)) && py_value_shape(x).ndim > 1)
         return py_fail(call, PyExc_ValueError, "an array of several dimensions needs an axis");

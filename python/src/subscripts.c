@@ -5,7 +5,7 @@ enum { MOST_ITEMS = 2 * CLARET_MAX_DIMS + 1 };
 
 typedef struct parsed_key {
     size_t count;
-    bool is_basic;
+    bool is_basic, has_ellipsis;
     claret_index basic[MOST_ITEMS];
     PyObject *by[MOST_ITEMS]; /* an index array or a mask, instead */
 } parsed_key;
@@ -32,6 +32,13 @@ static bool selects_many(PyObject *item)
            PyTuple_Check(item) || PyRange_Check(item) || PyObject_TypeCheck(item, py.ndarray);
 }
 
+/* As in NumPy, it is an integer, where an array of no dimensions is an index array. */
+static bool is_integer_scalar(py_call *call, PyObject *item)
+{
+    claret_dtype dtype = py_is_scalar(item) ? py_array_outline(call, item).dtype : 0;
+    return dtype > CLARET_BOOL && !py_is_inexact(dtype);
+}
+
 static void add_item(py_call *call, parsed_key *key, PyObject *item)
 {
     claret_index *basic = &key->basic[key->count];
@@ -40,7 +47,8 @@ static void add_item(py_call *call, parsed_key *key, PyObject *item)
         *basic = slice_of(call, item);
     } else if (item == Py_None || item == Py_Ellipsis) {
         *basic = item == Py_None ? claret_new_axis() : claret_ellipsis();
-    } else if (!PyLong_CheckExact(item) && selects_many(item)) {
+        key->has_ellipsis |= item == Py_Ellipsis;
+    } else if (!PyLong_CheckExact(item) && selects_many(item) && !is_integer_scalar(call, item)) {
         key->by[key->count] = item;
         key->is_basic = false;
     } else if (PyIndex_Check(item)) {
@@ -58,6 +66,7 @@ static void read_key(py_call *call, parsed_key *key, PyObject *object)
 {
     key->count = 0;
     key->is_basic = true;
+    key->has_ellipsis = false;
     if (call->failed) return;
     if (!PyTuple_Check(object)) {
         add_item(call, key, object);
@@ -103,9 +112,13 @@ static claret_array *field_of(py_call *call, const claret_array *array, PyObject
 static claret_array *view_for(py_call *call, parsed_key *key)
 {
     key->count = 0;
-    if (PyUnicode_CheckExact(ARG(1))) return field_of(call, py_array_handle(call, ARG(0)), ARG(1));
+    if (PyUnicode_CheckExact(ARG(1))) {
+        const claret_array *whole = py_array_handle(call, ARG(0));
+        key->has_ellipsis = call->result_type != NULL; /* A subclass's field is always a view. */
+        return field_of(call, whole, ARG(1));
+    }
     read_key(call, key, ARG(1));
-    const claret_array *array = key->is_basic ? py_array_handle(call, ARG(0)) : NULL;
+    const claret_array *array = key->is_basic ? py_array_memory(call, ARG(0)) : NULL;
     claret_array *view;
     return array && PY_CHECK(call,
                              claret_view(&view, array, (claret_indices){key->count, key->basic}))
@@ -113,11 +126,28 @@ static claret_array *view_for(py_call *call, parsed_key *key)
                : NULL;
 }
 
+static bool is_element(const claret_array *view, const parsed_key *key)
+{
+    return view && !claret_array_ndim(view) && !key->has_ellipsis &&
+           claret_array_dtype(view) <= CLARET_C128;
+}
+
+/* One number is a value, which later writes to the array do not change. */
+static PyObject *element_of(py_call *call, claret_array *view)
+{
+    call->result_type = NULL;
+    call->gives_scalar = true;
+    return py_compute(call, py_cast_tree(call, claret_value_array(py_hold_array(call, view)), 0),
+                      NULL);
+}
+
 static PyObject *get_item(py_call *call)
 {
     parsed_key key;
     claret_array *view = view_for(call, &key);
+    if (is_element(view, &key)) return element_of(call, view);
     if (view || call->failed) return view ? py_result(call, view) : NULL;
+    call->gives_scalar = !key.has_ellipsis;
     claret_value x = py_operand(call, ARG(0));
     claret_subscripts subscripts = subscripts_of(call, &key);
     claret_queue *queue = py_call_queue(call);
@@ -127,9 +157,11 @@ static PyObject *get_item(py_call *call)
 static bool set_item(py_call *call, PyObject *object)
 {
     if (!object) return py_fail(call, PyExc_ValueError, "cannot delete array elements");
+    if (py_is_scalar(ARG(0))) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
     parsed_key key;
     claret_array *view = view_for(call, &key);
-    if (view || call->failed) return py_assign_object(call, py_hold_array(call, view), object);
+    if (view || call->failed)
+        return py_set_object(call, py_hold_array(call, view), object, is_element(view, &key));
     claret_array *target = py_array_handle(call, ARG(0));
     claret_subscripts subscripts = subscripts_of(call, &key);
     claret_value value = py_operand_for(call, object, target);

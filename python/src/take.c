@@ -14,6 +14,7 @@ PY_DEFINE(take, "x, /, indices, axis=None, out=None, mode='raise'",
     options.axis = py_axis(call, ARG(2));
     options.bounds = bounds_of(call, ARG(4));
     claret_queue *queue = py_call_queue(call);
+    call->gives_scalar = true;
     return py_deliver(call, PY_MAKE(call, claret_take(OUT, queue, x, indices, &options)), ARG(3));
 }
 

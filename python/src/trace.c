@@ -79,8 +79,7 @@ bool py_settle(py_call *call, py_array *array)
     if (!RUN_NOW(call, claret_expr_allocate(&memory, queue, expr))) return false;
     if (!py_hold_array(call, memory) || !add_store(call, memory, expr)) return false;
     py_forget_deferred(array);
-    if (!array->handle) array->handle = claret_array_retain(memory);
-    return true;
+    return array->handle || py_bind(array, claret_array_retain(memory)) || py_no_error(call);
 }
 
 /* A NULL target stands for any memory. */
@@ -110,7 +109,8 @@ static bool count_operation(py_call *call)
 
 static PyObject *defer(py_call *call, const claret_expr *expr, claret_queue *queue)
 {
-    py_array *array = (py_array *)py_hold_object(call, py_result(call, NULL));
+    py_outline outline = {claret_expr_dtype(expr), claret_expr_shape(expr)};
+    py_array *array = (py_array *)py_hold_object(call, py_result_as(call, NULL, outline));
     py_deferred *deferred = array ? PyMem_Malloc(sizeof *deferred) : NULL;
     if (!deferred) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
     *deferred = (py_deferred){array,   claret_expr_retain(expr), claret_queue_retain(queue),
@@ -143,6 +143,8 @@ bool py_assign(py_call *call, claret_array *target, claret_value value)
 
 static bool compute_into(py_call *call, const claret_expr *expr, PyObject *out)
 {
+    if (py_is_scalar(out))
+        return py_fail(call, PyExc_TypeError, "out must be an array, not a Scalar");
     py_outline target = py_array_outline(call, out);
     if (!PY_CHECK(call, claret_expr_check_into(expr, target.dtype, target.shape))) return false;
     py_deferred *deferred = ((py_array *)out)->deferred;

@@ -45,17 +45,25 @@ static bool write_from(py_call *call, claret_array *array, const Py_buffer *view
                    claret_array_write(array, view->buf, (const int64_t *)view->strides, NULL));
 }
 
+/* Whether its strides say how to lay it out. Those of a broadcast array do not. */
+static bool has_other_order(const Py_buffer *view)
+{
+    for (int axis = 0; axis < view->ndim; axis++)
+        if (!view->strides[axis] && view->shape[axis] > 1) return false;
+    return !PyBuffer_IsContiguous(view, 'C');
+}
+
 claret_array *py_upload(py_call *call, PyObject *host, claret_dtype dtype)
 {
     claret_queue *queue = py_call_queue(call);
     const Py_buffer *view = py_buffer(call, as_ndarray(call, host, &dtype), PyBUF_STRIDES);
     if (!view) return NULL;
-    bool is_fortran = !PyBuffer_IsContiguous(view, 'C') && PyBuffer_IsContiguous(view, 'F');
-    claret_array_options options = {sizeof options,
-                                    .order = is_fortran ? CLARET_ORDER_F : CLARET_ORDER_C};
-    claret_array *array;
-    if (!PY_READ(call, claret_empty(&array, queue, dtype, shape_of(view), &options))) return NULL;
-    return write_from(call, py_hold_array(call, array), view) ? claret_array_retain(array) : NULL;
+    claret_array *array = NULL;
+    if (has_other_order(view))
+        array = py_empty_like_strides(call, dtype, shape_of(view), (const int64_t *)view->strides);
+    else if (PY_READ(call, claret_empty(&array, queue, dtype, shape_of(view), NULL)))
+        array = py_hold_array(call, array);
+    return write_from(call, array, view) ? claret_array_retain(array) : NULL;
 }
 
 bool py_write(py_call *call, claret_array *target, PyObject *host)
@@ -138,6 +146,9 @@ PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObj
         claret_array *array = py_upload(call, source, dtype);
         return array ? py_result(call, array) : NULL;
     }
+    if (py_is_scalar(source) && !may_copy)
+        return py_fail(call, PyExc_ValueError, "a Scalar cannot become an array without a copy");
+    must_copy |= py_is_scalar(source);
     if (!must_copy && !py_given(device) &&
         (!dtype || dtype == py_array_outline(call, source).dtype))
         return Py_NewRef(source);
@@ -165,6 +176,7 @@ PY_DEFINE(asarray, "obj, /, dtype=None, *, device=None, copy=None",
 PY_DEFINE(to_device, "self, device, /, stream=None",
           "The array on a device or a queue: the same memory within a context, or else a copy.")
 {
+    call->gives_scalar = py_is_scalar(ARG(0));
     return py_as_array(call, ARG(0), 0, py_given(ARG(2)) ? ARG(2) : ARG(1), NULL);
 }
 

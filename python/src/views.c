@@ -153,12 +153,15 @@ PY_DEFINE(broadcast_to, "x, /, shape", "A read-only view, repeated to fill a sha
 PY_DEFINE(view, "self, /, dtype=None", "The same bytes, as this dtype.")
 {
     const claret_array *array = py_array_handle(call, ARG(0));
+    call->gives_scalar = py_is_scalar(ARG(0));
     claret_dtype dtype = py_dtype(call, ARG(1), 0);
     return PY_VIEW(call, claret_view_as(OUT, array, dtype ? dtype : claret_array_dtype(array)));
 }
 
 PY_DEFINE(may_share_memory, "a, b, /", "Whether two arrays may overlap. False is certain.")
 {
+    if (!py_is_array(ARG(0)) && !py_is_array(ARG(1)))
+        return PyObject_CallMethod(py.numpy, "may_share_memory", "OO", ARG(0), ARG(1));
     if (!py_is_array(ARG(0)) || !py_is_array(ARG(1))) Py_RETURN_FALSE;
     const claret_array *a = py_array_handle(call, ARG(0)), *b = py_array_handle(call, ARG(1));
     return call->failed ? NULL : PyBool_FromLong(claret_array_may_overlap(a, b));

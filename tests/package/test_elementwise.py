@@ -155,7 +155,7 @@ def test_out_and_where():
     x, out = claret.asarray(np.float32([1, 2, 3])), claret.zeros(3, "f4")
     claret.subtract(x, x[::-1], out, where=[True, False, True])
     same(out, np.float32([-2, 0, 2]))
-    same(x.sum(out=out[1]), np.float32(6))
+    same(x.sum(out=out[1, ...]), np.float32(6))
     same(out, np.float32([-2, 6, 2]))
     for call, error, message in [
         (lambda: claret.add(x, x, out=claret.empty(3, "i4")), TypeError, "float32 .* int32"),
@@ -214,7 +214,7 @@ def test_another_type_gets_its_turn():
 
     x = claret.empty(0)
     assert x + Other() == "theirs"
-    assert (x == "text") is False
+    same(x == "text", np.empty(0, bool))
     with pytest.raises(TypeError, match="unhashable"):
         hash(x)
 

@@ -170,7 +170,7 @@ def test_files(x, tmp_path):
 
 def test_printing(x):
     assert repr(x) == "Array([[1., 0., 4.],\n       [2., 5., 0.]], dtype=float32)"
-    assert (str(x), str(x[0, 0]), repr(x[0, 0])) == (str(HOST), "1.0", "Array(1., dtype=float32)")
+    assert (str(x), str(x[0, 0]), repr(x[0, 0])) == (str(HOST), "1.0", "Scalar(1., dtype=float32)")
     assert repr(Tagged(x[:0])) == "Tagged([], shape=(0, 3), dtype=float32)"
     assert repr(Tagged.__new__(Tagged)) == "<unbound Tagged>"
     for shape in (2000,), (1 << 21,), (1 << 19, 4), (7, 1 << 18):

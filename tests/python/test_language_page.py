@@ -51,7 +51,10 @@ def other_names():
 
 def test_fused_functions():
     documented = names_in(column("Functions", 1)) - {"None", "float32"}
-    assert documented == listed(lib.claret_op_name) | set(functions("call.c")) - {"around"}
+    assert documented == listed(lib.claret_op_name) | set(functions("call.c")) - {
+        "around",
+        "conjugate",
+    }
 
 
 def test_other_names():

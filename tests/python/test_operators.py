@@ -14,6 +14,7 @@ from reference import (
     numpy_function,
     outcome,
     quiet,
+    raises,
     random_values,
     type_of,
 )
@@ -171,10 +172,12 @@ def test_complex_arithmetic_at_the_extremes():
     assert_same(got["p"], power, inputs=(x, y), signed_zeros=False, where=known)
 
 
-def test_negative_integer_exponents_in_an_array_truncate():
-    x = np.array([1, -1, -1, 2, -5, 0], np.int32)
-    n = np.array([-3, -2, -3, -1, -2, -1], np.int32)
-    assert_same(binding.apply("power", x, n), np.array([1, 1, -1, 0, 0, 0], np.int32))
+def test_negative_integer_exponents_in_an_array_are_refused():
+    x = np.array([1, -1, 2], np.int32)
+    for _ in range(2):  # The second time, the same call is remembered.
+        assert_same(binding.apply("power", x, abs(x)), x ** abs(x))
+        with raises(Status.VALUE, "negative powers"):
+            binding.apply("power", x, x)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -32,7 +32,7 @@ def _comparison(name: str) -> Callable[[Any, Any], Any]:
 
     def method(self: Any, other: Any) -> Any:
         truth = compare(self, other)
-        return truth if truth is NotImplemented else as_mask(truth)
+        return as_mask(truth) if isinstance(truth, Array) else NotImplemented
 
     return method
 
@@ -50,9 +50,12 @@ def _bitwise(name: str) -> Callable[[Any, Any], Any]:
 
 
 def _as_index(index: Any) -> Any:
-    if type(index) is tuple:
-        return tuple(map(_as_index, index))
-    return Base.view(index, np.bool_) if getattr(index, "_is_mask", False) else index
+    """Integers get an ellipsis, since one element is a view here, and not a scalar."""
+    items = index if type(index) is tuple else (index,)
+    if all(isinstance(item, int | np.integer | claret.Scalar) for item in items):
+        return (*items, ...)
+    items = tuple(Base.view(x, np.bool_) if getattr(x, "_is_mask", False) else x for x in items)
+    return items if type(index) is tuple else items[0]
 
 
 @claret.fuse
@@ -269,7 +272,7 @@ class Array(Layout):
 
     def __getitem__(self, index: Any) -> Self:
         if type(index) in (slice, int):
-            return self._share(Base.__getitem__(self, index))
+            return self._share(Base.__getitem__(self, (index, ...)))
         return self._view_or_copy(Base.__getitem__(self, _as_index(index)))
 
     def setitem(

@@ -1,0 +1,32 @@
+"""A Scalar as one of Python's numbers. Each of these waits for it, and asks NumPy's scalar."""
+
+import math
+import numbers
+from typing import Any
+
+from claret._core import Scalar
+
+
+def _value(x: Scalar) -> Any:
+    return x.get()[()]
+
+
+def _hash(self: Scalar) -> int:
+    value = _value(self)
+    # The hash of a NaN is that of the object which holds it.
+    return hash(value) if value == value else object.__hash__(self)
+
+
+for _name, _method in {
+    "__hash__": _hash,
+    "__round__": lambda self, ndigits=None: round(_value(self), ndigits),
+    "__floor__": lambda self: math.floor(self.item()),
+    "__ceil__": lambda self: math.ceil(self.item()),
+    "__trunc__": lambda self: math.trunc(self.item()),
+    "is_integer": lambda self: _value(self).is_integer(),
+    "as_integer_ratio": lambda self: self.item().as_integer_ratio(),
+    "bit_count": lambda self: _value(self).bit_count(),
+}.items():
+    setattr(Scalar, _name, _method)
+
+numbers.Number.register(Scalar)
