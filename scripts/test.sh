@@ -39,6 +39,11 @@ test_wheel() {
     fi
 }
 
+# One test at a time, since some take most of the device's memory.
+test_large() {
+    "$python" -m pytest -q tests/large
+}
+
 test_shapes() {
     export CLARET_KERNEL_SHAPE=gpu
     run_meson_tests dev --suite shapes
@@ -112,14 +117,14 @@ share_caches() {
 }
 
 command_test() {
-    check_names "${test_stages[*]}" "$@"
+    check_names "${test_stages[*]} large" "$@"
     (($#)) || set -- "${test_stages[@]}"
     local packages=("${dev_packages[@]}")
     [[ " $* " != *" python "* ]] || packages+=(g++ cmake binutils)
     [[ " $* " != *" wheel "* ]] || packages+=(git binutils)
     [[ " $* " != *" oclgrind "* ]] || packages+=(oclgrind)
     need_packages "${packages[@]}"
-    [[ ! " $* " =~ \ (interfaces|python|wheel|shapes|sanitize)\  ]] || need_python test
+    [[ ! " $* " =~ \ (interfaces|python|wheel|shapes|sanitize|large)\  ]] || need_python test
     build dev "${dev_options[@]}"
     need_device dev
 
