@@ -38,7 +38,7 @@ endforeach
 linkage = get_option('wheel') ? {'static': true} : {}
 
 if not get_option('wheel')
-  install_data('LICENSE', 'NOTICE', 'README.md', install_dir: get_option('datadir') / 'doc/claret')
+  install_data('CHANGELOG.md', 'LICENSE', 'NOTICE', 'README.md', install_dir: get_option('datadir') / 'doc/claret')
   install_subdir('docs', install_dir: get_option('datadir') / 'doc/claret')
   install_man('cli/claret.1')
   subdir('cmake')

@@ -3,6 +3,7 @@
 
 import argparse
 import importlib
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -23,15 +24,15 @@ class Interface(NamedTuple):
     extends: Callable[[str, str], bool] = lambda old, new: False
     may_add: Callable[[str, str, dict[str, str]], bool] = lambda key, value, recorded: True
 
-    def breaks(self, recorded: dict[str, str]) -> Iterator[str]:
+    def breaks(self, recorded: dict[str, str]) -> Iterator[tuple[str, str]]:
         for key, old in recorded.items():
             if key not in self.facts:
-                yield f"{key} is gone"
+                yield key, f"{key} is gone"
             elif self.facts[key] != old and not self.extends(old, self.facts[key]):
-                yield f"{key} was {old} and is {self.facts[key]}"
+                yield key, f"{key} was {old} and is {self.facts[key]}"
         for key, value in self.facts.items():
             if key not in recorded and not self.may_add(key, value, recorded):
-                yield f"{key} is new, within the struct's old size"
+                yield key, f"{key} is new, within the struct's old size"
 
     def text(self) -> str:
         return HEADING + "".join(f"{key}: {value}\n" for key, value in sorted(self.facts.items()))
@@ -60,15 +61,24 @@ def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface
         yield "interfaces/pyopencl.txt", Interface(python_api.facts("pyopencl"), python_api.extends)
 
 
+def is_announced(key: str, root: Path) -> bool:
+    """Whether the changelog's newest section has the key's last name, as code."""
+    newest = "".join((root / "CHANGELOG.md").read_text("utf-8").split("\n## ")[1:2])
+    names = re.compile(r"[\w-]+")
+    return names.findall(key)[-1] in names.findall(" ".join(re.findall("`(.*?)`", newest)))
+
+
 def settle(file: Path, current: Interface | str, asked: argparse.Namespace) -> bool:
     """Reports on one file, writes it if asked to, and tells whether all is well."""
     old = file.read_text() if file.exists() else ""
     new = current if isinstance(current, str) else current.text()
     breaks = [] if isinstance(current, str) else list(current.breaks(parse(old)))
     name = file.relative_to(asked.root)
-    for line in breaks:
+    unannounced = [line for key, line in breaks if not is_announced(key, asked.root)]
+    for line in unannounced:
         print(f"{name}: breaks: {line}")
-    if breaks and not (asked.write and asked.breaking):
+    if unannounced:
+        print(f"{name}: to allow a break, name it in the first section of CHANGELOG.md")
         return False
     if old == new:
         print(f"{name}: current")
@@ -85,8 +95,9 @@ def main() -> int:
     parser.add_argument("root", type=lambda text: Path(text).resolve())
     parser.add_argument("build", type=lambda text: Path(text).resolve())
     parser.add_argument("--only", choices=["c", "tool", "python"])
-    parser.add_argument("--write", action="store_true", help="record additions")
-    parser.add_argument("--breaking", action="store_true", help="record removals and changes too")
+    parser.add_argument(
+        "--write", action="store_true", help="record additions and announced breaks"
+    )
     asked = parser.parse_args()
     results = [
         settle(asked.root / name, current, asked)

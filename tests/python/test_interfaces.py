@@ -32,6 +32,7 @@ def tree(tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for folder in ("cli", "interfaces"):
         (tmp_path / folder).mkdir()
+    (tmp_path / "CHANGELOG.md").write_text("# Changes\n\n## Next\n\n## Old\n\n`claret_free`\n")
     return tmp_path
 
 
@@ -55,7 +56,11 @@ def test_changes_to_the_c_api(tree):
         assert status == 1
         assert [message for *_, message in changes if message not in report] == []
     assert (tree / "interfaces/c.txt").read_text() == recorded
-    assert record(tree, "c", "--write", "--breaking")[0] == record(tree, "c")[0] == 0
+
+    lines = record(tree, "c")[1].splitlines()
+    names = [line.split()[3].split(".")[-1] for line in lines if "breaks:" in line]
+    replace(tree / "CHANGELOG.md", "## Next", "## Next\n" + " ".join(f"`{n}`" for n in names))
+    assert record(tree, "c", "--write")[0] == record(tree, "c")[0] == 0
 
 
 def test_additions_to_the_c_api(tree):
