@@ -35,6 +35,8 @@ void claret_event_release(claret_event *event)
     }
     if (event->id) clr_cl.ReleaseEvent(event->id);
     if (event->proxy) clr_cl.ReleaseEvent(event->proxy);
+    claret_event_release(event->first_timed);
+    claret_event_release(event->last_timed);
     clr_failure_release(event->failure);
     clr_timeline_release(event->timeline);
     claret_context_release(event->context);
@@ -183,6 +185,14 @@ claret_status claret_event_get_times(claret_event_times *times, claret_event *ev
     CLR_REQUIRE(times);
     CLR_TRY(claret_event_wait(event));
     claret_event_times ours = event->host_times;
-    if (event->id) CLR_TRY(clr_driver_event_times(&ours, event->id));
+    if (event->first_timed) {
+        claret_event_times last = {.size = sizeof last};
+        ours = last;
+        CLR_TRY(claret_event_get_times(&ours, event->first_timed));
+        CLR_TRY(claret_event_get_times(&last, event->last_timed));
+        ours.ended = last.ended;
+    } else if (event->id) {
+        CLR_TRY(clr_driver_event_times(&ours, event->id));
+    }
     return ours.size ? clr_results_write(times, &ours, sizeof ours) : fail_without_times();
 }

@@ -28,8 +28,9 @@ struct claret_event {
     cl_event id;
     uint64_t number;
     clr_failure *failure;
-    claret_event_times host_times; /* of a host function; its size is 0 without them */
-    struct clr_held *host_turn;    /* a host part that the waiting caller may now run */
+    claret_event_times host_times;          /* of a host function; its size is 0 without them */
+    claret_event *first_timed, *last_timed; /* of the commands whose times a marker reports */
+    struct clr_held *host_turn;             /* a host part that the waiting caller may now run */
     struct clr_edge *dependents;
     clr_callback *callbacks; /* not yet given to the worker */
     size_t open_callbacks;   /* not yet returned */

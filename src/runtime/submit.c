@@ -129,8 +129,44 @@ static claret_status post_and_wait(claret_event **event, claret_queue *queue,
                   : clr_queue_take_failure(queue, command->accesses, command->access_count);
 }
 
+static _Thread_local clr_timed_work *being_timed;
+
+void clr_timed_work_start(clr_timed_work *work, claret_queue *queue)
+{
+    *work = (clr_timed_work){.queue = queue, .outer = being_timed};
+    being_timed = work;
+}
+
+claret_status clr_timed_work_end(claret_event **out, clr_timed_work *work, claret_status status)
+{
+    being_timed = work->outer;
+    if (!status) status = clr_submit_nothing(work->queue, (claret_events){0}, out);
+    if (status) {
+        claret_event_release(work->first);
+        claret_event_release(work->last);
+    } else {
+        (*out)->first_timed = work->first;
+        (*out)->last_timed = work->last;
+    }
+    return status;
+}
+
+static claret_status submit_timed(claret_queue *queue, clr_command command, clr_timed_work *work)
+{
+    claret_event *event;
+    command.event = &event;
+    CLR_TRY(clr_submit(queue, &command));
+    if (!work->first) work->first = claret_event_retain(event);
+    claret_event_release(work->last);
+    work->last = event;
+    return CLARET_OK;
+}
+
 claret_status clr_submit(claret_queue *queue, const clr_command *command)
 {
+    if (queue->recorder && being_timed && being_timed->queue == queue &&
+        command->kind < CLR_MARKER && !command->event && !command->uncounted)
+        return submit_timed(queue, *command, being_timed);
     CLR_TRY(check(queue, command));
     /* Waits and unmaps give memory back, so they must not fail for lack of it. */
     if (!command->wait && !command->unmaps) CLR_TRY(clr_backlog_check(queue->timeline));

@@ -57,6 +57,19 @@ typedef struct clr_command {
 
 CLARET_MUST_USE claret_status clr_submit(claret_queue *queue, const clr_command *command);
 
+/* Work of several commands, for which one event is to report the times. Between these two calls it
+ * notes the commands that this thread gives the queue. */
+typedef struct clr_timed_work {
+    claret_queue *queue;
+    claret_event *first, *last; /* owned; NULL until there is a command */
+    struct clr_timed_work *outer;
+} clr_timed_work;
+
+void clr_timed_work_start(clr_timed_work *work, claret_queue *queue);
+/* Gives a marker with the work's times, unless `status` is a failure. Returns the outcome. */
+CLARET_MUST_USE claret_status clr_timed_work_end(claret_event **out, clr_timed_work *work,
+                                                 claret_status status);
+
 /* Stands in for a command with nothing to do: its wait list and its event still count. */
 CLARET_MUST_USE claret_status clr_submit_nothing(claret_queue *queue, claret_events after,
                                                  claret_event **event);
