@@ -151,6 +151,7 @@ claret_status claret_array_with_queue(claret_array **out, const claret_array *ar
 
 claret_status clr_array_check_target(const claret_array *target, claret_shape value)
 {
+    if (target->buffer->root->is_retired) return clr_fail_retired();
     if (!target->writable)
         return clr_fail(CLARET_ERROR_VALUE, "the target is read-only, as a broadcast is");
     if (!clr_shape_fits(value, claret_array_shape(target)))
@@ -246,7 +247,7 @@ bool claret_array_is_contiguous(const claret_array *array, claret_order order)
 
 bool claret_array_is_writable(const claret_array *array)
 {
-    return array->writable;
+    return array->writable && !array->buffer->root->is_retired;
 }
 
 bool clr_array_is_same_view(const claret_array *a, const claret_array *b)

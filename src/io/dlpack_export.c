@@ -56,7 +56,7 @@ const claret_array *clr_dl_own_array_unversioned(const clr_dl_unversioned *tenso
 static const char *reason_to_copy(const claret_array *array, bool to_host, bool has_flags)
 {
     if (to_host) return "is on a device";
-    if (!has_flags && !array->writable) return "is read-only";
+    if (!has_flags && !claret_array_is_writable(array)) return "is read-only";
     for (int axis = 0; axis < array->layout.ndim; axis++)
         if (array->layout.strides[axis] % array->layout.item)
             return "has strides of part of an element";
@@ -97,7 +97,7 @@ static claret_status fill_on_device(exported *e, const claret_array *array, bool
     tensor->byte_offset = array->buffer->origin + claret_array_offset(array);
     tensor->device_type = CLR_DL_OPENCL;
     tensor->device_id = (int32_t)claret_device_describe(array->queue->device)->index;
-    if (!array->writable) e->versioned.flags |= CLR_DL_READ_ONLY;
+    if (!claret_array_is_writable(array)) e->versioned.flags |= CLR_DL_READ_ONLY;
     return claret_queue_finish(array->queue);
 }
 

@@ -58,6 +58,7 @@ claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes)
 {
     atomic_store_explicit(&buffer->refs, 1, memory_order_relaxed);
     buffer->bytes = bytes;
+    buffer->is_retired = false;
     claret_context_retain(buffer->context);
     return buffer;
 }
@@ -90,6 +91,12 @@ static claret_status create_range(claret_buffer **out, claret_buffer *parent, si
     buffer->origin = parent->origin + origin;
     *out = clr_buffer_activate(buffer, bytes);
     return CLARET_OK;
+}
+
+claret_status clr_fail_retired(void)
+{
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "the array is an old column that its table has replaced; ask for it again");
 }
 
 claret_status clr_buffer_check_range(const claret_buffer *buffer, size_t offset, size_t bytes)

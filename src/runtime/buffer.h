@@ -14,6 +14,7 @@ struct claret_buffer {
     clr_block block;
     uint64_t serial;    /* unlike its address, never another's; 0 until a kernel is given it */
     cl_mem_flags flags; /* of the root, or of a wrapped sub-buffer: what kernels may do */
+    bool is_retired;    /* of a root: a table has replaced this column, so a write would be lost */
     struct clr_farewell *farewells; /* callbacks for its last release */
     struct clr_loan *loan;          /* of the caller's memory */
 
@@ -48,6 +49,9 @@ static inline uintptr_t clr_buffer_address(const claret_buffer *buffer)
 {
     return (uintptr_t)buffer->root->block.host + buffer->origin;
 }
+
+/* Says that a write was refused because of `is_retired`. */
+claret_status clr_fail_retired(void);
 
 CLARET_MUST_USE claret_status clr_buffer_check_range(const claret_buffer *buffer, size_t offset,
                                                      size_t bytes);

@@ -52,8 +52,11 @@ size_t clr_mapped_count(const claret_buffer *buffer)
 
 claret_status clr_check_unmapped(const clr_command *command)
 {
-    for (size_t i = 0; i < command->access_count && !command->maps; i++) {
+    for (size_t i = 0; i < command->access_count; i++) {
         const clr_access *access = &command->accesses[i];
+        if (access->write && access->buffer->root->is_retired && !command->unmaps)
+            return clr_fail_retired();
+        if (command->maps) continue;
         for (const clr_mapped *m = access->buffer->root->block.usage.mapped; m; m = m->next)
             if (m->write || access->write)
                 return clr_fail(CLARET_ERROR_VALUE,

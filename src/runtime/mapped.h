@@ -21,7 +21,8 @@ void clr_mapped_remove(clr_mapped *mapped, claret_buffer *buffer);
 /* Those that cover any of the buffer. */
 size_t clr_mapped_count(const claret_buffer *buffer);
 
-/* Under the submit lock. Drivers check none of this, and the result is undefined. */
+/* Under the submit lock. Drivers check none of this, and the result is undefined. A write to
+ * retired memory is refused here too. */
 CLARET_MUST_USE claret_status clr_check_unmapped(const clr_command *command);
 /* For work of several commands, which must be refused before the first. Takes the lock. */
 CLARET_MUST_USE claret_status clr_check_unmapped_early(clr_access access, const char *action);
