@@ -1,4 +1,5 @@
 /* Statements that assign: to a name, to several, or in place. */
+#include "base/alloc.h"
 #include "eval/parser.h"
 
 /* The operation of a symbol such as +=, or 0. */
@@ -33,9 +34,33 @@ static claret_status bind(clr_parser *p, const clr_token *name, const clr_term *
 {
     CLR_TRY(clr_require_node(p, value));
     clr_binding *binding = clr_script_binding(&p->script, name);
-    binding->node = value->node;
+    claret_expr *node = value->node;
+    if (p->rules.assign) {
+        char *text = clr_strndup(name->text, name->length);
+        claret_status status =
+            text ? p->rules.assign(&node, &p->script, text, p->rules.user) : CLARET_ERROR_MEMORY;
+        free(text);
+        CLR_TRY(status);
+    }
+    binding->node = node;
     clr_script_mark_assigned(&p->script, binding);
     return CLARET_OK;
+}
+
+/* A tuple, whose brackets may be left out. */
+static claret_status parse_values(clr_term *out, clr_parser *p)
+{
+    CLR_TRY(clr_parse_expression(out, p));
+    if (clr_token_is(p->next, ",")) {
+        clr_term item = *out;
+        clr_term_set_tuple(out);
+        CLR_TRY(clr_tuple_append(out, p, &item));
+        while (clr_accept(p, ",") && !clr_ends_statement(p->next)) {
+            CLR_TRY(clr_parse_expression(&item, p));
+            CLR_TRY(clr_tuple_append(out, p, &item));
+        }
+    }
+    return clr_ends_statement(p->next) ? CLARET_OK : clr_fail_unexpected(p, "an operator");
 }
 
 /* first, second = tuple */
@@ -49,7 +74,7 @@ static claret_status parse_unpacking(clr_parser *p, const clr_token *sign)
     }
     CLR_TRY(clr_expect(p, "="));
     clr_term tuple;
-    CLR_TRY(clr_parse_to_end(&tuple, p));
+    CLR_TRY(parse_values(&tuple, p));
     if (tuple.kind != CLR_TERM_TUPLE)
         return clr_fail(CLARET_ERROR_TYPE, "several names need a tuple, as from histogram");
     if (tuple.count != count)
@@ -85,6 +110,7 @@ static claret_status write_in_place(clr_parser *p, claret_expr *target, claret_e
         CLR_TRY(clr_operate(&value, p, sign, op, (claret_expr *[]){target, value}, 2));
         CLR_TRY(clr_check_in_place(value, op, target->dtype, clr_node_shape(target)));
     }
+    CLR_TRY(clr_approve_write(p, target, op, value));
     return clr_script_write(&p->script, target->as.array, value, p->next);
 }
 

@@ -105,15 +105,15 @@ static claret_status collect_outputs(claret_bundle *bundle, evaluation *e)
 }
 
 claret_status clr_eval_approved(claret_bundle **out, claret_queue *queue, const char *text,
-                                claret_args args, clr_approval *approve, void *user)
+                                claret_args args, clr_eval_rules rules)
 {
     *out = NULL;
     claret_bundle *bundle;
     CLR_TRY(claret_bundle_create(&bundle));
-    evaluation e = {.parser.script = {.queue = queue, .all_outputs = true}};
+    evaluation e = {.parser = {.script = {.queue = queue, .all_outputs = true}, .rules = rules}};
     claret_status status = read_text(&e, text, args);
     if (!status) status = collect_outputs(bundle, &e);
-    if (!status && approve) status = approve(bundle, user);
+    if (!status && rules.approve) status = rules.approve(bundle, rules.user);
     status = finish(&e, status);
     if (status)
         claret_bundle_release(bundle);
@@ -127,5 +127,5 @@ claret_status claret_eval_all(claret_bundle **out, claret_queue *queue, const ch
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(text);
-    return clr_eval_approved(out, queue, text, args, NULL, NULL);
+    return clr_eval_approved(out, queue, text, args, (clr_eval_rules){0});
 }

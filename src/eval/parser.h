@@ -3,7 +3,7 @@
 #ifndef CLR_EVAL_PARSER_H
 #define CLR_EVAL_PARSER_H
 
-#include "eval/script.h"
+#include "eval/eval.h"
 
 enum { CLR_MOST_INDICES = 2 * CLARET_MAX_DIMS + 1 };
 
@@ -18,6 +18,7 @@ typedef struct clr_subscripted {
 
 typedef struct clr_parser {
     clr_script script;
+    clr_eval_rules rules;
     const clr_token *next;
     const char *fault; /* the place of the first failure */
     int nesting;
@@ -114,6 +115,13 @@ CLARET_MUST_USE claret_status clr_read_selected(claret_expr **out, clr_parser *p
                                                 const clr_subscripted *selected);
 CLARET_MUST_USE claret_status clr_write_selected(clr_parser *p, clr_subscripted *selected,
                                                  claret_op op, claret_expr *value);
+
+/* Applies the caller's rule to a write in place. */
+static inline claret_status clr_approve_write(clr_parser *p, const claret_expr *target,
+                                              claret_op op, const claret_expr *value)
+{
+    return p->rules.write ? p->rules.write(&p->script, value, target->dtype, op != 0) : CLARET_OK;
+}
 
 /* The statement's = or +=, outside any brackets, or NULL. */
 const clr_token *clr_find_assignment(const clr_token *start);

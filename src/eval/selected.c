@@ -51,6 +51,7 @@ static claret_status write_where(clr_parser *p, const clr_subscripted *s, claret
 {
     clr_script *script = &p->script;
     if (op) CLR_TRY(update(&value, p, s->base, op));
+    CLR_TRY(clr_approve_write(p, s->base, op, value));
     claret_expr *operands[] = {s->by[0], NULL, s->base};
     CLR_TRY(
         clr_script_keep(script, &operands[1], clr_convert(&operands[1], value, s->base->dtype)));
@@ -94,5 +95,6 @@ claret_status clr_write_selected(clr_parser *p, clr_subscripted *selected, clare
         CLR_TRY(clr_read_selected(&old, p, selected));
         CLR_TRY(update(&value, p, old, op));
     }
+    CLR_TRY(clr_approve_write(p, selected->base, op, value));
     return scatter(p, selected, value);
 }
