@@ -210,7 +210,12 @@ static int launch(const job *work)
         const claret_array *typical;
         CLI_TRY(find_typical(&typical, call));
         global.room[0] = claret_array_size(typical);
-        global.shape = (claret_shape){1, global.room};
+        /* The library checks its own default, which is the first array's size, against the source.
+         */
+        const cli_argument *first = call->arguments;
+        while (!array_of(first))
+            first++;
+        if (array_of(first) != typical) global.shape = (claret_shape){1, global.room};
     }
     if (work->local) CLI_TRY(read_shape(&local, call, work->local));
     if (work->offset) CLI_TRY(read_shape(&offset, call, work->offset));
