@@ -73,7 +73,8 @@ typedef struct claret_launch_options {
     claret_events after;
     claret_event **event;
     /* One to three extents, such as claret_array_shape(a), with axis k as get_global_id(k).
-     * Default: one dimension, over the elements of the first array argument. */
+     * Default: one dimension, over the elements of the first array argument. That is refused where
+     * it may be wrong, as when a writable array has another size. */
     claret_shape global;
     claret_shape local; /* default: chosen for the device */
     claret_shape offset;

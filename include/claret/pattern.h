@@ -49,7 +49,7 @@ typedef struct claret_pattern_spec {
     /* Expressions. */
     const char *input;
     const char *combine; /* associative; `a` comes before `b` */
-    const char *neutral;
+    const char *neutral; /* default, only for a + b, a | b, a ^ b and a || b: 0 */
     const char *segment; /* true where a new one starts */
     const char *key;
     const char *bin; /* one that is out of range is skipped */
@@ -95,8 +95,9 @@ typedef struct claret_range {
 typedef struct claret_pattern_options {
     size_t size;
     claret_events after;  /* a barrier before the work */
-    claret_event **event; /* a marker after it */
-    /* `n`; default: the number of elements in the first array argument. */
+    claret_event **event; /* a marker after it, with the work's times */
+    /* `n`; default: the number of elements in the first array argument. That is refused where it
+     * may be wrong, as when another array that is written at `i` has another size. */
     const int64_t *length;
     /* The values of `i`, by at most one of these; default: from 0 up to n. */
     const claret_range *range;

@@ -15,7 +15,10 @@ class Map(Pattern):
 
 
 class Reduce(Pattern):
-    """Joins `input` at every index with `combine`, of a and b. A call gives the total."""
+    """Joins `input` at every index with `combine`, of a and b. A call gives the total.
+
+    `neutral` is the value that `combine` ignores. Only a + b and its like have a default, 0.
+    """
 
     def __new__(
         cls,
@@ -23,7 +26,7 @@ class Reduce(Pattern):
         dtype: DTypeLike,
         input: str,
         combine: str = "a + b",
-        neutral: str = "0",
+        neutral: str | None = None,
         **options: Any,
     ) -> Self:
         options.update(input=input, combine=combine, neutral=neutral)
@@ -40,7 +43,7 @@ class Scan(Pattern):
         input: str,
         output: str,
         combine: str = "a + b",
-        neutral: str = "0",
+        neutral: str | None = None,
         **options: Any,
     ) -> Self:
         options.update(input=input, output=output, combine=combine, neutral=neutral)

@@ -2,6 +2,8 @@
 #include "base/alloc.h"
 #include "call/kernel.h"
 
+#include <inttypes.h>
+
 enum { USUAL_GROUP = 256, SMALLEST_GOOD_GROUP = 64 };
 
 static claret_status read_sizes(size_t *sizes, claret_shape shape, const char *what, size_t dims,
@@ -84,12 +86,43 @@ static claret_status fit_local(clr_grid *grid, const claret_kernel *kernel, bool
     return CLARET_OK;
 }
 
+/* A buffer has no size of its own in elements, so it only has to be large enough. */
+static int64_t element_count_for(const claret_parameter *parameter, const claret_value *value,
+                                 int64_t items)
+{
+    if (value->kind == CLARET_VALUE_ARRAY) return claret_array_size(value->as.array);
+    if (value->kind != CLARET_VALUE_BUFFER || !parameter->bytes) return items;
+    return CLR_MIN((int64_t)(value->as.buffer->bytes / parameter->bytes), items);
+}
+
+claret_status clr_check_default_size(claret_kernel *kernel, const claret_value *const *values,
+                                     const claret_launch_options *options, clr_default_size size)
+{
+    if (!size.source)
+        return clr_fail(CLARET_ERROR_VALUE, "it has no array argument, so give a global size");
+    if (options->offset.ndim == 1 && options->offset.dims && options->offset.dims[0] > 0)
+        return clr_fail(CLARET_ERROR_VALUE, "it has an offset, so give a global size");
+    const clr_item_uses *uses;
+    CLR_TRY(clr_kernel_item_uses(&uses, kernel));
+    if (uses->has_more_axes)
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "it uses ids along more than one axis, so give a global size");
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        const claret_parameter *parameter = &kernel->parameters.items[i];
+        if (!parameter->writes && !uses->is_indexed_by_id[i]) continue;
+        int64_t count = element_count_for(parameter, values[i], size.items);
+        if (count == size.items || (count > size.items && !parameter->writes)) continue;
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "%s has %" PRId64 " elements and %s has %" PRId64 ", so give a global size",
+                        parameter->name, count, size.source, size.items);
+    }
+    return CLARET_OK;
+}
+
 claret_status clr_choose_grid(clr_grid *grid, const claret_kernel *kernel,
                               const claret_launch_options *options, int64_t elements)
 {
     claret_shape global = options->global;
-    if (!global.ndim && !global.dims && elements < 0)
-        return clr_fail(CLARET_ERROR_VALUE, "it has no array argument, so give a global size");
     if (global.dims && !global.ndim) elements = 1; /* the shape of a 0-d array */
     if (!global.ndim) global = (claret_shape){1, &elements};
     if (global.ndim > 3)

@@ -136,6 +136,7 @@ void claret_kernel_release(claret_kernel *kernel)
 {
     if (!kernel || clr_forked || !clr_refs_drop(&kernel->refs)) return;
     clr_presets_release(kernel->presets);
+    free(kernel->item_uses);
     clr_parameters_free(&kernel->parameters);
     clr_text_free(&kernel->declaration);
     clr_kernel_release(kernel->kernel);

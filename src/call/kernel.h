@@ -13,6 +13,14 @@ typedef struct clr_presets {
     claret_value values[]; /* they own their handles and bytes */
 } clr_presets;
 
+/* What a kernel's source shows of its work-items. A program without source shows nothing. */
+typedef struct clr_item_uses {
+    bool has_more_axes; /* it calls get_global_id(1) or get_global_id(2) */
+    size_t
+        bound; /* the parameter from whose value on an id touches no memory, or else their count */
+    bool is_indexed_by_id[CLR_MOST_ARGUMENTS]; /* as x[get_global_id(0)] */
+} clr_item_uses;
+
 struct claret_kernel {
     clr_refs refs;
     claret_program *program;
@@ -22,7 +30,12 @@ struct claret_kernel {
     clr_text declaration;
     pthread_mutex_t presets_lock;
     _Atomic(clr_presets *) presets;
+    _Atomic(clr_item_uses *) item_uses; /* NULL until they are asked for */
 };
+
+/* Reads the source at the first call, and lends the result. */
+CLARET_MUST_USE claret_status clr_kernel_item_uses(const clr_item_uses **out,
+                                                   claret_kernel *kernel);
 
 /* A copy of a kernel's argument that owns its handle or its bytes. */
 CLARET_MUST_USE claret_status clr_value_keep(claret_value *kept, const claret_value *value);
@@ -66,7 +79,24 @@ claret_status clr_callee_blame(const clr_callee *callee, size_t index, claret_st
 CLARET_MUST_USE claret_status clr_convert_number(clr_scalar *out, const claret_value *number,
                                                  claret_dtype dtype);
 
-/* `elements` is the size of the first array argument, or -1. */
+/* The work-items of a launch that is given no global size: one for each element of `source`. */
+typedef struct clr_default_size {
+    const char *source; /* for messages; NULL when there is no default */
+    int64_t items;
+} clr_default_size;
+
+/* As claret_launch. Without a source, the default is the size of the first array. */
+CLARET_MUST_USE claret_status clr_launch_with_default(claret_kernel *kernel, claret_queue *queue,
+                                                      claret_args args,
+                                                      const claret_launch_options *options,
+                                                      clr_default_size size);
+
+/* Refuses the default unless it is sure to be what was meant. */
+CLARET_MUST_USE claret_status clr_check_default_size(claret_kernel *kernel,
+                                                     const claret_value *const *values,
+                                                     const claret_launch_options *options,
+                                                     clr_default_size size);
+/* `elements` is the default global size. */
 CLARET_MUST_USE claret_status clr_choose_grid(clr_grid *grid, const claret_kernel *kernel,
                                               const claret_launch_options *options,
                                               int64_t elements);

@@ -6,7 +6,7 @@ typedef struct call {
     const claret_value *values[CLR_MOST_ARGUMENTS];
     clr_argument arguments[CLR_MOST_ARGUMENTS];
     clr_scalar scalars[CLR_MOST_ARGUMENTS];
-    int64_t elements; /* of the first array, or -1 */
+    clr_default_size size;
     bool needs_staging;
 } call;
 
@@ -37,7 +37,6 @@ static bool bind_plain_array(clr_argument *out, const claret_kernel *kernel, siz
 static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_presets *presets)
 {
     uint64_t local_memory = kernel->info.local_memory;
-    c->elements = -1;
     c->needs_staging = false;
     for (size_t i = 0; i < kernel->parameters.count; i++) {
         const claret_value *value = c->values[i];
@@ -48,8 +47,11 @@ static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_pr
                                        clr_fail(CLARET_ERROR_TYPE, "its argument is missing"));
         clr_argument *argument = &c->arguments[i];
         const claret_array *array = value->kind == CLARET_VALUE_ARRAY ? value->as.array : NULL;
-        if (array && c->elements < 0)
-            c->elements = clr_shape_count(clr_layout_shape(&array->layout));
+        if (array && presets && value == &presets->values[i] && array->buffer->root->is_retired)
+            return clr_blame_parameter(kernel, i, clr_fail_retired());
+        if (array && !c->size.source)
+            c->size = (clr_default_size){kernel->parameters.items[i].name,
+                                         clr_shape_count(clr_layout_shape(&array->layout))};
         if (array && bind_plain_array(argument, kernel, i, array)) continue;
         CLR_TRY(clr_bind_argument(argument, &c->scalars[i], kernel, i, value));
         if (value->kind == CLARET_VALUE_LOCAL)
@@ -61,17 +63,22 @@ static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_pr
     return CLARET_OK;
 }
 
-static claret_status launch_with(const claret_kernel *kernel, claret_queue *queue, claret_args args,
-                                 const claret_launch_options *options, const clr_presets *presets)
+static claret_status launch_with(claret_kernel *kernel, claret_queue *queue, claret_args args,
+                                 const claret_launch_options *options, const clr_presets *presets,
+                                 clr_default_size size)
 {
     call c;
+    c.size = size;
     CLR_TRY(clr_match_arguments(c.values, kernel, args));
     CLR_TRY(bind_all(&c, kernel, presets));
     clr_launch launch = {.arguments = c.arguments,
                          .argument_count = kernel->parameters.count,
                          .after = options->after,
                          .event = options->event};
-    claret_status status = clr_choose_grid(&launch.grid, kernel, options, c.elements);
+    bool has_size = options->global.ndim || options->global.dims;
+    claret_status status =
+        has_size ? CLARET_OK : clr_check_default_size(kernel, c.values, options, c.size);
+    if (!status) status = clr_choose_grid(&launch.grid, kernel, options, c.size.items);
     if (!status && c.needs_staging && !clr_grid_is_empty(&launch.grid))
         return clr_launch_staged(kernel, queue, c.values, c.arguments, &launch);
     if (!status) status = clr_kernel_launch(kernel->kernel, queue, &launch);
@@ -79,8 +86,8 @@ static claret_status launch_with(const claret_kernel *kernel, claret_queue *queu
     return status;
 }
 
-claret_status claret_launch(claret_kernel *kernel, claret_queue *queue, claret_args args,
-                            const claret_launch_options *options)
+claret_status clr_launch_with_default(claret_kernel *kernel, claret_queue *queue, claret_args args,
+                                      const claret_launch_options *options, clr_default_size size)
 {
     claret_launch_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
@@ -93,7 +100,13 @@ claret_status claret_launch(claret_kernel *kernel, claret_queue *queue, claret_a
                         "%s was built for another context or device than this queue's",
                         kernel->info.name);
     clr_presets *presets = clr_kernel_presets(kernel);
-    claret_status status = launch_with(kernel, queue, args, &given, presets);
+    claret_status status = launch_with(kernel, queue, args, &given, presets, size);
     clr_presets_release(presets);
     return status;
+}
+
+claret_status claret_launch(claret_kernel *kernel, claret_queue *queue, claret_args args,
+                            const claret_launch_options *options)
+{
+    return clr_launch_with_default(kernel, queue, args, options, (clr_default_size){0});
 }

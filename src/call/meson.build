@@ -5,6 +5,7 @@ sources += files(
   'foreign.c',
   'grid.c',
   'host.c',
+  'item_uses.c',
   'kernel.c',
   'launch.c',
   'link.c',
@@ -16,5 +17,6 @@ sources += files(
   'program.c',
   'staging.c',
   'structs.c',
+  'tokens.c',
   'unit.c',
 )

@@ -33,9 +33,7 @@ static claret_status bind(clr_call *call, size_t index, const claret_value *valu
     if (!value || value->kind == CLARET_VALUE_NONE)
         return clr_fail(CLARET_ERROR_TYPE, "its argument is missing");
     claret_parameter parameter = pattern->parameters.items[index];
-    parameter.writes =
-        (pattern->uses[CLR_ELEMENT_STAGE].of[index] | pattern->uses[CLR_OUTPUT_STAGE].of[index]) &
-        CLR_WRITTEN;
+    parameter.writes = clr_pattern_uses_of(pattern, index) & CLR_WRITTEN;
     clr_argument argument;
     clr_scalar scalar = {0};
     CLR_TRY(clr_bind_parameter(&argument, &scalar, call->queue->context, &parameter, value));
@@ -62,21 +60,48 @@ static claret_status bind_all(clr_call *call, claret_args args)
     return CLARET_OK;
 }
 
+static bool casts_doubt(unsigned uses, int64_t count, int64_t length, unsigned source_uses)
+{
+    if (count == length) return false;
+    if (!(source_uses & CLR_USED_AT_I)) return uses & (CLR_USED_AT_I | CLR_WRITTEN);
+    if (!(uses & CLR_USED_AT_I)) return false;
+    if (count < length || uses & CLR_WRITTEN) return true;
+    /* An input may be longer than the output, or have offsets that are read at i + 1 too. */
+    return !(source_uses & CLR_WRITTEN) && !(uses & CLR_USED_ELSEWHERE);
+}
+
+claret_status clr_check_default_length(const claret_pattern *pattern, size_t index, int64_t count,
+                                       clr_default_size size, unsigned source_uses)
+{
+    if (!casts_doubt(clr_pattern_uses_of(pattern, index), count, size.items, source_uses))
+        return CLARET_OK;
+    return clr_fail(count < size.items ? CLARET_ERROR_INDEX : CLARET_ERROR_VALUE,
+                    "%s has %" PRId64 " elements and %s has %" PRId64 ", so give a length",
+                    pattern->parameters.items[index].name, count, size.source, size.items);
+}
+
 static claret_status find_length(int64_t *length, const clr_call *call)
 {
     if (call->options.length) {
         *length = *call->options.length;
         return *length >= 0 ? CLARET_OK : clr_fail(CLARET_ERROR_VALUE, "the length is negative");
     }
-    for (size_t i = 0; i < call->pattern->parameters.count; i++) {
+    const claret_pattern *pattern = call->pattern;
+    clr_default_size size = {0};
+    unsigned source_uses = 0;
+    for (size_t i = 0; i < pattern->parameters.count; i++) {
         if (!call->arrays[i]) continue;
-        *length = claret_array_size(call->arrays[i]);
-        return CLARET_OK;
+        int64_t count = claret_array_size(call->arrays[i]);
+        if (!size.source) {
+            size = (clr_default_size){pattern->parameters.items[i].name, count};
+            source_uses = clr_pattern_uses_of(pattern, i);
+        } else if (!call->options.range) {
+            CLR_TRY(clr_check_default_length(pattern, i, count, size, source_uses));
+        }
     }
-    *length = 0;
-    return call->options.range
-               ? CLARET_OK
-               : clr_fail(CLARET_ERROR_VALUE, "without an array, a length is needed");
+    *length = size.items;
+    if (size.source || call->options.range) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE, "without an array, a length is needed");
 }
 
 static claret_status follow_range(clr_call *call, claret_range range)
@@ -160,6 +185,7 @@ claret_status clr_call_start(clr_call *call, claret_pattern *pattern, claret_pat
     for (size_t i = 0; i < pattern->parameters.count; i++)
         call->arrays[i] = NULL;
     claret_status status = prepare(call, args);
+    if (call->options.event) clr_timed_work_start(&call->timed, call->queue);
     return status ? clr_call_end(call, status) : CLARET_OK;
 }
 
@@ -167,6 +193,6 @@ claret_status clr_call_end(clr_call *call, claret_status status)
 {
     for (size_t i = 0; i < call->pattern->parameters.count; i++)
         claret_array_release(call->arrays[i]);
-    return status ? status
-                  : clr_submit_nothing(call->queue, (claret_events){0}, call->options.event);
+    return call->options.event ? clr_timed_work_end(call->options.event, &call->timed, status)
+                               : status;
 }

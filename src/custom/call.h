@@ -3,6 +3,7 @@
 #define CLR_CUSTOM_CALL_H
 
 #include "custom/form.h"
+#include "runtime/submit.h"
 
 typedef struct clr_call {
     claret_pattern *pattern;
@@ -11,6 +12,7 @@ typedef struct clr_call {
     claret_array *arrays[CLR_MOST_ARGUMENTS]; /* NULL for a value, and for no memory */
     uint64_t words[CLR_MOST_SCALARS];
     int64_t start, step, count; /* the values of i */
+    clr_timed_work timed;       /* only when an event is asked for */
 } clr_call;
 
 /* arguments.c */

@@ -3,7 +3,7 @@
 #define CLR_CUSTOM_MACROS_H
 
 #include "call/parameters.h"
-#include "custom/tokens.h"
+#include "call/tokens.h"
 
 /* Each includes those before it. */
 typedef enum clr_hiding {

@@ -7,9 +7,9 @@ sources += files(
   'pattern.c',
   'roles.c',
   'run.c',
-  'tokens.c',
   'types.c',
   'uses.c',
+  'work_items.c',
 )
 device_sources += files(
   'lanes.cl',

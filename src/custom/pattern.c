@@ -112,6 +112,33 @@ static claret_status write_source(claret_pattern *pattern)
     return CLARET_OK;
 }
 
+/* Whether it is a + b, or another plain operation that a zero leaves unchanged. */
+static bool has_neutral_zero(const char *combine)
+{
+    static const char *const known[] = {"a+b", "b+a", "a|b", "b|a", "a^b", "b^a", "a||b", "b||a"};
+    char plain[sizeof "a||b"] = "";
+    for (size_t length = 0; *combine; combine++) {
+        if (strchr(" \t\r\n()", *combine)) continue;
+        if (length + 1 == sizeof plain) return false;
+        plain[length++] = *combine;
+    }
+    for (size_t i = 0; i < CLR_COUNT(known); i++)
+        if (strcmp(plain, known[i]) == 0) return true;
+    return false;
+}
+
+static claret_status choose_neutral(claret_pattern_spec *spec)
+{
+    if (spec->neutral || !spec->combine || !(kinds[spec->kind].needed & PART(NEUTRAL)))
+        return CLARET_OK;
+    spec->neutral = "0";
+    if (has_neutral_zero(spec->combine)) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "a %s needs the snippet `neutral`: the value that \"%.80s\" ignores, such as 1 "
+                    "for a product or INFINITY for a minimum",
+                    kinds[spec->kind].name, spec->combine);
+}
+
 static claret_status fill_in(claret_pattern *pattern, const claret_pattern_spec *spec)
 {
     CLR_TRY(copy_parts(pattern, spec));
@@ -143,6 +170,7 @@ claret_status claret_pattern_create(claret_pattern **out, const claret_pattern_s
     pattern->info =
         (claret_pattern_info){.kind = given.kind, .name = pattern->name.data, .dtype = given.dtype};
     claret_status status = clr_text_status(&pattern->name);
+    if (!status) status = choose_neutral(&given);
     if (!status) status = fill_in(pattern, &given);
     if (status) {
         if (given.name) clr_error_prefix("%s: ", name);

@@ -83,6 +83,17 @@ struct claret_pattern {
     clr_guest guest;
 };
 
+static inline unsigned clr_pattern_uses_of(const claret_pattern *pattern, size_t index)
+{
+    return pattern->uses[CLR_ELEMENT_STAGE].of[index] | pattern->uses[CLR_OUTPUT_STAGE].of[index];
+}
+
+/* arguments.c: refuses a default length if this parameter, with `count` elements, casts doubt on
+ * it. `source_uses` are those of the array that the default was taken from. */
+CLARET_MUST_USE claret_status clr_check_default_length(const claret_pattern *pattern, size_t index,
+                                                       int64_t count, clr_default_size size,
+                                                       unsigned source_uses);
+
 /* uses.c */
 
 /* Fills in `macros` and `uses`. */
@@ -91,6 +102,10 @@ CLARET_MUST_USE claret_status clr_pattern_study(claret_pattern *pattern);
 void clr_assume_any_use(clr_uses *uses, const claret_pattern *pattern);
 /* The array that starts `x[i]` here, or else the count of parameters. */
 size_t clr_array_at_i(const clr_parameters *parameters, const clr_token *token);
+
+/* work_items.c: `parts` has the tokens of each clr_part. */
+CLARET_MUST_USE claret_status clr_refuse_work_item_calls(const clr_tokens *parts,
+                                                         const clr_tokens *preamble);
 
 /* types.c */
 

@@ -166,6 +166,7 @@ claret_status clr_pattern_study(claret_pattern *pattern)
         status = clr_tokens_read(&tokens[i], text ? text : "");
         if (!status) status = clr_macros_collect(&pattern->macros, &tokens[i]);
     }
+    if (!status) status = clr_refuse_work_item_calls(tokens, &tokens[CLR_PART_COUNT]);
     if (!status) read_stage(pattern, CLR_ELEMENT_STAGE, tokens, CLR_OUTPUT_PART);
     if (!status) read_stage(pattern, CLR_OUTPUT_STAGE, &tokens[CLR_OUTPUT_PART], 1);
     for (size_t i = 0; i < CLR_COUNT(tokens); i++)

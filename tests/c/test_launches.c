@@ -172,7 +172,8 @@ TEST(a_launch_waits_for_its_list_and_keeps_what_it_needs)
 TEST(a_grid_has_one_to_three_dimensions_and_offsets)
 {
     claret_array *out = new_ramp(shared_queue(), 4, 0), *square;
-    OK(launch("place", ARGS(NEXT(out)), NULL));
+    FAILS(CLARET_ERROR_VALUE, "more than one axis", launch("place", ARGS(NEXT(out)), NULL));
+    OK(launch("place", ARGS(NEXT(out)), LAUNCH_OPTIONS(.global = CLARET_SHAPE(4))));
     assert_ints(out, 1000, 1100, 1200, 1300);
     OK(claret_reshape_view(&square, out, CLARET_SHAPE(2, 2)));
     OK(launch("place", ARGS(NEXT(square)), LAUNCH_OPTIONS(.global = claret_array_shape(square))));

@@ -311,7 +311,7 @@ TEST(a_callers_kernel_and_snippet_add_atomically)
         OK(claret_kernel_create(&kernel, program, NULL, NULL));
         claret_array *doubles = uploaded(CLARET_F64, 2, (double[]){0.5, 0});
         OK(claret_launch(kernel, shared_queue(), CLARET_ARGS(CLARET_NEXT(x), CLARET_NEXT(doubles)),
-                         NULL));
+                         CLARET_OPTIONS(claret_launch_options, .global = claret_array_shape(x))));
         assert_and_release(doubles, sums);
         claret_kernel_release(kernel);
         claret_program_release(program);

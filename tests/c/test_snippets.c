@@ -10,7 +10,9 @@ static string roles_of(claret_pattern *pattern, claret_args args)
 {
     clr_call call;
     clr_job job;
-    OK(clr_call_start(&call, pattern, CLARET_PATTERN_MAP, NULL, args, NULL));
+    int64_t length = claret_array_size(args.items->value.as.array);
+    OK(clr_call_start(&call, pattern, CLARET_PATTERN_MAP, NULL, args,
+                      CLARET_OPTIONS(claret_pattern_options, .length = &length)));
     OK(clr_call_end(&call, clr_job_plan(&job, &call, CLR_JOB_MAP, false, false)));
     string letters = {{0}};
     for (size_t i = 0; i < args.count; i++) {
@@ -295,6 +297,8 @@ TEST(bad_calls_are_refused_and_touch_nothing)
 #define COPY(to, from, how)                                                                        \
     claret_pattern_map(copy, NULL, CLARET_ARGS(CLARET_NEXT(to), CLARET_NEXT(from)), how)
     FAILS(CLARET_ERROR_INDEX, "*x\": it has 5 elements, and i goes from 0 to 99",
+          COPY(z, few, RANGE(0, COUNT, 1)));
+    FAILS(CLARET_ERROR_INDEX, "x has 5 elements and z has 100, so give a length",
           COPY(z, few, NULL));
     FAILS(CLARET_ERROR_INDEX, "it has 0 elements", COPY(z, claret_value_null(), NULL));
     FAILS(CLARET_ERROR_INDEX, "from 1 to 100", COPY(z, z, RANGE(1, COUNT + 1, 1)));

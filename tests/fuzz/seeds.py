@@ -126,7 +126,7 @@ SEEDS = {
 
 READERS = {
     "expression": ["eval/*.c", "expr/table.c", "expr/reduction.c", "array/dtype.c"],
-    "declaration": ["call/declaration.c", "custom/tokens.c", "custom/macros.c", "custom/uses.c"],
+    "declaration": ["call/declaration.c", "call/tokens.c", "custom/macros.c", "custom/uses.c"],
     "signature": ["program/signature.c", "array/dtype.c"],
     "table": ["io/cell.c", "io/lines.c", "io/doubts.c", "io/headings.c"],
     "tuning": ["patterns/tuning.h"],

@@ -1,11 +1,11 @@
-#include "custom/tokens.h"
+#include "call/tokens.h"
 
 #include "base/alloc.h"
 #include "base/text.h"
 
 #include <string.h>
 
-enum { MARGIN = 3 };
+enum { MARGIN = 4 };
 
 static bool is_word(char c)
 {

@@ -1,6 +1,6 @@
 /* OpenCL C as its preprocessor divides it, without comments. */
-#ifndef CLR_CUSTOM_TOKENS_H
-#define CLR_CUSTOM_TOKENS_H
+#ifndef CLR_CALL_TOKENS_H
+#define CLR_CALL_TOKENS_H
 
 #include "base/error.h"
 
