@@ -49,10 +49,23 @@ def _bitwise(name: str) -> Callable[[Any, Any], Any]:
     return method
 
 
-def _as_index(index: Any) -> Any:
+def _as_index(index: Any, shape: tuple[int, ...]) -> Any:
+    """Arithmetic on masks gives plain int8, which would silently gather elements 0 and 1."""
     if type(index) is tuple:
-        return tuple(map(_as_index, index))
-    return Base.view(index, np.bool_) if getattr(index, "_is_mask", False) else index
+        return tuple(_as_index(item, shape) for item in index)
+    if not isinstance(index, Layout) or index.dtype != _INT8:
+        return index
+    if index._is_mask:
+        return Base.view(index, np.bool_)
+    could_select = index.ndim and any(
+        shape[axis : axis + index.ndim] == index.shape for axis in range(len(shape))
+    )
+    if could_select and not index._is_from_host:
+        raise TypeError(
+            "this int8 index could be truth values or positions; "
+            "write index != 0 to select, or index.astype(np.int32) to gather"
+        )
+    return index
 
 
 @claret.fuse
@@ -130,6 +143,8 @@ class Array(Layout):
 
     def set(self, ary: NDArray[Any], queue: Any = None, async_: bool = False) -> None:
         Base.write(self._on(queue), self._conform(np.asarray(ary)), wait=not async_)
+        if self.dtype == _INT8:
+            self._is_from_host = True
 
     def get(self, queue: Any = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
         if ary is None:
@@ -270,12 +285,13 @@ class Array(Layout):
     def __getitem__(self, index: Any) -> Self:
         if type(index) in (slice, int):
             return self._share(Base.__getitem__(self, index))
-        return self._view_or_copy(Base.__getitem__(self, _as_index(index)))
+        return self._view_or_copy(Base.__getitem__(self, _as_index(index, self.shape)))
 
     def setitem(
         self, subscript: Any, value: Any, queue: Any = None, wait_for: WaitList = None
     ) -> None:
-        Base.__setitem__(self._on(queue, wait_for), _as_index(subscript), self._as_value(value))
+        index = _as_index(subscript, self.shape)
+        Base.__setitem__(self._on(queue, wait_for), index, self._as_value(value))
 
     def __setitem__(self, subscript: Any, value: Any) -> None:
         self.setitem(subscript, value)

@@ -16,7 +16,7 @@ from ._storage import DType, original, stored
 Base = claret.Array
 _dtype_of = vars(Base)["dtype"].__get__
 _flags_of, _nbytes_of = vars(Base)["flags"].__get__, vars(Base)["nbytes"].__get__
-_OWN_STATE = ("_data", "_events", "_is_mask", "_nbytes")
+_OWN_STATE = ("_data", "_events", "_is_mask", "_is_from_host", "_nbytes")
 
 
 class ArrayHasOffsetError(ValueError):
@@ -67,6 +67,7 @@ class Layout(Base):
     _data: Any = None  # the program's own object for the buffer
     _events: list[Any] | None = None
     _is_mask = False  # int8 truth values, which select as an index
+    _is_from_host = False  # int8 numbers that the program uploaded, which gather as an index
     _nbytes: int | None = None
 
     def __init__(

@@ -9,13 +9,18 @@ from numpy.typing import DTypeLike
 
 from ._array import Array
 from ._array_layout import Base
-from ._events import WaitList, event_for
+from ._events import Stopwatch, WaitList
 
 _NO_VALUE: Any = object()
 
 
 def _part(a: Array, part: builtins.slice | None) -> Array:
     return a if part is None else a.ravel("K")[part]
+
+
+def _may_be_truths(dtype: np.dtype[Any]) -> bool:
+    """Arithmetic on masks gives plain int8, whose count must not wrap at 127."""
+    return dtype in (np.bool_, np.int8)
 
 
 def sum(
@@ -25,7 +30,7 @@ def sum(
     slice: builtins.slice | None = None,
     initial: Any = _NO_VALUE,
 ) -> Any:
-    if dtype is None and not a._is_mask and a.dtype.kind != "b":
+    if dtype is None and not _may_be_truths(a.dtype):
         dtype = a.dtype
     total = Base.sum(_part(a._on(queue), slice), dtype=dtype)
     if initial is not _NO_VALUE:
@@ -54,7 +59,8 @@ def _dot(a: Array, b: Array, dtype: DTypeLike | None, conjugate: bool = False) -
     if a.shape != b.shape:
         a, b = a.ravel(), b.ravel()
     if dtype is None:
-        dtype = np.int64 if a._is_mask and b._is_mask else np.result_type(a.dtype, b.dtype)
+        dtype = np.result_type(a.dtype, b.dtype)
+        dtype = np.int64 if dtype == np.int8 else dtype
     return _sum_of_products(a, b, dtype, conjugate and a.dtype.kind == "c")
 
 
@@ -132,7 +138,8 @@ def cumsum(
     if output_dtype is None and a.itemsize >= 4:
         output_dtype = a.dtype
     a = a._on(queue, wait_for)
+    watch = Stopwatch(a._heritage.engine) if return_event else None
     sums = Base.cumsum(a, dtype=output_dtype)
     if a.ndim != 1:
         sums = sums.reshape(a.shape)
-    return (event_for(a._heritage.engine.marker()), sums) if return_event else sums
+    return sums if watch is None else (watch.stop(), sums)

@@ -134,6 +134,34 @@ def event_for(event: claret.Event | None) -> Event:
     return Event.from_handle(event)  # type: ignore[arg-type]
 
 
+class _SpanEvent(Event):
+    """A marker after some work, which reports the time since a marker before it."""
+
+    __slots__ = ("_before",)
+    _before: Event
+
+    def get_profiling_info(self, param: int) -> int:
+        if param == profiling_info.START:
+            return self._before.get_profiling_info(profiling_info.END)
+        is_earlier = param in (profiling_info.QUEUED, profiling_info.SUBMIT)
+        return Event.get_profiling_info(self._before if is_earlier else self, param)
+
+
+class Stopwatch:
+    """Makes the event of operations on arrays, which have none of their own."""
+
+    def __init__(self, queue: claret.Queue) -> None:
+        self._queue = queue
+        self._before = event_for(queue.marker()) if queue.profiled else None
+
+    def stop(self) -> Event:
+        if self._before is None:
+            return event_for(self._queue.marker())
+        event = _SpanEvent.from_handle(self._queue.marker())
+        event._before = self._before
+        return event
+
+
 class UserEvent(Event):
     _failure: int | None = None
 

@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
@@ -26,11 +26,11 @@ from .compyte.dtypes import dtype_to_ctype
 Arguments: TypeAlias = str | Iterable[str | Argument]
 Options: TypeAlias = str | Iterable[str] | None
 
-_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 
 
 def split_declarations(text: str) -> list[str]:
-    return [item for item in _COMMENT.sub(" ", text).split(",") if item.strip()]
+    return [item for item in COMMENT.sub(" ", text).split(",") if item.strip()]
 
 
 def parse(arguments: Arguments) -> list[DtypedArgument]:
@@ -105,7 +105,7 @@ class Snippets:
         **spec: Any,
     ) -> None:
         self.parameters, self._name = list(parameters), name
-        self._kind, self._options, self._preamble, self._spec = kind, options, preamble, spec
+        self._kind, self._options, self._preamble, self.spec = kind, options, preamble, spec
         self._dtype = None if dtype is None else np.dtype(dtype)
         places = list(enumerate(parameters))
         self._pointers = [at for at, item in places if isinstance(item, VectorArg)]
@@ -114,38 +114,47 @@ class Snippets:
         ]
 
     @functools.cached_property
-    def pattern(self) -> claret.Pattern:
+    def _types(self) -> dict[str, DType]:
+        """Those that the preamble or the complex header defines."""
         dtypes = [item.dtype for item in self.parameters]
         dtypes += [] if self._dtype is None else [self._dtype]
-        spec = dict(self._spec)
-        types = spec.pop("types", {})
+        types: dict[str, DType] = self.spec.get("types", {})
         for dtype in dtypes:
             is_own = dtype.kind in "cV" and dtype not in vec_type_to_scalar_and_count
             if is_own and dtype not in types.values():
                 types = types | {dtype_to_ctype(dtype): dtype}
-        text = " ".join([self._preamble, *(v for v in spec.values() if isinstance(v, str))])
-        header = _portable_macros(text) + complex_header([*dtypes, *types.values()])
+        return types
+
+    @property
+    def preamble(self) -> str:
+        text = " ".join([self._preamble, *(v for v in self.spec.values() if isinstance(v, str))])
+        return _portable_macros(text) + complex_header(self._types.values()) + self._preamble
+
+    @property
+    def build_options(self) -> dict[str, Any]:
         flags, folders = _split_options(self._options)
+        return {
+            "name": self._name,
+            "flags": " ".join([*flags, os.environ.get("PYOPENCL_BUILD_OPTIONS", "")]).strip(),
+            "include_folders": [*folders, _find_pyopencl_include_path()],
+        }
+
+    @functools.cached_property
+    def pattern(self) -> claret.Pattern:
+        spec: dict[str, Any] = dict(self.spec)
+        spec["types"] = {name: stored(dtype) for name, dtype in self._types.items()}
         return claret.Pattern(
             self._kind,
             ", ".join(map(declare, self.parameters)),
             None if self._dtype is None else stored(self._dtype),
-            name=self._name,
-            flags=" ".join([*flags, os.environ.get("PYOPENCL_BUILD_OPTIONS", "")]).strip(),
-            include_folders=[*folders, _find_pyopencl_include_path()],
-            preamble=header + self._preamble,
-            types={name: stored(dtype) for name, dtype in types.items()},
+            preamble=self.preamble,
+            **self.build_options,
             **spec,
         )
 
     @property
     def info(self) -> SimpleNamespace:
-        """The source, by each of the paths on which programs look for it."""
-        source = self.pattern.source
-        program = SimpleNamespace(source=source)
-        return SimpleNamespace(
-            source=source, program=program, kernel=SimpleNamespace(program=program)
-        )
+        return source_info(self.pattern.source)
 
     def first_array(self, args: Sequence[Any]) -> Any:
         if len(args) != len(self.parameters):
@@ -166,10 +175,10 @@ class Snippets:
             return own
         return home_of(queue or own.queue or own.context, allocator or own.allocator)
 
-    def _convert(self, args: Sequence[Any]) -> Sequence[Any]:
+    def _convert(self, args: Sequence[Any], by_memory: bool) -> Sequence[Any]:
         for at in self._pointers:
-            if getattr(args[at], "ndim", 0) > 1:
-                args = self._in_memory_order(args)
+            if by_memory and getattr(args[at], "ndim", 0) > 1:
+                args = self.in_memory_order(args)
                 break
         if self._records:
             args = list(args)
@@ -178,26 +187,45 @@ class Snippets:
                     args[at] = np.frombuffer(args[at].tobytes(), np.uint8).data
         return args
 
-    def _in_memory_order(self, args: Sequence[Any]) -> Sequence[Any]:
-        """`i` counts through memory, unless the arrays differ in their order."""
+    def in_memory_order(self, args: Sequence[Any]) -> Sequence[Any]:
+        """`i` counts through each array's memory. With a strided view it counts in C order."""
         grids = [at for at in self._pointers if getattr(args[at], "ndim", 0) > 1]
-        if not all(args[at].flags.f_contiguous for at in grids):
+        if not all(args[at].flags.forc for at in grids):
             return args
-        return [Base.transpose(x) if at in grids else x for at, x in enumerate(args)]
+        turned = [at for at in grids if not args[at].flags.c_contiguous]
+        return [Base.transpose(x) if at in turned else x for at, x in enumerate(args)]
 
     def __call__(self, home: Home, args: Sequence[Any], **options: Any) -> Any:
         """An option ends in an underscore, since a parameter may have its plain name."""
+        return self.run(None, home, args, options)
+
+    def run(
+        self,
+        launch: Callable[..., Any] | None,
+        home: Home,
+        args: Sequence[Any],
+        options: dict[str, Any],
+        by_memory: bool = True,
+    ) -> Any:
+        """Calls the pattern, or `launch` in its place. Without `by_memory`, `i` is in C order."""
+        # In PyOpenCL the first array sets the length, whatever the others' sizes.
+        if options.get("length_") is None and (first := self.first_array(args)) is not None:
+            options["length_"] = first.size
         try:
+            launch, args = launch or self.pattern, self._convert(args, by_memory)
             try:
-                return self.pattern(*self._convert(args), queue_=home.engine, **options)
+                return launch(*args, queue_=home.engine, **options)
             except TypeError:
-                first = self.first_array(args)
-                if first is not None and options.get("length_") is None:
-                    options["length_"] = first.size
-                args = list(map(_reinterpret, self._convert(args), self.parameters))
-                return self.pattern(*args, queue_=home.engine, **options)
+                args = list(map(_reinterpret, args, self.parameters))
+                return launch(*args, queue_=home.engine, **options)
         except (claret.Error, MemoryError) as error:
             raise translate(error, self._name) from None
+
+
+def source_info(source: str) -> SimpleNamespace:
+    """The source, by each of the paths on which programs look for it."""
+    program = SimpleNamespace(source=source)
+    return SimpleNamespace(source=source, program=program, kernel=SimpleNamespace(program=program))
 
 
 def indices(part: slice | range | None, of_first: slice | None) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ._arguments import VectorArg
 from ._array import Array, adopt
 from ._array_layout import Base
 from ._contexts import CommandQueue, Context
-from ._events import Event, WaitList, event_for
+from ._events import Event, Stopwatch, WaitList
 from ._home import Home, home_of
 from ._snippets import Arguments, Options, Snippets, parse
 from ._storage import DType
@@ -115,7 +115,9 @@ class RadixSort:
         if kwargs:
             raise TypeError(f"unknown keyword arguments: {', '.join(kwargs)}")
         home = self._sorts[False].home(args, queue, allocator)
+        args = tuple(self._sorts[False].in_memory_order(args))
         home.wait_for(wait_for)
+        watch = Stopwatch(home.engine)
         bits = None if key_bits is None else int(key_bits)
         first = self._sorts[False].first_array(args)
         if bits == 0:
@@ -124,7 +126,7 @@ class RadixSort:
             results = self._by_array(home, args, self._key_array, bits)
         else:
             results = self._by_expression(home, args, bits)
-        return [adopt(result, home) for result in results], event_for(home.engine.marker())
+        return [adopt(result, home) for result in results], watch.stop()
 
 
 class KeyValueSorter:
@@ -144,8 +146,9 @@ class KeyValueSorter:
         """(starts, lists, event): the values of key k are lists[starts[k]:starts[k + 1]]."""
         home = home_of(queue, allocator or values.allocator)
         home.wait_for(wait_for)
+        watch = Stopwatch(home.engine)
         bits = _bits(max(int(nkeys).bit_length(), 1), keys.dtype)
         ordered, lists = claret.sort_by_key(keys._at(home), values, key_bits=bits)
         places = claret.searchsorted(ordered, claret.arange(nkeys + 1, device=home.engine))
         starts = Base.astype(places, starts_dtype, copy=False)
-        return adopt(starts, home), adopt(lists, home), event_for(home.engine.marker())
+        return adopt(starts, home), adopt(lists, home), watch.stop()

@@ -4,7 +4,7 @@ import claret
 
 from ._array import Array
 from ._contexts import CommandQueue, Context
-from ._events import Event, WaitList, event_for
+from ._events import Event, Stopwatch, WaitList
 
 
 class BitonicSort:
@@ -21,7 +21,8 @@ class BitonicSort:
     ) -> tuple[Array, Event]:
         """Moves the elements of idx along with those of arr."""
         keys = arr._on(queue, wait_for)
+        watch = Stopwatch(keys._heritage.engine)
         targets = [keys] if idx is None else [keys, idx._at(keys._heritage)]
         for target, result in zip(targets, claret.sort_by_key(*targets, axis=axis), strict=True):
             claret.Array.__setitem__(target, ..., result)
-        return arr, event_for(keys._heritage.engine.marker())
+        return arr, watch.stop()

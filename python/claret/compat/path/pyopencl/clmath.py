@@ -46,7 +46,9 @@ def _run(
     results = [adopt(home.create(claret.empty, shape, t, order), home) for t in outputs]
     operands = [claret.broadcast_to(claret.asarray(x, device=home.engine), shape) for x in inputs]
     run = _map(statement, tuple(x.dtype for x in inputs), tuple(np.dtype(t) for t in outputs))
-    run(home, [*results, *operands])
+    # Elements are matched by their indices, and not by their places in memory.
+    arrays = [Base.transpose(x) if order == "F" else x for x in (*results, *operands)]
+    run.run(None, home, arrays, {}, by_memory=False)
     return results
 
 

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from ._array import Array
 from ._contexts import CommandQueue, Context
-from ._events import Event, event_for
+from ._events import Event, Stopwatch
 from .cltypes import vec_type_to_scalar_and_count
 
 
@@ -65,14 +65,18 @@ class Random123GeneratorBase:
         self, ary: Array, a: float = 0, b: float = 1, queue: CommandQueue | None = None
     ) -> Event:
         """From a up to, but never, b."""
-        return event_for(self._uniform(ary._on(queue), a, b)._heritage.engine.marker())
+        ary = ary._on(queue)
+        watch = Stopwatch(ary._heritage.engine)
+        self._uniform(ary, a, b)
+        return watch.stop()
 
     def fill_normal(
         self, ary: Array, mu: float = 0, sigma: float = 1, queue: CommandQueue | None = None
     ) -> Event:
         ary = ary._on(queue)
+        watch = Stopwatch(ary._heritage.engine)
         self._bits.fill_normal(ary, mu, sigma)
-        return event_for(ary._heritage.engine.marker())
+        return watch.stop()
 
     def uniform(self, *args: Any, **kwargs: Any) -> Array:
         """Takes the arguments of Array, and a= and b=."""

@@ -1,6 +1,7 @@
 """A statement for each element, on Claret's map pattern."""
 
 import builtins
+import functools
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +13,8 @@ from ._arguments import ScalarArg as ScalarArg
 from ._arguments import VectorArg as VectorArg
 from ._contexts import CommandQueue, Context
 from ._events import Event, WaitList
-from ._snippets import Arguments, Options, Snippets, indices, parse
+from ._item_loop import ItemLoop, knows_of_work_items
+from ._snippets import Arguments, Options, Snippets, indices, parse, source_info
 from ._templates import KernelTemplateBase, Pairs
 
 # Spelled out, so that the pattern sees that an element may be skipped.
@@ -44,9 +46,15 @@ class ElementwiseKernel:
             after=kwargs.get("after_loop") or None,
         )
 
+    @functools.cached_property
+    def _run(self) -> Snippets | ItemLoop:
+        return ItemLoop(self._snippets) if knows_of_work_items(self._snippets) else self._snippets
+
     def get_kernel(self, use_range: bool) -> tuple[Any, list[DtypedArgument]]:
         """An object with the source as program.source, and the parameters."""
-        return self._snippets.info, self._snippets.parameters
+        run = self._run
+        info = run.info if isinstance(run, Snippets) else source_info(run.source)
+        return info, self._snippets.parameters
 
     def __call__(
         self,
@@ -61,7 +69,7 @@ class ElementwiseKernel:
         if kwargs or capture_as is not None:
             raise TypeError(f"unsupported keyword arguments: {', '.join(kwargs or ['capture_as'])}")
         home = self._snippets.home(args, queue)
-        event = self._snippets(home, args, after_=wait_for, event_=True, **indices(range, slice))
+        event = self._run(home, args, after_=wait_for, event_=True, **indices(range, slice))
         return Event.from_handle(event)
 
 

@@ -15,6 +15,9 @@ from ._events import Event, WaitList
 from ._snippets import Arguments, Options, Snippets, indices, parse
 from ._templates import KernelTemplateBase, Pairs
 
+# It is what a program means by this, and what PyOpenCL gives while one group takes all elements.
+_OWN_ID = re.compile(r"\bget_global_id\s*\(\s*0\s*\)")
+
 
 class ReductionKernel:
     def __init__(
@@ -38,7 +41,7 @@ class ReductionKernel:
             options,
             preamble,
             dtype_out,
-            input=map_expr or "in[i]",
+            input=_OWN_ID.sub("((size_t)i)", map_expr or "in[i]"),
             combine=re.sub(r";\s*$", "", reduce_expr),
             neutral=str(neutral),
         )
