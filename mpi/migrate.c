@@ -3,11 +3,21 @@
 
 static const claret_strings every_column = {0};
 
+/* Giving up their memory makes any of the old columns that the caller still holds refuse writes.
+ * The ranks have agreed by now, so a failure must not count. */
+static void retire_columns(claret_table *old)
+{
+    claret_status status = claret_table_resize(old, 0);
+    if (!status) status = claret_table_reserve(old, 0);
+    (void)status;
+}
+
 claret_status clr_mpi_commit(clr_mpi_job *job, claret_status status, claret_table *table,
                              claret_table *draft)
 {
     if (!job->all_know) status = clr_mpi_agree(job, status, 0);
     if (!status && draft) status = claret_table_swap(table, draft);
+    if (!status && draft) retire_columns(draft);
     clr_mpi_let_go(job);
     return status;
 }
@@ -44,8 +54,8 @@ claret_status clr_mpi_migrate(claret_table **out, clr_mpi_job *job, claret_table
     TRY(clr_mpi_ship(&arrived, job, columns, leaving.rows, arriving, &route, 1));
     if (!leaving.count && !arriving) return CLARET_OK;
 
-    MAKE(job, claret_table_select, out, table, "ranks == own",
-         CLARET_ARGS(CLARET_ARG("ranks", ranks), CLARET_ARG("own", own)));
+    MAKE(job, claret_table_select, out, table, "_claret_ranks == _claret_own",
+         CLARET_ARGS(CLARET_ARG("_claret_ranks", ranks), CLARET_ARG("_claret_own", own)));
     TRY(claret_table_reserve(
         *out, MOST(claret_table_capacity(table), claret_table_length(*out) + arriving)));
     return claret_table_append(*out, arrived);

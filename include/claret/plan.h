@@ -19,7 +19,8 @@ CLARET_API claret_workspace *claret_plan_workspace(const claret_plan *plan);
 CLARET_API size_t claret_plan_step_count(const claret_plan *plan);
 
 /* A parameter, or a name in a text, is looked for in `args`, `bind`, the table, and the workspace;
- * last come a kernel's own defaults. Everything is copied or kept alive. An option that does not
+ * last come a kernel's own defaults. A name that the table and the workspace both have is an error.
+ * Everything is copied or kept alive. An option that does not
  * apply to the step is an error. */
 typedef struct claret_step_options {
     size_t size;
@@ -29,9 +30,9 @@ typedef struct claret_step_options {
     claret_strings bind; /* other names: "dt=half_dt", "wall_x=walls.x", "wall_count=walls" */
 
     /* For kernels. One to three extents, each a whole number, or the name of one, of an array or of
-     * a table: "nx, 16". Default: the table's length, or else the first array's size. That is
-     * rounded up to whole groups when the kernel has a parameter `n` that the table's length fills,
-     * so such a kernel must check its bounds. */
+     * a table: "nx, 16". Default: the table's length, or else the first array's size; it is
+     * refused where it may be wrong, as claret_launch does. A pattern that is not a sort takes one
+     * extent, as its length. */
     const char *global;
     claret_shape local;
     bool round_up;
@@ -53,7 +54,9 @@ CLARET_CALL claret_plan_add_pattern(claret_plan *plan, claret_pattern *pattern,
                                     const claret_step_options *options);
 /* Statements, as in eval.h. What is assigned to a column, or to an array of its shape, is stored
  * there. A number of the workspace stays one, which waits. Any other name that is assigned becomes
- * an array of the workspace, unless it starts with an underscore. */
+ * an array of the workspace, unless it starts with an underscore. An array that is made row by
+ * row from a table, here or by a kernel or a pattern, follows the rows when they are reordered or
+ * removed. Once rows are added, a step must assign it before any reads it. */
 CLARET_CALL claret_plan_add_eval(claret_plan *plan, const char *text,
                                  const claret_step_options *options);
 /* Waits for the text's value, such as "max(abs(v))", and makes it the workspace's number `result`.
@@ -82,7 +85,9 @@ typedef struct claret_group_options {
     const char *until;   /* a text that is true once converged: "error < 1e-6"; default: never */
     int64_t least, most; /* iterations; defaults: 1, and `least` or with `until` 1000 */
     const char *counter; /* a number of the workspace that holds the iterations done so far */
-    bool must_converge;  /* fail when `until` is still false after `most` iterations */
+    /* Fail when `until` is still false after `most` iterations, as it always does without `most`.
+     */
+    bool must_converge;
 } claret_group_options;
 
 /* Repeats another plan of the same workspace. Groups nest up to 32 deep. */

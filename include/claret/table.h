@@ -1,7 +1,11 @@
 /* A particle table: named columns of any dtypes and one length, on one queue.
  *
  * A table changes, so use it from one thread at a time. A call that fails leaves it as it was.
- * Calls that add, remove or reorder rows replace the columns' arrays: ask for them again. */
+ * Calls that add, remove or reorder rows replace the columns' arrays: ask for them again. An array
+ * that has been replaced keeps its old values, and refuses to be written.
+ *
+ * A value that a column's dtype cannot hold is an error, though floats may be rounded. A call waits
+ * for the values of any dtype that could have such. */
 #ifndef CLARET_TABLE_H
 #define CLARET_TABLE_H
 
@@ -84,6 +88,8 @@ CLARET_API claret_args claret_table_args(const claret_table *table);
  * the table's precision. */
 CLARET_CALL claret_table_add_column(claret_table *table, const char *name, claret_dtype dtype,
                                     claret_value value);
+/* Replaces a column's array with one of the same dtype that holds the value, or adds the column. */
+CLARET_CALL claret_table_set_column(claret_table *table, const char *name, claret_value value);
 CLARET_CALL claret_table_drop_column(claret_table *table, const char *name);
 
 /* Rows. Room at least doubles when it runs out, and only claret_table_reserve gives any back. */
@@ -107,7 +113,8 @@ CLARET_CALL claret_table_get_rows(claret_table **out, const claret_table *table,
 CLARET_CALL claret_table_set_rows(claret_table *table, int64_t start, int64_t stop,
                                   claret_args values);
 
-/* Texts, as in eval.h. They see `args`, then the names of claret_table_get. */
+/* Texts, as in eval.h. They see `args` and the names of claret_table_get. A column's name that is
+ * also an argument's, or "n", is an error. A condition is bool. */
 
 CLARET_CALL claret_table_eval(claret_array **out, claret_table *table, const char *text,
                               claret_args args);

@@ -31,13 +31,14 @@ CLARET_CALL claret_workspace_array(claret_array **out, claret_workspace *workspa
                                    const char *name, claret_dtype dtype, claret_shape shape);
 
 /* Names a number, an array, or anything else that a kernel takes. Handles are kept alive and bytes
- * are copied. A value of kind CLARET_VALUE_NONE forgets the name. */
+ * are copied. A value of kind CLARET_VALUE_NONE forgets the name. "TABLE.NAME" is a column, as
+ * for claret_table_set_column. */
 CLARET_CALL claret_workspace_set(claret_workspace *workspace, const char *name, claret_value value);
 CLARET_CALL claret_workspace_set_table(claret_workspace *workspace, const char *name,
                                        claret_table *table);
 
-/* Lends until the name changes. A table's name gives its length, and "TABLE.NAME" gives what
- * claret_table_get does. */
+/* Lends until the name changes, or the rows that it was made for. A table's name gives its length,
+ * and "TABLE.NAME" gives what claret_table_get does. */
 CLARET_CALL claret_workspace_get(claret_value *out, const claret_workspace *workspace,
                                  const char *name);
 /* A real number, or the only element of an array, for which it waits. */

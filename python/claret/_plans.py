@@ -20,8 +20,8 @@ class Plan(_Plan):
     """Steps on a workspace, built once and run many times. A method adds one and gives the plan.
 
     A step finds a name in `args`, a dict of fixed values; then through `bind`, a dict of other
-    names, such as {"dt": "half_dt", "wall_x": "walls.x"}; then in its `table`; then in the
-    workspace. `name` is the step's own, for failures and profiles.
+    names, such as {"dt": "half_dt", "wall_x": "walls.x"}; then in its `table` or in the
+    workspace, which may not both have it. `name` is the step's own, for failures and profiles.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -60,14 +60,18 @@ class Plan(_Plan):
         pattern: Pattern,
         *,
         result: str | None = None,
+        length: int | str | None = None,
         descending: bool = False,
         key_bits: int = 0,
         **step: Unpack[_Step],
     ) -> Self:
-        """`result` names a reduction's number or a histogram's bins. A sort reorders the table."""
-        return self._step(
-            "call", pattern, step, result=result, descending=descending, key_bits=key_bits
-        )
+        """`result` names a reduction's number or a histogram's bins. A sort reorders the table.
+
+        `length` is a number or a name; the default is the table's length.
+        """
+        extent = None if length is None else str(length)
+        sorting = {"descending": descending, "key_bits": key_bits}
+        return self._step("call", pattern, step, result=result, global_size=extent, **sorting)
 
     def eval(self, text: str, **step: Unpack[_Step]) -> Self:
         """Statements that assign columns, and the workspace's arrays and numbers."""

@@ -19,8 +19,9 @@ def _matrix(matrix: ArrayLike) -> NDArray[Any]:
 class ParticleTable(_Table):
     """Named columns of any dtypes and one length.
 
-    table["x"] is a column, until rows are added, removed or reordered. table[a:b] is a copy of
-    those rows, and takes a table or a dict of columns.
+    table["x"] is a column until it is assigned, or rows are added, removed or reordered. Then that
+    array keeps its old values, and refuses writes. table[a:b] is a copy of those rows, and takes a
+    table or a dict of columns.
     """
 
     @classmethod
@@ -69,10 +70,8 @@ class ParticleTable(_Table):
     def __setitem__(self, key: str | slice, value: Any) -> None:
         if isinstance(key, slice):
             self._set_rows(*self._range(key), dict(value))
-        elif key not in self.names:
-            self.add_column(key, value)
         else:
-            self._set_rows(0, self.length, {key: value})
+            self._set_column(key, value)
 
     def __delitem__(self, name: str) -> None:
         if name not in self.names:

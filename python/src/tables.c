@@ -3,6 +3,12 @@
 
 PY_KIND(table, .name = "claret._Table", .wanted = "a ParticleTable");
 
+static claret_value table_operand(py_call *call, PyObject *object)
+{
+    return py_is_array(object) ? claret_value_array(py_array_handle(call, object))
+                               : py_operand(call, object);
+}
+
 claret_args py_named_operands(py_call *call, PyObject *dict)
 {
     if (call->failed || !py_given(dict)) return CLARET_NO_ARGS;
@@ -11,10 +17,7 @@ claret_args py_named_operands(py_call *call, PyObject *dict)
     for (size_t i = 0; i < pairs.count && !call->failed; i++) {
         PyObject *name, *value;
         if (PyArg_ParseTuple(pairs.items[i], "UO", &name, &value))
-            args[i] =
-                (claret_arg){py_text(call, name, NULL),
-                             py_is_array(value) ? claret_value_array(py_array_handle(call, value))
-                                                : py_operand(call, value)};
+            args[i] = (claret_arg){py_text(call, name, NULL), table_operand(call, value)};
         py_no_error(call);
     }
     return (claret_args){pairs.count, args};
@@ -118,6 +121,14 @@ PY_DEFINE(add_column, "self, /, name, value=0, dtype=None",
     claret_value value = ARG(2) ? py_operand(call, ARG(2)) : claret_value_int(0);
     claret_dtype dtype = py_dtype(call, ARG(3), 0);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_add_column(table, name, dtype, value)));
+}
+
+PY_DEFINE(_set_column, "self, name, value, /", "")
+{
+    claret_table *table = own_table(call);
+    const char *name = py_text(call, ARG(1), NULL);
+    claret_value value = table_operand(call, ARG(2));
+    return PY_NONE_IF(PY_CHANGE(call, claret_table_set_column(table, name, value)));
 }
 
 PY_DEFINE(drop_column, "self, name, /", "Removes a column.")
@@ -294,8 +305,8 @@ bool py_init_tables(void)
                        PY_SLOTS({Py_tp_new, ParticleTable_new}, {Py_tp_getset, properties})) &&
            py_add_class_method(kind->type, &from_matrix_def) &&
            py_add_class_method(kind->type, &load_def) &&
-           PY_METHODS(kind->type, &save_def, &_get_def, &add_column_def, &drop_column_def,
-                      &reserve_def, &resize_def, &_append_def, &merge_def, &swap_def,
-                      &_get_rows_def, &_set_rows_def, &eval_def, &update_def, &remove_def,
-                      &select_def, &sort_def, &_set_grid_def, &bin_def);
+           PY_METHODS(kind->type, &save_def, &_get_def, &add_column_def, &_set_column_def,
+                      &drop_column_def, &reserve_def, &resize_def, &_append_def, &merge_def,
+                      &swap_def, &_get_rows_def, &_set_rows_def, &eval_def, &update_def,
+                      &remove_def, &select_def, &sort_def, &_set_grid_def, &bin_def);
 }

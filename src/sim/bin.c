@@ -195,12 +195,7 @@ static claret_status bin(binning *b, claret_table *table)
     CLR_TRY(sort_cells(b));
     CLR_TRY(find_offsets(b));
     CLR_TRY(find_places(b));
-    if (!b->keeps_order) {
-        clr_columns draft = {0};
-        CLR_TRY(clr_commit_columns(table, &draft,
-                                   clr_columns_gather(&draft, table, b->arrays[CLR_CELL_ORDER],
-                                                      table->columns.capacity, true)));
-    }
+    if (!b->keeps_order) CLR_TRY(clr_particles_reorder(table, b->arrays[CLR_CELL_ORDER], true));
     clr_particles_forget_cells(table);
     for (int i = 0; i < CLR_CELL_ARRAYS; i++)
         table->cells[i] = claret_array_retain(b->arrays[i]);

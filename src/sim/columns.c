@@ -50,6 +50,12 @@ claret_status clr_columns_add(claret_array **out, clr_columns *draft, claret_que
         return clr_fail(CLARET_ERROR_NAME, "the table already has a column %s", name);
     if (claret_bundle_count(draft->arrays) == CLARET_MAX_COLUMNS)
         return clr_fail(CLARET_ERROR_LIMIT, "a table may have %d columns", CLARET_MAX_COLUMNS);
+    return clr_columns_put(out, draft, queue, name, dtype);
+}
+
+claret_status clr_columns_put(claret_array **out, clr_columns *draft, claret_queue *queue,
+                              const char *name, claret_dtype dtype)
+{
     claret_array *memory;
     claret_status status = clr_pooled_array(&memory, queue, dtype, CLARET_SHAPE(draft->capacity));
     if (!status) status = add_view(draft, name, memory);

@@ -107,6 +107,13 @@ claret_status clr_check_all_linked(const clr_step_draft *draft)
     return CLARET_OK;
 }
 
+clr_link *clr_step_link(const clr_step *step, const char *name, size_t length)
+{
+    for (size_t i = 0; i < step->arg_count; i++)
+        if (spells((span){name, length}, step->links[i].name)) return &step->links[i];
+    return NULL;
+}
+
 void clr_link_free(clr_link *link)
 {
     if (!link->key) clr_value_drop(&link->value);
@@ -118,7 +125,8 @@ claret_status clr_fail_link(const clr_link *link)
 {
     const clr_slot *owner = link->owner;
     if (owner && !owner->table) return clr_fail_no_table(owner->name, strlen(owner->name));
-    if (!owner) return clr_fail(CLARET_ERROR_NAME, "the workspace has nothing named %s", link->key);
+    if (!owner || (link->slot && link->slot->follower))
+        return clr_fail_no_value(link->slot, link->key);
     clr_particles_fail_name(owner->table, link->key);
     clr_error_prefix("in %s, ", owner->name);
     if (link->slot) clr_error_prefix("the workspace has nothing named %s, and ", link->key);
@@ -146,15 +154,40 @@ static claret_status promise_cells(claret_value *out, const clr_link *link, cons
     return CLARET_OK;
 }
 
+static claret_status fail_two_meanings(const clr_link *link)
+{
+    const char *table = link->owner->name, *key = link->key;
+    if (link->other_meaning)
+        return clr_fail(CLARET_ERROR_NAME,
+                        "%s is both a column of %s and %s; for the column, bind %s to %s.%s", key,
+                        table, link->other_meaning, link->name, table, key);
+    return clr_fail(
+        CLARET_ERROR_NAME,
+        "%s has a meaning both in table %s and in the workspace; rename one, or bind %s "
+        "to %s.%s",
+        key, table, link->name, table, key);
+}
+
 claret_status clr_link_foresee(claret_value *out, clr_link *link, const clr_pass *pass)
 {
-    *out = clr_link_value(link);
-    if (!pass->promised || clr_link_is_settled(link)) return CLARET_OK;
-    const clr_slot *slot =
-        link->slot ? clr_slot_find(pass->promised, link->key, strlen(link->key)) : NULL;
-    if (slot) *out = slot->value;
-    if (!link->owner || !link->owner->table || !link->owner->is_promised_cells) return CLARET_OK;
-    return promise_cells(out, link, pass);
+    const clr_slot *slot = link->slot;
+    if (slot && pass->promised) {
+        const clr_slot *promised = clr_slot_find(pass->promised, link->key, strlen(link->key));
+        if (promised) slot = promised;
+    }
+    *out = slot && !clr_slot_lacks_rows(slot) ? clr_slot_value(slot) : (claret_value){0};
+    if (clr_link_is_settled(link)) {
+        if (slot && (out->kind || link->other_meaning)) return fail_two_meanings(link);
+        *out = link->value;
+    } else if (pass->promised && link->owner && link->owner->table &&
+               link->owner->is_promised_cells) {
+        return promise_cells(out, link, pass);
+    }
+    if (out->kind != CLARET_VALUE_ARRAY || !out->as.array->buffer->root->is_retired)
+        return CLARET_OK;
+    clr_fail_retired();
+    clr_error_prefix("%s: ", link->name);
+    return CLARET_ERROR_VALUE;
 }
 
 claret_status clr_pass_set(const clr_pass *pass, clr_slot *slot, claret_value value)

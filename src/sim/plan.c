@@ -57,6 +57,15 @@ static claret_status run_step(clr_step *step, clr_pass *pass)
     return status;
 }
 
+/* A text finds a name undefined once it no longer has a value for each row. */
+static void explain_names(const clr_step *step)
+{
+    for (size_t i = 0; i < step->arg_count; i++) {
+        const clr_slot *slot = step->links[i].slot;
+        if (slot && clr_slot_lacks_rows(slot)) clr_error_append("\n" CLR_LACKS_ROWS, slot->name);
+    }
+}
+
 claret_status clr_plan_walk(claret_plan *plan, clr_pass *pass)
 {
     if (plan->is_running) return clr_fail(CLARET_ERROR_VALUE, "the plan is already running");
@@ -65,6 +74,7 @@ claret_status clr_plan_walk(claret_plan *plan, clr_pass *pass)
     for (size_t i = 0; i < plan->count && !status; i++) {
         clr_step *step = plan->steps[i];
         status = pass->promised ? check_step(step, pass) : run_step(step, pass);
+        if (status == CLARET_ERROR_NAME && step->text) explain_names(step);
         if (status) clr_error_prefix("step %zu (%s): ", i + 1, step->name);
     }
     plan->is_running = false;

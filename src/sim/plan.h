@@ -17,7 +17,16 @@ typedef struct clr_link {
     bool is_renamed;
     claret_value value; /* the fixed one, owned; or else what that table gave at `version` */
     uint64_t version;
+    const char *other_meaning; /* of that column's name, to the table */
+    bool is_by_row;            /* the table's value has an element for each row */
+    claret_table *rows;        /* while a text runs: whose rows the name's value was made for */
 } clr_link;
+
+/* In a text, what is assigned to one link is made row by row from another. */
+typedef struct clr_flow {
+    size_t source, target;
+    bool is_in_range; /* the source sets the length of an arange or a linspace */
+} clr_flow;
 
 /* One call that runs or checks a plan. */
 typedef struct clr_pass {
@@ -34,12 +43,13 @@ typedef claret_status clr_step_action(clr_step *step, clr_pass *pass);
 /* The options that only some steps take. */
 enum {
     CLR_TAKES_NAMES = 1,
-    CLR_TAKES_SIZES = 2,
+    CLR_TAKES_GLOBAL = 2,
     CLR_TAKES_RESULT = 4,
     CLR_TAKES_KEEP_ORDER = 8,
     CLR_TAKES_SORTING = 16,
     CLR_TAKES_USER = 32,
-    CLR_NEEDS_TABLE = 64
+    CLR_TAKES_GROUPS = 64,
+    CLR_NEEDS_TABLE = 128
 };
 
 typedef struct clr_step_kind {
@@ -53,13 +63,15 @@ struct clr_step {
     clr_slot *table, *result;
     clr_link *links; /* the first `arg_count` are the arguments */
     size_t link_count, link_capacity, arg_count;
-    claret_arg *args; /* room for those */
+    claret_arg *args; /* room for those, and an empty one after them */
+
+    clr_flow *flows; /* in the order of the statements */
+    size_t flow_count, flow_capacity;
 
     claret_kernel *kernel;
     size_t global_dims, local_dims; /* the global extents are the links after the arguments */
     int64_t local[3];
     bool round_up;
-    const clr_link *length; /* of a parameter `n` that may get the table's length */
 
     claret_pattern *pattern;
     bool keep_order, descending;
@@ -115,10 +127,13 @@ CLARET_MUST_USE claret_status clr_link_extra(clr_step_draft *draft, const char *
                                              size_t length);
 /* Refuses what the options give for a name that the step does not have. */
 CLARET_MUST_USE claret_status clr_check_all_linked(const clr_step_draft *draft);
+/* The argument of that name, or NULL. */
+clr_link *clr_step_link(const clr_step *step, const char *name, size_t length);
 void clr_link_free(clr_link *link);
 /* Says why the link leads nowhere. */
 claret_status clr_fail_link(const clr_link *link);
-/* As clr_link_value, and in a check with what was promised. */
+/* The link's value, in a check with what was promised; of kind CLARET_VALUE_NONE when the name
+ * means nothing. A name with two meanings is an error, and so is an old column. */
 CLARET_MUST_USE claret_status clr_link_foresee(claret_value *out, clr_link *link,
                                                const clr_pass *pass);
 /* Sets a name of the workspace, or in a check promises to. */
@@ -131,19 +146,25 @@ static inline bool clr_link_is_settled(clr_link *link)
     const claret_table *table = link->owner ? link->owner->table : NULL;
     if (table && table->version != link->version) {
         link->value = clr_particles_value(table, link->key);
+        link->other_meaning = clr_particles_other_meaning(table, link->key);
+        link->is_by_row = clr_particles_is_by_row(table, link->key);
         link->version = table->version;
     }
     return (table || !link->key) && link->value.kind;
 }
 
-/* Of kind CLARET_VALUE_NONE when the name means nothing. */
-static inline claret_value clr_link_value(clr_link *link)
+/* The table for each of whose rows it has a value, or NULL. */
+static inline claret_table *clr_link_rows(clr_link *link)
 {
-    if (clr_link_is_settled(link)) return link->value;
-    if (!link->slot) return (claret_value){0};
-    const claret_table *table = link->slot->table;
-    return table ? claret_value_int(table->columns.length) : link->slot->value;
+    if (clr_link_is_settled(link)) return link->is_by_row ? link->owner->table : NULL;
+    return link->slot ? link->slot->followed : NULL;
 }
+
+/* flows.c */
+
+CLARET_MUST_USE claret_status clr_step_find_flows(clr_step *step);
+/* Sets each link's `rows`, as they will be once the text has run. */
+void clr_step_trace_rows(clr_step *step);
 
 /* step_texts.c */
 

@@ -45,6 +45,7 @@ claret_status claret_table_resize(claret_table *table, int64_t rows)
     clr_columns draft = {0};
     claret_status status = make_room(&draft, table, rows);
     if (!status) status = clear_from(&work, &draft, table->columns.length);
+    if (!status) status = clr_particles_cut_followers(table, rows);
     return clr_commit_rows(table, &draft, clr_work_end(&work, status));
 }
 
@@ -70,7 +71,8 @@ static claret_status plan_store(claret_store *store, clr_work *work, const clr_c
     CLR_TRY(clr_work_part(&store->target, work, claret_bundle_find(columns->arrays, value->name), 0,
                           start, stop - start));
     store->value = value->value;
-    return clr_check_store(value->name, store->target, node->dtype, clr_node_shape(node));
+    CLR_TRY(clr_check_store(value->name, store->target, node->dtype, clr_node_shape(node)));
+    return clr_check_fit(value->name, work->queue, node, store->target->dtype);
 }
 
 static claret_status store_rows(claret_queue *queue, const clr_columns *columns, int64_t start,
@@ -177,4 +179,29 @@ claret_status claret_table_set_rows(claret_table *table, int64_t start, int64_t 
     CLR_TRY(check_names(table, values));
     CLR_TRY(count_rows(&(int64_t){stop - start}, values));
     return store_rows(table->queue, &table->columns, start, stop, values);
+}
+
+static claret_status replace_column(clr_columns *draft, clr_work *work, const claret_table *table,
+                                    const claret_arg *value)
+{
+    int64_t rows = table->columns.length;
+    claret_store store;
+    CLR_TRY(count_rows(&rows, (claret_args){1, value}));
+    CLR_TRY(plan_store(&store, work, &table->columns, value, 0, rows));
+    CLR_TRY(clr_columns_share(draft, table, rows, NULL));
+    CLR_TRY(clr_columns_put(&store.target, draft, table->queue, value->name, store.target->dtype));
+    return clr_work_assign(work, store.target, store.value);
+}
+
+claret_status claret_table_set_column(claret_table *table, const char *name, claret_value value)
+{
+    CLR_REQUIRE(table);
+    const claret_array *old = claret_bundle_find(table->columns.arrays, name);
+    if (!old) return claret_table_add_column(table, name, 0, value);
+    const claret_array *given = value.kind == CLARET_VALUE_ARRAY ? value.as.array : NULL;
+    if (given && given->dtype == old->dtype && clr_array_is_same_view(given, old)) return CLARET_OK;
+    clr_work work = {.queue = table->queue};
+    clr_columns draft = {0};
+    claret_status status = replace_column(&draft, &work, table, &(claret_arg){name, value});
+    return clr_commit_columns(table, &draft, clr_work_end(&work, status));
 }

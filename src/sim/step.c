@@ -12,9 +12,9 @@ static claret_status check_applies(const claret_step_options *options, unsigned 
     } fields[] = {
         {"args", options->args.count, CLR_TAKES_NAMES},
         {"bind", options->bind.count, CLR_TAKES_NAMES},
-        {"global", options->global, CLR_TAKES_SIZES},
-        {"local", options->local.ndim, CLR_TAKES_SIZES},
-        {"round_up", options->round_up, CLR_TAKES_SIZES},
+        {"global", options->global, CLR_TAKES_GLOBAL},
+        {"local", options->local.ndim, CLR_TAKES_GROUPS},
+        {"round_up", options->round_up, CLR_TAKES_GROUPS},
         {"result", options->result, CLR_TAKES_RESULT},
         {"keep_order", options->keep_order, CLR_TAKES_KEEP_ORDER},
         {"descending", options->descending, CLR_TAKES_SORTING},
@@ -122,6 +122,7 @@ void clr_step_free(clr_step *step)
     claret_plan_release(step->body);
     if (step->free_user) step->free_user(step->user);
     free(step->links);
+    free(step->flows);
     free(step->args);
     free(step->name);
     free(step->text);

@@ -1,6 +1,6 @@
 /* Steps that call a kernel or a pattern. Their links are in the order of the parameters. */
 #include "base/alloc.h"
-#include "call/kernel.h"
+#include "custom/pattern.h"
 #include "runtime/queue.h"
 #include "sim/plan.h"
 
@@ -9,24 +9,18 @@
 
 static bool has_default(const clr_step *step, size_t index)
 {
-    if (!step->kernel || step->links[index].is_renamed) return false;
+    const clr_link *link = &step->links[index];
+    if (!step->kernel || link->is_renamed || (link->slot && link->slot->follower)) return false;
     clr_presets *presets = clr_kernel_presets(step->kernel);
     bool found = presets && presets->values[index].kind;
     clr_presets_release(presets);
     return found;
 }
 
-static claret_status follow(claret_value *out, clr_link *link, const clr_pass *pass)
-{
-    if (pass->promised) return clr_link_foresee(out, link, pass);
-    *out = clr_link_value(link);
-    return CLARET_OK;
-}
-
 static claret_status find_arguments(clr_step *step, const clr_pass *pass)
 {
     for (size_t i = 0; i < step->arg_count; i++) {
-        CLR_TRY(follow(&step->args[i].value, &step->links[i], pass));
+        CLR_TRY(clr_link_foresee(&step->args[i].value, &step->links[i], pass));
         if (step->args[i].value.kind || has_default(step, i)) continue;
         clr_fail_link(&step->links[i]);
         clr_error_prefix("parameter %s: ", step->links[i].name);
@@ -54,7 +48,7 @@ static claret_status check_arguments(clr_step *step, const clr_pass *pass)
 static claret_status find_extent(int64_t *out, clr_link *link, const clr_pass *pass)
 {
     claret_value value;
-    CLR_TRY(follow(&value, link, pass));
+    CLR_TRY(clr_link_foresee(&value, link, pass));
     switch (value.kind) {
     case CLARET_VALUE_NONE: return clr_fail_link(link);
     case CLARET_VALUE_INT: *out = value.as.integer; return CLARET_OK;
@@ -75,12 +69,53 @@ static claret_status find_sizes(claret_launch_options *out, int64_t *extents, cl
         .size = sizeof *out, .local = {step->local_dims, step->local}, .round_up = step->round_up};
     for (size_t axis = 0; axis < step->global_dims; axis++)
         CLR_TRY(find_extent(&extents[axis], &step->links[step->arg_count + axis], pass));
-    if (step->global_dims) {
-        out->global = (claret_shape){step->global_dims, extents};
-    } else if (table) {
-        out->global = (claret_shape){1, &table->columns.length};
-        out->round_up |= step->length && step->length->value.kind == CLARET_VALUE_INT;
-    }
+    if (step->global_dims) out->global = (claret_shape){step->global_dims, extents};
+    if (step->global_dims || !table) return CLARET_OK;
+    /* Whole groups are faster, and safe for a kernel that plainly checks its id against `n`. */
+    const clr_item_uses *uses;
+    CLR_TRY(clr_kernel_item_uses(&uses, step->kernel));
+    const claret_value *bound = &step->args[uses->bound].value;
+    out->round_up |= bound->kind == CLARET_VALUE_INT && bound->as.integer == table->columns.length;
+    return CLARET_OK;
+}
+
+static clr_default_size rows_of(const clr_step *step)
+{
+    if (!step->table) return (clr_default_size){0};
+    return (clr_default_size){step->table->name, step->table->table->columns.length};
+}
+
+/* Whether a parameter is indexed by the work-item's id, or by a pattern's i. */
+static bool is_by_item(const clr_step *step, const clr_item_uses *uses, size_t index)
+{
+    return uses ? uses->is_indexed_by_id[index]
+                : clr_pattern_uses_of(step->pattern, index) & CLR_USED_AT_I;
+}
+
+static bool writes_workspace_array(clr_step *step, size_t index)
+{
+    clr_link *link = &step->links[index];
+    bool writes = step->kernel ? step->kernel->parameters.items[index].writes
+                               : clr_pattern_uses_of(step->pattern, index) & CLR_WRITTEN;
+    return writes && link->slot && !clr_link_is_settled(link) &&
+           step->args[index].value.kind == CLARET_VALUE_ARRAY;
+}
+
+/* What a call writes at the same index as a table's rows follows those rows from now on. */
+static claret_status follow_rows(clr_step *step)
+{
+    size_t first = 0;
+    while (first < step->arg_count && !writes_workspace_array(step, first))
+        first++;
+    if (first == step->arg_count) return CLARET_OK;
+    const clr_item_uses *uses = NULL;
+    if (step->kernel) CLR_TRY(clr_kernel_item_uses(&uses, step->kernel));
+    claret_table *table = step->table && !step->global_dims ? step->table->table : NULL;
+    for (size_t i = 0; i < step->arg_count && !table; i++)
+        if (is_by_item(step, uses, i)) table = clr_link_rows(&step->links[i]);
+    for (size_t i = first; table && i < step->arg_count; i++)
+        if (is_by_item(step, uses, i) && writes_workspace_array(step, i))
+            CLR_TRY(clr_slot_follow(step->links[i].slot, table));
     return CLARET_OK;
 }
 
@@ -96,8 +131,10 @@ static claret_status run_kernel(clr_step *step, clr_pass *pass)
     int64_t extents[3];
     CLR_TRY(find_arguments(step, pass));
     CLR_TRY(find_sizes(&options, extents, step, pass));
-    return claret_launch(step->kernel, pass->workspace->queue,
-                         (claret_args){step->arg_count, step->args}, &options);
+    CLR_TRY(follow_rows(step));
+    return clr_launch_with_default(step->kernel, pass->workspace->queue,
+                                   (claret_args){step->arg_count, step->args}, &options,
+                                   rows_of(step));
 }
 
 static claret_status take_sizes(clr_step_draft *draft)
@@ -132,18 +169,14 @@ static claret_status take_kernel(clr_step_draft *draft, claret_kernel *kernel)
         const char *name = kernel->parameters.items[i].name;
         CLR_TRY(clr_link_argument(draft, name, strlen(name)));
     }
-    CLR_TRY(take_sizes(draft));
-    for (size_t i = 0; i < step->arg_count; i++) {
-        const clr_link *link = &step->links[i];
-        if (link->slot && strcmp(link->key, "n") == 0) step->length = link;
-    }
-    return CLARET_OK;
+    return take_sizes(draft);
 }
 
 claret_status claret_plan_add_kernel(claret_plan *plan, claret_kernel *kernel,
                                      const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_SIZES, check_kernel, run_kernel};
+    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_GLOBAL | CLR_TAKES_GROUPS,
+                                       check_kernel, run_kernel};
     CLR_REQUIRE(kernel);
     clr_step_draft draft;
     claret_status status = clr_step_start(&draft, plan, &kind, kernel->info.name, options);
@@ -152,9 +185,9 @@ claret_status claret_plan_add_kernel(claret_plan *plan, claret_kernel *kernel,
 
 static claret_status find_bins(claret_array **out, clr_step *step, const clr_pass *pass)
 {
-    clr_link *link = &step->links[step->arg_count];
+    clr_link *link = &step->links[step->arg_count + step->global_dims];
     claret_value bins;
-    CLR_TRY(follow(&bins, link, pass));
+    CLR_TRY(clr_link_foresee(&bins, link, pass));
     if (!bins.kind) return clr_fail_link(link);
     if (bins.kind != CLARET_VALUE_ARRAY)
         return clr_fail(CLARET_ERROR_TYPE, "the bins, %s, are not an array", link->name);
@@ -188,6 +221,7 @@ static claret_status check_pattern(clr_step *step, clr_pass *pass)
     const claret_pattern_info *info = claret_pattern_describe(step->pattern);
     CLR_TRY(clr_step_table(&(claret_table *){NULL}, step));
     CLR_TRY(check_arguments(step, pass));
+    if (step->global_dims) CLR_TRY(find_extent(&(int64_t){0}, &step->links[step->arg_count], pass));
     claret_array *array = NULL;
     if (info->kind == CLARET_PATTERN_HISTOGRAM) return find_bins(&array, step, pass);
     if (info->kind != CLARET_PATTERN_REDUCE) return CLARET_OK;
@@ -196,8 +230,8 @@ static claret_status check_pattern(clr_step *step, clr_pass *pass)
         claret_empty(&array, pass->workspace->queue, info->dtype, CLARET_SHAPE_0D, NULL));
 }
 
-static claret_status sort_table(clr_columns *draft, clr_work *work, const clr_step *step,
-                                const claret_table *table, const claret_pattern_options *options)
+static claret_status sort_table(clr_work *work, const clr_step *step, claret_table *table,
+                                const claret_pattern_options *options)
 {
     claret_array *rows, *order;
     CLR_HOLD(work, claret_arange, &rows, work->queue, CLARET_VALUE(0),
@@ -206,7 +240,29 @@ static claret_status sort_table(clr_columns *draft, clr_work *work, const clr_st
                           claret_pattern_sort(NULL, &order, step->pattern, work->queue,
                                               (claret_args){step->arg_count, step->args},
                                               CLARET_ARRAYS(rows), options)));
-    return clr_columns_gather(draft, table, order, table->columns.capacity, true);
+    return clr_particles_reorder(table, order, true);
+}
+
+/* Leaves `*length` negative where the pattern is to take it from its first array. */
+static claret_status find_length(int64_t *length, clr_step *step, const clr_pass *pass)
+{
+    if (step->global_dims) {
+        CLR_TRY(find_extent(length, &step->links[step->arg_count], pass));
+        return *length < 0 ? clr_fail(CLARET_ERROR_VALUE, "the length is negative") : CLARET_OK;
+    }
+    clr_default_size rows = rows_of(step);
+    *length = rows.source ? rows.items : -1;
+    /* A table sets the length as an output does, if anything is seen to be indexed by i. */
+    unsigned uses = CLR_WRITTEN;
+    for (size_t i = 0; i < step->arg_count; i++)
+        uses |= clr_pattern_uses_of(step->pattern, i);
+    for (size_t i = 0; rows.source && i < step->arg_count; i++) {
+        const claret_value *value = &step->args[i].value;
+        if (value->kind != CLARET_VALUE_ARRAY) continue;
+        CLR_TRY(clr_check_default_length(step->pattern, i, claret_array_size(value->as.array), rows,
+                                         uses));
+    }
+    return CLARET_OK;
 }
 
 static claret_status run_pattern(clr_step *step, clr_pass *pass)
@@ -214,11 +270,14 @@ static claret_status run_pattern(clr_step *step, clr_pass *pass)
     claret_table *table;
     CLR_TRY(clr_step_table(&table, step));
     CLR_TRY(find_arguments(step, pass));
+    int64_t length = 0;
+    CLR_TRY(find_length(&length, step, pass));
+    CLR_TRY(follow_rows(step));
     claret_pattern *pattern = step->pattern;
     claret_queue *queue = pass->workspace->queue;
     claret_args args = {step->arg_count, step->args};
     claret_pattern_options options = {.size = sizeof options,
-                                      .length = table ? &table->columns.length : NULL,
+                                      .length = length < 0 ? NULL : &length,
                                       .descending = step->descending,
                                       .key_bits = step->key_bits};
     claret_array *array = NULL;
@@ -235,9 +294,7 @@ static claret_status run_pattern(clr_step *step, clr_pass *pass)
     }
     CLR_REQUIRE(table);
     clr_work work = {.queue = queue};
-    clr_columns draft = {0};
-    claret_status status = sort_table(&draft, &work, step, table, &options);
-    return clr_commit_rows(table, &draft, clr_work_end(&work, status));
+    return clr_work_end(&work, sort_table(&work, step, table, &options));
 }
 
 static claret_status take_pattern(clr_step_draft *draft, claret_pattern *pattern)
@@ -251,6 +308,9 @@ static claret_status take_pattern(clr_step_draft *draft, claret_pattern *pattern
         const char *name = claret_pattern_parameter(pattern, i)->name;
         CLR_TRY(clr_link_argument(draft, name, strlen(name)));
     }
+    CLR_TRY(take_sizes(draft));
+    if (draft->step->global_dims > 1)
+        return clr_fail(CLARET_ERROR_VALUE, "a pattern's length is one extent");
     if (info->kind != CLARET_PATTERN_HISTOGRAM || !result) return CLARET_OK;
     return clr_link_extra(draft, result, strlen(result));
 }
@@ -262,12 +322,12 @@ claret_status claret_plan_add_pattern(claret_plan *plan, claret_pattern *pattern
     {                                                                                              \
         CLR_TAKES_NAMES | (more), check_pattern, run_pattern                                       \
     }
-    static const clr_step_kind kinds[] = {[CLARET_PATTERN_MAP] = TAKING(0),
-                                          [CLARET_PATTERN_REDUCE] = TAKING(CLR_TAKES_RESULT),
-                                          [CLARET_PATTERN_SCAN] = TAKING(0),
-                                          [CLARET_PATTERN_SORT] =
-                                              TAKING(CLR_TAKES_SORTING | CLR_NEEDS_TABLE),
-                                          [CLARET_PATTERN_HISTOGRAM] = TAKING(CLR_TAKES_RESULT)};
+    static const clr_step_kind kinds[] = {
+        [CLARET_PATTERN_MAP] = TAKING(CLR_TAKES_GLOBAL),
+        [CLARET_PATTERN_REDUCE] = TAKING(CLR_TAKES_GLOBAL | CLR_TAKES_RESULT),
+        [CLARET_PATTERN_SCAN] = TAKING(CLR_TAKES_GLOBAL),
+        [CLARET_PATTERN_SORT] = TAKING(CLR_TAKES_SORTING | CLR_NEEDS_TABLE),
+        [CLARET_PATTERN_HISTOGRAM] = TAKING(CLR_TAKES_GLOBAL | CLR_TAKES_RESULT)};
 #undef TAKING
     CLR_REQUIRE(pattern);
     const claret_pattern_info *info = claret_pattern_describe(pattern);

@@ -107,7 +107,9 @@ static claret_status run_group(clr_step *step, clr_pass *pass)
     for (int64_t done = 0; done < step->most && !converged; done++)
         CLR_TRY(iterate(&converged, step, pass, done + 1));
     if (converged || !step->must_converge) return CLARET_OK;
-    return clr_fail(CLARET_ERROR_LIMIT, "\"%.200s\" is still false after %" PRId64 " iterations",
+    return clr_fail(CLARET_ERROR_LIMIT,
+                    "\"%.200s\" is still false after %" PRId64
+                    " iterations; to allow more, set `most`",
                     step->text, step->most);
 }
 
@@ -132,7 +134,8 @@ static claret_status take_group(clr_step_draft *draft, claret_plan *body,
     step->least = options->least ? options->least : 1;
     step->most =
         options->most ? options->most : CLR_MAX(step->least, options->until ? USUAL_MOST : 0);
-    step->must_converge = options->must_converge;
+    /* Only a limit that the caller chose may end a group in silence. */
+    step->must_converge = options->must_converge || (options->until && !options->most);
     if (step->least < 1 || step->most < step->least)
         return clr_fail(CLARET_ERROR_VALUE,
                         "it cannot have at least %" PRId64 " iterations and at most %" PRId64,

@@ -1,35 +1,24 @@
-/* Steps that run a text. Every name in it has a link; those of functions lead nowhere. */
+/* Steps that run a text. Each of its variables has a link. */
 #include "base/alloc.h"
-#include "eval/eval.h"
-#include "eval/lexer.h"
 #include "sim/plan.h"
+#include "sim/statements.h"
 #include "sim/stores.h"
 
 #include <claret/eval.h>
 #include <claret/ops.h>
 
-static clr_link *find_link(const clr_step *step, const char *name, size_t length)
-{
-    for (size_t i = 0; i < step->arg_count; i++)
-        if (strncmp(step->links[i].name, name, length) == 0 && !step->links[i].name[length])
-            return &step->links[i];
-    return NULL;
-}
-
 claret_status clr_step_take_text(clr_step_draft *draft, const char *text)
 {
     clr_step *step = draft->step;
     if (!(step->text = clr_strndup(text, strlen(text)))) return CLARET_ERROR_MEMORY;
-    clr_tokens tokens = {0};
-    const char *fault = NULL;
-    claret_status status = clr_tokenize(&tokens, text, &fault);
-    if (status && fault) clr_error_point_at(text, fault);
-    for (size_t i = 0; i < tokens.count && !status; i++) {
-        const clr_token *token = &tokens.items[i];
-        if (token->kind == CLR_TOKEN_NAME && !find_link(step, token->text, token->length))
-            status = clr_link_argument(draft, token->text, token->length);
+    clr_tokens names;
+    claret_status status = clr_list_variables(&names, text);
+    for (size_t i = 0; i < names.count && !status; i++) {
+        const clr_token *name = &names.items[i];
+        if (!clr_step_link(step, name->text, name->length))
+            status = clr_link_argument(draft, name->text, name->length);
     }
-    free(tokens.items);
+    free(names.items);
     return status;
 }
 
@@ -47,32 +36,74 @@ static claret_status find_scope(claret_args *out, clr_step *step, const clr_pass
     return CLARET_OK;
 }
 
+/* Where the outputs of one run of a text go. */
+typedef struct delivery {
+    clr_step *step;
+    clr_pass *pass;
+    claret_args scope;
+    claret_bundle *targets;   /* the arrays that are stored in; other outputs rename */
+    claret_bundle *rehearsed; /* the outputs, in a check */
+} delivery;
+
+/* The array in which a value of this shape is stored, or NULL if the value takes the name. */
+static const claret_array *target_for(const delivery *d, clr_link *link, claret_shape shape)
+{
+    const claret_array *array = clr_output_target(d->scope, link->name);
+    if (!array || !link->slot || clr_link_is_settled(link) || !shape.ndim) return array;
+    return clr_shape_equal(claret_array_shape(array), shape) ? array : NULL;
+}
+
+static claret_status assign_name(claret_expr **value, clr_script *script, const char *name,
+                                 void *user)
+{
+    const delivery *d = user;
+    clr_link *link = *name == '_' ? NULL : clr_step_link(d->step, name, strlen(name));
+    const claret_array *target = link ? target_for(d, link, clr_node_shape(*value)) : NULL;
+    if (!target) return clr_assign_apart(value, script, name);
+    if (link->owner && link->owner->table)
+        CLR_TRY(clr_particles_check_assignable(link->owner->table, link->key));
+    return clr_assign_as(value, script, name, target->dtype, claret_array_shape(target),
+                         d->pass->promised != NULL);
+}
+
 static claret_status keep_and_refuse(claret_bundle *outputs, void *user)
 {
-    *(claret_bundle **)user = claret_bundle_retain(outputs);
+    ((delivery *)user)->rehearsed = claret_bundle_retain(outputs);
     return CLARET_ERROR_INTERRUPTED;
 }
 
 /* The outputs, with nothing computed. They are NULL after a failure that other data might mend. */
-static claret_status rehearse(claret_bundle **out, clr_step *step, clr_pass *pass)
+static claret_status rehearse(claret_bundle **out, clr_step *step, clr_pass *pass,
+                              clr_assignment_rule *rule)
 {
     *out = NULL;
-    claret_args scope;
-    CLR_TRY(find_scope(&scope, step, pass));
-    claret_status status = clr_eval_approved(&(claret_bundle *){NULL}, pass->workspace->queue,
-                                             step->text, scope, keep_and_refuse, (void *)out);
-    if (*out) return CLARET_OK;
+    delivery d = {.step = step, .pass = pass};
+    CLR_TRY(find_scope(&d.scope, step, pass));
+    claret_status status =
+        clr_eval_approved(&(claret_bundle *){NULL}, pass->workspace->queue, step->text, d.scope,
+                          (clr_eval_rules){rule, NULL, keep_and_refuse, &d});
+    if ((*out = d.rehearsed)) return CLARET_OK;
     if (status != CLARET_ERROR_VALUE && status != CLARET_ERROR_INDEX) return status;
     pass->is_unsure = true;
     return CLARET_OK;
 }
 
-static claret_status check_text(clr_step *step, clr_pass *pass)
+static claret_status check_key(clr_step *step, clr_pass *pass)
 {
     claret_bundle *outputs;
-    CLR_TRY(rehearse(&outputs, step, pass));
+    CLR_TRY(rehearse(&outputs, step, pass, NULL));
     claret_bundle_release(outputs);
     return CLARET_OK;
+}
+
+static claret_status check_condition(clr_step *step, clr_pass *pass)
+{
+    claret_bundle *outputs;
+    CLR_TRY(rehearse(&outputs, step, pass, NULL));
+    const claret_array *flags = outputs ? claret_bundle_find(outputs, "") : NULL;
+    claret_status status = flags ? clr_check_condition(step->text, flags->dtype) : CLARET_OK;
+    claret_bundle_release(outputs);
+    return status;
 }
 
 claret_status clr_step_number(claret_value *out, clr_step *step, clr_pass *pass)
@@ -81,7 +112,7 @@ claret_status clr_step_number(claret_value *out, clr_step *step, clr_pass *pass)
     claret_array *array = NULL;
     if (pass->promised) {
         claret_bundle *outputs;
-        CLR_TRY(rehearse(&outputs, step, pass));
+        CLR_TRY(rehearse(&outputs, step, pass, NULL));
         if (outputs) array = claret_array_retain(claret_bundle_find(outputs, ""));
         claret_bundle_release(outputs);
         if (outputs && !array)
@@ -103,25 +134,14 @@ static claret_status reduce(clr_step *step, clr_pass *pass)
     return number.kind ? clr_pass_set(pass, step->result, number) : CLARET_OK;
 }
 
-/* Where the outputs of one run of a text go. */
-typedef struct delivery {
-    clr_step *step;
-    clr_pass *pass;
-    claret_args scope;
-    claret_bundle *targets; /* the arrays that are stored in; other outputs rename */
-} delivery;
-
 static claret_status choose_target(delivery *d, const char *name, const claret_array *value)
 {
-    clr_link *link = find_link(d->step, name, strlen(name));
+    clr_link *link = clr_step_link(d->step, name, strlen(name));
     if (!link) return CLARET_OK;
     const claret_value *old = clr_find_arg(d->scope, name);
-    const claret_array *array = clr_output_target(d->scope, name);
-    bool is_settled = !link->slot || clr_link_is_settled(link);
-    claret_shape shape = claret_array_shape(value);
-    if (array && (is_settled || !shape.ndim || clr_shape_equal(claret_array_shape(array), shape)))
-        return claret_bundle_set(d->targets, name, array);
-    if (is_settled || link->slot->table)
+    const claret_array *array = target_for(d, link, claret_array_shape(value));
+    if (array) return claret_bundle_set(d->targets, name, array);
+    if (!link->slot || clr_link_is_settled(link) || link->slot->table)
         return clr_fail(CLARET_ERROR_NAME, "%s is fixed here, and cannot be assigned", name);
     if (!old || !clr_is_number_value(old)) return CLARET_OK;
     claret_status status = clr_plain_number_of(&(claret_value){0}, value, false);
@@ -162,7 +182,14 @@ static claret_status rename_output(const delivery *d, const char *name, const cl
     claret_value value = claret_value_array(array);
     if (old && clr_is_number_value(old))
         CLR_TRY(clr_plain_number_of(&value, array, !d->pass->promised));
-    return clr_pass_set(d->pass, find_link(d->step, name, strlen(name))->slot, value);
+    return clr_pass_set(d->pass, clr_step_link(d->step, name, strlen(name))->slot, value);
+}
+
+static claret_status follow_rows(const delivery *d, const char *name)
+{
+    clr_link *link = clr_step_link(d->step, name, strlen(name));
+    if (!link->rows || !link->slot || clr_link_is_settled(link)) return CLARET_OK;
+    return clr_slot_follow(link->slot, link->rows);
 }
 
 static claret_status deliver(const delivery *d, claret_bundle *outputs)
@@ -179,6 +206,7 @@ static claret_status deliver(const delivery *d, claret_bundle *outputs)
         const char *name = claret_bundle_name(outputs, i);
         if (!claret_bundle_find(d->targets, name))
             CLR_TRY(rename_output(d, name, claret_bundle_array(outputs, i)));
+        if (!d->pass->promised) CLR_TRY(follow_rows(d, name));
     }
     return CLARET_OK;
 }
@@ -188,19 +216,26 @@ static claret_status evaluate(claret_bundle **outputs, delivery *d)
     clr_pass *pass = d->pass;
     CLR_TRY(find_scope(&d->scope, d->step, pass));
     if (!pass->promised)
-        return clr_eval_approved(outputs, pass->workspace->queue, d->step->text, d->scope,
-                                 choose_targets, d);
-    CLR_TRY(rehearse(outputs, d->step, pass));
+        return clr_eval_approved(
+            outputs, pass->workspace->queue, d->step->text, d->scope,
+            (clr_eval_rules){assign_name, clr_check_written, choose_targets, d});
+    CLR_TRY(rehearse(outputs, d->step, pass, assign_name));
     return *outputs ? choose_targets(*outputs, d) : CLARET_OK;
 }
 
 static claret_status assign(clr_step *step, clr_pass *pass)
 {
-    delivery d = {step, pass, CLARET_NO_ARGS, NULL};
+    delivery d = {.step = step, .pass = pass};
     CLR_TRY(claret_bundle_create(&d.targets));
     claret_bundle *outputs = NULL;
     claret_status status = evaluate(&outputs, &d);
+    /* The tables are held, since a name that is assigned may have been the last to hold one. */
+    clr_step_trace_rows(step);
+    for (size_t i = 0; i < step->arg_count; i++)
+        claret_table_retain(step->links[i].rows);
     if (!status && outputs) status = deliver(&d, outputs);
+    for (size_t i = 0; i < step->arg_count; i++)
+        claret_table_release(step->links[i].rows);
     claret_bundle_release(outputs);
     claret_bundle_release(d.targets);
     return status;
@@ -210,17 +245,17 @@ static claret_status sort(clr_step *step, clr_pass *pass)
 {
     claret_args scope;
     CLR_TRY(find_scope(&scope, step, pass));
-    return claret_table_sort(step->table->table, step->text, scope,
-                             CLARET_OPTIONS(claret_table_sort_options,
-                                            .descending = step->descending,
-                                            .key_bits = step->key_bits));
+    return clr_particles_sort(step->table->table, step->text, scope,
+                              CLARET_OPTIONS(claret_table_sort_options,
+                                             .descending = step->descending,
+                                             .key_bits = step->key_bits));
 }
 
 static claret_status remove_rows(clr_step *step, clr_pass *pass)
 {
     claret_args scope;
     CLR_TRY(find_scope(&scope, step, pass));
-    return claret_table_remove(NULL, step->table->table, step->text, scope);
+    return clr_particles_remove(NULL, step->table->table, step->text, scope);
 }
 
 static claret_status add_text(claret_plan *plan, const clr_step_kind *kind, const char *text,
@@ -231,7 +266,9 @@ static claret_status add_text(claret_plan *plan, const clr_step_kind *kind, cons
     claret_status status = clr_step_start(&draft, plan, kind, text, options);
     if (!status && result)
         status = clr_slot_get(&draft.step->result, plan->workspace, result, strlen(result));
-    return clr_step_finish(&draft, status ? status : clr_step_take_text(&draft, text));
+    if (!status) status = clr_step_take_text(&draft, text);
+    if (!status && kind->run == assign) status = clr_step_find_flows(draft.step);
+    return clr_step_finish(&draft, status);
 }
 
 claret_status claret_plan_add_eval(claret_plan *plan, const char *text,
@@ -253,13 +290,14 @@ claret_status claret_plan_add_sort(claret_plan *plan, const char *key,
                                    const claret_step_options *options)
 {
     static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_SORTING | CLR_NEEDS_TABLE,
-                                       check_text, sort};
+                                       check_key, sort};
     return add_text(plan, &kind, key, NULL, options);
 }
 
 claret_status claret_plan_add_remove(claret_plan *plan, const char *condition,
                                      const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_NEEDS_TABLE, check_text, remove_rows};
+    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_NEEDS_TABLE, check_condition,
+                                       remove_rows};
     return add_text(plan, &kind, condition, NULL, options);
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "patterns/map.h"
 #include "runtime/queue.h"
+#include "sim/stores.h"
 
 #include <claret/transfer.h>
 
@@ -39,8 +40,19 @@ void clr_particles_forget_cells(claret_table *table)
     touch(table);
 }
 
+static void retire_replaced(const claret_table *table, const clr_columns *draft)
+{
+    for (size_t i = 0; table->columns.arrays && i < claret_table_column_count(table); i++) {
+        claret_buffer *memory = claret_table_column(table, i)->buffer;
+        const claret_array *next =
+            claret_bundle_find(draft->arrays, claret_table_column_name(table, i));
+        if (next && next->buffer != memory) memory->root->is_retired = true;
+    }
+}
+
 claret_status clr_commit_columns(claret_table *table, clr_columns *draft, claret_status status)
 {
+    if (!status) retire_replaced(table, draft);
     claret_bundle_release(status ? draft->arrays : table->columns.arrays);
     if (status) return status;
     table->columns = *draft;
@@ -111,6 +123,7 @@ void claret_table_release(claret_table *table)
 {
     if (!table || !clr_refs_drop(&table->refs)) return;
     clr_particles_forget_cells(table);
+    clr_particles_lose_followers(table);
     claret_bundle_release(table->columns.arrays);
     claret_queue_release(table->queue);
     for (size_t axis = 0; axis < CLR_COUNT(table->positions); axis++)
@@ -185,6 +198,28 @@ claret_value clr_particles_value(const claret_table *table, const char *name)
     return (claret_value){0};
 }
 
+const char *clr_particles_other_meaning(const claret_table *table, const char *name)
+{
+    if (!claret_bundle_find(table->columns.arrays, name)) return NULL;
+    if (strcmp(name, "n") == 0) return "its length";
+    if (strcmp(name, "grid") == 0 && table->grid.dims) return "its grid";
+    int index = cell_array_named(name);
+    return index < CLR_CELL_ARRAYS && table->cells[index] ? "a result of binning" : NULL;
+}
+
+bool clr_particles_is_by_row(const claret_table *table, const char *name)
+{
+    return claret_bundle_find(table->columns.arrays, name) ||
+           (claret_table_find(table, name) && cell_array_named(name) <= CLR_CELL_PLACE);
+}
+
+claret_status clr_particles_check_assignable(const claret_table *table, const char *name)
+{
+    if (claret_bundle_find(table->columns.arrays, name) || !claret_table_find(table, name))
+        return CLARET_OK;
+    return clr_fail(CLARET_ERROR_NAME, "%s is a result of binning, and cannot be assigned", name);
+}
+
 claret_status clr_particles_fail_name(const claret_table *table, const char *name)
 {
     clr_error_record("the table has no column %.255s", name);
@@ -217,6 +252,9 @@ static claret_status add_filled(clr_columns *draft, clr_work *work, const claret
     claret_array *column;
     CLR_TRY(clr_columns_share(draft, table, table->columns.length, NULL));
     CLR_TRY(clr_columns_add(&column, draft, table->queue, name, dtype));
+    if (clr_is_complex(node->dtype))
+        CLR_TRY(clr_check_store(name, column, node->dtype, clr_node_shape(node)));
+    CLR_TRY(clr_check_fit(name, table->queue, node, dtype));
     bool is_zero = value.kind == CLARET_VALUE_INT && !value.as.integer;
     claret_status status = is_zero ? clr_clear(table->queue, column)
                                    : clr_work_assign(work, column, claret_value_expr(node));
@@ -256,5 +294,8 @@ claret_status claret_table_swap(claret_table *a, claret_table *b)
     b->columns = columns;
     clr_particles_forget_cells(a);
     clr_particles_forget_cells(b);
+    if (a == b) return CLARET_OK;
+    clr_particles_lose_followers(a);
+    clr_particles_lose_followers(b);
     return CLARET_OK;
 }

@@ -1,10 +1,12 @@
 /* Tables from a host matrix, from arrays and from files, and back to a file. */
 #include "base/alloc.h"
 #include "base/options.h"
+#include "sim/stores.h"
 #include "sim/table.h"
 
 #include <claret/transfer.h>
 #include <inttypes.h>
+#include <math.h>
 
 /* Straight from the element's own type, so that it is rounded once. */
 #define CONVERT(Source, value)                                                                     \
@@ -14,14 +16,16 @@
         if (to == CLARET_F64) ((double *)target)[i] = (double)(value);                             \
         if (to == CLARET_F32) ((float *)target)[i] = (float)(value);                               \
         if (to == CLARET_F16) ((uint16_t *)target)[i] = claret_half_from_double((double)(value));  \
+        if (fabs((double)(value)) >= too_large && isfinite((double)(value))) return false;         \
     }                                                                                              \
-    return
+    return true
 
-/* On the host, since a device may lack the matrix's dtype. */
+/* On the host, since a device may lack the matrix's dtype. False if a number would be infinite. */
 // NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size)
-static void convert(void *target, claret_dtype to, const char *source, claret_dtype from,
+static bool convert(void *target, claret_dtype to, const char *source, claret_dtype from,
                     int64_t stride, int64_t count)
 {
+    double too_large = to == CLARET_F16 ? 0x1.ffep15 : to == CLARET_F32 ? 0x1.ffffffp127 : INFINITY;
     switch (from) {
     case CLARET_BOOL: CONVERT(uint8_t, element != 0);
     case CLARET_I8: CONVERT(int8_t, element);
@@ -50,9 +54,11 @@ static claret_status fill_from_matrix(claret_table *table, const claret_host_mat
         status =
             clr_columns_add(&column, &table->columns, table->queue, names.items[k], table->real);
         if (status || !rows) continue;
-        convert(row, table->real, (const char *)matrix->data + (int64_t)k * strides[0],
-                matrix->dtype, strides[1], rows);
-        status = claret_array_write(column, row, NULL, NULL);
+        if (convert(row, table->real, (const char *)matrix->data + (int64_t)k * strides[0],
+                    matrix->dtype, strides[1], rows))
+            status = claret_array_write(column, row, NULL, NULL);
+        else
+            status = clr_fail_out_of_range(names.items[k], table->real);
     }
     free(row);
     return status;

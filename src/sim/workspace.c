@@ -8,6 +8,8 @@
 #include "patterns/map.h"
 #include "runtime/queue.h"
 
+static void replace(clr_slot *slot, claret_value value, claret_table *table);
+
 static claret_status choose_queue(claret_queue **out, const claret_workspace_options *options)
 {
     if (!options->queue)
@@ -51,8 +53,7 @@ void claret_workspace_release(claret_workspace *workspace)
     HASH_CLEAR(hh, workspace->slots);
     for (clr_slot *next; slot; slot = next) {
         next = slot->hh.next;
-        clr_value_drop(&slot->value);
-        claret_table_release(slot->table);
+        replace(slot, (claret_value){0}, NULL);
         free(slot);
     }
     clr_workspace_free_kernels(workspace);
@@ -91,12 +92,24 @@ claret_status clr_slot_get(clr_slot **out, claret_workspace *workspace, const ch
 /* Takes over both. The old ones go last, since a release may call back into the workspace. */
 static void replace(clr_slot *slot, claret_value value, claret_table *table)
 {
+    /* A name for the rows stays one while it is given a value for each. */
+    if (slot->follower && slot->follower->array && value.kind == CLARET_VALUE_ARRAY &&
+        clr_has_each_row(value.as.array, slot->followed)) {
+        clr_follower_set(slot->follower, value.as.array);
+        clr_value_drop(&value);
+        return;
+    }
     claret_value old_value = slot->value;
-    claret_table *old_table = slot->table;
+    claret_table *old_table = slot->table, *followed = slot->followed;
+    clr_follower *follower = slot->follower;
     slot->value = value;
     slot->table = table;
+    slot->follower = NULL;
+    slot->followed = NULL;
     clr_value_drop(&old_value);
     claret_table_release(old_table);
+    clr_follower_release(follower);
+    claret_table_release(followed);
 }
 
 claret_status clr_slot_set(clr_slot *slot, claret_value value)
@@ -105,6 +118,27 @@ claret_status clr_slot_set(clr_slot *slot, claret_value value)
     CLR_TRY(clr_value_keep(&kept, &value));
     replace(slot, kept, NULL);
     return CLARET_OK;
+}
+
+claret_status clr_slot_follow(clr_slot *slot, claret_table *table)
+{
+    claret_value value = clr_slot_value(slot);
+    if (slot->followed == table || value.kind != CLARET_VALUE_ARRAY ||
+        !clr_has_each_row(value.as.array, table))
+        return CLARET_OK;
+    clr_follower *follower;
+    CLR_TRY(clr_follower_create(&follower, table, value.as.array));
+    replace(slot, (claret_value){0}, NULL);
+    slot->follower = follower;
+    slot->followed = claret_table_retain(table);
+    return CLARET_OK;
+}
+
+claret_status clr_fail_no_value(const clr_slot *slot, const char *name)
+{
+    if (!slot || !slot->follower)
+        return clr_fail(CLARET_ERROR_NAME, "the workspace has nothing named %.255s", name);
+    return clr_fail(CLARET_ERROR_NAME, CLR_LACKS_ROWS, name);
 }
 
 static claret_status slot_to_set(clr_slot **out, claret_workspace *workspace, const char *name)
@@ -134,7 +168,11 @@ claret_status clr_check_keepable(const claret_value *value, const claret_queue *
 claret_status claret_workspace_set(claret_workspace *workspace, const char *name,
                                    claret_value value)
 {
-    clr_slot *slot;
+    CLR_REQUIRE(workspace);
+    CLR_REQUIRE(name);
+    const char *dot = strchr(name, '.');
+    clr_slot *slot = dot ? clr_slot_find(workspace, name, (size_t)(dot - name)) : NULL;
+    if (slot && slot->table) return claret_table_set_column(slot->table, dot + 1, value);
     CLR_TRY(slot_to_set(&slot, workspace, name));
     CLR_TRY(clr_check_keepable(&value, workspace->queue));
     return clr_slot_set(slot, value);
@@ -189,9 +227,8 @@ claret_status claret_workspace_get(claret_value *out, const claret_workspace *wo
     if (name[length])
         return table ? claret_table_get(out, table, name + length + 1)
                      : clr_fail_no_table(name, length);
-    if (slot) *out = table ? claret_value_int(table->columns.length) : slot->value;
-    if (out->kind) return CLARET_OK;
-    return clr_fail(CLARET_ERROR_NAME, "the workspace has nothing named %.255s", name);
+    if (slot) *out = clr_slot_value(slot);
+    return out->kind ? CLARET_OK : clr_fail_no_value(slot, name);
 }
 
 static claret_status read_parts(clr_number parts[2], const claret_array *array)
@@ -249,8 +286,8 @@ claret_array *claret_workspace_find(const claret_workspace *workspace, const cha
     size_t length = strcspn(name, ".");
     const clr_slot *slot = clr_slot_find(workspace, name, length);
     if (slot && name[length]) return claret_table_find(slot->table, name + length + 1);
-    return slot && slot->value.kind == CLARET_VALUE_ARRAY ? (claret_array *)slot->value.as.array
-                                                          : NULL;
+    claret_value value = slot ? clr_slot_value(slot) : (claret_value){0};
+    return value.kind == CLARET_VALUE_ARRAY ? (claret_array *)value.as.array : NULL;
 }
 
 claret_table *claret_workspace_find_table(const claret_workspace *workspace, const char *name)
@@ -262,6 +299,6 @@ claret_table *claret_workspace_find_table(const claret_workspace *workspace, con
 const char *claret_workspace_name(const claret_workspace *workspace, size_t index)
 {
     for (const clr_slot *slot = workspace ? workspace->slots : NULL; slot; slot = slot->hh.next)
-        if ((slot->table || slot->value.kind) && !index--) return slot->name;
+        if (clr_slot_value(slot).kind && !index--) return slot->name;
     return NULL;
 }

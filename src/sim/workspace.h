@@ -9,8 +9,10 @@
 /* What one name means: a value, a table, or nothing. A slot lasts as long as its workspace, so a
  * plan finds it once. */
 typedef struct clr_slot {
-    claret_value value;
+    claret_value value; /* read it with clr_slot_value */
     claret_table *table;
+    clr_follower *follower; /* in place of `value`, for an array that was made for each row */
+    claret_table *followed; /* the table of those rows */
     bool is_promised_cells; /* during a plan's check: the table will have been binned */
     UT_hash_handle hh;
     char name[];
@@ -24,12 +26,33 @@ struct claret_workspace {
     uint64_t lookups; /* in `built`, so far */
 };
 
+static inline claret_value clr_slot_value(const clr_slot *slot)
+{
+    if (slot->table) return claret_value_int(slot->table->columns.length);
+    if (!slot->follower) return slot->value;
+    return slot->follower->array ? claret_value_array(slot->follower->array) : (claret_value){0};
+}
+
+/* Whether it was made for each row of a table, and no longer has a value for each. */
+static inline bool clr_slot_lacks_rows(const clr_slot *slot)
+{
+    return slot->follower && !clr_has_each_row(slot->follower->array, slot->followed);
+}
+
+#define CLR_LACKS_ROWS                                                                             \
+    "%s was made for each row of a table, and has no value for the rows that have come since; "    \
+    "assign it again, or make it a column"
+
 /* NULL when there is none. */
 clr_slot *clr_slot_find(const claret_workspace *workspace, const char *name, size_t length);
 /* Makes an empty one when there is none. */
 CLARET_MUST_USE claret_status clr_slot_get(clr_slot **out, claret_workspace *workspace,
                                            const char *name, size_t length);
 CLARET_MUST_USE claret_status clr_slot_set(clr_slot *slot, claret_value value);
+/* Makes its array follow the table's rows, if it has a value for each. */
+CLARET_MUST_USE claret_status clr_slot_follow(clr_slot *slot, claret_table *table);
+/* Says why the slot, which may be NULL, has no value for a step. */
+claret_status clr_fail_no_value(const clr_slot *slot, const char *name);
 /* Says that the slot has no table. */
 claret_status clr_fail_no_table(const char *name, size_t length);
 

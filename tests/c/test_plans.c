@@ -152,8 +152,10 @@ TEST(arguments_come_from_the_nearest_place)
         s.plan, add, STEP(.bind = CLARET_STRINGS("n = p", "a=p.a", "amount=k"), .round_up = true)));
     OK(claret_plan_add_kernel(s.plan, add, STEP(.table = "p")));
     SET(s, "k", 100);
-    SET(s, "a", 0); /* the table's comes first */
     OK(claret_plan_run(s.plan, 1));
+    SET(s, "a", 0);
+    FAILS(CLARET_ERROR_NAME, "a has a meaning both in table p and in the workspace",
+          claret_plan_run(s.plan, 1));
     assert_column(s.table, "a", 1111, 1112, 1113);
     free_scene(&s);
 }
@@ -200,7 +202,7 @@ TEST(texts_assign_columns_arrays_and_numbers)
     OK(claret_plan_add_sort(s.plan, "a", STEP(.table = "p", .descending = true)));
     SET(s, "t", 10);
     OK(claret_plan_run(s.plan, 1));
-    assert_ints(claret_workspace_find(s.workspace, "old"), 1, 2, 3);
+    assert_ints(claret_workspace_find(s.workspace, "old"), 3, 1);
     assert_column(s.table, "a", 13, 11);
     OK(claret_plan_run(s.plan, 1));
     assert_ints(claret_workspace_find(s.workspace, "old"), 13, 11);

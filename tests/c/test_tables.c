@@ -147,12 +147,31 @@ TEST(a_refused_call_changes_nothing)
     claret_table_release(other);
 }
 
+TEST(a_replaced_column_keeps_its_values_and_refuses_writes)
+{
+    claret_table *table = small_table();
+    claret_array *a = claret_array_retain(claret_table_find(table, "a"));
+    OK(claret_table_set_column(table, "a", CLARET_VALUE(claret_table_find(table, "b"))));
+    OK(claret_table_set_column(table, "b", CLARET_VALUE(a)));
+    FAILS(CLARET_ERROR_VALUE, "its table has replaced",
+          claret_array_write(a, INTS(0, 0, 0, 0), NULL, NULL));
+    assert_false(claret_array_is_writable(a));
+    claret_array_release(a);
+    /* The pool gives the old memory to the next column, which must take writes. */
+    OK(claret_table_sort(table, "b", CLARET_NO_ARGS, NULL));
+    OK(claret_table_update(table, "a += 1; b += 1", CLARET_NO_ARGS));
+    assert_column(table, "a", 21, 41, 31, 11);
+    assert_column(table, "b", 2, 2, 3, 4);
+    claret_table_release(table);
+}
+
 static claret_status change(claret_table *table, int how)
 {
     switch (how) {
     case 0: return claret_table_merge(table, table);
     case 1: return claret_table_sort(table, "a", CLARET_NO_ARGS, NULL);
     case 2: return claret_table_remove(NULL, table, "a == k", ARGS(ARG("k", 1)));
+    case 5: return claret_table_set_column(table, "a", CLARET_VALUE(5));
     case 3: return claret_table_set_rows(table, 0, 2, ARGS(ARG("a", 5), ARG("b", 6)));
     default: return claret_table_update(table, "c = a; a = b; b = c", CLARET_NO_ARGS);
     }
@@ -160,7 +179,7 @@ static claret_status change(claret_table *table, int how)
 
 TEST(a_call_without_memory_changes_nothing)
 {
-    for (int how = 0; how < 5; how++) {
+    for (int how = 0; how < 6; how++) {
         long failures = 0;
         /* The first round builds the kernels, and fails nothing. */
         for (long allowed = 0; !allowed || allocations_left <= 0 || allowed == 1; allowed++) {
@@ -241,6 +260,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(rows_are_merged_resized_got_and_set),
         cmocka_unit_test(texts_see_columns_and_assign_them),
         cmocka_unit_test(a_refused_call_changes_nothing),
+        cmocka_unit_test(a_replaced_column_keeps_its_values_and_refuses_writes),
         cmocka_unit_test(a_call_without_memory_changes_nothing),
         cmocka_unit_test(columns_of_every_size_follow_a_sort),
         cmocka_unit_test(a_saved_table_keeps_its_order_and_dtypes),

@@ -80,7 +80,10 @@ void test_tables(void)
 {
     claret_table *table = create();
     int64_t each = rows_before(size) / size, extra = rows_before(size) % size;
+    claret_array *old = claret_array_retain(claret_table_find(table, "id"));
     OK(claret_mpi_rebalance(group, table));
+    REQUIRE(!claret_array_size(old) || !claret_array_is_writable(old));
+    claret_array_release(old);
     REQUIRE(claret_table_length(table) == each + (rank < extra));
     const int64_t *ids = fetched(claret_table_find(table, "id"));
     for (int64_t i = 0; i < claret_table_length(table); i++)
