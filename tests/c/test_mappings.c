@@ -157,7 +157,8 @@ TEST(work_on_a_copy_of_a_mapped_view_is_refused_before_it_begins)
     claret_mapping *mapping = new_mapping(array, CLARET_ACCESS_READ);
     uint64_t commands = queue_stats(shared_queue()).commands;
     FAILS(CLARET_ERROR_VALUE, "mapped for reading",
-          claret_launch(both, shared_queue(), ARGS(NEXT(other), NEXT(odd)), NULL));
+          claret_launch(both, shared_queue(), ARGS(NEXT(other), NEXT(odd)),
+                        LAUNCH_OPTIONS(.global = CLARET_SHAPE(1))));
     FAILS(CLARET_ERROR_VALUE, "mapped for reading",
           claret_array_write(odd, (int32_t[2]){0}, NULL, TRANSFER_OPTIONS(.no_wait = true)));
     assert_int_equal(queue_stats(shared_queue()).commands, commands);

@@ -250,6 +250,26 @@ def test_an_array_that_only_has_the_tables_length_stays(space, table, text, foll
     same(space["w"], before[::-1] if follows else before)
 
 
+def test_values_follow_any_run_of_changes(rng):
+    space = claret.Workspace()
+    table = space["p"] = claret.ParticleTable({"x": rng.integers(0, 999, 3000, "i4")})
+    make = claret.Plan(space).eval("w = 10*x", table="p")
+    make.run()
+    for _ in range(40):
+        k = int(rng.integers(2, 40))
+        match rng.integers(4):
+            case 0:
+                table.sort("x % k", k=k)
+            case 1:
+                table.remove("x % k == 1", k=k)
+            case 2:
+                table.resize(max(len(table) - k, 0))
+            case 3:
+                table.append(x=rng.integers(0, 999, 10 * k, "i4"))
+                make.run()
+        same(space["w"], 10 * table["x"].get())
+
+
 def test_new_rows_have_no_value_until_it_is_made_again(space, table):
     make = claret.Plan(space).eval("w = 10*x", table="p")
     use = claret.Plan(space).eval("y = w", table="p")

@@ -149,6 +149,7 @@ def test_a_kernel_that_crashes_a_cpu_device_is_reported():
         ("run k.cl saxpy a=1 x=wide.npy y.npy", 1, "holds float64; --cast"),
         ("run k.cl saxpy a=1 x=huge.txt y=short.npy", 1, "x holds a value that float32 cannot"),
         ("run k.cl saxpy a=1 x.npy y=short.npy", 2, "x and y differ in size"),
+        ("run k.cl saxpy a=1 x.npy y.npy --offset 1", 1, "give a global size"),
         ("run k.cl saxpy a=1 x.npy y.npy --global 3x", 2, "neither extents"),
         ("run k.cl saxpy a=1 x.npy y.npy --local 2", 1, "not a multiple"),
         ("run k.cl saxpy a=1 x.npy y.npy --result a", 2, "names no array"),
