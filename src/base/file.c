@@ -18,21 +18,35 @@ void clr_error_record_errno(const char *action, const char *path)
     clr_error_set_errno(number);
 }
 
-claret_status clr_file_read(clr_text *text, const char *path, size_t limit)
+static claret_status after_failed_read(const char *path, claret_status (*on_signal)(void))
 {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream) return clr_fail_errno("read", path);
+    if (errno != EINTR) return clr_fail_errno("read", path);
+    return on_signal ? on_signal() : CLARET_OK;
+}
+
+claret_status clr_file_read_checked(clr_text *text, const char *path, size_t limit,
+                                    claret_status (*on_signal)(void))
+{
+    int descriptor;
+    while ((descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        CLR_TRY(after_failed_read(path, on_signal));
     char chunk[16384];
-    size_t total = 0, got;
-    while (total <= limit && !text->failed && (got = fread(chunk, 1, sizeof chunk, stream)) > 0) {
-        clr_text_add_bytes(text, chunk, got);
-        total += got;
+    size_t total = 0;
+    claret_status status = CLARET_OK;
+    for (ssize_t got; !status && total <= limit && (got = read(descriptor, chunk, sizeof chunk));) {
+        if (got > 0) clr_text_add_bytes(text, chunk, (size_t)got);
+        if (got > 0) total += (size_t)got;
+        status = got > 0 ? clr_text_status(text) : after_failed_read(path, on_signal);
     }
-    claret_status status = ferror(stream) ? clr_fail_errno("read", path) : clr_text_status(text);
-    fclose(stream);
+    close(descriptor);
     if (!status && total > limit)
         return clr_fail(CLARET_ERROR_LIMIT, "%s is longer than %zu bytes", path, limit);
     return status;
+}
+
+claret_status clr_file_read(clr_text *text, const char *path, size_t limit)
+{
+    return clr_file_read_checked(text, path, limit, NULL);
 }
 
 static size_t folder_length(const char *path)
@@ -41,10 +55,26 @@ static size_t folder_length(const char *path)
     return slash ? (size_t)(slash + 1 - path) : 0;
 }
 
-/* Not mkstemp, whose files ignore the umask. */
-static int create_temporary(char *name, size_t size, const char *path)
+static int open_folder_of(const char *path, int flags)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)folder_length(path), path);
+    return open(folder, flags | O_CLOEXEC, 0666);
+}
+
+static bool link_unnamed(int descriptor, const char *name)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Gives the file `unnamed` a temporary name; if that is negative, creates a file with one. Returns
+ * the descriptor, or -1. Not mkstemp, whose files ignore the umask. */
+static int name_temporary(clr_new_file *file, int unnamed)
 {
     static atomic_uint counter;
+    const char *path = file->path;
     size_t longest = folder_length(path) + NAME_MAX - strlen(".XXXXXXXX.tmp");
     size_t kept = CLR_MIN(strlen(path), longest);
     while (kept && ((unsigned char)path[kept] & 0xc0) == 0x80) /* not within a character */
@@ -54,10 +84,15 @@ static int create_temporary(char *name, size_t size, const char *path)
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         unsigned tag = ((unsigned)getpid() * 2654435761U) ^ ((unsigned)now.tv_nsec + counter++);
-        snprintf(name, size, "%.*s.%08x.tmp", (int)kept, path, tag);
-        descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        snprintf(file->temporary, kept + sizeof ".XXXXXXXX.tmp", "%.*s.%08x.tmp", (int)kept, path,
+                 tag);
+        if (unnamed < 0)
+            descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        else if (link_unnamed(unnamed, file->temporary))
+            descriptor = unnamed;
         if (descriptor < 0 && errno != EEXIST) break;
     }
+    if (descriptor < 0) *file->temporary = '\0';
     return descriptor;
 }
 
@@ -78,10 +113,12 @@ static void copy_rights(int descriptor, const struct stat *old)
 
 static claret_status open_temporary(clr_new_file *file, const struct stat *old)
 {
-    size_t size = strlen(file->path) + sizeof ".XXXXXXXX.tmp";
-    file->temporary = clr_alloc(size);
+    file->temporary = clr_alloc_zeroed(strlen(file->path) + sizeof ".XXXXXXXX.tmp", 1);
     if (!file->temporary) return CLARET_ERROR_MEMORY;
-    int descriptor = create_temporary(file->temporary, size, file->path);
+    /* Only /proc lets an ordinary user give a name to an unnamed file. */
+    int descriptor =
+        access("/proc/self/fd", X_OK) ? -1 : open_folder_of(file->path, O_TMPFILE | O_RDWR);
+    if (descriptor < 0) descriptor = name_temporary(file, -1);
     if (descriptor < 0)
         return clr_fail_errno(old ? "write a replacement beside" : "write", file->path);
     if (old) copy_rights(descriptor, old);
@@ -135,9 +172,7 @@ claret_status clr_new_file_open(clr_new_file *file, const char *path)
 /* Some file systems cannot, and a power cut then leaves the old file, which is whole too. */
 static void sync_folder_of(const char *path)
 {
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)folder_length(path), path);
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = open_folder_of(path, O_RDONLY | O_DIRECTORY);
     if (descriptor < 0) return;
     fsync(descriptor);
     close(descriptor);
@@ -148,9 +183,14 @@ claret_status clr_new_file_close(clr_new_file *file, claret_status status, bool 
     if (!status && (fflush(file->stream) != 0 || ferror(file->stream) ||
                     (durable && file->temporary && fsync(fileno(file->stream)) != 0)))
         status = clr_fail_errno("write", file->path);
+    /* A link cannot replace a file, so then the new one has a temporary name for an instant. */
+    int descriptor = fileno(file->stream);
+    if (!status && file->temporary && !*file->temporary && !link_unnamed(descriptor, file->path) &&
+        (errno != EEXIST || name_temporary(file, descriptor) < 0))
+        status = clr_fail_errno("write", file->path);
     if (fclose(file->stream) != 0 && !status) status = clr_fail_errno("write", file->path);
     if (file->temporary) {
-        if (!status && rename(file->temporary, file->path) != 0)
+        if (!status && *file->temporary && rename(file->temporary, file->path) != 0)
             status = clr_fail_errno("replace", file->path);
         if (status) unlink(file->temporary);
         if (!status && durable) sync_folder_of(file->path);

@@ -8,14 +8,19 @@
 
 /* Appends the file to `text`. One longer than `limit` bytes is a limit error. */
 CLARET_MUST_USE claret_status clr_file_read(clr_text *text, const char *path, size_t limit);
+/* The same. When a signal breaks into a wait for a pipe, a failure of `on_signal` ends the read. */
+CLARET_MUST_USE claret_status clr_file_read_checked(clr_text *text, const char *path, size_t limit,
+                                                    claret_status (*on_signal)(void));
 
 /* A file written beside its path and renamed over it, so that a reader sees the old or the new. */
 typedef struct clr_new_file {
     FILE *stream;
-    char *path, *temporary;
+    char *path;
+    char *temporary; /* NULL for a pipe or a device, and empty while the file has no name */
 } clr_new_file;
 
-/* Temporary files are named PATH.XXXXXXXX.tmp. */
+/* The file has no name until it is whole, so that a process that dies leaves nothing. On a file
+ * system that cannot do that, it is PATH.XXXXXXXX.tmp. */
 CLARET_MUST_USE claret_status clr_new_file_open(clr_new_file *file, const char *path);
 /* Closes the file. It replaces the old one only when `status` and every write were good;
  * `durable` also makes it survive a power cut. Returns the first failure. */
