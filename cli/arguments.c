@@ -14,6 +14,7 @@ static const char load_help[] =
     "  --separator WHICH    space, tab, ',', ';' or '|' (default: found from the rows)\n"
     "  --decimal MARK       '.' or ',' (default: found from the rows)\n"
     "  --missing            read empty and NA cells as NaN\n"
+    "  --comments MARKS     what starts a comment, such as '#', or none (default: # % ! //)\n"
     "  --dtype TYPE         such as float32 or int64 (default: float64)\n"
     "  --limit MIB          the largest file or unpacked array (default: half the memory)\n";
 
@@ -62,6 +63,7 @@ static int read_load_words(claret_load_options *load, const load_words *words)
 {
     load->size = sizeof *load;
     load->missing = words->missing != NULL;
+    if (load->comments && strcmp(load->comments, "none") == 0) load->comments = "";
     if (words->lines) CLI_TRY(read_lines(load, words->lines));
     if (words->separator) CLI_TRY(read_mark(&load->separator, words->separator, "--separator"));
     if (words->decimal) CLI_TRY(read_mark(&load->decimal, words->decimal, "--decimal"));
@@ -165,6 +167,7 @@ int cli_parse_with_lists(int *argc, char **argv, const cli_syntax *syntax, const
         {"--separator", NULL, &words.separator, true},
         {"--decimal", NULL, &words.decimal, true},
         {"--missing", NULL, &words.missing, false},
+        {"--comments", NULL, &syntax->load->comments, true},
         {"--dtype", NULL, &words.dtype, true},
         {"--limit", NULL, &words.limit, true},
         {0},

@@ -37,6 +37,18 @@ static claim claim_of(const cli_input *input, const char *name)
     return own_name ? FILE_NAME : NO_CLAIM;
 }
 
+const char *cli_name_within(const cli_input *input, const char *name)
+{
+    const claret_file_info *info = claret_file_describe(input->file);
+    claim strength = *name ? claim_of(input, name) : NO_CLAIM;
+    size_t entry;
+    if (strength == CONTENT && claret_file_find(&entry, input->file, name) == CLARET_ERROR_NAME)
+        return name + strlen(input->name) + 1;
+    if (strength == NO_CLAIM || strength == CONTENT) return name;
+    if (info->format == CLARET_FORMAT_TEXT) return "";
+    return info->count == 1 ? claret_file_entry_at(input->file, 0)->name : name;
+}
+
 static int refuse_clash(const char *name, const cli_input *a, const cli_input *b)
 {
     cli_complain("%s is ambiguous: it is in both %s and %s", name, a->word, b->word);

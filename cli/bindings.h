@@ -24,6 +24,10 @@ int cli_bindings_resolve(cli_bindings *bindings, const cli_uses *uses, cli_input
 int cli_bindings_load(cli_bindings *bindings, claret_queue *queue);
 void cli_bindings_free(cli_bindings *bindings);
 
+/* The entry's own name, for a result that is named as the text reads it from this table or archive:
+ * without the prefix in INPUT_ENTRY, and "" for a whole table. Any other name is unchanged. */
+const char *cli_name_within(const cli_input *input, const char *name);
+
 /* Tells the user, on standard error, which names each input gives. */
 void cli_list_names(cli_inputs inputs);
 

@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "bindings.h"
 #include "commands.h"
+#include "long_integers.h"
 #include "profile.h"
 #include "report.h"
 #include "results.h"
@@ -29,14 +30,16 @@ static const char help[] =
     "  claret eval 'q = s_c0; I = s_c1 - b_c1' s=sample.dat b=buffer.dat -o net.csv\n"
     "\n"
     "Options:\n"
-    "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv\n"
+    "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv, with .gz\n"
+    "                       for gzip; an input keeps what is not assigned\n"
     "  --compress           deflate an .npz\n"
+    "  --exact              compute with a table's long integers as integers, which may wrap\n"
     "  --device SPEC        an index, gpu, cpu, or part of a name (default: CLARET_DEVICE)\n"
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
     "  --                   end the options, before a text such as '-o' or '--x'\n";
 
 typedef struct job {
-    const char *text, *output, *device, *profile;
+    const char *text, *output, *device, *profile, *exact;
     claret_load_options load;
     claret_save_options save;
     cli_inputs inputs;
@@ -49,11 +52,10 @@ typedef struct job {
 static int read_command_line(job *work, int *argc, char **argv)
 {
     const char *compress = NULL;
-    const cli_option options[] = {{"--output", "-o", &work->output, true},
-                                  {"--compress", NULL, &compress, false},
-                                  {"--device", NULL, &work->device, true},
-                                  CLI_PROFILE_OPTION(&work->profile),
-                                  {0}};
+    const cli_option options[] = {
+        {"--output", "-o", &work->output, true}, {"--compress", NULL, &compress, false},
+        {"--exact", NULL, &work->exact, false},  {"--device", NULL, &work->device, true},
+        CLI_PROFILE_OPTION(&work->profile),      {0}};
     CLI_TRY(cli_parse(argc, argv, &(cli_syntax){help, options, &work->load, true}));
     if (*argc < 2) return cli_misuse("eval needs a text to evaluate; see 'claret eval --help'");
     work->text = argv[1];
@@ -62,16 +64,35 @@ static int read_command_line(job *work, int *argc, char **argv)
 }
 
 /* When only the last value is wanted, claret_eval can fuse the names before it away. */
-static claret_status evaluate(job *work)
+static claret_status evaluate(claret_bundle **results, const job *work,
+                              const cli_bindings *bindings)
 {
-    claret_args args = {work->bindings.count, work->bindings.args};
+    claret_args args = {bindings->count, bindings->args};
     if (!work->uses.ends_with_value || work->save.format == CLARET_FORMAT_NPZ)
-        return claret_eval_all(&work->results, work->queue, work->text, args);
+        return claret_eval_all(results, work->queue, work->text, args);
     claret_array *value;
     claret_status status = claret_eval(&value, work->queue, work->text, args);
-    if (!status) status = claret_bundle_create(&work->results);
-    if (!status) status = claret_bundle_set(work->results, "", value);
+    if (!status) status = claret_bundle_create(results);
+    if (!status) status = claret_bundle_set(*results, "", value);
     claret_array_release(value);
+    return status;
+}
+
+/* A text that fails with floats, as one that shifts them does, can be read in only one way. */
+static int compare_with_floats(const job *work)
+{
+    const char *name = cli_find_long_integers(&work->bindings);
+    if (!name || work->exact || work->load.dtype) return CLI_OK;
+    cli_bindings floats;
+    claret_bundle *results = NULL;
+    int status = cli_bindings_resolve(&floats, &work->uses, work->inputs);
+    if (!status) status = cli_bindings_load(&floats, work->queue);
+    if (!status) status = cli_round_long_integers(&floats);
+    claret_status failure = status ? CLARET_OK : evaluate(&results, work, &floats);
+    if (failure == CLARET_ERROR_MEMORY) status = cli_check(failure);
+    if (!status && !failure) status = cli_check_agreement(work->results, results, name);
+    claret_bundle_release(results);
+    cli_bindings_free(&floats);
     return status;
 }
 
@@ -80,7 +101,7 @@ static int deliver(const job *work)
     if (!claret_bundle_count(work->results))
         return cli_fail("the text has no result: names that start with an underscore are dropped");
     if (!work->output) return cli_print_results(work->results);
-    CLI_TRY(cli_check(claret_save(work->output, work->results, &work->save)));
+    CLI_TRY(cli_save_results(work->output, work->results, work->save, work->inputs));
     const claret_array *value = claret_bundle_find(work->results, "");
     return value && !claret_array_ndim(value) ? cli_print_array(value) : CLI_OK;
 }
@@ -96,8 +117,11 @@ static int run(job *work, int argc, char **argv)
                                                        .profile = work->profile != NULL))));
     cli_warn_of_tuning(claret_queue_device(work->queue));
     CLI_TRY(cli_bindings_load(&work->bindings, work->queue));
-    claret_status status = evaluate(work);
-    if (!cli_check(status)) return deliver(work);
+    claret_status status = evaluate(&work->results, work, &work->bindings);
+    if (!cli_check(status)) {
+        CLI_TRY(compare_with_floats(work));
+        return deliver(work);
+    }
     if (status == CLARET_ERROR_NAME) cli_list_names(work->inputs);
     return CLI_FAILED;
 }

@@ -60,12 +60,14 @@ static claret_value read_number(const char *text)
     return value.kind ? value : read_inexact(text);
 }
 
-/* The file's name without its folder and extension, made an identifier. */
+/* The file's name without its folder and extensions, as in .csv.gz, made an identifier. */
 static char *name_from_path(const char *path)
 {
     const char *slash = strrchr(path, '/'), *start = slash ? slash + 1 : path;
-    const char *dot = strrchr(start, '.');
-    int length = dot && dot != start ? (int)(dot - start) : (int)strlen(start);
+    int length = (int)strlen(start);
+    if (length > 3 && strcasecmp(start + length - 3, ".gz") == 0) length -= 3;
+    const char *dot = memrchr(start, '.', (size_t)length);
+    if (dot && dot != start) length = (int)(dot - start);
     char *name;
     if (asprintf(&name, "%s%.*s", isdigit((unsigned char)*start) ? "_" : "", length, start) < 0)
         return NULL;
@@ -80,7 +82,15 @@ int cli_input_read(cli_input *input, const char *path, const claret_load_options
     if (strcmp(path, "-") == 0) path = "/dev/stdin";
     input->name = name_from_path(path);
     if (!input->name) return cli_out_of_memory();
+    stat(path, &input->identity);
     return cli_check(claret_file_read(&input->file, path, load));
+}
+
+bool cli_input_is_file(const cli_input *input, const char *path)
+{
+    struct stat other;
+    return S_ISREG(input->identity.st_mode) && stat(path, &other) == 0 &&
+           other.st_dev == input->identity.st_dev && other.st_ino == input->identity.st_ino;
 }
 
 static bool exists(const char *path)

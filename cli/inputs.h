@@ -4,6 +4,7 @@
 #define CLI_INPUTS_H
 
 #include <claret/claret.h>
+#include <sys/stat.h>
 
 typedef struct cli_input {
     const char *word;  /* as typed */
@@ -11,6 +12,7 @@ typedef struct cli_input {
     bool named;        /* by NAME= */
     claret_file *file; /* NULL for a number */
     claret_value number;
+    struct stat identity; /* of the file */
 } cli_input;
 
 /* Reads [NAME=]FILE or NAME=NUMBER. Free the input, also after a failure. */
@@ -18,6 +20,8 @@ int cli_input_parse(cli_input *input, const char *word, const claret_load_option
 /* The same, for a word that can only be a path. */
 int cli_input_read(cli_input *input, const char *path, const claret_load_options *load);
 void cli_input_free(cli_input *input);
+/* Whether the input was read from the ordinary file at this path, under whatever name. */
+bool cli_input_is_file(const cli_input *input, const char *path);
 
 typedef struct cli_inputs {
     cli_input *items;

@@ -1,8 +1,8 @@
 #include "bench.h"
 #include "commands.h"
 #include "report.h"
+#include "signals.h"
 
-#include <signal.h>
 #include <string.h>
 
 static const char help[] =
@@ -62,13 +62,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* A write then fails instead, and a half-written file is removed. */
-    signal(SIGPIPE, SIG_IGN);
-    /* Not ignored, since Intel's runtime gives it a handler that reports a crash. */
-    sigset_t too_large;
-    sigemptyset(&too_large);
-    sigaddset(&too_large, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &too_large, NULL);
+    cli_prepare_signals();
     int status = run(argc, argv);
     return status == CLI_OK || status == CLI_DONE ? cli_check_output() : status;
 }

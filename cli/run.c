@@ -18,7 +18,7 @@ static const char help[] =
     "\n"
     "Runs one kernel, and prints or saves the arrays that it may write: its global pointers that\n"
     "are not const. Operands give the parameters of their names, as in 'claret eval'. A vector is\n"
-    "NAME=1,2,3, and local memory is NAME=ELEMENTS. The input files do not change.\n"
+    "NAME=1,2,3, and local memory is NAME=ELEMENTS. Only -o changes a file.\n"
     "\n"
     "Examples:\n"
     "  claret run saxpy.cl saxpy a=2.5 x.npy y.npy -o z.npy\n"
@@ -34,7 +34,8 @@ static const char help[] =
     "  --round-up           round the global size up to whole groups\n"
     "  --cast               convert .npy and .npz arrays to the parameters' types, as tables are\n"
     "  --result NAME        print or save only this array; may be repeated\n"
-    "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv\n"
+    "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv, with .gz\n"
+    "                       for gzip; an input keeps what is not written\n"
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
     "  --compress           deflate an .npz\n" CLI_PROGRAM_HELP;
 
@@ -228,7 +229,8 @@ static int launch(const job *work)
 
 static int deliver(const job *work)
 {
-    if (work->output) return cli_check(claret_save(work->output, work->results, &work->save));
+    if (work->output)
+        return cli_save_results(work->output, work->results, work->save, work->call.inputs);
     if (claret_bundle_count(work->results) != 1) return cli_print_results(work->results);
     return cli_print_array(claret_bundle_array(work->results, 0));
 }

@@ -149,11 +149,8 @@ int cli_call_bind(cli_call *call, size_t count, char **words, const claret_load_
     for (call->count = 0; call->count < parameters; call->count++)
         call->arguments[call->count].parameter = claret_kernel_parameter(call->kernel, call->count);
     CLI_TRY(bind_vectors(call, &count, words));
-    cli_inputs inputs;
-    int status = cli_inputs_parse(&inputs, count, words, load);
-    if (!status) status = bind_inputs(call, inputs);
-    cli_inputs_free(inputs);
-    return status;
+    CLI_TRY(cli_inputs_parse(&call->inputs, count, words, load));
+    return bind_inputs(call, call->inputs);
 }
 
 void cli_call_free(cli_call *call)
@@ -163,5 +160,6 @@ void cli_call_free(cli_call *call)
         free(call->arguments[i].bytes);
     }
     free(call->arguments);
+    cli_inputs_free(call->inputs);
     claret_kernel_release(call->kernel);
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_RUN_ARGUMENTS_H
 #define CLI_RUN_ARGUMENTS_H
 
+#include "inputs.h"
 #include "run_arrays.h"
 
 typedef struct cli_argument {
@@ -17,6 +18,7 @@ typedef struct cli_call {
     bool cast;
     cli_argument *arguments; /* one for each parameter */
     size_t count;
+    cli_inputs inputs;
 } cli_call;
 
 /* Gives the parameters what the words name. Free the call, also after a failure. */

@@ -1,5 +1,6 @@
 /* Files of arrays: NumPy's .npy and .npz, and text tables. A file's format is found from its
- * content when reading, and from its extension when writing. No call follows the locale. */
+ * content when reading, and from its extension when writing; either may be gzip. No call follows
+ * the locale. */
 #ifndef CLARET_IO_H
 #define CLARET_IO_H
 
@@ -26,10 +27,11 @@ typedef struct claret_load_options {
     char separator;               /* ' ' is any run of spaces and tabs */
     char decimal;                 /* '.' or ',' */
     bool missing;                 /* empty and NA cells are NaN, instead of errors */
+    const char *comments;         /* the marks that start one; "" for none; default: # % ! and // */
 } claret_load_options;
 
 /* Every array of a file: an .npy's under the name "data", an .npz's members, or a table's columns
- * of numbers under their names and then as c0, c1, ... */
+ * of numbers under their names or headings and then as c0, c1, ... */
 CLARET_CALL claret_load(claret_bundle **out, claret_queue *queue, const char *path,
                         const claret_load_options *options);
 /* A file as one array: an .npy, an .npz of one member, or a table as rows by columns. A table of
@@ -37,27 +39,30 @@ CLARET_CALL claret_load(claret_bundle **out, claret_queue *queue, const char *pa
 CLARET_CALL claret_load_array(claret_array **out, claret_queue *queue, const char *path,
                               const claret_load_options *options);
 
+/* A file in host memory, to look at without a device or to load in part. */
+typedef struct claret_file claret_file;
+
 typedef struct claret_save_options {
     size_t size;
     claret_file_format format; /* default: by the path's extension */
     bool compress;             /* an .npz's members */
+    const claret_file *keep;   /* a table or an .npz: all of it that the arrays do not replace */
 } claret_save_options;
 
 /* An .npy takes one array, and a table takes arrays of one length, side by side. Among other
- * names, "" is written as "result". After a failure any old file is as it was. */
+ * names, "" is written as "result". Only an .npz gets a name c0, c1, ... that repeats an earlier
+ * array, as those of claret_load do. After a failure or an interrupt any old file is as it was. */
 CLARET_CALL claret_save(const char *path, const claret_bundle *bundle,
                         const claret_save_options *options);
 CLARET_CALL claret_save_array(const char *path, const claret_array *array,
                               const claret_save_options *options);
-/* By the extension, in any letter case: .npy, .npz, .txt or .dat, .csv, .tsv. */
+/* By the extension, in any letter case: .npy, .npz, .txt or .dat, .csv, .tsv; and .gz after any but
+ * .npz. */
 CLARET_CALL claret_file_format_for_path(claret_file_format *out, const char *path);
 
 /* Every element, with digits that read back to the same value. A line holds one element of a
  * vector, or one row; blank lines part the matrices of more dimensions. */
 CLARET_CALL claret_array_print(FILE *stream, const claret_array *array);
-
-/* A file in host memory, to look at without a device or to load in part. */
-typedef struct claret_file claret_file;
 
 /* The file owns both structs, and later releases may append fields. */
 typedef struct claret_file_info {
@@ -86,8 +91,8 @@ CLARET_API void claret_file_release(claret_file *file);
 CLARET_API const claret_file_info *claret_file_describe(const claret_file *file);
 /* NULL past the end. */
 CLARET_API const claret_file_entry *claret_file_entry_at(const claret_file *file, size_t index);
-/* Every column is also found as c0, c1, ... A name that no entry has is a name error, and one that
- * two have is a format error. */
+/* Every column is also found as c0, c1, ..., unless another is headed so. A name that no entry has
+ * is a name error, and one that two have is a format error. */
 CLARET_CALL claret_file_find(size_t *index, const claret_file *file, const char *name);
 
 CLARET_CALL claret_file_load(claret_array **out, claret_queue *queue, const claret_file *file,

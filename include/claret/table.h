@@ -168,7 +168,8 @@ CLARET_CALL claret_table_bin(claret_table *table, const claret_bin_options *opti
 /* Waits for `outside`. */
 CLARET_CALL claret_table_count_outside(int64_t *count, const claret_table *table);
 
-/* A plain .npz with a member for each column, in order. After a failure any old file is whole. */
+/* The columns, in order, as claret_save writes them; an .npz when the extension names no format.
+ * After a failure any old file is whole. */
 CLARET_CALL claret_table_save(const char *path, const claret_table *table,
                               const claret_save_options *options);
 /* Any file of claret_load whose arrays are columns of one length. The default precision is that of

@@ -636,6 +636,7 @@ def load(
     decimal: str | None = None,
     missing: bool = False,
     limit: int | None = None,
+    comments: str | None = None,
 ) -> Any: ...
 def load_all(
     path: _Path,
@@ -649,6 +650,7 @@ def load_all(
     decimal: str | None = None,
     missing: bool = False,
     limit: int | None = None,
+    comments: str | None = None,
 ) -> dict[str, Array]: ...
 def save(path: _Path, data: _Operand | dict[str, Any], *, compress: bool = False) -> None: ...
 def arange(

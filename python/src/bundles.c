@@ -11,8 +11,9 @@ static PyObject *dict_of(py_call *call, claret_bundle *bundle)
     if (!py_hold(call, release_bundle, bundle)) return NULL;
     PyObject *dict = py_hold_object(call, PyDict_New());
     for (size_t i = 0; dict && i < claret_bundle_count(bundle); i++) {
-        PyObject *name =
-            py_hold_object(call, PyUnicode_DecodeFSDefault(claret_bundle_name(bundle, i)));
+        const char *text = claret_bundle_name(bundle, i); /* a file's need not be UTF-8 */
+        PyObject *name = py_hold_object(
+            call, PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace"));
         PyObject *array =
             name ? py_hold_object(
                        call, py_result(call, claret_array_retain(claret_bundle_array(bundle, i))))
@@ -68,7 +69,7 @@ static char character(py_call *call, PyObject *object)
 
 #define LOAD_PARAMETERS                                                                            \
     "path, *, device=None, dtype=None, columns=None, first_line=None, last_line=None, "            \
-    "separator=None, decimal=None, missing=False, limit=None"
+    "separator=None, decimal=None, missing=False, limit=None, comments=None"
 
 static claret_load_options load_options(py_call *call)
 {
@@ -81,6 +82,7 @@ static claret_load_options load_options(py_call *call)
     options.decimal = character(call, ARG(7));
     options.missing = py_flag(call, ARG(8), false);
     options.limit = py_natural(call, ARG(9), 0);
+    options.comments = py_text(call, ARG(10), NULL);
     return options;
 }
 
@@ -142,9 +144,9 @@ static claret_bundle *bundle_of(py_call *call, PyObject *dict)
     return bundle;
 }
 
-PY_DEFINE(
-    save, "path, data, *, compress=False",
-    "Writes an array, or a dict of them, as .npy, .npz, .txt, .csv or .tsv, by the extension.")
+PY_DEFINE(save, "path, data, *, compress=False",
+          "Writes an array, or a dict of them, as .npy, .npz, .txt, .csv or .tsv, by the "
+          "extension; .gz after it compresses.")
 {
     const char *path = py_path(call, ARG(0));
     claret_save_options options = {sizeof options, .compress = py_flag(call, ARG(2), false)};

@@ -92,7 +92,9 @@ PY_DEFINE(load, "cls, /, path, *, real=None, capacity=0, device=None",
     NEW_TABLE(ARG(0), PY_RUN, claret_table_load(&made, queue, path, &options));
 }
 
-PY_DEFINE(save, "self, /, path, *, compress=False", "Writes a plain .npz, whole or not at all.")
+PY_DEFINE(
+    save, "self, /, path, *, compress=False",
+    "Writes the columns in the format of the extension, or else as an .npz; whole or not at all.")
 {
     claret_table *table = own_table(call);
     const char *path = py_path(call, ARG(1));

@@ -5,7 +5,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 /* The length of the quoted text at the start, with its quotes; 0 when there is none. */
 static size_t quoted_length(clr_span text)
@@ -21,14 +20,14 @@ static size_t quoted_length(clr_span text)
 
 static bool separates(char c, char separator)
 {
-    return c == separator || (separator == ' ' && c == '\t');
+    return c == separator || (separator == ' ' && clr_is_blank(c));
 }
 
 bool clr_cells_next(clr_cells *cells, clr_cell *cell)
 {
     clr_span rest = cells->rest;
     char separator = cells->separator;
-    while (rest.length && (*rest.at == ' ' || (*rest.at == '\t' && separator != '\t')))
+    while (rest.length && clr_is_blank(*rest.at) && (*rest.at != '\t' || separator != '\t'))
         rest = clr_span_after(rest, 1);
     if (cells->done || (separator == ' ' && !rest.length)) return false;
 
@@ -39,9 +38,10 @@ bool clr_cells_next(clr_cells *cells, clr_cell *cell)
     cells->done = end == rest.length;
     cells->rest = clr_span_after(rest, end + !cells->done);
 
-    *cell = (clr_cell){clr_span_trim((clr_span){rest.at, end}), separator == ';'};
-    if (quoted && quoted == cell->text.length)
-        *cell = (clr_cell){clr_span_trim((clr_span){rest.at + 1, quoted - 2}), true};
+    clr_span raw = clr_span_trim((clr_span){rest.at, end});
+    *cell = (clr_cell){raw, raw, separator == ';' || separator == '\t'};
+    if (quoted && quoted == raw.length)
+        *cell = (clr_cell){clr_span_trim((clr_span){raw.at + 1, quoted - 2}), raw, true};
     return true;
 }
 
@@ -89,8 +89,7 @@ static bool take_sign(scanner *in)
 static bool take_thousands(scanner *in, char decimal, bool spaces)
 {
     char mark = peek(in);
-    bool groups = mark == (decimal == '.' ? ',' : '.') || mark == '\'' || mark == CLR_GROUP_SPACE ||
-                  (spaces && mark == ' ');
+    bool groups = mark == (decimal == '.' ? ',' : '.') || mark == '\'' || (spaces && mark == ' ');
     while (groups && peek(in) == mark) {
         skip(in);
         if (take_digits(in) != 3) return false;
@@ -145,13 +144,12 @@ static bool take_special(scanner *in)
 /* The point in 1.234e5 parts no thousands, whatever the other cells use. */
 static bool is_scientific(clr_span text)
 {
-    return text.length > 2 && text.at[1] == '.' && !memchr(text.at, ',', text.length) &&
-           (memchr(text.at, 'e', text.length) || memchr(text.at, 'E', text.length));
+    return text.length > 2 && text.at[1] == '.' && !clr_span_has(text, ',') &&
+           (clr_span_has(text, 'e') || clr_span_has(text, 'E'));
 }
 
-bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
+static bool take_number(clr_numeral *numeral, clr_cell cell, char decimal)
 {
-    if (cell.text.length + 2 > sizeof numeral->text) return false;
     numeral->length = numeral->decimals = 0;
     scanner in = {cell.text, numeral};
     take_sign(&in);
@@ -161,6 +159,41 @@ bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
     bool read = digits ? take_finite(&in, decimal, cell.spaced_groups) : take_special(&in);
     numeral->text[numeral->length] = '\0';
     return read;
+}
+
+/* The ASCII for a typographic sign, space or full-width digit at the start, which is then taken. */
+static char take_typographic(clr_span *text)
+{
+    static const char *const signs[] = {"-\xE2\x88\x92", "-\xE2\x80\x93", "'\xE2\x80\x99",
+                                        " \xE2\x80\x89", " \xE2\x80\xAF", " \xC2\xA0",
+                                        " \xA0",         "-\xEF\xBC\x8D", ".\xEF\xBC\x8E"};
+    char plain = 0;
+    size_t length = 3;
+    if (text->length >= 3 && clr_span_starts(*text, "\xEF\xBC") && (text->at[2] & 0xF0) == 0x90)
+        plain = (char)('0' + (text->at[2] & 0xF));
+    for (size_t i = 0; i < CLR_COUNT(signs) && !plain; i++) {
+        if (clr_span_starts(*text, signs[i] + 1)) plain = *signs[i];
+        length = strlen(signs[i] + 1);
+    }
+    if (plain) *text = clr_span_after(*text, length);
+    return plain;
+}
+
+bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
+{
+    char plain[sizeof numeral->text];
+    if (cell.text.length + 2 > sizeof plain) return false;
+    if (take_number(numeral, cell, decimal)) return true;
+    size_t length = 0;
+    for (clr_span rest = cell.text; rest.length; length++) {
+        plain[length] = *rest.at;
+        if (!(*rest.at & 0x80))
+            rest = clr_span_after(rest, 1);
+        else if (!(plain[length] = take_typographic(&rest)))
+            return false;
+    }
+    clr_cell ascii = {.text = clr_span_trim((clr_span){plain, length}), .spaced_groups = true};
+    return length && memcmp(plain, cell.text.at, length) && take_number(numeral, ascii, decimal);
 }
 
 /* Up to 15 digits and these powers are exact, so one operation on them rounds correctly. */
@@ -187,7 +220,7 @@ unsigned clr_cell_kind(clr_cell cell)
     if (!cell.text.length) return CLR_CELL_EMPTY;
     clr_numeral numeral;
     bool by_point = clr_cell_numeral(&numeral, cell, '.');
-    bool has_comma = memchr(cell.text.at, ',', cell.text.length) != NULL;
+    bool has_comma = clr_span_has(cell.text, ',');
     if (by_point && numeral.whole && !has_comma) return CLR_CELL_WHOLE;
     if (by_point && numeral.decimals > 3 && !has_comma) /* the usual case, in one pass */
         return is_scientific(clr_span_after(cell.text, strspn(numeral.text, "+-")))
@@ -217,19 +250,15 @@ bool clr_starts_with_sheet_error(clr_span text)
 bool clr_cell_is_spoilt(clr_cell cell)
 {
     size_t digits = 0, letters = 0, date_marks = 0;
-    bool fraction = false;
     const char *at = cell.text.at;
     for (size_t i = 0; i < cell.text.length; i++) {
         digits += clr_is_digit(at[i]);
         letters += clr_is_letter(at[i]);
-        date_marks += i && strchr("-/:", at[i]);
-        fraction |= i && clr_is_digit(at[i]) && (at[i - 1] == '.' || at[i - 1] == ',');
+        date_marks += i && i + 1 < cell.text.length && strchr("-/:", at[i]);
     }
-    if (clr_starts_with_sheet_error(cell.text)) return true;
-    if (!digits) return false;
-    if (!letters && memchr(at, '.', cell.text.length)) return true;
+    if (!digits) return clr_starts_with_sheet_error(cell.text);
     bool starts_well = clr_is_digit(at[at[0] == '-']);
-    if (fraction) return starts_well || letters <= 1;
-    bool cut_exponent = letters == 1 && strchr("+-", at[cell.text.length - 1]);
-    return (starts_well || !letters) && letters <= 1 && (!date_marks || cut_exponent);
+    if (clr_span_has(cell.text, '.') || clr_span_has(cell.text, ','))
+        return starts_well || letters <= 1;
+    return clr_starts_with_sheet_error(cell.text) || (letters <= starts_well && !date_marks);
 }

@@ -2,10 +2,11 @@
 #ifndef CLR_IO_CELL_H
 #define CLR_IO_CELL_H
 
-#include "io/decode.h"
+#include "io/span.h"
 
 typedef struct clr_cell {
     clr_span text;      /* without its quotes and surrounding space */
+    clr_span raw;       /* with its quotes */
     bool spaced_groups; /* a plain space in it may part thousands */
 } clr_cell;
 
@@ -32,8 +33,8 @@ enum {
 
 enum {
     CLR_CELL_MISSING = CLR_CELL_EMPTY | CLR_CELL_ABSENT,
-    CLR_CELL_FRACTION = CLR_CELL_REAL | CLR_CELL_POINT | CLR_CELL_COMMA | CLR_CELL_UNSURE_COMMA,
-    CLR_CELL_NUMBER = CLR_CELL_WHOLE | CLR_CELL_FRACTION
+    CLR_CELL_NUMBER =
+        CLR_CELL_WHOLE | CLR_CELL_REAL | CLR_CELL_POINT | CLR_CELL_COMMA | CLR_CELL_UNSURE_COMMA
 };
 
 unsigned clr_cell_kind(clr_cell cell);

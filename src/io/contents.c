@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/host_memory.h"
 #include "base/options.h"
+#include "io/gunzip.h"
+#include "io/output.h"
 #include "runtime/pool.h"
 #include "runtime/pressure.h"
 
@@ -29,6 +31,8 @@ static claret_status check_options(claret_load_options *options)
         return clr_fail(CLARET_ERROR_VALUE, "the separator is a space, a tab, ',', ';' or '|'");
     if (!strchr(".,", options->decimal))
         return clr_fail(CLARET_ERROR_VALUE, "the decimal mark is '.' or ','");
+    if (options->comments && options->comments[strspn(options->comments, "#%!/;*@&'")])
+        return clr_fail(CLARET_ERROR_VALUE, "the marks of comments are among #%%!/;*@&'");
     if (options->last_line && options->last_line < options->first_line)
         return clr_fail(CLARET_ERROR_VALUE, "the last line, %zu, is before the first, %zu",
                         options->last_line, options->first_line);
@@ -147,10 +151,9 @@ static claret_status parse_table(claret_file *file)
 {
     const clr_table *table = &file->table;
     CLR_TRY(clr_table_parse(&file->table, all_bytes(file), &file->options));
-    clr_text_free(&file->bytes);
     CLR_TRY(add_entries(file, CLARET_FORMAT_TEXT, table->width));
-    file->info.first_line = table->line_numbers[0];
-    file->info.last_line = table->line_numbers[table->height - 1];
+    file->info.first_line = clr_table_line(table, 0);
+    file->info.last_line = clr_table_line(table, table->height - 1);
     file->height = (int64_t)table->height;
     for (size_t i = 0; i < table->width; i++) {
         const clr_column *column = &table->columns[i];
@@ -162,13 +165,29 @@ static claret_status parse_table(claret_file *file)
     return CLARET_OK;
 }
 
+static claret_status unpack(claret_file *file)
+{
+    clr_text packed = file->bytes;
+    file->bytes = (clr_text){0};
+    claret_status status =
+        clr_gunzip(&file->bytes, (clr_span){packed.data, packed.length}, file->options.limit);
+    clr_text_free(&packed);
+    return status;
+}
+
 static claret_status parse(claret_file *file)
 {
     static const char *const strangers[][2] = {
-        {"\x1F\x8B", "compressed with gzip; unpack it"},
+        {CLR_GZIP_MAGIC, "compressed with gzip twice; unpack it"},
+        {"BZh91AY", "compressed with bzip2; unpack it"},
+        {"\xFD"
+         "7zXZ",
+         "compressed with xz; unpack it"},
+        {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"},
         {"\x89HDF", "HDF5; export it as .npy or text"},
         {"\xD0\xCF\x11\xE0", "an Office document; save it as CSV"},
     };
+    if (clr_span_starts(all_bytes(file), CLR_GZIP_MAGIC)) CLR_TRY(unpack(file));
     clr_span bytes = all_bytes(file);
     if (!bytes.length) return clr_fail(CLARET_ERROR_FORMAT, "the file is empty");
     if (clr_span_starts(bytes, CLR_NPY_MAGIC)) return parse_npy(file);
@@ -188,7 +207,11 @@ claret_status clr_file_blame(const claret_file *file, claret_status status)
 static claret_status finish(claret_file **out, claret_file *file, claret_status status)
 {
     if (!status) status = clr_file_blame(file, parse(file));
+    file->renamed = file->options.columns;
     file->options.columns = NULL; /* the caller's */
+    const char *marks = file->options.comments;
+    if (marks) file->options.comments = file->comments = clr_strndup(marks, strlen(marks));
+    if (marks && !file->comments) status = CLARET_ERROR_MEMORY;
     if (status) claret_file_release(file);
     *out = status ? NULL : file;
     return status;
@@ -205,7 +228,7 @@ static claret_status read_bytes(claret_file *file, const char *path)
         CLR_TRY(
             clr_reserve(&file->bytes.data, &file->bytes.capacity, (size_t)about.st_size + 1, 1));
     }
-    return clr_file_read(&file->bytes, path, file->options.limit);
+    return clr_file_read_checked(&file->bytes, path, file->options.limit, clr_check_signal);
 }
 
 claret_status claret_file_read(claret_file **out, const char *path,
@@ -250,6 +273,7 @@ void claret_file_release(claret_file *file)
     clr_zip_free(&file->zip);
     clr_text_free(&file->bytes);
     free(file->path);
+    free(file->comments);
     free(file);
 }
 
@@ -263,24 +287,14 @@ const claret_file_entry *claret_file_entry_at(const claret_file *file, size_t in
     return file && index < file->info.count ? &file->entries[index].info : NULL;
 }
 
-/* The N of a name cN, or SIZE_MAX. */
-static size_t position_in(const char *name)
-{
-    if (name[0] != 'c' || !clr_is_digit(name[1]) || (name[1] == '0' && name[2])) return SIZE_MAX;
-    char *end;
-    size_t position = strtoull(name + 1, &end, 10);
-    return *end ? SIZE_MAX : position;
-}
-
 claret_status claret_file_find(size_t *index, const claret_file *file, const char *name)
 {
     CLR_OUTPUT(index);
     CLR_REQUIRE(file);
     CLR_REQUIRE(name);
     bool table = file->info.format == CLARET_FORMAT_TEXT, found = false;
-    size_t position = table ? position_in(name) : SIZE_MAX;
     for (size_t i = 0; i < file->info.count; i++) {
-        if (i != position && strcmp(file->entries[i].info.name, name) != 0) continue;
+        if (strcmp(file->entries[i].info.name, name) != 0) continue;
         if (found)
             return clr_file_blame(file, clr_fail(CLARET_ERROR_FORMAT,
                                                  "%s could be %s %zu or %zu, counting from 0%s",
@@ -290,6 +304,10 @@ claret_status claret_file_find(size_t *index, const claret_file *file, const cha
         *index = i;
     }
     if (found) return CLARET_OK;
+    if (table && clr_position_in(name) < file->info.count) {
+        *index = clr_position_in(name);
+        return CLARET_OK;
+    }
     return clr_file_blame(file, clr_fail(CLARET_ERROR_NAME, "nothing is named %s", name));
 }
 
@@ -321,14 +339,22 @@ static claret_status to_device_layout(clr_elements *elements, const clr_npy *npy
     return CLARET_OK;
 }
 
+claret_status clr_file_member(char **out, const claret_file *file, size_t index)
+{
+    size_t size = file->zip.members[index].size;
+    *out = NULL;
+    CLR_TRY(blame_entry(file, index, check_limit(file, size, "unpacks to")));
+    *out = clr_alloc_with_room(size, 1, "an archive's member");
+    if (!*out) return CLARET_ERROR_MEMORY;
+    return blame_entry(file, index, clr_zip_read(*out, size, &file->zip, index));
+}
+
 claret_status clr_file_elements(clr_elements *out, const claret_file *file, size_t index)
 {
     *out = (clr_elements){file->bytes.data, NULL};
     if (file->info.format == CLARET_FORMAT_NPZ) {
-        size_t size = file->zip.members[index].size;
-        out->data = out->owned = clr_alloc_with_room(size, 1, "an archive's member");
-        if (!out->owned) return CLARET_ERROR_MEMORY;
-        CLR_TRY(blame_entry(file, index, clr_zip_read(out->owned, size, &file->zip, index)));
+        CLR_TRY(clr_file_member(&out->owned, file, index));
+        out->data = out->owned;
     }
     const clr_npy *npy = file->entries[index].npy;
     out->data += npy->header_bytes;

@@ -18,7 +18,9 @@ struct claret_file {
     clr_refs refs;
     claret_file_info info;
     claret_load_options options;
-    char *path; /* NULL for bytes from memory */
+    char *path;     /* NULL for bytes from memory */
+    char *comments; /* the option's, copied */
+    bool renamed;   /* by the columns option */
     clr_text bytes;
     clr_zip zip;
     clr_struct_tally structs;
@@ -36,6 +38,8 @@ typedef struct clr_elements {
 /* Of an .npy, or of a member of an .npz. */
 CLARET_MUST_USE claret_status clr_file_elements(clr_elements *out, const claret_file *file,
                                                 size_t index);
+/* All the bytes of a member of an .npz, for the caller to free, also after a failure. */
+CLARET_MUST_USE claret_status clr_file_member(char **out, const claret_file *file, size_t index);
 /* The entry's problem, if it has one. */
 CLARET_MUST_USE claret_status clr_file_check_entry(const claret_file *file, size_t index);
 /* Puts the file's path before the message of a failure. */

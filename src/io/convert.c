@@ -73,8 +73,7 @@ claret_status clr_table_convert(void *out, const clr_table *table, size_t first,
             return clr_fail(CLARET_ERROR_OVERFLOW,
                             "line %u: %s cannot hold the value in column %s; the dtype option "
                             "picks another type",
-                            (unsigned)table->line_numbers[row], claret_dtype_name(dtype),
-                            column->name);
+                            clr_table_line(table, row), claret_dtype_name(dtype), column->name);
         }
     }
     return CLARET_OK;

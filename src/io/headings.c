@@ -1,7 +1,5 @@
 #include "io/headings.h"
 
-#include <string.h>
-
 enum { MOST_LINES_BELOW = 3 };
 
 static bool starts_with_bracket(clr_span text)
@@ -12,55 +10,74 @@ static bool starts_with_bracket(clr_span text)
 clr_span clr_heading_name(clr_span heading)
 {
     size_t end = 0;
-    while (end < heading.length && !starts_with_bracket(clr_span_after(heading, end)))
+    while (end < heading.length && !strchr("([", heading.at[end]))
         end++;
     clr_span name = clr_span_trim((clr_span){heading.at, end});
     if (!clr_is_identifier(name.at, name.length)) name.length = 0;
     return name;
 }
 
-/* Between spaces, a bracketed unit belongs to the word before it. */
-static bool split_by(clr_span *headings, clr_cells cells, size_t width)
+/* Without a comment's mark, and without the label in "# columns: q I". */
+static clr_span body_of(const clr_line *line)
 {
-    size_t count = 0, names = 0;
+    clr_span text = line->comment ? clr_span_trim(line->text) : line->text;
+    for (const char *mark = text.at; line->comment && text.length && *text.at == *mark;)
+        text = clr_span_after(text, 1);
+    const char *colon = memchr(text.at, ':', text.length);
+    clr_span label = {text.at, colon ? (size_t)(colon - text.at) : 0};
+    bool names_follow = clr_span_among(clr_span_trim(label), "columns fields");
+    return names_follow ? clr_span_after(text, label.length + 1) : text;
+}
+
+/* Counts up to the last heading that is not empty, or to `width`; 0 when the cells are no headings.
+ * Between spaces, a bracketed unit belongs to the word before it. */
+static size_t split_by(clr_cell *headings, const clr_line *line, char separator, size_t width)
+{
+    clr_cells cells = {.rest = body_of(line), .separator = separator};
+    size_t count = 0;
+    bool named = false, worded = separator != ' ';
     for (clr_cell cell; clr_cells_next(&cells, &cell);) {
-        if (count && cells.separator == ' ' && starts_with_bracket(cell.text)) continue;
+        if (count && separator == ' ' && starts_with_bracket(cell.raw)) continue;
         if (count >= width && !cell.text.length) continue;
-        if (count >= width || (clr_cell_kind(cell) & CLR_CELL_NUMBER)) return false;
-        names += clr_heading_name(cell.text).length > 0;
-        if (headings) headings[count] = cell.text;
+        bool quoted = cell.raw.length != cell.text.length;
+        bool word = clr_span_has_letter(cell.text) && !clr_cell_is_spoilt(cell);
+        bool name = clr_heading_name(cell.text).length || (quoted && line->comment);
+        bool label = !count && cell.raw.length && memchr(":=", cell.raw.at[cell.raw.length - 1], 2);
+        bool torn = !quoted && separator != line->separator && clr_span_has(cell.text, '"');
+        if (label || torn || (!name && (clr_cell_kind(cell) & CLR_CELL_NUMBER))) return 0;
+        named |= name || (quoted && word);
+        worded &= word;
+        if (headings && count < width) headings[count] = cell;
         count++;
     }
-    return count == width && names > 0;
+    return named || (worded && count > 1) ? count : 0;
 }
 
-/* As in "# columns: q I". */
-static clr_span without_label(const clr_line *line)
+char clr_headings_split(clr_cell *headings, const clr_line *line, size_t width)
 {
-    const char *colon = memchr(line->text.at, ':', line->text.length);
-    if (!colon) return line->text;
-    clr_span label = {line->text.at, (size_t)(colon - line->text.at)};
-    bool names_follow = clr_span_among(clr_span_trim(label), "columns fields");
-    return names_follow ? clr_span_after(line->text, label.length + 1) : line->text;
-}
-
-bool clr_headings_split(clr_span *headings, const clr_lines *lines, const clr_line *line,
-                        size_t width)
-{
-    /* People type a header with other separators than their program puts in the rows. */
-    char own = lines->separator;
+    /* People type headings with other separators than their program puts in the rows. */
+    char own = line->separator;
     bool loose = line->comment || own == ' ' || own == '\t';
     const char tries[] = {(char)(own == ' ' ? ',' : own), ',', '\t', ' '};
-    for (size_t i = 0; i < (loose ? sizeof tries : 1); i++) {
-        clr_cells cells = {.rest = without_label(line), .separator = tries[i]};
-        if (split_by(NULL, cells, width)) return !headings || split_by(headings, cells, width);
+    for (size_t i = 0; i < (loose ? sizeof tries : 1); i++)
+        if (split_by(NULL, line, tries[i], width) == width)
+            return (char)(split_by(headings, line, tries[i], width) ? tries[i] : 0);
+    return 0;
+}
+
+size_t clr_headings_count(const clr_line *line)
+{
+    for (const char *separator = "\t, "; *separator; separator++) {
+        size_t count = split_by(NULL, line, *separator, 0);
+        if (*separator == ' ') return line->comment || count == 1 ? count : 0;
+        if (count > 1) return count;
     }
-    return false;
+    return 0;
 }
 
 static bool is_unit(clr_span text)
 {
-    return starts_with_bracket(text) || !clr_heading_name(text).length ||
+    return !clr_heading_name(text).length ||
            clr_span_among(text, "s ms us ns ps sec min h m km cm mm um nm a angstrom g kg mg k c "
                                 "degc v mv kv ma ua na w mw kw j ev kev mev hz khz mhz ghz pa kpa "
                                 "mpa bar mbar n ohm l ml mol deg rad counts cts cps au arb db ppm "
@@ -68,22 +85,22 @@ static bool is_unit(clr_span text)
 }
 
 /* Also true of a rule, such as "-----". */
-static bool holds_only_units(const clr_lines *lines, const clr_line *line)
+static bool holds_only_units(const clr_line *line)
 {
-    clr_cells cells = clr_line_cells(lines, line);
+    clr_cells cells = {.rest = body_of(line), .separator = line->separator};
     for (clr_cell cell; clr_cells_next(&cells, &cell);)
         if (!is_unit(cell.text)) return false;
     return line->words || line->comment;
 }
 
-const clr_line *clr_headings_find(const clr_lines *lines, size_t first, size_t width)
+const clr_line *clr_headings_find(const clr_lines *lines, const clr_line *row, size_t width)
 {
     const clr_line *found = NULL;
-    for (size_t up = 1; up <= first && up <= MOST_LINES_BELOW + 1; up++) {
-        const clr_line *line = &lines->items[first - up];
-        bool units = holds_only_units(lines, line);
-        if ((!found || !units) && clr_headings_split(NULL, lines, line, width)) found = line;
-        if (!units) break;
+    for (const clr_line *line = row; line > lines->items && row - line <= MOST_LINES_BELOW;) {
+        bool units = holds_only_units(--line);
+        if ((!found || !units) && clr_headings_split(NULL, line, width)) found = line;
+        /* A comment may stand between the rows and a line of headings. */
+        if (!units && (found || !line->comment || line == lines->items || line[-1].comment)) break;
     }
     return found;
 }

@@ -4,12 +4,13 @@
 
 #include "io/lines.h"
 
-/* Whether the line is a heading for each of `width` columns, some of them names. When it is,
- * `headings`, unless NULL, gets them. */
-bool clr_headings_split(clr_span *headings, const clr_lines *lines, const clr_line *line,
-                        size_t width);
-/* The headings above the row at index `first`, past any units and rules; or NULL. */
-const clr_line *clr_headings_find(const clr_lines *lines, size_t first, size_t width);
+/* The separator by which the line is a heading for each of `width` columns, or 0. When there is
+ * one, `headings`, unless NULL, gets them. */
+char clr_headings_split(clr_cell *headings, const clr_line *line, size_t width);
+/* The headings above `row`, past any units and rules; or NULL. */
+const clr_line *clr_headings_find(const clr_lines *lines, const clr_line *row, size_t width);
+/* Measures a line that can only be headings, as all that a table of no rows has; 0 for another. */
+size_t clr_headings_count(const clr_line *line);
 /* The identifier in "q" or "q (1/A)"; otherwise empty. */
 clr_span clr_heading_name(clr_span heading);
 

@@ -98,16 +98,33 @@ static bool is_wanted(const claret_file *file, size_t index)
     return file->info.format != CLARET_FORMAT_TEXT || file->table.columns[index].numeric;
 }
 
-/* The entry's name; or, for a column whose name another has too, its position. */
+static bool is_found_as(const claret_file *file, size_t index, const char *name)
+{
+    size_t found;
+    return !claret_file_find(&found, file, name) && found == index;
+}
+
+static bool has_own_heading(const claret_file *file, size_t index)
+{
+    const char *heading = file->entries[index].info.heading;
+    if (!*heading || file->renamed || clr_is_identifier(heading, strlen(heading))) return false;
+    for (size_t i = 0; i < file->info.count; i++)
+        if (i != index && strcmp(file->entries[i].info.heading, heading) == 0) return false;
+    return true;
+}
+
+/* The entry's name. A column that has none to itself goes by its heading, or by its position. */
 static claret_status unique_name(const char **name, const char *position, const claret_file *file,
                                  size_t index)
 {
     size_t found;
     *name = file->entries[index].info.name;
     claret_status status = claret_file_find(&found, file, *name);
-    if (file->info.format != CLARET_FORMAT_TEXT) return status;
-    if (status) *name = position;
-    return claret_file_find(&found, file, position);
+    if (file->info.format != CLARET_FORMAT_TEXT || (!status && strcmp(*name, position) != 0))
+        return status;
+    bool headed = has_own_heading(file, index);
+    *name = headed ? file->entries[index].info.heading : position;
+    return headed || is_found_as(file, index, position) ? CLARET_OK : status;
 }
 
 /* Adds the entry under its name, or, once it is there, under its position. */
@@ -118,6 +135,7 @@ static claret_status add_entry(claret_bundle *bundle, claret_queue *queue, const
     snprintf(position, sizeof position, "c%zu", index);
     const char *name;
     CLR_TRY(unique_name(&name, position, file, index));
+    if (by_position && !is_found_as(file, index, position)) return CLARET_OK;
     if (by_position) return claret_bundle_set(bundle, position, claret_bundle_find(bundle, name));
     claret_array *array;
     CLR_TRY(claret_file_load(&array, queue, file, index));

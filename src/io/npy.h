@@ -2,8 +2,8 @@
 #ifndef CLR_IO_NPY_H
 #define CLR_IO_NPY_H
 
-#include "io/decode.h"
 #include "io/record.h"
+#include "io/span.h"
 
 #include <claret/array.h>
 

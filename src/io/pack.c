@@ -21,24 +21,26 @@ static int leave_open(voidpf opaque, voidpf stream)
     return 0;
 }
 
-claret_status clr_zip_start(clr_zip_writer *zip, clr_new_file *file, bool compress)
+claret_status clr_zip_start(clr_zip_writer *zip, clr_output *out, bool compress)
 {
-    if (fseeko(file->stream, 0, SEEK_CUR) != 0)
-        return clr_fail_errno("write an archive to", file->path);
+    if (fseeko(out->stream, 0, SEEK_CUR) != 0)
+        return clr_fail_errno("write an archive to", out->file.path);
     zlib_filefunc64_def calls;
     fill_fopen64_filefunc(&calls);
     calls.zopen64_file = open_stream;
     calls.zclose_file = leave_open;
-    *zip = (clr_zip_writer){zipOpen2_64(file->stream, APPEND_STATUS_CREATE, NULL, &calls), file,
+    *zip = (clr_zip_writer){zipOpen2_64(out->stream, APPEND_STATUS_CREATE, NULL, &calls), out,
                             compress};
-    return zip->handle ? CLARET_OK : clr_fail_errno("write", file->path);
+    return zip->handle ? CLARET_OK : clr_fail_errno("write", out->file.path);
 }
 
-static bool write_span(zipFile archive, clr_span bytes)
+static bool write_span(const clr_zip_writer *zip, clr_span bytes)
 {
     while (bytes.length) {
-        size_t count = CLR_MIN(bytes.length, CLR_ZIP_CHUNK);
-        if (zipWriteInFileInZip(archive, bytes.at, (unsigned)count)) return false;
+        size_t count = CLR_MIN(bytes.length, CLR_OUTPUT_STEP);
+        if (!clr_output_goes_on(zip->out) ||
+            zipWriteInFileInZip(zip->handle, bytes.at, (unsigned)count))
+            return false;
         bytes = clr_span_after(bytes, count);
     }
     return true;
@@ -57,13 +59,12 @@ claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_span head, 
                                  zip->compress ? Z_DEFLATED : 0,
                                  zip->compress ? Z_DEFAULT_COMPRESSION : 0, 0, -MAX_WBITS,
                                  DEF_MEM_LEVEL, Z_DEFAULT_STRATEGY, NULL, 0, 0, UTF8_NAME, zip64) &&
-        write_span(zip->handle, head) && write_span(zip->handle, body) &&
-        !zipCloseFileInZip(zip->handle);
-    return written ? CLARET_OK : clr_fail_errno("write", zip->file->path);
+        write_span(zip, head) && write_span(zip, body) && !zipCloseFileInZip(zip->handle);
+    return written ? CLARET_OK : clr_fail_errno("write", zip->out->file.path);
 }
 
 claret_status clr_zip_finish(clr_zip_writer *zip, claret_status status)
 {
-    if (zipClose(zip->handle, NULL) && !status) return clr_fail_errno("write", zip->file->path);
+    if (zipClose(zip->handle, NULL) && !status) return clr_fail_errno("write", zip->out->file.path);
     return status;
 }

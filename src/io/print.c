@@ -1,6 +1,8 @@
 #include "io/print.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
+#include "io/cell.h"
 #include "io/digits.h"
 #include "io/record.h"
 #include "runtime/pressure.h"
@@ -87,6 +89,20 @@ claret_status claret_array_print(FILE *stream, const claret_array *array)
     return status;
 }
 
+/* Quoted unless it is an identifier. */
+static void add_name(printer *out, const clr_text *name)
+{
+    const char *text = clr_text_string(name);
+    bool plain = clr_is_identifier(text, name->length);
+    add_cell(out, plain ? text : "\"");
+    if (plain) return;
+    for (; *text; text++) {
+        if (*text == '"') fputc('"', out->stream);
+        fputc(*text, out->stream);
+    }
+    fputc('"', out->stream);
+}
+
 /* NAME, or NAME_0, NAME_1, ... when `count` is not zero; and then NAME_FIELD for each field. */
 static void add_names(printer *out, clr_text *name, claret_dtype dtype, size_t count)
 {
@@ -94,7 +110,7 @@ static void add_names(printer *out, clr_text *name, claret_dtype dtype, size_t c
     for (size_t item = 0; item < CLR_MAX(count, 1); item++) {
         name->length = stem;
         if (count) clr_text_printf(name, "_%zu", item);
-        if (!fields) add_cell(out, clr_text_string(name));
+        if (!fields) add_name(out, name);
         size_t item_stem = name->length;
         for (size_t i = 0; i < fields; i++) {
             const claret_field *field = claret_dtype_field(dtype, i);
@@ -105,15 +121,25 @@ static void add_names(printer *out, clr_text *name, claret_dtype dtype, size_t c
     }
 }
 
+/* Such as "nan", "300 K" and "%", which are safe only in a comment. */
+static bool could_be_value(const char *name)
+{
+    clr_cell cell = {.text = clr_span_trim((clr_span){name, strlen(name)})};
+    return clr_cell_kind(cell) != CLR_CELL_WORD || !clr_span_has_letter(cell.text) ||
+           (!clr_is_identifier(name, strlen(name)) && strpbrk(name, "0123456789"));
+}
+
 static claret_status add_headings(printer *out, const clr_named_array *arrays, size_t count)
 {
-    if (out->separator == ' ') add_cell(out, "#");
+    bool comment = out->separator == ' ';
+    for (size_t i = 0; i < count; i++)
+        comment |= could_be_value(arrays[i].name);
+    if (comment) fputs("# ", out->stream);
     clr_text name = {0};
     for (size_t i = 0; i < count; i++) {
         const claret_array *array = arrays[i].array;
-        if (!row_width(array)) continue;
         name.length = 0;
-        clr_text_add(&name, arrays[i].name);
+        clr_text_add(&name, *arrays[i].name ? arrays[i].name : "data");
         add_names(out, &name, claret_array_dtype(array),
                   claret_array_ndim(array) == 2 ? row_width(array) : 0);
     }
@@ -134,9 +160,13 @@ static claret_status check_column(const clr_named_array *column, const clr_named
         return clr_fail(CLARET_ERROR_VALUE,
                         "a table cannot hold an array of %zu dimensions; use .npy or .npz",
                         claret_array_ndim(column->array));
-    if (*column->name && !clr_is_identifier(column->name, strlen(column->name)))
-        return clr_fail(CLARET_ERROR_VALUE, "'%s' cannot head a column: it is no identifier",
-                        column->name);
+    if (!row_width(column->array))
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "a table cannot hold a matrix of no columns; use .npy or .npz");
+    if (strpbrk(column->name, "\r\n"))
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "'%s' cannot head a column: it has a line end; use .npz",
+                        clr_excerpt_of((clr_span){column->name, strlen(column->name)}).text);
     if (height(column->array) == height(first->array)) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "a table's columns have one length, but %s has %" PRId64 " and %s has %" PRId64
@@ -154,7 +184,6 @@ static claret_status add_rows(printer *out, const clr_named_array *arrays, size_
     for (int64_t row = 0; row < height(arrays->array) && !status && !ferror(out->stream); row++) {
         for (size_t i = 0; i < count; i++)
             add_row(out, arrays[i].array, hosts[i], (size_t)row);
-        if (!out->started) break; /* no columns */
         end_line(out);
     }
     for (size_t i = 0; i < count; i++)
@@ -163,14 +192,15 @@ static claret_status add_rows(printer *out, const clr_named_array *arrays, size_
     return status;
 }
 
-claret_status clr_table_write(clr_new_file *file, const clr_named_array *arrays, size_t count,
+claret_status clr_table_write(FILE *stream, const clr_named_array *arrays, size_t count,
                               claret_file_format format)
 {
     if (!count) return clr_fail(CLARET_ERROR_VALUE, "a table needs at least one array");
     for (size_t i = 0; i < count; i++)
         CLR_TRY(check_column(&arrays[i], arrays));
-    printer out = {.stream = file->stream, .separator = ' ', .plain = true};
+    printer out = {.stream = stream, .separator = ' ', .plain = true};
     if (format != CLARET_FORMAT_TEXT) out.separator = format == CLARET_FORMAT_CSV ? ',' : '\t';
-    if (*arrays->name) CLR_TRY(add_headings(&out, arrays, count));
+    /* Without rows, only headings can show how many columns there are. */
+    if (*arrays->name || !height(arrays->array)) CLR_TRY(add_headings(&out, arrays, count));
     return add_rows(&out, arrays, count);
 }

@@ -2,7 +2,7 @@
 #ifndef CLR_IO_PRINT_H
 #define CLR_IO_PRINT_H
 
-#include "base/file.h"
+#include "base/error.h"
 
 #include <claret/io.h>
 
@@ -15,7 +15,7 @@ typedef struct clr_named_array {
 CLARET_MUST_USE claret_status clr_download_new(char **out, const claret_array *array);
 
 /* The arrays side by side, under a line of names unless there is one array and its name is "". */
-CLARET_MUST_USE claret_status clr_table_write(clr_new_file *file, const clr_named_array *arrays,
+CLARET_MUST_USE claret_status clr_table_write(FILE *stream, const clr_named_array *arrays,
                                               size_t count, claret_file_format format);
 
 #endif

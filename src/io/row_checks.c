@@ -1,347 +1,356 @@
-/* The checks that keep a row from being taken for a title or a footer, and the reverse. */
+/* A line that is left out must be something that no row can be, and a row must be nothing else.
+ * A line that can be read in both ways is refused, with the option that settles it. */
+#include "base/alloc.h"
 #include "io/headings.h"
 #include "io/rows.h"
 
-#include <stdlib.h>
-#include <string.h>
+/* More equal lines of numbers than this are a table, wherever they stand. */
+enum { MOST_IN_HEADER = 8 };
 
-/* The most lines of numbers that a header may have in a row, or of the table's width. */
-enum { FEW = 8 };
-
-static clr_cell first_cell(const clr_rows *rows, const clr_line *line)
+static clr_cell first_cell(const clr_line *line)
 {
-    clr_cells cells = clr_line_cells(rows->lines, line);
-    clr_cell cell = {0};
-    while (clr_cells_next(&cells, &cell) && !cell.text.length) {}
+    clr_cells cells = clr_line_cells(line);
+    clr_cell cell = {.text = line->text};
+    clr_cells_next(&cells, &cell);
     return cell;
 }
 
-static bool has_fractions(const clr_line *line)
+/* Whole numbers beside a table of fractions are counts and flags, rather than data. */
+static bool holds_counts(const clr_rows *rows, const clr_line *line)
 {
-    return line->kinds & CLR_CELL_FRACTION;
+    const clr_line *model = rows->model, *last = rows->end - 1;
+    return line->wholes == line->numbers &&
+           model->wholes + last->wholes < model->numbers + last->numbers;
 }
 
-/* Integers among rows of fractions are counts and flags, rather than data. */
-static bool in_table_style(const clr_rows *rows, const clr_line *line)
+static bool is_under_headings(const clr_rows *rows, const clr_line *line, size_t width)
 {
-    return has_fractions(line) || !has_fractions(rows->first);
+    return line > rows->lines->items && clr_headings_split(NULL, line - 1, width);
 }
 
-static bool starts_like_row(const clr_rows *rows, const clr_line *line)
+/* Whether numbers, sound or spoilt, are most of what it holds, whatever parts them. */
+static bool is_numbers(const clr_line *line)
 {
-    return (clr_cell_kind(first_cell(rows, line)) & CLR_CELL_NUMBER) && in_table_style(rows, line);
-}
-
-static bool is_headings(const clr_rows *rows, const clr_line *line)
-{
-    return clr_headings_split(NULL, rows->lines, line, rows->width);
-}
-
-static bool has_letter(clr_span text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (clr_is_letter(text.at[i]) || (text.at[i] & 0x80)) return true;
-    return false;
-}
-
-static size_t count_spoilt(const clr_rows *rows, const clr_line *line)
-{
-    size_t count = 0;
-    clr_cells cells = clr_line_cells(rows->lines, line);
-    for (clr_cell cell; clr_cells_next(&cells, &cell);)
-        count += clr_cell_kind(cell) == CLR_CELL_WORD && clr_cell_is_spoilt(cell);
-    return count;
-}
-
-/* Whether it starts with a date or a serial number of the same form as the rows do. */
-static bool has_row_label(const clr_rows *rows, const clr_line *line)
-{
-    if (rows->numeric[0]) return false;
-    clr_span own = first_cell(rows, line).text, usual = first_cell(rows, rows->model).text;
-    if (own.length != usual.length) return false;
-    size_t digits = 0;
-    for (size_t i = 0; i < own.length; i++) {
-        if (clr_is_digit(own.at[i]) != clr_is_digit(usual.at[i])) return false;
-        digits += clr_is_digit(own.at[i]);
+    if (line->comment || clr_line_is_setting(line)) return false;
+    if (!line->words) return line->filled;
+    ptrdiff_t lead = 0;
+    for (size_t start = 0, end = 0; end <= line->text.length; end++) {
+        if (end < line->text.length &&
+            !strchr(line->text.at[start] == '(' ? " \t" : " \t,;|\"", line->text.at[end]))
+            continue;
+        clr_cell word = {.text = {line->text.at + start, end - start}};
+        if (clr_cell_is_spoilt(word) || (clr_cell_kind(word) & CLR_CELL_NUMBER))
+            lead++;
+        else
+            lead -= clr_span_has_letter(word.text) || clr_span_has(word.text, ':');
+        start = end + 1;
     }
-    return digits >= 3;
+    return lead > 0;
 }
 
-static bool resembles_row(const clr_rows *rows, const clr_line *line)
+/* As a row of "ERR,ERR,ERR" does. */
+static bool repeats_one_word(const clr_line *line)
 {
-    if (line->comment) return false;
-    if (!line->words || clr_rows_fit(rows, line)) return true;
-    if (clr_line_is_labelled(line)) return false;
-    if (clr_span_among(clr_span_trim(line->text), "- + . -. -i -in")) return true; /* cut off */
-    if (line->numbers && !has_letter(line->text)) return true;
-    size_t spoilt = count_spoilt(rows, line);
-    if (line->filled != rows->model->filled) return 2 * (line->numbers + spoilt) > line->filled;
-    if (!line->numbers) return spoilt == line->words;
-    /* Between spaces, a title such as "Run 42" has a row's width by chance. */
-    bool title = rows->lines->separator == ' ' && !spoilt && 2 * line->numbers <= line->filled &&
-                 !in_table_style(rows, line);
-    return !title;
+    clr_span word = first_cell(line).text;
+    clr_cells cells = clr_line_cells(line);
+    for (clr_cell cell; clr_cells_next(&cells, &cell);)
+        if (cell.text.length != word.length || memcmp(cell.text.at, word.at, word.length) != 0)
+            return false;
+    return line->cells > 1 && clr_span_has_letter(word);
+}
+
+/* Whether text starts as the rows do, or has their width and a number. Between spaces, a title
+ * such as "Run 42" has both by chance. */
+static bool is_damaged_row(const clr_rows *rows, const clr_line *line)
+{
+    clr_cell own = first_cell(line), usual = first_cell(rows->model);
+    bool dated = !rows->numeric[0] && own.text.length == usual.text.length && own.text.length &&
+                 clr_is_digit(*own.text.at) && clr_is_digit(*usual.text.at);
+    if (dated || clr_span_among(clr_span_trim(line->text), "- + . -.")) return true;
+    if (!line->numbers || line == rows->headings || clr_line_is_setting(line)) return false;
+    bool as_wide = line->filled == rows->model->filled;
+    if (holds_counts(rows, line)) return as_wide && line->separator != ' ';
+    return as_wide || (clr_cell_kind(own) & CLR_CELL_NUMBER);
 }
 
 static claret_status suggest_lines(const clr_rows *rows, const clr_line *last)
 {
-    const clr_line *first = rows->headings ? rows->headings : rows->first;
     clr_error_append("; mend the file, or set the lines option, such as %u:%u",
-                     (unsigned)first->number, (unsigned)last->number);
+                     (rows->headings ? rows->headings : rows->first)->number, last->number);
     return CLARET_ERROR_FORMAT;
 }
 
-static claret_status refuse_row(const clr_rows *rows, const clr_line *line)
+/* `other` could be a row, and `gap` is the line that keeps it out of the table, perhaps itself. */
+static claret_status refuse(const clr_rows *rows, const clr_line *gap, const clr_line *other)
 {
-    (void)clr_rows_refuse(rows, line);
-    return suggest_lines(rows, rows->last);
-}
-
-static claret_status refuse_gap(const clr_rows *rows, const clr_line *gap, const clr_line *other)
-{
-    (void)clr_fail_at(gap,
-                      "'%s' parts the table at lines %u:%u from the numbers at line %u, so it is a "
-                      "damaged row or there are two tables",
-                      clr_excerpt_of(clr_span_trim(gap->text)).text, (unsigned)rows->first->number,
-                      (unsigned)rows->last->number, (unsigned)other->number);
-    return suggest_lines(rows, rows->last);
-}
-
-static bool same_text(const clr_line *a, const clr_line *b)
-{
-    return a && a->text.length == b->text.length && !memcmp(a->text.at, b->text.at, a->text.length);
-}
-
-/* As "395" or "395 4" above 395 rows of four. */
-static bool states_size(const clr_rows *rows, const clr_line *line)
-{
-    const size_t sizes[] = {rows->count, rows->width};
-    if (line->filled > 2 || line->numbers != line->filled || has_fractions(line)) return false;
-    clr_cells cells = clr_line_cells(rows->lines, line);
     clr_cell cell;
+    size_t column = clr_rows_misfit(&cell, rows, gap);
+    if (gap != other && !is_numbers(gap))
+        clr_error_record("'%s' parts the table from the numbers at line %u, so it is a damaged row "
+                         "or there are two tables",
+                         CLR_QUOTE(gap), other->number);
+    else if (column)
+        clr_error_record("'%s' in column c%zu is not a number", clr_excerpt_of(cell.text).text,
+                         column - 1);
+    else
+        clr_error_record("'%s' has %u cell%s, but the table's rows have %zu", CLR_QUOTE(gap),
+                         gap->filled, gap->filled == 1 ? "" : "s", rows->width);
+    clr_error_prefix("line %u: ", gap->number);
+    return suggest_lines(rows, rows->end - 1);
+}
+
+/* Looks for another table, of any width, among the lines from `line` to before `end`. Names with a
+ * number each are settings, unless they outweigh the table. */
+static claret_status check_runs(const clr_rows *rows, const clr_line *line, const clr_line *end)
+{
+    for (size_t count; line < end; line++) {
+        if (!line->numbers || clr_line_is_setting(line)) continue;
+        const clr_line *first = line;
+        line = clr_run_end(&count, rows->lines, first);
+        bool headed = is_under_headings(rows, first, first->filled), longer = count >= rows->count;
+        bool table = is_numbers(first)
+                         ? count > MOST_IN_HEADER || longer || (headed && !first->words)
+                         : longer && (headed || first > rows->first || rows->count == 1);
+        if (count == 1 || !table) continue;
+        (void)clr_fail_at(first, "there are two tables, one to line %u", line->number);
+        return suggest_lines(rows, rows->end - 1);
+    }
+    return CLARET_OK;
+}
+
+static void read_first_numbers(double numbers[3], const clr_line *line)
+{
+    clr_cells cells = clr_line_cells(line);
     clr_numeral numeral;
-    for (size_t i = 0; i < line->filled && clr_cells_next(&cells, &cell); i++)
-        if (!clr_cell_numeral(&numeral, cell, '.') || strtoull(numeral.text, NULL, 10) != sizes[i])
-            return false;
-    return true;
-}
-
-/* As "distance 14.5" and then a blank line, above rows that have none between them. */
-static bool is_setting_apart(const clr_rows *rows, const clr_line *line)
-{
-    const clr_line *first = rows->first;
-    return rows->numeric[0] && clr_cell_kind(first_cell(rows, line)) == CLR_CELL_WORD &&
-           !count_spoilt(rows, line) && line->number + 1 < first->number && first < rows->last &&
-           first[1].number == first->number + 1;
-}
-
-static claret_status check_line_above(const clr_rows *rows)
-{
-    const clr_line *top = rows->lines->items, *line = rows->first;
-    while (line > top && line[-1].comment)
-        line--;
-    if (line == top) return CLARET_OK;
-    bool comment_between = line-- != rows->first;
-    if (!line->words && (comment_between || states_size(rows, line))) return CLARET_OK;
-    bool under_headings = line > top && is_headings(rows, line - 1);
-    if (!under_headings && is_setting_apart(rows, line)) return CLARET_OK;
-    bool damaged = resembles_row(rows, line) || has_row_label(rows, line) ||
-                   (under_headings && starts_like_row(rows, line));
-    return damaged ? refuse_row(rows, line) : CLARET_OK;
-}
-
-/* Whether it is a lone line of numbers, between a title and a sentence. */
-static bool within_prose(const clr_rows *rows, const clr_line *line)
-{
-    return line > rows->lines->items && !clr_rows_fit(rows, line - 1) &&
-           !is_headings(rows, line - 1) && clr_line_measure(line[1].text, ' ').words > 1;
-}
-
-/* `line` is in the header, and is the `count`th there that could be a row. */
-static bool too_like_table(const clr_rows *rows, const clr_line *line, size_t count)
-{
-    if (count > FEW || count >= rows->count) return true;
-    if (line > rows->lines->items && same_text(rows->headings, line - 1)) return true;
-    if (!in_table_style(rows, line)) return false;
-    bool one_stray_line = line + 2 == rows->first && !rows->headings && !within_prose(rows, line);
-    return one_stray_line || 3 * count > rows->count;
-}
-
-static claret_status check_lookalikes_above(const clr_rows *rows)
-{
     size_t count = 0;
-    const clr_line *nearest = NULL;
-    for (size_t i = (size_t)(rows->first - rows->lines->items); i-- > 0;) {
-        const clr_line *line = &rows->lines->items[i];
-        if (!clr_rows_fit(rows, line)) continue;
-        if (!nearest) nearest = line;
-        if (too_like_table(rows, line, ++count)) return refuse_gap(rows, nearest + 1, nearest);
+    for (clr_cell cell; count < 3 && clr_cells_next(&cells, &cell);)
+        if (clr_cell_numeral(&numeral, cell, '.')) numbers[count++] = clr_numeral_value(&numeral);
+}
+
+/* Whether it is "395" or "395 4", for that many rows of four. */
+static bool states_size(const clr_rows *rows, const clr_line *line, size_t height)
+{
+    double numbers[3] = {0, (double)rows->width};
+    if (line->filled > 2 || line->wholes != line->filled) return false;
+    read_first_numbers(numbers, line);
+    return numbers[0] == (double)height && numbers[1] == (double)rows->width;
+}
+
+/* Finds the end of the lines of numbers from `start`. They are an instrument's settings when they
+ * stand under text, in several widths, and one of another width than the rows is all whole. */
+static bool starts_settings(const clr_line **end, const clr_rows *rows, const clr_line *start)
+{
+    bool widths = false, counts = false;
+    for (*end = start; *end < rows->first && is_numbers(*end); ++*end) {
+        widths |= (*end)->filled != start->filled;
+        counts |= (*end)->wholes == (*end)->filled && (*end)->filled != rows->width;
     }
-    return CLARET_OK;
+    return start > rows->lines->items && widths && counts;
 }
 
-static bool is_table(const clr_rows *rows, const clr_line *first, size_t count)
+/* For any line above the rows; `settings` when it is among an instrument's. */
+static bool could_be_row(const clr_rows *rows, const clr_line *line, bool settings)
 {
-    if (!first->words) return count > FEW || (count > 1 && count >= rows->count);
-    if (clr_line_is_labelled(first)) return false;
-    return (first->numbers > 1 && count > FEW) ||
-           (rows->count == 1 && count > 1 && !rows->headings);
+    if (line->comment || clr_line_is_setting(line) || line == rows->headings) return false;
+    if (line->numbers && clr_rows_fit(rows, line)) return !settings || !holds_counts(rows, line);
+    if (states_size(rows, line, rows->count)) return false;
+    bool near_width = line->filled <= rows->width + 1;
+    if (line + 1 == rows->first && is_numbers(line))
+        return !settings || (near_width && line->filled != line[-1].filled);
+    bool where_rows_start =
+        line == rows->lines->items ? !rows->headings : is_under_headings(rows, line, rows->width);
+    return where_rows_start && !settings && near_width && !holds_counts(rows, line) &&
+           (clr_cell_kind(first_cell(line)) & CLR_CELL_NUMBER);
 }
 
-/* Looks for another table, of any width, among the lines from `line` to before `end`. */
-static claret_status check_other_runs(const clr_rows *rows, const clr_line *line,
-                                      const clr_line *end)
+/* For the text just above the rows. Below a full line of headings, only units may stand. */
+static bool could_be_first_row(const clr_rows *rows, const clr_line *line)
 {
-    for (; line < end; line++) {
-        if (!line->numbers) continue;
-        size_t count;
-        const clr_line *last = clr_run_end(&count, rows->lines, line);
-        if (is_table(rows, line, count)) {
-            (void)clr_fail_at(line, "there are two tables, at lines %u:%u and %u:%u",
-                              (unsigned)line->number, (unsigned)last->number,
-                              (unsigned)rows->first->number, (unsigned)rows->last->number);
-            return suggest_lines(rows, rows->last);
-        }
-        line = last;
+    clr_span label = first_cell(line).text;
+    bool names = line == rows->headings;
+    if (is_under_headings(rows, line, rows->width) && line[-1].words == rows->width) {
+        bool labelled = !rows->numeric[0] && clr_span_has_letter(label) && !strchr("([", *label.at);
+        if ((line->numbers && line->filled == rows->width) ||
+            (labelled ? !names || line->separator != ' ' : names && repeats_one_word(line)))
+            return !clr_line_is_setting(line);
     }
-    return CLARET_OK;
+    /* A blank line sets "distance 14.5" apart, unless the rows have them too. */
+    bool apart = line->number + 1 < rows->first->number && rows->count > 1 &&
+                 rows->first[1].number == rows->first->number + 1;
+    return is_damaged_row(rows, line) && !(apart && clr_heading_name(label).length);
 }
 
-/* For the line just below the last row, which is held to more than the rest of a footer. */
-static bool continues_table(const clr_rows *rows, const clr_line *line)
+static claret_status check_header(const clr_rows *rows)
 {
-    clr_span start = first_cell(rows, line).text;
-    if (starts_like_row(rows, line)) return true;
-    if (line->number == rows->lines->unended && clr_span_among(start, "n na i in")) return true;
-    if (line->number != rows->last->number + 1 || clr_span_among(start, "end eof ```"))
+    const clr_line *top = rows->lines->items, *above = NULL, *doubt = NULL, *gap = NULL;
+    bool settings = false;
+    for (const clr_line *line = top, *end = top; line < rows->first; line++) {
+        if (line >= end) settings = starts_settings(&end, rows, line);
+        if (line->comment) continue;
+        if (doubt && above == doubt && clr_rows_fit(rows, doubt)) gap = line;
+        if (could_be_row(rows, line, settings)) doubt = gap = line;
+        above = line;
+    }
+    if (doubt) return refuse(rows, gap, doubt);
+    if (above && !is_numbers(above) && could_be_first_row(rows, above))
+        return refuse(rows, above, above);
+    return check_runs(rows, top, rows->first);
+}
+
+/* For the text just below the rows: a last row may have been cut off, or be all words. */
+static bool could_be_last_row(const clr_rows *rows, const clr_line *line)
+{
+    clr_span text = clr_span_trim(line->text);
+    if (is_damaged_row(rows, line) || repeats_one_word(line)) return true;
+    if (line->number > rows->end[-1].number + 1 || clr_span_among(text, "end eof ```"))
         return false;
-    if (!rows->numeric[0]) return true; /* a row cut off within its label is only text */
-    bool cells_are_plain = rows->lines->separator != ' ' || rows->width == 1;
-    return cells_are_plain && line->filled == rows->model->filled && has_letter(start) &&
-           !clr_line_is_labelled(line);
+    if (!rows->numeric[0] || (line->number == rows->lines->unended && text.length < 4)) return true;
+    return (line->separator != ' ' || rows->width == 1) && line->filled == rows->model->filled &&
+           clr_span_has_letter(text) && !clr_line_is_setting(line);
 }
 
 static claret_status check_footer(const clr_rows *rows)
 {
-    const clr_line *end = rows->lines->items + rows->lines->count, *next = rows->last + 1;
-    while (next < end && next->comment)
-        next++;
-    if (next == end) return CLARET_OK;
-    if (resembles_row(rows, next) || has_row_label(rows, next)) return refuse_row(rows, next);
-    for (const clr_line *line = next + 1; line < end; line++)
-        if (resembles_row(rows, line)) return refuse_gap(rows, next, line);
-    return continues_table(rows, next) ? refuse_row(rows, next) : check_other_runs(rows, next, end);
+    const clr_line *end = rows->lines->items + rows->lines->count, *next = NULL;
+    for (const clr_line *line = rows->end; line < end; line++) {
+        if (!next && !line->comment) next = line;
+        bool fits = line->numbers && clr_rows_fit(rows, line) && !clr_line_is_setting(line);
+        if (next && (fits || is_numbers(line))) return refuse(rows, next, line);
+    }
+    if (next && could_be_last_row(rows, next)) return refuse(rows, next, next);
+    return check_runs(rows, rows->end, end);
 }
 
-/* A comment among the rows is passed over, unless it looks like the start of a table. */
+/* Whether a comment among the rows is written as the table's own headings are, or would be. */
+static bool heads_a_table(const clr_rows *rows, const clr_line *line)
+{
+    const clr_line *headings = rows->headings;
+    char separator = clr_headings_split(NULL, line, rows->width);
+    if (separator != ' ' || line[-1].number + 1 < line->number) return separator;
+    if (headings)
+        return headings->comment && clr_headings_split(NULL, headings, rows->width) == ' ';
+    return clr_is_blank(line->separator) ||
+           (line == rows->first + 1 && holds_counts(rows, line - 1));
+}
+
 static claret_status check_comments(const clr_rows *rows)
 {
-    size_t count = 0;
-    for (const clr_line *line = rows->first; line < rows->last; line++) {
-        count += !line->comment;
+    const clr_line *line = rows->first, *end = rows->lines->items + rows->lines->count;
+    while (line > rows->lines->items && line[-1].comment)
+        line--;
+    for (; line < end && (line < rows->end || line->comment); line++) {
         if (!line->comment) continue;
-        bool starts =
-            count <= FEW && !rows->headings && !line[1].comment &&
-            (is_headings(rows, line) || (!has_fractions(rows->first) && has_fractions(line + 1)));
-        if (starts || same_text(rows->headings, line))
-            return clr_fail_at(line,
-                               "the comment '%s' seems to start a table, but line %u is a row too; "
-                               "the lines option can pick either part",
-                               clr_excerpt_of(clr_span_trim(line->text)).text,
-                               (unsigned)rows->first->number);
+        clr_line unmarked = clr_line_measure(line->text, line->separator);
+        bool row = unmarked.numbers && clr_rows_fit(rows, &unmarked);
+        if (row || (line > rows->first && line < rows->end && heads_a_table(rows, line)))
+            return clr_fail_at(
+                line, "'%s' may be a comment, or %s; set the comments option to '%c', or %s",
+                CLR_QUOTE(line), row ? "a row" : "start a table", *clr_span_trim(line->text).at,
+                row ? "to none" : "the lines option to either part");
     }
     return CLARET_OK;
 }
 
-/* Under a column of labels, a row of totals fits as well as any. */
-static claret_status check_total(const clr_rows *rows)
+/* A first row of whole numbers above fractions may be headings such as pandas's 0,1,2 or a row of
+ * years, the table's size, a title, or the last of an instrument's settings. */
+static bool first_row_stands_out(const clr_rows *rows)
 {
-    const clr_line *last = rows->last;
-    if (rows->count < 2 || !last->words) return CLARET_OK;
-    clr_span label = first_cell(rows, last).text;
-    if (label.length && label.at[label.length - 1] == ':') label.length--;
-    if (clr_span_starts(label, "Grand ")) label = clr_span_after(label, strlen("Grand "));
-    if (!clr_span_among(label, "total totals sum summe gesamt mean average")) return CLARET_OK;
-    (void)clr_fail_at(last, "'%s' seems to sum up the other rows", clr_excerpt_of(last->text).text);
-    return suggest_lines(rows, last - 1);
+    const clr_line *first = rows->first, *last = rows->end - 1;
+    if (clr_line_is_setting(first) && !clr_line_is_setting(rows->model)) return true;
+    if (rows->headings || first->wholes < first->numbers) return false;
+    if (!first->numbers) return first->words;
+    bool fractions = false, uniform = true;
+    for (const clr_line *line = first + 1; line <= last; line++) {
+        fractions |= line->wholes < line->numbers;
+        uniform &=
+            !line->numbers || line->wholes == last->wholes || (line->kinds & CLR_CELL_MISSING);
+    }
+    double n[3] = {0, 1, 2};
+    read_first_numbers(n, first);
+    bool counting = n[0] == 0 && n[1] == 1 && n[2] == 2;
+    bool even = first->numbers > 2 && n[0] < n[1] && n[1] - n[0] == n[2] - n[1] && !last->wholes;
+    if (counting && !first_cell(first).text.length && first_cell(last).text.length) return true;
+    if (!fractions) return false;
+    if ((counting && first->numbers > 2) || (first > rows->lines->items && is_numbers(first - 1)))
+        return true;
+    bool size = states_size(rows, first, rows->count - 1);
+    return uniform && (counting || (rows->count > 2 && (even || size || first->words)));
 }
 
-/* The last cell from its decimal mark on. */
-static clr_span last_decimals(const clr_line *line)
+/* How many characters follow the last decimal mark. */
+static size_t count_last_decimals(const clr_line *line)
 {
     clr_span text = clr_span_trim(line->text);
     size_t start = text.length;
-    while (start && strchr("0123456789eEdD+-", text.at[start - 1]))
+    while (start > 1 && strchr("0123456789eEdD+-", text.at[start - 1]))
         start--;
-    return clr_span_after(text, start && text.at[start - 1] == '.' ? start : text.length);
+    return start && strchr(line->separator == ',' ? "." : ".,", text.at[start - 1])
+               ? text.length - start
+               : 0;
 }
 
-/* A number cut short is still a number; it shows only where all the others have one form. */
-static claret_status check_cut(const clr_rows *rows)
+/* Under a column of labels, a total fits as well as any row. A number that is cut short is still a
+ * number, and shows where all the others have one form. */
+static const char *last_row_doubt(const clr_rows *rows)
 {
-    if (rows->last->number != rows->lines->unended) return CLARET_OK;
-    clr_span usual = last_decimals(rows->first);
-    bool exponent = memchr(usual.at, '+', usual.length) || memchr(usual.at, '-', usual.length);
-    if (rows->count < (exponent ? 3 : 16) || usual.length < 3) return CLARET_OK;
-    for (const clr_line *line = rows->first; line < rows->last; line++)
-        if (!line->comment && last_decimals(line).length != usual.length) return CLARET_OK;
-    if (last_decimals(rows->last).length >= usual.length) return CLARET_OK;
-    return clr_fail_at(rows->last,
-                       "'%s' seems cut off, having fewer digits than the other rows and no line "
-                       "end; add one if it is whole",
-                       clr_excerpt_of(clr_span_trim(rows->last->text)).text);
+    const clr_line *line = rows->first, *last = rows->end - 1;
+    clr_span label = first_cell(last).text;
+    if (clr_span_starts(label, "Grand ")) label = clr_span_after(label, strlen("Grand "));
+    if (last != line && (clr_span_among(label, "total totals sum summe gesamt mean average") ||
+                         (clr_line_is_setting(last) && !clr_line_is_setting(rows->model))))
+        return "to sum up the other rows";
+    size_t usual = count_last_decimals(line);
+    if (last->number != rows->lines->unended || rows->count < (usual < 8 ? 16 : 3)) return NULL;
+    while (line < last && (line->comment || count_last_decimals(line) == usual))
+        line++;
+    bool cut = line == last && usual > 2 && count_last_decimals(last) < usual;
+    return cut ? "cut off, having fewer digits than the other rows and no line end" : NULL;
 }
 
-/* Whether the line reads as numbers with decimal commas, two cells to each. `padded` is set by a
- * zero that an integer would not have. */
-static bool pairs_up(bool *padded, const clr_rows *rows, const clr_line *line)
+/* Without headings to count the columns, a comma may be within a number: "1,5" is two integers
+ * only if no zero, space or line above says otherwise. Between tabs, so may a space. */
+static bool has_two_widths(const clr_rows *rows)
 {
-    clr_cells cells = clr_line_cells(rows->lines, line);
-    clr_cell units, decimals;
-    while (clr_cells_next(&cells, &units) && clr_cells_next(&cells, &decimals)) {
-        const char *digits = decimals.text.at;
-        if (clr_cell_kind(units) != CLR_CELL_WHOLE ||
-            digits != units.text.at + units.text.length + 1 || !clr_is_digit(*digits) ||
-            memchr(digits, '.', decimals.text.length))
-            return false;
-        *padded |=
-            (digits[0] == '0' && clr_is_digit(digits[1])) || clr_span_starts(units.text, "-0");
-    }
-    return !line->words;
-}
-
-static bool heads_pairs(const clr_rows *rows, const clr_line *above)
-{
-    return above->number + 1 == rows->first->number && !above->numbers &&
-           2 * (size_t)above->cells == rows->width;
-}
-
-/* "1,5" is two integers, unless the header or a zero says otherwise. */
-static claret_status check_commas(const clr_rows *rows)
-{
-    if (rows->lines->separator != ',' || rows->headings || rows->width % 2) return CLARET_OK;
-    bool doubt = rows->first != rows->lines->items && heads_pairs(rows, rows->first - 1);
-    for (const clr_line *line = rows->first; line <= rows->last; line++)
-        if (!line->comment && !pairs_up(&doubt, rows, line)) return CLARET_OK;
-    if (!doubt) return CLARET_OK;
-    return clr_fail_at(
-        rows->first,
-        "a comma in '%s' may part columns or mark decimals; set the separator option "
-        "or the decimal option to ','",
-        clr_excerpt_of(rows->first->text).text);
+    const clr_line *first = rows->first, *model = rows->model;
+    if (rows->headings || !strchr(",\t", rows->lines->separator)) return false;
+    clr_line spaced = clr_line_measure(first->text, ' ');
+    bool alike = spaced.pattern == clr_line_measure(rows->end[-1].text, ' ').pattern;
+    if (rows->lines->separator == '\t')
+        return alike && !model->words && spaced.numbers > model->numbers;
+    if (alike && spaced.cells > 1 && (spaced.kinds & (CLR_CELL_COMMA | CLR_CELL_UNSURE_COMMA)))
+        return true;
+    bool sign = first > rows->lines->items && first[-1].number + 1 == first->number &&
+                !first[-1].comment && is_under_headings(rows, first, rows->width / 2);
+    for (const clr_line *line = first; line < rows->end && !sign; line++)
+        sign = line->padded;
+    return sign && rows->width % 2 == 0 &&
+           (model->wholes == rows->width || (spaced.numbers && !spaced.words && spaced.cells == 1));
 }
 
 claret_status clr_rows_check(const clr_rows *rows, const claret_load_options *options)
 {
-    if (!options->separator && !options->decimal) CLR_TRY(check_commas(rows));
-    CLR_TRY(check_line_above(rows));
-    CLR_TRY(check_lookalikes_above(rows));
-    CLR_TRY(check_other_runs(rows, rows->lines->items, rows->first));
+    if (!rows->count) return CLARET_OK;
+    const clr_line *first = rows->first, *last = rows->end - 1;
+    bool commas = rows->lines->separator == ',';
+    if (!options->separator && !(commas && options->decimal) && has_two_widths(rows))
+        return clr_fail_at(
+            first,
+            "a %s in '%s' may part columns or be within a number; set the separator option%s",
+            commas ? "comma" : "space", CLR_QUOTE(first),
+            commas ? " or the decimal option to ','" : "");
+    CLR_TRY(check_header(rows));
     CLR_TRY(check_footer(rows));
-    for (const clr_line *line = rows->first; line <= rows->last; line++)
-        if (!line->comment && line->cells < rows->width) return clr_rows_refuse(rows, line);
-    if (!options->first_line) CLR_TRY(check_comments(rows));
-    if (options->last_line) return CLARET_OK;
-    CLR_TRY(check_total(rows));
-    return check_cut(rows);
+    for (const clr_line *line = first; line <= last; line++)
+        if (!line->comment && line->cells < rows->width) return refuse(rows, line, line);
+    if (!options->comments) CLR_TRY(check_comments(rows));
+    if (options->first_line != first->number && first_row_stands_out(rows))
+        return clr_fail_at(first,
+                           "'%s' may be a row, or head the table; set the lines option to %u: to "
+                           "read it, or to %u: to leave it out",
+                           CLR_QUOTE(first), first->number, first->number + 1);
+    const char *doubt = options->last_line == last->number ? NULL : last_row_doubt(rows);
+    if (!doubt) return CLARET_OK;
+    (void)clr_fail_at(last, "'%s' seems %s, unless the lines option ends there", CLR_QUOTE(last),
+                      doubt);
+    return suggest_lines(rows, last - 1);
 }

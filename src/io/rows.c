@@ -26,7 +26,7 @@ static const clr_line *heaviest_run(const clr_lines *lines)
         size_t count;
         i = (size_t)(clr_run_end(&count, lines, first) - lines->items);
         size_t weight = count * clr_line_weight(first);
-        if (weight <= most) continue;
+        if (weight < most || (weight == most && first->words)) continue;
         most = weight;
         best = first;
     }
@@ -38,11 +38,11 @@ static bool as_wide(const clr_rows *rows, const clr_line *line)
     return line->cells == rows->model->cells || line->filled == rows->model->filled;
 }
 
-/* The first column with a word where the model has a number, counted from 1; or 0. */
-static size_t misfit(clr_cell *cell, const clr_rows *rows, const clr_line *line)
+size_t clr_rows_misfit(clr_cell *cell, const clr_rows *rows, const clr_line *line)
 {
-    clr_cells cells = clr_line_cells(rows->lines, line);
-    for (size_t i = 0; i < rows->model->filled && clr_cells_next(&cells, cell); i++)
+    clr_cells cells = clr_line_cells(line);
+    for (size_t i = 0;
+         as_wide(rows, line) && i < rows->model->filled && clr_cells_next(&cells, cell); i++)
         if (rows->numeric[i] && clr_cell_kind(*cell) == CLR_CELL_WORD) return i + 1;
     return 0;
 }
@@ -52,26 +52,14 @@ bool clr_rows_fit(const clr_rows *rows, const clr_line *line)
     if (line->comment || !as_wide(rows, line)) return false;
     if (!line->words) return true;
     clr_cell cell;
-    return line->numbers && !misfit(&cell, rows, line);
-}
-
-claret_status clr_rows_refuse(const clr_rows *rows, const clr_line *line)
-{
-    clr_cell cell;
-    size_t column = as_wide(rows, line) ? misfit(&cell, rows, line) : 0;
-    if (column)
-        return clr_fail_at(line, "'%s' in column c%zu is not a number",
-                           clr_excerpt_of(cell.text).text, column - 1);
-    return clr_fail_at(line, "'%s' has %u cell%s, but the table's rows have %zu",
-                       clr_excerpt_of(clr_span_trim(line->text)).text, (unsigned)line->filled,
-                       line->filled == 1 ? "" : "s", rows->width);
+    return (line->numbers || !clr_line_is_setting(line)) && !clr_rows_misfit(&cell, rows, line);
 }
 
 static claret_status mark_numeric(clr_rows *rows)
 {
     rows->numeric = clr_alloc_zeroed(rows->model->cells, sizeof *rows->numeric);
     if (!rows->numeric) return CLARET_ERROR_MEMORY;
-    clr_cells cells = clr_line_cells(rows->lines, rows->model);
+    clr_cells cells = clr_line_cells(rows->model);
     clr_cell cell;
     for (size_t i = 0; clr_cells_next(&cells, &cell); i++)
         rows->numeric[i] = clr_cell_kind(cell) & CLR_CELL_NUMBER;
@@ -95,10 +83,9 @@ static const clr_line *grow(clr_rows *rows, int step)
 /* The headings may go on over columns that are empty in every row. */
 static void find_headings(clr_rows *rows)
 {
-    size_t first = (size_t)(rows->first - rows->lines->items);
-    rows->headings = clr_headings_find(rows->lines, first, rows->width);
+    rows->headings = clr_headings_find(rows->lines, rows->first, rows->width);
     if (rows->headings || rows->model->cells <= rows->width) return;
-    rows->headings = clr_headings_find(rows->lines, first, rows->model->cells);
+    rows->headings = clr_headings_find(rows->lines, rows->first, rows->model->cells);
     if (rows->headings) rows->width = rows->model->cells;
 }
 
@@ -108,16 +95,25 @@ static claret_status refuse_no_table(void)
                                          "commas or semicolons");
 }
 
+static claret_status find_lone_headings(clr_rows *rows)
+{
+    const clr_lines *lines = rows->lines;
+    if (lines->count != 1 || lines->unended) return refuse_no_table();
+    *rows = (clr_rows){lines, lines->items + 1, lines->items + 1, .headings = lines->items,
+                       .width = clr_headings_count(lines->items)};
+    return rows->width ? CLARET_OK : refuse_no_table();
+}
+
 claret_status clr_rows_find(clr_rows *rows, const clr_lines *lines)
 {
     *rows = (clr_rows){.lines = lines, .model = heaviest_run(lines), .count = 1};
-    if (!rows->model) return refuse_no_table();
+    if (!rows->model) return find_lone_headings(rows);
     CLR_TRY(mark_numeric(rows));
     rows->width = rows->model->filled;
     rows->first = grow(rows, -1);
-    rows->last = grow(rows, 1);
+    rows->end = grow(rows, 1) + 1;
     find_headings(rows);
     bool prose = rows->model->words && !rows->headings &&
-                 (rows->count < 2 || clr_line_is_labelled(rows->model));
+                 (rows->count < 2 || clr_line_is_setting(rows->model));
     return prose ? refuse_no_table() : CLARET_OK;
 }

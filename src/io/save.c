@@ -1,11 +1,21 @@
 #include "base/alloc.h"
 #include "base/options.h"
-#include "io/npy.h"
-#include "io/print.h"
-#include "io/zip.h"
+#include "io/contents.h"
+#include "io/rewrite.h"
 
 #include <claret/claret.h>
 #include <string.h>
+
+static clr_span extension_of(clr_span path)
+{
+    const char *dot = memrchr(path.at, '.', path.length);
+    return clr_span_after(path, dot ? (size_t)(dot - path.at) : path.length);
+}
+
+static bool names_gzip(const char *path)
+{
+    return clr_span_among(extension_of((clr_span){path, strlen(path)}), ".gz");
+}
 
 claret_status claret_file_format_for_path(claret_file_format *out, const char *path)
 {
@@ -16,13 +26,14 @@ claret_status claret_file_format_for_path(claret_file_format *out, const char *p
                                              [CLARET_FORMAT_TSV] = ".tsv"};
     CLR_OUTPUT(out);
     CLR_REQUIRE(path);
-    const char *dot = strrchr(path, '.');
-    for (claret_file_format format = CLARET_FORMAT_NPY; dot && format < CLR_COUNT(extensions);
-         format++)
-        if (clr_span_among((clr_span){dot, strlen(dot)}, extensions[format])) *out = format;
+    clr_span extension =
+        extension_of((clr_span){path, strlen(path) - (names_gzip(path) ? strlen(".gz") : 0)});
+    for (claret_file_format format = CLARET_FORMAT_NPY; format < CLR_COUNT(extensions); format++)
+        if (clr_span_among(extension, extensions[format])) *out = format;
     if (*out) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
-                    "cannot tell the format of %s: end it in .npy, .npz, .txt, .dat, .csv or .tsv",
+                    "cannot tell the format of %s: end it in .npy, .npz, .txt, .dat, .csv or .tsv, "
+                    "with .gz after it for gzip",
                     path);
 }
 
@@ -55,26 +66,31 @@ static void free_image(image *npy)
     free(npy->data);
 }
 
-static claret_status write_npy(clr_new_file *file, const clr_named_array *arrays, size_t count)
+static claret_status write_npy(FILE *stream, const clr_named_array *arrays, size_t count)
 {
     if (count != 1)
         return clr_fail(CLARET_ERROR_VALUE, "an .npy file holds one array, not %zu; use .npz",
                         count);
     image npy = {0};
     claret_status status = make_image(&npy, arrays->array);
-    if (!status &&
-        (fwrite(npy.header.data, 1, npy.header.length, file->stream) < npy.header.length ||
-         fwrite(npy.data, 1, npy.bytes, file->stream) < npy.bytes))
-        status = clr_fail_errno("write", file->path);
+    if (!status) {
+        fwrite(npy.header.data, 1, npy.header.length, stream);
+        fwrite(npy.data, 1, npy.bytes, stream);
+    }
     free_image(&npy);
     return status;
+}
+
+static const char *member_name(const clr_named_array *member)
+{
+    return *member->name ? member->name : "result";
 }
 
 static claret_status write_member(clr_zip_writer *zip, const clr_named_array *member)
 {
     image npy = {0};
     clr_text name = {0};
-    clr_text_printf(&name, "%s.npy", *member->name ? member->name : "result");
+    clr_text_printf(&name, "%s.npy", member_name(member));
     claret_status status = clr_text_status(&name);
     if (!status) status = make_image(&npy, member->array);
     if (!status)
@@ -85,39 +101,96 @@ static claret_status write_member(clr_zip_writer *zip, const clr_named_array *me
     return status;
 }
 
-static claret_status write_npz(clr_new_file *file, const clr_named_array *arrays, size_t count,
-                               bool compress)
+/* Whatever it holds, also what no device can. */
+static claret_status copy_member(clr_zip_writer *zip, const claret_file *old, size_t index)
 {
-    clr_zip_writer zip;
-    CLR_TRY(clr_zip_start(&zip, file, compress));
-    claret_status status = CLARET_OK;
-    for (size_t i = 0; i < count && !status; i++)
-        status = write_member(&zip, &arrays[i]);
-    return clr_zip_finish(&zip, status);
+    const clr_zip_member *member = &old->zip.members[index];
+    char *name = clr_strndup(member->full_name.at, member->full_name.length), *bytes = NULL;
+    claret_status status = name ? clr_file_member(&bytes, old, index) : CLARET_ERROR_MEMORY;
+    if (!status) status = clr_zip_add(zip, name, (clr_span){0}, (clr_span){bytes, member->size});
+    free(bytes);
+    free(name);
+    return status;
 }
 
-static claret_status write_any(clr_new_file *file, const clr_named_array *arrays, size_t count,
+/* The old archive's members keep their order, and new ones follow. */
+static claret_status write_members(clr_zip_writer *zip, const clr_named_array *arrays, size_t count,
+                                   const claret_file *old)
+{
+    for (size_t i = 0; old && i < old->zip.count; i++) {
+        size_t k = 0;
+        while (k < count && strcmp(member_name(&arrays[k]), old->entries[i].info.name) != 0)
+            k++;
+        CLR_TRY(k < count ? write_member(zip, &arrays[k]) : copy_member(zip, old, i));
+    }
+    for (size_t k = 0, index; k < count; k++) {
+        claret_status found =
+            old ? claret_file_find(&index, old, member_name(&arrays[k])) : CLARET_ERROR_NAME;
+        CLR_TRY(found == CLARET_ERROR_NAME ? write_member(zip, &arrays[k]) : found);
+    }
+    return CLARET_OK;
+}
+
+static claret_status write_npz(clr_output *out, const clr_named_array *arrays, size_t count,
+                               const claret_save_options *options)
+{
+    bool compress = options->compress;
+    for (size_t i = 0; options->keep && i < options->keep->zip.count; i++)
+        compress |= options->keep->zip.members[i].method != 0;
+    clr_zip_writer zip;
+    CLR_TRY(clr_zip_start(&zip, out, compress));
+    return clr_zip_finish(&zip, write_members(&zip, arrays, count, options->keep));
+}
+
+static claret_status write_any(clr_output *out, const clr_named_array *arrays, size_t count,
                                const claret_save_options *options)
 {
     switch (options->format) {
-    case CLARET_FORMAT_NPY: return write_npy(file, arrays, count);
-    case CLARET_FORMAT_NPZ: return write_npz(file, arrays, count, options->compress);
+    case CLARET_FORMAT_NPY: return write_npy(out->stream, arrays, count);
+    case CLARET_FORMAT_NPZ: return write_npz(out, arrays, count, options);
     case CLARET_FORMAT_TEXT:
     case CLARET_FORMAT_CSV:
-    case CLARET_FORMAT_TSV: return clr_table_write(file, arrays, count, options->format);
+    case CLARET_FORMAT_TSV:
+        if (options->keep) return clr_table_rewrite(out->stream, options->keep, arrays, count);
+        return clr_table_write(out->stream, arrays, count, options->format);
     }
     return clr_fail(CLARET_ERROR_VALUE, "%d is not a format", (int)options->format);
+}
+
+static claret_status read_options(claret_save_options *ours, const char *path,
+                                  const claret_save_options *options)
+{
+    CLR_TRY(clr_options_read(ours, sizeof *ours, options));
+    if (!ours->format) CLR_TRY(claret_file_format_for_path(&ours->format, path));
+    if (ours->format == CLARET_FORMAT_NPZ && names_gzip(path))
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "an .npz takes no .gz; the compress option deflates its members");
+    claret_file_format old = ours->keep ? ours->keep->info.format : CLARET_FORMAT_NPY;
+    if (old == CLARET_FORMAT_NPY) ours->keep = NULL; /* its one array is replaced */
+    if (!ours->keep || old == CLR_MIN(ours->format, CLARET_FORMAT_TEXT)) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "%s cannot keep the rest of %s, since its extension names another format", path,
+                    old == CLARET_FORMAT_NPZ ? "an archive" : "a table");
 }
 
 static claret_status save(const char *path, const clr_named_array *arrays, size_t count,
                           const claret_save_options *options)
 {
-    claret_save_options ours;
-    CLR_TRY(clr_options_read(&ours, sizeof ours, options));
-    if (!ours.format) CLR_TRY(claret_file_format_for_path(&ours.format, path));
-    clr_new_file file;
-    CLR_TRY(clr_new_file_open(&file, path));
-    return clr_new_file_close(&file, write_any(&file, arrays, count, &ours), true);
+    clr_output out;
+    CLR_TRY(clr_output_open(&out, path, names_gzip(path)));
+    return clr_output_close(&out, write_any(&out, arrays, count, options));
+}
+
+/* Whether it is a column's second name, which claret_load gives, and will give again. A column of
+ * text, which is not loaded, moves the positions after it. */
+static bool is_alias(clr_named_array entry, const clr_named_array *earlier, size_t count)
+{
+    size_t position = clr_position_in(entry.name);
+    for (size_t i = 0; position != SIZE_MAX && i < count && i <= position; i++)
+        if (earlier[i].array == entry.array &&
+            (i == position || clr_position_in(earlier[i].name) == SIZE_MAX))
+            return true;
+    return false;
 }
 
 claret_status claret_save(const char *path, const claret_bundle *bundle,
@@ -128,15 +201,18 @@ claret_status claret_save(const char *path, const claret_bundle *bundle,
     if (claret_bundle_find(bundle, "") && claret_bundle_find(bundle, "result"))
         return clr_fail(CLARET_ERROR_VALUE,
                         "the unnamed array is saved as 'result', and another has that name");
-    size_t count = claret_bundle_count(bundle);
-    clr_named_array *arrays = clr_alloc_zeroed(count, sizeof *arrays);
+    claret_save_options ours;
+    CLR_TRY(read_options(&ours, path, options));
+    size_t given = claret_bundle_count(bundle), count = 0;
+    clr_named_array *arrays = clr_alloc_zeroed(given, sizeof *arrays);
     if (!arrays) return CLARET_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        const char *name = claret_bundle_name(bundle, i);
-        arrays[i] = (clr_named_array){*name || count == 1 ? name : "result",
-                                      claret_bundle_array(bundle, i)};
+    for (size_t i = 0; i < given; i++) {
+        clr_named_array entry = {claret_bundle_name(bundle, i), claret_bundle_array(bundle, i)};
+        if (given > 1) entry.name = member_name(&entry);
+        if (ours.format == CLARET_FORMAT_NPZ || !is_alias(entry, arrays, count))
+            arrays[count++] = entry;
     }
-    claret_status status = save(path, arrays, count, options);
+    claret_status status = save(path, arrays, count, &ours);
     free(arrays);
     return status;
 }
@@ -146,5 +222,7 @@ claret_status claret_save_array(const char *path, const claret_array *array,
 {
     CLR_REQUIRE(path);
     CLR_REQUIRE(array);
-    return save(path, &(clr_named_array){"", array}, 1, options);
+    claret_save_options ours;
+    CLR_TRY(read_options(&ours, path, options));
+    return save(path, &(clr_named_array){"", array}, 1, &ours);
 }

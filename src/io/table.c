@@ -1,13 +1,12 @@
 #include "io/table.h"
 
 #include "base/alloc.h"
+#include "io/decode.h"
 #include "io/headings.h"
-#include "io/rows.h"
 #include "runtime/pressure.h"
 
 #include <errno.h>
 #include <math.h>
-#include <string.h>
 
 enum { MOST_COLUMNS = 1 << 20 };
 
@@ -19,49 +18,45 @@ typedef struct place {
 /* What one column's cells were, and where each kind was first seen. */
 typedef struct tally {
     size_t numbers, words;
-    place word, missing, rounded, too_wide;
-    bool fractions, negative, past_int64;
+    place word, missing, rounded, too_wide, grouped;
+    bool wholes, fractions, negative, past_int64;
 } tally;
 
-typedef struct reader {
-    clr_table *table;
-    const claret_load_options *options;
-    clr_lines lines;
-    clr_rows rows;
-    tally *tallies;
-    char decimal;
-} reader;
-
-static place find_kind(const reader *in, unsigned kind)
+static place find_kind(const clr_table *table, unsigned kind)
 {
-    for (const clr_line *line = in->rows.first; line <= in->rows.last; line++) {
+    for (const clr_line *line = table->rows.first; line < table->rows.end; line++) {
         if (!(line->kinds & kind)) continue;
-        clr_cells cells = clr_line_cells(&in->lines, line);
+        clr_cells cells = clr_line_cells(line);
         for (clr_cell cell; clr_cells_next(&cells, &cell);)
             if (clr_cell_kind(cell) == kind) return (place){line, cell.text};
     }
     return (place){0};
 }
 
-static claret_status choose_decimal(reader *in)
+static claret_status refuse_mark(place unsure)
 {
-    in->decimal = in->options->decimal;
-    if (in->decimal) return CLARET_OK;
-    place point = find_kind(in, CLR_CELL_POINT), comma = find_kind(in, CLR_CELL_COMMA);
-    in->decimal = comma.line ? ',' : '.';
+    return clr_fail_at(
+        unsure.line,
+        "the mark in '%s' may part decimals or thousands; set the decimal option to ',' or '.'",
+        clr_excerpt_of(unsure.text).text);
+}
+
+static claret_status choose_decimal(clr_table *table, char given)
+{
+    table->decimal = given;
+    if (table->decimal) return CLARET_OK;
+    place point = find_kind(table, CLR_CELL_POINT), comma = find_kind(table, CLR_CELL_COMMA);
+    table->decimal = comma.line ? ',' : '.';
+    table->unproven = !point.line && !comma.line && table->lines.separator != ',';
     if (point.line && comma.line) {
         place earlier = point.line < comma.line ? point : comma;
         place later = point.line < comma.line ? comma : point;
         return clr_fail_at(later.line, "'%s' has another decimal mark than '%s' on line %u",
                            clr_excerpt_of(later.text).text, clr_excerpt_of(earlier.text).text,
-                           (unsigned)earlier.line->number);
+                           earlier.line->number);
     }
-    place unsure = point.line || comma.line ? (place){0} : find_kind(in, CLR_CELL_UNSURE_COMMA);
-    if (!unsure.line) return CLARET_OK;
-    return clr_fail_at(unsure.line,
-                       "the comma in '%s' may mark decimals or thousands; set the decimal option "
-                       "to ',' or '.'",
-                       clr_excerpt_of(unsure.text).text);
+    place unsure = point.line || comma.line ? (place){0} : find_kind(table, CLR_CELL_UNSURE_COMMA);
+    return unsure.line ? refuse_mark(unsure) : CLARET_OK;
 }
 
 static void note(place *first, place here)
@@ -80,57 +75,54 @@ static void tally_integer(tally *seen, const char *digits, double value, place h
     if (fabs(value) >= 0x1p64 || (uint64_t)fabs(value) != size) note(&seen->rounded, here);
 }
 
-static claret_status read_real(reader *in, size_t index, size_t row, const clr_line *line,
-                               clr_cell cell)
+/* A column that the first pass has found to need integers is read again as those. */
+static claret_status read_cell(clr_table_value *value, tally *seen, const clr_table *table,
+                               claret_dtype dtype, const clr_line *line, clr_cell cell)
 {
-    tally *seen = &in->tallies[index];
     place here = {line, cell.text};
-    double value = NAN;
     clr_numeral numeral;
-    if (clr_cell_numeral(&numeral, cell, in->decimal)) {
-        value = clr_numeral_value(&numeral);
-        if (isinf(value) && !strchr(numeral.text, 'i'))
+    value->real = NAN;
+    if (!clr_cell_numeral(&numeral, cell, table->decimal)) {
+        bool missing = clr_cell_kind(cell) & CLR_CELL_MISSING;
+        seen->words += !missing;
+        note(missing ? &seen->missing : &seen->word, here);
+    } else if (dtype != CLARET_F64) {
+        value->natural = strtoull(numeral.text, NULL, 10); /* which wraps to an int64's bits */
+    } else {
+        value->real = clr_numeral_value(&numeral);
+        if (isinf(value->real) && !strchr(numeral.text, 'i'))
             return clr_fail_at(line, "%s is too large for float64", clr_excerpt_of(cell.text).text);
         seen->numbers++;
         seen->fractions |= !numeral.whole;
-        if (numeral.whole) tally_integer(seen, numeral.text, value, here);
-    } else if (clr_cell_kind(cell) & CLR_CELL_MISSING) {
-        note(&seen->missing, here);
-    } else {
-        seen->words++;
-        note(&seen->word, here);
+        seen->wholes |= numeral.whole;
+        bool grouped = table->unproven && numeral.decimals == 3 && !strchr(numeral.text, 'e');
+        if (grouped && (line->separator == ';' || numeral.text[numeral.length - 1] == '0'))
+            note(&seen->grouped, here);
+        if (numeral.whole) tally_integer(seen, numeral.text, value->real, here);
     }
-    in->table->columns[index].values[row].real = value;
     return CLARET_OK;
 }
 
-static claret_status read_integer(reader *in, size_t index, size_t row, const clr_line *line,
-                                  clr_cell cell)
-{
-    (void)line;
-    clr_column *column = &in->table->columns[index];
-    clr_numeral numeral;
-    /* strtoull wraps a negative number, which gives its int64 bits. */
-    if (column->dtype != CLARET_F64 && clr_cell_numeral(&numeral, cell, in->decimal))
-        column->values[row].natural = strtoull(numeral.text, NULL, 10);
-    return CLARET_OK;
-}
-
-typedef claret_status cell_reader(reader *in, size_t index, size_t row, const clr_line *line,
-                                  clr_cell cell);
-
-static claret_status read_cells(reader *in, cell_reader *read)
+static claret_status read_cells(const clr_table *table, tally *tallies)
 {
     size_t row = 0;
-    for (const clr_line *line = in->rows.first; line <= in->rows.last; line++) {
-        if (line->comment) continue;
-        clr_cells cells = clr_line_cells(&in->lines, line);
+    for (const clr_line *line = table->rows.first; line < table->rows.end;
+         row += !line++->comment) {
+        clr_cells cells = clr_line_cells(line);
         clr_cell cell;
-        for (size_t i = 0; i < in->table->width && clr_cells_next(&cells, &cell); i++)
-            CLR_TRY(read(in, i, row, line, cell));
-        in->table->line_numbers[row++] = line->number;
+        for (size_t i = 0; !line->comment && i < table->width && clr_cells_next(&cells, &cell); i++)
+            CLR_TRY(read_cell(&table->columns[i].values[row], &tallies[i], table,
+                              table->columns[i].dtype, line, cell));
     }
     return CLARET_OK;
+}
+
+uint32_t clr_table_line(const clr_table *table, size_t row)
+{
+    const clr_line *line = table->height ? table->rows.first : table->rows.headings;
+    while (table->height && (line->comment || row--))
+        line++;
+    return line->number;
 }
 
 static claret_status set_string(char **string, clr_span text)
@@ -145,14 +137,13 @@ static claret_status set_problem(clr_column *column, const char *what, place exa
 {
     char problem[256];
     snprintf(problem, sizeof problem, "%s ('%s' on line %u)", what,
-             clr_excerpt_of(example.text).text, (unsigned)example.line->number);
+             clr_excerpt_of(example.text).text, example.line->number);
     return set_string(&column->problem, (clr_span){problem, strlen(problem)});
 }
 
-static claret_status settle_integers(const reader *in, clr_column *column, const tally *seen)
+static claret_status settle_integers(clr_column *column, const tally *seen, claret_dtype asked)
 {
     if (!column->whole || !seen->rounded.line) return CLARET_OK;
-    claret_dtype asked = in->options->dtype;
     if (asked == CLARET_F16 || asked == CLARET_F32 || asked == CLARET_F64) return CLARET_OK;
     if (seen->missing.line || seen->too_wide.line || (seen->negative && seen->past_int64))
         return set_problem(column,
@@ -163,42 +154,43 @@ static claret_status settle_integers(const reader *in, clr_column *column, const
     return CLARET_OK;
 }
 
-static claret_status settle_column(const reader *in, size_t index)
+static claret_status settle_column(const clr_table *table, size_t index, const tally *seen,
+                                   const claret_load_options *options)
 {
-    clr_column *column = &in->table->columns[index];
-    const tally *seen = &in->tallies[index];
-    bool expected = index < in->rows.model->cells && in->rows.numeric[index];
+    clr_column *column = &table->columns[index];
+    column->numeric = !table->height;
+    if (column->numeric) return CLARET_OK;
+    bool expected = index < table->rows.model->cells && table->rows.numeric[index];
     if (seen->words && (expected || seen->numbers > seen->words))
         return clr_fail_at(seen->word.line, "'%s' in column c%zu is not a number",
                            clr_excerpt_of(seen->word.text).text, index);
     if (seen->words) return set_problem(column, "it holds text", seen->word);
-    if (!seen->numbers && !in->options->missing)
+    if (!seen->numbers && !options->missing)
         return set_problem(column, "it holds no numbers", seen->missing);
-    if (seen->missing.line && !in->options->missing)
+    if (seen->missing.line && !options->missing)
         return clr_fail_at(seen->missing.line,
                            "column c%zu has no value; the missing option reads such cells as NaN",
                            index);
+    /* 1.200 beside 3 in a column, or between semicolons, is how much of Europe writes 1200. */
+    if (seen->grouped.line && (seen->wholes || table->lines.separator == ';'))
+        return refuse_mark(seen->grouped);
     column->numeric = true;
     column->whole = !seen->fractions;
-    return settle_integers(in, column, seen);
+    return settle_integers(column, seen, options->dtype);
 }
 
-static claret_status allocate(reader *in)
+static claret_status allocate(clr_table *table)
 {
-    clr_table *table = in->table;
-    size_t width = in->rows.width, height = in->rows.count;
+    size_t width = table->rows.width, height = table->rows.count;
     if (width > MOST_COLUMNS)
         return clr_fail(CLARET_ERROR_LIMIT,
-                        "line %u has %zu cells, and a table may have %d columns",
-                        (unsigned)in->rows.first->number, width, MOST_COLUMNS);
+                        "the rows have %zu cells, and a table may have %d columns", width,
+                        MOST_COLUMNS);
     size_t column_bytes = sizeof(tally) + sizeof(clr_column) + height * sizeof *table->values;
     CLR_TRY(clr_make_host_room(width * column_bytes, "the table's cells"));
-    in->tallies = clr_alloc_zeroed(width, sizeof *in->tallies);
     table->columns = clr_alloc_zeroed(width, sizeof *table->columns);
-    table->line_numbers = clr_alloc_zeroed(height, sizeof *table->line_numbers);
     table->values = clr_alloc_zeroed(width * height, sizeof *table->values);
-    if (!in->tallies || !table->columns || !table->line_numbers || !table->values)
-        return CLARET_ERROR_MEMORY;
+    if (!table->columns || !table->values) return CLARET_ERROR_MEMORY;
     table->width = width;
     table->height = height;
     for (size_t i = 0; i < width; i++)
@@ -206,39 +198,62 @@ static claret_status allocate(reader *in)
     return CLARET_OK;
 }
 
-static claret_status read_values(reader *in)
+static claret_status read_values(clr_table *table, const claret_load_options *options)
 {
-    CLR_TRY(read_cells(in, read_real));
+    tally *tallies = clr_alloc_zeroed(table->width, sizeof *tallies);
+    claret_status status = tallies ? read_cells(table, tallies) : CLARET_ERROR_MEMORY;
     bool integers = false;
-    for (size_t i = 0; i < in->table->width; i++) {
-        CLR_TRY(settle_column(in, i));
-        integers |= in->table->columns[i].dtype != CLARET_F64;
-    }
-    return integers ? read_cells(in, read_integer) : CLARET_OK;
-}
-
-static claret_status set_name(clr_table *table, size_t index, clr_span name)
-{
-    char position[32];
-    int length = snprintf(position, sizeof position, "c%zu", index);
-    return set_string(&table->columns[index].name,
-                      name.length ? name : (clr_span){position, (size_t)length});
-}
-
-static claret_status read_headings(const reader *in)
-{
-    clr_table *table = in->table;
-    clr_span *headings = clr_alloc_zeroed(table->width, sizeof *headings);
-    if (!headings) return CLARET_ERROR_MEMORY;
-    if (in->rows.headings)
-        clr_headings_split(headings, &in->lines, in->rows.headings, table->width);
-    claret_status status = CLARET_OK;
     for (size_t i = 0; i < table->width && !status; i++) {
-        status = set_string(&table->columns[i].heading, headings[i]);
-        if (!status)
-            status = set_name(table, i,
-                              headings[i].length ? clr_heading_name(headings[i]) : headings[i]);
+        status = settle_column(table, i, &tallies[i], options);
+        integers |= table->columns[i].dtype != CLARET_F64;
     }
+    if (!status && integers) status = read_cells(table, tallies);
+    free(tallies);
+    return status;
+}
+
+size_t clr_position_in(const char *name)
+{
+    if (name[0] != 'c' || !clr_is_digit(name[1]) || (name[1] == '0' && name[2])) return SIZE_MAX;
+    char *end;
+    size_t position = strtoull(name + 1, &end, 10);
+    return *end ? SIZE_MAX : position;
+}
+
+/* A column with no name is cN, or cN_ when another is headed so. */
+static claret_status name_by_position(clr_table *table)
+{
+    char name[32];
+    for (size_t i = 0; i < 2 * table->width; i++) {
+        bool taken = i < table->width;
+        size_t index = taken ? clr_position_in(table->columns[i].name) : i - table->width;
+        if (index >= table->width || *table->columns[index].name) continue;
+        int length = snprintf(name, sizeof name, "c%zu%s", index, taken ? "_" : "");
+        CLR_TRY(set_string(&table->columns[index].name, (clr_span){name, (size_t)length}));
+    }
+    return CLARET_OK;
+}
+
+static claret_status set_heading(clr_column *column, clr_cell cell)
+{
+    CLR_TRY(set_string(&column->heading, cell.text));
+    char *kept = column->heading;
+    for (const char *at = kept; *at; at++) {
+        at += cell.raw.length != cell.text.length && at[0] == '"' && at[1] == '"';
+        *kept++ = *at;
+    }
+    *kept = '\0';
+    return set_string(&column->name, cell.text.length ? clr_heading_name(cell.text) : cell.text);
+}
+
+static claret_status read_headings(clr_table *table)
+{
+    clr_cell *headings = clr_alloc_zeroed(table->width, sizeof *headings);
+    if (!headings) return CLARET_ERROR_MEMORY;
+    if (table->rows.headings) clr_headings_split(headings, table->rows.headings, table->width);
+    claret_status status = CLARET_OK;
+    for (size_t i = 0; i < table->width && !status; i++)
+        status = set_heading(&table->columns[i], headings[i]);
     free(headings);
     return status;
 }
@@ -253,64 +268,33 @@ static claret_status rename_columns(clr_table *table, const char *names)
                             "'%s' cannot name a column: a name is letters, digits and "
                             "underscores, and starts with no digit",
                             clr_excerpt_of(cell.text).text);
-        if (count < table->width) CLR_TRY(set_name(table, count, cell.text));
+        if (count < table->width) CLR_TRY(set_string(&table->columns[count].name, cell.text));
     }
     if (count == table->width) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "the columns option has %zu name%s, but the table at lines %u:%u has %zu "
                     "column%s (a name may be left empty, as in 'a,,c')",
-                    count, count == 1 ? "" : "s", (unsigned)table->line_numbers[0],
-                    (unsigned)table->line_numbers[table->height - 1], table->width,
+                    count, count == 1 ? "" : "s", clr_table_line(table, 0),
+                    clr_table_line(table, table->height - 1), table->width,
                     table->width == 1 ? "" : "s");
-}
-
-/* Whether tabs indent or pad the columns, which leaves empty ones that nothing names. */
-static bool padded_with_tabs(const reader *in)
-{
-    if (in->options->separator || in->lines.separator != '\t') return false;
-    bool gaps = false;
-    for (size_t i = 0; i < in->table->width; i++) {
-        const tally *seen = &in->tallies[i];
-        if (seen->words) return false;
-        gaps |= !seen->numbers && !seen->missing.text.length && !*in->table->columns[i].heading;
-    }
-    return gaps;
-}
-
-static claret_status read_table(reader *in, clr_span text)
-{
-    CLR_TRY(clr_lines_read(&in->lines, text, in->options));
-    CLR_TRY(clr_rows_find(&in->rows, &in->lines));
-    CLR_TRY(clr_rows_check(&in->rows, in->options));
-    CLR_TRY(choose_decimal(in));
-    CLR_TRY(allocate(in));
-    CLR_TRY(read_values(in));
-    return read_headings(in);
-}
-
-static claret_status parse_text(clr_table *table, clr_span text, claret_load_options options)
-{
-    reader in = {.table = table, .options = &options};
-    claret_status status = read_table(&in, text);
-    bool again = !status && padded_with_tabs(&in);
-    free(in.lines.items);
-    free(in.rows.numeric);
-    free(in.tallies);
-    if (!again) return status;
-    clr_table_free(table);
-    options.separator = ' ';
-    return parse_text(table, text, options);
 }
 
 claret_status clr_table_parse(clr_table *table, clr_span bytes, const claret_load_options *options)
 {
-    *table = (clr_table){0};
-    clr_text text = {0};
-    claret_status status = clr_decode(&text, bytes);
-    if (!status)
-        status = parse_text(table, (clr_span){clr_text_string(&text), text.length}, *options);
-    clr_text_free(&text);
-    return status || !options->columns ? status : rename_columns(table, options->columns);
+    *table = (clr_table){.text = bytes, .encoding = clr_wide_encoding(bytes)};
+    if (table->encoding) {
+        CLR_TRY(clr_recode(&table->decoded, "UTF-8", bytes, table->encoding));
+        table->text = (clr_span){table->decoded.data, table->decoded.length};
+    }
+    CLR_TRY(clr_lines_read(&table->lines, table->text, options));
+    CLR_TRY(clr_rows_find(&table->rows, &table->lines));
+    CLR_TRY(clr_rows_check(&table->rows, options));
+    CLR_TRY(choose_decimal(table, options->decimal));
+    CLR_TRY(allocate(table));
+    CLR_TRY(read_values(table, options));
+    CLR_TRY(read_headings(table));
+    if (options->columns) CLR_TRY(rename_columns(table, options->columns));
+    return name_by_position(table);
 }
 
 void clr_table_free(clr_table *table)
@@ -321,7 +305,9 @@ void clr_table_free(clr_table *table)
         free(table->columns[i].problem);
     }
     free(table->columns);
-    free(table->line_numbers);
     free(table->values);
+    free(table->lines.items);
+    free(table->rows.numeric);
+    clr_text_free(&table->decoded);
     *table = (clr_table){0};
 }

@@ -2,9 +2,7 @@
 #ifndef CLR_IO_TABLE_H
 #define CLR_IO_TABLE_H
 
-#include "io/decode.h"
-
-#include <claret/io.h>
+#include "io/rows.h"
 
 typedef union clr_table_value {
     double real;
@@ -24,14 +22,26 @@ typedef struct clr_column {
 typedef struct clr_table {
     clr_column *columns;
     size_t width, height;
-    uint32_t *line_numbers;  /* of each row */
     clr_table_value *values; /* column after column */
+    /* How it is written, for writing it again. */
+    clr_span text;
+    const char *encoding; /* NULL unless the text is `decoded` */
+    clr_text decoded;
+    clr_lines lines;
+    clr_rows rows;
+    char decimal;
+    bool unproven; /* no cell shows the decimal mark */
 } clr_table;
 
-/* Free the table, also after a failure. */
+/* A NUL follows the bytes, which the table goes on using. Free it, also after a failure. */
 CLARET_MUST_USE claret_status clr_table_parse(clr_table *table, clr_span bytes,
                                               const claret_load_options *options);
 void clr_table_free(clr_table *table);
+
+/* The number of a row's line; in a table of no rows, that of its headings. */
+uint32_t clr_table_line(const clr_table *table, size_t row);
+/* The N of a name cN, or SIZE_MAX. */
+size_t clr_position_in(const char *name);
 
 /* `real`, unless that would round integers in the `count` columns from `first`. */
 claret_dtype clr_table_dtype(const clr_table *table, size_t first, size_t count, claret_dtype real);

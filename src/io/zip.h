@@ -2,10 +2,9 @@
 #ifndef CLR_IO_ZIP_H
 #define CLR_IO_ZIP_H
 
-#include "base/file.h"
-#include "io/decode.h"
+#include "io/output.h"
 
-/* zlib and minizip count the bytes of one call in an int. */
+/* zlib counts the bytes of one call in an int. */
 enum { CLR_ZIP_CHUNK = 1 << 30 };
 
 typedef struct clr_zip_member {
@@ -33,11 +32,11 @@ CLARET_MUST_USE claret_status clr_zip_read(void *out, size_t bytes, const clr_zi
 
 typedef struct clr_zip_writer {
     void *handle;
-    clr_new_file *file;
+    clr_output *out;
     bool compress;
 } clr_zip_writer;
 
-CLARET_MUST_USE claret_status clr_zip_start(clr_zip_writer *zip, clr_new_file *file, bool compress);
+CLARET_MUST_USE claret_status clr_zip_start(clr_zip_writer *zip, clr_output *out, bool compress);
 /* Adds a member that holds `head` and then `body`. */
 CLARET_MUST_USE claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_span head,
                                           clr_span body);

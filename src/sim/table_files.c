@@ -170,13 +170,28 @@ claret_status claret_table_load(claret_table **out, claret_queue *queue, const c
     return status;
 }
 
+/* A checkpoint may have any name, but not one that promises a format which it does not have. */
+static bool names_other_format(const char *path)
+{
+    static const char *const others[] = {".gz",      ".bz2", ".xz",   ".zst", ".h5",
+                                         ".hdf5",    ".nc",  ".json", ".xls", ".xlsx",
+                                         ".parquet", ".mat", ".pkl",  ".vtk", ".xyz"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < CLR_COUNT(others); i++)
+        if (strcmp(dot, others[i]) == 0) return true;
+    return false;
+}
+
 claret_status claret_table_save(const char *path, const claret_table *table,
                                 const claret_save_options *options)
 {
+    CLR_REQUIRE(path);
     CLR_REQUIRE(table);
     claret_save_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
     given.size = sizeof given;
-    if (!given.format) given.format = CLARET_FORMAT_NPZ;
+    if (!given.format && claret_file_format_for_path(&given.format, path) &&
+        !names_other_format(path))
+        given.format = CLARET_FORMAT_NPZ;
     return claret_save(path, table->columns.arrays, &given);
 }

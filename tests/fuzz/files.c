@@ -114,6 +114,8 @@ claret_status fuzz_table(const char *input, size_t size)
     claret_load_options options = {.separator = " \t,;|\0\0"[choices[0] % 8],
                                    .decimal = ".,\0"[choices[0] / 8 % 4],
                                    .missing = choices[0] & 32,
+                                   .comments =
+                                       (const char *[]){NULL, NULL, "", "#;"}[choices[0] / 64],
                                    .dtype = choices[1] % 32 <= CLARET_F64 ? choices[1] % 32 : 0,
                                    .columns = columns[choices[1] / 32],
                                    .first_line = choices[2] % 16,

@@ -5,6 +5,7 @@ The reader accepts every seed, which tests/python/test_fuzz.py checks. The dicti
 of the seeds and of the reader's string literals, so it follows the code.
 """
 
+import gzip
 import io
 import re
 import struct
@@ -115,7 +116,7 @@ SEEDS = {
     "signature": encoded(REPORTED, "000void*\tx\n", "\n\n\f" + STORED),
     "npy": [npy(1), npy(2), npy(3), *encoded(*HEADERS)],
     "npz": [npz(zipfile.ZIP_STORED), npz(zipfile.ZIP_DEFLATED), npz(zipfile.ZIP_STORED, True)],
-    "table": [*encoded(*TABLES[:-1]), TABLES[-1].encode("latin-1"), TABLES[1].encode("utf-16")],
+    "table": [*encoded(*TABLES[:-1]), TABLES[-1].encode("latin-1"), TABLES[1].encode("utf-16"), gzip.compress(TABLES[0].encode(), mtime=0)],
     "cache": [
         stored(b"claret2\0", ["binary", "log", ONE_STORED], bytes(16)),
         stored(b"CLARETPB" + struct.pack("<3Q", 1, 0, 0), ["binary", "log", STORED, "device"]),
@@ -128,7 +129,7 @@ READERS = {
     "expression": ["eval/*.c", "expr/table.c", "expr/reduction.c", "array/dtype.c"],
     "declaration": ["call/declaration.c", "custom/tokens.c", "custom/macros.c", "custom/uses.c"],
     "signature": ["program/signature.c", "array/dtype.c"],
-    "table": ["io/cell.c", "io/lines.c", "io/doubts.c", "io/headings.c"],
+    "table": ["io/cell.c", "io/lines.c", "io/row_checks.c", "io/headings.c"],
     "tuning": ["patterns/tuning.h"],
     "includes": ["program/includes.c", "program/log_lines.c", "call/precision.c"],
 }

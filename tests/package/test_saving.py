@@ -39,6 +39,14 @@ WRITERS = dict.fromkeys(["a.npy", "a.npz", "packed.npz", "a.txt", "a.csv", "a.ts
 WRITERS |= {"trace.json": write_trace, "table.npz": write_table}
 
 
+def has_unnamed_files(folder):
+    try:
+        os.close(os.open(folder, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        return False
+    return True
+
+
 def limit_files(size):
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
 
@@ -70,7 +78,8 @@ def test_a_kill(tmp_path, name):
     done = subprocess.run([sys.executable, __file__, name], cwd=tmp_path, timeout=120, check=False)
     assert done.returncode == -signal.SIGXFSZ
     assert (tmp_path / name).read_text() == "precious"
-    assert [path.stat().st_size for path in tmp_path.glob(f"{name}.*.tmp")] == [1000]
+    if has_unnamed_files(tmp_path):
+        assert {path.name for path in tmp_path.iterdir()} == {name, f"first-{name}"}
 
 
 if __name__ == "__main__":

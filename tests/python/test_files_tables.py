@@ -103,7 +103,6 @@ def test_forms_of_one_table(tmp_path, form):
         ("1.2345-100 2\n", [], [[1.2345e-100, 2]]),
         ("2\n0.5 1.5\n2.5 3.5\n", [], [[0.5, 1.5], [2.5, 3.5]]),
         ("distance 14.5\n\n0.5 1.5\n2.5 3.5\n", [], [[0.5, 1.5], [2.5, 3.5]]),
-        ("Title\n9.5 9.5\nthe data follow\n" + "0.5 1.5\n" * 4, [], [[0.5, 1.5]] * 4),
         ("Run 42\n0.5 1.5\n2.5 3.5\n", [], [[0.5, 1.5], [2.5, 3.5]]),
         ("1,,3\nNA,5,\n#N/A,8,9\n", ["--missing"], [[1, NAN, 3], [NAN, 5, NAN], [NAN, 8, 9]]),
         ("1\t\t3\n4\t5\t\n", ["--missing"], [[1, NAN, 3], [4, 5, NAN]]),
@@ -171,10 +170,10 @@ REFUSED = {
     "too large": ("1 2\n1e999 3\n", "line 2: 1e999 is too large"),
     "zeros after a crash": (CSV + "\0" * 9, "line 6 holds binary"),
     "lines counted with CR CR LF": (CSV.replace(",7,", ",x,").replace("\n", "\r\r\n"), "line 4: "),
-    "headings only": ("q,I,err\n", "no rows of numbers"),
+    "a title alone": ("No data today\n", "no rows of numbers"),
     "prose": ("This has 4 words\n", "no rows of numbers"),
     "empty": ("", "is empty"),
-    "gzip": (b"\x1f\x8b\x08\0", "gzip"),
+    "gzip": (b"\x1f\x8b\x08\0", "gzip file is cut off"),
 }
 
 
@@ -214,7 +213,7 @@ def test_text_columns_leave_the_others_usable(tmp_path):
 def test_headings_that_clash_are_refused_only_when_used(tmp_path):
     path = write(tmp_path / "t.csv", "x,x,c1,Temp C\n1,2,3,4\n")
     assert "x could be column 0 or 1" in failure("eval", "x", path)
-    assert "c1 could be column 1 or 2" in failure("eval", "c1", path)
+    assert output("eval", "c1", path) == "3.0\n"
     assert output("eval", "a = c0; b = c3", path) == "a =\n1.0\nb =\n4.0\n"
 
 

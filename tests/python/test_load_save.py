@@ -45,7 +45,7 @@ def test_a_table_gives_names_and_then_positions(tmp_path):
 @pytest.mark.parametrize(
     ("text", "status"),
     [
-        ("c1,c2\n1,2\n", Status.FORMAT),
+        ("x,x,c1\n1,2,3\n", Status.FORMAT),
         (f"1 {10**25 + 1}\n", Status.OVERFLOW),
         ("1 " * 16385, Status.LIMIT),
     ],
