@@ -56,7 +56,7 @@ int cli_save_results(const char *output, const claret_bundle *results, claret_sa
     int status = name_as_in_file(renamed, results, output, inputs);
     if (!status) status = save_unless_stopped(output, renamed, &save);
     claret_bundle_release(renamed);
-    if (status)
+    if (status && !claret_error_errno())
         fprintf(stderr,
                 "%s is an input, so it keeps what is not assigned, and is unchanged. Assign to its "
                 "names, start the others with _, or write to another file.\n",

@@ -6,8 +6,9 @@
 
 CLARET_BEGIN_DECLS
 
-/* Runs about every 50 ms on a thread that waits for queued work, with no lock held, and may call
- * the library. Shorter waits never run it, and nor do those in callbacks and host functions.
+/* Runs about every 50 ms on a thread that waits for queued work or saves arrays, with no lock held,
+ * and may call the library. Shorter waits never run it, and nor do those in callbacks and host
+ * functions.
  *
  * When it returns true, the wait returns CLARET_ERROR_INTERRUPTED, and the queued work goes on. A
  * transfer that is interrupted has changed no memory on either side, and never will. */

@@ -45,155 +45,107 @@ bool clr_cells_next(clr_cells *cells, clr_cell *cell)
     return true;
 }
 
-typedef struct scanner {
-    clr_span rest;
-    clr_numeral *out;
-} scanner;
-
-static char peek(const scanner *in)
+static const char *take_digits(clr_numeral *out, const char *in)
 {
-    return (char)(in->rest.length ? *in->rest.at : '\0');
-}
-
-static void put(scanner *in, char c)
-{
-    in->out->text[in->out->length++] = c;
-}
-
-static void skip(scanner *in)
-{
-    in->rest = clr_span_after(in->rest, 1);
-}
-
-static size_t take_digits(scanner *in)
-{
-    size_t count = 0;
-    while (count < in->rest.length && clr_is_digit(in->rest.at[count]))
-        count++;
-    memcpy(in->out->text + in->out->length, in->rest.at, count);
-    in->out->length += count;
-    in->rest = clr_span_after(in->rest, count);
-    return count;
-}
-
-static bool take_sign(scanner *in)
-{
-    char sign = peek(in);
-    if (sign != '-' && sign != '+') return false;
-    put(in, sign);
-    skip(in);
-    return true;
-}
-
-/* The groups of three after the first digits. False when one is malformed. */
-static bool take_thousands(scanner *in, char decimal, bool spaces)
-{
-    char mark = peek(in);
-    bool groups = mark == (decimal == '.' ? ',' : '.') || mark == '\'' || (spaces && mark == ' ');
-    while (groups && peek(in) == mark) {
-        skip(in);
-        if (take_digits(in) != 3) return false;
-    }
-    return true;
+    size_t length = out->length;
+    while (clr_is_digit(*in))
+        out->text[length++] = *in++;
+    out->length = length;
+    return in;
 }
 
 /* Fortran writes D for E, and leaves the letter out before an exponent of three digits. */
-static bool take_exponent(scanner *in, size_t units, size_t decimals)
+static bool take_exponent(clr_numeral *out, const char *in, size_t units)
 {
-    bool letter = (peek(in) | 0x20) == 'e' || (peek(in) | 0x20) == 'd';
-    bool implied = units <= 1 && decimals >= 3 && in->rest.length == 4 && in->rest.at[1] >= '1' &&
-                   in->rest.at[1] <= '3';
-    if (letter) skip(in);
-    put(in, 'e');
-    in->out->whole = false;
-    bool sign = take_sign(in);
-    return (letter || (sign && implied)) && take_digits(in) && !in->rest.length;
+    bool letter = strchr("eEdD", *in);
+    bool implied = units <= 1 && out->decimals >= 3 && strlen(in) == 4 && strchr("123", in[1]);
+    in += letter;
+    out->whole = false;
+    out->text[out->length++] = 'e';
+    bool sign = *in == '-' || *in == '+';
+    if (sign) out->text[out->length++] = *in++;
+    return (letter || (sign && implied)) && *in && !*take_digits(out, in);
 }
 
-static bool take_finite(scanner *in, char decimal, bool spaces)
+static bool take_finite(clr_numeral *out, const char *start, char decimal, bool spaces)
 {
-    bool leading_zero = peek(in) == '0';
-    size_t units = take_digits(in), decimals = 0;
-    if (units && units <= 3 && !leading_zero && !take_thousands(in, decimal, spaces)) return false;
-    in->out->whole = peek(in) != decimal;
-    if (!in->out->whole) {
-        skip(in);
-        put(in, '.');
-        decimals = in->out->decimals = take_digits(in);
-        if (!decimals && decimal == ',') return false;
+    /* The point in 1.234e5 parts no thousands, whatever the other cells use. */
+    if (decimal == ',' && start[1] == '.' && strpbrk(start, "eE") && !strchr(start, ','))
+        decimal = '.';
+    const char *in = take_digits(out, start), *group;
+    size_t units = (size_t)(in - start);
+    char mark = *in;
+    bool groups = mark == (decimal == '.' ? ',' : '.') || mark == '\'' || (spaces && mark == ' ');
+    while (groups && units && units <= 3 && *start != '0' && *in == mark) {
+        in = take_digits(out, group = in + 1);
+        if (in - group != 3) return false;
     }
-    return units + decimals > 0 && (!in->rest.length || take_exponent(in, units, decimals));
+    out->whole = *in != decimal;
+    if (!out->whole) {
+        out->text[out->length++] = '.';
+        in = take_digits(out, group = in + 1);
+        out->decimals = (size_t)(in - group);
+        if (!out->decimals && decimal == ',') return false;
+    }
+    return units + out->decimals > 0 && (!*in || take_exponent(out, in, units));
 }
 
 /* With the spellings of Microsoft's C library, which pads them with zeros. */
-static bool take_special(scanner *in)
+static bool take_special(clr_numeral *out, const char *in)
 {
-    clr_span word = in->rest;
-    bool padded = clr_span_starts(word, "1.#");
-    while (padded && word.at[word.length - 1] == '0')
+    clr_span word = {in, strlen(in)};
+    while (*in == '1' && in[word.length - 1] == '0')
         word.length--;
-    bool infinite = clr_span_among(word, "inf infinity 1.#inf \xE2\x88\x9E");
-    if (!infinite && !clr_span_among(word, "nan nan(ind) nan(snan) 1.#qnan 1.#snan 1.#ind"))
-        return false;
-    for (const char *c = infinite ? "inf" : "nan"; *c; c++)
-        put(in, *c);
-    in->out->whole = false;
-    return true;
+    bool infinite = clr_span_among(word, "inf infinity 1.#inf");
+    memcpy(out->text + out->length, infinite ? "inf" : "nan", 3);
+    out->length += 3;
+    return infinite || clr_span_among(word, "nan nan(ind) nan(snan) 1.#qnan 1.#snan 1.#ind");
 }
 
-/* The point in 1.234e5 parts no thousands, whatever the other cells use. */
-static bool is_scientific(clr_span text)
+/* Takes a typographic sign, a no-break space or a full-width digit from the start, and adds its
+ * ASCII. Gives NULL for any other character. */
+static char *take_typographic(char *out, clr_span *text)
 {
-    return text.length > 2 && text.at[1] == '.' && !clr_span_has(text, ',') &&
-           (clr_span_has(text, 'e') || clr_span_has(text, 'E'));
-}
-
-static bool take_number(clr_numeral *numeral, clr_cell cell, char decimal)
-{
-    numeral->length = numeral->decimals = 0;
-    scanner in = {cell.text, numeral};
-    take_sign(&in);
-    if (decimal == ',' && is_scientific(in.rest)) decimal = '.';
-    bool digits = (clr_is_digit(peek(&in)) || peek(&in) == '.' || peek(&in) == ',') &&
-                  !(in.rest.length > 2 && in.rest.at[2] == '#');
-    bool read = digits ? take_finite(&in, decimal, cell.spaced_groups) : take_special(&in);
-    numeral->text[numeral->length] = '\0';
-    return read;
-}
-
-/* The ASCII for a typographic sign, space or full-width digit at the start, which is then taken. */
-static char take_typographic(clr_span *text)
-{
-    static const char *const signs[] = {"-\xE2\x88\x92", "-\xE2\x80\x93", "'\xE2\x80\x99",
-                                        " \xE2\x80\x89", " \xE2\x80\xAF", " \xC2\xA0",
-                                        " \xA0",         "-\xEF\xBC\x8D", ".\xEF\xBC\x8E"};
-    char plain = 0;
-    size_t length = 3;
-    if (text->length >= 3 && clr_span_starts(*text, "\xEF\xBC") && (text->at[2] & 0xF0) == 0x90)
-        plain = (char)('0' + (text->at[2] & 0xF));
-    for (size_t i = 0; i < CLR_COUNT(signs) && !plain; i++) {
-        if (clr_span_starts(*text, signs[i] + 1)) plain = *signs[i];
-        length = strlen(signs[i] + 1);
+    static const char *const forms[][2] = {
+        {"\u2212", "-"},   {"\u2013", "-"}, {"\uFF0D", "-"}, {"\uFF0E", "."}, {"\u2019", "'"},
+        {"\u221E", "inf"}, {"\u2009", " "}, {"\u202F", " "}, {"\u00A0", " "}, {"\xA0", " "}};
+    if (text->length >= 3 && clr_span_starts(*text, "\xEF\xBC") && (text->at[2] & 0xF0) == 0x90) {
+        *out = (char)('0' + (text->at[2] & 0xF));
+        *text = clr_span_after(*text, 3);
+        return out + 1;
     }
-    if (plain) *text = clr_span_after(*text, length);
-    return plain;
+    for (size_t i = 0; i < CLR_COUNT(forms); i++) {
+        if (!clr_span_starts(*text, forms[i][0])) continue;
+        *text = clr_span_after(*text, strlen(forms[i][0]));
+        return stpcpy(out, forms[i][1]);
+    }
+    return NULL;
 }
 
 bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
 {
-    char plain[sizeof numeral->text];
-    if (cell.text.length + 2 > sizeof plain) return false;
-    if (take_number(numeral, cell, decimal)) return true;
-    size_t length = 0;
-    for (clr_span rest = cell.text; rest.length; length++) {
-        plain[length] = *rest.at;
-        if (!(*rest.at & 0x80))
-            rest = clr_span_after(rest, 1);
-        else if (!(plain[length] = take_typographic(&rest)))
+    char plain[sizeof numeral->text], *end = plain, *in = plain;
+    if (cell.text.length + 5 > sizeof plain) return false;
+    for (clr_span rest = cell.text; rest.length;) {
+        if ((signed char)*rest.at > 0)
+            *end++ = *rest.at++, rest.length--;
+        else if ((end = take_typographic(end, &rest)))
+            cell.spaced_groups = true;
+        else
             return false;
     }
-    clr_cell ascii = {.text = clr_span_trim((clr_span){plain, length}), .spaced_groups = true};
-    return length && memcmp(plain, cell.text.at, length) && take_number(numeral, ascii, decimal);
+    while (end > plain && end[-1] == ' ')
+        end--;
+    end[0] = end[1] = end[2] = '\0';
+    while (*in == ' ')
+        in++;
+    numeral->length = numeral->decimals = numeral->whole = 0;
+    if (*in == '-' || *in == '+') numeral->text[numeral->length++] = *in++;
+    bool read = (clr_is_digit(*in) || *in == '.' || *in == ',') && in[2] != '#'
+                    ? take_finite(numeral, in, decimal, cell.spaced_groups)
+                    : take_special(numeral, in);
+    numeral->text[numeral->length] = '\0';
+    return read;
 }
 
 /* Up to 15 digits and these powers are exact, so one operation on them rounds correctly. */
@@ -223,13 +175,12 @@ unsigned clr_cell_kind(clr_cell cell)
     bool has_comma = clr_span_has(cell.text, ',');
     if (by_point && numeral.whole && !has_comma) return CLR_CELL_WHOLE;
     if (by_point && numeral.decimals > 3 && !has_comma) /* the usual case, in one pass */
-        return is_scientific(clr_span_after(cell.text, strspn(numeral.text, "+-")))
-                   ? CLR_CELL_REAL
-                   : CLR_CELL_POINT;
+        return memchr(numeral.text, 'e', numeral.length) ? CLR_CELL_REAL : CLR_CELL_POINT;
     bool by_comma = clr_cell_numeral(&numeral, cell, ',');
     if (by_point && by_comma) return has_comma ? CLR_CELL_UNSURE_COMMA : CLR_CELL_REAL;
     if (by_point || by_comma) return by_point ? CLR_CELL_POINT : CLR_CELL_COMMA;
-    return clr_span_among(cell.text, "na n/a #n/a <na> null") ? CLR_CELL_ABSENT : CLR_CELL_WORD;
+    return clr_span_among(cell.text, "na n/a #n/a <na> null none") ? CLR_CELL_ABSENT
+                                                                   : CLR_CELL_WORD;
 }
 
 bool clr_starts_with_sheet_error(clr_span text)

@@ -35,14 +35,15 @@ static size_t split_by(clr_cell *headings, const clr_line *line, char separator,
 {
     clr_cells cells = {.rest = body_of(line), .separator = separator};
     size_t count = 0;
-    bool named = false, worded = separator != ' ';
+    bool named = false, worded = true;
     for (clr_cell cell; clr_cells_next(&cells, &cell);) {
         if (count && separator == ' ' && starts_with_bracket(cell.raw)) continue;
         if (count >= width && !cell.text.length) continue;
         bool quoted = cell.raw.length != cell.text.length;
         bool word = clr_span_has_letter(cell.text) && !clr_cell_is_spoilt(cell);
         bool name = clr_heading_name(cell.text).length || (quoted && line->comment);
-        bool label = !count && cell.raw.length && memchr(":=", cell.raw.at[cell.raw.length - 1], 2);
+        char last = (char)(cell.raw.length ? cell.raw.at[cell.raw.length - 1] : 0);
+        bool label = !count && (last == ':' || last == '=');
         bool torn = !quoted && separator != line->separator && clr_span_has(cell.text, '"');
         if (label || torn || (!name && (clr_cell_kind(cell) & CLR_CELL_NUMBER))) return 0;
         named |= name || (quoted && word);
@@ -81,7 +82,7 @@ static bool is_unit(clr_span text)
            clr_span_among(text, "s ms us ns ps sec min h m km cm mm um nm a angstrom g kg mg k c "
                                 "degc v mv kv ma ua na w mw kw j ev kev mev hz khz mhz ghz pa kpa "
                                 "mpa bar mbar n ohm l ml mol deg rad counts cts cps au arb db ppm "
-                                "rpm none");
+                                "rpm");
 }
 
 /* Also true of a rule, such as "-----". */

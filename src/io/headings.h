@@ -9,7 +9,7 @@
 char clr_headings_split(clr_cell *headings, const clr_line *line, size_t width);
 /* The headings above `row`, past any units and rules; or NULL. */
 const clr_line *clr_headings_find(const clr_lines *lines, const clr_line *row, size_t width);
-/* Measures a line that can only be headings, as all that a table of no rows has; 0 for another. */
+/* How many columns the line heads when it is all that a file holds; 0 when it could be prose. */
 size_t clr_headings_count(const clr_line *line);
 /* The identifier in "q" or "q (1/A)"; otherwise empty. */
 clr_span clr_heading_name(clr_span heading);

@@ -5,7 +5,8 @@
 
 /* In order of preference: a semicolon or tab is seldom in a row by chance, and a comma may be. */
 static const char separators[] = ";\t,| ";
-enum { TAB = 1, SPACE = 4, SEPARATORS = 5, MOST_VOTERS = 4096, WIDEST_PADDING = 128 };
+enum { TAB = 1, SPACE = 4, SEPARATORS = 5, MOST_VOTERS = 4096, LONG_HEADER = 256 };
+enum { WIDEST_PADDING = 128 };
 
 clr_line clr_line_measure(clr_span text, char separator)
 {
@@ -167,9 +168,10 @@ static size_t best_reading(clr_line *best, clr_span text, const claret_load_opti
 static char elect_separator(const clr_lines *lines, const claret_load_options *options)
 {
     size_t votes[SEPARATORS] = {0}, headings = 0, winner = SPACE;
+    size_t stride = lines->count / MOST_VOTERS + 1;
     clr_line last = {0}, line;
     bool aligned = true, gaps = false;
-    for (size_t i = 0; i < lines->count; i += lines->count / MOST_VOTERS + 1) {
+    for (size_t i = 0; i < lines->count; i += i < LONG_HEADER ? 1 : stride) {
         size_t choice = best_reading(&line, lines->items[i].text, options);
         if (!line.numbers) headings = clr_line_measure(lines->items[i].text, '\t').words;
         if (!lines->items[i].comment) votes[choice] += clr_line_weight(&line);
@@ -185,12 +187,14 @@ static char elect_separator(const clr_lines *lines, const claret_load_options *o
     return separators[winner == TAB && aligned && gaps ? SPACE : winner];
 }
 
+/* In a table of tabs, a row may be parted by spaces instead. */
 static clr_line measure(clr_span text, char separator, const claret_load_options *options)
 {
     clr_line line = measure_before_remark(text, separator, options->comments);
     if (separator != '\t' || options->separator || !clr_span_has(text, ' ')) return line;
+    if (line.cells > 1 && (!line.words || clr_is_letter(*text.at))) return line;
     clr_line spaced = measure_before_remark(text, ' ', options->comments);
-    return line.cells == 1 || (line.words && !spaced.words) ? spaced : line;
+    return line.cells == 1 || !spaced.words ? spaced : line;
 }
 
 claret_status clr_lines_read(clr_lines *lines, clr_span text, const claret_load_options *options)

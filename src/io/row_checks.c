@@ -48,7 +48,7 @@ static bool is_numbers(const clr_line *line)
     return lead > 0;
 }
 
-/* As a row of "ERR,ERR,ERR" does. */
+/* As a row of "ERR,ERR" does, or one of Fortran's "**** ****". */
 static bool repeats_one_word(const clr_line *line)
 {
     clr_span word = first_cell(line).text;
@@ -56,7 +56,7 @@ static bool repeats_one_word(const clr_line *line)
     for (clr_cell cell; clr_cells_next(&cells, &cell);)
         if (cell.text.length != word.length || memcmp(cell.text.at, word.at, word.length) != 0)
             return false;
-    return line->cells > 1 && clr_span_has_letter(word);
+    return line->cells > 1 && (clr_span_has_letter(word) || clr_span_starts(word, "**"));
 }
 
 /* Whether text starts as the rows do, or has their width and a number. Between spaces, a title
@@ -67,7 +67,10 @@ static bool is_damaged_row(const clr_rows *rows, const clr_line *line)
     bool dated = !rows->numeric[0] && own.text.length == usual.text.length && own.text.length &&
                  clr_is_digit(*own.text.at) && clr_is_digit(*usual.text.at);
     if (dated || clr_span_among(clr_span_trim(line->text), "- + . -.")) return true;
-    if (!line->numbers || line == rows->headings || clr_line_is_setting(line)) return false;
+    if (!line->numbers)
+        return line->filled == rows->width && repeats_one_word(line) &&
+               (!rows->headings || line > rows->first);
+    if (line == rows->headings || clr_line_is_setting(line)) return false;
     bool as_wide = line->filled == rows->model->filled;
     if (holds_counts(rows, line)) return as_wide && line->separator != ' ';
     return as_wide || (clr_cell_kind(own) & CLR_CELL_NUMBER);
@@ -155,7 +158,10 @@ static bool could_be_row(const clr_rows *rows, const clr_line *line, bool settin
     if (line->numbers && clr_rows_fit(rows, line)) return !settings || !holds_counts(rows, line);
     if (states_size(rows, line, rows->count)) return false;
     bool near_width = line->filled <= rows->width + 1;
-    if (line + 1 == rows->first && is_numbers(line))
+    const clr_line *next = line + 1;
+    while (next->comment && next != rows->headings && is_numbers(line))
+        next++;
+    if (next == rows->first && is_numbers(line))
         return !settings || (near_width && line->filled != line[-1].filled);
     bool where_rows_start =
         line == rows->lines->items ? !rows->headings : is_under_headings(rows, line, rows->width);
@@ -201,7 +207,7 @@ static claret_status check_header(const clr_rows *rows)
 static bool could_be_last_row(const clr_rows *rows, const clr_line *line)
 {
     clr_span text = clr_span_trim(line->text);
-    if (is_damaged_row(rows, line) || repeats_one_word(line)) return true;
+    if (is_damaged_row(rows, line)) return true;
     if (line->number > rows->end[-1].number + 1 || clr_span_among(text, "end eof ```"))
         return false;
     if (!rows->numeric[0] || (line->number == rows->lines->unended && text.length < 4)) return true;
@@ -226,7 +232,9 @@ static bool heads_a_table(const clr_rows *rows, const clr_line *line)
 {
     const clr_line *headings = rows->headings;
     char separator = clr_headings_split(NULL, line, rows->width);
-    if (separator != ' ' || line[-1].number + 1 < line->number) return separator;
+    if (line[-1].number + 1 < line->number)
+        return separator || (rows->first > rows->lines->items && rows->first[-1].comment);
+    if (separator != ' ') return separator;
     if (headings)
         return headings->comment && clr_headings_split(NULL, headings, rows->width) == ' ';
     return clr_is_blank(line->separator) ||
@@ -241,7 +249,9 @@ static claret_status check_comments(const clr_rows *rows)
     for (; line < end && (line < rows->end || line->comment); line++) {
         if (!line->comment) continue;
         clr_line unmarked = clr_line_measure(line->text, line->separator);
-        bool row = unmarked.numbers && clr_rows_fit(rows, &unmarked);
+        bool labelled = !rows->numeric[0] && line->separator != ' ' && line > rows->first;
+        bool row = labelled ? unmarked.cells == rows->model->cells
+                            : unmarked.numbers && clr_rows_fit(rows, &unmarked);
         if (row || (line > rows->first && line < rows->end && heads_a_table(rows, line)))
             return clr_fail_at(
                 line, "'%s' may be a comment, or %s; set the comments option to '%c', or %s",
@@ -268,13 +278,15 @@ static bool first_row_stands_out(const clr_rows *rows)
     double n[3] = {0, 1, 2};
     read_first_numbers(n, first);
     bool counting = n[0] == 0 && n[1] == 1 && n[2] == 2;
-    bool even = first->numbers > 2 && n[0] < n[1] && n[1] - n[0] == n[2] - n[1] && !last->wholes;
+    bool even = first->numbers > 2 ? n[0] < n[1] && n[1] - n[0] == n[2] - n[1]
+                                   : n[0] > 1 && n[1] == n[0] + 1;
+    bool titled = first > rows->lines->items && !first[-1].comment;
     if (counting && !first_cell(first).text.length && first_cell(last).text.length) return true;
     if (!fractions) return false;
-    if ((counting && first->numbers > 2) || (first > rows->lines->items && is_numbers(first - 1)))
-        return true;
+    if ((counting && first->numbers > 2) || (titled && is_numbers(first - 1))) return true;
     bool size = states_size(rows, first, rows->count - 1);
-    return uniform && (counting || (rows->count > 2 && (even || size || first->words)));
+    return uniform && (counting || (rows->count > 2 &&
+                                    (size || first->words || ((even || titled) && !last->wholes))));
 }
 
 /* How many characters follow the last decimal mark. */
@@ -308,23 +320,24 @@ static const char *last_row_doubt(const clr_rows *rows)
 }
 
 /* Without headings to count the columns, a comma may be within a number: "1,5" is two integers
- * only if no zero, space or line above says otherwise. Between tabs, so may a space. */
+ * only if no zero, space or line above says otherwise. So may a space, as in "1 234,5". */
 static bool has_two_widths(const clr_rows *rows)
 {
     const clr_line *first = rows->first, *model = rows->model;
-    if (rows->headings || !strchr(",\t", rows->lines->separator)) return false;
-    clr_line spaced = clr_line_measure(first->text, ' ');
-    bool alike = spaced.pattern == clr_line_measure(rows->end[-1].text, ' ').pattern;
-    if (rows->lines->separator == '\t')
-        return alike && !model->words && spaced.numbers > model->numbers;
-    if (alike && spaced.cells > 1 && (spaced.kinds & (CLR_CELL_COMMA | CLR_CELL_UNSURE_COMMA)))
-        return true;
+    char separator = rows->lines->separator;
+    if (rows->headings || !strchr(",\t ", separator)) return false;
+    clr_line other = clr_line_measure(first->text, separator == ' ' ? ';' : ' ');
+    bool alike = other.pattern == clr_line_measure(rows->end[-1].text, other.separator).pattern;
+    bool commas = alike && (other.kinds & (CLR_CELL_COMMA | CLR_CELL_UNSURE_COMMA));
+    if (separator == '\t') return alike && !model->words && other.numbers > model->numbers;
+    if (separator == ' ') return commas && rows->width > 1;
+    if (commas && other.cells > 1) return true;
     bool sign = first > rows->lines->items && first[-1].number + 1 == first->number &&
                 !first[-1].comment && is_under_headings(rows, first, rows->width / 2);
     for (const clr_line *line = first; line < rows->end && !sign; line++)
         sign = line->padded;
     return sign && rows->width % 2 == 0 &&
-           (model->wholes == rows->width || (spaced.numbers && !spaced.words && spaced.cells == 1));
+           (model->wholes == rows->width || (other.numbers && other.cells == 1));
 }
 
 claret_status clr_rows_check(const clr_rows *rows, const claret_load_options *options)

@@ -41,21 +41,18 @@ static claret_status refuse_mark(place unsure)
         clr_excerpt_of(unsure.text).text);
 }
 
-static claret_status choose_decimal(clr_table *table, char given)
+static claret_status choose_decimal(clr_table *table)
 {
-    table->decimal = given;
-    if (table->decimal) return CLARET_OK;
     place point = find_kind(table, CLR_CELL_POINT), comma = find_kind(table, CLR_CELL_COMMA);
     table->decimal = comma.line ? ',' : '.';
     table->unproven = !point.line && !comma.line && table->lines.separator != ',';
-    if (point.line && comma.line) {
-        place earlier = point.line < comma.line ? point : comma;
-        place later = point.line < comma.line ? comma : point;
+    bool point_first = !point.line || (comma.line && point.line < comma.line);
+    place earlier = point_first ? point : comma, later = point_first ? comma : point;
+    if (earlier.line)
         return clr_fail_at(later.line, "'%s' has another decimal mark than '%s' on line %u",
                            clr_excerpt_of(later.text).text, clr_excerpt_of(earlier.text).text,
                            earlier.line->number);
-    }
-    place unsure = point.line || comma.line ? (place){0} : find_kind(table, CLR_CELL_UNSURE_COMMA);
+    place unsure = later.line ? (place){0} : find_kind(table, CLR_CELL_UNSURE_COMMA);
     return unsure.line ? refuse_mark(unsure) : CLARET_OK;
 }
 
@@ -289,7 +286,8 @@ claret_status clr_table_parse(clr_table *table, clr_span bytes, const claret_loa
     CLR_TRY(clr_lines_read(&table->lines, table->text, options));
     CLR_TRY(clr_rows_find(&table->rows, &table->lines));
     CLR_TRY(clr_rows_check(&table->rows, options));
-    CLR_TRY(choose_decimal(table, options->decimal));
+    table->decimal = options->decimal;
+    if (!table->decimal) CLR_TRY(choose_decimal(table));
     CLR_TRY(allocate(table));
     CLR_TRY(read_values(table, options));
     CLR_TRY(read_headings(table));

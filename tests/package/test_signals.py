@@ -1,4 +1,4 @@
-"""A signal during a save or a load: one that stops the program leaves nothing, and others no trace."""
+"""Signals during a save or a load: a stopped save leaves nothing, and other signals do no harm."""
 
 import contextlib
 import os
@@ -51,12 +51,14 @@ def test_a_stopped_save_leaves_nothing(folder, program, name, number):
     place = folder / f"{program}-{name}-{number}"
     place.mkdir()
     (place / name).write_text("precious")
-    words = [TOOL, "eval", "x", "../x.npy", "-o"] if program == "tool" else [sys.executable, "-c", SAVE]
+    words = (
+        [TOOL, "eval", "x", "../x.npy", "-o"] if program == "tool" else [sys.executable, "-c", SAVE]
+    )
     with subprocess.Popen(
         [*words, name],
         cwd=place,
         stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     ) as process:
         while process.poll() is None and not has_written_in(process, place):
             time.sleep(0.002)

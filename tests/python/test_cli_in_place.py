@@ -11,9 +11,8 @@ from tool import failure, output, write
 
 CURVE = "q,I\n0.1,40\n0.2,10.5\n"
 DOUBLED = "q,I\n0.1,80.0\n0.2,21.0\n"
-REPORT = (
-    'Größe 7\r\n# note\r\nrun;q (1/A);I\r\n"A; 1";0,10;{} # odd\r\n\r\nB;0,20;{}\r\n\r\nPoints: 2\r\n'
-)
+REPORT = "Größe 7\r\n# note\r\nrun;q (1/A);I\r\n"
+REPORT += '"A; 1";0,10;{} # odd\r\n\r\nB;0,20;{}\r\n\r\nPoints: 2\r\n'
 
 
 @pytest.fixture(autouse=True)
@@ -95,7 +94,9 @@ def test_an_archive_keeps_the_rest():
 
 
 def test_a_kernel_keeps_the_rest():
-    write(Path("k.cl"), "kernel void k(global float *q, global float *I) {I[get_global_id(0)] *= 2;}")
+    write(
+        Path("k.cl"), "kernel void k(global float *q, global float *I) {I[get_global_id(0)] *= 2;}"
+    )
     path = write(Path("f.csv"), "run,q,I\nA,0.123456789012,1.5\n")
     output("run", "k.cl", "k", path, "-o", path)
     assert path.read_text() == "run,q,I\nA,0.123456789012,3.0\n"

@@ -32,6 +32,7 @@ READ = {
     "tabs, then spaces": (rows(44, 2, "\t") + rows(40), 84, 2, 1),
     "tabs, and a row of both": (rows(9, 3, "\t") + "1.5\t2.5 3.5\n", 10, 3, 1),
     "tabs that pad": ("q\t\tI\n1.5\t\t2.5\n3.5\t\t4.5\n", 2, 2, 2),
+    "units that repeat": ("q,I\ncounts,counts\n" + rows(3, 2, ","), 3, 2, 3),
     "bars": ("q|I\n" + rows(3, 2, "|"), 3, 2, 2),
     "a comment among commas": (rows(2, 2, ",") + "# beam lost\n" + rows(40, 2, ","), 42, 2, 1),
     "a comment under plain headings": ("q I\n" + rows(2) + "# beam lost\n" + rows(2), 4, 2, 2),
@@ -79,7 +80,11 @@ REFUSED = {
     "a column that starts late": ("Log\n1 2\n3 4\n" + "5 6 7\n" * 9, 3, {}),
     "a triangle": ("Title\n1\n1 2\n1 2 3\n1 2 3\n", 3, {}),
     "a small table first": ("t T x\n" + rows(3, 3) + "q I\n" + rows(40), 2, {"--lines 5:": 40}),
-    "a label like a comment": (LABELS.format("#2,2.5"), 3, {"--comments none": 3, "--comments #": 2}),
+    "a label like a comment": (
+        LABELS.format("#2,2.5"),
+        3,
+        {"--comments none": 3, "--comments #": 2},
+    ),
     "a label like a per cent": (LABELS.format("%B,2.5"), 3, {"--comments #": 3}),
     "such a label first": ("run,I\n#1,1.5\nA2,2.5\nA3,3.5\n", 2, {"--comments none": 3}),
     "such a label last": ("run I\nA1 1.5\nA2 2.5\n!3 3.5\n", 4, {"--comments none": 3}),
@@ -96,6 +101,13 @@ REFUSED = {
     "two tables under comments": (BLOCKS, 4, {"--lines :3": 2, "--comments #": 4}),
     "a second table under a comment": (rows(40) + "# t T\n" + rows(40), 41, {}),
     "a second table of commas": ("q,I\n1.5,2\n# t,T\n2.5,3\n", 3, {}),
+    "a second scan": ("#S 1\n#L q I\n" + rows(3) + "\n#S 2\n#L q I\n" + rows(3), 7, {}),
+    "such a label with no value": (LABELS.format("#2,"), 3, {"--comments none --missing": 3}),
+    "a cut row above a comment": ("Title\n5.5\n# restarted\n" + rows(9), 2, {}),
+    "a first row of stars": ("**** ****\n" + rows(3), 1, {}),
+    "a first value of None": ("x\nNone\n1.5\n2.5\n", 2, {"--missing": 3}),
+    "counts under a title": ("Title\n9 0 0\n" + rows(9, 3), 2, {"--lines 3:": 9}),
+    "spaced thousands alone": ("x\n1 234,5\n2 000,5\n", 2, {"--separator tab": 2}),
     "pandas's headings": (PANDAS, 1, {"--lines 2:": 3, "--lines 1:": 4}),
     "pandas's heading of one column": ("0\n" + rows(3, 1), 1, {}),
     "pandas's headings of two types": ("0,1\n7,0.5\n8,1.5\n", 1, {}),
@@ -201,7 +213,8 @@ def test_gzip(tmp_path):
     expected = np.loadtxt(io.BytesIO(text), delimiter=",", skiprows=1)
     path = write(tmp_path / "curve.csv.gz", packed + bytes(100))
     output("eval", "curve", path, "-o", tmp_path / "x.npy.gz")
-    assert_array_equal(np.load(gzip.open(tmp_path / "x.npy.gz")), expected)
+    with gzip.open(tmp_path / "x.npy.gz") as stream:
+        assert_array_equal(np.load(stream), expected)
     output("eval", "q = x[:, 0]; I = x[:, 1]", tmp_path / "x.npy.gz", "-o", path)
     assert gzip.decompress(path.read_bytes()) == text
     assert "compress option" in failure("eval", "q", path, "-o", tmp_path / "x.npz.gz")
