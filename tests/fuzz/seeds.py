@@ -116,7 +116,12 @@ SEEDS = {
     "signature": encoded(REPORTED, "000void*\tx\n", "\n\n\f" + STORED),
     "npy": [npy(1), npy(2), npy(3), *encoded(*HEADERS)],
     "npz": [npz(zipfile.ZIP_STORED), npz(zipfile.ZIP_DEFLATED), npz(zipfile.ZIP_STORED, True)],
-    "table": [*encoded(*TABLES[:-1]), TABLES[-1].encode("latin-1"), TABLES[1].encode("utf-16"), gzip.compress(TABLES[0].encode(), mtime=0)],
+    "table": [
+        *encoded(*TABLES[:-1]),
+        TABLES[-1].encode("latin-1"),
+        TABLES[1].encode("utf-16"),
+        gzip.compress(TABLES[0].encode(), mtime=0),
+    ],
     "cache": [
         stored(b"claret2\0", ["binary", "log", ONE_STORED], bytes(16)),
         stored(b"CLARETPB" + struct.pack("<3Q", 1, 0, 0), ["binary", "log", STORED, "device"]),
