@@ -97,11 +97,12 @@ static bool holds_only_units(const clr_line *line)
 const clr_line *clr_headings_find(const clr_lines *lines, const clr_line *row, size_t width)
 {
     const clr_line *found = NULL;
-    for (const clr_line *line = row; line > lines->items && row - line <= MOST_LINES_BELOW;) {
-        bool units = holds_only_units(--line);
+    for (size_t at = (size_t)(row - lines->items), up = 0; at-- && up <= MOST_LINES_BELOW; up++) {
+        const clr_line *line = row - 1 - up;
+        bool units = holds_only_units(line), passable = line->comment && at && !line[-1].comment;
         if ((!found || !units) && clr_headings_split(NULL, line, width)) found = line;
         /* A comment may stand between the rows and a line of headings. */
-        if (!units && (found || !line->comment || line == lines->items || line[-1].comment)) break;
+        if (!units && (found || !passable)) break;
     }
     return found;
 }
