@@ -151,12 +151,23 @@ static bool is_plain_record(PyObject *object)
     return (PyObject *)Py_TYPE(object) == record_type;
 }
 
+static bool is_by_value(const claret_parameter *parameter)
+{
+    return parameter && parameter->kind == CLARET_PARAMETER_VALUE;
+}
+
 static claret_value value_of(py_call *call, py_callee callee, const char *name, size_t position,
                              PyObject *object)
 {
     claret_value value = {0};
     if (PyFloat_CheckExact(object)) return claret_value_float(PyFloat_AsDouble(object));
     if (PyLong_CheckExact(object) && py_number(call, object, &value)) return value;
+    if (py_is_scalar(object) && is_by_value(find(callee, name, position))) {
+        PyObject *host = py_hold_object(call, PyObject_CallMethod(object, "get", NULL));
+        PyObject *nothing = host ? py_hold_object(call, PyTuple_New(0)) : NULL;
+        if (!nothing || !(object = py_hold_object(call, PyObject_GetItem(host, nothing))))
+            return value;
+    }
     if (py_is_array(object)) {
         const claret_array *array = py_array_handle(call, object);
         /* The array keeps it alive. */

@@ -6,15 +6,19 @@ static void release_bundle(void *bundle)
     claret_bundle_release(bundle);
 }
 
-/* Takes over a text's result. One number is a Scalar, unless it is a view of an operand. */
-static PyObject *text_result(py_call *call, claret_array *array, claret_args operands)
+bool py_views_any(const claret_array *array, claret_args operands)
 {
-    call->gives_scalar = true;
     for (size_t i = 0; i < operands.count && claret_array_is_writable(array); i++) {
         claret_value operand = operands.items[i].value;
         if (operand.kind == CLARET_VALUE_ARRAY && claret_array_may_overlap(operand.as.array, array))
-            call->gives_scalar = false;
+            return true;
     }
+    return false;
+}
+
+static PyObject *text_result(py_call *call, claret_array *array, claret_args operands)
+{
+    call->gives_scalar = !py_views_any(array, operands);
     return py_result(call, array);
 }
 

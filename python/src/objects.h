@@ -100,6 +100,11 @@ claret_subscripts py_subscripts(py_call *call, PyObject *object);
 extern const PyType_Slot py_operator_slots[], py_sequence_slots[], py_scalar_slots[],
     py_product_slots[];
 
+/* ---- bundles.c ---- */
+
+/* Whether a text's result is a writable view of an operand. If not, one number is a Scalar. */
+bool py_views_any(const claret_array *array, claret_args operands);
+
 /* ---- create.c ---- */
 
 /* A new array on the call's queue, held by the call. Its axes lie in memory in the order that

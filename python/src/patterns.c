@@ -144,6 +144,7 @@ static PyObject *run_reduce(py_call *call, run *r)
     claret_array *total;
     if (!PY_RUN(call, claret_pattern_reduce(&total, r->pattern, r->queue, r->args, &r->options)))
         return NULL;
+    call->gives_scalar = true;
     return py_hold_object(call, py_result(call, total));
 }
 

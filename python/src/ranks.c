@@ -135,6 +135,7 @@ PY_DEFINE(_reduce, "self, x, op, axis, dtype, keepdims, ddof, /", "")
     options.dtype = py_dtype(call, ARG(4), 0);
     options.keepdims = py_flag(call, ARG(5), false);
     options.ddof = py_real(call, ARG(6), 0);
+    call->gives_scalar = true;
     return MAKE_TOGETHER(claret_mpi_reduce(OUT, group, reduction, x, &options));
 }
 

@@ -218,9 +218,10 @@ static text_call read_text_call(py_call *call)
 PY_DEFINE(eval, "self, text, /, **operands", "As claret.eval, with the columns by name.")
 {
     text_call c = read_text_call(call);
-    return PY_LOOK(call, claret_table_eval(OUT, c.table, c.text, c.args))
-               ? py_result(call, call->made)
-               : NULL;
+    if (!PY_LOOK(call, claret_table_eval(OUT, c.table, c.text, c.args))) return NULL;
+    call->gives_scalar =
+        !py_views_any(call->made, c.args) && !py_views_any(call->made, claret_table_args(c.table));
+    return py_result(call, call->made);
 }
 
 PY_DEFINE(update, "self, text, /, **operands",

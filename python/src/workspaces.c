@@ -60,6 +60,9 @@ PY_DEFINE(_set, "self, name, /, *value", "")
         claret_table *table = py_unwrap(call, &py_table_kind, object);
         return PY_NONE_IF(PY_CHANGE(call, claret_workspace_set_table(workspace, name, table)));
     }
+    /* Steps may write to what a name stands for, so a Scalar becomes an array of its own. */
+    if (object && py_is_scalar(object))
+        object = py_hold_object(call, py_as_array(call, object, 0, NULL, NULL));
     claret_value value = {0};
     PyObject *one = object && !call->failed ? py_hold_object(call, PyTuple_Pack(1, object)) : NULL;
     if (one) {

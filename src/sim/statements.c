@@ -35,10 +35,11 @@ claret_status clr_assign_apart(claret_expr **value, clr_script *script, const ch
 {
     claret_expr *node = *value;
     bool is_array = node->kind == CLR_NODE_ARRAY;
-    if (!is_array && !node->layout.ndim) return CLARET_OK; /* nothing can change a number */
+    if (clr_node_is_scalar(node)) return CLARET_OK; /* nothing can change a number */
     /* A temporary may be a view of a part, so that the part can be written through it. */
     if (!has_a_name(script, node) && (!is_array || *name == '_')) return CLARET_OK;
-    return clr_script_copy(value, script, node);
+    int order[CLARET_MAX_DIMS];
+    return clr_script_copy(value, script, node, clr_node_order(order, node));
 }
 
 claret_status clr_check_written(clr_script *script, const claret_expr *value, claret_dtype dtype,

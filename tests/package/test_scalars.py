@@ -199,6 +199,20 @@ def test_a_scalar_waits_for_nothing():
     same(x, [2.0, 1.0, 4.0])
 
 
+def test_scalars_in_kernels_patterns_tables_and_workspaces():
+    x = claret.arange(3.0)
+    source = """kernel void scale(global double *x, double by, global const double *less)
+                { x[get_global_id(0)] = x[get_global_id(0)] * by - *less; }"""
+    claret.Program(source).scale(x, x.max(), x[1])
+    same(x, [-1.0, 1.0, 3.0])
+    total = claret.Reduce("double *x", "f8", "x[i]")(x)
+    assert type(total) is type(claret.ParticleTable({"x": x}).eval("sum(x)")) is claret.Scalar
+    space = claret.Workspace()
+    space["t"] = total
+    claret.Plan(space).eval("t += 1").run()
+    assert (float(space["t"]), float(total)) == (4, 3)
+
+
 def test_an_element_of_a_subclass_is_a_scalar():
     class Field(claret.Array):
         pass
