@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "program/compile.h"
+#include "runtime/launch_order.h"
 #include "runtime/queue.h"
 
 #include <inttypes.h>
@@ -175,9 +176,8 @@ static claret_status ask_program(const clr_build *build, cl_uint key, size_t siz
 }
 
 /* Binaries come as a list over the program's devices, of which only one was built. */
-claret_status clr_build_read_binary(unsigned char **bytes, size_t *size, const clr_build *build)
+static claret_status read_binary(unsigned char **bytes, size_t *size, const clr_build *build)
 {
-    *bytes = NULL;
     cl_device_id devices[MOST_DEVICES];
     size_t sizes[MOST_DEVICES], list_bytes, index = 0;
     CLR_TRY(ask_program(build, CL_PROGRAM_DEVICES, sizeof devices, devices, &list_bytes));
@@ -199,14 +199,33 @@ claret_status clr_build_read_binary(unsigned char **bytes, size_t *size, const c
     return status;
 }
 
-void clr_build_save(clr_build *build)
+/* Without `wait`, success with no bytes means that the driver cannot be asked yet. */
+static claret_status read_between_launches(unsigned char **bytes, size_t *size,
+                                           const clr_build *build, bool wait)
 {
-    if (!atomic_exchange(&build->unsaved, false)) return;
+    *bytes = NULL;
+    bool must_suspend = build->device->capabilities.miscounts_launches;
+    bool is_safe = !must_suspend || clr_launches_suspend(build->key.low, wait);
+    claret_status status = is_safe ? read_binary(bytes, size, build) : CLARET_OK;
+    if (must_suspend) clr_launches_resume();
+    return status;
+}
+
+claret_status clr_build_read_binary(unsigned char **bytes, size_t *size, const clr_build *build)
+{
+    return read_between_launches(bytes, size, build, true);
+}
+
+bool clr_build_save(clr_build *build)
+{
+    if (!atomic_exchange(&build->unsaved, false)) return true;
     clr_error_detail earlier;
     clr_error_save(&earlier);
     size_t size;
     unsigned char *binary;
-    if (!clr_build_read_binary(&binary, &size, build)) {
+    bool is_put_off = !read_between_launches(&binary, &size, build, false) && !binary;
+    if (is_put_off) build->unsaved = true;
+    if (binary) {
         clr_cache_entry entry = {{[CLR_ENTRY_BINARY] = {binary, size},
                                   [CLR_ENTRY_LOG] = clr_bytes_of(build->log),
                                   [CLR_ENTRY_SIGNATURES] = clr_bytes_of(build->signatures)}};
@@ -214,4 +233,5 @@ void clr_build_save(clr_build *build)
         free(binary);
     }
     clr_error_restore(&earlier);
+    return !is_put_off;
 }

@@ -46,7 +46,8 @@ bool clr_reads_other_files(const clr_includes *includes, const char *options);
 CLARET_MUST_USE claret_status clr_build_read_binary(unsigned char **bytes, size_t *size,
                                                     const clr_build *build);
 
-/* Writes the binary to the disk cache, unless it is there. */
-void clr_build_save(clr_build *build);
+/* Writes the binary to the disk cache, unless it is there. False if that has to be tried again,
+ * when the program's launches have ended. */
+bool clr_build_save(clr_build *build);
 
 #endif

@@ -11,6 +11,8 @@
 
 /* At exit, a launch that takes longer than this is waiting for something else than the compiler. */
 enum { PATIENCE_SECONDS = 10 };
+/* And a binary is given up when its program is still in use after this long. */
+static const double SAVING_SECONDS = 1;
 
 typedef struct watch {
     clr_build *build;
@@ -40,13 +42,26 @@ static watch *take_ended(void)
     return ended;
 }
 
-static bool collect(bool save)
+static void add_watch(watch *added)
+{
+    pthread_mutex_lock(&watches_lock);
+    LL_PREPEND(watches, added);
+    watch_count++;
+    pthread_mutex_unlock(&watches_lock);
+}
+
+/* Says whether any watch was closed. With `retry`, one whose binary cannot be saved yet stays. */
+static bool collect(bool save, bool retry)
 {
     watch *ended = watch_count ? take_ended() : NULL, *next;
-    bool any = ended != NULL;
+    bool any = false;
     for (; ended; ended = next) {
         next = ended->next;
-        if (save && ended->build) clr_build_save(ended->build);
+        if (save && ended->build && !clr_build_save(ended->build) && retry) {
+            add_watch(ended);
+            continue;
+        }
+        any = true;
         clr_cl.ReleaseEvent(ended->event);
         clr_build_release(ended->build);
         free(ended);
@@ -56,7 +71,7 @@ static bool collect(bool save)
 
 static void save_ended(void)
 {
-    collect(true);
+    collect(true, true);
 }
 
 static void drain(bool save)
@@ -65,7 +80,7 @@ static void drain(bool save)
     clr_worker_pause(); /* or it could start more of them */
     for (double progress = clr_seconds(); watch_count; clr_sleep_briefly()) {
         clr_worker_pause();
-        if (collect(save)) progress = clr_seconds();
+        if (collect(save, clr_seconds() < progress + SAVING_SECONDS)) progress = clr_seconds();
         if (clr_seconds() > progress + PATIENCE_SECONDS) return;
     }
 }
@@ -125,8 +140,5 @@ void clr_watch_first_launch(clr_build *build, cl_event event)
     }
     if (build) clr_refs_add(&build->cached.refs);
     *added = (watch){build, event, NULL};
-    pthread_mutex_lock(&watches_lock);
-    LL_PREPEND(watches, added);
-    watch_count++;
-    pthread_mutex_unlock(&watches_lock);
+    add_watch(added);
 }

@@ -210,6 +210,13 @@ static void drop_launch(void *details)
     free(copy);
 }
 
+/* All of a grid that PoCL 3 looks at when it picks a kernel's machine code. */
+static clr_launch_key key_of(const clr_kernel *kernel, const clr_grid *grid)
+{
+    uint64_t parts[] = {variant_of(grid), grid->global[0], grid->dims > 1 ? grid->global[1] : 1};
+    return (clr_launch_key){kernel->build->key.low, clr_hash_bytes(parts, sizeof parts).low};
+}
+
 claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const clr_launch *launch)
 {
     if (clr_grid_is_empty(&launch->grid))
@@ -231,5 +238,6 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
                            .drop = drop_launch,
                            .after = launch->after,
                            .event = launch->event};
+    if (queue->timeline->launch_log) command.launch = key_of(kernel, &launch->grid);
     return clr_submit(queue, &command);
 }

@@ -1,11 +1,12 @@
 #include "runtime/backlog.h"
 
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "runtime/pressure.h"
 #include "runtime/queue.h"
 
 enum { REVIEW_EVERY = 1 << 12, ROOM_FOR_COMMANDS = 32 << 20 };
-static const double LONGEST_PAUSE = 1, IDLE_AFTER = 0.1;
+static const double LONGEST_PAUSE = 1, IDLE_AFTER = 0.1, LONGEST_NAP = 1e-3;
 
 /* The device is threads of this process. */
 static double work_of_others(void)
@@ -13,20 +14,19 @@ static double work_of_others(void)
     return clr_seconds_of(CLOCK_PROCESS_CPUTIME_ID) - clr_seconds_of(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* False while the device is still working towards that command. An idle one may be waiting for the
- * caller, through an event of the caller's own, and is not waited for. */
-static bool catch_up(clr_timeline *timeline, uint64_t number)
+bool clr_timeline_catch_up(clr_timeline *timeline, uint64_t number, double seconds)
 {
     double began = clr_seconds(), seen_busy = began, work = work_of_others();
     while (!clr_timeline_poll(timeline, number)) {
         double now = clr_seconds();
-        if (now > began + LONGEST_PAUSE) return false;
+        if (now > began + seconds) return false;
         if (now > seen_busy + IDLE_AFTER) {
             if (work_of_others() < work + IDLE_AFTER / 20) break;
             seen_busy = now;
             work = work_of_others();
         }
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        double nap = CLR_MIN((now - began) / 4, LONGEST_NAP);
+        nanosleep(&(struct timespec){.tv_nsec = 1 + (long)(nap * 1e9)}, NULL);
     }
     return true;
 }
@@ -36,7 +36,8 @@ claret_status clr_backlog_review(clr_timeline *timeline)
     uint64_t submitted = timeline->submitted;
     if (submitted >= CLR_MOST_BACKLOG) {
         /* Until it has caught up, each command pauses, so that no one call is long. */
-        if (!catch_up(timeline, submitted - CLR_MOST_BACKLOG)) return CLARET_OK;
+        if (!clr_timeline_catch_up(timeline, submitted - CLR_MOST_BACKLOG, LONGEST_PAUSE))
+            return CLARET_OK;
         clr_run_after_wait();
     }
     if (submitted) {

@@ -7,6 +7,10 @@
 
 enum { CLR_MOST_BACKLOG = 1 << 14 }; /* commands, behind the one that is waited for */
 
+/* False if a CPU device is still working towards that command after so many seconds. An idle one
+ * may be waiting for the caller, through an event of the caller's own, and is not waited for. */
+bool clr_timeline_catch_up(clr_timeline *timeline, uint64_t number, double seconds);
+
 CLARET_MUST_USE claret_status clr_backlog_review(clr_timeline *timeline);
 
 /* Before a command, outside the submit lock. */

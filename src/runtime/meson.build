@@ -17,6 +17,7 @@ sources += files(
   'held.c',
   'image.c',
   'image_formats.c',
+  'launch_order.c',
   'ledger.c',
   'mapped.c',
   'marker.c',

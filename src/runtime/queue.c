@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "runtime/buffer.h"
+#include "runtime/launch_order.h"
 #include "runtime/pool.h"
 #include "runtime/profile.h"
 #include "runtime/recorder.h"
@@ -56,6 +57,8 @@ static claret_status adopt(claret_queue **out, claret_context *context, const cl
     queue->timeline = timeline;
     timeline->runs_on_host = device->capabilities.runs_on_host;
     claret_status status = read_memory_options(queue, options);
+    if (!status && device->capabilities.miscounts_launches)
+        status = clr_launch_log_open(timeline, context->id);
     if (!status && properties & CL_QUEUE_PROFILING_ENABLE) status = start_profiling(queue);
     if (status) {
         queue->allocator.free_user = NULL; /* still the caller's */
@@ -140,6 +143,7 @@ claret_status claret_queue_wrap(claret_queue **out, cl_command_queue queue,
     CLR_TRY(claret_context_wrap(&context, context_id));
     claret_status status = clr_check(clr_cl.RetainCommandQueue(queue), "retain the queue");
     if (!status) status = adopt(out, context, device, queue, properties, &given);
+    if (!status) (*out)->timeline->follows_caller = true;
     claret_context_release(context);
     return status;
 }
@@ -214,5 +218,6 @@ bool claret_queue_is_profiled(const claret_queue *queue)
 
 cl_command_queue claret_queue_cl(const claret_queue *queue)
 {
+    queue->timeline->follows_caller = true;
     return queue->timeline->id;
 }

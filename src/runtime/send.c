@@ -11,6 +11,7 @@ static claret_status follow_events(clr_timeline *timeline, claret_events after)
             continue;
         CLR_TRY(clr_check(clr_cl.Flush(event->timeline->id), "wait for an event"));
         CLR_TRY(clr_timeline_follow_event(timeline, event->id));
+        if (event->timeline->follows_caller) timeline->follows_caller = true;
     }
     return CLARET_OK;
 }
@@ -44,6 +45,20 @@ static void record_accesses(clr_timeline *timeline, const clr_command *command, 
     }
 }
 
+static claret_status enqueue(uint64_t *number, clr_timeline *timeline, const clr_command *command,
+                             cl_event *event)
+{
+    bool is_logged = timeline->launch_log && command->kind == CLR_KERNEL;
+    claret_status status = is_logged ? clr_launch_admit(timeline, command->launch) : CLARET_OK;
+    if (!status)
+        status =
+            clr_check(command->enqueue(command->details, timeline->id, event), command->action);
+    if (!status) *number = clr_timeline_count(timeline);
+    if (!status && is_logged) clr_launch_log_add(timeline, command->launch, *number);
+    if (is_logged) clr_launches_resume();
+    return status;
+}
+
 claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command *command,
                        cl_event *event)
 {
@@ -60,12 +75,10 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     bool counted = command->kind < CLR_MARKER && !command->uncounted;
     bool timed = queue->recorder && counted && !command->host; /* that is timed when it runs */
     cl_event id = NULL;
-    CLR_TRY(clr_check(command->enqueue(command->details, timeline->id, event || timed ? &id : NULL),
-                      command->action));
+    CLR_TRY(enqueue(number, timeline, command, event || timed ? &id : NULL));
     if (event) *event = id;
     if (event && timed) clr_cl.RetainEvent(id);
     if (timed) clr_recorder_watch(queue->recorder, clr_command_name(command), id);
-    *number = clr_timeline_count(timeline);
     record_accesses(timeline, command, *number);
     queue->commands += counted;
     queue->kernels += command->kind == CLR_KERNEL;

@@ -3,6 +3,7 @@
 #define CLR_RUNTIME_SUBMIT_H
 
 #include "runtime/buffer.h"
+#include "runtime/launch_order.h"
 
 #include <claret/event.h>
 
@@ -33,6 +34,7 @@ typedef struct clr_command {
     const char *action; /* completes "cannot ..." */
     const char *name;   /* in profiles; default: the action. It lasts as long as the details. */
     clr_command_kind kind;
+    clr_launch_key launch; /* of a kernel, on a timeline that has a launch log */
     const clr_access *accesses;
     size_t access_count;
     clr_enqueue *enqueue;

@@ -1,6 +1,7 @@
 #include "runtime/timeline.h"
 
 #include "base/alloc.h"
+#include "runtime/launch_order.h"
 
 claret_status clr_timeline_create(clr_timeline **out, cl_command_queue id, bool out_of_order)
 {
@@ -20,6 +21,7 @@ claret_status clr_timeline_create(clr_timeline **out, cl_command_queue id, bool 
 void clr_timeline_release(clr_timeline *timeline)
 {
     if (!timeline || !clr_refs_drop(&timeline->refs)) return;
+    if (timeline->launch_log) clr_launch_log_close(timeline);
     if (timeline->probe) clr_cl.ReleaseEvent(timeline->probe);
     clr_cl.ReleaseCommandQueue(timeline->id);
     pthread_mutex_destroy(&timeline->probe_lock);
@@ -95,6 +97,7 @@ claret_status clr_timeline_follow(clr_timeline *timeline, clr_timeline *other)
 {
     if (timeline == other)
         return check_ordering(clr_cl.EnqueueBarrierWithWaitList(timeline->id, 0, NULL, NULL));
+    if (other->follows_caller) timeline->follows_caller = true;
     cl_event marker;
     CLR_TRY(check_ordering(clr_cl.EnqueueMarkerWithWaitList(other->id, 0, NULL, &marker)));
     claret_status status = check_ordering(clr_cl.Flush(other->id));

@@ -12,6 +12,8 @@ typedef struct clr_timeline {
     clr_refs refs;
     cl_command_queue id;
     bool out_of_order, runs_on_host;
+    atomic_bool follows_caller;        /* it may wait for commands that went through a raw handle */
+    struct clr_launch_log *launch_log; /* NULL unless the driver needs launch_order.h */
     _Atomic uint64_t submitted;   /* the number of the last command; raised after its enqueue */
     _Atomic uint64_t completed;   /* every command up to this one is known to be done */
     _Atomic uint64_t next_review; /* of the backlog, when `submitted` reaches this */
