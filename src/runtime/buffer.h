@@ -23,6 +23,8 @@ struct claret_buffer {
 
     claret_pool *pool;
     claret_buffer *prev, *next; /* among its bin's held buffers */
+    uint64_t release_number;    /* the pool's count of releases, when it took this one back */
+    double idle_since;
 
     bool registered; /* so that wrapping its handle finds it */
     UT_hash_handle hh;

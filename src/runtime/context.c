@@ -18,6 +18,8 @@ static claret_status adopt(claret_context **out, cl_context id, const claret_dev
 {
     claret_context *context =
         clr_alloc_zeroed(1, sizeof *context + count * sizeof(claret_device *));
+    for (size_t i = 0; context && i < count; i++)
+        context->devices[context->device_count++] = devices[i];
     if (!context || clr_pool_create_default(&context->pool, context)) {
         free(context);
         clr_cl.ReleaseContext(id);
@@ -27,9 +29,6 @@ static claret_status adopt(claret_context **out, cl_context id, const claret_dev
     context->id = id;
     pthread_mutex_init(&context->submit_lock, NULL);
     clr_condition_init(&context->changed);
-    context->device_count = count;
-    for (size_t i = 0; i < count; i++)
-        context->devices[i] = devices[i];
     LL_PREPEND(contexts, context);
     *out = context;
     return CLARET_OK;

@@ -1,4 +1,5 @@
 sources += files(
+  'allowance.c',
   'backlog.c',
   'block.c',
   'buffer.c',

@@ -1,12 +1,16 @@
 #include "runtime/pool.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/options.h"
+#include "runtime/worker.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <utlist.h>
 
-enum { MOST_SEARCHED = 16 }; /* held blocks looked at from each end of a bin */
+enum { MOST_SEARCHED = 16 };            /* held blocks looked at from each end of a bin */
+static const double SWEEP_EVERY = 0.25; /* seconds */
 
 /* All pools, because those of other contexts hold the same device's memory. */
 static claret_pool *pools;
@@ -19,6 +23,7 @@ claret_status clr_pool_create_default(claret_pool **out, claret_context *context
     atomic_init(&pool->refs, 1);
     pool->context = context;
     pool->holding = true;
+    pool->allowance = clr_allowance_start(context->devices[0]->capabilities.info.global_memory);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_mutex_lock(&pools_lock);
     LL_PREPEND(pools, pool);
@@ -68,6 +73,12 @@ void claret_pool_release(claret_pool *pool)
     claret_context_release(context);
 }
 
+/* Every release reads it, so it is the cheap clock. */
+static double now(void)
+{
+    return clr_seconds_of(CLOCK_MONOTONIC_COARSE);
+}
+
 /* The functions from here to the next comment run under the pool's lock. */
 
 static void unhold(claret_pool *pool, uint32_t bin, claret_buffer *buffer)
@@ -92,6 +103,55 @@ static void trim_to_limit(claret_pool *pool)
 {
     uint64_t limit = pool->stats.limit;
     if (limit) trim_held_to(pool, limit - CLR_MIN(limit, pool->stats.active_bytes));
+}
+
+/* Of the blocks released before that time, the one whose bytes times its age are the most. */
+static claret_buffer *find_stalest(const claret_pool *pool, double before)
+{
+    claret_buffer *stalest = NULL;
+    double most = 0;
+    for (uint32_t bin = 0; bin < CLR_POOL_BINS; bin++) {
+        claret_buffer *oldest = pool->held[bin] ? pool->held[bin]->prev : NULL;
+        if (!oldest || oldest->idle_since >= before) continue;
+        double waste =
+            (double)oldest->block.bytes * (double)(pool->releases - oldest->release_number);
+        if (waste <= most) continue;
+        most = waste;
+        stalest = oldest;
+    }
+    return stalest;
+}
+
+/* Frees blocks released before that time, until no more than `bytes` are held. The allowance learns
+ * from those that are asked for again. */
+static void evict(claret_pool *pool, uint64_t bytes, double before)
+{
+    claret_buffer *buffer;
+    while (pool->stats.held_bytes > bytes && (buffer = find_stalest(pool, before))) {
+        uint32_t bin = claret_pool_bin_number(buffer->block.bytes);
+        pool->evictions[bin] = (clr_evictions){pool->evictions[bin].count + 1,
+                                               pool->stats.active_bytes, buffer->idle_since};
+        unhold(pool, bin, buffer);
+        clr_buffer_destroy(buffer);
+    }
+}
+
+static bool is_over_floor(const claret_pool *pool)
+{
+    return pool->stats.held_bytes > pool->allowance.floor;
+}
+
+static void trim_to_allowance(claret_pool *pool)
+{
+    if (is_over_floor(pool))
+        evict(pool, clr_allowance_bytes(&pool->allowance, pool->stats.active_bytes), INFINITY);
+}
+
+static void evict_idle(claret_pool *pool)
+{
+    uint64_t held = pool->stats.held_bytes;
+    evict(pool, pool->allowance.floor, now() - clr_allowance_seconds(&pool->allowance));
+    clr_allowance_note_idle(&pool->allowance, held - pool->stats.held_bytes);
 }
 
 static void count_active(claret_pool *pool, uint64_t bytes)
@@ -177,6 +237,9 @@ static claret_status allocate_new(claret_buffer **out, claret_pool *pool, claret
         pool->stats.active_bytes -= bytes;
     } else {
         pool->stats.driver_allocations++;
+        clr_allowance_note_miss(&pool->allowance, &pool->evictions[claret_pool_bin_number(bytes)],
+                                bytes, pool->stats.active_bytes, now());
+        trim_to_allowance(pool);
         note_peak(&pool->stats);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -221,6 +284,39 @@ claret_status claret_pool_allocate(claret_buffer **out, claret_pool *pool, clare
     return CLARET_OK;
 }
 
+static void plan_sweep(void);
+static atomic_bool sweep_is_planned;
+
+/* A program that has finished with the device makes no further call in which to free its blocks. */
+static void sweep(clr_job *job)
+{
+    (void)job;
+    sweep_is_planned = false;
+    bool again = false;
+    pthread_mutex_lock(&pools_lock);
+    for (claret_pool *pool = pools; pool; pool = pool->next) {
+        pthread_mutex_lock(&pool->lock);
+        evict_idle(pool);
+        again |= is_over_floor(pool);
+        pthread_mutex_unlock(&pool->lock);
+    }
+    pthread_mutex_unlock(&pools_lock);
+    if (again) plan_sweep();
+}
+
+static void plan_sweep(void)
+{
+    static clr_job job = {.run = sweep};
+    if (atomic_exchange(&sweep_is_planned, true)) return;
+    clr_error_detail earlier;
+    clr_error_save(&earlier);
+    if (clr_worker_start())
+        sweep_is_planned = false; /* the next release tries again */
+    else
+        clr_worker_post_later(&job, SWEEP_EVERY);
+    clr_error_restore(&earlier);
+}
+
 void clr_pool_take_back(claret_buffer *buffer)
 {
     claret_pool *pool = buffer->pool;
@@ -238,12 +334,18 @@ void clr_pool_take_back(claret_buffer *buffer)
     pool->stats.active_bytes -= bytes;
     bool hold = pool->holding && bytes == claret_pool_alloc_size(bin);
     if (hold) {
+        buffer->release_number = pool->releases++;
+        buffer->idle_since = now();
         DL_PREPEND(pool->held[bin], buffer);
         pool->stats.held_blocks++;
         pool->stats.held_bytes += bytes;
         trim_to_limit(pool);
     }
+    clr_allowance_note_release(&pool->allowance, pool->stats.active_bytes);
+    trim_to_allowance(pool);
+    bool needs_sweep = is_over_floor(pool);
     pthread_mutex_unlock(&pool->lock);
+    if (needs_sweep) plan_sweep();
     if (!hold) clr_buffer_destroy(buffer);
     claret_pool_release(pool);
 }
@@ -263,8 +365,7 @@ uint64_t clr_pools_held_on_host(void)
     pthread_mutex_lock(&pools_lock);
     for (claret_pool *pool = pools; pool; pool = pool->next) {
         pthread_mutex_lock(&pool->lock);
-        /* One that holds nothing may belong to a context that is still being made. */
-        if (pool->stats.held_bytes && pool->context->devices[0]->capabilities.info.host_memory)
+        if (pool->context->devices[0]->capabilities.info.host_memory)
             bytes += pool->stats.held_bytes;
         pthread_mutex_unlock(&pool->lock);
     }

@@ -1,6 +1,7 @@
 #ifndef CLR_RUNTIME_POOL_H
 #define CLR_RUNTIME_POOL_H
 
+#include "runtime/allowance.h"
 #include "runtime/buffer.h"
 
 #include <claret/pool.h>
@@ -14,6 +15,9 @@ struct claret_pool {
     bool holding;
     claret_pool_stats stats;
     claret_buffer *held[CLR_POOL_BINS]; /* newest first */
+    uint64_t releases;
+    clr_allowance allowance;
+    clr_evictions evictions[CLR_POOL_BINS];
     claret_pool *next;
 };
 

@@ -16,6 +16,7 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t look, work, never;
     clr_job *arrived, *ready; /* those with an event to watch; those that can run */
+    clr_job *delayed;
     bool has_watcher, news;
     int runners, idle;
     int busy; /* threads that are in a job or in the driver */
@@ -137,6 +138,22 @@ static clr_job *sift(clr_job **watched, clr_job *arrived)
     return ended;
 }
 
+/* Moves the delayed jobs that are due to a list, and gives the seconds until the next one is. */
+static double take_due(clr_job **due)
+{
+    double now = clr_seconds(), soonest = 3600;
+    clr_job *job, *next;
+    DL_FOREACH_SAFE (worker.delayed, job, next) {
+        if (job->due > now) {
+            soonest = CLR_MIN(soonest, job->due - now);
+            continue;
+        }
+        DL_DELETE(worker.delayed, job);
+        DL_APPEND(*due, job);
+    }
+    return soonest;
+}
+
 static void *watch_events(void *unused)
 {
     clr_job *watched = NULL;
@@ -148,6 +165,7 @@ static void *watch_events(void *unused)
         begin_step();
         clr_job *ended = sift(&watched, arrived);
         end_step();
+        double until_due = take_due(&ended);
         pause = arrived || ended ? SHORTEST_NAP : CLR_MIN(pause * 1.5, LONGEST_NAP);
         DL_CONCAT(worker.ready, ended);
         if (ended) pthread_cond_broadcast(&worker.work);
@@ -156,7 +174,7 @@ static void *watch_events(void *unused)
             worker.runners += spawn(run_jobs);
             worker.last_start = clr_seconds();
         }
-        if (!worker.news) nap(&worker.look, watched || worker.ready ? pause : 3600);
+        if (!worker.news) nap(&worker.look, watched || worker.ready ? pause : until_due);
     }
     return unused;
 }
@@ -191,6 +209,16 @@ void clr_worker_post(clr_job *job)
         DL_APPEND(worker.ready, job);
         pthread_cond_signal(&worker.work);
     }
+    worker.news = true;
+    pthread_cond_signal(&worker.look);
+    pthread_mutex_unlock(&worker.lock);
+}
+
+void clr_worker_post_later(clr_job *job, double seconds)
+{
+    pthread_mutex_lock(&worker.lock);
+    job->due = clr_seconds() + seconds;
+    DL_APPEND(worker.delayed, job);
     worker.news = true;
     pthread_cond_signal(&worker.look);
     pthread_mutex_unlock(&worker.lock);
