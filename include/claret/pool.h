@@ -1,4 +1,5 @@
-/* A pool holds released memory for reuse, and gives it up when memory is short. */
+/* A pool holds released memory for reuse, in proportion to what is in use. It gives that up when it
+ * stays idle, or when memory is short. */
 #ifndef CLARET_POOL_H
 #define CLARET_POOL_H
 

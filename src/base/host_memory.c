@@ -41,9 +41,10 @@ static void tighten(clr_host_room *room, uint64_t limit, uint64_t used, const ch
     room->limit = name;
 }
 
-static void apply_resource_limit(clr_host_room *room, const char *root, int resource,
-                                 const char *usage_key, const char *name)
+static void apply_resource_limit(clr_host_room *room, const char *root, int resource)
 {
+    const char *usage_key = resource == RLIMIT_AS ? "VmSize:" : "VmData:";
+    const char *name = resource == RLIMIT_AS ? "the address-space limit" : "the data-size limit";
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
     tighten(room, limit.rlim_cur, 1024 * read_number(root, "proc/self/status", usage_key, 0), name);
@@ -94,8 +95,15 @@ clr_host_room clr_host_room_read(const char *root)
     clr_host_room room = {.bytes = UINT64_MAX, .limit = "nothing"};
     apply_cgroups(&room, root);
     room.usable_bytes = room.bytes;
-    apply_resource_limit(&room, root, RLIMIT_AS, "VmSize:", "the address-space limit");
-    apply_resource_limit(&room, root, RLIMIT_DATA, "VmData:", "the data-size limit");
+    apply_resource_limit(&room, root, RLIMIT_AS);
+    apply_resource_limit(&room, root, RLIMIT_DATA);
+    return room;
+}
+
+clr_host_room clr_resource_room_read(int resource)
+{
+    clr_host_room room = {.bytes = UINT64_MAX, .limit = "nothing", .usable_bytes = UINT64_MAX};
+    apply_resource_limit(&room, "", resource);
     return room;
 }
 
@@ -119,6 +127,17 @@ void clr_heap_trim(void)
 {
 #ifdef __GLIBC__
     malloc_trim(0);
+#endif
+}
+
+void clr_heap_share_if_short(void)
+{
+#ifdef M_ARENA_MAX
+    enum { ARENA_BYTES = 64 << 20, OTHER_THREADS = 4, MARGIN = 4 };
+    uint64_t room = clr_resource_room_read(RLIMIT_AS).bytes;
+    if (room == UINT64_MAX) return;
+    uint64_t threads = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) + OTHER_THREADS;
+    if (room < MARGIN * threads * ARENA_BYTES) mallopt(M_ARENA_MAX, 1);
 #endif
 }
 

@@ -15,10 +15,16 @@ typedef struct clr_host_room {
 
 /* Reads the resource limits, and the files under ROOT/proc and ROOT/sys. Pass "" outside tests. */
 clr_host_room clr_host_room_read(const char *root);
+/* What RLIMIT_AS or RLIMIT_DATA alone leaves. */
+clr_host_room clr_resource_room_read(int resource);
 /* The heap keeps the addresses of what was freed, which limits count but malloc can use again. */
 uint64_t clr_room_for_malloc(const clr_host_room *room);
 /* Gives the system the heap's free pages. */
 void clr_heap_trim(void);
+/* Before threads start. glibc reserves 64 MiB of addresses for each at its first malloc, past any
+ * budget. Where the address-space limit would feel that, this makes them share the heaps there are.
+ */
+void clr_heap_share_if_short(void);
 
 /* Of this process; 0 where that cannot be read. */
 uint64_t clr_resident_bytes(void);

@@ -8,13 +8,15 @@
 /* The blocks of one size class that were freed for being over the allowance, or idle. */
 typedef struct clr_evictions {
     uint64_t count;
-    uint64_t active;   /* the bytes in use, at the last of them */
-    double idle_since; /* when that one was released */
+    uint64_t active;    /* the bytes in use, at the last of them */
+    uint64_t new_bytes; /* the allowance's, at that time */
+    double idle_since;  /* when that one was released */
 } clr_evictions;
 
 typedef struct clr_allowance {
     uint64_t device_bytes;
     uint64_t floor;      /* may be held at any time, and for any time */
+    uint64_t new_bytes;  /* a running total of the blocks that took no freed one's place */
     uint64_t for_loop;   /* more, for blocks that were freed and then wanted again */
     uint64_t loop_base;  /* the least that was in use when those were freed */
     uint64_t loop_peak;  /* the most in use at an allocation, since the first of them */
@@ -28,6 +30,8 @@ uint64_t clr_allowance_bytes(const clr_allowance *allowance, uint64_t active);
 /* How long a block is held, while the pool is over the floor. */
 double clr_allowance_seconds(const clr_allowance *allowance);
 
+void clr_allowance_note_eviction(const clr_allowance *allowance, clr_evictions *of_class,
+                                 uint64_t active, double idle_since);
 /* A block had to come from the driver; `active` includes it. */
 void clr_allowance_note_miss(clr_allowance *allowance, clr_evictions *of_class, uint64_t bytes,
                              uint64_t active, double now);

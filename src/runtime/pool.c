@@ -129,8 +129,8 @@ static void evict(claret_pool *pool, uint64_t bytes, double before)
     claret_buffer *buffer;
     while (pool->stats.held_bytes > bytes && (buffer = find_stalest(pool, before))) {
         uint32_t bin = claret_pool_bin_number(buffer->block.bytes);
-        pool->evictions[bin] = (clr_evictions){pool->evictions[bin].count + 1,
-                                               pool->stats.active_bytes, buffer->idle_since};
+        clr_allowance_note_eviction(&pool->allowance, &pool->evictions[bin],
+                                    pool->stats.active_bytes, buffer->idle_since);
         unhold(pool, bin, buffer);
         clr_buffer_destroy(buffer);
     }
@@ -288,9 +288,8 @@ static void plan_sweep(void);
 static atomic_bool sweep_is_planned;
 
 /* A program that has finished with the device makes no further call in which to free its blocks. */
-static void sweep(clr_job *job)
+static void sweep(void)
 {
-    (void)job;
     sweep_is_planned = false;
     bool again = false;
     pthread_mutex_lock(&pools_lock);
@@ -306,15 +305,8 @@ static void sweep(clr_job *job)
 
 static void plan_sweep(void)
 {
-    static clr_job job = {.run = sweep};
-    if (atomic_exchange(&sweep_is_planned, true)) return;
-    clr_error_detail earlier;
-    clr_error_save(&earlier);
-    if (clr_worker_start())
+    if (!atomic_exchange(&sweep_is_planned, true) && !clr_worker_set_alarm(sweep, SWEEP_EVERY))
         sweep_is_planned = false; /* the next release tries again */
-    else
-        clr_worker_post_later(&job, SWEEP_EVERY);
-    clr_error_restore(&earlier);
 }
 
 void clr_pool_take_back(claret_buffer *buffer)

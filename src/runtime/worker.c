@@ -3,12 +3,13 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/host_memory.h"
 #include "runtime/timeline.h"
 
 #include <signal.h>
 #include <utlist.h>
 
-enum { MOST_RUNNERS = 256 };
+enum { MOST_RUNNERS = 256, WATCHER_STACK_BYTES = 2 << 20 };
 static const double SHORTEST_NAP = 20e-6, LONGEST_NAP = 5e-3, STALL = 2e-3, RETIRE_AFTER = 2;
 static const double PAUSE = 2, PATIENCE_AT_EXIT = 0.5;
 
@@ -16,7 +17,8 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t look, work, never;
     clr_job *arrived, *ready; /* those with an event to watch; those that can run */
-    clr_job *delayed;
+    void (*alarm)(void);
+    double alarm_time;
     bool has_watcher, news;
     int runners, idle;
     int busy; /* threads that are in a job or in the driver */
@@ -92,24 +94,36 @@ static void *run_jobs(void *unused)
     return unused;
 }
 
-bool clr_thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
+static bool start_thread(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
+                         void *argument)
 {
+    clr_heap_share_if_short();
     sigset_t blocked, old;
     sigfillset(&blocked);
     /* A fault while these are blocked would end the process, whatever its handlers. */
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &old);
-    bool started = pthread_create(thread, NULL, body, argument) == 0;
+    bool started = pthread_create(thread, attributes, body, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     return started;
 }
 
-static bool spawn(void *(*body)(void *))
+bool clr_thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
+{
+    return start_thread(thread, NULL, body, argument);
+}
+
+/* A stack of 0 bytes is the usual one. */
+static bool spawn(void *(*body)(void *), size_t stack_bytes)
 {
     pthread_t thread;
-    bool started = clr_thread_start(&thread, body, NULL);
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes)) return false;
+    if (stack_bytes) pthread_attr_setstacksize(&attributes, stack_bytes);
+    bool started = start_thread(&thread, &attributes, body, NULL);
     if (started) pthread_detach(thread);
+    pthread_attr_destroy(&attributes);
     return started;
 }
 
@@ -138,20 +152,14 @@ static clr_job *sift(clr_job **watched, clr_job *arrived)
     return ended;
 }
 
-/* Moves the delayed jobs that are due to a list, and gives the seconds until the next one is. */
-static double take_due(clr_job **due)
+static void ring_if_due(void)
 {
-    double now = clr_seconds(), soonest = 3600;
-    clr_job *job, *next;
-    DL_FOREACH_SAFE (worker.delayed, job, next) {
-        if (job->due > now) {
-            soonest = CLR_MIN(soonest, job->due - now);
-            continue;
-        }
-        DL_DELETE(worker.delayed, job);
-        DL_APPEND(*due, job);
-    }
-    return soonest;
+    void (*alarm)(void) = worker.alarm;
+    if (!alarm || clr_seconds() < worker.alarm_time) return;
+    worker.alarm = NULL;
+    begin_step();
+    alarm();
+    end_step();
 }
 
 static void *watch_events(void *unused)
@@ -165,16 +173,17 @@ static void *watch_events(void *unused)
         begin_step();
         clr_job *ended = sift(&watched, arrived);
         end_step();
-        double until_due = take_due(&ended);
         pause = arrived || ended ? SHORTEST_NAP : CLR_MIN(pause * 1.5, LONGEST_NAP);
         DL_CONCAT(worker.ready, ended);
         if (ended) pthread_cond_broadcast(&worker.work);
         if (worker.ready && !worker.idle && worker.runners < MOST_RUNNERS &&
             clr_seconds() > worker.last_start + STALL) {
-            worker.runners += spawn(run_jobs);
+            worker.runners += spawn(run_jobs, 0);
             worker.last_start = clr_seconds();
         }
-        if (!worker.news) nap(&worker.look, watched || worker.ready ? pause : until_due);
+        ring_if_due();
+        double until_alarm = worker.alarm ? worker.alarm_time - clr_seconds() : 3600;
+        if (!worker.news) nap(&worker.look, watched || worker.ready ? pause : until_alarm);
     }
     return unused;
 }
@@ -187,17 +196,25 @@ static void prepare(void)
     atexit(clr_worker_pause);
 }
 
-claret_status clr_worker_start(void)
+/* Returns with the lock. */
+static void start_watcher(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    CLR_TRY(clr_check_fork());
     pthread_once(&once, prepare);
     pthread_mutex_lock(&worker.lock);
-    if (!worker.runners) worker.runners += spawn(run_jobs);
-    if (!worker.has_watcher) worker.has_watcher = spawn(watch_events);
+    if (!worker.has_watcher) worker.has_watcher = spawn(watch_events, WATCHER_STACK_BYTES);
+}
+
+claret_status clr_worker_start(void)
+{
+    CLR_TRY(clr_check_fork());
+    start_watcher();
+    if (!worker.runners) worker.runners += spawn(run_jobs, 0);
     bool started = worker.runners && worker.has_watcher;
     pthread_mutex_unlock(&worker.lock);
-    return started ? CLARET_OK : clr_fail(CLARET_ERROR_MEMORY, "cannot start a thread");
+    return started ? CLARET_OK
+                   : clr_fail(CLARET_ERROR_MEMORY,
+                              "out of host memory or threads: cannot start a thread");
 }
 
 void clr_worker_post(clr_job *job)
@@ -214,12 +231,14 @@ void clr_worker_post(clr_job *job)
     pthread_mutex_unlock(&worker.lock);
 }
 
-void clr_worker_post_later(clr_job *job, double seconds)
+bool clr_worker_set_alarm(void (*function)(void), double seconds)
 {
-    pthread_mutex_lock(&worker.lock);
-    job->due = clr_seconds() + seconds;
-    DL_APPEND(worker.delayed, job);
+    start_watcher();
+    bool is_set = worker.has_watcher;
+    worker.alarm = is_set ? function : NULL;
+    worker.alarm_time = clr_seconds() + seconds;
     worker.news = true;
     pthread_cond_signal(&worker.look);
     pthread_mutex_unlock(&worker.lock);
+    return is_set;
 }

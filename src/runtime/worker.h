@@ -10,7 +10,6 @@
 typedef struct clr_job {
     void (*run)(struct clr_job *self);
     cl_event after; /* optional; its queue has been flushed, and the job's owner keeps it alive */
-    double due;     /* set by clr_worker_post_later */
     struct clr_job *prev, *next;
 } clr_job;
 
@@ -18,9 +17,11 @@ typedef struct clr_job {
 CLARET_MUST_USE claret_status clr_worker_start(void);
 /* Takes only a lock of its own, so it may be called under others and from a driver's callback. */
 void clr_worker_post(clr_job *job);
-/* The same after a delay, for a job with no event. */
-void clr_worker_post_later(clr_job *job, double seconds);
 bool clr_on_worker_thread(void);
+
+/* The one alarm: calls a brief function once, after a delay, on the thread that watches events.
+ * False if that cannot be started. */
+bool clr_worker_set_alarm(void (*function)(void), double seconds);
 
 /* A thread that gets none of the application's signals. */
 bool clr_thread_start(pthread_t *thread, void *(*body)(void *), void *argument);

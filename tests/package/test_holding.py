@@ -46,7 +46,9 @@ def test_jobs_of_different_sizes_leave_no_more_than_the_floor(queue, rng):
 
 
 @pytest.mark.parametrize("kept", [0, 1, 300])
-@pytest.mark.parametrize("temporaries", [[[700]], [[400] * 4], [[600, 1], [300, 500], [900], [0.1]]])
+@pytest.mark.parametrize(
+    "temporaries", [[[700]], [[400] * 4], [[600, 1], [300, 500], [900], [0.1]]]
+)
 def test_a_steady_loop_stops_asking_the_driver(queue, kept, temporaries):
     def turn():
         for sizes in temporaries:
