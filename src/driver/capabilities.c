@@ -161,6 +161,7 @@ static void note_habits(clr_capabilities *capabilities)
     capabilities->hides_images = info->images && is_pocl;
     /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
     capabilities->first_compilation_bytes = (size_t)(pocl > 3 ? 384 : 160) << 20;
+    capabilities->binary_scratch_bytes = is_pocl ? (size_t)256 << 20 : 0;
     /* Each command on a buffer walks its sub-buffers with no lock, while another thread may be
      * freeing one at the end of an earlier command. Seen on 7.1; 6 is taken to be alike. */
     capabilities->fragile_sub_buffers = pocl >= 6;

@@ -76,5 +76,6 @@ const char *clr_opencl_error_name(cl_int code)
 void clr_opencl_record_failure(cl_int code, const char *action)
 {
     clr_error_record("cannot %s: %s (%d)", action, clr_opencl_error_name(code), code);
+    if (code == CL_OUT_OF_HOST_MEMORY) clr_error_append(", out of host memory");
     clr_error_set_opencl_code(code);
 }

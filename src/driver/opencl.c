@@ -3,9 +3,11 @@
 #include "base/alloc.h"
 #include "driver/loader_lists.h"
 #include "driver/pocl.h"
+#include "driver/start_room.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -80,6 +82,9 @@ claret_status clr_check_fork(void)
 
 claret_status clr_opencl_load(void)
 {
+    static atomic_bool had_room;
+    if (!had_room) CLR_TRY(clr_check_room_for_drivers());
+    had_room = true;
     pthread_once(&load_once, load);
     if (*load_failure)
         return clr_fail(CLARET_ERROR_NO_DEVICE,

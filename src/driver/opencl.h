@@ -93,8 +93,8 @@ typedef struct clr_opencl {
 
 extern clr_opencl clr_cl;
 
-/* Fills the table once. Fails with no OpenCL library, and in a child forked after the first call.
- */
+/* Fills the table once. Fails with no OpenCL library, without the memory to load one, and in a
+ * child forked after the first call. */
 CLARET_MUST_USE claret_status clr_opencl_load(void);
 
 /* A forked child has the driver's state without its threads, so any call there may hang. */

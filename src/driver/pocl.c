@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,4 +64,31 @@ void clr_make_pocl_keep_values(const char *platform_version)
     const char *found = strstr(platform_version, name);
     if (found && strtol(found + strlen(name), NULL, 10) >= 7 && !variable(setting))
         setenv(setting, "0", 1);
+}
+
+/* PoCL counts the cores that the process could use, and not those that it is bound to now. */
+static long usable_cores(void)
+{
+    cpu_set_t bound, usable;
+    memset(&usable, 0xFF, sizeof usable);
+    if (sched_getaffinity(0, sizeof bound, &bound) || sched_setaffinity(0, sizeof usable, &usable))
+        return sysconf(_SC_NPROCESSORS_ONLN);
+    sched_getaffinity(0, sizeof usable, &usable);
+    sched_setaffinity(0, sizeof bound, &bound);
+    return CPU_COUNT(&usable);
+}
+
+uint64_t clr_pocl_thread_bytes(void)
+{
+    enum { BUFFER_BYTES = 20 << 20 }; /* for printf, and for local memory */
+    const char *chosen = variable("POCL_CPU_MAX_CU_COUNT");
+    if (!chosen) chosen = variable("POCL_MAX_PTHREAD_COUNT");
+    long threads = chosen ? strtol(chosen, NULL, 10) : 0;
+    size_t stack_bytes = 0;
+    pthread_attr_t defaults;
+    if (pthread_attr_init(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &stack_bytes);
+        pthread_attr_destroy(&defaults);
+    }
+    return (uint64_t)(threads > 0 ? threads : usable_cores()) * (stack_bytes + BUFFER_BYTES);
 }

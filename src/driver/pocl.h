@@ -2,6 +2,8 @@
 #ifndef CLR_DRIVER_POCL_H
 #define CLR_DRIVER_POCL_H
 
+#include <stdint.h>
+
 /* PoCL compiles through files, and offers no device when it cannot write its cache folder. So this
  * sets POCL_CACHE_DIR to a private temporary folder, if it is unset and the default is unwritable.
  * Call it before the first OpenCL call. */
@@ -10,5 +12,8 @@ void clr_give_pocl_a_folder(void);
 /* PoCL 7 repeats a load after a barrier in place of keeping its value, though the memory may have
  * changed. This turns that off. Call it before asking for devices, which starts PoCL's threads. */
 void clr_make_pocl_keep_values(const char *platform_version);
+
+/* The memory that its threads take as they start. */
+uint64_t clr_pocl_thread_bytes(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include "expr/run.h"
 #include "ops/sequel.h"
 #include "patterns/reduce.h"
+#include "runtime/pressure.h"
 
 #include <claret/transfer.h>
 
@@ -31,7 +32,7 @@ static clr_number number_at(const unsigned char *element, claret_dtype dtype)
 claret_status clr_read_numbers(clr_number *out, const claret_array *array)
 {
     size_t bytes = claret_array_bytes(array);
-    unsigned char *host = clr_alloc(bytes);
+    unsigned char *host = clr_alloc_with_room(bytes, 1, "a copy of an array");
     if (!host) return CLARET_ERROR_MEMORY;
     claret_status status = claret_download(array, host, bytes);
     for (size_t at = 0; at < bytes && !status; at += (size_t)array->layout.item)

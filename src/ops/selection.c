@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "patterns/map.h"
 #include "patterns/walk.h"
+#include "runtime/pressure.h"
 
 #include <claret/ops.h>
 #include <claret/transfer.h>
@@ -228,7 +229,7 @@ static claret_status fail_out_of_range(clr_integer index, const clr_picker *pick
 static claret_status check_on_host(const clr_picker *picker)
 {
     const claret_array *indices = picker->indices;
-    void *host = clr_alloc(claret_array_bytes(indices));
+    void *host = clr_alloc_with_room(claret_array_bytes(indices), 1, "a copy of the indices");
     if (!host) return CLARET_ERROR_MEMORY;
     claret_status status = claret_download(indices, host, claret_array_bytes(indices));
     for (int64_t i = 0, count = claret_array_size(indices); i < count && !status; i++) {

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "patterns/map.h"
 #include "runtime/commands.h"
+#include "runtime/pressure.h"
 
 #include <claret/transfer.h>
 
@@ -62,6 +63,7 @@ static claret_status move_bytes(const transfer *t, const claret_array *dense, ch
 static claret_status cross(const transfer *t, const claret_array *dense)
 {
     if (clr_layout_is_dense(&t->layout, t->order)) return move_bytes(t, dense, t->host);
+    CLR_TRY(clr_make_host_room(claret_array_bytes(dense), "a packed copy of an array"));
     char *packed = clr_alloc(claret_array_bytes(dense));
     if (!packed) return CLARET_ERROR_MEMORY;
     if (t->to_device) clr_host_copy(packed, &dense->layout, t->host, &t->layout, t->order);

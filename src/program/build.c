@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "program/compile.h"
+#include "program/compiler_room.h"
 #include "runtime/launch_order.h"
 #include "runtime/queue.h"
 
@@ -203,16 +203,18 @@ static claret_status read_binary(unsigned char **bytes, size_t *size, const clr_
 static claret_status read_between_launches(unsigned char **bytes, size_t *size,
                                            const clr_build *build, bool wait)
 {
-    *bytes = NULL;
     bool must_suspend = build->device->capabilities.miscounts_launches;
     bool is_safe = !must_suspend || clr_launches_suspend(build->key.low, wait);
-    claret_status status = is_safe ? read_binary(bytes, size, build) : CLARET_OK;
+    claret_status status = is_safe ? clr_check_room_for_binary(build->device) : CLARET_OK;
+    if (is_safe && !status) status = read_binary(bytes, size, build);
     if (must_suspend) clr_launches_resume();
     return status;
 }
 
 claret_status clr_build_read_binary(unsigned char **bytes, size_t *size, const clr_build *build)
 {
+    *bytes = NULL;
+    CLR_TRY(clr_make_room_for_binary(build->device));
     return read_between_launches(bytes, size, build, true);
 }
 
@@ -222,7 +224,7 @@ bool clr_build_save(clr_build *build)
     clr_error_detail earlier;
     clr_error_save(&earlier);
     size_t size;
-    unsigned char *binary;
+    unsigned char *binary = NULL;
     bool is_put_off = !read_between_launches(&binary, &size, build, false) && !binary;
     if (is_put_off) build->unsaved = true;
     if (binary) {

@@ -7,7 +7,7 @@ enum { USUAL_NEED = 64 << 20 };
 
 static claret_status make_room(uint64_t bytes)
 {
-    return clr_make_host_room(bytes, "the driver's compiler");
+    return clr_make_driver_room(bytes, "the driver's compiler");
 }
 
 claret_status clr_make_room_to_load(void)
@@ -22,6 +22,23 @@ claret_status clr_compilation_begin(clr_compilation *compilation, const clr_comp
     CLR_TRY(make_room(compiler->device->capabilities.first_compilation_bytes));
     *compilation = (clr_compilation){compiler->context, clr_resident_bytes()};
     return CLARET_OK;
+}
+
+claret_status clr_check_room_for_binary(const claret_device *device)
+{
+    size_t scratch = device->capabilities.binary_scratch_bytes;
+    return scratch ? clr_check_room_in_one_piece(scratch + USUAL_NEED, "a program's binary")
+                   : CLARET_OK;
+}
+
+static claret_status attempt_binary(void *device)
+{
+    return clr_check_room_for_binary(device);
+}
+
+claret_status clr_make_room_for_binary(const claret_device *device)
+{
+    return clr_attempt_with_room(attempt_binary, (void *)device);
 }
 
 /* A build that the driver found in its own cache has loaded nothing. Only growth tells. */

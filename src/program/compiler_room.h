@@ -18,4 +18,8 @@ void clr_compilation_end(const clr_compilation *compilation);
 /* Before loading a binary, which needs less. */
 CLARET_MUST_USE claret_status clr_make_room_to_load(void);
 
+/* Before asking for one, which compiles once more. The first of these frees nothing. */
+CLARET_MUST_USE claret_status clr_check_room_for_binary(const claret_device *device);
+CLARET_MUST_USE claret_status clr_make_room_for_binary(const claret_device *device);
+
 #endif

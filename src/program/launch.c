@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 #include "program/first_launch.h"
 #include "program/kernel.h"
+#include "runtime/pressure.h"
 #include "runtime/worker.h"
 
 typedef struct bound_launch {
@@ -100,6 +101,7 @@ static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue,
         was_launched(kernel, variant_of(&bound->launch->grid)))
         return enqueue_grid(bound, queue, event);
 
+    if (!clr_driver_has_room(CLR_FIRST_LAUNCH_BYTES)) return CL_OUT_OF_HOST_MEMORY;
     cl_event first;
     code = enqueue_grid(bound, queue, &first);
     if (code) return code;

@@ -42,7 +42,7 @@ claret_status clr_backlog_review(clr_timeline *timeline)
     }
     if (submitted) {
         (void)clr_timeline_poll(timeline, submitted); /* leaves a marker for later reviews */
-        CLR_TRY(clr_make_host_room(ROOM_FOR_COMMANDS, "the driver's commands"));
+        CLR_TRY(clr_make_driver_room(ROOM_FOR_COMMANDS, "the driver's commands"));
     }
     timeline->next_review = submitted + REVIEW_EVERY;
     return CLARET_OK;

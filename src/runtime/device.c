@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "driver/pocl.h"
+#include "driver/start_room.h"
 
 #include <pthread.h>
 #include <utlist.h>
@@ -73,6 +74,7 @@ static claret_status add_platform(cl_platform_id id)
     }
     known.platform_ids[known.platform_count++] = id;
     clr_make_pocl_keep_values(platform->version);
+    CLR_TRY(clr_check_room_for_devices(platform->version));
 
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;
@@ -106,6 +108,7 @@ static claret_status add_platforms(void)
     claret_status status = CLARET_OK;
     for (cl_uint i = 0; i < CLR_MIN(count, MOST_PLATFORMS) && !status; i++)
         status = add_platform(ids[i]);
+    if (!status && !known.device_count) status = clr_blame_limit_for_no_device();
     if (status) forget_all();
     known.complete = !status;
     return status;

@@ -77,25 +77,56 @@ claret_status clr_attempt_with_room(clr_attempt *attempt, void *details)
 typedef struct host_need {
     uint64_t bytes;
     const char *what;
+    uint64_t spare; /* bytes that must be left */
 } host_need;
+
+static claret_status fail_short(const host_need *need, const clr_host_room *room)
+{
+    return clr_fail(
+        CLARET_ERROR_MEMORY,
+        "out of host memory: %" PRIu64 " bytes are needed for %s, and %s leaves %" PRIu64,
+        need->bytes, need->what, room->limit, room->bytes - CLR_MIN(room->bytes, need->spare));
+}
+
+static bool fits(const host_need *need, const clr_host_room *room)
+{
+    uint64_t bytes = CLR_MAX(need->bytes + need->spare, need->bytes);
+    return bytes <= room->bytes || bytes <= clr_room_for_malloc(room);
+}
 
 static claret_status check_host_room(void *details)
 {
-    const host_need *need = details;
     clr_host_room room = clr_host_room_read("");
-    if (need->bytes <= room.bytes || need->bytes <= clr_room_for_malloc(&room)) return CLARET_OK;
-    return clr_fail(CLARET_ERROR_MEMORY,
-                    "out of host memory: %" PRIu64
-                    " bytes are needed for %s, and %s leaves %" PRIu64,
-                    need->bytes, need->what, room.limit, room.bytes);
+    return fits(details, &room) ? CLARET_OK : fail_short(details, &room);
+}
+
+static claret_status make_room(host_need need)
+{
+    enum { CHECKED_FROM = 8 << 20 };
+    if (need.bytes < CHECKED_FROM) return CLARET_OK;
+    return clr_forked ? check_host_room(&need) : clr_attempt_with_room(check_host_room, &need);
 }
 
 claret_status clr_make_host_room(uint64_t bytes, const char *what)
 {
-    enum { CHECKED_FROM = 8 << 20 };
-    host_need need = {bytes, what};
-    if (bytes < CHECKED_FROM) return CLARET_OK;
-    return clr_forked ? check_host_room(&need) : clr_attempt_with_room(check_host_room, &need);
+    return make_room((host_need){bytes, what, .spare = CLR_FIRST_LAUNCH_BYTES});
+}
+
+claret_status clr_make_driver_room(uint64_t bytes, const char *what)
+{
+    return make_room((host_need){bytes, what, .spare = 0});
+}
+
+bool clr_driver_has_room(uint64_t bytes)
+{
+    clr_host_room room = clr_host_room_read("");
+    return fits(&(host_need){.bytes = bytes}, &room);
+}
+
+claret_status clr_check_room_in_one_piece(uint64_t bytes, const char *what)
+{
+    clr_host_room room = clr_host_room_read("");
+    return bytes <= room.bytes ? CLARET_OK : fail_short(&(host_need){bytes, what, 0}, &room);
 }
 
 void *clr_alloc_with_room(size_t count, size_t size, const char *what)

@@ -16,10 +16,20 @@ CLARET_MUST_USE claret_status clr_retry_with_room(clr_attempt *attempt, void *de
 CLARET_MUST_USE claret_status clr_attempt_with_room(clr_attempt *attempt, void *details);
 
 /* Before filling that much host memory: under a cgroup, malloc succeeds and the process is killed.
- * Small amounts pass unchecked. */
+ * Some is left over, since a CPU driver may be compiling meanwhile. Small amounts pass unchecked.
+ */
 CLARET_MUST_USE claret_status clr_make_host_room(uint64_t bytes, const char *what);
+/* The same for what a driver is about to take in small pieces, with nothing left over. */
+CLARET_MUST_USE claret_status clr_make_driver_room(uint64_t bytes, const char *what);
+/* Whether it could take that much now. It frees nothing, so it may be called under any lock. */
+bool clr_driver_has_room(uint64_t bytes);
+/* For a driver that takes the bytes in one piece, where the heap's free memory is no help. */
+CLARET_MUST_USE claret_status clr_check_room_in_one_piece(uint64_t bytes, const char *what);
 
-/* Zeroed memory for an array's worth of data, after that. NULL when it fails. */
+/* What a CPU driver takes to compile a kernel's machine code, at a first launch. */
+enum { CLR_FIRST_LAUNCH_BYTES = 32 << 20 };
+
+/* Zeroed memory for an array's worth of data, after clr_make_host_room. NULL when it fails. */
 void *clr_alloc_with_room(size_t count, size_t size, const char *what);
 
 /* A later layer's way of freeing memory that is slow to make again. */

@@ -163,3 +163,56 @@ def test_garbage_is_collected_before_memory_is_refused():
         print(count, gc.isenabled())
     """
     assert run(program) == ["19", "False"]
+
+
+def test_a_hosts_temporary_counts_against_the_budget():
+    program = """
+        host, x = np.zeros((100 * MIB, 2), "u1")[:, 0], block(100)
+        indices = claret.full(100 * MIB, 9, "u1")
+        def take():
+            try:
+                x[:2].take(indices)
+            except IndexError as error:
+                return "index 9" in str(error)
+        take()
+        x.queue.pool.free_held()
+        leave(90)
+        print(refused(lambda: x.__setitem__(..., host)), refused(lambda: x.get(out=host)), refused(take))
+        leave(400)
+        print(take())
+    """
+    assert run(program, **ONE_HEAP) == ["True"] * 4
+
+
+def test_a_binary_is_not_asked_for_without_room(tmp_path):
+    program = """
+        x = claret.ones(4, "f4")
+        program = claret.Program("kernel void one(global int *x) { *x = 1; }")
+        leave(200)
+        print(x.get()[0], refused(program.binary) or "Portable" not in x.device.platform)
+        leave(2000)
+        print(len(program.binary()) > 0)
+    """
+    assert run(program, CLARET_CACHE_DIR=str(tmp_path), CLARET_CACHE_MB="8") == [
+        "1.0",
+        "True",
+        "True",
+    ]
+
+
+# Too little for the driver's libraries, for its threads, for an array, and for the compiler.
+@pytest.mark.parametrize(("room", "threads"), [(100, 2), (255, 2), (400, 16), (400, 2), (440, 2)])
+def test_under_any_limit_from_the_start_the_error_says_memory(room, threads, tmp_path):
+    program = f"""
+        leave({room})
+        try:
+            claret.ones(MIB, "f4").get()
+        except MemoryError as error:
+            print("memory" in str(error))
+        else:
+            print(True)
+        leave(1 << 20)
+        print(claret.asarray([3]).get()[0])
+    """
+    environment = {"POCL_CACHE_DIR": str(tmp_path), "POCL_MAX_PTHREAD_COUNT": str(threads)}
+    assert run(program, **environment) == ["True", "3"]

@@ -1,0 +1,15 @@
+/* A driver that runs out of addresses while it starts aborts, or quietly offers no device. So under
+ * the process's resource limits it is started only with room, and a shortage is called one. */
+#ifndef CLR_DRIVER_START_ROOM_H
+#define CLR_DRIVER_START_ROOM_H
+
+#include "base/error.h"
+
+/* Before the first OpenCL call, which maps every driver's libraries. */
+CLARET_MUST_USE claret_status clr_check_room_for_drivers(void);
+/* Before asking a platform for its devices, which starts PoCL's threads. */
+CLARET_MUST_USE claret_status clr_check_room_for_devices(const char *platform_version);
+/* When no driver has offered a device. Fails if a limit may be the reason. */
+CLARET_MUST_USE claret_status clr_blame_limit_for_no_device(void);
+
+#endif
