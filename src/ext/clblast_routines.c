@@ -54,6 +54,7 @@ static claret_status build(const claret_queue *queue, clr_blast_product sample)
     static clr_attachment farewell = {forget_context};
     clr_compilation compilation;
     CLR_TRY(clr_compilation_begin(&compilation, &(clr_compiler){queue->context, queue->device}));
+    CLR_TRY(clr_make_room_for_binary(queue->device)); /* which CLBlast keeps of each program */
     queue->context->products = &farewell;
     cl_int code = run_sample(queue, sample);
     clr_compilation_end(&compilation);
