@@ -41,7 +41,8 @@ typedef struct clr_mpi_held {
 
 static held *add_held(clr_mpi_job *job, size_t count, size_t size)
 {
-    held *item = count > SIZE_MAX / 2 / size ? NULL : calloc(1, sizeof *item + count * size);
+    bool fits = count <= SIZE_MAX / 2 / size && !claret_host_make_room(count * size);
+    held *item = fits ? calloc(1, sizeof *item + count * size) : NULL;
     if (!item) {
         clr_mpi_record("no host memory for %zu items of %zu bytes", count, size);
         return NULL;

@@ -194,9 +194,11 @@ PY_DEFINE(get, "self, /", "A new NumPy array of the pixels; several channels add
     if (call->failed) return NULL;
     claret_shape shape = info_of(image).shape;
     int64_t dims[4];
+    uint64_t bytes = info_of(image).pixel_bytes;
     for (size_t i = 0; i < shape.ndim; i++)
-        dims[i] = shape.dims[i];
+        bytes *= (uint64_t)(dims[i] = shape.dims[i]);
     dims[shape.ndim] = own.channels;
+    if (!PY_RUN(call, claret_host_make_room(bytes))) return NULL;
     PyObject *host = py_hold_object(
         call, PyObject_CallMethod(py.numpy, "empty", "NN",
                                   py_from_integers(dims, shape.ndim + (own.channels > 1)),
