@@ -53,8 +53,9 @@ static claret_status check_limit(const claret_file *file, uint64_t bytes, const 
 {
     if (bytes <= file->options.limit) return CLARET_OK;
     return clr_fail(CLARET_ERROR_LIMIT,
-                    "it %s %" PRIu64 " bytes, more than the limit option's %" PRIu64, what, bytes,
-                    file->options.limit);
+                    "it %s %" PRIu64 " bytes, more than the limit option's %" PRIu64
+                    ", by default half of the free memory",
+                    what, bytes, file->options.limit);
 }
 
 static clr_span all_bytes(const claret_file *file)

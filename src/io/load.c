@@ -134,8 +134,8 @@ static claret_status check_total(const claret_file *file)
         if (!file->entries[i].info.problem) total += file->zip.members[i].size;
     if (total <= file->options.limit) return CLARET_OK;
     return clr_fail(CLARET_ERROR_LIMIT,
-                    "its members unpack to %" PRIu64
-                    " bytes, more than the limit option's %" PRIu64,
+                    "its members unpack to %" PRIu64 " bytes, more than the limit option's %" PRIu64
+                    ", by default half of the free memory",
                     total, file->options.limit);
 }
 
