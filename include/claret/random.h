@@ -36,6 +36,9 @@ CLARET_API void claret_generator_release(claret_generator *generator);
 CLARET_API claret_random_algorithm claret_generator_algorithm(const claret_generator *generator);
 CLARET_API claret_random_state claret_generator_state(claret_generator *generator);
 CLARET_API void claret_generator_set_state(claret_generator *generator, claret_random_state state);
+/* Takes a seed from the system: now, and again in each process that is forked from this one, until
+ * the state is set. */
+CLARET_CALL claret_generator_seed_from_system(claret_generator *generator);
 /* Moves the counter past `blocks`, and gives the state from before: for a kernel of the caller's.
  */
 CLARET_API claret_random_state claret_generator_advance(claret_generator *generator,
@@ -59,6 +62,10 @@ CLARET_CALL claret_random_integers(claret_array *target, claret_generator *gener
 /* The int64 numbers below `count`, in a random order. */
 CLARET_CALL claret_random_permutation(claret_array **out, claret_queue *queue,
                                       claret_generator *generator, int64_t count);
+/* `count` different int64 numbers below `population`, in a random order. Time and memory are in
+ * proportion to `count`. It may wait for the device. */
+CLARET_CALL claret_random_sample(claret_array **out, claret_queue *queue,
+                                 claret_generator *generator, int64_t population, int64_t count);
 
 CLARET_END_DECLS
 

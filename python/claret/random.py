@@ -1,8 +1,9 @@
 """Random numbers with NumPy's calls. A seed gives the same ones on any device, but not NumPy's."""
 
-import secrets
+import math
+import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,20 +18,36 @@ if TYPE_CHECKING:
 Size: TypeAlias = int | Sequence[int] | None
 
 
+def _shape(size: Size) -> tuple[int, ...]:
+    """By NumPy's rules, which refuse floats, bools, and extents whose product would wrap."""
+    return () if size is None else np.broadcast_shapes(size)
+
+
+def _as_count(x: Any) -> int | None:
+    """None for an array that has slices to draw from."""
+    is_number = isinstance(x, int) or getattr(x, "ndim", None) == 0
+    return operator.index(x) if is_number else None
+
+
 class Generator:
     """Draws arrays on `device`, or else on the default queue. No size gives no dimensions."""
 
     def __init__(self, bit_generator: BitGenerator, *, device: "_DeviceLike" = None) -> None:
+        if not isinstance(bit_generator, BitGenerator):
+            raise TypeError("a Generator takes a claret.BitGenerator; default_rng takes a seed")
         self.bit_generator = bit_generator
         self._device = device
 
-    def __reduce__(self) -> tuple[type["Generator"], tuple[BitGenerator]]:
-        return type(self), (self.bit_generator,)
+    def __reduce__(self) -> str | tuple[type["Generator"], tuple[BitGenerator]]:
+        # The module's functions, sent to a worker, draw from that worker's generator.
+        return "_shared" if self is _shared else (type(self), (self.bit_generator,))
 
     def _target(self, size: Size, dtype: DTypeLike | None, out: Array | None = None) -> Array:
+        if isinstance(size, bool):
+            raise TypeError("a size is an integer or a sequence of them, not a bool")
         if out is None:
             return _core.empty(() if size is None else size, dtype, device=self._device)
-        if size is not None and np.broadcast_shapes(size) != out.shape:
+        if size is not None and _shape(size) != out.shape:
             raise ValueError(f"size {size} is not the shape of out, {out.shape}")
         if dtype is not None and dtype != out.dtype:
             raise TypeError(f"dtype {np.dtype(dtype)} is not that of out, {out.dtype}")
@@ -77,8 +94,8 @@ class Generator:
 
     def permutation(self, x: "int | _Operand", axis: int = 0) -> Array:
         """The numbers below x, or the slices of x along an axis, in a random order."""
-        if isinstance(x, int | np.integer):
-            return self.bit_generator.permutation(x, device=self._device)
+        if not isinstance(x, np.ndarray) and (count := _as_count(x)) is not None:
+            return self.bit_generator.permutation(count, device=self._device)
         x = _core.asarray(x)
         order = self.bit_generator.permutation(len(_core.moveaxis(x, axis, 0)), device=x.queue)
         return x.take(order, axis, mode="clip")
@@ -86,29 +103,31 @@ class Generator:
     def shuffle(self, x: Array, axis: int = 0) -> None:
         if not isinstance(x, Array):
             raise TypeError(f"shuffle works in place on a claret.Array, not {type(x).__name__}")
+        if not x.ndim:
+            raise TypeError("an array of no dimensions cannot be shuffled")
         x[...] = self.permutation(x, axis)
 
     def choice(self, a: "int | _Operand", size: Size = None, replace: bool = True) -> Array:
         """Equally likely numbers below a, or slices of a along its first axis."""
-        if not isinstance(a, int | np.integer):
+        if (population := _as_count(a)) is None:
             a = _core.asarray(a, device=self._device)
             return a.take(self.choice(len(a), size, replace).to_device(a.queue), 0, mode="clip")
-        if replace:
-            return self.integers(int(a), size=size)
-        shape = np.broadcast_shapes(() if size is None else size)
-        if (count := int(np.prod(shape))) > a:
-            raise ValueError(f"cannot choose {count} of {a} without replacement")
-        return self.permutation(a)[:count].reshape(shape, copy=True)
+        shape = _shape(size)
+        count = math.prod(shape)
+        if replace and count:
+            return self.integers(population, size=shape)
+        return self.bit_generator.sample(population, count, device=self._device).reshape(shape)
 
 
 def default_rng(
     seed: int | BitGenerator | Generator | None = None, *, device: "_DeviceLike" = None
 ) -> Generator:
-    """A Philox generator. The seed is below 2**64; None takes one from the system."""
+    """A Philox generator. The seed is below 2**64; None takes one from the system, and a new
+    one in each forked process."""
     if isinstance(seed, Generator):
         return seed
     if not isinstance(seed, BitGenerator):
-        seed = BitGenerator(secrets.randbits(64) if seed is None else seed)
+        seed = BitGenerator(seed)
     return Generator(seed, device=device)
 
 

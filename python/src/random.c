@@ -6,7 +6,7 @@ static claret_generator *generator_of(PyObject *self)
     return ((py_handle *)self)->handle;
 }
 
-PY_CONSTRUCTOR(BitGenerator, "seed, stream=0, counter=0, algorithm='philox'")
+PY_CONSTRUCTOR(BitGenerator, "seed=None, stream=0, counter=0, algorithm='philox'")
 {
     claret_random_state state;
     state.seed = py_natural(call, ARG(1), 0);
@@ -21,6 +21,8 @@ PY_CONSTRUCTOR(BitGenerator, "seed, stream=0, counter=0, algorithm='philox'")
         return NULL;
     claret_generator_set_state(generator, state);
     self->handle = generator;
+    if (!py_given(ARG(1)) && !PY_CHECK(call, claret_generator_seed_from_system(generator)))
+        return NULL;
     return Py_NewRef((PyObject *)self);
 }
 
@@ -52,6 +54,13 @@ PY_DEFINE(advance, "self, blocks, /",
         claret_generator_advance(generator_of(ARG(0)), blocks).counter);
 }
 
+/* None is no number, and must not pass for the default. */
+static double number(py_call *call, PyObject *object, double fallback)
+{
+    if (object == Py_None) py_reject(call, object, "a number");
+    return py_real(call, object, fallback);
+}
+
 #define FILL(function, ...) (PY_RUN(call, function(target, __VA_ARGS__)) ? Py_NewRef(ARG(1)) : NULL)
 
 PY_DEFINE(fill_bits, "self, out, /", "Fills an array of integers with random bits.")
@@ -64,14 +73,14 @@ PY_DEFINE(fill_uniform, "self, out, /, low=0.0, high=1.0",
           "Fills an array with floats from low up to, but never, high.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
-    double low = py_real(call, ARG(2), 0), high = py_real(call, ARG(3), 1);
+    double low = number(call, ARG(2), 0), high = number(call, ARG(3), 1);
     return FILL(claret_random_uniform, generator_of(ARG(0)), low, high);
 }
 
 PY_DEFINE(fill_normal, "self, out, /, loc=0.0, scale=1.0", "Fills an array with normal deviates.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
-    double mean = py_real(call, ARG(2), 0), deviation = py_real(call, ARG(3), 1);
+    double mean = number(call, ARG(2), 0), deviation = number(call, ARG(3), 1);
     return FILL(claret_random_normal, generator_of(ARG(0)), mean, deviation);
 }
 
@@ -92,6 +101,14 @@ PY_DEFINE(permutation, "self, count, /, *, device=None",
     return PY_MAKE(call, claret_random_permutation(OUT, queue, generator_of(ARG(0)), count));
 }
 
+PY_DEFINE(sample, "self, population, count, /, *, device=None",
+          "Different numbers below population, in a random order.")
+{
+    int64_t population = py_integer(call, ARG(1), 0), count = py_integer(call, ARG(2), 0);
+    claret_queue *queue = py_queue(call, ARG(3));
+    return PY_MAKE(call, claret_random_sample(OUT, queue, generator_of(ARG(0)), population, count));
+}
+
 bool py_init_random(void)
 {
     static PyGetSetDef properties[] = {
@@ -99,7 +116,7 @@ bool py_init_random(void)
         {0}};
     PyType_Slot slots[] = {
         {Py_tp_doc,
-         "BitGenerator(seed, stream=0, counter=0, algorithm='philox')\n--\n\n"
+         "BitGenerator(seed=None, stream=0, counter=0, algorithm='philox')\n--\n\n"
          "A counter-based generator, 'philox' or 'threefry'. Streams of one seed are independent."},
         {Py_tp_new, BitGenerator_new},
         {Py_tp_dealloc, destroy},
@@ -109,6 +126,7 @@ bool py_init_random(void)
     PyTypeObject *type =
         py_add_type(&(PyType_Spec){"claret.random.BitGenerator", sizeof(py_handle), 0,
                                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
-    return type && PY_METHODS(type, &__reduce___def, &advance_def, &permutation_def, &fill_bits_def,
-                              &fill_uniform_def, &fill_normal_def, &fill_integers_def);
+    return type &&
+           PY_METHODS(type, &__reduce___def, &advance_def, &permutation_def, &sample_def,
+                      &fill_bits_def, &fill_uniform_def, &fill_normal_def, &fill_integers_def);
 }

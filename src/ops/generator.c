@@ -4,13 +4,17 @@
 #include "base/refs.h"
 
 #include <claret/random.h>
+#include <errno.h>
 #include <pthread.h>
+#include <string.h>
+#include <unistd.h>
 
 struct claret_generator {
     clr_refs refs;
     claret_random_algorithm algorithm;
     pthread_mutex_t lock;
     claret_random_state state;
+    pid_t seeded_for; /* the process that took the seed from the system; 0 for the caller's seed */
 };
 
 claret_status claret_generator_create(claret_generator **out, claret_random_algorithm algorithm,
@@ -25,6 +29,7 @@ claret_status claret_generator_create(claret_generator **out, claret_random_algo
     generator->algorithm = algorithm;
     pthread_mutex_init(&generator->lock, NULL);
     generator->state = (claret_random_state){.seed = seed};
+    generator->seeded_for = 0;
     *out = generator;
     return CLARET_OK;
 }
@@ -56,12 +61,33 @@ void claret_generator_set_state(claret_generator *generator, claret_random_state
 {
     pthread_mutex_lock(&generator->lock);
     generator->state = state;
+    generator->seeded_for = 0;
     pthread_mutex_unlock(&generator->lock);
+}
+
+static bool take_seed(claret_generator *generator)
+{
+    generator->seeded_for = getpid();
+    return getentropy(&generator->state.seed, sizeof generator->state.seed) == 0;
+}
+
+claret_status claret_generator_seed_from_system(claret_generator *generator)
+{
+    CLR_REQUIRE(generator);
+    pthread_mutex_lock(&generator->lock);
+    int error = take_seed(generator) ? 0 : errno;
+    pthread_mutex_unlock(&generator->lock);
+    return error
+               ? clr_fail(CLARET_ERROR_UNSUPPORTED, "the system gives no seed: %s", strerror(error))
+               : CLARET_OK;
 }
 
 claret_random_state claret_generator_advance(claret_generator *generator, uint64_t blocks)
 {
     pthread_mutex_lock(&generator->lock);
+    /* This call cannot fail, and the process's id is enough to part a child from its siblings. */
+    if (generator->seeded_for && generator->seeded_for != getpid() && !take_seed(generator))
+        generator->state.seed += (uint64_t)generator->seeded_for;
     claret_random_state before = generator->state;
     generator->state.counter += blocks;
     pthread_mutex_unlock(&generator->lock);

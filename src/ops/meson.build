@@ -11,6 +11,7 @@ sources += files(
   'permute.c',
   'positions.c',
   'random.c',
+  'random_order.c',
   'ranges.c',
   'readback.c',
   'repeat.c',

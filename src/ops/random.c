@@ -5,7 +5,6 @@
 #include "program/headers.h"
 
 #include <claret/random.h>
-#include <claret/sort.h>
 #include <float.h>
 #include <math.h>
 
@@ -173,6 +172,11 @@ claret_status claret_random_uniform(claret_array *target, claret_generator *gene
     return run_float_fill(&job, least, end - least, neighbour(end, -1, job.dtype));
 }
 
+static bool overflows(double value, claret_dtype dtype)
+{
+    return isfinite(value) && isinf(clr_round_to(value, dtype));
+}
+
 claret_status claret_random_normal(claret_array *target, claret_generator *generator, double mean,
                                    double deviation)
 {
@@ -182,6 +186,9 @@ claret_status claret_random_normal(claret_array *target, claret_generator *gener
     CLR_TRY(start_fill(&job, target, generator, NORMAL));
     if (!(deviation >= 0))
         return clr_fail(CLARET_ERROR_VALUE, "a deviation must be 0 or more, not %g", deviation);
+    if (overflows(mean, job.dtype) || overflows(deviation, job.dtype))
+        return clr_fail(CLARET_ERROR_OVERFLOW, "a mean of %g with a deviation of %g overflows %s",
+                        mean, deviation, claret_dtype_name(job.dtype));
     return run_float_fill(&job, mean, deviation, 0);
 }
 
@@ -223,17 +230,4 @@ claret_status claret_random_integers(claret_array *target, claret_generator *gen
     clr_integer words = (clr_integer)1 << (8 * word_bytes(INTEGERS, job.dtype));
     return run_fill(&job, (const uint64_t[]){(uint64_t)least, (uint64_t)(greatest - least),
                                              (uint64_t)(words % (greatest - least + 1))});
-}
-
-/* Equal keys keep their order, and among 64-bit keys they are too rare to matter. */
-claret_status claret_random_permutation(claret_array **out, claret_queue *queue,
-                                        claret_generator *generator, int64_t count)
-{
-    CLR_OUTPUT(out);
-    claret_array *keys;
-    CLR_TRY(claret_empty(&keys, queue, CLARET_U64, CLARET_SHAPE(count), NULL));
-    claret_status status = claret_random_bits(keys, generator);
-    if (!status) status = claret_argsort(out, queue, claret_value_array(keys), NULL);
-    claret_array_release(keys);
-    return status;
 }

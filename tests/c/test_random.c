@@ -189,6 +189,24 @@ TEST(threads_that_share_a_generator_get_different_blocks)
           claret_generator_create(&generator, (claret_random_algorithm)2, 0));
 }
 
+TEST(a_sample_has_different_numbers_of_a_large_population)
+{
+    const int64_t population = INT64_C(10000000000);
+    claret_generator *generator = new_generator(CLARET_PHILOX, (claret_random_state){.seed = 1});
+    claret_array *sample;
+    int64_t got[3];
+    OK(claret_random_sample(&sample, shared_queue(), generator, population, 3));
+    OK(claret_download(sample, got, sizeof got));
+    for (int i = 0; i < 3; i++)
+        assert_true(got[i] >= 0 && got[i] < population && got[i] != got[(i + 1) % 3]);
+    claret_array_release(sample);
+    FAILS(CLARET_ERROR_VALUE, "4 of 3",
+          claret_random_sample(&sample, shared_queue(), generator, 3, 4));
+    FAILS(CLARET_ERROR_VALUE, "-1 of 3",
+          claret_random_sample(&sample, shared_queue(), generator, 3, -1));
+    claret_generator_release(generator);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +214,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(slices_get_the_stream_and_their_neighbours_nothing),
         cmocka_unit_test(the_lanes_of_a_vector_are_elements),
         cmocka_unit_test(a_callers_kernel_draws_what_a_fill_does),
+        cmocka_unit_test(a_sample_has_different_numbers_of_a_large_population),
         cmocka_unit_test(threads_that_share_a_generator_get_different_blocks),
     };
     return RUN_TESTS(tests, argc, argv);

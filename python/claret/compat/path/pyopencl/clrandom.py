@@ -1,7 +1,6 @@
 """Random arrays, from Claret's generators. A seed gives other numbers than it does in PyOpenCL."""
 
 import hashlib
-import secrets
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -50,7 +49,7 @@ class Random123GeneratorBase:
         if key is not None:
             seed = tuple(map(int, key)) if seed is None else (seed, *map(int, key))
         position, stream = _low_and_high(() if counter is None else counter)
-        start = secrets.randbits(64) if seed is None else _word(seed)
+        start = None if seed is None else _word(seed)
         self._bits = claret.BitGenerator(start, stream, position, self._algorithm)
 
     def _uniform(self, ary: Array, a: Any, b: Any) -> Array:

@@ -1,0 +1,94 @@
+/* Random numbers that are all different: permutations, and samples without replacement. */
+#include "array/array.h"
+#include "base/alloc.h"
+#include "ops/permute.h"
+#include "ops/work.h"
+
+#include <claret/ops.h>
+#include <claret/random.h>
+#include <claret/search.h>
+#include <claret/sort.h>
+#include <inttypes.h>
+
+/* A population is shuffled whole if it is small, or not many times the sample. */
+enum { SMALL_POPULATION = 1 << 14, DENSE_RATIO = 4 };
+
+/* Equal keys keep their order, and among 64-bit keys they are too rare to matter. */
+claret_status claret_random_permutation(claret_array **out, claret_queue *queue,
+                                        claret_generator *generator, int64_t count)
+{
+    CLR_OUTPUT(out);
+    claret_array *keys;
+    CLR_TRY(claret_empty(&keys, queue, CLARET_U64, CLARET_SHAPE(count), NULL));
+    claret_status status = claret_random_bits(keys, generator);
+    if (!status) status = claret_argsort(out, queue, claret_value_array(keys), NULL);
+    claret_array_release(keys);
+    return status;
+}
+
+static claret_status sample_by_shuffling(claret_array **out, clr_work *work,
+                                         claret_generator *generator, int64_t population,
+                                         int64_t count)
+{
+    claret_array *order, *front;
+    CLR_HOLD(work, claret_random_permutation, &order, work->queue, generator, population);
+    CLR_TRY(clr_work_part(&front, work, order, 0, 0, count));
+    CLR_HOLD(work, claret_copy, out, front, NULL);
+    return CLARET_OK;
+}
+
+/* Draws with replacement, and keeps the first `count` that are new, if there are that many. No
+ * step looks at more than which draws are equal, so every ordered sample is as likely. */
+static claret_status keep_new_draws(claret_array **out, clr_work *work, claret_generator *generator,
+                                    int64_t population, int64_t count, int64_t length)
+{
+    claret_array *draws, *distinct, *first;
+    CLR_TRY(clr_work_empty(&draws, work, CLARET_I64, CLARET_SHAPE(length)));
+    CLR_TRY(
+        claret_random_integers(draws, generator, CLARET_VALUE(0), CLARET_VALUE(population), false));
+    CLR_TRY(claret_unique(&distinct, work->queue, claret_value_array(draws),
+                          CLARET_OPTIONS(claret_unique_options, .first = &first)));
+    int64_t found = claret_array_size(distinct);
+    claret_array_release(distinct);
+    CLR_TRY(clr_work_hold(work, &first, CLARET_OK));
+    if (found < count) return CLARET_OK;
+    if (length == count) {
+        *out = draws;
+        return CLARET_OK;
+    }
+    claret_array *in_order, *kept;
+    CLR_HOLD(work, claret_sort, &in_order, work->queue, claret_value_array(first), NULL);
+    CLR_TRY(clr_work_part(&kept, work, in_order, 0, 0, count));
+    CLR_HOLD(work, clr_permute, out, work->queue, draws, kept);
+    return CLARET_OK;
+}
+
+static claret_status sample_by_drawing(claret_array **out, clr_work *work,
+                                       claret_generator *generator, int64_t population,
+                                       int64_t count)
+{
+    /* About twice the repeats that are expected. */
+    int64_t extra = (int64_t)((clr_integer)count * count / population);
+    for (; !*out; extra = 2 * extra + 8)
+        CLR_TRY(keep_new_draws(out, work, generator, population, count, count + extra));
+    return CLARET_OK;
+}
+
+claret_status claret_random_sample(claret_array **out, claret_queue *queue,
+                                   claret_generator *generator, int64_t population, int64_t count)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(queue);
+    CLR_REQUIRE(generator);
+    if (count < 0 || count > population)
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "cannot choose %" PRId64 " of %" PRId64 " without replacement", count,
+                        population);
+    if (!count) return claret_empty(out, queue, CLARET_I64, CLARET_SHAPE(0), NULL);
+    clr_work work;
+    CLR_TRY(clr_work_start(&work, queue, (claret_values){0}));
+    bool is_dense = population <= SMALL_POPULATION || population / DENSE_RATIO <= count;
+    return clr_work_give(&work, out,
+                         is_dense ? sample_by_shuffling(out, &work, generator, population, count)
+                                  : sample_by_drawing(out, &work, generator, population, count));
+}
