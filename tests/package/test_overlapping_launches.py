@@ -1,4 +1,4 @@
-"""PoCL up to 5 aborts when one kernel runs at two sizes at once, or its binary is read meanwhile."""
+"""PoCL up to 5 aborts when a running kernel is launched with another grid, or its binary read."""
 
 import os
 import textwrap

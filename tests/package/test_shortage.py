@@ -177,7 +177,8 @@ def test_a_hosts_temporary_counts_against_the_budget():
         take()
         x.queue.pool.free_held()
         leave(90)
-        print(refused(lambda: x.__setitem__(..., host)), refused(lambda: x.get(out=host)), refused(take))
+        print(refused(lambda: x.__setitem__(..., host)))
+        print(refused(lambda: x.get(out=host)), refused(take))
         leave(400)
         print(take())
     """
