@@ -35,7 +35,7 @@ void clr_allowance_note_eviction(const clr_allowance *allowance, clr_evictions *
 /* A block had to come from the driver; `active` includes it. */
 void clr_allowance_note_miss(clr_allowance *allowance, clr_evictions *of_class, uint64_t bytes,
                              uint64_t active, double now);
-/* A block has come back to the pool. */
+/* A block has come back to a pool that is over the floor. */
 void clr_allowance_note_release(clr_allowance *allowance, uint64_t active);
 /* So many bytes were freed for being idle. */
 void clr_allowance_note_idle(clr_allowance *allowance, uint64_t bytes);

@@ -143,8 +143,7 @@ static bool is_over_floor(const claret_pool *pool)
 
 static void trim_to_allowance(claret_pool *pool)
 {
-    if (is_over_floor(pool))
-        evict(pool, clr_allowance_bytes(&pool->allowance, pool->stats.active_bytes), INFINITY);
+    evict(pool, clr_allowance_bytes(&pool->allowance, pool->stats.active_bytes), INFINITY);
 }
 
 static void evict_idle(claret_pool *pool)
@@ -333,9 +332,12 @@ void clr_pool_take_back(claret_buffer *buffer)
         pool->stats.held_bytes += bytes;
         trim_to_limit(pool);
     }
-    clr_allowance_note_release(&pool->allowance, pool->stats.active_bytes);
-    trim_to_allowance(pool);
     bool needs_sweep = is_over_floor(pool);
+    if (needs_sweep) {
+        clr_allowance_note_release(&pool->allowance, pool->stats.active_bytes);
+        trim_to_allowance(pool);
+        needs_sweep = is_over_floor(pool);
+    }
     pthread_mutex_unlock(&pool->lock);
     if (needs_sweep) plan_sweep();
     if (!hold) clr_buffer_destroy(buffer);
