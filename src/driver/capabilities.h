@@ -12,12 +12,14 @@ typedef struct clr_capabilities {
     size_t max_item_sizes[3];
     size_t buffer_alignment;        /* bytes */
     size_t first_compilation_bytes; /* of host memory, in each context */
+    size_t binary_scratch_bytes;    /* that it takes, unchecked, to give a program's binary */
     bool runs_on_host;              /* a CPU that works on memory which we allocate */
     bool bare_fp16;                 /* half arithmetic without cl_khr_fp16 and its functions */
     bool nvidia_compiler;           /* see program/compile.c for its habits */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
     bool fragile_out_of_order;      /* waiting on such a queue, or releasing it, can deadlock */
+    bool miscounts_launches;        /* and aborts; see runtime/launch_order.h */
     bool compiles_in_turn;          /* a build beside another can stall */
     bool stale_local_ids;           /* after a barrier, an earlier id may be another work-item's */
     bool inline_ptx;                /* of compute capability 7.0 */

@@ -1,4 +1,5 @@
 sources += files(
+  'allowance.c',
   'backlog.c',
   'block.c',
   'buffer.c',
@@ -17,6 +18,7 @@ sources += files(
   'held.c',
   'image.c',
   'image_formats.c',
+  'launch_order.c',
   'ledger.c',
   'mapped.c',
   'marker.c',

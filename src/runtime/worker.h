@@ -19,6 +19,10 @@ CLARET_MUST_USE claret_status clr_worker_start(void);
 void clr_worker_post(clr_job *job);
 bool clr_on_worker_thread(void);
 
+/* The one alarm: calls a brief function once, after a delay, on the thread that watches events.
+ * False if that cannot be started. */
+bool clr_worker_set_alarm(void (*function)(void), double seconds);
+
 /* A thread that gets none of the application's signals. */
 bool clr_thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
 
