@@ -29,8 +29,12 @@ def _as_count(x: Any) -> int | None:
     return operator.index(x) if is_number else None
 
 
+def _drawn(array: Array, size: Size, out: Array | None = None) -> Array:
+    return array[()] if size is None and out is None and not array.ndim else array
+
+
 class Generator:
-    """Draws arrays on `device`, or else on the default queue. No size gives no dimensions."""
+    """Draws arrays on `device`, or else on the default queue. No size gives a Scalar."""
 
     def __init__(self, bit_generator: BitGenerator, *, device: "_DeviceLike" = None) -> None:
         if not isinstance(bit_generator, BitGenerator):
@@ -57,17 +61,17 @@ class Generator:
         self, size: Size = None, dtype: DTypeLike | None = None, out: Array | None = None
     ) -> Array:
         """Floats from 0 up to, but never, 1."""
-        return self.bit_generator.fill_uniform(self._target(size, dtype, out))
+        return _drawn(self.bit_generator.fill_uniform(self._target(size, dtype, out)), size, out)
 
     def uniform(
         self, low: float = 0.0, high: float = 1.0, size: Size = None, dtype: DTypeLike | None = None
     ) -> Array:
-        return self.bit_generator.fill_uniform(self._target(size, dtype), low, high)
+        return _drawn(self.bit_generator.fill_uniform(self._target(size, dtype), low, high), size)
 
     def standard_normal(
         self, size: Size = None, dtype: DTypeLike | None = None, out: Array | None = None
     ) -> Array:
-        return self.bit_generator.fill_normal(self._target(size, dtype, out))
+        return _drawn(self.bit_generator.fill_normal(self._target(size, dtype, out)), size, out)
 
     def normal(
         self,
@@ -76,7 +80,7 @@ class Generator:
         size: Size = None,
         dtype: DTypeLike | None = None,
     ) -> Array:
-        return self.bit_generator.fill_normal(self._target(size, dtype), loc, scale)
+        return _drawn(self.bit_generator.fill_normal(self._target(size, dtype), loc, scale), size)
 
     def integers(
         self,
@@ -90,7 +94,8 @@ class Generator:
         low, high = (0, low) if high is None else (low, high)
         if high == 2**64 and not endpoint:  # which no 64-bit bound could say
             high, endpoint = high - 1, True
-        return self.bit_generator.fill_integers(self._target(size, dtype), low, high, endpoint)
+        target = self._target(size, dtype)
+        return _drawn(self.bit_generator.fill_integers(target, low, high, endpoint), size)
 
     def permutation(self, x: "int | _Operand", axis: int = 0) -> Array:
         """The numbers below x, or the slices of x along an axis, in a random order."""
@@ -115,8 +120,9 @@ class Generator:
         shape = _shape(size)
         count = math.prod(shape)
         if replace and count:
-            return self.integers(population, size=shape)
-        return self.bit_generator.sample(population, count, device=self._device).reshape(shape)
+            return self.integers(population, size=size)
+        sample = self.bit_generator.sample(population, count, device=self._device)
+        return _drawn(sample.reshape(shape), size)
 
 
 def default_rng(
@@ -143,8 +149,8 @@ def seed(seed: int | None = None) -> None:
 
 
 def rand(*size: int, dtype: DTypeLike | None = None) -> Array:
-    return _shared.random(size, dtype)
+    return _shared.random(size or None, dtype)
 
 
 def randn(*size: int, dtype: DTypeLike | None = None) -> Array:
-    return _shared.standard_normal(size, dtype)
+    return _shared.standard_normal(size or None, dtype)

@@ -82,9 +82,10 @@ bool py_assign_object(py_call *call, claret_array *target, PyObject *object)
 /* NumPy stores a scalar in signed integers by way of Python's int, and checks that. */
 static bool needs_range_check(py_call *call, claret_dtype dtype, PyObject *object)
 {
-    claret_dtype own = py_is_scalar(object) ? py_array_outline(call, object).dtype
-                                            : py_native_number((PyObject *)Py_TYPE(object));
-    claret_dtype common = dtype;
+    claret_dtype own = 0, common = dtype;
+    if (py_is_scalar(object)) own = py_array_outline(call, object).dtype;
+    if (PyObject_TypeCheck(object, py.numpy_scalar))
+        own = py_native_number((PyObject *)Py_TYPE(object));
     return own && claret_dtype_kind(dtype) == CLARET_KIND_SIGNED &&
            PY_CHECK(call, claret_dtype_promote(&common, own, dtype)) && common != dtype;
 }

@@ -25,7 +25,9 @@ static claret_status inflate_all(clr_text *out, z_stream *stream, clr_span packe
         out->data[out->length] = '\0';
         if (out->length > limit)
             return clr_fail(CLARET_ERROR_LIMIT,
-                            "it unpacks to more than the limit option's %" PRIu64 " bytes", limit);
+                            "it unpacks to more than the limit option's %" PRIu64
+                            " bytes, by default half of the free memory",
+                            limit);
         if (result == Z_MEM_ERROR)
             return clr_fail(CLARET_ERROR_MEMORY, "out of host memory, inflating");
         if (result != Z_OK && result != Z_STREAM_END)

@@ -1,6 +1,7 @@
 /* Tables from a host matrix, from arrays and from files, and back to a file. */
 #include "base/alloc.h"
 #include "base/options.h"
+#include "runtime/pressure.h"
 #include "sim/stores.h"
 #include "sim/table.h"
 
@@ -47,7 +48,8 @@ static claret_status fill_from_matrix(claret_table *table, const claret_host_mat
 {
     int64_t rows = matrix->shape[1], item = (int64_t)claret_dtype_size(matrix->dtype);
     const int64_t *strides = matrix->strides ? matrix->strides : (int64_t[]){rows * item, item};
-    void *row = clr_alloc((size_t)rows * claret_dtype_size(table->real) + 1);
+    void *row = clr_alloc_with_room((size_t)rows + 1, claret_dtype_size(table->real),
+                                    "a row of the matrix");
     claret_status status = row ? CLARET_OK : CLARET_ERROR_MEMORY;
     for (size_t k = 0; k < names.count && !status; k++) {
         claret_array *column;

@@ -107,6 +107,7 @@ r = np.zeros(2, "u1"); np.copyto(r, 3, where=np.asarray([1, 0]))
 r = np.zeros(2); np.add(r, 1, out=r, where=np.asarray([1, 0]))
 r = np.zeros(2, "i1"); r[0] = np.asarray([300]).sum()
 r = np.zeros(2, "i1"); r[0] = host.int64(300)
+r = np.zeros(2, "i1"); r[0] = 3; r[1] = 2.5
 r = np.zeros(2, "i1"); r[0] = np.asarray([2.5]).sum()
 r = np.zeros(2, "i8"); r.fill(np.asarray([np.nan]).sum())
 r = np.zeros(3); r.fill(np.arange(3))
@@ -211,6 +212,19 @@ def test_scalars_in_kernels_patterns_tables_and_workspaces():
     space["t"] = total
     claret.Plan(space).eval("t += 1").run()
     assert (float(space["t"]), float(total)) == (4, 3)
+
+
+def test_one_random_number_is_a_scalar():
+    g = claret.random.default_rng(1)
+    for number in (
+        g.random(),
+        g.normal(),
+        g.integers(3),
+        g.choice(3, replace=False),
+        g.choice([1, 2]),
+    ):
+        assert type(number) is claret.Scalar
+    assert (type(claret.random.rand()), type(g.random(()))) == (claret.Scalar, claret.Array)
 
 
 def test_an_element_of_a_subclass_is_a_scalar():
