@@ -11,6 +11,10 @@ def _value(x: Scalar) -> Any:
     return x.get()[()]
 
 
+def _round(self: Scalar, ndigits: int | None = None, /) -> Any:
+    return round(_value(self), ndigits)
+
+
 def _hash(self: Scalar) -> int:
     value = _value(self)
     # The hash of a NaN is that of the object which holds it.
@@ -19,7 +23,7 @@ def _hash(self: Scalar) -> int:
 
 for _name, _method in {
     "__hash__": _hash,
-    "__round__": lambda self, ndigits=None: round(_value(self), ndigits),
+    "__round__": _round,
     "__floor__": lambda self: math.floor(self.item()),
     "__ceil__": lambda self: math.ceil(self.item()),
     "__trunc__": lambda self: math.trunc(self.item()),

@@ -112,7 +112,7 @@ def _stand_in(x: Array) -> NDArray[Any]:
     return np.asarray(SimpleNamespace(__array_interface__={"data": (address, True), **layout}))
 
 
-def shares_memory(a: "_Operand", b: "_Operand", /, max_work: int = -1) -> bool:
+def shares_memory(a: "_Operand", b: "_Operand", /, max_work: Literal[-1, 0] = -1) -> bool:
     """Whether two arrays have a byte in common."""
     if not isinstance(a, Array) or not isinstance(b, Array):
         return not isinstance(a, Array) and not isinstance(b, Array) and np.shares_memory(a, b)

@@ -10,7 +10,7 @@ static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
 {
     if (b && (!py_is_operand(a) || !py_is_operand(b))) Py_RETURN_NOTIMPLEMENTED;
     /* As with NumPy's scalars, the sequence repeats itself. */
-    if (op == CLARET_OP_MULTIPLY && (is_count_for(a, b) || is_count_for(b, a)))
+    if (op == CLARET_OP_MULTIPLY && b && (is_count_for(a, b) || is_count_for(b, a)))
         Py_RETURN_NOTIMPLEMENTED;
     py_call call;
     py_begin_with(&call, a, b);

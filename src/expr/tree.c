@@ -62,7 +62,7 @@ claret_status clr_node_elementwise(claret_expr **out, clr_node_kind kind, int op
     CLR_TRY(new_node(out, kind, dtype, operands, arity));
     if (kind == CLR_NODE_CAST) {
         /* It keeps its operand's strides, so a broadcast axis still has no say in a later order. */
-        (*out)->layout = *layouts[0];
+        (*out)->layout = operands[0]->layout;
         return CLARET_OK;
     }
     int order[CLARET_MAX_DIMS];

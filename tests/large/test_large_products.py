@@ -21,7 +21,7 @@ def check_product(a, b, x, y, note):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "i4", "f2"])
 def test_squares(rng, dtype):
-    """CLBlast turns to padded copies at a side between 300 and 1800, which depends on the device."""
+    """CLBlast turns to padded copies at a side between 300 and 1800, by device."""
     sides = [16, 17, 63, 65, 256, 511, 512, 1024, 1025]
     for side in sides if on_cpu and dtype != "f4" else [*sides, 2047, 2048]:
         a, b = whole(rng, (2, side + 1, side), dtype), whole(rng, (2, side, side), dtype)
