@@ -9,7 +9,24 @@ dependencies = [
   cc.find_library('m', required: false),
   cc.find_library('dl', required: false),
 ]
-foreach layer : ['base', 'driver', 'runtime', 'program', 'array', 'patterns', 'expr', 'ops', 'eval', 'call', 'custom', 'memory', 'io', 'sim', 'ext']
+foreach layer : [
+  'base',
+  'driver',
+  'runtime',
+  'memory',
+  'profile',
+  'program',
+  'array',
+  'patterns',
+  'expr',
+  'ops',
+  'linalg',
+  'fft',
+  'eval',
+  'kernel',
+  'io',
+  'sim',
+]
   subdir(layer)
 endforeach
 

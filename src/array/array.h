@@ -3,7 +3,7 @@
 
 #include "array/dtype.h"
 #include "array/layout.h"
-#include "runtime/buffer.h"
+#include "memory/buffer.h"
 
 struct claret_array {
     clr_refs refs;

@@ -1,7 +1,7 @@
 /* Refusing to raise integers to negative powers, which takes a look at the exponents' values. */
 #include "base/alloc.h"
 #include "expr/run.h"
-#include "runtime/commands.h"
+#include "memory/transfer/commands.h"
 
 static claret_status find_any_negative(claret_expr **out, const claret_expr *exponents)
 {

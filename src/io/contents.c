@@ -5,8 +5,8 @@
 #include "base/options.h"
 #include "io/gunzip.h"
 #include "io/output.h"
-#include "runtime/pool.h"
-#include "runtime/pressure.h"
+#include "memory/pool.h"
+#include "memory/pressure.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #define CLR_IO_CONTENTS_H
 
 #include "base/refs.h"
-#include "io/npy.h"
-#include "io/table.h"
-#include "io/zip.h"
+#include "io/npy/npy.h"
+#include "io/npz/zip.h"
+#include "io/text/table.h"
 
 typedef struct clr_entry {
     claret_file_entry info;

@@ -1,5 +1,5 @@
 /* A table's values in the dtype that an array will have. */
-#include "io/table.h"
+#include "io/text/table.h"
 
 #include <math.h>
 #include <string.h>

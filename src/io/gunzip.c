@@ -1,7 +1,7 @@
 #include "io/gunzip.h"
 
 #include "base/alloc.h"
-#include "runtime/pressure.h"
+#include "memory/pressure.h"
 
 #include <inttypes.h>
 #define ZLIB_CONST

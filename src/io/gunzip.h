@@ -2,7 +2,7 @@
 #ifndef CLR_IO_GUNZIP_H
 #define CLR_IO_GUNZIP_H
 
-#include "io/span.h"
+#include "io/text/span.h"
 
 #define CLR_GZIP_MAGIC "\x1F\x8B"
 

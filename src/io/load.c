@@ -1,7 +1,7 @@
 /* From a file's contents to arrays on a device. */
 #include "base/alloc.h"
 #include "io/contents.h"
-#include "runtime/pressure.h"
+#include "memory/pressure.h"
 
 #include <claret/claret.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #define CLR_IO_OUTPUT_H
 
 #include "base/file.h"
-#include "io/span.h"
+#include "io/text/span.h"
 #include "runtime/wait.h"
 
 /* The most bytes that a writer handles between two chances of an interrupt. */

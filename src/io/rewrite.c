@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 #include "io/contents.h"
-#include "io/decode.h"
-#include "io/digits.h"
-#include "io/headings.h"
+#include "io/text/decode.h"
+#include "io/text/digits.h"
+#include "io/text/headings.h"
 #include "runtime/wait.h"
 
 #include <claret/array.h>

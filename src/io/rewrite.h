@@ -2,7 +2,7 @@
 #ifndef CLR_IO_REWRITE_H
 #define CLR_IO_REWRITE_H
 
-#include "io/print.h"
+#include "io/text/print.h"
 
 /* An array replaces the column of its name, or goes after the last; an unnamed one replaces all. */
 CLARET_MUST_USE claret_status clr_table_rewrite(FILE *stream, const claret_file *file,

@@ -1,9 +1,9 @@
 #include "ops/bin_edges.h"
 
 #include "base/alloc.h"
+#include "memory/pressure.h"
 #include "ops/readback.h"
-#include "ops/transfer.h"
-#include "runtime/pressure.h"
+#include "ops/transfer/strided.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,12 +1,12 @@
 /* bincount and histogram, with NumPy's dtypes and checks. */
-#include "patterns/histogram.h"
+#include "patterns/histogram/histogram.h"
 
 #include "base/alloc.h"
 #include "base/options.h"
 #include "expr/run.h"
 #include "ops/bin_edges.h"
+#include "ops/epilogue.h"
 #include "ops/readback.h"
-#include "ops/sequel.h"
 #include "ops/work.h"
 
 #include <claret/ops.h>

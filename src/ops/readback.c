@@ -3,9 +3,9 @@
 #include "base/alloc.h"
 #include "expr/code.h"
 #include "expr/run.h"
-#include "ops/sequel.h"
+#include "memory/pressure.h"
+#include "ops/epilogue.h"
 #include "patterns/reduce.h"
-#include "runtime/pressure.h"
 
 #include <claret/transfer.h>
 

@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "expr/run.h"
 #include "ops/work.h"
-#include "patterns/histogram.h"
+#include "patterns/histogram/histogram.h"
 #include "patterns/map.h"
 
 #include <claret/arrange.h>

@@ -1,7 +1,7 @@
 /* numpy.add.at, as a weighted histogram whose bins are the target's elements. */
 #include "expr/run.h"
 #include "ops/selection.h"
-#include "patterns/histogram.h"
+#include "patterns/histogram/histogram.h"
 #include "patterns/map.h"
 
 #include <claret/ops.h>

@@ -2,9 +2,9 @@
 #include "ops/selection.h"
 
 #include "base/alloc.h"
+#include "memory/pressure.h"
 #include "patterns/map.h"
 #include "patterns/walk.h"
-#include "runtime/pressure.h"
 
 #include <claret/ops.h>
 #include <claret/transfer.h>

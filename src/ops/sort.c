@@ -1,7 +1,7 @@
 /* Sorting along any axis. That axis is turned to be the last and the fastest, and the results are
  * turned back. One array of small elements travels with the keys; more are gathered by
  * the positions that do. */
-#include "patterns/sort.h"
+#include "patterns/sort/sort.h"
 
 #include "base/alloc.h"
 #include "base/options.h"

@@ -1,7 +1,7 @@
 /* Copies and fills move bits, so a few kernels serve every dtype. */
 #include "base/alloc.h"
+#include "memory/transfer/commands.h"
 #include "patterns/map.h"
-#include "runtime/commands.h"
 
 enum {
     /* A CPU driver copies with one core; from here on a kernel is worth its build. */

@@ -1,9 +1,9 @@
 #include "patterns/select.h"
 
 #include "base/alloc.h"
+#include "memory/transfer/commands.h"
 #include "patterns/rows.h"
 #include "patterns/scan.h"
-#include "runtime/commands.h"
 
 extern const char clr_select_cl[], clr_warp_cl[], clr_tile_cl[];
 

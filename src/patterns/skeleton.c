@@ -1,8 +1,8 @@
 #include "patterns/skeleton.h"
 
 #include "base/alloc.h"
+#include "memory/transfer/commands.h"
 #include "program/kernel.h"
-#include "runtime/commands.h"
 
 enum {
     VECTOR_BYTES = 16,

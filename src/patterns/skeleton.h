@@ -6,7 +6,7 @@
 #include "array/array.h"
 #include "array/iteration.h"
 #include "base/text.h"
-#include "patterns/tuning.h"
+#include "patterns/tuning/tuning.h"
 
 enum { CLR_MOST_SCALARS = 128, CLR_MOST_POINTERS = 100, CLR_MOST_WORKSPACES = 8 };
 

@@ -1,7 +1,7 @@
 #include "program/compiler_room.h"
 
 #include "base/host_memory.h"
-#include "runtime/pressure.h"
+#include "memory/pressure.h"
 
 enum { USUAL_NEED = 64 << 20 };
 

@@ -1,7 +1,7 @@
 #include "base/alloc.h"
+#include "memory/pressure.h"
 #include "program/first_launch.h"
 #include "program/kernel.h"
-#include "runtime/pressure.h"
 #include "runtime/worker.h"
 
 typedef struct bound_launch {

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "runtime/pressure.h"
+#include "memory/pressure.h"
 #include "runtime/queue.h"
 
 enum { REVIEW_EVERY = 1 << 12, ROOM_FOR_COMMANDS = 32 << 20 };

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "runtime/pool.h"
+#include "memory/pool.h"
 
 #include <utlist.h>
 

@@ -2,11 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "runtime/buffer.h"
+#include "memory/buffer.h"
+#include "memory/pool.h"
+#include "profile/profile.h"
+#include "profile/recorder.h"
 #include "runtime/launch_order.h"
-#include "runtime/pool.h"
-#include "runtime/profile.h"
-#include "runtime/recorder.h"
 
 _Atomic(void (*)(void)) clr_after_wait;
 

@@ -1,8 +1,8 @@
 /* Starting held commands when the last thing that they wait for has gone. */
 #include "base/clock.h"
+#include "profile/recorder.h"
 #include "runtime/deadlock.h"
 #include "runtime/held.h"
-#include "runtime/recorder.h"
 
 /* One stay under the submit lock. Freeing may run a caller's code, so it waits for the end. */
 typedef struct turn {

@@ -2,7 +2,7 @@
 #ifndef CLR_RUNTIME_SUBMIT_H
 #define CLR_RUNTIME_SUBMIT_H
 
-#include "runtime/buffer.h"
+#include "memory/buffer.h"
 #include "runtime/launch_order.h"
 
 #include <claret/event.h>

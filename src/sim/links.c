@@ -1,7 +1,7 @@
 /* Making links, and what is slow about following them. */
 #include "base/alloc.h"
 #include "base/text.h"
-#include "call/kernel.h"
+#include "kernel/kernel.h"
 #include "patterns/map.h"
 #include "sim/plan.h"
 

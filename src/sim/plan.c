@@ -2,8 +2,8 @@
 #include "sim/plan.h"
 
 #include "base/alloc.h"
+#include "profile/recorder.h"
 #include "runtime/queue.h"
-#include "runtime/recorder.h"
 
 claret_status claret_plan_create(claret_plan **out, claret_workspace *workspace)
 {

@@ -1,6 +1,6 @@
 /* Steps that call a kernel or a pattern. Their links are in the order of the parameters. */
 #include "base/alloc.h"
-#include "custom/pattern.h"
+#include "kernel/snippets/pattern.h"
 #include "runtime/queue.h"
 #include "sim/plan.h"
 

@@ -2,8 +2,8 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/options.h"
+#include "profile/recorder.h"
 #include "runtime/queue.h"
-#include "runtime/recorder.h"
 #include "sim/plan.h"
 
 #include <inttypes.h>

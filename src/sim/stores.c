@@ -1,10 +1,10 @@
 #include "sim/stores.h"
 
 #include "base/alloc.h"
+#include "memory/mapped.h"
+#include "memory/transfer/commands.h"
 #include "patterns/map.h"
-#include "runtime/commands.h"
-#include "runtime/mapped.h"
-#include "sim/table.h"
+#include "sim/table/table.h"
 
 static bool keeps_its_kind(claret_dtype from, claret_dtype to)
 {

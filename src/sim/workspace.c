@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "call/kernel.h"
+#include "kernel/kernel.h"
 #include "ops/readback.h"
 #include "patterns/map.h"
 #include "runtime/queue.h"

@@ -2,7 +2,7 @@
 #define CLR_SIM_WORKSPACE_H
 
 #include "base/hash.h"
-#include "sim/table.h"
+#include "sim/table/table.h"
 
 #include <claret/workspace.h>
 

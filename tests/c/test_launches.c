@@ -2,7 +2,7 @@
 #include "support/allocations.h"
 #include "support/kernels.h"
 
-#include "call/kernel.h"
+#include "kernel/kernel.h"
 
 static const char source[] =
     "kernel void sevens(global int *x) { x[get_global_id(0)] = 7; }\n"

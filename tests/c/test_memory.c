@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/host_memory.h"
-#include "runtime/block.h"
+#include "memory/block.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #include "support/events.h"
 
 #include "base/file.h"
-#include "runtime/commands.h"
-#include "runtime/recorder.h"
+#include "memory/transfer/commands.h"
+#include "profile/recorder.h"
 
 #include <jansson.h>
 #include <unistd.h>

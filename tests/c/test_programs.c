@@ -2,7 +2,7 @@
 #include "support/kernels.h"
 
 #include "base/file.h"
-#include "call/program.h"
+#include "kernel/program.h"
 #include "program/compile.h"
 
 #include <glob.h>

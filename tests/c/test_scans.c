@@ -1,6 +1,6 @@
 /* The scan, select and histogram patterns against plain loops, in whichever shape is in force. */
 #include "expr/run.h"
-#include "patterns/histogram.h"
+#include "patterns/histogram/histogram.h"
 #include "patterns/scan.h"
 #include "support/guarded.h"
 

@@ -1,5 +1,5 @@
 /* How callers' snippets are read, bound, built and refused. */
-#include "custom/call.h"
+#include "kernel/snippets/call.h"
 #include "support/patterns.h"
 
 enum { COUNT = 100 };

@@ -1,7 +1,7 @@
 /* Large transfers through pinned chunks, forced here at small sizes and on any device. */
 #include "support/events.h"
 
-#include "runtime/pinned.h"
+#include "memory/transfer/pinned.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>

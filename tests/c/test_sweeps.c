@@ -3,7 +3,7 @@
 #include "support/tour.h"
 
 #include "base/clock.h"
-#include "runtime/block.h"
+#include "memory/block.h"
 
 typedef struct fault {
     const char *name;

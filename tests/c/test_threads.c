@@ -5,7 +5,7 @@
 #include "support/patterns.h"
 #include "support/tour.h"
 
-#include "ext/clblast.h"
+#include "linalg/clblast.h"
 
 #include <pthread.h>
 

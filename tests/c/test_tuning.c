@@ -2,8 +2,8 @@
 #include "support/support.h"
 
 #include "base/file.h"
-#include "patterns/tuning_defaults.h"
-#include "patterns/tuning_file.h"
+#include "patterns/tuning/defaults.h"
+#include "patterns/tuning/file.h"
 
 #include <signal.h>
 #include <sys/resource.h>

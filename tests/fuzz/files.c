@@ -1,8 +1,8 @@
 /* Targets for files of arrays: each is parsed, and all that it offers is loaded. */
 #include "array/dtype.h"
 #include "fuzz.h"
-#include "io/npy.h"
-#include "io/zip.h"
+#include "io/npy/npy.h"
+#include "io/npz/zip.h"
 
 #include <zlib.h>
 

@@ -1,9 +1,9 @@
 /* Targets for what a program is made from: signatures, stored binaries, includes and tuning. */
 #include "base/file.h"
-#include "call/program.h"
 #include "fuzz.h"
-#include "patterns/tuning_defaults.h"
-#include "patterns/tuning_file.h"
+#include "kernel/program.h"
+#include "patterns/tuning/defaults.h"
+#include "patterns/tuning/file.h"
 #include "program/build.h"
 #include "program/cache_folder.h"
 #include "program/compile.h"

@@ -1,6 +1,6 @@
 /* Targets for expressions and declarations. Each goes as far as generating its kernels' source. */
-#include "call/parameters.h"
 #include "fuzz.h"
+#include "kernel/parameters.h"
 
 static claret_array *new_array(claret_queue *queue, claret_dtype dtype, claret_shape shape)
 {

@@ -1,7 +1,7 @@
 #include "support.h"
 
+#include "memory/transfer/commands.h"
 #include "program/kernel.h"
-#include "runtime/commands.h"
 
 #include <dlfcn.h>
 #include <unistd.h>

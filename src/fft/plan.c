@@ -1,0 +1,169 @@
+/* Keeping the latest plans of each device, and running them. */
+#include "fft/plan.h"
+
+#include "base/alloc.h"
+#include "linalg/operands.h"
+#include "memory/pressure.h"
+
+#include <utlist.h>
+
+/* Far fewer than the kernels that a context keeps, since a plan's tables can be large. */
+enum { MOST_PLANS = 32, LARGE_TABLES = 1 << 20 };
+
+typedef struct plan_cache {
+    clr_cached cached;
+    clr_fft_plan *recent[MOST_PLANS]; /* the latest first; NULL in the place of one that is gone */
+    struct plan_cache *prev, *next;
+} plan_cache;
+
+static plan_cache *caches;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the list, and for each in it */
+
+static void release_plan(clr_fft_plan *plan)
+{
+    if (!plan || !clr_refs_drop(&plan->refs)) return;
+    for (size_t i = 0; i < plan->step_count; i++)
+        clr_kernel_release(plan->steps[i].kernel);
+    for (size_t i = 0; i < plan->table_count; i++)
+        clr_block_free(&plan->tables[i]);
+    free(plan);
+}
+
+static void destroy_cache(clr_cached *cached)
+{
+    plan_cache *cache = (plan_cache *)cached;
+    pthread_mutex_lock(&lock);
+    DL_DELETE(caches, cache);
+    pthread_mutex_unlock(&lock);
+    for (size_t i = 0; i < MOST_PLANS; i++)
+        release_plan(cache->recent[i]);
+    free(cache);
+}
+
+static bool has_large_tables(const clr_fft_plan *plan)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < plan->table_count; i++)
+        bytes += plan->tables[i].bytes;
+    return bytes >= LARGE_TABLES;
+}
+
+static void drop_large_plans(void)
+{
+    pthread_mutex_lock(&lock);
+    for (plan_cache *cache = caches; cache; cache = cache->next)
+        for (size_t i = 0; i < MOST_PLANS; i++) {
+            if (!cache->recent[i] || !has_large_tables(cache->recent[i])) continue;
+            release_plan(cache->recent[i]);
+            cache->recent[i] = NULL;
+        }
+    pthread_mutex_unlock(&lock);
+}
+
+static plan_cache *cache_of(const claret_queue *queue)
+{
+    clr_hash key = clr_hash_string((clr_hash){0}, "FFT plans");
+    clr_cached *found = clr_memory_cache_find(queue->context, queue->device, key);
+    if (found) return (plan_cache *)found;
+    plan_cache *cache = clr_alloc_zeroed(1, sizeof *cache);
+    if (!cache) return NULL;
+    atomic_init(&cache->cached.refs, 1);
+    cache->cached.destroy = destroy_cache;
+    clr_last_resort = drop_large_plans;
+    pthread_mutex_lock(&lock);
+    DL_APPEND(caches, cache);
+    pthread_mutex_unlock(&lock);
+    return (plan_cache *)clr_memory_cache_keep(queue->context, queue->device, key, &cache->cached);
+}
+
+/* Gives a reference to the plan for the axis, which is now the latest; `made` may be NULL, and is
+ * kept if there is no other. */
+static clr_fft_plan *recall(plan_cache *cache, const clr_fft_axis *axis, clr_fft_plan *made)
+{
+    pthread_mutex_lock(&lock);
+    size_t place = 0;
+    clr_fft_plan *plan = NULL, *dropped = NULL;
+    for (; place < MOST_PLANS && !plan; place++)
+        if (cache->recent[place] && memcmp(&cache->recent[place]->axis, axis, sizeof *axis) == 0)
+            plan = cache->recent[place];
+    if (!plan && made) {
+        dropped = cache->recent[MOST_PLANS - 1];
+        clr_refs_add(&(plan = made)->refs);
+    }
+    if (plan) {
+        memmove(cache->recent + 1, cache->recent, (place - 1) * sizeof(clr_fft_plan *));
+        clr_refs_add(&(cache->recent[0] = plan)->refs);
+    }
+    pthread_mutex_unlock(&lock);
+    release_plan(dropped);
+    return plan;
+}
+
+static claret_status find_plan(clr_fft_plan **out, plan_cache *cache, const claret_queue *queue,
+                               const clr_fft_axis *axis)
+{
+    if ((*out = recall(cache, axis, NULL))) return CLARET_OK;
+    clr_fft_plan *made = clr_alloc_zeroed(1, sizeof *made);
+    if (!made) return CLARET_ERROR_MEMORY;
+    atomic_init(&made->refs, 1);
+    made->axis = *axis;
+    claret_status status = clr_fft_generate(made, queue);
+    if (!status) *out = recall(cache, axis, made);
+    release_plan(made);
+    return status;
+}
+
+static claret_status launch(claret_queue *queue, const clr_fft_step *step,
+                            claret_buffer *const *memory)
+{
+    clr_argument arguments[CLR_MOST_FFT_ARGUMENTS];
+    for (size_t i = 0; i < step->argument_count; i++) {
+        const clr_fft_argument *argument = &step->arguments[i];
+        int number = argument->memory;
+        arguments[i] =
+            number == CLR_FFT_VALUE
+                ? (clr_argument){.value = argument->words, .size = argument->size}
+                : (clr_argument){.buffer = memory[number],
+                                 .write = number == CLR_FFT_DATA || number == CLR_FFT_SCRATCH};
+    }
+    return clr_kernel_launch(step->kernel, queue,
+                             &(clr_launch){.grid = step->grid,
+                                           .arguments = arguments,
+                                           .argument_count = step->argument_count});
+}
+
+/* A buffer owns its context, so a plan, which the context owns, wraps its tables for each run. */
+static claret_status run_plan(claret_queue *queue, const clr_fft_plan *plan,
+                              const claret_array *data, const claret_array *input)
+{
+    claret_array *scratch = NULL;
+    if (plan->scratch_bytes)
+        CLR_TRY(clr_allocate_alone(&scratch, queue, CLARET_U8, (int64_t)plan->scratch_bytes));
+    claret_buffer *memory[CLR_FFT_TABLE + CLR_MOST_FFT_TABLES] = {
+        [CLR_FFT_DATA] = data->buffer,
+        [CLR_FFT_INPUT] = input ? input->buffer : NULL,
+        [CLR_FFT_SCRATCH] = scratch ? scratch->buffer : NULL};
+    claret_status status = CLARET_OK;
+    for (size_t i = 0; i < plan->table_count && !status; i++)
+        status = claret_buffer_wrap(&memory[CLR_FFT_TABLE + i], plan->tables[i].id);
+    for (size_t i = 0; i < plan->step_count && !status; i++)
+        status = launch(queue, &plan->steps[i], memory);
+    for (size_t i = 0; i < plan->table_count; i++)
+        claret_buffer_release(memory[CLR_FFT_TABLE + i]);
+    claret_array_release(scratch);
+    return status;
+}
+
+claret_status clr_fft_run(claret_queue *queue, const clr_fft_axis *axis, const claret_array *data,
+                          const claret_array *input)
+{
+    CLR_TRY(clr_check_fork());
+    plan_cache *cache = cache_of(queue);
+    if (!cache) return CLARET_ERROR_MEMORY;
+    clr_fft_plan *plan;
+    claret_status status = find_plan(&plan, cache, queue, axis);
+    clr_cached_release(&cache->cached);
+    if (!status) status = run_plan(queue, plan, data, input);
+    release_plan(plan);
+    return status;
+}

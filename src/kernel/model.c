@@ -1,0 +1,107 @@
+/* A source that is built for each precision and device when first asked. */
+#include "base/alloc.h"
+#include "base/options.h"
+#include "kernel/program.h"
+
+enum { MOST_KEPT = 32 };
+
+struct claret_model {
+    clr_refs refs;
+    clr_unit unit;
+    pthread_mutex_t lock;
+    struct {
+        claret_program *program;
+        claret_dtype real;
+    } kept[MOST_KEPT]; /* a ring */
+    size_t built;
+};
+
+static claret_status create(claret_model **out, const char *text, const char *path,
+                            const claret_program_options *options)
+{
+    claret_program_options given;
+    CLR_TRY(clr_options_read(&given, sizeof given, options));
+    if (given.real)
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "a model's precision is chosen by claret_model_program");
+    claret_model *model = clr_alloc_zeroed(1, sizeof *model);
+    if (!model) return CLARET_ERROR_MEMORY;
+    atomic_init(&model->refs, 1);
+    pthread_mutex_init(&model->lock, NULL);
+    claret_status status = clr_unit_read(&model->unit, text, path, &given);
+    if (status)
+        claret_model_release(model);
+    else
+        *out = model;
+    return status;
+}
+
+claret_status claret_model_from_text(claret_model **out, const char *text,
+                                     const claret_program_options *options)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(text);
+    return create(out, text, NULL, options);
+}
+
+claret_status claret_model_from_file(claret_model **out, const char *path,
+                                     const claret_program_options *options)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(path);
+    return create(out, NULL, path, options);
+}
+
+claret_model *claret_model_retain(claret_model *model)
+{
+    if (model) clr_refs_add(&model->refs);
+    return model;
+}
+
+void claret_model_release(claret_model *model)
+{
+    if (!model || !clr_refs_drop(&model->refs)) return;
+    for (size_t i = 0; i < MOST_KEPT; i++)
+        claret_program_release(model->kept[i].program);
+    clr_unit_free(&model->unit);
+    pthread_mutex_destroy(&model->lock);
+    free(model);
+}
+
+static claret_status find_or_build(claret_program **out, claret_model *model, claret_queue *queue,
+                                   claret_dtype real)
+{
+    for (size_t i = 0; i < CLR_MIN(model->built, MOST_KEPT); i++) {
+        claret_program *program = model->kept[i].program;
+        if (model->kept[i].real != real || program->context != queue->context ||
+            program->device != queue->device)
+            continue;
+        *out = claret_program_retain(program);
+        return CLARET_OK;
+    }
+    clr_unit unit;
+    claret_status status = clr_unit_in_precision(&unit, &model->unit, queue->device, real);
+    if (status) {
+        clr_unit_free(&unit);
+        return status;
+    }
+    CLR_TRY(clr_program_from_unit(out, queue, &unit));
+    size_t place = model->built++ % MOST_KEPT;
+    claret_program_release(model->kept[place].program);
+    model->kept[place].program = claret_program_retain(*out);
+    model->kept[place].real = real;
+    return CLARET_OK;
+}
+
+claret_status claret_model_program(claret_program **out, claret_model *model, claret_queue *queue,
+                                   claret_dtype real)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(model);
+    CLR_REQUIRE(queue);
+    CLR_TRY(clr_check_fork());
+    pthread_mutex_lock(&model->lock);
+    claret_status status = find_or_build(out, model, queue, real);
+    pthread_mutex_unlock(&model->lock);
+    return status;
+}

@@ -1,0 +1,42 @@
+#ifndef CLR_KERNEL_PROGRAM_H
+#define CLR_KERNEL_PROGRAM_H
+
+#include "kernel/unit.h"
+#include "program/build.h"
+#include "runtime/queue.h"
+
+struct claret_program {
+    clr_refs refs;
+    claret_context *context;
+    const claret_device *device;
+    clr_unit unit;     /* empty for a binary */
+    clr_build *build;  /* NULL for an object */
+    cl_program object; /* compiled, and not linked */
+    char *object_log;
+    const char **kernel_names; /* one allocation with the names */
+    size_t kernel_count;
+};
+
+CLARET_MUST_USE claret_status clr_program_create(claret_program **out, claret_context *context,
+                                                 const claret_device *device);
+/* Lists the kernels once there is a build. Returns `status`, and after a failure releases `*out`.
+ */
+CLARET_MUST_USE claret_status clr_program_conclude(claret_program **out, claret_status status);
+
+/* Takes over the unit. */
+CLARET_MUST_USE claret_status clr_program_from_unit(claret_program **out, claret_queue *queue,
+                                                    clr_unit *unit);
+
+/* A driver's own binary, or SPIR-V. */
+CLARET_MUST_USE claret_status clr_program_load_foreign(claret_program *program, clr_bytes bytes,
+                                                       const char *flags);
+
+/* From the context's cache, the disk's, or else `source->make`. */
+CLARET_MUST_USE claret_status clr_program_build(claret_program *program, const clr_source *source);
+
+/* Compiles the unit with `addition` after it. The caller releases `*id` after a failure too. */
+CLARET_MUST_USE claret_status clr_program_compile_with(cl_program *id,
+                                                       const claret_program *program,
+                                                       const char *addition);
+
+#endif

@@ -1,0 +1,75 @@
+/* One call of a pattern, and the jobs that it is made of. */
+#ifndef CLR_KERNEL_SNIPPETS_CALL_H
+#define CLR_KERNEL_SNIPPETS_CALL_H
+
+#include "kernel/snippets/form.h"
+#include "runtime/submit.h"
+
+typedef struct clr_call {
+    claret_pattern *pattern;
+    claret_queue *queue;
+    claret_pattern_options options;
+    claret_array *arrays[CLR_MOST_ARGUMENTS]; /* NULL for a value, and for no memory */
+    uint64_t words[CLR_MOST_SCALARS];
+    int64_t start, step, count; /* the values of i */
+    clr_timed_work timed;       /* only when an event is asked for */
+} clr_call;
+
+/* arguments.c */
+
+/* Checks everything that was given. `kind` is the one that the caller takes the pattern for. */
+CLARET_MUST_USE claret_status clr_call_start(clr_call *call, claret_pattern *pattern,
+                                             claret_pattern_kind kind, claret_queue *queue,
+                                             claret_args args,
+                                             const claret_pattern_options *options);
+/* Follows every clr_call_start that succeeded. Gives the event, and returns the outcome. */
+CLARET_MUST_USE claret_status clr_call_end(clr_call *call, claret_status status);
+/* Adds the parameter to the failure just recorded. */
+claret_status clr_call_blame(const clr_call *call, size_t index, claret_status status);
+
+/* One launch of a skeleton. */
+typedef struct clr_job {
+    const clr_call *call;
+    clr_instance instance;
+    clr_uses any_uses[CLR_STAGE_COUNT];
+    uint8_t uses[CLR_MOST_ARGUMENTS]; /* by the stages that run */
+    claret_shape shape;
+
+    /* The elements of an array that a value runs over. These borrow their buffers. */
+    claret_array views[CLR_MOST_VALUES];
+    uint8_t view_of[CLR_MOST_VALUES]; /* for each value */
+
+    clr_pointer pointers[CLR_MOST_POINTERS];
+    claret_array *packed[CLR_MOST_POINTERS]; /* the dense copy behind a pointer, or NULL */
+} clr_job;
+
+/* Starts a view that holds no references, and is never released. The layout is left to fill in. */
+static inline void clr_borrow_array(claret_array *view, const claret_array *array,
+                                    claret_dtype dtype)
+{
+    atomic_init(&view->refs, 1);
+    view->buffer = array->buffer;
+    view->queue = array->queue;
+    view->dtype = dtype;
+    view->writable = array->writable;
+}
+
+/* roles.c */
+
+/* Decides how each array reaches the snippets. It queues nothing, and needs no release. */
+CLARET_MUST_USE claret_status clr_job_plan(clr_job *job, const clr_call *call, clr_job_kind kind,
+                                           bool from_store, bool literal);
+/* Whether the element stage may run twice, and at any time up to its own element's output. */
+bool clr_job_has_pure_input(const clr_job *job);
+
+/* job.c */
+
+/* The arrays of a job besides the caller's arguments; what a kind does not use is NULL. */
+typedef struct clr_job_arrays {
+    const claret_array *results, *marks; /* dense; to or from the store */
+    const claret_array *target;          /* a total, or dense bins; apart from the arguments */
+} clr_job_arrays;
+
+CLARET_MUST_USE claret_status clr_job_run(clr_job *job, const clr_job_arrays *arrays);
+
+#endif

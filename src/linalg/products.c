@@ -1,0 +1,343 @@
+/* NumPy's products, as sums over expressions or as stacks of matrices. */
+#include "base/alloc.h"
+#include "linalg/gemm.h"
+#include "linalg/operands.h"
+#include "patterns/map.h"
+
+#include <claret/expr.h>
+#include <claret/linalg.h>
+#include <claret/ops.h>
+
+/* A result of no more elements than this would leave most of a tile empty. */
+enum { SMALL_RESULT = 256 };
+/* Seven for each operand in a stack, and as many again before and after that. */
+enum { MOST_TEMPORARIES = 28 };
+
+typedef struct product {
+    const char *call;
+    claret_queue *queue;
+    claret_dtype dtype;
+    claret_array *temporaries[MOST_TEMPORARIES];
+    size_t count;
+} product;
+
+static claret_status start(product *p, const char *call, claret_queue *queue, const claret_array *a,
+                           const claret_array *b)
+{
+    if (!a || !b) return clr_fail(CLARET_ERROR_VALUE, "%s: an operand is NULL", call);
+    *p = (product){.call = call, .queue = queue ? queue : a->queue};
+    CLR_TRY(clr_check_operand(a, p->queue, call));
+    CLR_TRY(clr_check_operand(b, p->queue, call));
+    p->dtype = clr_promote(a->dtype, b->dtype);
+    return clr_check_precision(p->queue, p->dtype, call);
+}
+
+static claret_status finish(claret_array **out, product *p, claret_status status)
+{
+    while (p->count)
+        claret_array_release(p->temporaries[--p->count]);
+    return clr_array_keep_if_ok(out, status);
+}
+
+/* These two replace `*array` by one that lasts until the end of the call. */
+
+static claret_status view(const claret_array **array, product *p, const clr_layout *layout)
+{
+    CLR_TRY(clr_array_view(&p->temporaries[p->count], *array, (*array)->dtype, layout));
+    *array = p->temporaries[p->count++];
+    return CLARET_OK;
+}
+
+static claret_status make_dense(const claret_array **array, product *p)
+{
+    claret_array **copy = &p->temporaries[p->count];
+    CLR_TRY(clr_array_allocate(copy, p->queue, p->dtype, claret_array_shape(*array), NULL));
+    p->count++;
+    CLR_TRY(claret_assign(*copy, claret_value_array(*array)));
+    *array = *copy;
+    return CLARET_OK;
+}
+
+static claret_status reshape(const claret_array **array, product *p, claret_shape shape)
+{
+    clr_layout layout;
+    bool needs_copy;
+    CLR_TRY(clr_layout_reshape(&layout, &needs_copy, &(*array)->layout, shape));
+    if (needs_copy) CLR_TRY(make_dense(array, p));
+    return view(array, p, &layout);
+}
+
+static claret_status insert_axis(clr_layout *layout, int axis)
+{
+    CLR_TRY(clr_layout_append(layout, 1, 0));
+    for (int k = layout->ndim - 1; k > axis; k--) {
+        layout->shape[k] = layout->shape[k - 1];
+        layout->strides[k] = layout->strides[k - 1];
+    }
+    layout->shape[axis] = 1;
+    layout->strides[axis] = 0;
+    return CLARET_OK;
+}
+
+/* target[...] = (a * b).sum(axis), in one pass. */
+static claret_status sum_products(const product *p, const claret_array *target,
+                                  const claret_array *a, const claret_array *b, int axis,
+                                  bool conjugate)
+{
+    enum { LEFT, CONJUGATE, TERMS, SUM, NODES };
+    claret_expr *nodes[NODES] = {0};
+    claret_dtype dtype = p->dtype == CLARET_F16 ? CLARET_F32 : p->dtype;
+    bool is_bool = dtype == CLARET_BOOL;
+    claret_status status = claret_expr_cast(&nodes[LEFT], claret_value_array(a), dtype);
+    if (!status && conjugate)
+        status = claret_expr_apply(&nodes[CONJUGATE], CLARET_OP_CONJ,
+                                   CLARET_VALUES(claret_value_expr(nodes[LEFT])));
+    claret_value left = claret_value_expr(nodes[conjugate ? CONJUGATE : LEFT]);
+    if (!status)
+        status = claret_expr_apply(&nodes[TERMS], CLARET_OP_MULTIPLY,
+                                   CLARET_VALUES(left, claret_value_array(b)));
+    if (!status)
+        status = claret_expr_reduce(&nodes[SUM], is_bool ? CLARET_ANY : CLARET_SUM,
+                                    claret_value_expr(nodes[TERMS]),
+                                    CLARET_OPTIONS(claret_reduce_options, .axes = CLARET_AXES(axis),
+                                                   .dtype = is_bool ? 0 : dtype));
+    if (!status) status = claret_assign((claret_array *)target, claret_value_expr(nodes[SUM]));
+    for (size_t i = 0; i < NODES; i++)
+        claret_expr_release(nodes[i]);
+    return status;
+}
+
+static claret_status multiply_thin(product *p, const claret_array *c, const claret_array *a,
+                                   const claret_array *b)
+{
+    clr_layout left = a->layout, right = b->layout;
+    CLR_TRY(insert_axis(&left, left.ndim));
+    CLR_TRY(insert_axis(&right, right.ndim - 2));
+    CLR_TRY(view(&a, p, &left));
+    CLR_TRY(view(&b, p, &right));
+    return sum_products(p, c, a, b, -2, false);
+}
+
+static bool uses_clblast(const product *p)
+{
+    return clr_is_inexact(p->dtype) && p->dtype != CLARET_F16;
+}
+
+/* Gives an operand the batch axes of `c`, as one. */
+static claret_status stack(const claret_array **array, product *p, const clr_layout *c)
+{
+    const clr_layout *own = &(*array)->layout;
+    int64_t dims[CLARET_MAX_DIMS], rows = own->shape[own->ndim - 2],
+                                   columns = own->shape[own->ndim - 1];
+    memcpy(dims, c->shape, sizeof dims);
+    dims[c->ndim - 2] = rows;
+    dims[c->ndim - 1] = columns;
+    int64_t batches = clr_shape_count((claret_shape){(size_t)c->ndim - 2, dims});
+    clr_layout spread;
+    CLR_TRY(clr_layout_broadcast(&spread, own, (claret_shape){(size_t)c->ndim, dims}));
+    CLR_TRY(view(array, p, &spread));
+    return reshape(array, p, CLARET_SHAPE(batches, rows, columns));
+}
+
+static claret_status prepare(const claret_array **array, product *p, const clr_layout *c)
+{
+    const claret_array *given = *array;
+    if (given->dtype == p->dtype) {
+        CLR_TRY(stack(array, p, c));
+        if (!uses_clblast(p) || clr_suits_clblast(*array)) return CLARET_OK;
+    }
+    /* Before it is broadcast, so that the copy is no larger than it must be. */
+    *array = given;
+    CLR_TRY(make_dense(array, p));
+    return stack(array, p, c);
+}
+
+/* Against one right operand, a stack whose rows are evenly spaced is one tall matrix. */
+static claret_status merge_batches(clr_gemm *gemm, product *p)
+{
+    const clr_layout *a = &gemm->a->layout, *b = &gemm->b->layout;
+    if (a->shape[CLR_BATCH] == 1 || b->strides[CLR_BATCH] || a->strides[CLR_COLUMNS] != a->item ||
+        a->strides[CLR_BATCH] != a->shape[CLR_ROWS] * a->strides[CLR_ROWS])
+        return CLARET_OK;
+    const claret_array **tall[] = {&gemm->a, &gemm->c};
+    for (size_t i = 0; i < CLR_COUNT(tall); i++) {
+        clr_layout layout = (*tall[i])->layout;
+        layout.shape[CLR_ROWS] *= layout.shape[CLR_BATCH];
+        layout.shape[CLR_BATCH] = 1;
+        CLR_TRY(view(tall[i], p, &layout));
+    }
+    return CLARET_OK;
+}
+
+/* Each has two axes or more, and `c` has all the batch axes. */
+static claret_status multiply(product *p, const claret_array *c, const claret_array *a,
+                              const claret_array *b)
+{
+    const clr_layout *result = &c->layout;
+    int64_t rows = result->shape[result->ndim - 2], columns = result->shape[result->ndim - 1];
+    if (!claret_array_size(c)) return CLARET_OK;
+    if (rows == 1 || columns == 1 || a->layout.shape[a->layout.ndim - 1] <= 1 ||
+        rows * columns <= SMALL_RESULT)
+        return multiply_thin(p, c, a, b);
+    clr_gemm gemm = {a, b, c};
+    CLR_TRY(prepare(&gemm.a, p, result));
+    CLR_TRY(prepare(&gemm.b, p, result));
+    CLR_TRY(reshape(&gemm.c, p, CLARET_SHAPE(-1, rows, columns)));
+    CLR_TRY(merge_batches(&gemm, p));
+    return uses_clblast(p) ? clr_gemm_clblast(p->queue, &gemm) : clr_gemm_tiled(p->queue, &gemm);
+}
+
+static claret_status fail_shapes(const product *p, const claret_array *a, const claret_array *b,
+                                 const char *reason)
+{
+    return clr_fail(CLARET_ERROR_VALUE, "%s of shapes %s and %s: %s", p->call,
+                    clr_shape_format(claret_array_shape(a)).text,
+                    clr_shape_format(claret_array_shape(b)).text, reason);
+}
+
+/* Broadcasts all but the last `own` axes of each. */
+static bool broadcast_outer(int64_t *dims, size_t *ndim, const clr_layout *a, const clr_layout *b,
+                            int own)
+{
+    *ndim = 0;
+    return !clr_shape_broadcast(dims, ndim, (claret_shape){(size_t)(a->ndim - own), a->shape}) &&
+           !clr_shape_broadcast(dims, ndim, (claret_shape){(size_t)(b->ndim - own), b->shape});
+}
+
+/* As in NumPy, the `outer` axes of a result follow the operands' through memory, and the others
+ * come after them. Each operand has `own` further axes. */
+static const int *choose_order(int *order, size_t outer, size_t ndim, clr_layout a, clr_layout b,
+                               int own)
+{
+    a.ndim -= own;
+    b.ndim -= own;
+    clr_order_axes(order, ndim, CLARET_ORDER_C);
+    return clr_result_order(order, (int)outer, (const clr_layout *[]){&a, &b}, 2);
+}
+
+static claret_status matmul(claret_array **out, product *p, const claret_array *a,
+                            const claret_array *b)
+{
+    if (!a->layout.ndim || !b->layout.ndim) return fail_shapes(p, a, b, "each needs an axis");
+    clr_layout left = a->layout, right = b->layout, full;
+    if (left.ndim == 1) CLR_TRY(insert_axis(&left, 0));
+    if (right.ndim == 1) CLR_TRY(insert_axis(&right, 1));
+    if (left.shape[left.ndim - 1] != right.shape[right.ndim - 2])
+        return fail_shapes(p, a, b,
+                           "the rows of the first must be as long as the columns of the second");
+    int64_t dims[CLARET_MAX_DIMS];
+    size_t batch_axes, ndim;
+    if (!broadcast_outer(dims, &batch_axes, &left, &right, 2))
+        return fail_shapes(p, a, b, "the axes before the last two cannot be broadcast");
+    int64_t rows = left.shape[left.ndim - 2], columns = right.shape[right.ndim - 1];
+    ndim = batch_axes;
+    if (a->layout.ndim > 1) dims[ndim++] = rows;
+    if (b->layout.ndim > 1) dims[ndim++] = columns;
+    CLR_TRY(clr_array_allocate(&p->temporaries[p->count], p->queue, p->dtype,
+                               (claret_shape){ndim, dims}, NULL));
+    const claret_array *result = p->temporaries[p->count++], *c = result;
+
+    dims[batch_axes] = rows;
+    dims[batch_axes + 1] = columns;
+    clr_layout_dense(&full, (claret_shape){batch_axes + 2, dims}, result->layout.item, NULL);
+    CLR_TRY(view(&a, p, &left));
+    CLR_TRY(view(&b, p, &right));
+    CLR_TRY(view(&c, p, &full));
+    CLR_TRY(multiply(p, c, a, b));
+    int order[CLARET_MAX_DIMS];
+    return clr_reorder(out, result, choose_order(order, batch_axes, ndim, left, right, 2));
+}
+
+claret_status claret_matmul(claret_array **out, claret_queue *queue, const claret_array *a,
+                            const claret_array *b)
+{
+    CLR_OUTPUT(out);
+    product p;
+    CLR_TRY(start(&p, "matmul", queue, a, b));
+    return finish(out, &p, matmul(out, &p, a, b));
+}
+
+/* Puts the summed axes after the others, or before them. */
+static claret_status gather_axes(clr_layout *out, const claret_array *array, claret_axes summed,
+                                 bool first)
+{
+    uint32_t mask;
+    size_t ndim = (size_t)array->layout.ndim;
+    CLR_TRY(clr_axes_mask(&mask, summed, ndim));
+    int order[CLARET_MAX_DIMS + 1];
+    memcpy(order + (first ? 0 : ndim - summed.count), summed.items, summed.count * sizeof(int));
+    for (size_t axis = 0, place = first ? summed.count : 0; axis < ndim; axis++)
+        if (!(mask >> axis & 1)) order[place++] = (int)axis;
+    return clr_layout_transpose(out, &array->layout, (claret_axes){ndim, order});
+}
+
+static claret_status tensordot(claret_array **out, product *p, const claret_array *a,
+                               const claret_array *b, claret_axes a_axes, claret_axes b_axes)
+{
+    if (!a_axes.items || !b_axes.items || a_axes.count != b_axes.count)
+        return fail_shapes(p, a, b, "each needs as many axes to sum over as the other");
+    clr_layout left, right;
+    CLR_TRY(gather_axes(&left, a, a_axes, false));
+    CLR_TRY(gather_axes(&right, b, b_axes, true));
+    claret_shape of_a = {(size_t)left.ndim - a_axes.count, left.shape};
+    claret_shape summed = {b_axes.count, right.shape};
+    claret_shape of_b = {(size_t)right.ndim - summed.ndim, right.shape + summed.ndim};
+    if (!clr_shape_equal(summed, (claret_shape){summed.ndim, left.shape + of_a.ndim}))
+        return fail_shapes(p, a, b, "the axes to sum over differ in length");
+    int64_t dims[2 * CLARET_MAX_DIMS];
+    memcpy(dims, of_a.dims, of_a.ndim * sizeof *dims);
+    memcpy(dims + of_a.ndim, of_b.dims, of_b.ndim * sizeof *dims);
+    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){of_a.ndim + of_b.ndim, dims},
+                               NULL));
+
+    int64_t rows = clr_shape_count(of_a), depth = clr_shape_count(summed);
+    int64_t columns = clr_shape_count(of_b);
+    const claret_array *c = *out;
+    CLR_TRY(view(&a, p, &left));
+    CLR_TRY(view(&b, p, &right));
+    CLR_TRY(reshape(&a, p, CLARET_SHAPE(rows, depth)));
+    CLR_TRY(reshape(&b, p, CLARET_SHAPE(depth, columns)));
+    CLR_TRY(reshape(&c, p, CLARET_SHAPE(rows, columns)));
+    return multiply(p, c, a, b);
+}
+
+claret_status claret_tensordot(claret_array **out, claret_queue *queue, const claret_array *a,
+                               const claret_array *b, claret_axes a_axes, claret_axes b_axes)
+{
+    CLR_OUTPUT(out);
+    product p;
+    CLR_TRY(start(&p, "tensordot", queue, a, b));
+    bool is_default = !a_axes.items && !b_axes.items;
+    return finish(out, &p,
+                  tensordot(out, &p, a, b, is_default ? CLARET_AXES(-2, -1) : a_axes,
+                            is_default ? CLARET_AXES(0, 1) : b_axes));
+}
+
+static claret_status vecdot(claret_array **out, product *p, const claret_array *a,
+                            const claret_array *b, int axis)
+{
+    clr_layout left, right;
+    CLR_TRY(gather_axes(&left, a, CLARET_AXES(axis), false));
+    CLR_TRY(gather_axes(&right, b, CLARET_AXES(axis), false));
+    if (left.shape[left.ndim - 1] != right.shape[right.ndim - 1])
+        return fail_shapes(p, a, b, "the axes to sum over differ in length");
+    int64_t dims[CLARET_MAX_DIMS];
+    size_t ndim;
+    if (!broadcast_outer(dims, &ndim, &left, &right, 1))
+        return fail_shapes(p, a, b, "the other axes cannot be broadcast");
+    int order[CLARET_MAX_DIMS];
+    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){ndim, dims},
+                               choose_order(order, ndim, ndim, left, right, 1)));
+    CLR_TRY(view(&a, p, &left));
+    CLR_TRY(view(&b, p, &right));
+    return sum_products(p, *out, a, b, -1, clr_is_complex(a->dtype));
+}
+
+claret_status claret_vecdot(claret_array **out, claret_queue *queue, const claret_array *a,
+                            const claret_array *b, int axis)
+{
+    CLR_OUTPUT(out);
+    product p;
+    CLR_TRY(start(&p, "vecdot", queue, a, b));
+    return finish(out, &p, vecdot(out, &p, a, b, axis));
+}

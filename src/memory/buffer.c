@@ -1,0 +1,193 @@
+#include "memory/buffer.h"
+
+#include "base/alloc.h"
+#include "memory/pool.h"
+#include "memory/pressure.h"
+#include "memory/transfer/commands.h"
+
+claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
+                                      const clr_request *request)
+{
+    claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
+    if (!buffer) return CLARET_ERROR_MEMORY;
+    buffer->context = queue->context;
+    buffer->root = buffer;
+    buffer->flags = request->access;
+    claret_status status = clr_block_allocate(&buffer->block, queue, request);
+    bool is_blank = request->bytes && !request->kind && !request->data && !request->image;
+    /* A card's driver allocates at first use, and only then reports a shortage. */
+    if (!status && is_blank && !queue->device->capabilities.runs_on_host) {
+        status = clr_buffer_touch(buffer, queue);
+        if (status && claret_error_opencl_code() == CL_OUT_OF_RESOURCES)
+            status = CLARET_ERROR_MEMORY;
+    }
+    if (status)
+        clr_buffer_destroy(buffer);
+    else
+        *out = buffer;
+    return status;
+}
+
+typedef struct allocation {
+    claret_buffer **out;
+    claret_queue *queue;
+    const clr_request *request;
+} allocation;
+
+static claret_status attempt_allocation(void *details)
+{
+    const allocation *wanted = details;
+    return clr_buffer_try_allocate(wanted->out, wanted->queue, wanted->request);
+}
+
+claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
+                                        const clr_request *request)
+{
+    if (!clr_block_could_fit(queue->device, request->bytes))
+        return clr_buffer_try_allocate(out, queue, request);
+    return clr_retry_with_room(attempt_allocation, &(allocation){out, queue, request});
+}
+
+void clr_buffer_destroy(claret_buffer *buffer)
+{
+    clr_block_free(&buffer->block);
+    free(buffer);
+}
+
+claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes)
+{
+    atomic_store_explicit(&buffer->refs, 1, memory_order_relaxed);
+    buffer->bytes = bytes;
+    buffer->is_retired = false;
+    claret_context_retain(buffer->context);
+    return buffer;
+}
+
+claret_status clr_buffer_allocate(claret_buffer **out, claret_queue *queue,
+                                  const clr_request *request)
+{
+    CLR_TRY(clr_check_fork());
+    claret_buffer *buffer = NULL;
+    clr_error_detail earlier;
+    clr_error_save(&earlier);
+    claret_status status = clr_buffer_try_allocate(&buffer, queue, request);
+    if (status == CLARET_ERROR_MEMORY) status = clr_buffer_retry_allocate(&buffer, queue, request);
+    if (status) return status;
+    clr_error_restore(&earlier);
+    *out = clr_buffer_activate(buffer, request->bytes);
+    return CLARET_OK;
+}
+
+/* A range of `parent`, taking over one reference to it on success. */
+static claret_status create_range(claret_buffer **out, claret_buffer *parent, size_t origin,
+                                  size_t bytes)
+{
+    claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
+    if (!buffer) return CLARET_ERROR_MEMORY;
+    buffer->context = parent->context;
+    buffer->parent = parent;
+    buffer->root = parent->root;
+    buffer->flags = parent->flags;
+    buffer->origin = parent->origin + origin;
+    *out = clr_buffer_activate(buffer, bytes);
+    return CLARET_OK;
+}
+
+claret_status clr_fail_retired(void)
+{
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "the array is an old column that its table has replaced; ask for it again");
+}
+
+claret_status clr_buffer_check_range(const claret_buffer *buffer, size_t offset, size_t bytes)
+{
+    if (offset <= buffer->bytes && bytes <= buffer->bytes - offset) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE, "%zu bytes at offset %zu reach outside a buffer of %zu",
+                    bytes, offset, buffer->bytes);
+}
+
+claret_status claret_buffer_sub(claret_buffer **out, claret_buffer *base, size_t offset,
+                                size_t bytes)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(base);
+    CLR_TRY(clr_buffer_check_range(base, offset, bytes));
+    CLR_TRY(create_range(out, base, offset, bytes));
+    claret_buffer_retain(base);
+    return CLARET_OK;
+}
+
+static void return_to_allocator(claret_buffer *buffer, const claret_queue *queue)
+{
+    if (queue->allocator.release)
+        queue->allocator.release(buffer, queue->allocator.user);
+    else
+        claret_buffer_release(buffer);
+}
+
+claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue, size_t bytes)
+{
+    claret_buffer *theirs = NULL;
+    clr_error_detail earlier;
+    clr_error_save(&earlier);
+    clr_error_record("the caller's allocator failed to give %zu bytes", bytes);
+    CLR_TRY(queue->allocator.allocate(&theirs, queue, bytes, queue->allocator.user));
+    if (!theirs) return CLARET_ERROR_MEMORY;
+    clr_error_restore(&earlier);
+    claret_status status;
+    if (theirs->context != queue->context)
+        status = clr_fail(CLARET_ERROR_VALUE, "the allocator gave a buffer of another context");
+    else if (theirs->bytes < bytes)
+        status = clr_fail(CLARET_ERROR_VALUE, "the allocator gave %zu bytes for a request of %zu",
+                          theirs->bytes, bytes);
+    else
+        status = create_range(out, theirs, 0, bytes);
+    if (status)
+        return_to_allocator(theirs, queue);
+    else
+        (*out)->allocator_queue = claret_queue_retain(queue);
+    return status;
+}
+
+claret_buffer *claret_buffer_retain(claret_buffer *buffer)
+{
+    if (buffer) clr_refs_add(&buffer->refs);
+    return buffer;
+}
+
+static void destroy_range(claret_buffer *buffer)
+{
+    if (buffer->sub_buffer) clr_cl.ReleaseMemObject(buffer->sub_buffer);
+    if (buffer->allocator_queue)
+        return_to_allocator(buffer->parent, buffer->allocator_queue);
+    else
+        claret_buffer_release(buffer->parent);
+    claret_queue_release(buffer->allocator_queue);
+    free(buffer);
+}
+
+void claret_buffer_release(claret_buffer *buffer)
+{
+    if (!buffer || clr_forked || !clr_refs_drop(&buffer->refs)) return;
+    claret_context *context = buffer->context;
+    if (buffer->registered) clr_buffer_unregister(buffer);
+    if (buffer->loan) clr_buffer_end_loan(buffer);
+    if (buffer->farewells) clr_buffer_say_farewell(buffer);
+    if (buffer->parent)
+        destroy_range(buffer);
+    else if (buffer->pool)
+        clr_pool_take_back(buffer);
+    else
+        clr_buffer_destroy(buffer);
+    claret_context_release(context);
+}
+
+size_t claret_buffer_bytes(const claret_buffer *buffer)
+{
+    return buffer->bytes;
+}
+
+claret_context *claret_buffer_context(const claret_buffer *buffer)
+{
+    return buffer->context;
+}

@@ -1,0 +1,89 @@
+#ifndef CLR_MEMORY_BUFFER_H
+#define CLR_MEMORY_BUFFER_H
+
+#include "memory/block.h"
+
+/* A buffer owns a block, or is a range of a parent. Commands always go to the root's block, because
+ * drivers do not keep a sub-buffer coherent with its parent. */
+struct claret_buffer {
+    clr_refs refs;
+    claret_context *context; /* not owned while a pool holds the buffer */
+    size_t bytes;
+    claret_buffer *root; /* itself, when it owns the block */
+    size_t origin;       /* in the root */
+    clr_block block;
+    uint64_t serial;    /* unlike its address, never another's; 0 until a kernel is given it */
+    cl_mem_flags flags; /* of the root, or of a wrapped sub-buffer: what kernels may do */
+    bool is_retired;    /* of a root: a table has replaced this column, so a write would be lost */
+    struct clr_farewell *farewells; /* callbacks for its last release */
+    struct clr_loan *loan;          /* of the caller's memory */
+
+    claret_buffer *parent;
+    cl_mem sub_buffer;             /* this range's own handle, or that of an image over it */
+    claret_queue *allocator_queue; /* whose allocator takes the parent back */
+
+    claret_pool *pool;
+    claret_buffer *prev, *next; /* among its bin's held buffers */
+    uint64_t release_number;    /* the pool's count of releases, when it took this one back */
+    double idle_since;
+
+    bool registered; /* so that wrapping its handle finds it */
+    UT_hash_handle hh;
+};
+
+/* One attempt at a buffer with a new block, with no reference to its context yet. */
+CLARET_MUST_USE claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
+                                                      const clr_request *request);
+/* After that has failed: makes room, and tries again. */
+CLARET_MUST_USE claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
+                                                        const clr_request *request);
+/* Frees such a buffer. */
+void clr_buffer_destroy(claret_buffer *buffer);
+/* Gives it its first reference. */
+claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes);
+
+/* Allocates outside any pool, making room if it must. */
+CLARET_MUST_USE claret_status clr_buffer_allocate(claret_buffer **out, claret_queue *queue,
+                                                  const clr_request *request);
+
+/* As aligned as the buffer's first byte is. Only a caller's memory may start anywhere. */
+static inline uintptr_t clr_buffer_address(const claret_buffer *buffer)
+{
+    return (uintptr_t)buffer->root->block.host + buffer->origin;
+}
+
+/* Says that a write was refused because of `is_retired`. */
+claret_status clr_fail_retired(void);
+
+CLARET_MUST_USE claret_status clr_buffer_check_range(const claret_buffer *buffer, size_t offset,
+                                                     size_t bytes);
+
+/* The flag for what kernels may do. */
+CLARET_MUST_USE claret_status clr_access_flag(cl_mem_flags *out, claret_access access);
+claret_access clr_access_of(cl_mem_flags flags);
+
+CLARET_MUST_USE claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue,
+                                                        size_t bytes);
+
+/* The root buffer of a cl_mem of any type. */
+CLARET_MUST_USE claret_status clr_buffer_wrap_root(claret_buffer **out, cl_mem id);
+/* A range with `id` as its handle, of which it takes a reference, as it does of `parent`. */
+CLARET_MUST_USE claret_status clr_buffer_wrap_range(claret_buffer **out, claret_buffer *parent,
+                                                    size_t origin, size_t bytes, cl_mem id);
+/* A new driver's handle for a range whose origin is aligned. */
+cl_mem clr_create_sub_buffer(const claret_buffer *range, cl_int *code);
+/* The buffer's own handle, with no ordering. */
+CLARET_MUST_USE claret_status clr_buffer_handle(cl_mem *out, claret_buffer *buffer);
+
+/* As claret_buffer_on_free, but for this very handle, whoever else holds its memory. */
+CLARET_MUST_USE claret_status clr_buffer_on_last_release(claret_buffer *buffer,
+                                                         claret_free_callback *callback,
+                                                         void *user);
+/* At the last release: posts the callbacks, and ends the loan. */
+void clr_buffer_say_farewell(claret_buffer *buffer);
+void clr_buffer_end_loan(claret_buffer *buffer);
+
+/* Removes a dying buffer from the registry of raw handles. */
+void clr_buffer_unregister(claret_buffer *buffer);
+
+#endif

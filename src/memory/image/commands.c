@@ -1,0 +1,217 @@
+#include "memory/image/commands.h"
+
+#include <inttypes.h>
+
+claret_status clr_patch_of(clr_patch *out, claret_image *image, const claret_region *region)
+{
+    *out = (clr_patch){.image = image, .box.extent = {1, 1, 1}};
+    for (size_t axis = 0; axis < image->ndim; axis++) {
+        int64_t size = image->shape[axis];
+        int64_t origin = region ? region->origin[axis] : 0;
+        int64_t extent = region ? region->shape[axis] : size;
+        if (origin < 0 || extent < 0 || extent > size - origin)
+            return clr_fail(CLARET_ERROR_INDEX,
+                            "%" PRId64 " pixels from %" PRId64
+                            " on axis %zu reach outside an image of shape %s",
+                            extent, origin, axis,
+                            clr_shape_format((claret_shape){image->ndim, image->shape}).text);
+        out->dims[axis] = extent;
+        out->box.origin[image->ndim - 1 - axis] = (size_t)origin;
+        out->box.extent[image->ndim - 1 - axis] = (size_t)extent;
+    }
+    return CLARET_OK;
+}
+
+/* A held command outlives the image's handle, though not its memory. */
+typedef struct pixels {
+    cl_mem id;
+    clr_box box;
+} pixels;
+
+static pixels pixels_of(const clr_patch *patch)
+{
+    return (pixels){clr_image_id(patch->image), patch->box};
+}
+
+typedef struct transfer {
+    pixels image;
+    clr_place other;
+    bool to_image;
+} transfer;
+
+static cl_int enqueue_with_host(const void *details, cl_command_queue queue, cl_event *event)
+{
+    const transfer *t = details;
+    const clr_box *box = &t->image.box;
+    const clr_place *host = &t->other;
+    if (t->to_image)
+        return clr_cl.EnqueueWriteImage(queue, t->image.id, CL_FALSE, box->origin, box->extent,
+                                        host->row_pitch, host->slice_pitch, host->host, 0, NULL,
+                                        event);
+    return clr_cl.EnqueueReadImage(queue, t->image.id, CL_FALSE, box->origin, box->extent,
+                                   host->row_pitch, host->slice_pitch, host->host, 0, NULL, event);
+}
+
+static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, cl_event *event)
+{
+    const transfer *t = details;
+    const clr_box *box = &t->image.box;
+    cl_mem buffer = t->other.buffer->root->block.id;
+    size_t offset = t->other.buffer->origin + t->other.offset;
+    if (t->to_image)
+        return clr_cl.EnqueueCopyBufferToImage(queue, buffer, t->image.id, offset, box->origin,
+                                               box->extent, 0, NULL, event);
+    return clr_cl.EnqueueCopyImageToBuffer(queue, t->image.id, buffer, box->origin, box->extent,
+                                           offset, 0, NULL, event);
+}
+
+/* PoCL 3 crashes in copies and fills of an image over a buffer, so those work on its bytes. */
+static clr_place bytes_of(const clr_patch *patch)
+{
+    return (clr_place){.buffer = patch->image->memory,
+                       .offset = patch->box.origin[0] * patch->image->pixel_bytes};
+}
+
+static claret_status transfer_bytes(const clr_patch *patch, claret_queue *queue,
+                                    const clr_place *other, bool to_image,
+                                    const claret_transfer_options *options)
+{
+    clr_place own = bytes_of(patch);
+    clr_transfer bytes = {
+        to_image ? own : *other, to_image ? *other : own, {clr_patch_bytes(patch), 1, 1}};
+    return clr_transfer_submit(queue, &bytes, options);
+}
+
+/* NVIDIA's driver copies a 1-D array only a layer at a time, and to a buffer only its first. So the
+ * layers go by way of the rows of a 2-D image. */
+static claret_status transfer_layers(const clr_patch *patch, claret_queue *queue,
+                                     const clr_place *other, bool to_image,
+                                     const claret_transfer_options *options)
+{
+    claret_image *sheet;
+    clr_patch rows;
+    claret_transfer_options first = clr_early_step(options);
+    CLR_TRY(clr_image_create(&sheet, queue, patch->image->format, clr_patch_shape(patch),
+                             &(claret_image_options){0}));
+    claret_status status = clr_patch_of(&rows, sheet, NULL);
+    if (!status)
+        status = to_image ? clr_patch_transfer(&rows, queue, other, true, &first)
+                          : clr_patch_copy(&rows, queue, patch, &first);
+    if (!status)
+        status = to_image ? clr_patch_copy(patch, queue, &rows, options)
+                          : clr_patch_transfer(&rows, queue, other, false, options);
+    claret_image_release(sheet);
+    return status;
+}
+
+claret_status clr_patch_transfer(const clr_patch *patch, claret_queue *queue,
+                                 const clr_place *other, bool to_image,
+                                 const claret_transfer_options *options)
+{
+    if (patch->image->kind == CLARET_IMAGE_1D_BUFFER)
+        return transfer_bytes(patch, queue, other, to_image, options);
+    if (patch->image->kind == CLARET_IMAGE_1D_ARRAY && other->buffer)
+        return transfer_layers(patch, queue, other, to_image, options);
+    clr_access accesses[] = {{patch->image->memory, to_image}, {other->buffer, !to_image}};
+    clr_command command = {.action = to_image ? "write an image" : "read an image",
+                           .accesses = accesses,
+                           .access_count = other->buffer ? 2 : 1,
+                           .enqueue = other->buffer ? enqueue_with_buffer : enqueue_with_host,
+                           .details = &(transfer){pixels_of(patch), *other, to_image},
+                           .details_size = sizeof(transfer),
+                           .after = options->after,
+                           .event = options->event};
+    return other->buffer ? clr_submit(queue, &command)
+                         : clr_submit_with_host(queue, &command, options);
+}
+
+static cl_int enqueue_copy(const void *details, cl_command_queue queue, cl_event *event)
+{
+    const pixels *to = details, *from = to + 1;
+    return clr_cl.EnqueueCopyImage(queue, from->id, to->id, from->box.origin, to->box.origin,
+                                   to->box.extent, 0, NULL, event);
+}
+
+static claret_status copy_box(const clr_patch *target, claret_queue *queue, const clr_patch *source,
+                              const claret_transfer_options *options)
+{
+    pixels both[] = {pixels_of(target), pixels_of(source)};
+    clr_access accesses[] = {{source->image->memory, false}, {target->image->memory, true}};
+    clr_command command = {.action = "copy an image",
+                           .accesses = accesses,
+                           .access_count = 2,
+                           .enqueue = enqueue_copy,
+                           .details = both,
+                           .details_size = sizeof both,
+                           .after = options->after,
+                           .event = options->event};
+    return clr_submit(queue, &command);
+}
+
+claret_status clr_patch_copy(const clr_patch *target, claret_queue *queue, const clr_patch *source,
+                             const claret_transfer_options *options)
+{
+    clr_patch to = *target, from = *source;
+    if (to.image->kind == CLARET_IMAGE_1D_ARRAY || from.image->kind == CLARET_IMAGE_1D_ARRAY) {
+        claret_transfer_options early = clr_early_step(options);
+        to.box.extent[1] = 1;
+        for (size_t left = target->box.extent[1]; left > 1;
+             left--, to.box.origin[1]++, from.box.origin[1]++)
+            CLR_TRY(copy_box(&to, queue, &from, &early));
+    }
+    return copy_box(&to, queue, &from, options);
+}
+
+typedef struct fill {
+    pixels image;
+    cl_uint color[4];
+} fill;
+
+static cl_int enqueue_fill(const void *details, cl_command_queue queue, cl_event *event)
+{
+    const fill *f = details;
+    cl_uint4 color; /* a driver may read it as an aligned vector */
+    memcpy(&color, f->color, sizeof color);
+    return clr_cl.EnqueueFillImage(queue, f->image.id, &color, f->image.box.origin,
+                                   f->image.box.extent, 0, NULL, event);
+}
+
+/* The driver still converts the color, in an image of one pixel. */
+static claret_status fill_bytes(const clr_patch *patch, claret_queue *queue, const cl_uint4 *color,
+                                const claret_transfer_options *options)
+{
+    claret_image *dot = NULL;
+    claret_buffer *pattern;
+    const claret_transfer_options plain = {0};
+    clr_patch whole;
+    CLR_TRY(clr_queue_allocate(&pattern, queue, patch->image->pixel_bytes));
+    claret_status status = clr_image_create(&dot, queue, patch->image->format, CLARET_SHAPE(1),
+                                            &(claret_image_options){0});
+    if (!status) status = clr_patch_of(&whole, dot, NULL);
+    if (!status) status = clr_patch_fill(&whole, queue, color, &plain);
+    if (!status)
+        status = clr_patch_transfer(&whole, queue, &(clr_place){.buffer = pattern}, false, &plain);
+    if (!status)
+        status = clr_spread(queue, bytes_of(patch), clr_patch_bytes(patch), pattern, options);
+    claret_image_release(dot);
+    claret_buffer_release(pattern);
+    return status;
+}
+
+claret_status clr_patch_fill(const clr_patch *patch, claret_queue *queue, const cl_uint4 *color,
+                             const claret_transfer_options *options)
+{
+    if (patch->image->kind == CLARET_IMAGE_1D_BUFFER)
+        return fill_bytes(patch, queue, color, options);
+    fill f = {.image = pixels_of(patch)};
+    memcpy(f.color, color, sizeof f.color);
+    clr_command command = {.action = "fill an image",
+                           .accesses = &(clr_access){patch->image->memory, true},
+                           .access_count = 1,
+                           .enqueue = enqueue_fill,
+                           .details = &f,
+                           .details_size = sizeof f,
+                           .after = options->after,
+                           .event = options->event};
+    return clr_submit(queue, &command);
+}

@@ -1,0 +1,24 @@
+/* Device code that works further on the results of a fused expression, in the same kernel. */
+#ifndef CLR_OPS_EPILOGUE_H
+#define CLR_OPS_EPILOGUE_H
+
+#include "patterns/skeleton.h"
+
+/* The source defines element(PREQUEL_PARAMETERS, outputs...), and gets the expression's results
+ * from prequel(PREQUEL_ARGUMENTS, results...). */
+typedef struct clr_sequel {
+    const char *name; /* for profiles; it stands for the source in the kernel's key */
+    const char *source;
+    const char *definitions; /* optional; they come before the source */
+    const clr_pointer *pointers;
+    size_t pointer_count;
+
+    /* Set by clr_sequel_follow. */
+    const clr_elements *prequel;
+    clr_snippet snippet;
+} clr_sequel;
+
+/* The result lasts as long as both arguments. The prequel has no pointers and no position. */
+clr_elements clr_sequel_follow(clr_sequel *sequel, const clr_elements *prequel);
+
+#endif

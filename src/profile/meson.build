@@ -1,0 +1,7 @@
+sources += files(
+  'at_exit.c',
+  'ledger.c',
+  'profile.c',
+  'recorder.c',
+  'text.c',
+)

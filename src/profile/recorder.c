@@ -1,0 +1,243 @@
+#include "profile/recorder.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "runtime/event.h"
+
+#include <stdio.h>
+#include <utlist.h>
+
+enum { OWN, PROCESS, LEDGERS };
+enum { SMALLEST_BATCH = 256 };
+
+typedef struct watched {
+    cl_event event;
+    clr_row *rows[LEDGERS]; /* NULL where it is not to be counted */
+    int64_t queued_at;      /* on the host's clock */
+} watched;
+
+struct clr_recorder {
+    claret_device *device;
+    const clr_timeline *timeline; /* NULL once it is closed */
+    uint64_t number;
+    clr_ledger own, *ledgers[LEDGERS];
+    watched *items;
+    size_t count, capacity, collect_at;
+    clr_recorder *prev, *next;
+};
+
+/* One lock guards all recorders and their ledgers. It comes after the submit lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static clr_recorder *recorders;
+static clr_ledger process;
+
+_Thread_local const char *clr_profile_label;
+
+/* Profiling never fails a command, nor changes the thread's last failure. */
+static void enter(clr_error_detail *earlier)
+{
+    clr_error_save(earlier);
+    pthread_mutex_lock(&lock);
+}
+
+static void leave(const clr_error_detail *earlier)
+{
+    pthread_mutex_unlock(&lock);
+    clr_error_restore(earlier);
+}
+
+static watched describe(clr_recorder *recorder, const char *name, cl_event event)
+{
+    watched item = {.event = event, .queued_at = (int64_t)(clr_seconds() * 1e9)};
+    char labelled[CLR_LONGEST_ROW_NAME + 1];
+    if (clr_profile_label && strcmp(clr_profile_label, name) != 0 &&
+        snprintf(labelled, sizeof labelled, "%s: %s", clr_profile_label, name) > 0)
+        name = labelled;
+    for (int i = 0; i < LEDGERS; i++) {
+        if (!recorder->ledgers[i]) continue;
+        item.rows[i] = clr_ledger_row(recorder->ledgers[i], name);
+        recorder->ledgers[i]->untimed += !item.rows[i];
+    }
+    return item;
+}
+
+/* Each device has a clock of its own, which its first command ties to the host's. */
+static int64_t host_time(claret_device *device, const watched *item,
+                         const claret_event_times *times)
+{
+    if (!device->clock_offset)
+        device->clock_offset =
+            (uint64_t)item->queued_at - (item->event ? times->queued : times->ended);
+    return (int64_t)(times->started + device->clock_offset);
+}
+
+static void count(clr_recorder *recorder, const watched *item, const claret_event_times *times)
+{
+    bool timed = times->size && times->started <= times->ended;
+    for (int i = 0; i < LEDGERS; i++) {
+        if (item->rows[i] && !timed) recorder->ledgers[i]->untimed++;
+        if (!item->rows[i] || !timed) continue;
+        clr_timed_call call = {item->rows[i], recorder->device->capabilities.info.name,
+                               recorder->number, host_time(recorder->device, item, times),
+                               times->ended - times->started};
+        clr_ledger_add(recorder->ledgers[i], &call);
+    }
+}
+
+static bool collect_one(clr_recorder *recorder, const watched *item)
+{
+    cl_int status = clr_event_status(item->event);
+    if (status > CL_COMPLETE) return false;
+    claret_event_times times;
+    if (status || clr_driver_event_times(&times, item->event)) times.size = 0;
+    count(recorder, item, &times);
+    clr_cl.ReleaseEvent(item->event);
+    return true;
+}
+
+/* What stays is no more than the driver itself is holding. */
+static void collect(clr_recorder *recorder)
+{
+    const clr_timeline *timeline = recorder->timeline;
+    size_t kept = 0;
+    for (size_t i = 0; i < recorder->count; i++) {
+        bool must_be_waiting = kept && timeline && !timeline->out_of_order;
+        if (must_be_waiting || !collect_one(recorder, &recorder->items[i]))
+            recorder->items[kept++] = recorder->items[i];
+    }
+    recorder->count = kept;
+    recorder->collect_at = kept + CLR_MAX(kept / 4, SMALLEST_BATCH);
+    if (kept && timeline) clr_cl.Flush(timeline->id);
+}
+
+/* Frees the closed recorders that are done. Returns how many commands the process still awaits. */
+static size_t collect_all(bool open_ones_too)
+{
+    size_t awaited = 0;
+    clr_recorder *recorder, *next;
+    DL_FOREACH_SAFE (recorders, recorder, next) {
+        if (open_ones_too || !recorder->timeline) collect(recorder);
+        if (recorder->ledgers[PROCESS]) awaited += recorder->count;
+        if (recorder->timeline || recorder->count) continue;
+        DL_DELETE(recorders, recorder);
+        free(recorder->items);
+        free(recorder);
+    }
+    return awaited;
+}
+
+claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
+                                  const clr_timeline *timeline, bool for_process)
+{
+    static uint64_t opened;
+    clr_recorder *recorder = *out = clr_alloc(sizeof *recorder);
+    if (!recorder) return CLARET_ERROR_MEMORY;
+    pthread_mutex_lock(&lock);
+    *recorder = (clr_recorder){.device = (claret_device *)device,
+                               .timeline = timeline,
+                               .number = ++opened,
+                               .ledgers = {&recorder->own, for_process ? &process : NULL},
+                               .collect_at = SMALLEST_BATCH};
+    DL_APPEND(recorders, recorder);
+    pthread_mutex_unlock(&lock);
+    return CLARET_OK;
+}
+
+static void forget_own(clr_recorder *recorder)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < recorder->count; i++) {
+        watched *item = &recorder->items[i];
+        item->rows[OWN] = NULL;
+        if (item->rows[PROCESS])
+            recorder->items[kept++] = *item;
+        else
+            clr_cl.ReleaseEvent(item->event);
+    }
+    recorder->count = kept;
+    clr_ledger_clear(&recorder->own);
+}
+
+void clr_recorder_reset(clr_recorder *recorder)
+{
+    pthread_mutex_lock(&lock);
+    forget_own(recorder);
+    pthread_mutex_unlock(&lock);
+}
+
+void clr_recorder_close(clr_recorder *recorder)
+{
+    if (!recorder) return;
+    clr_error_detail earlier;
+    enter(&earlier);
+    forget_own(recorder);
+    recorder->timeline = NULL;
+    collect_all(false);
+    leave(&earlier);
+}
+
+void clr_recorder_watch(clr_recorder *recorder, const char *name, cl_event event)
+{
+    clr_error_detail earlier;
+    enter(&earlier);
+    watched item = describe(recorder, name, event);
+    if (recorder->count >= recorder->collect_at) collect(recorder);
+    if (clr_reserve(&recorder->items, &recorder->capacity, recorder->count + 1, sizeof item)) {
+        count(recorder, &item, &(claret_event_times){0});
+        clr_cl.ReleaseEvent(event);
+    } else {
+        recorder->items[recorder->count++] = item;
+    }
+    leave(&earlier);
+}
+
+void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_event_times *times)
+{
+    clr_error_detail earlier;
+    enter(&earlier);
+    collect(recorder); /* earlier commands first, so that the trace keeps the latest */
+    watched item = describe(recorder, name, NULL);
+    count(recorder, &item, times);
+    leave(&earlier);
+}
+
+void clr_recorder_add_host(clr_recorder *recorder, const char *name, double began, double ended)
+{
+    clr_error_detail earlier;
+    enter(&earlier);
+    watched item = describe(recorder, name, NULL);
+    for (int i = 0; i < LEDGERS; i++) {
+        clr_timed_call call = {item.rows[i], recorder->device->capabilities.info.name,
+                               recorder->number, (int64_t)(began * 1e9),
+                               (uint64_t)((ended - began) * 1e9)};
+        if (call.row) clr_ledger_add(recorder->ledgers[i], &call);
+    }
+    leave(&earlier);
+}
+
+claret_status clr_recorder_read(clr_ledger *target, clr_recorder *recorder)
+{
+    clr_error_detail earlier;
+    enter(&earlier);
+    collect(recorder);
+    claret_status status = clr_ledger_merge(target, &recorder->own);
+    if (status) clr_error_save(&earlier);
+    leave(&earlier);
+    return status;
+}
+
+claret_status clr_recorder_read_process(clr_ledger *target, double seconds)
+{
+    double deadline = clr_seconds() + seconds;
+    pthread_mutex_lock(&lock);
+    size_t awaited;
+    while ((awaited = collect_all(true)) && clr_seconds() < deadline) {
+        pthread_mutex_unlock(&lock);
+        clr_sleep_briefly();
+        pthread_mutex_lock(&lock);
+    }
+    claret_status status = clr_ledger_merge(target, &process);
+    target->untimed += awaited;
+    pthread_mutex_unlock(&lock);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Collects the times of one queue's commands, as they end, without ever waiting for them. */
+#ifndef CLR_PROFILE_RECORDER_H
+#define CLR_PROFILE_RECORDER_H
+
+#include "profile/ledger.h"
+#include "runtime/timeline.h"
+
+#include <claret/event.h>
+
+typedef struct clr_recorder clr_recorder;
+
+/* With `for_process`, the times also go to a ledger that outlives the queue. */
+CLARET_MUST_USE claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
+                                                  const clr_timeline *timeline, bool for_process);
+/* Before the timeline goes. */
+void clr_recorder_close(clr_recorder *recorder);
+
+/* Takes over one reference to the event. Without memory, the command counts as untimed. */
+void clr_recorder_watch(clr_recorder *recorder, const char *name, cl_event event);
+/* For a command whose times are known; a size of 0 says that there are none. */
+void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_event_times *times);
+/* For work on the calling thread, between two readings of clr_seconds. */
+void clr_recorder_add_host(clr_recorder *recorder, const char *name, double began, double ended);
+/* The commands that this thread sends count as "LABEL: NAME" while this is set. */
+extern _Thread_local const char *clr_profile_label;
+void clr_recorder_reset(clr_recorder *recorder);
+
+/* Adds the commands that have ended. */
+CLARET_MUST_USE claret_status clr_recorder_read(clr_ledger *target, clr_recorder *recorder);
+/* The same for the process, after waiting at most that long. The rest count as untimed. */
+CLARET_MUST_USE claret_status clr_recorder_read_process(clr_ledger *target, double seconds);
+
+#endif
