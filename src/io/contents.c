@@ -62,9 +62,9 @@ static claret_status check_limit(const claret_file *file, uint64_t bytes, const 
                     what, bytes, file->options.limit);
 }
 
-static clr_span all_bytes(const claret_file *file)
+static clr_text_span all_bytes(const claret_file *file)
 {
-    return (clr_span){clr_text_string(&file->bytes), file->bytes.length};
+    return (clr_text_span){clr_text_string(&file->bytes), file->bytes.length};
 }
 
 static claret_status add_entries(claret_file *file, claret_file_format format, size_t count)
@@ -75,7 +75,7 @@ static claret_status add_entries(claret_file *file, claret_file_format format, s
     return CLARET_OK;
 }
 
-static claret_status describe_array(claret_file *file, clr_entry *entry, clr_span header,
+static claret_status describe_array(claret_file *file, clr_entry *entry, clr_text_span header,
                                     uint64_t bytes)
 {
     entry->npy = clr_alloc(sizeof *entry->npy);
@@ -100,7 +100,7 @@ static claret_status describe_member(claret_file *file, size_t index, uint64_t *
     char prefix[CLR_NPY_PREFIX];
     size_t bytes = CLR_MIN(size, sizeof prefix);
     CLR_TRY(clr_zip_read(prefix, bytes, &file->zip, index));
-    CLR_TRY(clr_npy_header_bytes(&bytes, (clr_span){prefix, bytes}));
+    CLR_TRY(clr_npy_header_bytes(&bytes, (clr_text_span){prefix, bytes}));
     bytes = CLR_MIN(size, bytes);
     CLR_TRY(check_limit(file, size, "unpacks to"));
     *unpacked += bytes;
@@ -112,7 +112,7 @@ static claret_status describe_member(claret_file *file, size_t index, uint64_t *
     if (!header) return CLARET_ERROR_MEMORY;
     claret_status status = clr_zip_read(header, bytes, &file->zip, index);
     if (!status)
-        status = describe_array(file, &file->entries[index], (clr_span){header, bytes}, size);
+        status = describe_array(file, &file->entries[index], (clr_text_span){header, bytes}, size);
     free(header);
     return status;
 }
@@ -150,7 +150,7 @@ static claret_status parse_npz(claret_file *file)
 
 static claret_status parse_table(claret_file *file)
 {
-    const clr_table *table = &file->table;
+    const clr_text_table *table = &file->table;
     CLR_TRY(clr_table_parse(&file->table, all_bytes(file), &file->options));
     CLR_TRY(add_entries(file, CLARET_FORMAT_TEXT, table->width));
     file->info.first_line = clr_table_line(table, 0);
@@ -171,7 +171,7 @@ static claret_status unpack(claret_file *file)
     clr_text packed = file->bytes;
     file->bytes = (clr_text){0};
     claret_status status =
-        clr_gunzip(&file->bytes, (clr_span){packed.data, packed.length}, file->options.limit);
+        clr_gunzip(&file->bytes, (clr_text_span){packed.data, packed.length}, file->options.limit);
     clr_text_free(&packed);
     return status;
 }
@@ -188,13 +188,13 @@ static claret_status parse(claret_file *file)
         {"\x89HDF", "HDF5; export it as .npy or text"},
         {"\xD0\xCF\x11\xE0", "an Office document; save it as CSV"},
     };
-    if (clr_span_starts(all_bytes(file), CLR_GZIP_MAGIC)) CLR_TRY(unpack(file));
-    clr_span bytes = all_bytes(file);
+    if (clr_text_span_starts(all_bytes(file), CLR_GZIP_MAGIC)) CLR_TRY(unpack(file));
+    clr_text_span bytes = all_bytes(file);
     if (!bytes.length) return clr_fail(CLARET_ERROR_FORMAT, "the file is empty");
-    if (clr_span_starts(bytes, CLR_NPY_MAGIC)) return parse_npy(file);
+    if (clr_text_span_starts(bytes, CLR_NPY_MAGIC)) return parse_npy(file);
     if (clr_is_zip(bytes)) return parse_npz(file);
     for (size_t i = 0; i < CLR_COUNT(strangers); i++)
-        if (clr_span_starts(bytes, strangers[i][0]))
+        if (clr_text_span_starts(bytes, strangers[i][0]))
             return clr_fail(CLARET_ERROR_FORMAT, "the file is %s", strangers[i][1]);
     return parse_table(file);
 }
@@ -317,7 +317,7 @@ static claret_status blame_entry(const claret_file *file, size_t index, claret_s
     const char *name = file->entries[index].info.name;
     if (status && file->info.format != CLARET_FORMAT_NPY)
         clr_error_prefix("%s %s: ", file->info.format == CLARET_FORMAT_NPZ ? "member" : "column",
-                         clr_excerpt_of((clr_span){name, strlen(name)}).text);
+                         clr_excerpt_of((clr_text_span){name, strlen(name)}).text);
     return status;
 }
 
@@ -328,7 +328,7 @@ claret_status clr_file_check_entry(const claret_file *file, size_t index)
     return blame_entry(file, index, clr_fail(entry->status, "%s", entry->info.problem));
 }
 
-static claret_status to_device_layout(clr_elements *elements, const clr_npy *npy)
+static claret_status to_device_layout(clr_host_elements *elements, const clr_npy *npy)
 {
     if (clr_record_is_native(&npy->record)) return CLARET_OK;
     char *unpacked =
@@ -336,7 +336,7 @@ static claret_status to_device_layout(clr_elements *elements, const clr_npy *npy
     if (!unpacked) return CLARET_ERROR_MEMORY;
     clr_record_unpack(unpacked, elements->data, &npy->record, npy->count);
     free(elements->owned);
-    *elements = (clr_elements){unpacked, unpacked};
+    *elements = (clr_host_elements){unpacked, unpacked};
     return CLARET_OK;
 }
 
@@ -350,9 +350,9 @@ claret_status clr_file_member(char **out, const claret_file *file, size_t index)
     return blame_entry(file, index, clr_zip_read(*out, size, &file->zip, index));
 }
 
-claret_status clr_file_elements(clr_elements *out, const claret_file *file, size_t index)
+claret_status clr_file_elements(clr_host_elements *out, const claret_file *file, size_t index)
 {
-    *out = (clr_elements){file->bytes.data, NULL};
+    *out = (clr_host_elements){file->bytes.data, NULL};
     if (file->info.format == CLARET_FORMAT_NPZ) {
         CLR_TRY(clr_file_member(&out->owned, file, index));
         out->data = out->owned;

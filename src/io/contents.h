@@ -24,19 +24,19 @@ struct claret_file {
     clr_text bytes;
     clr_zip zip;
     clr_struct_tally structs;
-    clr_table table;
+    clr_text_table table;
     int64_t height;
     clr_entry *entries;
 };
 
 /* Elements in the device's layout. Free `owned`, also after a failure. */
-typedef struct clr_elements {
+typedef struct clr_host_elements {
     const char *data;
     char *owned;
-} clr_elements;
+} clr_host_elements;
 
 /* Of an .npy, or of a member of an .npz. */
-CLARET_MUST_USE claret_status clr_file_elements(clr_elements *out, const claret_file *file,
+CLARET_MUST_USE claret_status clr_file_elements(clr_host_elements *out, const claret_file *file,
                                                 size_t index);
 /* All the bytes of a member of an .npz, for the caller to free, also after a failure. */
 CLARET_MUST_USE claret_status clr_file_member(char **out, const claret_file *file, size_t index);

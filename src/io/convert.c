@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-static bool rounds_integers(const clr_table *table, const clr_column *column, claret_dtype real)
+static bool rounds_integers(const clr_text_table *table, const clr_column *column,
+                            claret_dtype real)
 {
     if (column->dtype != CLARET_F64) return true;
     for (size_t row = 0; real == CLARET_F32 && column->whole && row < table->height; row++) {
@@ -14,7 +15,8 @@ static bool rounds_integers(const clr_table *table, const clr_column *column, cl
     return false;
 }
 
-claret_dtype clr_table_dtype(const clr_table *table, size_t first, size_t count, claret_dtype real)
+claret_dtype clr_table_dtype(const clr_text_table *table, size_t first, size_t count,
+                             claret_dtype real)
 {
     claret_dtype dtype = real;
     for (const clr_column *column = table->columns + first; count--; column++) {
@@ -57,7 +59,7 @@ static bool store_integer(void *out, clr_table_value value, claret_dtype from, c
     return negative ? is_signed && ~value.natural <= largest : value.natural <= largest;
 }
 
-claret_status clr_table_convert(void *out, const clr_table *table, size_t first, size_t count,
+claret_status clr_table_convert(void *out, const clr_text_table *table, size_t first, size_t count,
                                 claret_dtype dtype)
 {
     size_t size = claret_dtype_size(dtype);

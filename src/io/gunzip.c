@@ -9,7 +9,8 @@
 
 enum { STEP = 1 << 16, GZIP_WINDOW = MAX_WBITS + 16 };
 
-static claret_status inflate_all(clr_text *out, z_stream *stream, clr_span packed, uint64_t limit)
+static claret_status inflate_all(clr_text *out, z_stream *stream, clr_text_span packed,
+                                 uint64_t limit)
 {
     for (;;) {
         if (out->length + STEP >= out->capacity) /* which doubles */
@@ -20,7 +21,7 @@ static claret_status inflate_all(clr_text *out, z_stream *stream, clr_span packe
         stream->next_out = (Bytef *)out->data + out->length;
         stream->avail_out = STEP;
         int result = inflate(stream, Z_NO_FLUSH);
-        packed = clr_span_after(packed, (size_t)((const char *)stream->next_in - packed.at));
+        packed = clr_text_span_after(packed, (size_t)((const char *)stream->next_in - packed.at));
         out->length += STEP - stream->avail_out;
         out->data[out->length] = '\0';
         if (out->length > limit)
@@ -37,13 +38,13 @@ static claret_status inflate_all(clr_text *out, z_stream *stream, clr_span packe
         /* Files that were joined have several members, and a tape's blocks are padded with zeros.
          */
         while (packed.length && !*packed.at)
-            packed = clr_span_after(packed, 1);
+            packed = clr_text_span_after(packed, 1);
         if (!packed.length) return CLARET_OK;
         inflateReset(stream);
     }
 }
 
-claret_status clr_gunzip(clr_text *out, clr_span packed, uint64_t limit)
+claret_status clr_gunzip(clr_text *out, clr_text_span packed, uint64_t limit)
 {
     z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)

@@ -8,6 +8,6 @@
 
 /* Fills the empty `out`, which the caller frees, also after a failure. More than `limit` bytes are
  * a limit error. */
-CLARET_MUST_USE claret_status clr_gunzip(clr_text *out, clr_span packed, uint64_t limit);
+CLARET_MUST_USE claret_status clr_gunzip(clr_text *out, clr_text_span packed, uint64_t limit);
 
 #endif

@@ -29,7 +29,7 @@ static claret_status load_npy(claret_array **out, claret_queue *queue, const cla
                               size_t index)
 {
     CLR_TRY(clr_file_check_entry(file, index));
-    clr_elements elements;
+    clr_host_elements elements;
     claret_status status = clr_file_elements(&elements, file, index);
     if (!status) status = upload_npy(out, queue, file->entries[index].npy, elements.data);
     free(elements.owned);

@@ -22,7 +22,7 @@ typedef struct source {
 
 typedef struct rewriter {
     const claret_file *file;
-    const clr_table *table;
+    const clr_text_table *table;
     source *sources;
     size_t width, height; /* of the new table */
     clr_text text;
@@ -83,7 +83,7 @@ static claret_status recall_old_values(rewriter *job, size_t index)
 
 static claret_status take_arrays(rewriter *job, const clr_named_array *arrays, size_t count)
 {
-    const clr_table *table = job->table;
+    const clr_text_table *table = job->table;
     job->height = table->height;
     if (count && table->height && claret_array_ndim(arrays->array))
         job->height = (size_t)claret_array_shape(arrays->array).dims[0];
@@ -157,7 +157,7 @@ static void rewrite_row(rewriter *job, const clr_line *line, size_t row)
 static void add_headings(rewriter *job, const clr_line *line)
 {
     char separator = clr_headings_split(NULL, line, job->table->width);
-    clr_span text = clr_span_trim(line->text);
+    clr_text_span text = clr_text_span_trim(line->text);
     while (text.length && text.at[text.length - 1] == separator)
         text.length--;
     copy_up_to(job, text.at + text.length);
@@ -169,7 +169,7 @@ static void add_headings(rewriter *job, const clr_line *line)
 static claret_status compose(rewriter *job)
 {
     const clr_rows *rows = &job->table->rows;
-    clr_span text = job->table->text;
+    clr_text_span text = job->table->text;
     job->copied = text.at;
     if (rows->headings && job->width > rows->width) add_headings(job, rows->headings);
     size_t row = 0;
@@ -207,12 +207,12 @@ static bool is_same_column(const clr_column *old, const clr_column *now, size_t 
 /* New cells can change how the others are read, as when they take the last decimal comma away. */
 static claret_status check_reading(const rewriter *job)
 {
-    const clr_table *old = job->table;
+    const clr_text_table *old = job->table;
     claret_load_options options = job->file->options;
     if (options.last_line) options.last_line += job->height - old->height;
-    clr_table now;
-    claret_status status =
-        clr_table_parse(&now, (clr_span){clr_text_string(&job->text), job->text.length}, &options);
+    clr_text_table now;
+    claret_status status = clr_table_parse(
+        &now, (clr_text_span){clr_text_string(&job->text), job->text.length}, &options);
     if (status == CLARET_ERROR_FORMAT) clr_error_prefix("the new table could not be read: ");
     bool same = !status && now.width == job->width && now.height == job->height &&
                 (now.rows.headings || !old->rows.headings);
@@ -226,12 +226,12 @@ static claret_status check_reading(const rewriter *job)
 
 static claret_status write_text(FILE *stream, const rewriter *job)
 {
-    clr_span text = {clr_text_string(&job->text), job->text.length};
+    clr_text_span text = {clr_text_string(&job->text), job->text.length};
     clr_text wide = {0};
     claret_status status = CLARET_OK;
     if (job->table->encoding) {
         status = clr_recode(&wide, job->table->encoding, text, "UTF-8");
-        text = (clr_span){wide.data, wide.length};
+        text = (clr_text_span){wide.data, wide.length};
     }
     if (!status) fwrite(text.at, 1, text.length, stream);
     clr_text_free(&wide);

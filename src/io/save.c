@@ -6,15 +6,15 @@
 #include <claret/claret.h>
 #include <string.h>
 
-static clr_span extension_of(clr_span path)
+static clr_text_span extension_of(clr_text_span path)
 {
     const char *dot = memrchr(path.at, '.', path.length);
-    return clr_span_after(path, dot ? (size_t)(dot - path.at) : path.length);
+    return clr_text_span_after(path, dot ? (size_t)(dot - path.at) : path.length);
 }
 
 static bool names_gzip(const char *path)
 {
-    return clr_span_among(extension_of((clr_span){path, strlen(path)}), ".gz");
+    return clr_text_span_among(extension_of((clr_text_span){path, strlen(path)}), ".gz");
 }
 
 claret_status claret_file_format_for_path(claret_file_format *out, const char *path)
@@ -26,10 +26,10 @@ claret_status claret_file_format_for_path(claret_file_format *out, const char *p
                                              [CLARET_FORMAT_TSV] = ".tsv"};
     CLR_OUTPUT(out);
     CLR_REQUIRE(path);
-    clr_span extension =
-        extension_of((clr_span){path, strlen(path) - (names_gzip(path) ? strlen(".gz") : 0)});
+    clr_text_span extension =
+        extension_of((clr_text_span){path, strlen(path) - (names_gzip(path) ? strlen(".gz") : 0)});
     for (claret_file_format format = CLARET_FORMAT_NPY; format < CLR_COUNT(extensions); format++)
-        if (clr_span_among(extension, extensions[format])) *out = format;
+        if (clr_text_span_among(extension, extensions[format])) *out = format;
     if (*out) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "cannot tell the format of %s: end it in .npy, .npz, .txt, .dat, .csv or .tsv, "
@@ -94,8 +94,8 @@ static claret_status write_member(clr_zip_writer *zip, const clr_named_array *me
     claret_status status = clr_text_status(&name);
     if (!status) status = make_image(&npy, member->array);
     if (!status)
-        status = clr_zip_add(zip, name.data, (clr_span){npy.header.data, npy.header.length},
-                             (clr_span){npy.data, npy.bytes});
+        status = clr_zip_add(zip, name.data, (clr_text_span){npy.header.data, npy.header.length},
+                             (clr_text_span){npy.data, npy.bytes});
     clr_text_free(&name);
     free_image(&npy);
     return status;
@@ -107,7 +107,8 @@ static claret_status copy_member(clr_zip_writer *zip, const claret_file *old, si
     const clr_zip_member *member = &old->zip.members[index];
     char *name = clr_strndup(member->full_name.at, member->full_name.length), *bytes = NULL;
     claret_status status = name ? clr_file_member(&bytes, old, index) : CLARET_ERROR_MEMORY;
-    if (!status) status = clr_zip_add(zip, name, (clr_span){0}, (clr_span){bytes, member->size});
+    if (!status)
+        status = clr_zip_add(zip, name, (clr_text_span){0}, (clr_text_span){bytes, member->size});
     free(bytes);
     free(name);
     return status;

@@ -21,7 +21,7 @@ static claret_status link_plainly(cl_program *id, char **log, const linking *l, 
     cl_program ids[MOST_OBJECTS];
     memcpy(ids, l->ids, l->objects.count * sizeof(cl_program));
     if (replacement) ids[replaced] = replacement;
-    return clr_link(id, log, &l->compiler, ids, l->objects.count, NULL);
+    return clr_link_objects(id, log, &l->compiler, ids, l->objects.count, NULL);
 }
 
 /* The source that defines the kernel is among those that mention it. */
@@ -53,7 +53,8 @@ static claret_status make(clr_build *build, const void *details)
     free(build->log);
     build->id = NULL;
     build->log = NULL;
-    return clr_link(&build->id, &build->log, &l->compiler, l->ids, l->objects.count, l->flags);
+    return clr_link_objects(&build->id, &build->log, &l->compiler, l->ids, l->objects.count,
+                            l->flags);
 }
 
 static claret_status check_objects(claret_programs objects)

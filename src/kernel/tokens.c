@@ -50,12 +50,12 @@ static const char *skip_token(const char *at)
     return at + 1;
 }
 
-claret_status clr_tokens_read(clr_tokens *tokens, const char *text)
+claret_status clr_c_tokens_read(clr_c_tokens *tokens, const char *text)
 {
-    static const clr_token empty = {.start = "", .starts_line = true};
-    *tokens = (clr_tokens){0};
+    static const clr_c_token empty = {.start = "", .starts_line = true};
+    *tokens = (clr_c_tokens){0};
     size_t count = MARGIN, capacity = 0;
-    clr_token token = empty;
+    clr_c_token token = empty;
     for (const char *at = text;; token.starts_line = false) {
         CLR_TRY(clr_reserve(&tokens->storage, &capacity, count + MARGIN, sizeof token));
         token.start = skip_space(at, &token.starts_line);
@@ -72,13 +72,13 @@ claret_status clr_tokens_read(clr_tokens *tokens, const char *text)
     return CLARET_OK;
 }
 
-void clr_tokens_free(clr_tokens *tokens)
+void clr_c_tokens_free(clr_c_tokens *tokens)
 {
     free(tokens->storage);
-    *tokens = (clr_tokens){0};
+    *tokens = (clr_c_tokens){0};
 }
 
-bool clr_token_in(const clr_token *token, const char *words)
+bool clr_c_token_in(const clr_c_token *token, const char *words)
 {
     for (size_t length; *words; words += length + (words[length] != '\0')) {
         length = strcspn(words, " ");
@@ -87,22 +87,22 @@ bool clr_token_in(const clr_token *token, const char *words)
     return false;
 }
 
-bool clr_token_is_name(const clr_token *token)
+bool clr_c_token_is_name(const clr_c_token *token)
 {
     return clr_is_identifier(token->start, token->length);
 }
 
-bool clr_tokens_equal(const clr_token *a, const clr_token *b)
+bool clr_c_tokens_equal(const clr_c_token *a, const clr_c_token *b)
 {
     return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
 }
 
-int clr_token_nesting(const clr_token *token)
+int clr_c_token_nesting(const clr_c_token *token)
 {
-    return (int)clr_token_in(token, "( [ {") - (int)clr_token_in(token, ") ] }");
+    return (int)clr_c_token_in(token, "( [ {") - (int)clr_c_token_in(token, ") ] }");
 }
 
-bool clr_token_assigns(const clr_token *token)
+bool clr_c_token_assigns(const clr_c_token *token)
 {
-    return clr_token_in(token, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
+    return clr_c_token_in(token, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 }

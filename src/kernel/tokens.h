@@ -4,30 +4,30 @@
 
 #include "base/error.h"
 
-typedef struct clr_token {
+typedef struct clr_c_token {
     const char *start; /* in the text that was read */
     size_t length;
     bool in_directive, starts_line;
-} clr_token;
+} clr_c_token;
 
 /* A few empty tokens lie before the first and after the last, so neighbours need no check. */
-typedef struct clr_tokens {
-    clr_token *first, *end;
-    clr_token *storage;
-} clr_tokens;
+typedef struct clr_c_tokens {
+    clr_c_token *first, *end;
+    clr_c_token *storage;
+} clr_c_tokens;
 
-/* Needs clr_tokens_free after a failure too. */
-CLARET_MUST_USE claret_status clr_tokens_read(clr_tokens *tokens, const char *text);
-void clr_tokens_free(clr_tokens *tokens);
+/* Needs clr_c_tokens_free after a failure too. */
+CLARET_MUST_USE claret_status clr_c_tokens_read(clr_c_tokens *tokens, const char *text);
+void clr_c_tokens_free(clr_c_tokens *tokens);
 
 /* `words` are separated by spaces. */
-bool clr_token_in(const clr_token *token, const char *words);
-bool clr_token_is_name(const clr_token *token);
-bool clr_tokens_equal(const clr_token *a, const clr_token *b);
+bool clr_c_token_in(const clr_c_token *token, const char *words);
+bool clr_c_token_is_name(const clr_c_token *token);
+bool clr_c_tokens_equal(const clr_c_token *a, const clr_c_token *b);
 
 /* 1 for an opening bracket of any kind, -1 for a closing one, or 0. */
-int clr_token_nesting(const clr_token *token);
+int clr_c_token_nesting(const clr_c_token *token);
 /* Whether it changes the operand before it. */
-bool clr_token_assigns(const clr_token *token);
+bool clr_c_token_assigns(const clr_c_token *token);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 
 /* A block's share of the budget. It lasts until the driver really frees the block. */
 struct clr_charge {
-    clr_job job; /* to free shared memory, which a driver's callback may not */
+    clr_worker_task job; /* to free shared memory, which a driver's callback may not */
     claret_device *device;
     size_t bytes;
     bool needs_pages, counts_use; /* the second: under a cgroup */
@@ -46,7 +46,7 @@ static void end_charge(clr_charge *charge)
     free(charge);
 }
 
-static void end_charge_as_job(clr_job *job)
+static void end_charge_as_job(clr_worker_task *job)
 {
     end_charge((clr_charge *)job);
 }

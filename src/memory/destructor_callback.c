@@ -4,13 +4,13 @@
 #include "runtime/worker.h"
 
 typedef struct clr_farewell {
-    clr_job job;
+    clr_worker_task job;
     claret_free_callback *callback;
     void *user;
     struct clr_farewell *next;
 } clr_farewell;
 
-static void run_farewell(clr_job *job)
+static void run_farewell(clr_worker_task *job)
 {
     clr_farewell *farewell = (clr_farewell *)job;
     farewell->callback(farewell->user);

@@ -6,19 +6,19 @@
 
 /* The source defines element(PREQUEL_PARAMETERS, outputs...), and gets the expression's results
  * from prequel(PREQUEL_ARGUMENTS, results...). */
-typedef struct clr_sequel {
+typedef struct clr_epilogue {
     const char *name; /* for profiles; it stands for the source in the kernel's key */
     const char *source;
     const char *definitions; /* optional; they come before the source */
     const clr_pointer *pointers;
     size_t pointer_count;
 
-    /* Set by clr_sequel_follow. */
+    /* Set by clr_epilogue_follow. */
     const clr_elements *prequel;
     clr_snippet snippet;
-} clr_sequel;
+} clr_epilogue;
 
 /* The result lasts as long as both arguments. The prequel has no pointers and no position. */
-clr_elements clr_sequel_follow(clr_sequel *sequel, const clr_elements *prequel);
+clr_elements clr_epilogue_follow(clr_epilogue *epilogue, const clr_elements *prequel);
 
 #endif

@@ -1,4 +1,4 @@
-/* A sequel for the reducer in extremes.cl: one value is its own least and greatest. */
+/* A epilogue for the reducer in extremes.cl: one value is its own least and greatest. */
 
 INLINE void element(PREQUEL_PARAMETERS, Total *totals)
 {

@@ -1,5 +1,5 @@
-/* A sequel that turns values into bins, given Edge and the rising edges. The expression gives each
- * value, the number of bins, a guess at the bin if GUESSED, and the weight if WITH_WEIGHT. */
+/* A epilogue that turns values into bins, given Edge and the rising edges. The expression gives
+ * each value, the number of bins, a guess at the bin if GUESSED, and the weight if WITH_WEIGHT. */
 
 #if GUESSED
 #define GUESS_ARGUMENT , guesses

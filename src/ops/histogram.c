@@ -115,12 +115,12 @@ static claret_status find_bins_and_add(claret_queue *queue, const clr_elements *
              claret_dtype_c_name(t->edges->dtype), claret_dtype_c_name(t->sums->dtype), t->guessed,
              t->weights != NULL);
     clr_pointer edges = clr_pointer_to(t->edges, false);
-    clr_sequel sequel = {.name = "find_bins",
-                         .source = clr_find_bins_cl,
-                         .definitions = definitions,
-                         .pointers = &edges,
-                         .pointer_count = 1};
-    clr_elements bins = clr_sequel_follow(&sequel, values);
+    clr_epilogue epilogue = {.name = "find_bins",
+                             .source = clr_find_bins_cl,
+                             .definitions = definitions,
+                             .pointers = &edges,
+                             .pointer_count = 1};
+    clr_elements bins = clr_epilogue_follow(&epilogue, values);
     return add_to_bins(queue, &bins, user);
 }
 

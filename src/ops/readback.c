@@ -69,9 +69,9 @@ static void write_extremes(clr_text *source, const void *result)
 static claret_status reduce_to_extremes(claret_queue *queue, const clr_elements *values, void *user)
 {
     const claret_array *result = user;
-    clr_sequel sequel = {.name = "extremes", .source = clr_extremes_start_cl};
-    clr_elements totals = clr_sequel_follow(&sequel, values);
-    clr_hash key = clr_hash_string((clr_hash){.low = (uint64_t)result->dtype}, sequel.name);
+    clr_epilogue epilogue = {.name = "extremes", .source = clr_extremes_start_cl};
+    clr_elements totals = clr_epilogue_follow(&epilogue, values);
+    clr_hash key = clr_hash_string((clr_hash){.low = (uint64_t)result->dtype}, epilogue.name);
     clr_reducer reducer = {.code = {.key = key, .write = write_extremes, .details = result},
                            .total_bytes = (int64_t)claret_array_bytes(result)};
     claret_dtype pair;

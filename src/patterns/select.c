@@ -101,7 +101,7 @@ claret_status clr_select(claret_array **out, int64_t *count, claret_queue *queue
     if (!clr_shape_count(job->elements.shape))
         return clr_array_allocate(out, queue, s.dtype, CLARET_SHAPE(0), NULL);
 
-    clr_table table;
+    clr_operand_table table;
     CLR_TRY(clr_skeleton_consume(&s.skeleton, &table, queue, &job->elements,
                                  (claret_dtype[]){CLARET_BOOL, job->dtype, 0}, true));
     const char *type = clr_storage_type(s.dtype);

@@ -65,9 +65,9 @@ claret_status clr_skeleton_start(clr_skeleton *skeleton, claret_queue *queue,
     return clr_tuning_for(&skeleton->tuning, queue->device);
 }
 
-claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_table *table, claret_queue *queue,
-                                   const clr_elements *elements, const claret_dtype *results,
-                                   bool in_c_order)
+claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_operand_table *table,
+                                   claret_queue *queue, const clr_elements *elements,
+                                   const claret_dtype *results, bool in_c_order)
 {
     size_t inputs = clr_list_inputs(table->operands, &table->position, elements), count = inputs;
     CLR_TRY(clr_skeleton_start(skeleton, queue, elements->snippet, table->operands, inputs));

@@ -110,14 +110,14 @@ CLARET_MUST_USE claret_status clr_skeleton_start(clr_skeleton *skeleton, claret_
                                                  const clr_operand *operands, size_t input_count);
 
 /* The operands of a pattern that does not store its snippet's outputs. */
-typedef struct clr_table {
+typedef struct clr_operand_table {
     clr_operand operands[CLR_MOST_OPERANDS];
     clr_layout position, results[2];
-} clr_table;
+} clr_operand_table;
 
 /* Starts such a pattern, with loops over all the elements: in C order, or else as they lie in
  * memory. `results` are the dtypes of the outputs, up to a 0. */
-CLARET_MUST_USE claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_table *table,
+CLARET_MUST_USE claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_operand_table *table,
                                                    claret_queue *queue,
                                                    const clr_elements *elements,
                                                    const claret_dtype *results, bool in_c_order);

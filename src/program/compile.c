@@ -146,8 +146,8 @@ claret_status clr_compile(cl_program *id, char **log, const clr_compiler *compil
     return status;
 }
 
-claret_status clr_link(cl_program *id, char **log, const clr_compiler *compiler,
-                       const cl_program *objects, size_t count, const char *options)
+claret_status clr_link_objects(cl_program *id, char **log, const clr_compiler *compiler,
+                               const cl_program *objects, size_t count, const char *options)
 {
     clr_compilation compilation;
     CLR_TRY(clr_compilation_begin(&compilation, compiler));

@@ -13,9 +13,10 @@ typedef struct clr_compiler {
 /* With each of these, the caller releases `*id` and frees `*log` after a failure too. */
 CLARET_MUST_USE claret_status clr_compile(cl_program *id, char **log, const clr_compiler *compiler,
                                           const char *text, const char *options, bool object);
-CLARET_MUST_USE claret_status clr_link(cl_program *id, char **log, const clr_compiler *compiler,
-                                       const cl_program *objects, size_t count,
-                                       const char *options);
+CLARET_MUST_USE claret_status clr_link_objects(cl_program *id, char **log,
+                                               const clr_compiler *compiler,
+                                               const cl_program *objects, size_t count,
+                                               const char *options);
 CLARET_MUST_USE claret_status clr_compile_spirv(cl_program *id, char **log,
                                                 const clr_compiler *compiler, clr_bytes module,
                                                 const char *options);

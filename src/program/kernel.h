@@ -9,9 +9,9 @@
 enum { CLR_REMEMBERED_ARGUMENTS = 32, CLR_REMEMBERED_VARIANTS = 16 };
 
 /* What the driver holds for one parameter. All zeros is not known. */
-typedef struct clr_setting {
+typedef struct clr_bound_argument {
     uint64_t size, bits;
-} clr_setting;
+} clr_bound_argument;
 
 typedef struct clr_kernel {
     clr_cached cached;
@@ -19,7 +19,7 @@ typedef struct clr_kernel {
     clr_build *build;
     atomic_bool lent; /* the caller has `id`, and may set arguments too */
     /* These are under the submit lock. */
-    clr_setting settings[CLR_REMEMBERED_ARGUMENTS];
+    clr_bound_argument settings[CLR_REMEMBERED_ARGUMENTS];
     uint64_t variants[CLR_REMEMBERED_VARIANTS]; /* a ring of those launched; see launch.c */
     size_t variant_count;
     char name[];

@@ -25,35 +25,35 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const clr_argument *
 }
 
 /* A driver may give a freed handle's address to a new object, so handles are never compared. */
-static clr_setting setting_of(const clr_argument *argument)
+static clr_bound_argument setting_of(const clr_argument *argument)
 {
     static _Atomic uint64_t last_serial;
     if (argument->buffer) {
         claret_buffer *given = argument->as_sub_buffer ? argument->buffer : argument->buffer->root;
         if (!given->serial) given->serial = ++last_serial;
-        return (clr_setting){UINT64_MAX, given->serial};
+        return (clr_bound_argument){UINT64_MAX, given->serial};
     }
-    if (!argument->value) return (clr_setting){argument->size, 0};
+    if (!argument->value) return (clr_bound_argument){argument->size, 0};
     uint32_t narrow;
     uint64_t wide;
     if (argument->size == sizeof narrow) {
         memcpy(&narrow, argument->value, sizeof narrow);
-        return (clr_setting){sizeof narrow, narrow};
+        return (clr_bound_argument){sizeof narrow, narrow};
     }
-    if (argument->size != sizeof wide || argument->is_sampler) return (clr_setting){0};
+    if (argument->size != sizeof wide || argument->is_sampler) return (clr_bound_argument){0};
     memcpy(&wide, argument->value, sizeof wide);
-    return (clr_setting){sizeof wide, wide};
+    return (clr_bound_argument){sizeof wide, wide};
 }
 
 static cl_int set_changed_arguments(clr_kernel *kernel, const clr_launch *launch)
 {
     size_t remembered = kernel->lent ? 0 : CLR_REMEMBERED_ARGUMENTS;
     for (cl_uint i = 0; i < launch->argument_count; i++) {
-        clr_setting unknown = {0}, *held = i < remembered ? &kernel->settings[i] : &unknown;
-        clr_setting wanted = setting_of(&launch->arguments[i]);
+        clr_bound_argument unknown = {0}, *held = i < remembered ? &kernel->settings[i] : &unknown;
+        clr_bound_argument wanted = setting_of(&launch->arguments[i]);
         if (wanted.size && wanted.size == held->size && wanted.bits == held->bits) continue;
         cl_int code = set_argument(kernel->id, i, &launch->arguments[i]);
-        *held = code ? (clr_setting){0} : wanted;
+        *held = code ? (clr_bound_argument){0} : wanted;
         if (code) return code;
     }
     return CL_SUCCESS;
@@ -121,7 +121,7 @@ static cl_sampler sampler_of(const clr_argument *argument)
 }
 
 typedef struct kept_handles {
-    clr_job job;
+    clr_worker_task job;
     size_t count;
     struct {
         cl_sampler sampler;
@@ -129,7 +129,7 @@ typedef struct kept_handles {
     } ids[]; /* for each argument; either or both are NULL */
 } kept_handles;
 
-static void release_handles(clr_job *job)
+static void release_handles(clr_worker_task *job)
 {
     kept_handles *kept = (kept_handles *)job;
     for (size_t i = 0; i < kept->count; i++) {

@@ -85,7 +85,7 @@ static cl_int run_probe(cl_uint *answers, size_t bytes, cl_program program,
     return code;
 }
 
-static void take_answers(clr_type *types, size_t count, const cl_uint *answers)
+static void take_answers(clr_parameter_type *types, size_t count, const cl_uint *answers)
 {
     for (size_t i = 0; i < count; i++) {
         size_t which = answers[2 * i];
@@ -95,8 +95,8 @@ static void take_answers(clr_type *types, size_t count, const cl_uint *answers)
     }
 }
 
-static claret_status probe_together(clr_type *types, size_t count, const clr_compiler *compiler,
-                                    const clr_rebuilder *rebuilder)
+static claret_status probe_together(clr_parameter_type *types, size_t count,
+                                    const clr_compiler *compiler, const clr_rebuilder *rebuilder)
 {
     clr_text probe = {0};
     write_matcher(&probe, &compiler->device->capabilities);
@@ -123,8 +123,8 @@ static claret_status probe_together(clr_type *types, size_t count, const clr_com
 }
 
 /* An incomplete struct must not hide the rest. */
-static claret_status probe_by_halves(clr_type *types, size_t count, const clr_compiler *compiler,
-                                     const clr_rebuilder *rebuilder)
+static claret_status probe_by_halves(clr_parameter_type *types, size_t count,
+                                     const clr_compiler *compiler, const clr_rebuilder *rebuilder)
 {
     claret_status status = probe_together(types, count, compiler, rebuilder);
     if (status != CLARET_ERROR_BUILD) return status;
@@ -133,7 +133,7 @@ static claret_status probe_by_halves(clr_type *types, size_t count, const clr_co
     return probe_by_halves(types + count / 2, count - count / 2, compiler, rebuilder);
 }
 
-static size_t find_spelling(const clr_type *types, size_t count, const char *spelling)
+static size_t find_spelling(const clr_parameter_type *types, size_t count, const char *spelling)
 {
     size_t i = 0;
     while (i < count && strcmp(types[i].spelling, spelling) != 0)
@@ -142,11 +142,11 @@ static size_t find_spelling(const clr_type *types, size_t count, const char *spe
 }
 
 /* Asks once for each spelling, since each one that fails costs builds of its own. */
-static claret_status resolve_in_one_source(clr_type *types, size_t count,
+static claret_status resolve_in_one_source(clr_parameter_type *types, size_t count,
                                            const clr_compiler *compiler,
                                            const clr_rebuilder *rebuilder)
 {
-    clr_type *distinct = clr_alloc_zeroed(count, sizeof *distinct);
+    clr_parameter_type *distinct = clr_alloc_zeroed(count, sizeof *distinct);
     if (!distinct) return CLARET_ERROR_MEMORY;
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
@@ -161,8 +161,8 @@ static claret_status resolve_in_one_source(clr_type *types, size_t count,
     return status;
 }
 
-claret_status clr_types_resolve(clr_type *types, size_t count, const clr_compiler *compiler,
-                                const clr_rebuilder *rebuilder)
+claret_status clr_types_resolve(clr_parameter_type *types, size_t count,
+                                const clr_compiler *compiler, const clr_rebuilder *rebuilder)
 {
     clr_error_detail earlier;
     clr_error_save(&earlier);

@@ -20,7 +20,7 @@ typedef struct reader {
     size_t kernel_count, kernel_capacity;
     parameter *parameters;
     size_t parameter_count, parameter_capacity;
-    clr_type *types; /* one for each parameter */
+    clr_parameter_type *types; /* one for each parameter */
 } reader;
 
 static int compare_names(const void *a, const void *b)
@@ -135,11 +135,11 @@ static claret_status read_kernels(reader *r, cl_program id)
         clr_cl.ReleaseKernel(kernel);
         CLR_TRY(status);
     }
-    r->types = clr_alloc_zeroed(r->parameter_count, sizeof(clr_type));
+    r->types = clr_alloc_zeroed(r->parameter_count, sizeof(clr_parameter_type));
     if (!r->types) return CLARET_ERROR_MEMORY;
     for (size_t i = 0; i < r->parameter_count; i++) {
         const parameter *p = &r->parameters[i];
-        clr_type *type = &r->types[i];
+        clr_parameter_type *type = &r->types[i];
         type->kernel = p->kernel;
         type->builtin = clr_builtin_type(p->spelling, &type->bytes);
         if (is_raw_handle(p->type))
@@ -165,7 +165,7 @@ static void spare_the_probe(reader *r)
 {
     for (size_t i = 0; i < r->parameter_count; i++) {
         parameter *p = &r->parameters[i];
-        clr_type *type = &r->types[i];
+        clr_parameter_type *type = &r->types[i];
         if (!type->spelling) continue;
         bool is_value = p->kind == CLARET_PARAMETER_VALUE;
         if (is_value) type->builtin = as_in_stdint(p->type, &type->bytes);
@@ -181,7 +181,7 @@ static void write_signatures(clr_text *text, const reader *r)
         clr_text_printf(text, "K\t%s\n", r->kernels[k]);
         for (; i < r->parameter_count && r->parameters[i].kernel == r->kernels[k]; i++) {
             const parameter *p = &r->parameters[i];
-            const clr_type *type = &r->types[i];
+            const clr_parameter_type *type = &r->types[i];
             bool names_the_pointer = strcmp(p->type, p->spelling) != 0;
             clr_text_printf(text, "P\t%d\t%d\t%s\t%zu\t%s\t%s\n", (int)p->kind, p->writes,
                             type->builtin ? type->builtin : "-", type->bytes,

@@ -24,19 +24,19 @@ CLARET_MUST_USE claret_status clr_signatures_read(char **out, cl_program id,
                                                   const clr_compiler *compiler,
                                                   const clr_rebuilder *rebuilder);
 
-typedef struct clr_type {
+typedef struct clr_parameter_type {
     const char *spelling; /* a type expression of OpenCL C */
     const char *kernel;   /* that uses it */
     const char *builtin;  /* what it is a typedef of, or NULL */
     size_t bytes;         /* 0 while it is not known */
-} clr_type;
+} clr_parameter_type;
 
 /* The built-in scalar or vector type of that name, as a lasting string, and its size; or NULL. */
 const char *clr_builtin_type(const char *name, size_t *bytes);
 
 /* Asks the compiler what the types are, which it alone can tell through macros and typedefs. Those
  * that it cannot tell stay unknown. */
-CLARET_MUST_USE claret_status clr_types_resolve(clr_type *types, size_t count,
+CLARET_MUST_USE claret_status clr_types_resolve(clr_parameter_type *types, size_t count,
                                                 const clr_compiler *compiler,
                                                 const clr_rebuilder *rebuilder);
 

@@ -5,14 +5,14 @@
 #include <utlist.h>
 
 struct clr_callback {
-    clr_job job;
+    clr_worker_task job;
     claret_event *event; /* owned once the job is posted */
     claret_event_callback *function;
     void *user;
     clr_callback *prev, *next;
 };
 
-static void run_callback(clr_job *job)
+static void run_callback(clr_worker_task *job)
 {
     clr_callback *callback = (clr_callback *)job;
     claret_event *event = callback->event;

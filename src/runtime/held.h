@@ -23,7 +23,7 @@ typedef struct clr_held_access {
 } clr_held_access;
 
 struct clr_held {
-    clr_job job; /* for its host part */
+    clr_worker_task job; /* for its host part */
     clr_command command;
     bool owns_details;
     claret_queue *queue;

@@ -47,7 +47,7 @@ static void retire(turn *t, clr_held *held, clr_phase phase)
     t->done = held;
 }
 
-static void run_host_part(clr_job *job);
+static void run_host_part(clr_worker_task *job);
 
 static void start(turn *t, clr_held *held)
 {
@@ -60,7 +60,7 @@ static void start(turn *t, clr_held *held)
         clr_cl.Flush(held->queue->timeline->id); /* the caller's own flush came too early */
     }
     if (held->command.host) {
-        held->job = (clr_job){.run = run_host_part, .after = id};
+        held->job = (clr_worker_task){.run = run_host_part, .after = id};
         if (held->command.wait)
             event->host_turn = held;
         else
@@ -140,7 +140,7 @@ static void end_host_part(clr_held *held)
     end_turn(&t);
 }
 
-static void run_host_part(clr_job *job)
+static void run_host_part(clr_worker_task *job)
 {
     clr_held *held = (clr_held *)job;
     clr_running_here = held->event;

@@ -34,11 +34,11 @@ claret_status claret_event_fail(claret_event *event, claret_status status, const
 }
 
 typedef struct watch {
-    clr_job job;
+    clr_worker_task job;
     claret_event *event;
 } watch;
 
-static void end_wrapped(clr_job *job)
+static void end_wrapped(clr_worker_task *job)
 {
     claret_event *event = ((watch *)job)->event;
     static const char action[] = "wait for a wrapped event";

@@ -16,7 +16,7 @@ static const double PAUSE = 2, PATIENCE_AT_EXIT = 0.5;
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t look, work, never;
-    clr_job *arrived, *ready; /* those with an event to watch; those that can run */
+    clr_worker_task *arrived, *ready; /* those with an event to watch; those that can run */
     void (*alarm)(void);
     double alarm_time;
     bool has_watcher, news;
@@ -76,7 +76,7 @@ static void *run_jobs(void *unused)
     is_runner = true;
     pthread_mutex_lock(&worker.lock);
     for (bool woken = true; woken || worker.ready || worker.runners == 1;) {
-        clr_job *job = worker.ready;
+        clr_worker_task *job = worker.ready;
         if (!job) {
             worker.idle++;
             woken = nap(&worker.work, worker.runners > 1 ? RETIRE_AFTER : 3600);
@@ -138,9 +138,9 @@ static void CL_CALLBACK on_driver_news(cl_event event, cl_int status, void *unus
 }
 
 /* Calls the driver, so it runs without the lock. Returns the jobs whose events have ended. */
-static clr_job *sift(clr_job **watched, clr_job *arrived)
+static clr_worker_task *sift(clr_worker_task **watched, clr_worker_task *arrived)
 {
-    clr_job *ended = NULL, *job, *next;
+    clr_worker_task *ended = NULL, *job, *next;
     DL_FOREACH (arrived, job)
         clr_cl.SetEventCallback(job->after, CL_COMPLETE, on_driver_news, NULL);
     DL_CONCAT(*watched, arrived);
@@ -164,14 +164,14 @@ static void ring_if_due(void)
 
 static void *watch_events(void *unused)
 {
-    clr_job *watched = NULL;
+    clr_worker_task *watched = NULL;
     pthread_mutex_lock(&worker.lock);
     for (double pause = SHORTEST_NAP;;) {
-        clr_job *arrived = worker.arrived;
+        clr_worker_task *arrived = worker.arrived;
         worker.arrived = NULL;
         worker.news = false;
         begin_step();
-        clr_job *ended = sift(&watched, arrived);
+        clr_worker_task *ended = sift(&watched, arrived);
         end_step();
         pause = arrived || ended ? SHORTEST_NAP : CLR_MIN(pause * 1.5, LONGEST_NAP);
         DL_CONCAT(worker.ready, ended);
@@ -217,7 +217,7 @@ claret_status clr_worker_start(void)
                               "out of host memory or threads: cannot start a thread");
 }
 
-void clr_worker_post(clr_job *job)
+void clr_worker_post(clr_worker_task *job)
 {
     pthread_mutex_lock(&worker.lock);
     if (job->after) {

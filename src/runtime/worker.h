@@ -7,16 +7,16 @@
 
 #include <pthread.h>
 
-typedef struct clr_job {
-    void (*run)(struct clr_job *self);
+typedef struct clr_worker_task {
+    void (*run)(struct clr_worker_task *self);
     cl_event after; /* optional; its queue has been flushed, and the job's owner keeps it alive */
-    struct clr_job *prev, *next;
-} clr_job;
+    struct clr_worker_task *prev, *next;
+} clr_worker_task;
 
 /* Starts the threads, so that posting cannot fail. */
 CLARET_MUST_USE claret_status clr_worker_start(void);
 /* Takes only a lock of its own, so it may be called under others and from a driver's callback. */
-void clr_worker_post(clr_job *job);
+void clr_worker_post(clr_worker_task *job);
 bool clr_on_worker_thread(void);
 
 /* The one alarm: calls a brief function once, after a delay, on the thread that watches events.

@@ -66,7 +66,7 @@ static bool keeps_all_rows(const clr_token *name)
     return clr_token_is(name + 2, ":") && IS_AMONG(name + 3, ",", "]");
 }
 
-static claret_status add_flows(clr_step *step, const clr_link *target, const clr_token *at)
+static claret_status add_flows(clr_plan_step *step, const clr_link *target, const clr_token *at)
 {
     const clr_token *range_end = at; /* of the latest arange or linspace, where a size makes rows */
     while (!clr_ends_statement(at)) {
@@ -92,7 +92,7 @@ static claret_status add_flows(clr_step *step, const clr_link *target, const clr
 }
 
 /* In `a, b = b, a` each name is taken to get the rows of both. */
-static claret_status read_statement(clr_step *step, const clr_token *start)
+static claret_status read_statement(clr_plan_step *step, const clr_token *start)
 {
     const clr_token *sign = clr_find_assignment(start);
     for (const clr_token *at = start; sign && at < sign; at += 2) {
@@ -103,7 +103,7 @@ static claret_status read_statement(clr_step *step, const clr_token *start)
     return CLARET_OK;
 }
 
-claret_status clr_step_find_flows(clr_step *step)
+claret_status clr_step_find_flows(clr_plan_step *step)
 {
     clr_tokens tokens = {0};
     claret_status status = clr_tokenize(&tokens, step->text, &(const char *){NULL});
@@ -114,7 +114,7 @@ claret_status clr_step_find_flows(clr_step *step)
     return status;
 }
 
-void clr_step_trace_rows(clr_step *step)
+void clr_step_trace_rows(clr_plan_step *step)
 {
     for (size_t i = 0; i < step->arg_count; i++)
         step->links[i].rows = clr_link_rows(&step->links[i]);

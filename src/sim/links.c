@@ -24,7 +24,7 @@ static bool spells(span name, const char *text)
     return strlen(text) == name.length && memcmp(text, name.text, name.length) == 0;
 }
 
-static claret_status add_link(clr_link **out, clr_step *step, span name)
+static claret_status add_link(clr_link **out, clr_plan_step *step, span name)
 {
     CLR_TRY(clr_reserve(&step->links, &step->link_capacity, step->link_count + 1, sizeof **out));
     *out = &step->links[step->link_count++];
@@ -91,7 +91,7 @@ static span given_name(const claret_step_options *options, size_t index)
 
 claret_status clr_check_all_linked(const clr_step_draft *draft)
 {
-    const clr_step *step = draft->step;
+    const clr_plan_step *step = draft->step;
     for (size_t i = 0; i < draft->options.args.count + draft->options.bind.count; i++) {
         span name = given_name(&draft->options, i);
         size_t at = 0;
@@ -107,7 +107,7 @@ claret_status clr_check_all_linked(const clr_step_draft *draft)
     return CLARET_OK;
 }
 
-clr_link *clr_step_link(const clr_step *step, const char *name, size_t length)
+clr_link *clr_step_link(const clr_plan_step *step, const char *name, size_t length)
 {
     for (size_t i = 0; i < step->arg_count; i++)
         if (spells((span){name, length}, step->links[i].name)) return &step->links[i];

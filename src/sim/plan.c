@@ -41,13 +41,13 @@ size_t claret_plan_step_count(const claret_plan *plan)
     return plan ? plan->count : 0;
 }
 
-static claret_status check_step(clr_step *step, clr_pass *pass)
+static claret_status check_step(clr_plan_step *step, clr_pass *pass)
 {
     claret_status status = step->kind->check(step, pass);
     return pass->is_unsure && status == CLARET_ERROR_NAME ? CLARET_OK : status;
 }
 
-static claret_status run_step(clr_step *step, clr_pass *pass)
+static claret_status run_step(clr_plan_step *step, clr_pass *pass)
 {
     if (!pass->workspace->queue->recorder) return step->kind->run(step, pass);
     const char *outer = clr_profile_label;
@@ -58,7 +58,7 @@ static claret_status run_step(clr_step *step, clr_pass *pass)
 }
 
 /* A text finds a name undefined once it no longer has a value for each row. */
-static void explain_names(const clr_step *step)
+static void explain_names(const clr_plan_step *step)
 {
     for (size_t i = 0; i < step->arg_count; i++) {
         const clr_slot *slot = step->links[i].slot;
@@ -72,7 +72,7 @@ claret_status clr_plan_walk(claret_plan *plan, clr_pass *pass)
     plan->is_running = true;
     claret_status status = clr_wait_poll(&pass->wait);
     for (size_t i = 0; i < plan->count && !status; i++) {
-        clr_step *step = plan->steps[i];
+        clr_plan_step *step = plan->steps[i];
         status = pass->promised ? check_step(step, pass) : run_step(step, pass);
         if (status == CLARET_ERROR_NAME && step->text) explain_names(step);
         if (status) clr_error_prefix("step %zu (%s): ", i + 1, step->name);

@@ -37,8 +37,8 @@ typedef struct clr_pass {
     clr_wait wait;
 } clr_pass;
 
-typedef struct clr_step clr_step;
-typedef claret_status clr_step_action(clr_step *step, clr_pass *pass);
+typedef struct clr_plan_step clr_plan_step;
+typedef claret_status clr_step_action(clr_plan_step *step, clr_pass *pass);
 
 /* The options that only some steps take. */
 enum {
@@ -52,13 +52,13 @@ enum {
     CLR_NEEDS_TABLE = 128
 };
 
-typedef struct clr_step_kind {
+typedef struct clr_plan_step_kind {
     unsigned takes;
     clr_step_action *check, *run;
-} clr_step_kind;
+} clr_plan_step_kind;
 
-struct clr_step {
-    const clr_step_kind *kind;
+struct clr_plan_step {
+    const clr_plan_step_kind *kind;
     char *name, *text;
     clr_slot *table, *result;
     clr_link *links; /* the first `arg_count` are the arguments */
@@ -88,7 +88,7 @@ struct clr_step {
 struct claret_plan {
     clr_refs refs;
     claret_workspace *workspace;
-    clr_step **steps;
+    clr_plan_step **steps;
     size_t count, capacity;
     bool is_checked, is_running;
 };
@@ -103,19 +103,19 @@ CLARET_MUST_USE claret_status clr_plan_walk(claret_plan *plan, clr_pass *pass);
 /* A step that is being made. */
 typedef struct clr_step_draft {
     claret_plan *plan;
-    clr_step *step;
+    clr_plan_step *step;
     claret_step_options options;
 } clr_step_draft;
 
 /* After a failure too, the draft is to be finished. */
 CLARET_MUST_USE claret_status clr_step_start(clr_step_draft *draft, claret_plan *plan,
-                                             const clr_step_kind *kind, const char *name,
+                                             const clr_plan_step_kind *kind, const char *name,
                                              const claret_step_options *options);
 /* Adds the step to the plan, unless `status` or this fails. */
 claret_status clr_step_finish(clr_step_draft *draft, claret_status status);
-void clr_step_free(clr_step *step);
+void clr_step_free(clr_plan_step *step);
 /* NULL for a step without one. */
-CLARET_MUST_USE claret_status clr_step_table(claret_table **out, const clr_step *step);
+CLARET_MUST_USE claret_status clr_step_table(claret_table **out, const clr_plan_step *step);
 
 /* links.c */
 
@@ -128,7 +128,7 @@ CLARET_MUST_USE claret_status clr_link_extra(clr_step_draft *draft, const char *
 /* Refuses what the options give for a name that the step does not have. */
 CLARET_MUST_USE claret_status clr_check_all_linked(const clr_step_draft *draft);
 /* The argument of that name, or NULL. */
-clr_link *clr_step_link(const clr_step *step, const char *name, size_t length);
+clr_link *clr_step_link(const clr_plan_step *step, const char *name, size_t length);
 void clr_link_free(clr_link *link);
 /* Says why the link leads nowhere. */
 claret_status clr_fail_link(const clr_link *link);
@@ -162,9 +162,9 @@ static inline claret_table *clr_link_rows(clr_link *link)
 
 /* flows.c */
 
-CLARET_MUST_USE claret_status clr_step_find_flows(clr_step *step);
+CLARET_MUST_USE claret_status clr_step_find_flows(clr_plan_step *step);
 /* Sets each link's `rows`, as they will be once the text has run. */
-void clr_step_trace_rows(clr_step *step);
+void clr_step_trace_rows(clr_plan_step *step);
 
 /* step_texts.c */
 
@@ -172,6 +172,7 @@ void clr_step_trace_rows(clr_step *step);
 CLARET_MUST_USE claret_status clr_step_take_text(clr_step_draft *draft, const char *text);
 /* The text's value; in a check a placeholder, or of kind CLARET_VALUE_NONE when that is not known.
  */
-CLARET_MUST_USE claret_status clr_step_number(claret_value *out, clr_step *step, clr_pass *pass);
+CLARET_MUST_USE claret_status clr_step_number(claret_value *out, clr_plan_step *step,
+                                              clr_pass *pass);
 
 #endif

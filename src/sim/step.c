@@ -67,24 +67,25 @@ static size_t length_as_name(const char *text)
     return length;
 }
 
-claret_status clr_step_start(clr_step_draft *draft, claret_plan *plan, const clr_step_kind *kind,
-                             const char *name, const claret_step_options *options)
+claret_status clr_step_start(clr_step_draft *draft, claret_plan *plan,
+                             const clr_plan_step_kind *kind, const char *name,
+                             const claret_step_options *options)
 {
     *draft = (clr_step_draft){.plan = plan};
     CLR_REQUIRE(plan);
     if (plan->is_running) return clr_fail(CLARET_ERROR_VALUE, "a running plan cannot be changed");
     const claret_step_options *given = &draft->options;
     CLR_TRY(clr_options_read(&draft->options, sizeof *given, options));
-    clr_step *step = draft->step = clr_alloc(sizeof *step);
+    clr_plan_step *step = draft->step = clr_alloc(sizeof *step);
     if (!step) return CLARET_ERROR_MEMORY;
     name += strspn(name, " \t\r\n");
-    *step = (clr_step){.kind = kind,
-                       .name = given->name ? clr_strndup(given->name, strlen(given->name))
-                                           : clr_strndup(name, length_as_name(name)),
-                       .round_up = given->round_up,
-                       .keep_order = given->keep_order,
-                       .descending = given->descending,
-                       .key_bits = given->key_bits};
+    *step = (clr_plan_step){.kind = kind,
+                            .name = given->name ? clr_strndup(given->name, strlen(given->name))
+                                                : clr_strndup(name, length_as_name(name)),
+                            .round_up = given->round_up,
+                            .keep_order = given->keep_order,
+                            .descending = given->descending,
+                            .key_bits = given->key_bits};
     if (!step->name) return CLARET_ERROR_MEMORY;
     CLR_TRY(check_applies(given, kind->takes));
     CLR_TRY(check_names(given, plan->workspace->queue));
@@ -95,12 +96,13 @@ claret_status clr_step_start(clr_step_draft *draft, claret_plan *plan, const clr
 claret_status clr_step_finish(clr_step_draft *draft, claret_status status)
 {
     claret_plan *plan = draft->plan;
-    clr_step *step = draft->step;
+    clr_plan_step *step = draft->step;
     if (!status) status = clr_check_all_linked(draft);
     if (!status && !(step->args = clr_alloc_zeroed(step->arg_count + 1, sizeof(claret_arg))))
         status = CLARET_ERROR_MEMORY;
     if (!status)
-        status = clr_reserve(&plan->steps, &plan->capacity, plan->count + 1, sizeof(clr_step *));
+        status =
+            clr_reserve(&plan->steps, &plan->capacity, plan->count + 1, sizeof(clr_plan_step *));
     if (status) {
         if (step && step->name) clr_error_prefix("step %zu (%s): ", plan->count + 1, step->name);
         clr_step_free(step);
@@ -112,7 +114,7 @@ claret_status clr_step_finish(clr_step_draft *draft, claret_status status)
     return CLARET_OK;
 }
 
-void clr_step_free(clr_step *step)
+void clr_step_free(clr_plan_step *step)
 {
     if (!step) return;
     for (size_t i = 0; i < step->link_count; i++)
@@ -129,7 +131,7 @@ void clr_step_free(clr_step *step)
     free(step);
 }
 
-claret_status clr_step_table(claret_table **out, const clr_step *step)
+claret_status clr_step_table(claret_table **out, const clr_plan_step *step)
 {
     *out = step->table ? step->table->table : NULL;
     if (*out || !step->table) return CLARET_OK;

@@ -7,7 +7,7 @@
 #include <claret/ranges.h>
 #include <claret/transfer.h>
 
-static bool has_default(const clr_step *step, size_t index)
+static bool has_default(const clr_plan_step *step, size_t index)
 {
     const clr_link *link = &step->links[index];
     if (!step->kernel || link->is_renamed || (link->slot && link->slot->follower)) return false;
@@ -17,7 +17,7 @@ static bool has_default(const clr_step *step, size_t index)
     return found;
 }
 
-static claret_status find_arguments(clr_step *step, const clr_pass *pass)
+static claret_status find_arguments(clr_plan_step *step, const clr_pass *pass)
 {
     for (size_t i = 0; i < step->arg_count; i++) {
         CLR_TRY(clr_link_foresee(&step->args[i].value, &step->links[i], pass));
@@ -29,7 +29,7 @@ static claret_status find_arguments(clr_step *step, const clr_pass *pass)
     return CLARET_OK;
 }
 
-static claret_status check_arguments(clr_step *step, const clr_pass *pass)
+static claret_status check_arguments(clr_plan_step *step, const clr_pass *pass)
 {
     CLR_TRY(find_arguments(step, pass));
     for (size_t i = 0; i < step->arg_count; i++) {
@@ -60,7 +60,7 @@ static claret_status find_extent(int64_t *out, clr_link *link, const clr_pass *p
     }
 }
 
-static claret_status find_sizes(claret_launch_options *out, int64_t *extents, clr_step *step,
+static claret_status find_sizes(claret_launch_options *out, int64_t *extents, clr_plan_step *step,
                                 const clr_pass *pass)
 {
     claret_table *table;
@@ -79,20 +79,20 @@ static claret_status find_sizes(claret_launch_options *out, int64_t *extents, cl
     return CLARET_OK;
 }
 
-static clr_default_size rows_of(const clr_step *step)
+static clr_default_size rows_of(const clr_plan_step *step)
 {
     if (!step->table) return (clr_default_size){0};
     return (clr_default_size){step->table->name, step->table->table->columns.length};
 }
 
 /* Whether a parameter is indexed by the work-item's id, or by a pattern's i. */
-static bool is_by_item(const clr_step *step, const clr_item_uses *uses, size_t index)
+static bool is_by_item(const clr_plan_step *step, const clr_item_uses *uses, size_t index)
 {
     return uses ? uses->is_indexed_by_id[index]
                 : clr_pattern_uses_of(step->pattern, index) & CLR_USED_AT_I;
 }
 
-static bool writes_workspace_array(clr_step *step, size_t index)
+static bool writes_workspace_array(clr_plan_step *step, size_t index)
 {
     clr_link *link = &step->links[index];
     bool writes = step->kernel ? step->kernel->parameters.items[index].writes
@@ -102,7 +102,7 @@ static bool writes_workspace_array(clr_step *step, size_t index)
 }
 
 /* What a call writes at the same index as a table's rows follows those rows from now on. */
-static claret_status follow_rows(clr_step *step)
+static claret_status follow_rows(clr_plan_step *step)
 {
     size_t first = 0;
     while (first < step->arg_count && !writes_workspace_array(step, first))
@@ -119,13 +119,13 @@ static claret_status follow_rows(clr_step *step)
     return CLARET_OK;
 }
 
-static claret_status check_kernel(clr_step *step, clr_pass *pass)
+static claret_status check_kernel(clr_plan_step *step, clr_pass *pass)
 {
     CLR_TRY(check_arguments(step, pass));
     return find_sizes(&(claret_launch_options){0}, (int64_t[3]){0}, step, pass);
 }
 
-static claret_status run_kernel(clr_step *step, clr_pass *pass)
+static claret_status run_kernel(clr_plan_step *step, clr_pass *pass)
 {
     claret_launch_options options;
     int64_t extents[3];
@@ -139,7 +139,7 @@ static claret_status run_kernel(clr_step *step, clr_pass *pass)
 
 static claret_status take_sizes(clr_step_draft *draft)
 {
-    clr_step *step = draft->step;
+    clr_plan_step *step = draft->step;
     claret_shape local = draft->options.local;
     for (const char *at = draft->options.global; at; step->global_dims++) {
         size_t length = strcspn(at, ",");
@@ -159,7 +159,7 @@ static claret_status take_sizes(clr_step_draft *draft)
 
 static claret_status take_kernel(clr_step_draft *draft, claret_kernel *kernel)
 {
-    clr_step *step = draft->step;
+    clr_plan_step *step = draft->step;
     const claret_queue *queue = draft->plan->workspace->queue;
     if (kernel->program->context != queue->context || kernel->program->device != queue->device)
         return clr_fail(CLARET_ERROR_VALUE,
@@ -175,15 +175,15 @@ static claret_status take_kernel(clr_step_draft *draft, claret_kernel *kernel)
 claret_status claret_plan_add_kernel(claret_plan *plan, claret_kernel *kernel,
                                      const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_GLOBAL | CLR_TAKES_GROUPS,
-                                       check_kernel, run_kernel};
+    static const clr_plan_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_GLOBAL | CLR_TAKES_GROUPS,
+                                            check_kernel, run_kernel};
     CLR_REQUIRE(kernel);
     clr_step_draft draft;
     claret_status status = clr_step_start(&draft, plan, &kind, kernel->info.name, options);
     return clr_step_finish(&draft, status ? status : take_kernel(&draft, kernel));
 }
 
-static claret_status find_bins(claret_array **out, clr_step *step, const clr_pass *pass)
+static claret_status find_bins(claret_array **out, clr_plan_step *step, const clr_pass *pass)
 {
     clr_link *link = &step->links[step->arg_count + step->global_dims];
     claret_value bins;
@@ -196,8 +196,8 @@ static claret_status find_bins(claret_array **out, clr_step *step, const clr_pas
 }
 
 /* Takes over the total, which was made by a call that returned `status`. */
-static claret_status deliver(const clr_step *step, const clr_pass *pass, claret_array *const *total,
-                             claret_status status)
+static claret_status deliver(const clr_plan_step *step, const clr_pass *pass,
+                             claret_array *const *total, claret_status status)
 {
     CLR_TRY(status);
     claret_dtype dtype = (*total)->dtype;
@@ -216,7 +216,7 @@ static claret_status deliver(const clr_step *step, const clr_pass *pass, claret_
     return status;
 }
 
-static claret_status check_pattern(clr_step *step, clr_pass *pass)
+static claret_status check_pattern(clr_plan_step *step, clr_pass *pass)
 {
     const claret_pattern_info *info = claret_pattern_describe(step->pattern);
     CLR_TRY(clr_step_table(&(claret_table *){NULL}, step));
@@ -230,7 +230,7 @@ static claret_status check_pattern(clr_step *step, clr_pass *pass)
         claret_empty(&array, pass->workspace->queue, info->dtype, CLARET_SHAPE_0D, NULL));
 }
 
-static claret_status sort_table(clr_work *work, const clr_step *step, claret_table *table,
+static claret_status sort_table(clr_work *work, const clr_plan_step *step, claret_table *table,
                                 const claret_pattern_options *options)
 {
     claret_array *rows, *order;
@@ -244,7 +244,7 @@ static claret_status sort_table(clr_work *work, const clr_step *step, claret_tab
 }
 
 /* Leaves `*length` negative where the pattern is to take it from its first array. */
-static claret_status find_length(int64_t *length, clr_step *step, const clr_pass *pass)
+static claret_status find_length(int64_t *length, clr_plan_step *step, const clr_pass *pass)
 {
     if (step->global_dims) {
         CLR_TRY(find_extent(length, &step->links[step->arg_count], pass));
@@ -265,7 +265,7 @@ static claret_status find_length(int64_t *length, clr_step *step, const clr_pass
     return CLARET_OK;
 }
 
-static claret_status run_pattern(clr_step *step, clr_pass *pass)
+static claret_status run_pattern(clr_plan_step *step, clr_pass *pass)
 {
     claret_table *table;
     CLR_TRY(clr_step_table(&table, step));
@@ -322,7 +322,7 @@ claret_status claret_plan_add_pattern(claret_plan *plan, claret_pattern *pattern
     {                                                                                              \
         CLR_TAKES_NAMES | (more), check_pattern, run_pattern                                       \
     }
-    static const clr_step_kind kinds[] = {
+    static const clr_plan_step_kind kinds[] = {
         [CLARET_PATTERN_MAP] = TAKING(CLR_TAKES_GLOBAL),
         [CLARET_PATTERN_REDUCE] = TAKING(CLR_TAKES_GLOBAL | CLR_TAKES_RESULT),
         [CLARET_PATTERN_SCAN] = TAKING(CLR_TAKES_GLOBAL),

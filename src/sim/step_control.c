@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-static claret_status bin(clr_step *step, clr_pass *pass)
+static claret_status bin(clr_plan_step *step, clr_pass *pass)
 {
     claret_table *table;
     CLR_TRY(clr_step_table(&table, step));
@@ -20,18 +20,18 @@ static claret_status bin(clr_step *step, clr_pass *pass)
 
 claret_status claret_plan_add_bin(claret_plan *plan, const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_KEEP_ORDER | CLR_NEEDS_TABLE, bin, bin};
+    static const clr_plan_step_kind kind = {CLR_TAKES_KEEP_ORDER | CLR_NEEDS_TABLE, bin, bin};
     clr_step_draft draft;
     return clr_step_finish(&draft, clr_step_start(&draft, plan, &kind, "bin", options));
 }
 
-static claret_status check_host(clr_step *step, clr_pass *pass)
+static claret_status check_host(clr_plan_step *step, clr_pass *pass)
 {
     (void)pass;
     return clr_step_table(&(claret_table *){NULL}, step);
 }
 
-static claret_status run_host(clr_step *step, clr_pass *pass)
+static claret_status run_host(clr_plan_step *step, clr_pass *pass)
 {
     claret_queue *queue = pass->workspace->queue;
     CLR_TRY(claret_queue_flush(queue)); /* so that the device works meanwhile */
@@ -48,7 +48,7 @@ static claret_status run_host(clr_step *step, clr_pass *pass)
 claret_status claret_plan_add_host(claret_plan *plan, claret_step_function *function, void *user,
                                    const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_USER, check_host, run_host};
+    static const clr_plan_step_kind kind = {CLR_TAKES_USER, check_host, run_host};
     CLR_REQUIRE(function);
     clr_step_draft draft;
     claret_status status = clr_step_start(&draft, plan, &kind, "host function", options);
@@ -59,12 +59,12 @@ claret_status claret_plan_add_host(claret_plan *plan, claret_step_function *func
     return clr_step_finish(&draft, status);
 }
 
-static claret_status count_iterations(const clr_step *step, const clr_pass *pass, int64_t done)
+static claret_status count_iterations(const clr_plan_step *step, const clr_pass *pass, int64_t done)
 {
     return step->result ? clr_pass_set(pass, step->result, claret_value_int(done)) : CLARET_OK;
 }
 
-static claret_status test_convergence(bool *converged, clr_step *step, clr_pass *pass)
+static claret_status test_convergence(bool *converged, clr_plan_step *step, clr_pass *pass)
 {
     claret_value answer;
     claret_status status = clr_step_number(&answer, step, pass);
@@ -80,7 +80,8 @@ static claret_status fail_depth(void)
     return clr_fail(CLARET_ERROR_LIMIT, "groups may nest %d deep", CLR_DEEPEST_GROUP);
 }
 
-static claret_status iterate(bool *converged, clr_step *step, clr_pass *pass, int64_t iteration)
+static claret_status iterate(bool *converged, clr_plan_step *step, clr_pass *pass,
+                             int64_t iteration)
 {
     if (pass->depth == CLR_DEEPEST_GROUP) return fail_depth();
     pass->depth++;
@@ -93,13 +94,13 @@ static claret_status iterate(bool *converged, clr_step *step, clr_pass *pass, in
                                                   : CLARET_OK;
 }
 
-static claret_status check_group(clr_step *step, clr_pass *pass)
+static claret_status check_group(clr_plan_step *step, clr_pass *pass)
 {
     CLR_TRY(count_iterations(step, pass, 1));
     return iterate(&(bool){false}, step, pass, step->least);
 }
 
-static claret_status run_group(clr_step *step, clr_pass *pass)
+static claret_status run_group(clr_plan_step *step, clr_pass *pass)
 {
     if (!pass->wait.check) pass->wait = clr_wait_begin();
     CLR_TRY(count_iterations(step, pass, 0));
@@ -126,7 +127,7 @@ static claret_status take_group(clr_step_draft *draft, claret_plan *body,
                                 const claret_group_options *options)
 {
     enum { USUAL_MOST = 1000 };
-    clr_step *step = draft->step;
+    clr_plan_step *step = draft->step;
     if (body->workspace != draft->plan->workspace)
         return clr_fail(CLARET_ERROR_VALUE, "its steps are on another workspace");
     CLR_TRY(check_nesting(draft->plan, body, 1));
@@ -148,7 +149,7 @@ static claret_status take_group(clr_step_draft *draft, claret_plan *body,
 claret_status claret_plan_add_group(claret_plan *plan, claret_plan *body,
                                     const claret_group_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_RESULT, check_group, run_group};
+    static const clr_plan_step_kind kind = {CLR_TAKES_RESULT, check_group, run_group};
     CLR_REQUIRE(body);
     claret_group_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));

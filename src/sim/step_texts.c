@@ -9,7 +9,7 @@
 
 claret_status clr_step_take_text(clr_step_draft *draft, const char *text)
 {
-    clr_step *step = draft->step;
+    clr_plan_step *step = draft->step;
     if (!(step->text = clr_strndup(text, strlen(text)))) return CLARET_ERROR_MEMORY;
     clr_tokens names;
     claret_status status = clr_list_variables(&names, text);
@@ -22,7 +22,7 @@ claret_status clr_step_take_text(clr_step_draft *draft, const char *text)
     return status;
 }
 
-static claret_status find_scope(claret_args *out, clr_step *step, const clr_pass *pass)
+static claret_status find_scope(claret_args *out, clr_plan_step *step, const clr_pass *pass)
 {
     CLR_TRY(clr_step_table(&(claret_table *){NULL}, step));
     *out = (claret_args){0, step->args};
@@ -38,7 +38,7 @@ static claret_status find_scope(claret_args *out, clr_step *step, const clr_pass
 
 /* Where the outputs of one run of a text go. */
 typedef struct delivery {
-    clr_step *step;
+    clr_plan_step *step;
     clr_pass *pass;
     claret_args scope;
     claret_bundle *targets;   /* the arrays that are stored in; other outputs rename */
@@ -73,7 +73,7 @@ static claret_status keep_and_refuse(claret_bundle *outputs, void *user)
 }
 
 /* The outputs, with nothing computed. They are NULL after a failure that other data might mend. */
-static claret_status rehearse(claret_bundle **out, clr_step *step, clr_pass *pass,
+static claret_status rehearse(claret_bundle **out, clr_plan_step *step, clr_pass *pass,
                               clr_assignment_rule *rule)
 {
     *out = NULL;
@@ -88,7 +88,7 @@ static claret_status rehearse(claret_bundle **out, clr_step *step, clr_pass *pas
     return CLARET_OK;
 }
 
-static claret_status check_key(clr_step *step, clr_pass *pass)
+static claret_status check_key(clr_plan_step *step, clr_pass *pass)
 {
     claret_bundle *outputs;
     CLR_TRY(rehearse(&outputs, step, pass, NULL));
@@ -96,7 +96,7 @@ static claret_status check_key(clr_step *step, clr_pass *pass)
     return CLARET_OK;
 }
 
-static claret_status check_condition(clr_step *step, clr_pass *pass)
+static claret_status check_condition(clr_plan_step *step, clr_pass *pass)
 {
     claret_bundle *outputs;
     CLR_TRY(rehearse(&outputs, step, pass, NULL));
@@ -106,7 +106,7 @@ static claret_status check_condition(clr_step *step, clr_pass *pass)
     return status;
 }
 
-claret_status clr_step_number(claret_value *out, clr_step *step, clr_pass *pass)
+claret_status clr_step_number(claret_value *out, clr_plan_step *step, clr_pass *pass)
 {
     *out = (claret_value){0};
     claret_array *array = NULL;
@@ -127,7 +127,7 @@ claret_status clr_step_number(claret_value *out, clr_step *step, clr_pass *pass)
     return status;
 }
 
-static claret_status reduce(clr_step *step, clr_pass *pass)
+static claret_status reduce(clr_plan_step *step, clr_pass *pass)
 {
     claret_value number;
     CLR_TRY(clr_step_number(&number, step, pass));
@@ -223,7 +223,7 @@ static claret_status evaluate(claret_bundle **outputs, delivery *d)
     return *outputs ? choose_targets(*outputs, d) : CLARET_OK;
 }
 
-static claret_status assign(clr_step *step, clr_pass *pass)
+static claret_status assign(clr_plan_step *step, clr_pass *pass)
 {
     delivery d = {.step = step, .pass = pass};
     CLR_TRY(claret_bundle_create(&d.targets));
@@ -241,7 +241,7 @@ static claret_status assign(clr_step *step, clr_pass *pass)
     return status;
 }
 
-static claret_status sort(clr_step *step, clr_pass *pass)
+static claret_status sort(clr_plan_step *step, clr_pass *pass)
 {
     claret_args scope;
     CLR_TRY(find_scope(&scope, step, pass));
@@ -251,14 +251,14 @@ static claret_status sort(clr_step *step, clr_pass *pass)
                                              .key_bits = step->key_bits));
 }
 
-static claret_status remove_rows(clr_step *step, clr_pass *pass)
+static claret_status remove_rows(clr_plan_step *step, clr_pass *pass)
 {
     claret_args scope;
     CLR_TRY(find_scope(&scope, step, pass));
     return clr_particles_remove(NULL, step->table->table, step->text, scope);
 }
 
-static claret_status add_text(claret_plan *plan, const clr_step_kind *kind, const char *text,
+static claret_status add_text(claret_plan *plan, const clr_plan_step_kind *kind, const char *text,
                               const char *result, const claret_step_options *options)
 {
     CLR_REQUIRE(text);
@@ -274,14 +274,14 @@ static claret_status add_text(claret_plan *plan, const clr_step_kind *kind, cons
 claret_status claret_plan_add_eval(claret_plan *plan, const char *text,
                                    const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES, assign, assign};
+    static const clr_plan_step_kind kind = {CLR_TAKES_NAMES, assign, assign};
     return add_text(plan, &kind, text, NULL, options);
 }
 
 claret_status claret_plan_add_reduce(claret_plan *plan, const char *result, const char *text,
                                      const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES, reduce, reduce};
+    static const clr_plan_step_kind kind = {CLR_TAKES_NAMES, reduce, reduce};
     CLR_TRY(clr_check_name(result, "result"));
     return add_text(plan, &kind, text, result, options);
 }
@@ -289,15 +289,15 @@ claret_status claret_plan_add_reduce(claret_plan *plan, const char *result, cons
 claret_status claret_plan_add_sort(claret_plan *plan, const char *key,
                                    const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_SORTING | CLR_NEEDS_TABLE,
-                                       check_key, sort};
+    static const clr_plan_step_kind kind = {CLR_TAKES_NAMES | CLR_TAKES_SORTING | CLR_NEEDS_TABLE,
+                                            check_key, sort};
     return add_text(plan, &kind, key, NULL, options);
 }
 
 claret_status claret_plan_add_remove(claret_plan *plan, const char *condition,
                                      const claret_step_options *options)
 {
-    static const clr_step_kind kind = {CLR_TAKES_NAMES | CLR_NEEDS_TABLE, check_condition,
-                                       remove_rows};
+    static const clr_plan_step_kind kind = {CLR_TAKES_NAMES | CLR_NEEDS_TABLE, check_condition,
+                                            remove_rows};
     return add_text(plan, &kind, condition, NULL, options);
 }

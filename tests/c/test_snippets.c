@@ -8,18 +8,18 @@ enum { COUNT = 100 };
  * is loaded, stored or both, and - for none. */
 static string roles_of(claret_pattern *pattern, claret_args args)
 {
-    clr_call call;
-    clr_job job;
+    clr_pattern_call call;
+    clr_pattern_job job;
     int64_t length = claret_array_size(args.items->value.as.array);
-    OK(clr_call_start(&call, pattern, CLARET_PATTERN_MAP, NULL, args,
-                      CLARET_OPTIONS(claret_pattern_options, .length = &length)));
-    OK(clr_call_end(&call, clr_job_plan(&job, &call, CLR_JOB_MAP, false, false)));
+    OK(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_MAP, NULL, args,
+                              CLARET_OPTIONS(claret_pattern_options, .length = &length)));
+    OK(clr_pattern_call_end(&call, clr_pattern_job_plan(&job, &call, CLR_JOB_MAP, false, false)));
     string letters = {{0}};
     for (size_t i = 0; i < args.count; i++) {
         const clr_role *role = &job.instance.form.roles[i];
         letters.text[i] = role->kind == CLR_UNUSED ? '-' : "pP"[role->writes];
         if (role->kind != CLR_AS_VALUE) continue;
-        const clr_slot *slot = &job.instance.form.values[role->number];
+        const clr_lane_value *slot = &job.instance.form.values[role->number];
         letters.text[i] = "?rwb"[slot->loaded + 2 * slot->stored];
     }
     return letters;

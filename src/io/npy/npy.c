@@ -15,38 +15,38 @@ static const char kind_letters[] = {[CLARET_KIND_BOOL] = 'b',
 
 /* The header is a Python literal; these take their token from the front of what is left of it. */
 
-static claret_status expected(const clr_span *in, const char *what)
+static claret_status expected(const clr_text_span *in, const char *what)
 {
     return clr_fail(CLARET_ERROR_FORMAT, "the .npy header is damaged: expected %s before '%s'",
-                    what, clr_excerpt_of(clr_span_trim(*in)).text);
+                    what, clr_excerpt_of(clr_text_span_trim(*in)).text);
 }
 
-static bool next_is(clr_span *in, const char *token)
+static bool next_is(clr_text_span *in, const char *token)
 {
     while (in->length && *in->at && strchr(" \t\r\n", *in->at))
-        *in = clr_span_after(*in, 1);
-    return clr_span_starts(*in, token);
+        *in = clr_text_span_after(*in, 1);
+    return clr_text_span_starts(*in, token);
 }
 
-static bool take(clr_span *in, const char *token)
+static bool take(clr_text_span *in, const char *token)
 {
     if (!next_is(in, token)) return false;
-    *in = clr_span_after(*in, strlen(token));
+    *in = clr_text_span_after(*in, strlen(token));
     return true;
 }
 
-static claret_status require(clr_span *in, const char *token)
+static claret_status require(clr_text_span *in, const char *token)
 {
     return take(in, token) ? CLARET_OK : expected(in, token);
 }
 
 /* After an item of a list, which may end with a comma. */
-static claret_status take_comma(clr_span *in, const char *closer)
+static claret_status take_comma(clr_text_span *in, const char *closer)
 {
     return take(in, ",") || next_is(in, closer) ? CLARET_OK : expected(in, closer);
 }
 
-static claret_status take_string(clr_span *in, clr_span *string)
+static claret_status take_string(clr_text_span *in, clr_text_span *string)
 {
     take(in, "u"); /* Python 2 */
     if (!next_is(in, "'") && !next_is(in, "\"")) return expected(in, "a string");
@@ -54,15 +54,15 @@ static claret_status take_string(clr_span *in, clr_span *string)
     while (end < in->length && in->at[end] != *in->at)
         end += 1 + (in->at[end] == '\\');
     if (end >= in->length) return expected(in, "a closed string");
-    *string = (clr_span){in->at + 1, end - 1};
-    *in = clr_span_after(*in, end + 1);
+    *string = (clr_text_span){in->at + 1, end - 1};
+    *in = clr_text_span_after(*in, end + 1);
     return CLARET_OK;
 }
 
-static claret_status take_count(clr_span *in, int64_t *count)
+static claret_status take_count(clr_text_span *in, int64_t *count)
 {
     if (!next_is(in, "") || !in->length || !clr_is_digit(*in->at)) return expected(in, "a length");
-    for (*count = 0; in->length && clr_is_digit(*in->at); *in = clr_span_after(*in, 1))
+    for (*count = 0; in->length && clr_is_digit(*in->at); *in = clr_text_span_after(*in, 1))
         if (__builtin_mul_overflow(*count, 10, count) ||
             __builtin_add_overflow(*count, *in->at - '0', count))
             return expected(in, "a length under 2^63");
@@ -76,7 +76,7 @@ static claret_status refuse_size(void)
 }
 
 /* Sets the shape and count. */
-static claret_status take_shape(clr_span *in, clr_npy *npy)
+static claret_status take_shape(clr_text_span *in, clr_npy *npy)
 {
     CLR_TRY(require(in, "("));
     npy->count = 1;
@@ -92,7 +92,7 @@ static claret_status take_shape(clr_span *in, clr_npy *npy)
     return CLARET_OK;
 }
 
-static claret_status refuse_type(clr_span code)
+static claret_status refuse_type(clr_text_span code)
 {
     if (memchr(code.at, 'O', code.length))
         return clr_fail(CLARET_ERROR_TYPE,
@@ -105,14 +105,14 @@ static claret_status refuse_type(clr_span code)
 }
 
 /* Such as "<f8". Padding, such as "|V3", has a size and no dtype. */
-static claret_status read_type_code(clr_record *record, clr_span code, bool padding)
+static claret_status read_type_code(clr_record *record, clr_text_span code, bool padding)
 {
-    clr_span rest = code;
+    clr_text_span rest = code;
     record->swapped = take(&rest, ">");
     if (!record->swapped && !take(&rest, "<") && !take(&rest, "|")) take(&rest, "=");
     if (!rest.length) return refuse_type(code);
     char letter = *rest.at;
-    rest = clr_span_after(rest, 1);
+    rest = clr_text_span_after(rest, 1);
     int64_t size;
     if (take_count(&rest, &size) || rest.length) return refuse_type(code);
     record->size = (size_t)size;
@@ -128,12 +128,12 @@ typedef struct nesting {
     clr_struct_tally *structs;
 } nesting;
 
-static claret_status take_type(clr_span *in, clr_record *record, nesting within);
+static claret_status take_type(clr_text_span *in, clr_record *record, nesting within);
 
 /* A name, or (title, name). */
-static claret_status take_field_name(clr_span *in, clr_record *field)
+static claret_status take_field_name(clr_text_span *in, clr_record *field)
 {
-    clr_span name;
+    clr_text_span name;
     bool titled = take(in, "(");
     if (titled) {
         CLR_TRY(take_string(in, &name));
@@ -149,7 +149,7 @@ static claret_status take_field_name(clr_span *in, clr_record *field)
 }
 
 /* (name, type) or (name, type, shape); a shape of several dimensions is flattened. */
-static claret_status take_field(clr_span *in, clr_record *field, nesting within)
+static claret_status take_field(clr_text_span *in, clr_record *field, nesting within)
 {
     CLR_TRY(require(in, "("));
     CLR_TRY(take_field_name(in, field));
@@ -167,7 +167,7 @@ static claret_status take_field(clr_span *in, clr_record *field, nesting within)
     return require(in, ")");
 }
 
-static claret_status take_fields(clr_span *in, clr_record *record, nesting within)
+static claret_status take_fields(clr_text_span *in, clr_record *record, nesting within)
 {
     while (!take(in, "]")) {
         CLR_TRY(clr_reserve(&record->fields, &record->field_capacity, record->field_count + 1,
@@ -185,12 +185,12 @@ static claret_status take_fields(clr_span *in, clr_record *record, nesting withi
     return clr_record_register(record, within.structs);
 }
 
-static claret_status take_type(clr_span *in, clr_record *record, nesting within)
+static claret_status take_type(clr_text_span *in, clr_record *record, nesting within)
 {
     if (within.depth > DEEPEST)
         return clr_fail(CLARET_ERROR_LIMIT, "its dtype nests more than %d deep", DEEPEST);
     if (take(in, "[")) return take_fields(in, record, (nesting){within.depth + 1, within.structs});
-    clr_span code;
+    clr_text_span code;
     CLR_TRY(take_string(in, &code));
     return read_type_code(record, code, record->name && !*record->name);
 }
@@ -198,13 +198,13 @@ static claret_status take_type(clr_span *in, clr_record *record, nesting within)
 enum { DESCR, FORTRAN_ORDER, SHAPE, KEYS };
 static const char *const keys[KEYS] = {"descr", "fortran_order", "shape"};
 
-static claret_status take_entry(clr_span *in, clr_npy *npy, bool seen[KEYS],
+static claret_status take_entry(clr_text_span *in, clr_npy *npy, bool seen[KEYS],
                                 clr_struct_tally *structs)
 {
-    clr_span start = *in, name;
+    clr_text_span start = *in, name;
     CLR_TRY(take_string(in, &name));
     size_t key = 0;
-    while (key < KEYS && (seen[key] || !clr_span_among(name, keys[key])))
+    while (key < KEYS && (seen[key] || !clr_text_span_among(name, keys[key])))
         key++;
     if (key == KEYS) return expected(&start, "descr, fortran_order or shape, once each,");
     seen[key] = true;
@@ -215,7 +215,7 @@ static claret_status take_entry(clr_span *in, clr_npy *npy, bool seen[KEYS],
     return npy->fortran_order || take(in, "False") ? CLARET_OK : expected(in, "True or False");
 }
 
-static claret_status take_header(clr_span *in, clr_npy *npy, clr_struct_tally *structs)
+static claret_status take_header(clr_text_span *in, clr_npy *npy, clr_struct_tally *structs)
 {
     bool seen[KEYS] = {false};
     CLR_TRY(require(in, "{"));
@@ -238,9 +238,9 @@ static claret_status refuse_cut_header(void)
     return clr_fail(CLARET_ERROR_FORMAT, "the file is cut off within its .npy header");
 }
 
-claret_status clr_npy_header_bytes(size_t *bytes, clr_span start)
+claret_status clr_npy_header_bytes(size_t *bytes, clr_text_span start)
 {
-    if (!clr_span_starts(start, CLR_NPY_MAGIC))
+    if (!clr_text_span_starts(start, CLR_NPY_MAGIC))
         return clr_fail(CLARET_ERROR_FORMAT, "it does not start as an .npy file does");
     if (start.length < CLR_NPY_PREFIX) return refuse_cut_header();
     const unsigned char *at = (const unsigned char *)start.at;
@@ -258,14 +258,14 @@ claret_status clr_npy_header_bytes(size_t *bytes, clr_span start)
     return CLARET_OK;
 }
 
-claret_status clr_npy_parse(clr_npy *npy, clr_span start, uint64_t file_bytes,
+claret_status clr_npy_parse(clr_npy *npy, clr_text_span start, uint64_t file_bytes,
                             clr_struct_tally *structs)
 {
     *npy = (clr_npy){0};
     CLR_TRY(clr_npy_header_bytes(&npy->header_bytes, start));
     if (start.length < npy->header_bytes) return refuse_cut_header();
     start.length = npy->header_bytes;
-    clr_span in = clr_span_after(start, LENGTH_AT + length_bytes(start.at[VERSION_AT]));
+    clr_text_span in = clr_text_span_after(start, LENGTH_AT + length_bytes(start.at[VERSION_AT]));
     CLR_TRY(take_header(&in, npy, structs));
     uint64_t needed, present = file_bytes - npy->header_bytes;
     if (__builtin_mul_overflow(npy->count, npy->record.size, &needed)) return refuse_size();

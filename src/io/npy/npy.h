@@ -21,9 +21,9 @@ typedef struct clr_npy {
 } clr_npy;
 
 /* Where the data starts, from the file's first bytes. */
-CLARET_MUST_USE claret_status clr_npy_header_bytes(size_t *bytes, clr_span start);
+CLARET_MUST_USE claret_status clr_npy_header_bytes(size_t *bytes, clr_text_span start);
 /* `start` holds at least the header. Free the record, also after a failure. */
-CLARET_MUST_USE claret_status clr_npy_parse(clr_npy *npy, clr_span start, uint64_t file_bytes,
+CLARET_MUST_USE claret_status clr_npy_parse(clr_npy *npy, clr_text_span start, uint64_t file_bytes,
                                             clr_struct_tally *structs);
 
 /* Appends a header, for elements packed by clr_dtype_pack. */

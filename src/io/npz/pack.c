@@ -34,19 +34,20 @@ claret_status clr_zip_start(clr_zip_writer *zip, clr_output *out, bool compress)
     return zip->handle ? CLARET_OK : clr_fail_errno("write", out->file.path);
 }
 
-static bool write_span(const clr_zip_writer *zip, clr_span bytes)
+static bool write_span(const clr_zip_writer *zip, clr_text_span bytes)
 {
     while (bytes.length) {
         size_t count = CLR_MIN(bytes.length, CLR_OUTPUT_STEP);
         if (!clr_output_goes_on(zip->out) ||
             zipWriteInFileInZip(zip->handle, bytes.at, (unsigned)count))
             return false;
-        bytes = clr_span_after(bytes, count);
+        bytes = clr_text_span_after(bytes, count);
     }
     return true;
 }
 
-claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_span head, clr_span body)
+claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_text_span head,
+                          clr_text_span body)
 {
     if (strlen(name) > UINT16_MAX)
         return clr_fail(CLARET_ERROR_LIMIT, "a name in an archive has at most %d bytes",

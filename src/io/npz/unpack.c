@@ -14,7 +14,7 @@ enum { ZIP64_EXTRA = 1, ENCRYPTED = 1, STORED = 0 };
 enum { DEFLATE_BEST_RATIO = 1032 };
 
 /* A little-endian number, which the caller knows to be within the record. */
-static uint64_t number_at(clr_span record, size_t offset, size_t size)
+static uint64_t number_at(clr_text_span record, size_t offset, size_t size)
 {
     uint64_t value = 0;
     while (size--)
@@ -23,12 +23,12 @@ static uint64_t number_at(clr_span record, size_t offset, size_t size)
 }
 
 /* Gives all from `offset` on, if that starts with the signature and has at least `size` bytes. */
-static bool record_at(clr_span *record, clr_span bytes, uint64_t offset, const char *signature,
-                      size_t size)
+static bool record_at(clr_text_span *record, clr_text_span bytes, uint64_t offset,
+                      const char *signature, size_t size)
 {
     if (offset > bytes.length || size > bytes.length - offset) return false;
-    *record = clr_span_after(bytes, offset);
-    return clr_span_starts(*record, signature);
+    *record = clr_text_span_after(bytes, offset);
+    return clr_text_span_starts(*record, signature);
 }
 
 static claret_status refuse_directory(void)
@@ -36,15 +36,15 @@ static claret_status refuse_directory(void)
     return clr_fail(CLARET_ERROR_FORMAT, "the zip archive is cut off, or its directory is damaged");
 }
 
-bool clr_is_zip(clr_span bytes)
+bool clr_is_zip(clr_text_span bytes)
 {
-    return clr_span_starts(bytes, "PK\3\4") || clr_span_starts(bytes, "PK\5\6");
+    return clr_text_span_starts(bytes, "PK\3\4") || clr_text_span_starts(bytes, "PK\5\6");
 }
 
 /* The end record comes last, but for a comment whose length it states. */
-static claret_status find_directory(clr_span *directory, clr_span bytes)
+static claret_status find_directory(clr_text_span *directory, clr_text_span bytes)
 {
-    clr_span end, locator;
+    clr_text_span end, locator;
     size_t at;
     for (size_t comment = 0;; comment++) {
         if (comment > UINT16_MAX || END_BYTES + comment > bytes.length) return refuse_directory();
@@ -61,12 +61,12 @@ static claret_status find_directory(clr_span *directory, clr_span bytes)
         offset = number_at(end, 48, 8);
     }
     if (offset > at || size != at - offset) return refuse_directory();
-    *directory = (clr_span){bytes.at + offset, size};
+    *directory = (clr_text_span){bytes.at + offset, size};
     return CLARET_OK;
 }
 
 /* Each number that did not fit 32 bits is in an extra field, in this order. */
-static void widen(clr_zip_member *member, clr_span extras)
+static void widen(clr_zip_member *member, clr_text_span extras)
 {
     uint64_t *numbers[] = {&member->size, &member->packed_size, &member->offset};
     while (extras.length >= 4) {
@@ -76,19 +76,19 @@ static void widen(clr_zip_member *member, clr_span extras)
             *numbers[i] = number_at(extras, at, 8);
             at += 8;
         }
-        extras = clr_span_after(extras, end);
+        extras = clr_text_span_after(extras, end);
     }
 }
 
-static claret_status take_entry(clr_zip *zip, clr_span *directory)
+static claret_status take_entry(clr_zip *zip, clr_text_span *directory)
 {
-    clr_span entry;
+    clr_text_span entry;
     if (!record_at(&entry, *directory, 0, "PK\1\2", ENTRY_BYTES)) return refuse_directory();
-    clr_span name = {entry.at + ENTRY_BYTES, number_at(entry, 28, 2)};
+    clr_text_span name = {entry.at + ENTRY_BYTES, number_at(entry, 28, 2)};
     size_t extras = number_at(entry, 30, 2);
     size_t length = ENTRY_BYTES + name.length + extras + number_at(entry, 32, 2);
     if (!name.length || length > entry.length) return refuse_directory();
-    *directory = clr_span_after(entry, length);
+    *directory = clr_text_span_after(entry, length);
     if (name.at[name.length - 1] == '/') return CLARET_OK;
 
     clr_zip_member member = {.full_name = name,
@@ -98,7 +98,7 @@ static claret_status take_entry(clr_zip *zip, clr_span *directory)
                              .packed_size = number_at(entry, 20, 4),
                              .size = number_at(entry, 24, 4),
                              .offset = number_at(entry, 42, 4)};
-    widen(&member, (clr_span){name.at + name.length, extras});
+    widen(&member, (clr_text_span){name.at + name.length, extras});
     CLR_TRY(clr_reserve(&zip->members, &zip->capacity, zip->count + 1, sizeof *zip->members));
     member.name = clr_strndup(name.at, name.length);
     if (!member.name) return CLARET_ERROR_MEMORY;
@@ -106,10 +106,10 @@ static claret_status take_entry(clr_zip *zip, clr_span *directory)
     return CLARET_OK;
 }
 
-claret_status clr_zip_list(clr_zip *zip, clr_span bytes)
+claret_status clr_zip_list(clr_zip *zip, clr_text_span bytes)
 {
     *zip = (clr_zip){.bytes = bytes};
-    clr_span directory;
+    clr_text_span directory;
     CLR_TRY(find_directory(&directory, bytes));
     while (directory.length)
         CLR_TRY(take_entry(zip, &directory));
@@ -130,20 +130,20 @@ void clr_zip_free(clr_zip *zip)
     *zip = (clr_zip){0};
 }
 
-static bool find_packed(clr_span *packed, clr_span bytes, const clr_zip_member *member)
+static bool find_packed(clr_text_span *packed, clr_text_span bytes, const clr_zip_member *member)
 {
-    clr_span local, name = member->full_name;
+    clr_text_span local, name = member->full_name;
     if (!record_at(&local, bytes, member->offset, "PK\3\4", LOCAL_BYTES)) return false;
     size_t start = LOCAL_BYTES + name.length + number_at(local, 28, 2);
     if (start > local.length || member->packed_size > local.length - start) return false;
-    *packed = (clr_span){local.at + start, member->packed_size};
+    *packed = (clr_text_span){local.at + start, member->packed_size};
     return number_at(local, 26, 2) == name.length &&
            memcmp(local.at + LOCAL_BYTES, name.at, name.length) == 0 &&
            (member->method == STORED ? member->size == member->packed_size
                                      : member->size / DEFLATE_BEST_RATIO <= member->packed_size);
 }
 
-static claret_status inflate_start(void *out, size_t bytes, clr_span packed)
+static claret_status inflate_start(void *out, size_t bytes, clr_text_span packed)
 {
     z_stream stream = {.next_in = (const Bytef *)packed.at, .next_out = out};
     int result = inflateInit2(&stream, -MAX_WBITS);
@@ -167,7 +167,7 @@ claret_status clr_zip_read(void *out, size_t bytes, const clr_zip *zip, size_t i
         return clr_fail(CLARET_ERROR_UNSUPPORTED,
                         "it is packed by zip method %u; only stored and deflated are read",
                         member->method);
-    clr_span packed;
+    clr_text_span packed;
     if (!find_packed(&packed, zip->bytes, member))
         return clr_fail(CLARET_ERROR_FORMAT, "its zip header is damaged");
     if (member->method == STORED)

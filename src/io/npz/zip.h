@@ -9,7 +9,7 @@ enum { CLR_ZIP_CHUNK = 1 << 30 };
 
 typedef struct clr_zip_member {
     char *name; /* a copy, which may be changed */
-    clr_span full_name;
+    clr_text_span full_name;
     uint64_t size, packed_size, offset;
     uint32_t checksum;
     unsigned method;
@@ -17,14 +17,14 @@ typedef struct clr_zip_member {
 } clr_zip_member;
 
 typedef struct clr_zip {
-    clr_span bytes;
+    clr_text_span bytes;
     clr_zip_member *members; /* without folders */
     size_t count, capacity;
 } clr_zip;
 
-bool clr_is_zip(clr_span bytes);
+bool clr_is_zip(clr_text_span bytes);
 /* Free the list, also after a failure. */
-CLARET_MUST_USE claret_status clr_zip_list(clr_zip *zip, clr_span bytes);
+CLARET_MUST_USE claret_status clr_zip_list(clr_zip *zip, clr_text_span bytes);
 void clr_zip_free(clr_zip *zip);
 /* A member's first `bytes`, at most its size. Reading them all also checks their checksum. */
 CLARET_MUST_USE claret_status clr_zip_read(void *out, size_t bytes, const clr_zip *zip,
@@ -38,8 +38,8 @@ typedef struct clr_zip_writer {
 
 CLARET_MUST_USE claret_status clr_zip_start(clr_zip_writer *zip, clr_output *out, bool compress);
 /* Adds a member that holds `head` and then `body`. */
-CLARET_MUST_USE claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_span head,
-                                          clr_span body);
+CLARET_MUST_USE claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_text_span head,
+                                          clr_text_span body);
 /* Always call this after a good start. Returns the first failure. */
 CLARET_MUST_USE claret_status clr_zip_finish(clr_zip_writer *zip, claret_status status);
 

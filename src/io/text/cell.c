@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* The length of the quoted text at the start, with its quotes; 0 when there is none. */
-static size_t quoted_length(clr_span text)
+static size_t quoted_length(clr_text_span text)
 {
     if (!text.length || *text.at != '"') return 0;
     for (size_t i = 1; i < text.length; i++) {
@@ -25,10 +25,10 @@ static bool separates(char c, char separator)
 
 bool clr_cells_next(clr_cells *cells, clr_cell *cell)
 {
-    clr_span rest = cells->rest;
+    clr_text_span rest = cells->rest;
     char separator = cells->separator;
     while (rest.length && clr_is_blank(*rest.at) && (*rest.at != '\t' || separator != '\t'))
-        rest = clr_span_after(rest, 1);
+        rest = clr_text_span_after(rest, 1);
     if (cells->done || (separator == ' ' && !rest.length)) return false;
 
     size_t quoted = quoted_length(rest);
@@ -36,12 +36,12 @@ bool clr_cells_next(clr_cells *cells, clr_cell *cell)
     while (end < rest.length && !separates(rest.at[end], separator))
         end++;
     cells->done = end == rest.length;
-    cells->rest = clr_span_after(rest, end + !cells->done);
+    cells->rest = clr_text_span_after(rest, end + !cells->done);
 
-    clr_span raw = clr_span_trim((clr_span){rest.at, end});
+    clr_text_span raw = clr_text_span_trim((clr_text_span){rest.at, end});
     *cell = (clr_cell){raw, raw, separator == ';' || separator == '\t'};
     if (quoted && quoted == raw.length)
-        *cell = (clr_cell){clr_span_trim((clr_span){raw.at + 1, quoted - 2}), raw, true};
+        *cell = (clr_cell){clr_text_span_trim((clr_text_span){raw.at + 1, quoted - 2}), raw, true};
     return true;
 }
 
@@ -93,30 +93,31 @@ static bool take_finite(clr_numeral *out, const char *start, char decimal, bool 
 /* With the spellings of Microsoft's C library, which pads them with zeros. */
 static bool take_special(clr_numeral *out, const char *in)
 {
-    clr_span word = {in, strlen(in)};
+    clr_text_span word = {in, strlen(in)};
     while (*in == '1' && in[word.length - 1] == '0')
         word.length--;
-    bool infinite = clr_span_among(word, "inf infinity 1.#inf");
+    bool infinite = clr_text_span_among(word, "inf infinity 1.#inf");
     memcpy(out->text + out->length, infinite ? "inf" : "nan", 3);
     out->length += 3;
-    return infinite || clr_span_among(word, "nan nan(ind) nan(snan) 1.#qnan 1.#snan 1.#ind");
+    return infinite || clr_text_span_among(word, "nan nan(ind) nan(snan) 1.#qnan 1.#snan 1.#ind");
 }
 
 /* Takes a typographic sign, a no-break space or a full-width digit from the start, and adds its
  * ASCII. Gives NULL for any other character. */
-static char *take_typographic(char *out, clr_span *text)
+static char *take_typographic(char *out, clr_text_span *text)
 {
     static const char *const forms[][2] = {
         {"\u2212", "-"},   {"\u2013", "-"}, {"\uFF0D", "-"}, {"\uFF0E", "."}, {"\u2019", "'"},
         {"\u221E", "inf"}, {"\u2009", " "}, {"\u202F", " "}, {"\u00A0", " "}, {"\xA0", " "}};
-    if (text->length >= 3 && clr_span_starts(*text, "\xEF\xBC") && (text->at[2] & 0xF0) == 0x90) {
+    if (text->length >= 3 && clr_text_span_starts(*text, "\xEF\xBC") &&
+        (text->at[2] & 0xF0) == 0x90) {
         *out = (char)('0' + (text->at[2] & 0xF));
-        *text = clr_span_after(*text, 3);
+        *text = clr_text_span_after(*text, 3);
         return out + 1;
     }
     for (size_t i = 0; i < CLR_COUNT(forms); i++) {
-        if (!clr_span_starts(*text, forms[i][0])) continue;
-        *text = clr_span_after(*text, strlen(forms[i][0]));
+        if (!clr_text_span_starts(*text, forms[i][0])) continue;
+        *text = clr_text_span_after(*text, strlen(forms[i][0]));
         return stpcpy(out, forms[i][1]);
     }
     return NULL;
@@ -126,7 +127,7 @@ bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
 {
     char plain[sizeof numeral->text], *end = plain, *in = plain;
     if (cell.text.length + 5 > sizeof plain) return false;
-    for (clr_span rest = cell.text; rest.length;) {
+    for (clr_text_span rest = cell.text; rest.length;) {
         if ((signed char)*rest.at > 0)
             *end++ = *rest.at++, rest.length--;
         else if ((end = take_typographic(end, &rest)))
@@ -172,18 +173,18 @@ unsigned clr_cell_kind(clr_cell cell)
     if (!cell.text.length) return CLR_CELL_EMPTY;
     clr_numeral numeral;
     bool by_point = clr_cell_numeral(&numeral, cell, '.');
-    bool has_comma = clr_span_has(cell.text, ',');
+    bool has_comma = clr_text_span_has(cell.text, ',');
     if (by_point && numeral.whole && !has_comma) return CLR_CELL_WHOLE;
     if (by_point && numeral.decimals > 3 && !has_comma) /* the usual case, in one pass */
         return memchr(numeral.text, 'e', numeral.length) ? CLR_CELL_REAL : CLR_CELL_POINT;
     bool by_comma = clr_cell_numeral(&numeral, cell, ',');
     if (by_point && by_comma) return has_comma ? CLR_CELL_UNSURE_COMMA : CLR_CELL_REAL;
     if (by_point || by_comma) return by_point ? CLR_CELL_POINT : CLR_CELL_COMMA;
-    return clr_span_among(cell.text, "na n/a #n/a <na> null none") ? CLR_CELL_ABSENT
-                                                                   : CLR_CELL_WORD;
+    return clr_text_span_among(cell.text, "na n/a #n/a <na> null none") ? CLR_CELL_ABSENT
+                                                                        : CLR_CELL_WORD;
 }
 
-bool clr_starts_with_sheet_error(clr_span text)
+bool clr_starts_with_sheet_error(clr_text_span text)
 {
     if (!text.length || *text.at != '#') return false;
     size_t end = 1;
@@ -193,9 +194,10 @@ bool clr_starts_with_sheet_error(clr_span text)
         return strchr(",;\t", text.at[end]) && clr_is_digit(text.at[end + 1]);
     while (end < text.length && !strchr(",;\t ", text.at[end]))
         end++;
-    return clr_span_among((clr_span){text.at, end},
-                          "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! "
-                          "#nv #wert! #zahl! #bezug! #valeur! #nombre!");
+    return clr_text_span_among(
+        (clr_text_span){text.at, end},
+        "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! "
+        "#nv #wert! #zahl! #bezug! #valeur! #nombre!");
 }
 
 bool clr_cell_is_spoilt(clr_cell cell)
@@ -209,7 +211,7 @@ bool clr_cell_is_spoilt(clr_cell cell)
     }
     if (!digits) return clr_starts_with_sheet_error(cell.text);
     bool starts_well = clr_is_digit(at[at[0] == '-']);
-    if (clr_span_has(cell.text, '.') || clr_span_has(cell.text, ','))
+    if (clr_text_span_has(cell.text, '.') || clr_text_span_has(cell.text, ','))
         return starts_well || letters <= 1;
     return clr_starts_with_sheet_error(cell.text) || (letters <= starts_well && !date_marks);
 }

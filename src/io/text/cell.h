@@ -5,14 +5,14 @@
 #include "io/text/span.h"
 
 typedef struct clr_cell {
-    clr_span text;      /* without its quotes and surrounding space */
-    clr_span raw;       /* with its quotes */
+    clr_text_span text; /* without its quotes and surrounding space */
+    clr_text_span raw;  /* with its quotes */
     bool spaced_groups; /* a plain space in it may part thousands */
 } clr_cell;
 
 /* Start from {line, separator}. */
 typedef struct clr_cells {
-    clr_span rest;
+    clr_text_span rest;
     char separator;
     bool done;
 } clr_cells;
@@ -41,7 +41,7 @@ unsigned clr_cell_kind(clr_cell cell);
 /* For a word: whether it looks like a spoilt number, as 0.1x, 1.2.3 and #DIV/0! do. */
 bool clr_cell_is_spoilt(clr_cell cell);
 /* Whether the text starts with #N/A, #DIV/0! or their like, which is no comment. */
-bool clr_starts_with_sheet_error(clr_span text);
+bool clr_starts_with_sheet_error(clr_text_span text);
 
 /* A number as C spells it. The longest is a float64 written out in full. */
 typedef struct clr_numeral {

@@ -4,15 +4,15 @@
 
 #include <iconv.h>
 
-const char *clr_wide_encoding(clr_span bytes)
+const char *clr_wide_encoding(clr_text_span bytes)
 {
     if (bytes.length < 2) return NULL;
-    if (clr_span_starts(bytes, "\xFF\xFE") || (bytes.at[0] && !bytes.at[1])) return "UTF-16LE";
-    if (clr_span_starts(bytes, "\xFE\xFF") || (!bytes.at[0] && bytes.at[1])) return "UTF-16BE";
+    if (clr_text_span_starts(bytes, "\xFF\xFE") || (bytes.at[0] && !bytes.at[1])) return "UTF-16LE";
+    if (clr_text_span_starts(bytes, "\xFE\xFF") || (!bytes.at[0] && bytes.at[1])) return "UTF-16BE";
     return NULL;
 }
 
-claret_status clr_recode(clr_text *out, const char *to, clr_span bytes, const char *from)
+claret_status clr_recode(clr_text *out, const char *to, clr_text_span bytes, const char *from)
 {
     size_t room = 2 * bytes.length, left = bytes.length;
     CLR_TRY(clr_reserve(&out->data, &out->capacity, room + 1, 1));

@@ -5,9 +5,9 @@
 #include "io/text/span.h"
 
 /* iconv's name for the UTF-16 that the first character shows, or NULL. */
-const char *clr_wide_encoding(clr_span bytes);
+const char *clr_wide_encoding(clr_text_span bytes);
 /* Fills the empty `out`, which the caller frees, also after a failure. */
-CLARET_MUST_USE claret_status clr_recode(clr_text *out, const char *to, clr_span bytes,
+CLARET_MUST_USE claret_status clr_recode(clr_text *out, const char *to, clr_text_span bytes,
                                          const char *from);
 
 #endif

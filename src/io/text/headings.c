@@ -2,31 +2,31 @@
 
 enum { MOST_LINES_BELOW = 3 };
 
-static bool starts_with_bracket(clr_span text)
+static bool starts_with_bracket(clr_text_span text)
 {
     return text.length && (*text.at == '(' || *text.at == '[');
 }
 
-clr_span clr_heading_name(clr_span heading)
+clr_text_span clr_heading_name(clr_text_span heading)
 {
     size_t end = 0;
     while (end < heading.length && !strchr("([", heading.at[end]))
         end++;
-    clr_span name = clr_span_trim((clr_span){heading.at, end});
+    clr_text_span name = clr_text_span_trim((clr_text_span){heading.at, end});
     if (!clr_is_identifier(name.at, name.length)) name.length = 0;
     return name;
 }
 
 /* Without a comment's mark, and without the label in "# columns: q I". */
-static clr_span body_of(const clr_line *line)
+static clr_text_span body_of(const clr_line *line)
 {
-    clr_span text = line->comment ? clr_span_trim(line->text) : line->text;
+    clr_text_span text = line->comment ? clr_text_span_trim(line->text) : line->text;
     for (const char *mark = text.at; line->comment && text.length && *text.at == *mark;)
-        text = clr_span_after(text, 1);
+        text = clr_text_span_after(text, 1);
     const char *colon = memchr(text.at, ':', text.length);
-    clr_span label = {text.at, colon ? (size_t)(colon - text.at) : 0};
-    bool names_follow = clr_span_among(clr_span_trim(label), "columns fields");
-    return names_follow ? clr_span_after(text, label.length + 1) : text;
+    clr_text_span label = {text.at, colon ? (size_t)(colon - text.at) : 0};
+    bool names_follow = clr_text_span_among(clr_text_span_trim(label), "columns fields");
+    return names_follow ? clr_text_span_after(text, label.length + 1) : text;
 }
 
 /* Counts up to the last heading that is not empty, or to `width`; 0 when the cells are no headings.
@@ -40,11 +40,11 @@ static size_t split_by(clr_cell *headings, const clr_line *line, char separator,
         if (count && separator == ' ' && starts_with_bracket(cell.raw)) continue;
         if (count >= width && !cell.text.length) continue;
         bool quoted = cell.raw.length != cell.text.length;
-        bool word = clr_span_has_letter(cell.text) && !clr_cell_is_spoilt(cell);
+        bool word = clr_text_span_has_letter(cell.text) && !clr_cell_is_spoilt(cell);
         bool name = clr_heading_name(cell.text).length || (quoted && line->comment);
         char last = (char)(cell.raw.length ? cell.raw.at[cell.raw.length - 1] : 0);
         bool label = !count && (last == ':' || last == '=');
-        bool torn = !quoted && separator != line->separator && clr_span_has(cell.text, '"');
+        bool torn = !quoted && separator != line->separator && clr_text_span_has(cell.text, '"');
         if (label || torn || (!name && (clr_cell_kind(cell) & CLR_CELL_NUMBER))) return 0;
         named |= name || (quoted && word);
         worded &= word;
@@ -76,13 +76,14 @@ size_t clr_headings_count(const clr_line *line)
     return 0;
 }
 
-static bool is_unit(clr_span text)
+static bool is_unit(clr_text_span text)
 {
     return !clr_heading_name(text).length ||
-           clr_span_among(text, "s ms us ns ps sec min h m km cm mm um nm a angstrom g kg mg k c "
-                                "degc v mv kv ma ua na w mw kw j ev kev mev hz khz mhz ghz pa kpa "
-                                "mpa bar mbar n ohm l ml mol deg rad counts cts cps au arb db ppm "
-                                "rpm");
+           clr_text_span_among(text,
+                               "s ms us ns ps sec min h m km cm mm um nm a angstrom g kg mg k c "
+                               "degc v mv kv ma ua na w mw kw j ev kev mev hz khz mhz ghz pa kpa "
+                               "mpa bar mbar n ohm l ml mol deg rad counts cts cps au arb db ppm "
+                               "rpm");
 }
 
 /* Also true of a rule, such as "-----". */

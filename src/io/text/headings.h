@@ -12,6 +12,6 @@ const clr_line *clr_headings_find(const clr_lines *lines, const clr_line *row, s
 /* How many columns the line heads when it is all that a file holds; 0 when it could be prose. */
 size_t clr_headings_count(const clr_line *line);
 /* The identifier in "q" or "q (1/A)"; otherwise empty. */
-clr_span clr_heading_name(clr_span heading);
+clr_text_span clr_heading_name(clr_text_span heading);
 
 #endif

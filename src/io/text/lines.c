@@ -8,7 +8,7 @@ static const char separators[] = ";\t,| ";
 enum { TAB = 1, SPACE = 4, SEPARATORS = 5, MOST_VOTERS = 4096, LONG_HEADER = 256 };
 enum { WIDEST_PADDING = 128 };
 
-clr_line clr_line_measure(clr_span text, char separator)
+clr_line clr_line_measure(clr_text_span text, char separator)
 {
     clr_line line = {.text = text, .separator = separator};
     clr_cells cells = clr_line_cells(&line);
@@ -21,8 +21,9 @@ clr_line clr_line_measure(clr_span text, char separator)
         if (cell.text.length || (line.cells == 1 && cells.done)) line.filled = line.cells;
         if (!(kind & CLR_CELL_NUMBER)) continue;
         line.numbers++;
-        line.padded |= line.cells % 2 ? cell.text.length == 2 && clr_span_starts(cell.text, "-0")
-                                      : *cell.text.at == '0' && clr_is_digit(cell.text.at[1]);
+        line.padded |= line.cells % 2
+                           ? cell.text.length == 2 && clr_text_span_starts(cell.text, "-0")
+                           : *cell.text.at == '0' && clr_is_digit(cell.text.at[1]);
         line.pattern = (line.pattern + line.cells) * 2654435761U;
     }
     line.pattern ^= line.filled;
@@ -49,40 +50,41 @@ size_t clr_line_weight(const clr_line *line)
     return numbers * (!line->words ? 64 : clr_line_is_setting(line) ? 1 : 16);
 }
 
-static bool is_comment(clr_span text, const char *marks)
+static bool is_comment(clr_text_span text, const char *marks)
 {
     return strchr(marks ? marks : "#%!/", *text.at) && !clr_starts_with_sheet_error(text) &&
-           (*text.at != '/' || clr_span_starts(text, "//"));
+           (*text.at != '/' || clr_text_span_starts(text, "//"));
 }
 
 /* A # is part of a cell when a digit or a separator follows, as in "sample #3,1.5". */
-static clr_line measure_before_remark(clr_span text, char separator, const char *marks)
+static clr_line measure_before_remark(clr_text_span text, char separator, const char *marks)
 {
     const char *mark = marks && !strchr(marks, '#') ? NULL : memchr(text.at, '#', text.length);
     if (!mark || mark == text.at) return clr_line_measure(text, separator);
-    clr_span before = {text.at, (size_t)(mark - text.at)};
-    clr_span remark = clr_span_after(text, before.length);
-    bool quoted = clr_span_has(before, '"') && clr_span_has(remark, '"');
+    clr_text_span before = {text.at, (size_t)(mark - text.at)};
+    clr_text_span remark = clr_text_span_after(text, before.length);
+    bool quoted = clr_text_span_has(before, '"') && clr_text_span_has(remark, '"');
     bool in_cell = !clr_is_blank(mark[-1]) || (remark.length > 1 && clr_is_digit(mark[1])) ||
                    clr_starts_with_sheet_error(remark) || quoted ||
-                   (separator != ' ' && clr_span_has(remark, separator));
+                   (separator != ' ' && clr_text_span_has(remark, separator));
     return clr_line_measure(in_cell ? text : before, separator);
 }
 
 /* Zeros may pad a word, as in a header of fixed fields; anywhere else they stand for lost data. */
-static bool has_lost_bytes(clr_span line, bool ended)
+static bool has_lost_bytes(clr_text_span line, bool ended)
 {
     const char *zero = memchr(line.at, '\0', line.length);
     if (!zero) return false;
-    clr_span before = {line.at, (size_t)(zero - line.at)};
-    return !ended || !clr_span_has_letter(before) ||
+    clr_text_span before = {line.at, (size_t)(zero - line.at)};
+    return !ended || !clr_text_span_has_letter(before) ||
            memmem(line.at, line.length, (char[WIDEST_PADDING]){0}, WIDEST_PADDING);
 }
 
-static claret_status add_line(clr_lines *lines, clr_span text, size_t number, const char *marks)
+static claret_status add_line(clr_lines *lines, clr_text_span text, size_t number,
+                              const char *marks)
 {
-    if (clr_span_starts(text, "\xEF\xBB\xBF")) text = clr_span_after(text, 3);
-    clr_span trimmed = clr_span_trim(text);
+    if (clr_text_span_starts(text, "\xEF\xBB\xBF")) text = clr_text_span_after(text, 3);
+    clr_text_span trimmed = clr_text_span_trim(text);
     if (!trimmed.length) return CLARET_OK;
     if (number >= UINT32_MAX || text.length >= UINT32_MAX)
         return clr_fail(CLARET_ERROR_LIMIT, "a table has under 2^32 lines, each under 4 GiB");
@@ -125,7 +127,7 @@ static const char *closing_quote(const char *open, size_t *line_ends)
 }
 
 /* The text ends in a NUL, and may hold others. */
-static claret_status split(clr_lines *lines, clr_span text, const claret_load_options *options)
+static claret_status split(clr_lines *lines, clr_text_span text, const claret_load_options *options)
 {
     const char *at = text.at,
                *end = at + text.length - (text.length && text.at[text.length - 1] == '\x1A');
@@ -139,21 +141,21 @@ static claret_status split(clr_lines *lines, clr_span text, const claret_load_op
         at = CLR_MIN(at, end);
         if (at == end) lines->unended = (uint32_t)first;
         if (first >= options->first_line)
-            CLR_TRY(
-                add_line(lines, (clr_span){start, (size_t)(at - start)}, first, options->comments));
+            CLR_TRY(add_line(lines, (clr_text_span){start, (size_t)(at - start)}, first,
+                             options->comments));
         at += line_end_length(at);
     }
     return CLARET_OK;
 }
 
 /* The first separator that leaves only numbers, or else the first that leaves any. */
-static size_t best_reading(clr_line *best, clr_span text, const claret_load_options *options)
+static size_t best_reading(clr_line *best, clr_text_span text, const claret_load_options *options)
 {
     size_t choice = SPACE;
     *best = (clr_line){0};
     for (size_t i = 0; i < SEPARATORS; i++) {
-        if (i != SPACE && !clr_span_has(text, separators[i])) continue;
-        if (separators[i] == options->decimal && !clr_span_has(text, '"')) continue;
+        if (i != SPACE && !clr_text_span_has(text, separators[i])) continue;
+        if (separators[i] == options->decimal && !clr_text_span_has(text, '"')) continue;
         clr_line line = measure_before_remark(text, separators[i], options->comments);
         if (!line.numbers || (line.words && best->numbers)) continue;
         *best = line;
@@ -188,16 +190,17 @@ static char elect_separator(const clr_lines *lines, const claret_load_options *o
 }
 
 /* In a table of tabs, a row may be parted by spaces instead. */
-static clr_line measure(clr_span text, char separator, const claret_load_options *options)
+static clr_line measure(clr_text_span text, char separator, const claret_load_options *options)
 {
     clr_line line = measure_before_remark(text, separator, options->comments);
-    if (separator != '\t' || options->separator || !clr_span_has(text, ' ')) return line;
+    if (separator != '\t' || options->separator || !clr_text_span_has(text, ' ')) return line;
     if (line.cells > 1 && (!line.words || clr_is_letter(*text.at))) return line;
     clr_line spaced = measure_before_remark(text, ' ', options->comments);
     return line.cells == 1 || !spaced.words ? spaced : line;
 }
 
-claret_status clr_lines_read(clr_lines *lines, clr_span text, const claret_load_options *options)
+claret_status clr_lines_read(clr_lines *lines, clr_text_span text,
+                             const claret_load_options *options)
 {
     *lines = (clr_lines){.separator = options->separator};
     CLR_TRY(split(lines, text, options));

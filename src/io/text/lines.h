@@ -7,7 +7,7 @@
 #include <claret/io.h>
 
 typedef struct clr_line {
-    clr_span text; /* without a remark at its end */
+    clr_text_span text; /* without a remark at its end */
     uint32_t number;
     uint32_t cells, filled; /* all, and up to the last that is not empty */
     uint32_t numbers, wholes, words;
@@ -27,10 +27,10 @@ typedef struct clr_lines {
 } clr_lines;
 
 /* The lines point into `text`. Free `items`, also after a failure. */
-CLARET_MUST_USE claret_status clr_lines_read(clr_lines *lines, clr_span text,
+CLARET_MUST_USE claret_status clr_lines_read(clr_lines *lines, clr_text_span text,
                                              const claret_load_options *options);
 
-clr_line clr_line_measure(clr_span text, char separator);
+clr_line clr_line_measure(clr_text_span text, char separator);
 /* Whether it starts like "Wavelength: 6" or "T = 300". */
 bool clr_line_is_setting(const clr_line *line);
 /* How strongly the line suggests a row of a table; 0 when it has no number. */
@@ -41,7 +41,7 @@ static inline clr_cells clr_line_cells(const clr_line *line)
     return (clr_cells){.rest = line->text, .separator = line->separator};
 }
 
-#define CLR_QUOTE(line) clr_excerpt_of(clr_span_trim((line)->text)).text
+#define CLR_QUOTE(line) clr_excerpt_of(clr_text_span_trim((line)->text)).text
 
 /* Records a format error that starts with the line's number. */
 #define clr_fail_at(line, ...)                                                                     \

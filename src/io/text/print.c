@@ -124,8 +124,8 @@ static void add_names(printer *out, clr_text *name, claret_dtype dtype, size_t c
 /* Such as "nan", "300 K" and "%", which are safe only in a comment. */
 static bool could_be_value(const char *name)
 {
-    clr_cell cell = {.text = clr_span_trim((clr_span){name, strlen(name)})};
-    return clr_cell_kind(cell) != CLR_CELL_WORD || !clr_span_has_letter(cell.text) ||
+    clr_cell cell = {.text = clr_text_span_trim((clr_text_span){name, strlen(name)})};
+    return clr_cell_kind(cell) != CLR_CELL_WORD || !clr_text_span_has_letter(cell.text) ||
            (!clr_is_identifier(name, strlen(name)) && strpbrk(name, "0123456789"));
 }
 
@@ -166,7 +166,7 @@ static claret_status check_column(const clr_named_array *column, const clr_named
     if (strpbrk(column->name, "\r\n"))
         return clr_fail(CLARET_ERROR_VALUE,
                         "'%s' cannot head a column: it has a line end; use .npz",
-                        clr_excerpt_of((clr_span){column->name, strlen(column->name)}).text);
+                        clr_excerpt_of((clr_text_span){column->name, strlen(column->name)}).text);
     if (height(column->array) == height(first->array)) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "a table's columns have one length, but %s has %" PRId64 " and %s has %" PRId64

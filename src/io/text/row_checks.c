@@ -42,7 +42,7 @@ static bool is_numbers(const clr_line *line)
         if (clr_cell_is_spoilt(word) || (clr_cell_kind(word) & CLR_CELL_NUMBER))
             lead++;
         else
-            lead -= clr_span_has_letter(word.text) || clr_span_has(word.text, ':');
+            lead -= clr_text_span_has_letter(word.text) || clr_text_span_has(word.text, ':');
         start = end + 1;
     }
     return lead > 0;
@@ -51,12 +51,12 @@ static bool is_numbers(const clr_line *line)
 /* As a row of "ERR,ERR" does, or one of Fortran's "**** ****". */
 static bool repeats_one_word(const clr_line *line)
 {
-    clr_span word = first_cell(line).text;
+    clr_text_span word = first_cell(line).text;
     clr_cells cells = clr_line_cells(line);
     for (clr_cell cell; clr_cells_next(&cells, &cell);)
         if (cell.text.length != word.length || memcmp(cell.text.at, word.at, word.length) != 0)
             return false;
-    return line->cells > 1 && (clr_span_has_letter(word) || clr_span_starts(word, "**"));
+    return line->cells > 1 && (clr_text_span_has_letter(word) || clr_text_span_starts(word, "**"));
 }
 
 /* Whether text starts as the rows do, or has their width and a number. Between spaces, a title
@@ -66,7 +66,7 @@ static bool is_damaged_row(const clr_rows *rows, const clr_line *line)
     clr_cell own = first_cell(line), usual = first_cell(rows->model);
     bool dated = !rows->numeric[0] && own.text.length == usual.text.length && own.text.length &&
                  clr_is_digit(*own.text.at) && clr_is_digit(*usual.text.at);
-    if (dated || clr_span_among(clr_span_trim(line->text), "- + . -.")) return true;
+    if (dated || clr_text_span_among(clr_text_span_trim(line->text), "- + . -.")) return true;
     if (!line->numbers)
         return line->filled == rows->width && repeats_one_word(line) &&
                (!rows->headings || line > rows->first);
@@ -172,10 +172,11 @@ static bool could_be_row(const clr_rows *rows, const clr_line *line, bool settin
 /* For the text just above the rows. Below a full line of headings, only units may stand. */
 static bool could_be_first_row(const clr_rows *rows, const clr_line *line)
 {
-    clr_span label = first_cell(line).text;
+    clr_text_span label = first_cell(line).text;
     bool names = line == rows->headings;
     if (is_under_headings(rows, line, rows->width) && line[-1].words == rows->width) {
-        bool labelled = !rows->numeric[0] && clr_span_has_letter(label) && !strchr("([", *label.at);
+        bool labelled =
+            !rows->numeric[0] && clr_text_span_has_letter(label) && !strchr("([", *label.at);
         if ((line->numbers && line->filled == rows->width) ||
             (labelled ? !names || line->separator != ' ' : names && repeats_one_word(line)))
             return !clr_line_is_setting(line);
@@ -206,13 +207,13 @@ static claret_status check_header(const clr_rows *rows)
 /* For the text just below the rows: a last row may have been cut off, or be all words. */
 static bool could_be_last_row(const clr_rows *rows, const clr_line *line)
 {
-    clr_span text = clr_span_trim(line->text);
+    clr_text_span text = clr_text_span_trim(line->text);
     if (is_damaged_row(rows, line)) return true;
-    if (line->number > rows->end[-1].number + 1 || clr_span_among(text, "end eof ```"))
+    if (line->number > rows->end[-1].number + 1 || clr_text_span_among(text, "end eof ```"))
         return false;
     if (!rows->numeric[0] || (line->number == rows->lines->unended && text.length < 4)) return true;
     return (line->separator != ' ' || rows->width == 1) && line->filled == rows->model->filled &&
-           clr_span_has_letter(text) && !clr_line_is_setting(line);
+           clr_text_span_has_letter(text) && !clr_line_is_setting(line);
 }
 
 static claret_status check_footer(const clr_rows *rows)
@@ -255,7 +256,8 @@ static claret_status check_comments(const clr_rows *rows)
         if (row || (line > rows->first && line < rows->end && heads_a_table(rows, line)))
             return clr_fail_at(
                 line, "'%s' may be a comment, or %s; set the comments option to '%c', or %s",
-                CLR_QUOTE(line), row ? "a row" : "start a table", *clr_span_trim(line->text).at,
+                CLR_QUOTE(line), row ? "a row" : "start a table",
+                *clr_text_span_trim(line->text).at,
                 row ? "to none" : "the lines option to either part");
     }
     return CLARET_OK;
@@ -292,7 +294,7 @@ static bool first_row_stands_out(const clr_rows *rows)
 /* How many characters follow the last decimal mark. */
 static size_t count_last_decimals(const clr_line *line)
 {
-    clr_span text = clr_span_trim(line->text);
+    clr_text_span text = clr_text_span_trim(line->text);
     size_t start = text.length;
     while (start > 1 && strchr("0123456789eEdD+-", text.at[start - 1]))
         start--;
@@ -306,9 +308,9 @@ static size_t count_last_decimals(const clr_line *line)
 static const char *last_row_doubt(const clr_rows *rows)
 {
     const clr_line *line = rows->first, *last = rows->end - 1;
-    clr_span label = first_cell(last).text;
-    if (clr_span_starts(label, "Grand ")) label = clr_span_after(label, strlen("Grand "));
-    if (last != line && (clr_span_among(label, "total totals sum summe gesamt mean average") ||
+    clr_text_span label = first_cell(last).text;
+    if (clr_text_span_starts(label, "Grand ")) label = clr_text_span_after(label, strlen("Grand "));
+    if (last != line && (clr_text_span_among(label, "total totals sum summe gesamt mean average") ||
                          (clr_line_is_setting(last) && !clr_line_is_setting(rows->model))))
         return "to sum up the other rows";
     size_t usual = count_last_decimals(line);

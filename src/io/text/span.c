@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 
-clr_excerpt clr_excerpt_of(clr_span text)
+clr_excerpt clr_excerpt_of(clr_text_span text)
 {
     clr_excerpt excerpt = {{0}};
     size_t length = CLR_MIN(text.length, sizeof excerpt.text - sizeof "...");
@@ -16,20 +16,20 @@ clr_excerpt clr_excerpt_of(clr_span text)
     return excerpt;
 }
 
-bool clr_span_starts(clr_span span, const char *prefix)
+bool clr_text_span_starts(clr_text_span span, const char *prefix)
 {
     size_t length = strlen(prefix);
     return span.length >= length && memcmp(span.at, prefix, length) == 0;
 }
 
-static bool equals_folded(clr_span span, const char *word)
+static bool equals_folded(clr_text_span span, const char *word)
 {
     for (size_t i = 0; i < span.length; i++)
         if ((clr_is_letter(span.at[i]) ? span.at[i] | 0x20 : span.at[i]) != word[i]) return false;
     return true;
 }
 
-bool clr_span_among(clr_span span, const char *words)
+bool clr_text_span_among(clr_text_span span, const char *words)
 {
     while (*words) {
         size_t length = strcspn(words, " ");
@@ -39,16 +39,16 @@ bool clr_span_among(clr_span span, const char *words)
     return false;
 }
 
-clr_span clr_span_trim(clr_span span)
+clr_text_span clr_text_span_trim(clr_text_span span)
 {
     while (span.length && clr_is_blank(*span.at))
-        span = clr_span_after(span, 1);
+        span = clr_text_span_after(span, 1);
     while (span.length && clr_is_blank(span.at[span.length - 1]))
         span.length--;
     return span;
 }
 
-bool clr_span_has_letter(clr_span span)
+bool clr_text_span_has_letter(clr_text_span span)
 {
     for (size_t i = 0; i < span.length; i++)
         if (clr_is_letter(span.at[i]) || (span.at[i] & 0x80)) return true;

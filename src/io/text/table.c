@@ -12,7 +12,7 @@ enum { MOST_COLUMNS = 1 << 20 };
 
 typedef struct place {
     const clr_line *line;
-    clr_span text;
+    clr_text_span text;
 } place;
 
 /* What one column's cells were, and where each kind was first seen. */
@@ -22,7 +22,7 @@ typedef struct tally {
     bool wholes, fractions, negative, past_int64;
 } tally;
 
-static place find_kind(const clr_table *table, unsigned kind)
+static place find_kind(const clr_text_table *table, unsigned kind)
 {
     for (const clr_line *line = table->rows.first; line < table->rows.end; line++) {
         if (!(line->kinds & kind)) continue;
@@ -41,7 +41,7 @@ static claret_status refuse_mark(place unsure)
         clr_excerpt_of(unsure.text).text);
 }
 
-static claret_status choose_decimal(clr_table *table)
+static claret_status choose_decimal(clr_text_table *table)
 {
     place point = find_kind(table, CLR_CELL_POINT), comma = find_kind(table, CLR_CELL_COMMA);
     table->decimal = comma.line ? ',' : '.';
@@ -73,7 +73,7 @@ static void tally_integer(tally *seen, const char *digits, double value, place h
 }
 
 /* A column that the first pass has found to need integers is read again as those. */
-static claret_status read_cell(clr_table_value *value, tally *seen, const clr_table *table,
+static claret_status read_cell(clr_table_value *value, tally *seen, const clr_text_table *table,
                                claret_dtype dtype, const clr_line *line, clr_cell cell)
 {
     place here = {line, cell.text};
@@ -100,7 +100,7 @@ static claret_status read_cell(clr_table_value *value, tally *seen, const clr_ta
     return CLARET_OK;
 }
 
-static claret_status read_cells(const clr_table *table, tally *tallies)
+static claret_status read_cells(const clr_text_table *table, tally *tallies)
 {
     size_t row = 0;
     for (const clr_line *line = table->rows.first; line < table->rows.end;
@@ -114,7 +114,7 @@ static claret_status read_cells(const clr_table *table, tally *tallies)
     return CLARET_OK;
 }
 
-uint32_t clr_table_line(const clr_table *table, size_t row)
+uint32_t clr_table_line(const clr_text_table *table, size_t row)
 {
     const clr_line *line = table->height ? table->rows.first : table->rows.headings;
     while (table->height && (line->comment || row--))
@@ -122,7 +122,7 @@ uint32_t clr_table_line(const clr_table *table, size_t row)
     return line->number;
 }
 
-static claret_status set_string(char **string, clr_span text)
+static claret_status set_string(char **string, clr_text_span text)
 {
     free(*string);
     *string = clr_strndup(text.length ? text.at : "", text.length);
@@ -135,7 +135,7 @@ static claret_status set_problem(clr_column *column, const char *what, place exa
     char problem[256];
     snprintf(problem, sizeof problem, "%s ('%s' on line %u)", what,
              clr_excerpt_of(example.text).text, example.line->number);
-    return set_string(&column->problem, (clr_span){problem, strlen(problem)});
+    return set_string(&column->problem, (clr_text_span){problem, strlen(problem)});
 }
 
 static claret_status settle_integers(clr_column *column, const tally *seen, claret_dtype asked)
@@ -151,7 +151,7 @@ static claret_status settle_integers(clr_column *column, const tally *seen, clar
     return CLARET_OK;
 }
 
-static claret_status settle_column(const clr_table *table, size_t index, const tally *seen,
+static claret_status settle_column(const clr_text_table *table, size_t index, const tally *seen,
                                    const claret_load_options *options)
 {
     clr_column *column = &table->columns[index];
@@ -176,7 +176,7 @@ static claret_status settle_column(const clr_table *table, size_t index, const t
     return settle_integers(column, seen, options->dtype);
 }
 
-static claret_status allocate(clr_table *table)
+static claret_status allocate(clr_text_table *table)
 {
     size_t width = table->rows.width, height = table->rows.count;
     if (width > MOST_COLUMNS)
@@ -195,7 +195,7 @@ static claret_status allocate(clr_table *table)
     return CLARET_OK;
 }
 
-static claret_status read_values(clr_table *table, const claret_load_options *options)
+static claret_status read_values(clr_text_table *table, const claret_load_options *options)
 {
     tally *tallies = clr_alloc_zeroed(table->width, sizeof *tallies);
     claret_status status = tallies ? read_cells(table, tallies) : CLARET_ERROR_MEMORY;
@@ -218,7 +218,7 @@ size_t clr_position_in(const char *name)
 }
 
 /* A column with no name is cN, or cN_ when another is headed so. */
-static claret_status name_by_position(clr_table *table)
+static claret_status name_by_position(clr_text_table *table)
 {
     char name[32];
     for (size_t i = 0; i < 2 * table->width; i++) {
@@ -226,7 +226,7 @@ static claret_status name_by_position(clr_table *table)
         size_t index = taken ? clr_position_in(table->columns[i].name) : i - table->width;
         if (index >= table->width || *table->columns[index].name) continue;
         int length = snprintf(name, sizeof name, "c%zu%s", index, taken ? "_" : "");
-        CLR_TRY(set_string(&table->columns[index].name, (clr_span){name, (size_t)length}));
+        CLR_TRY(set_string(&table->columns[index].name, (clr_text_span){name, (size_t)length}));
     }
     return CLARET_OK;
 }
@@ -243,7 +243,7 @@ static claret_status set_heading(clr_column *column, clr_cell cell)
     return set_string(&column->name, cell.text.length ? clr_heading_name(cell.text) : cell.text);
 }
 
-static claret_status read_headings(clr_table *table)
+static claret_status read_headings(clr_text_table *table)
 {
     clr_cell *headings = clr_alloc_zeroed(table->width, sizeof *headings);
     if (!headings) return CLARET_ERROR_MEMORY;
@@ -255,7 +255,7 @@ static claret_status read_headings(clr_table *table)
     return status;
 }
 
-static claret_status rename_columns(clr_table *table, const char *names)
+static claret_status rename_columns(clr_text_table *table, const char *names)
 {
     clr_cells cells = {.rest = {names, strlen(names)}, .separator = ','};
     size_t count = 0;
@@ -276,12 +276,13 @@ static claret_status rename_columns(clr_table *table, const char *names)
                     table->width == 1 ? "" : "s");
 }
 
-claret_status clr_table_parse(clr_table *table, clr_span bytes, const claret_load_options *options)
+claret_status clr_table_parse(clr_text_table *table, clr_text_span bytes,
+                              const claret_load_options *options)
 {
-    *table = (clr_table){.text = bytes, .encoding = clr_wide_encoding(bytes)};
+    *table = (clr_text_table){.text = bytes, .encoding = clr_wide_encoding(bytes)};
     if (table->encoding) {
         CLR_TRY(clr_recode(&table->decoded, "UTF-8", bytes, table->encoding));
-        table->text = (clr_span){table->decoded.data, table->decoded.length};
+        table->text = (clr_text_span){table->decoded.data, table->decoded.length};
     }
     CLR_TRY(clr_lines_read(&table->lines, table->text, options));
     CLR_TRY(clr_rows_find(&table->rows, &table->lines));
@@ -295,7 +296,7 @@ claret_status clr_table_parse(clr_table *table, clr_span bytes, const claret_loa
     return name_by_position(table);
 }
 
-void clr_table_free(clr_table *table)
+void clr_table_free(clr_text_table *table)
 {
     for (size_t i = 0; i < table->width; i++) {
         free(table->columns[i].name);
@@ -307,5 +308,5 @@ void clr_table_free(clr_table *table)
     free(table->lines.items);
     free(table->rows.numeric);
     clr_text_free(&table->decoded);
-    *table = (clr_table){0};
+    *table = (clr_text_table){0};
 }

@@ -9,13 +9,14 @@ static clr_callee callee_of(const claret_pattern *pattern)
     return (clr_callee){pattern->info.name, pattern->info.declaration, &pattern->parameters};
 }
 
-claret_status clr_call_blame(const clr_call *call, size_t index, claret_status status)
+claret_status clr_pattern_call_blame(const clr_pattern_call *call, size_t index,
+                                     claret_status status)
 {
     clr_callee callee = callee_of(call->pattern);
     return clr_callee_blame(&callee, index, status);
 }
 
-static claret_status take_memory(clr_call *call, size_t index, const claret_value *value)
+static claret_status take_memory(clr_pattern_call *call, size_t index, const claret_value *value)
 {
     if (value->kind == CLARET_VALUE_ARRAY)
         call->arrays[index] = claret_array_retain(value->as.array);
@@ -27,7 +28,7 @@ static claret_status take_memory(clr_call *call, size_t index, const claret_valu
                                     CLARET_SHAPE(count), NULL);
 }
 
-static claret_status bind(clr_call *call, size_t index, const claret_value *value)
+static claret_status bind(clr_pattern_call *call, size_t index, const claret_value *value)
 {
     const claret_pattern *pattern = call->pattern;
     if (!value || value->kind == CLARET_VALUE_NONE)
@@ -44,7 +45,7 @@ static claret_status bind(clr_call *call, size_t index, const claret_value *valu
     return CLARET_OK;
 }
 
-static claret_status bind_all(clr_call *call, claret_args args)
+static claret_status bind_all(clr_pattern_call *call, claret_args args)
 {
     const claret_value *values[CLR_MOST_ARGUMENTS];
     clr_callee callee = callee_of(call->pattern);
@@ -80,7 +81,7 @@ claret_status clr_check_default_length(const claret_pattern *pattern, size_t ind
                     pattern->parameters.items[index].name, count, size.source, size.items);
 }
 
-static claret_status find_length(int64_t *length, const clr_call *call)
+static claret_status find_length(int64_t *length, const clr_pattern_call *call)
 {
     if (call->options.length) {
         *length = *call->options.length;
@@ -104,7 +105,7 @@ static claret_status find_length(int64_t *length, const clr_call *call)
     return clr_fail(CLARET_ERROR_VALUE, "without an array, a length is needed");
 }
 
-static claret_status follow_range(clr_call *call, claret_range range)
+static claret_status follow_range(clr_pattern_call *call, claret_range range)
 {
     const int64_t most = INT64_C(1) << 60;
     if (!range.step) return clr_fail(CLARET_ERROR_VALUE, "a range's step cannot be zero");
@@ -118,7 +119,7 @@ static claret_status follow_range(clr_call *call, claret_range range)
     return CLARET_OK;
 }
 
-static claret_status follow_slice(clr_call *call, claret_index slice, int64_t length)
+static claret_status follow_slice(clr_pattern_call *call, claret_index slice, int64_t length)
 {
     if (slice.kind != CLARET_INDEX_SLICE)
         return clr_fail(CLARET_ERROR_VALUE, "the slice is another kind of index");
@@ -137,7 +138,7 @@ static bool fits(int64_t value, claret_dtype dtype)
     return dtype == CLARET_I64 || (value >= 0 && (dtype == CLARET_U64 || value <= UINT32_MAX));
 }
 
-static claret_status find_indices(clr_call *call)
+static claret_status find_indices(clr_pattern_call *call)
 {
     const claret_pattern_options *options = &call->options;
     if (options->range && options->slice)
@@ -159,7 +160,7 @@ static claret_status find_indices(clr_call *call)
     return CLARET_OK;
 }
 
-static claret_status prepare(clr_call *call, claret_args args)
+static claret_status prepare(clr_pattern_call *call, claret_args args)
 {
     CLR_TRY(bind_all(call, args));
     claret_status status = find_indices(call);
@@ -170,9 +171,9 @@ static claret_status prepare(clr_call *call, claret_args args)
     return status;
 }
 
-claret_status clr_call_start(clr_call *call, claret_pattern *pattern, claret_pattern_kind kind,
-                             claret_queue *queue, claret_args args,
-                             const claret_pattern_options *options)
+claret_status clr_pattern_call_start(clr_pattern_call *call, claret_pattern *pattern,
+                                     claret_pattern_kind kind, claret_queue *queue,
+                                     claret_args args, const claret_pattern_options *options)
 {
     CLR_TRY(clr_options_read(&call->options, sizeof call->options, options));
     if (call->options.event) *call->options.event = NULL;
@@ -186,10 +187,10 @@ claret_status clr_call_start(clr_call *call, claret_pattern *pattern, claret_pat
         call->arrays[i] = NULL;
     claret_status status = prepare(call, args);
     if (call->options.event) clr_timed_work_start(&call->timed, call->queue);
-    return status ? clr_call_end(call, status) : CLARET_OK;
+    return status ? clr_pattern_call_end(call, status) : CLARET_OK;
 }
 
-claret_status clr_call_end(clr_call *call, claret_status status)
+claret_status clr_pattern_call_end(clr_pattern_call *call, claret_status status)
 {
     for (size_t i = 0; i < call->pattern->parameters.count; i++)
         claret_array_release(call->arrays[i]);

@@ -5,7 +5,7 @@
 #include "kernel/snippets/form.h"
 #include "runtime/submit.h"
 
-typedef struct clr_call {
+typedef struct clr_pattern_call {
     claret_pattern *pattern;
     claret_queue *queue;
     claret_pattern_options options;
@@ -13,26 +13,28 @@ typedef struct clr_call {
     uint64_t words[CLR_MOST_SCALARS];
     int64_t start, step, count; /* the values of i */
     clr_timed_work timed;       /* only when an event is asked for */
-} clr_call;
+} clr_pattern_call;
 
 /* arguments.c */
 
 /* Checks everything that was given. `kind` is the one that the caller takes the pattern for. */
-CLARET_MUST_USE claret_status clr_call_start(clr_call *call, claret_pattern *pattern,
-                                             claret_pattern_kind kind, claret_queue *queue,
-                                             claret_args args,
-                                             const claret_pattern_options *options);
-/* Follows every clr_call_start that succeeded. Gives the event, and returns the outcome. */
-CLARET_MUST_USE claret_status clr_call_end(clr_call *call, claret_status status);
+CLARET_MUST_USE claret_status clr_pattern_call_start(clr_pattern_call *call,
+                                                     claret_pattern *pattern,
+                                                     claret_pattern_kind kind, claret_queue *queue,
+                                                     claret_args args,
+                                                     const claret_pattern_options *options);
+/* Follows every clr_pattern_call_start that succeeded. Gives the event, and returns the outcome. */
+CLARET_MUST_USE claret_status clr_pattern_call_end(clr_pattern_call *call, claret_status status);
 /* Adds the parameter to the failure just recorded. */
-claret_status clr_call_blame(const clr_call *call, size_t index, claret_status status);
+claret_status clr_pattern_call_blame(const clr_pattern_call *call, size_t index,
+                                     claret_status status);
 
 /* One launch of a skeleton. */
-typedef struct clr_job {
-    const clr_call *call;
+typedef struct clr_pattern_job {
+    const clr_pattern_call *call;
     clr_instance instance;
-    clr_uses any_uses[CLR_STAGE_COUNT];
-    uint8_t uses[CLR_MOST_ARGUMENTS]; /* by the stages that run */
+    clr_uses any_uses[CLR_PHASE_COUNT];
+    uint8_t uses[CLR_MOST_ARGUMENTS]; /* by the phases that run */
     claret_shape shape;
 
     /* The elements of an array that a value runs over. These borrow their buffers. */
@@ -41,7 +43,7 @@ typedef struct clr_job {
 
     clr_pointer pointers[CLR_MOST_POINTERS];
     claret_array *packed[CLR_MOST_POINTERS]; /* the dense copy behind a pointer, or NULL */
-} clr_job;
+} clr_pattern_job;
 
 /* Starts a view that holds no references, and is never released. The layout is left to fill in. */
 static inline void clr_borrow_array(claret_array *view, const claret_array *array,
@@ -57,19 +59,22 @@ static inline void clr_borrow_array(claret_array *view, const claret_array *arra
 /* roles.c */
 
 /* Decides how each array reaches the snippets. It queues nothing, and needs no release. */
-CLARET_MUST_USE claret_status clr_job_plan(clr_job *job, const clr_call *call, clr_job_kind kind,
-                                           bool from_store, bool literal);
-/* Whether the element stage may run twice, and at any time up to its own element's output. */
-bool clr_job_has_pure_input(const clr_job *job);
+CLARET_MUST_USE claret_status clr_pattern_job_plan(clr_pattern_job *job,
+                                                   const clr_pattern_call *call,
+                                                   clr_pattern_job_kind kind, bool from_store,
+                                                   bool literal);
+/* Whether the element phase may run twice, and at any time up to its own element's output. */
+bool clr_pattern_job_has_pure_input(const clr_pattern_job *job);
 
 /* job.c */
 
 /* The arrays of a job besides the caller's arguments; what a kind does not use is NULL. */
-typedef struct clr_job_arrays {
+typedef struct clr_pattern_job_arrays {
     const claret_array *results, *marks; /* dense; to or from the store */
     const claret_array *target;          /* a total, or dense bins; apart from the arguments */
-} clr_job_arrays;
+} clr_pattern_job_arrays;
 
-CLARET_MUST_USE claret_status clr_job_run(clr_job *job, const clr_job_arrays *arrays);
+CLARET_MUST_USE claret_status clr_pattern_job_run(clr_pattern_job *job,
+                                                  const clr_pattern_job_arrays *arrays);
 
 #endif

@@ -8,14 +8,14 @@
 /* Past this many, the registers that values take would cost more than they gain. */
 enum { CLR_MOST_VALUES = 24 };
 
-typedef enum clr_job_kind {
+typedef enum clr_pattern_job_kind {
     CLR_JOB_MAP,
     CLR_JOB_STORE, /* keeps each element's result in memory, and whether a segment starts there */
     CLR_JOB_REDUCE,
     CLR_JOB_ORDERED_REDUCE,
     CLR_JOB_SCAN,
     CLR_JOB_HISTOGRAM
-} clr_job_kind;
+} clr_pattern_job_kind;
 
 typedef enum clr_role_kind { CLR_UNUSED, CLR_AS_POINTER, CLR_AS_VALUE } clr_role_kind;
 
@@ -26,10 +26,10 @@ typedef struct clr_role {
     bool writes;
 } clr_role;
 
-typedef struct clr_slot {
+typedef struct clr_lane_value {
     uint8_t parameter; /* the first that has it */
     bool loaded, stored;
-} clr_slot;
+} clr_lane_value;
 
 /* Bytes only, so that it can be hashed. */
 typedef struct clr_form {
@@ -39,27 +39,28 @@ typedef struct clr_form {
     bool with_position;
     bool consecutive; /* the lanes of a pack have neighbouring values of i */
     uint8_t value_count, pointer_count;
-    clr_slot values[CLR_MOST_VALUES];
+    clr_lane_value values[CLR_MOST_VALUES];
     clr_role roles[CLR_MOST_ARGUMENTS];
 } clr_form;
 
 /* What the functions that write a kernel are given. */
 typedef struct clr_instance {
     const claret_pattern *pattern;
-    const clr_uses *uses; /* one for each stage */
+    const clr_uses *uses; /* one for each phase */
     clr_form form;
 } clr_instance;
 
-static inline bool clr_form_runs(const clr_form *form, clr_stage stage)
+static inline bool clr_form_runs(const clr_form *form, clr_snippet_phase phase)
 {
-    return stage == CLR_ELEMENT_STAGE ? !form->from_store : form->job == CLR_JOB_SCAN;
+    return phase == CLR_ELEMENT_PHASE ? !form->from_store : form->job == CLR_JOB_SCAN;
 }
 
-/* Whether the stage's function has this parameter. */
-static inline bool clr_stage_takes(const clr_instance *instance, clr_stage stage, size_t index)
+/* Whether the phase's function has this parameter. */
+static inline bool clr_stage_takes(const clr_instance *instance, clr_snippet_phase phase,
+                                   size_t index)
 {
     return !clr_is_pointer(&instance->pattern->parameters.items[index]) ||
-           instance->uses[stage].of[index];
+           instance->uses[phase].of[index];
 }
 
 /* guest.c: the caller's text. */

@@ -11,7 +11,7 @@ typedef struct operands {
     claret_array stored[2];
 } operands;
 
-static bool is_pointer_to_memory(const clr_job *job, size_t index)
+static bool is_pointer_to_memory(const clr_pattern_job *job, size_t index)
 {
     const claret_array *array = job->call->arrays[index];
     return job->instance.form.roles[index].kind == CLR_AS_POINTER && array &&
@@ -19,7 +19,7 @@ static bool is_pointer_to_memory(const clr_job *job, size_t index)
 }
 
 /* Copying one back would undo the writes to the other. */
-static claret_status check_apart(const clr_job *job, size_t index)
+static claret_status check_apart(const clr_pattern_job *job, size_t index)
 {
     const clr_parameters *parameters = &job->call->pattern->parameters;
     const clr_role *roles = job->instance.form.roles;
@@ -28,7 +28,7 @@ static claret_status check_apart(const clr_job *job, size_t index)
         if (is_pointer_to_memory(job, i) && roles[i].writes &&
             claret_array_may_overlap(arrays[i], arrays[index]) &&
             !clr_array_is_same_view(arrays[i], arrays[index]))
-            return clr_call_blame(
+            return clr_pattern_call_blame(
                 job->call, index,
                 clr_fail(CLARET_ERROR_VALUE,
                          "this view overlaps that of %s, and both may be written; make one const",
@@ -36,7 +36,7 @@ static claret_status check_apart(const clr_job *job, size_t index)
     return CLARET_OK;
 }
 
-static claret_status pack(claret_array **out, const clr_job *job, size_t index)
+static claret_status pack(claret_array **out, const clr_pattern_job *job, size_t index)
 {
     const claret_array *array = job->call->arrays[index];
     CLR_TRY(check_apart(job, index));
@@ -53,7 +53,7 @@ static claret_status pack(claret_array **out, const clr_job *job, size_t index)
     return clr_copy(job->call->queue, *out, array);
 }
 
-static claret_status make_pointers(clr_job *job)
+static claret_status make_pointers(clr_pattern_job *job)
 {
     for (size_t i = 0; i < job->call->pattern->parameters.count; i++) {
         if (!is_pointer_to_memory(job, i)) continue;
@@ -66,7 +66,7 @@ static claret_status make_pointers(clr_job *job)
     return CLARET_OK;
 }
 
-static claret_status unpack_written(const clr_job *job)
+static claret_status unpack_written(const clr_pattern_job *job)
 {
     for (size_t i = 0; i < job->call->pattern->parameters.count; i++) {
         const clr_role *role = &job->instance.form.roles[i];
@@ -76,7 +76,7 @@ static claret_status unpack_written(const clr_job *job)
     return CLARET_OK;
 }
 
-static void add_stored(operands *list, const clr_job *job, claret_array *view,
+static void add_stored(operands *list, const clr_pattern_job *job, claret_array *view,
                        const claret_array *array, claret_dtype dtype)
 {
     if (!array) return;
@@ -89,7 +89,8 @@ static void add_stored(operands *list, const clr_job *job, claret_array *view,
         list->outputs[list->output_count++] = view;
 }
 
-static void list_operands(operands *list, const clr_job *job, const clr_job_arrays *arrays)
+static void list_operands(operands *list, const clr_pattern_job *job,
+                          const clr_pattern_job_arrays *arrays)
 {
     const clr_form *form = &job->instance.form;
     list->input_count = list->output_count = 0;
@@ -102,7 +103,7 @@ static void list_operands(operands *list, const clr_job *job, const clr_job_arra
     add_stored(list, job, &list->stored[1], arrays->marks, CLARET_U8);
 }
 
-static claret_status launch_totals(const clr_job *job, const clr_elements *elements,
+static claret_status launch_totals(const clr_pattern_job *job, const clr_elements *elements,
                                    const operands *list, const claret_array *target)
 {
     clr_guest guest;
@@ -116,7 +117,7 @@ static claret_status launch_totals(const clr_job *job, const clr_elements *eleme
                             .outputs = list->outputs,
                             .output_count = list->output_count,
                             .emits = true,
-                            .needs_last = job->instance.uses[CLR_OUTPUT_STAGE].needs_last});
+                            .needs_last = job->instance.uses[CLR_OUTPUT_PHASE].needs_last});
     return clr_reduce(
         job->call->queue,
         &(clr_reduce_job){.snippet = elements->snippet,
@@ -129,9 +130,9 @@ static claret_status launch_totals(const clr_job *job, const clr_elements *eleme
                           .output = target});
 }
 
-static claret_status launch(clr_job *job, const clr_job_arrays *arrays)
+static claret_status launch(clr_pattern_job *job, const clr_pattern_job_arrays *arrays)
 {
-    const clr_call *call = job->call;
+    const clr_pattern_call *call = job->call;
     const clr_form *form = &job->instance.form;
     operands list;
     list_operands(&list, job, arrays);
@@ -155,7 +156,7 @@ static claret_status launch(clr_job *job, const clr_job_arrays *arrays)
     return launch_totals(job, &elements, &list, arrays->target);
 }
 
-claret_status clr_job_run(clr_job *job, const clr_job_arrays *arrays)
+claret_status clr_pattern_job_run(clr_pattern_job *job, const clr_pattern_job_arrays *arrays)
 {
     size_t count = job->instance.form.pointer_count;
     for (size_t k = 0; k < count; k++) {

@@ -6,17 +6,17 @@
 
 enum { MOST_DEPTH = 64 };
 
-static clr_macro read_macro(const clr_token *name)
+static clr_macro read_macro(const clr_c_token *name)
 {
     clr_macro macro = {.name = *name, .formals = name + 1, .body = name + 1, .end = name + 1};
     while (!macro.end->starts_line)
         macro.end++;
     if (name->start[name->length] == '(')
-        while (macro.body < macro.end && !clr_token_in(macro.body++, ")")) {}
+        while (macro.body < macro.end && !clr_c_token_in(macro.body++, ")")) {}
     return macro;
 }
 
-static int compare_names(const clr_token *a, const clr_token *b)
+static int compare_names(const clr_c_token *a, const clr_c_token *b)
 {
     if (a->length != b->length) return a->length < b->length ? -1 : 1;
     return memcmp(a->start, b->start, a->length);
@@ -27,11 +27,11 @@ static int compare_macros(const void *a, const void *b)
     return compare_names(&((const clr_macro *)a)->name, &((const clr_macro *)b)->name);
 }
 
-claret_status clr_macros_collect(clr_macros *macros, const clr_tokens *tokens)
+claret_status clr_macros_collect(clr_macros *macros, const clr_c_tokens *tokens)
 {
-    for (const clr_token *at = tokens->first; at < tokens->end; at++) {
-        if (!at->starts_line || !at->in_directive || !clr_token_in(at + 1, "define undef") ||
-            at[2].starts_line || !clr_token_is_name(at + 2))
+    for (const clr_c_token *at = tokens->first; at < tokens->end; at++) {
+        if (!at->starts_line || !at->in_directive || !clr_c_token_in(at + 1, "define undef") ||
+            at[2].starts_line || !clr_c_token_is_name(at + 2))
             continue;
         CLR_TRY(
             clr_reserve(&macros->items, &macros->capacity, macros->count + 1, sizeof(clr_macro)));
@@ -42,7 +42,7 @@ claret_status clr_macros_collect(clr_macros *macros, const clr_tokens *tokens)
 }
 
 /* The index of the name's first definition, if it has one. */
-static size_t place_of(const clr_macros *macros, const clr_token *name)
+static size_t place_of(const clr_macros *macros, const clr_c_token *name)
 {
     size_t low = 0;
     for (size_t high = macros->count; low < high;) {
@@ -55,42 +55,42 @@ static size_t place_of(const clr_macros *macros, const clr_token *name)
     return low;
 }
 
-static bool defines(const clr_macros *macros, size_t index, const clr_token *name)
+static bool defines(const clr_macros *macros, size_t index, const clr_c_token *name)
 {
-    return index < macros->count && clr_tokens_equal(&macros->items[index].name, name);
+    return index < macros->count && clr_c_tokens_equal(&macros->items[index].name, name);
 }
 
-bool clr_macros_have(const clr_macros *macros, const clr_token *name)
+bool clr_macros_have(const clr_macros *macros, const clr_c_token *name)
 {
     return defines(macros, place_of(macros, name), name);
 }
 
-size_t clr_find_array(const clr_parameters *parameters, const clr_token *name)
+size_t clr_find_array(const clr_parameters *parameters, const clr_c_token *name)
 {
     size_t index = 0;
     while (index < parameters->count && (!clr_is_pointer(&parameters->items[index]) ||
-                                         !clr_token_in(name, parameters->items[index].name)))
+                                         !clr_c_token_in(name, parameters->items[index].name)))
         index++;
     return index;
 }
 
-static bool is_formal(const clr_macro *macro, const clr_token *name)
+static bool is_formal(const clr_macro *macro, const clr_c_token *name)
 {
-    for (const clr_token *formal = macro->formals; formal < macro->body; formal++)
-        if (clr_tokens_equal(formal, name)) return true;
+    for (const clr_c_token *formal = macro->formals; formal < macro->body; formal++)
+        if (clr_c_tokens_equal(formal, name)) return true;
     return false;
 }
 
-static clr_hiding hiding_of_name(clr_macros *macros, const clr_token *name,
+static clr_hiding hiding_of_name(clr_macros *macros, const clr_c_token *name,
                                  const clr_parameters *parameters, int depth);
 
-static clr_hiding hiding_in_body(clr_macros *macros, const clr_token *token,
+static clr_hiding hiding_in_body(clr_macros *macros, const clr_c_token *token,
                                  const clr_parameters *parameters, int depth)
 {
-    if (clr_token_in(token, "i last_item & ## ; { } [ ] <% %> <: %: ??") ||
-        clr_token_assigns(token) || clr_find_array(parameters, token) < parameters->count)
+    if (clr_c_token_in(token, "i last_item & ## ; { } [ ] <% %> <: %: ??") ||
+        clr_c_token_assigns(token) || clr_find_array(parameters, token) < parameters->count)
         return CLR_HIDES_ANYTHING;
-    if (clr_token_in(token, "continue break return goto")) return CLR_HIDES_A_JUMP;
+    if (clr_c_token_in(token, "continue break return goto")) return CLR_HIDES_A_JUMP;
     return hiding_of_name(macros, token, parameters, depth + 1);
 }
 
@@ -99,17 +99,17 @@ static void judge(clr_macro *macro, clr_macros *macros, const clr_parameters *pa
     macro->hiding = CLR_HIDES_ANYTHING; /* as seen from within itself */
     clr_hiding worst = CLR_HIDES_A_VALUE;
     int nesting = 0;
-    for (const clr_token *at = macro->body; at < macro->end && nesting >= 0; at++) {
-        nesting += clr_token_nesting(at);
-        bool is_member = clr_token_in(at - 1, ". ->") && !clr_macros_have(macros, at);
-        if (clr_token_is_name(at) && (is_member || is_formal(macro, at))) continue;
+    for (const clr_c_token *at = macro->body; at < macro->end && nesting >= 0; at++) {
+        nesting += clr_c_token_nesting(at);
+        bool is_member = clr_c_token_in(at - 1, ". ->") && !clr_macros_have(macros, at);
+        if (clr_c_token_is_name(at) && (is_member || is_formal(macro, at))) continue;
         clr_hiding hiding = hiding_in_body(macros, at, parameters, depth);
         worst = CLR_MAX(worst, hiding);
     }
     if (!nesting) macro->hiding = worst;
 }
 
-static clr_hiding hiding_of_name(clr_macros *macros, const clr_token *name,
+static clr_hiding hiding_of_name(clr_macros *macros, const clr_c_token *name,
                                  const clr_parameters *parameters, int depth)
 {
     if (depth > MOST_DEPTH) return CLR_HIDES_ANYTHING;
@@ -122,7 +122,7 @@ static clr_hiding hiding_of_name(clr_macros *macros, const clr_token *name,
     return worst;
 }
 
-clr_hiding clr_macros_hiding(clr_macros *macros, const clr_token *name,
+clr_hiding clr_macros_hiding(clr_macros *macros, const clr_c_token *name,
                              const clr_parameters *parameters)
 {
     return hiding_of_name(macros, name, parameters, 0);

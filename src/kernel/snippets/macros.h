@@ -14,9 +14,9 @@ typedef enum clr_hiding {
 } clr_hiding;
 
 typedef struct clr_macro {
-    clr_token name;
-    const clr_token *formals, *body, *end; /* while the tokens last */
-    clr_hiding hiding;                     /* once it has been asked for */
+    clr_c_token name;
+    const clr_c_token *formals, *body, *end; /* while the tokens last */
+    clr_hiding hiding;                       /* once it has been asked for */
 } clr_macro;
 
 /* Start from {0}. They are sorted by name, and a name may come more than once. */
@@ -25,13 +25,13 @@ typedef struct clr_macros {
     size_t count, capacity;
 } clr_macros;
 
-CLARET_MUST_USE claret_status clr_macros_collect(clr_macros *macros, const clr_tokens *tokens);
-bool clr_macros_have(const clr_macros *macros, const clr_token *name);
+CLARET_MUST_USE claret_status clr_macros_collect(clr_macros *macros, const clr_c_tokens *tokens);
+bool clr_macros_have(const clr_macros *macros, const clr_c_token *name);
 /* Over every definition of the name, and the macros that those use. */
-clr_hiding clr_macros_hiding(clr_macros *macros, const clr_token *name,
+clr_hiding clr_macros_hiding(clr_macros *macros, const clr_c_token *name,
                              const clr_parameters *parameters);
 
 /* The number of the array parameter of that name, or else the count of parameters. */
-size_t clr_find_array(const clr_parameters *parameters, const clr_token *name);
+size_t clr_find_array(const clr_parameters *parameters, const clr_c_token *name);
 
 #endif

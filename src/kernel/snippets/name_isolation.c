@@ -12,14 +12,14 @@ static const char function[] = "static inline __attribute__((always_inline))";
 static void aim_at_values(clr_text *source, size_t start, const clr_instance *instance)
 {
     const clr_parameters *parameters = &instance->pattern->parameters;
-    clr_tokens tokens = {0};
-    source->failed = source->failed || clr_tokens_read(&tokens, source->data + start);
-    for (const clr_token *at = tokens.first; at < tokens.end; at++) {
+    clr_c_tokens tokens = {0};
+    source->failed = source->failed || clr_c_tokens_read(&tokens, source->data + start);
+    for (const clr_c_token *at = tokens.first; at < tokens.end; at++) {
         size_t index = clr_array_at_i(parameters, at);
         if (index < parameters->count && instance->form.roles[index].kind == CLR_AS_VALUE)
             source->data[at[2].start - source->data] = '0';
     }
-    clr_tokens_free(&tokens);
+    clr_c_tokens_free(&tokens);
 }
 
 /* What closes a snippet counts as its next line, since that is where a compiler misses things. */
@@ -44,10 +44,10 @@ static void write_length(clr_text *source, const claret_pattern *pattern, const 
                     claret_dtype_c_name(pattern->index_dtype), name);
 }
 
-static void open_stage(clr_text *source, const clr_instance *instance, clr_stage stage)
+static void open_stage(clr_text *source, const clr_instance *instance, clr_snippet_phase phase)
 {
     const claret_pattern *pattern = instance->pattern;
-    bool is_output = stage == CLR_OUTPUT_STAGE;
+    bool is_output = phase == CLR_OUTPUT_PHASE;
     clr_write_line_directive(source, 1, "parameters");
     clr_text_printf(source, "%s void %s(%s i, long clr_length", function,
                     is_output ? "clr_output" : "clr_element",
@@ -55,9 +55,9 @@ static void open_stage(clr_text *source, const clr_instance *instance, clr_stage
     for (size_t i = 0; i < pattern->parameters.count; i++) {
         const claret_parameter *parameter = &pattern->parameters.items[i];
         const clr_role *role = &instance->form.roles[i];
-        if (!clr_stage_takes(instance, stage, i)) continue;
+        if (!clr_stage_takes(instance, phase, i)) continue;
         bool is_array = clr_is_pointer(parameter);
-        bool writes = role->writes && instance->uses[stage].of[i] & CLR_WRITTEN;
+        bool writes = role->writes && instance->uses[phase].of[i] & CLR_WRITTEN;
         clr_text_printf(source, ", %s%s%s %s%s", role->kind == CLR_AS_POINTER ? "__global " : "",
                         is_array && !writes ? "const " : "", parameter->type, is_array ? "*" : "",
                         parameter->name);
@@ -71,7 +71,7 @@ static void open_stage(clr_text *source, const clr_instance *instance, clr_stage
 
 static void write_element_stage(clr_text *source, const clr_instance *instance)
 {
-    open_stage(source, instance, CLR_ELEMENT_STAGE);
+    open_stage(source, instance, CLR_ELEMENT_PHASE);
     clr_text_add(source, "do {");
     write_part(source, instance, CLR_BEFORE, "", ";");
     write_part(source, instance, CLR_OPERATION, "do {", ";} while (0);");
@@ -84,7 +84,8 @@ static void write_element_stage(clr_text *source, const clr_instance *instance)
     clr_text_add(source, "} while (0); }\n");
 }
 
-static void write_alias(clr_text *source, const clr_type *type, const char *stem, int number)
+static void write_alias(clr_text *source, const clr_spelled_type *type, const char *stem,
+                        int number)
 {
     clr_text_printf(source, "typedef %s %s%.*d;\n", type->name, stem, number >= 0,
                     CLR_MAX(number, 0));
@@ -102,7 +103,7 @@ void clr_write_callers_text(clr_text *source, const clr_instance *instance)
     clr_write_line_directive(source, 1, "types");
     write_alias(source, &pattern->total, "clr_total", -1);
     for (size_t i = 0; i < pattern->parameters.count; i++)
-        write_alias(source, &pattern->types[i], "clr_type", (int)i);
+        write_alias(source, &pattern->types[i], "clr_spelled_type", (int)i);
     if (pattern->parts[CLR_COMBINE]) {
         clr_text_add(source, function);
         write_part(source, instance, CLR_COMBINE,
@@ -112,37 +113,37 @@ void clr_write_callers_text(clr_text *source, const clr_instance *instance)
             source, instance, CLR_NEUTRAL,
             " clr_total clr_neutral(void) { clr_total clr_result =", "; return clr_result; }");
     }
-    if (clr_form_runs(&instance->form, CLR_ELEMENT_STAGE)) write_element_stage(source, instance);
-    if (!clr_form_runs(&instance->form, CLR_OUTPUT_STAGE)) return;
-    open_stage(source, instance, CLR_OUTPUT_STAGE);
+    if (clr_form_runs(&instance->form, CLR_ELEMENT_PHASE)) write_element_stage(source, instance);
+    if (!clr_form_runs(&instance->form, CLR_OUTPUT_PHASE)) return;
+    open_stage(source, instance, CLR_OUTPUT_PHASE);
     write_part(source, instance, CLR_OUTPUT_PART, "do {", ";} while (0); }");
 }
 
-static bool is_reserved(const clr_token *name)
+static bool is_reserved(const clr_c_token *name)
 {
     return strncasecmp(name->start, "clr_", 4) == 0 || strncasecmp(name->start, "claret_", 7) == 0;
 }
 
 /* Whether this declares a name for the whole file. It may err towards yes, but not for a name that
  * is OpenCL's. */
-static bool declares(const clr_token *name, int nesting, bool in_enum)
+static bool declares(const clr_c_token *name, int nesting, bool in_enum)
 {
-    if (!clr_token_is_name(name) || *name->start == '_' || is_reserved(name) ||
-        clr_token_in(name, "struct union enum else int uint long ulong float double"))
+    if (!clr_c_token_is_name(name) || *name->start == '_' || is_reserved(name) ||
+        clr_c_token_in(name, "struct union enum else int uint long ulong float double"))
         return false;
-    if (name->in_directive) return clr_token_in(name - 1, "}") && name[1].starts_line;
-    if (in_enum) return nesting == 1 && clr_token_in(name - 1, "{ ,");
-    if (nesting == 1 && clr_token_in(name - 1, "("))
+    if (name->in_directive) return clr_c_token_in(name - 1, "}") && name[1].starts_line;
+    if (in_enum) return nesting == 1 && clr_c_token_in(name - 1, "{ ,");
+    if (nesting == 1 && clr_c_token_in(name - 1, "("))
         return strncmp(name[-2].start, "DEFINE_", 7) == 0;
-    return !nesting && clr_token_in(name + 1, "( [ { = , ;");
+    return !nesting && clr_c_token_in(name + 1, "( [ { = , ;");
 }
 
-static void write_renames(clr_text *source, clr_text *undo, const clr_tokens *host,
+static void write_renames(clr_text *source, clr_text *undo, const clr_c_tokens *host,
                           const clr_macros *macros)
 {
     int nesting = 0;
     bool in_enum = false;
-    for (const clr_token *at = host->first; at < host->end; at++) {
+    for (const clr_c_token *at = host->first; at < host->end; at++) {
         int length = (int)at->length;
         if (declares(at, nesting, in_enum) && !clr_macros_have(macros, at)) {
             clr_text_printf(source, "#define %.*s own_%.*s_\n", length, at->start, length,
@@ -150,8 +151,8 @@ static void write_renames(clr_text *source, clr_text *undo, const clr_tokens *ho
             clr_text_printf(undo, "#undef %.*s\n", length, at->start);
         }
         if (at->in_directive) continue;
-        nesting += clr_token_nesting(at);
-        if (!nesting && clr_token_in(at, "enum ; }")) in_enum = clr_token_in(at, "enum");
+        nesting += clr_c_token_nesting(at);
+        if (!nesting && clr_c_token_in(at, "enum ; }")) in_enum = clr_c_token_in(at, "enum");
     }
 }
 
@@ -173,8 +174,8 @@ void clr_write_guest(clr_text *source, const char *host, const void *instance)
 {
     const clr_macros *macros = &((const clr_instance *)instance)->pattern->macros;
     clr_text undo = {0};
-    clr_tokens tokens;
-    source->failed |= clr_tokens_read(&tokens, host) != CLARET_OK;
+    clr_c_tokens tokens;
+    source->failed |= clr_c_tokens_read(&tokens, host) != CLARET_OK;
     clr_text_add(source,
                  "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
     write_renames(source, &undo, &tokens, macros);
@@ -184,5 +185,5 @@ void clr_write_guest(clr_text *source, const char *host, const void *instance)
     clr_text_add(source, clr_text_string(&undo));
     source->failed |= undo.failed;
     clr_text_free(&undo);
-    clr_tokens_free(&tokens);
+    clr_c_tokens_free(&tokens);
 }

@@ -92,9 +92,9 @@ static claret_status write_declaration(claret_pattern *pattern)
 /* With every array as a pointer. This text holds all that makes the pattern what it is. */
 static claret_status write_source(claret_pattern *pattern)
 {
-    clr_uses uses[CLR_STAGE_COUNT];
-    for (size_t stage = 0; stage < CLR_STAGE_COUNT; stage++)
-        clr_assume_any_use(&uses[stage], pattern);
+    clr_uses uses[CLR_PHASE_COUNT];
+    for (size_t phase = 0; phase < CLR_PHASE_COUNT; phase++)
+        clr_assume_any_use(&uses[phase], pattern);
     clr_instance instance = {
         pattern, uses, {.job = pattern->parts[CLR_OUTPUT_PART] ? CLR_JOB_SCAN : 0}};
     for (size_t i = 0; i < pattern->parameters.count; i++)

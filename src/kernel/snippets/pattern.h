@@ -33,9 +33,13 @@ static inline bool clr_suits_bins(claret_dtype dtype)
 }
 
 /* The snippets that see the parameters make up two functions. */
-typedef enum clr_stage { CLR_ELEMENT_STAGE, CLR_OUTPUT_STAGE, CLR_STAGE_COUNT } clr_stage;
+typedef enum clr_snippet_phase {
+    CLR_ELEMENT_PHASE,
+    CLR_OUTPUT_PHASE,
+    CLR_PHASE_COUNT
+} clr_snippet_phase;
 
-/* What a stage does with an array; none of these if it never names it. */
+/* What a phase does with an array; none of these if it never names it. */
 enum {
     CLR_USED_AT_I = 1,
     CLR_USED_ELSEWHERE = 2,
@@ -52,11 +56,11 @@ typedef struct clr_uses {
 } clr_uses;
 
 /* A type as the caller spells it. */
-typedef struct clr_type {
+typedef struct clr_spelled_type {
     const char *name;
     claret_dtype dtype;    /* 0 for void */
     claret_dtype stand_in; /* of the same layout, with a name that the skeletons can use */
-} clr_type;
+} clr_spelled_type;
 
 /* The scalars of every kernel start with these. */
 enum { CLR_LENGTH_WORD, CLR_START_WORD, CLR_STEP_WORD, CLR_COUNT_WORD, CLR_OWN_WORDS };
@@ -70,14 +74,14 @@ struct claret_pattern {
     claret_dtype index_dtype;
 
     clr_parameters parameters;
-    clr_type types[CLR_MOST_ARGUMENTS], total;
+    clr_spelled_type types[CLR_MOST_ARGUMENTS], total;
     uint8_t first_word[CLR_MOST_ARGUMENTS]; /* of a scalar */
     size_t word_count;
 
     clr_unit preamble;
     char *parts[CLR_PART_COUNT];
     clr_macros macros;
-    clr_uses uses[CLR_STAGE_COUNT];
+    clr_uses uses[CLR_PHASE_COUNT];
     /* The compiler did not bear out `uses`, so the snippets are to be taken as they are. */
     atomic_bool literal;
     clr_guest guest;
@@ -85,7 +89,7 @@ struct claret_pattern {
 
 static inline unsigned clr_pattern_uses_of(const claret_pattern *pattern, size_t index)
 {
-    return pattern->uses[CLR_ELEMENT_STAGE].of[index] | pattern->uses[CLR_OUTPUT_STAGE].of[index];
+    return pattern->uses[CLR_ELEMENT_PHASE].of[index] | pattern->uses[CLR_OUTPUT_PHASE].of[index];
 }
 
 /* arguments.c: refuses a default length if this parameter, with `count` elements, casts doubt on
@@ -101,11 +105,11 @@ CLARET_MUST_USE claret_status clr_pattern_study(claret_pattern *pattern);
 /* What holds without reading the snippets. */
 void clr_assume_any_use(clr_uses *uses, const claret_pattern *pattern);
 /* The array that starts `x[i]` here, or else the count of parameters. */
-size_t clr_array_at_i(const clr_parameters *parameters, const clr_token *token);
+size_t clr_array_at_i(const clr_parameters *parameters, const clr_c_token *token);
 
 /* work_items.c: `parts` has the tokens of each clr_part. */
-CLARET_MUST_USE claret_status clr_refuse_work_item_calls(const clr_tokens *parts,
-                                                         const clr_tokens *preamble);
+CLARET_MUST_USE claret_status clr_refuse_work_item_calls(const clr_c_tokens *parts,
+                                                         const clr_c_tokens *preamble);
 
 /* types.c */
 

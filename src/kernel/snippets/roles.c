@@ -7,57 +7,57 @@
 
 /* While roles are being chosen, a value's number is that of its view. */
 
-static size_t parameter_count(const clr_job *job)
+static size_t parameter_count(const clr_pattern_job *job)
 {
     return job->call->pattern->parameters.count;
 }
 
-static clr_role *role_of(clr_job *job, size_t index)
+static clr_role *role_of(clr_pattern_job *job, size_t index)
 {
     return &job->instance.form.roles[index];
 }
 
-static bool holds_every_i(const clr_call *call, const claret_array *array)
+static bool holds_every_i(const clr_pattern_call *call, const claret_array *array)
 {
     int64_t last = call->start + call->step * (call->count - 1);
     return !call->count || (array && CLR_MIN(call->start, last) >= 0 &&
                             CLR_MAX(call->start, last) < claret_array_size(array));
 }
 
-static claret_status check_reach(const clr_call *call, const clr_uses *uses, size_t index)
+static claret_status check_reach(const clr_pattern_call *call, const clr_uses *uses, size_t index)
 {
     const claret_array *array = call->arrays[index];
     if (uses->branches || !(uses->of[index] & CLR_USED_AT_I) || holds_every_i(call, array))
         return CLARET_OK;
-    return clr_call_blame(call, index,
-                          clr_fail(CLARET_ERROR_INDEX,
-                                   "it has %" PRId64 " elements, and i goes from %" PRId64
-                                   " to %" PRId64,
-                                   array ? claret_array_size(array) : 0, call->start,
-                                   call->start + call->step * (call->count - 1)));
+    return clr_pattern_call_blame(call, index,
+                                  clr_fail(CLARET_ERROR_INDEX,
+                                           "it has %" PRId64 " elements, and i goes from %" PRId64
+                                           " to %" PRId64,
+                                           array ? claret_array_size(array) : 0, call->start,
+                                           call->start + call->step * (call->count - 1)));
 }
 
-static claret_status gather_uses(clr_job *job)
+static claret_status gather_uses(clr_pattern_job *job)
 {
     clr_form *form = &job->instance.form;
     memset(job->uses, 0, parameter_count(job));
-    for (clr_stage stage = 0; stage < CLR_STAGE_COUNT; stage++) {
-        if (!clr_form_runs(form, stage)) continue;
-        const clr_uses *uses = &job->instance.uses[stage];
+    for (clr_snippet_phase phase = 0; phase < CLR_PHASE_COUNT; phase++) {
+        if (!clr_form_runs(form, phase)) continue;
+        const clr_uses *uses = &job->instance.uses[phase];
         form->with_position |= uses->needs_i;
         for (size_t i = 0; i < parameter_count(job); i++) {
-            CLR_TRY(check_reach(job->call, &job->call->pattern->uses[stage], i));
+            CLR_TRY(check_reach(job->call, &job->call->pattern->uses[phase], i));
             job->uses[i] |= uses->of[i];
         }
     }
     return CLARET_OK;
 }
 
-static bool can_be_value(const clr_job *job, size_t index)
+static bool can_be_value(const clr_pattern_job *job, size_t index)
 {
     const claret_array *array = job->call->arrays[index];
     const char *type = claret_dtype_c_name(job->call->pattern->types[index].dtype);
-    clr_job_kind kind = job->instance.form.job;
+    clr_pattern_job_kind kind = job->instance.form.job;
     bool can_store = kind == CLR_JOB_MAP || kind == CLR_JOB_SCAN;
     uint8_t uses = job->uses[index];
     return uses && !(uses & CLR_USED_ELSEWHERE) && (can_store || !(uses & CLR_WRITTEN)) && array &&
@@ -80,13 +80,13 @@ static bool flatten(clr_layout *out, const claret_array *array)
     return true;
 }
 
-static bool is_covered_in_order(const clr_call *call, const claret_array *array)
+static bool is_covered_in_order(const clr_pattern_call *call, const claret_array *array)
 {
     return !call->start && call->step == 1 && call->count == claret_array_size(array);
 }
 
 /* One dimension, unless some value has strides that need more. */
-static claret_shape choose_shape(const clr_job *job)
+static claret_shape choose_shape(const clr_pattern_job *job)
 {
     clr_layout flat;
     for (size_t i = 0; i < parameter_count(job); i++) {
@@ -98,9 +98,9 @@ static claret_shape choose_shape(const clr_job *job)
     return (claret_shape){1, &job->call->count};
 }
 
-static bool make_view(claret_array *view, const clr_job *job, size_t index)
+static bool make_view(claret_array *view, const clr_pattern_job *job, size_t index)
 {
-    const clr_call *call = job->call;
+    const clr_pattern_call *call = job->call;
     const claret_array *array = call->arrays[index];
     clr_borrow_array(view, array, call->pattern->types[index].stand_in);
     if (job->shape.ndim > 1 && is_covered_in_order(call, array))
@@ -113,7 +113,7 @@ static bool make_view(claret_array *view, const clr_job *job, size_t index)
     return job->shape.ndim == 1 || reshape(&view->layout, flat, job->shape);
 }
 
-static void propose_roles(clr_job *job)
+static void propose_roles(clr_pattern_job *job)
 {
     uint8_t views = 0;
     for (size_t i = 0; i < parameter_count(job); i++) {
@@ -128,23 +128,23 @@ static void propose_roles(clr_job *job)
 }
 
 /* The memory that the snippets can reach through a parameter, or NULL. */
-static const claret_array *reach_of(clr_job *job, size_t index)
+static const claret_array *reach_of(clr_pattern_job *job, size_t index)
 {
     const clr_role *role = role_of(job, index);
     if (role->kind == CLR_AS_VALUE) return &job->views[role->number];
     return role->kind == CLR_AS_POINTER ? job->call->arrays[index] : NULL;
 }
 
-static bool can_share(clr_job *job, size_t a, size_t b)
+static bool can_share(clr_pattern_job *job, size_t a, size_t b)
 {
-    const clr_type *types = job->call->pattern->types;
+    const clr_spelled_type *types = job->call->pattern->types;
     return clr_array_coincides(reach_of(job, a), reach_of(job, b)) &&
            strcmp(types[a].name, types[b].name) == 0;
 }
 
 /* Whether a write through one parameter would be lost on the other, as their roles stand. A value
  * that is only read, and is shifted against a written one, is copied first by the skeleton. */
-static bool would_miss_writes(clr_job *job, size_t written, size_t other)
+static bool would_miss_writes(clr_pattern_job *job, size_t written, size_t other)
 {
     const claret_array *target = reach_of(job, written), *seen = reach_of(job, other);
     if (written == other || !target || !seen) return false;
@@ -156,7 +156,7 @@ static bool would_miss_writes(clr_job *job, size_t written, size_t other)
     return role_of(job, other)->writes;
 }
 
-static void settle_overlaps(clr_job *job)
+static void settle_overlaps(clr_pattern_job *job)
 {
     for (bool changed = true; changed;) {
         changed = false;
@@ -169,10 +169,10 @@ static void settle_overlaps(clr_job *job)
     }
 }
 
-static uint8_t find_value(clr_job *job, size_t index)
+static uint8_t find_value(clr_pattern_job *job, size_t index)
 {
     clr_form *form = &job->instance.form;
-    const clr_type *types = job->call->pattern->types;
+    const clr_spelled_type *types = job->call->pattern->types;
     for (uint8_t k = 0; k < form->value_count; k++)
         if (clr_array_coincides(&job->views[job->view_of[k]], reach_of(job, index)) &&
             strcmp(types[form->values[k].parameter].name, types[index].name) == 0)
@@ -182,7 +182,7 @@ static uint8_t find_value(clr_job *job, size_t index)
     return form->value_count++;
 }
 
-static void number_operands(clr_job *job)
+static void number_operands(clr_pattern_job *job)
 {
     clr_form *form = &job->instance.form;
     uint8_t uses[CLR_MOST_VALUES] = {0};
@@ -199,15 +199,15 @@ static void number_operands(clr_job *job)
     }
 }
 
-claret_status clr_job_plan(clr_job *job, const clr_call *call, clr_job_kind kind, bool from_store,
-                           bool literal)
+claret_status clr_pattern_job_plan(clr_pattern_job *job, const clr_pattern_call *call,
+                                   clr_pattern_job_kind kind, bool from_store, bool literal)
 {
     clr_form *form = &job->instance.form;
     job->call = call;
     job->instance.pattern = call->pattern;
     job->instance.uses = literal ? job->any_uses : call->pattern->uses;
-    for (size_t stage = 0; stage < CLR_STAGE_COUNT && literal; stage++)
-        clr_assume_any_use(&job->any_uses[stage], call->pattern);
+    for (size_t phase = 0; phase < CLR_PHASE_COUNT && literal; phase++)
+        clr_assume_any_use(&job->any_uses[phase], call->pattern);
     *form = (clr_form){.job = (uint8_t)kind, .from_store = from_store, .literal = literal};
     CLR_TRY(gather_uses(job));
     job->shape = choose_shape(job);
@@ -220,10 +220,10 @@ claret_status clr_job_plan(clr_job *job, const clr_call *call, clr_job_kind kind
     return CLARET_OK;
 }
 
-bool clr_job_has_pure_input(const clr_job *job)
+bool clr_pattern_job_has_pure_input(const clr_pattern_job *job)
 {
     const clr_role *roles = job->instance.form.roles;
-    const uint8_t *uses = job->instance.uses[CLR_ELEMENT_STAGE].of;
+    const uint8_t *uses = job->instance.uses[CLR_ELEMENT_PHASE].of;
     claret_array *const *arrays = job->call->arrays;
     for (size_t i = 0; i < parameter_count(job); i++) {
         if (uses[i] & CLR_WRITTEN) return false;

@@ -9,32 +9,34 @@
 
 /* Where the compiler refuses what was read from the snippets, they get another try as they were
  * written. So an error that remains quotes the caller's own text. */
-static claret_status run_job(const clr_call *call, clr_job_kind kind, const clr_job_arrays *arrays)
+static claret_status run_job(const clr_pattern_call *call, clr_pattern_job_kind kind,
+                             const clr_pattern_job_arrays *arrays)
 {
-    clr_job job;
+    clr_pattern_job job;
     bool literal = call->pattern->literal, from_store = kind != CLR_JOB_STORE && arrays->results;
-    CLR_TRY(clr_job_plan(&job, call, kind, from_store, literal));
-    claret_status status = clr_job_run(&job, arrays);
+    CLR_TRY(clr_pattern_job_plan(&job, call, kind, from_store, literal));
+    claret_status status = clr_pattern_job_run(&job, arrays);
     if (status != CLARET_ERROR_BUILD || literal) return status;
-    CLR_TRY(clr_job_plan(&job, call, kind, from_store, true));
-    CLR_TRY(clr_job_run(&job, arrays));
+    CLR_TRY(clr_pattern_job_plan(&job, call, kind, from_store, true));
+    CLR_TRY(clr_pattern_job_run(&job, arrays));
     call->pattern->literal = true;
     return CLARET_OK;
 }
 
-static claret_status allocate_results(claret_array **out, const clr_call *call, claret_dtype dtype)
+static claret_status allocate_results(claret_array **out, const clr_pattern_call *call,
+                                      claret_dtype dtype)
 {
     return clr_array_allocate(out, call->queue, dtype, (claret_shape){1, &call->count}, NULL);
 }
 
-static claret_status scan_from_store(const clr_call *call, clr_job_kind kind,
+static claret_status scan_from_store(const clr_pattern_call *call, clr_pattern_job_kind kind,
                                      const claret_array *target)
 {
     claret_array *results, *marks = NULL;
     CLR_TRY(allocate_results(&results, call, call->pattern->total.dtype));
     claret_status status =
         call->pattern->parts[CLR_SEGMENT] ? allocate_results(&marks, call, CLARET_U8) : CLARET_OK;
-    clr_job_arrays arrays = {results, marks, target};
+    clr_pattern_job_arrays arrays = {results, marks, target};
     if (!status) status = run_job(call, CLR_JOB_STORE, &arrays);
     if (!status) status = run_job(call, kind, &arrays);
     claret_array_release(results);
@@ -43,13 +45,15 @@ static claret_status scan_from_store(const clr_call *call, clr_job_kind kind,
 }
 
 /* One pass where that is safe; otherwise every input is evaluated first. */
-static claret_status scan(const clr_call *call, clr_job_kind kind, const claret_array *target)
+static claret_status scan(const clr_pattern_call *call, clr_pattern_job_kind kind,
+                          const claret_array *target)
 {
     if (!call->count) return CLARET_OK;
-    clr_job job;
-    CLR_TRY(clr_job_plan(&job, call, kind, false, call->pattern->literal));
-    if (clr_job_has_pure_input(&job)) {
-        claret_status status = clr_job_run(&job, &(clr_job_arrays){.target = target});
+    clr_pattern_job job;
+    CLR_TRY(clr_pattern_job_plan(&job, call, kind, false, call->pattern->literal));
+    if (clr_pattern_job_has_pure_input(&job)) {
+        claret_status status =
+            clr_pattern_job_run(&job, &(clr_pattern_job_arrays){.target = target});
         if (status != CLARET_ERROR_BUILD) return status;
     }
     return scan_from_store(call, kind, target);
@@ -58,27 +62,27 @@ static claret_status scan(const clr_call *call, clr_job_kind kind, const claret_
 claret_status claret_pattern_map(claret_pattern *pattern, claret_queue *queue, claret_args args,
                                  const claret_pattern_options *options)
 {
-    clr_call call;
-    CLR_TRY(clr_call_start(&call, pattern, CLARET_PATTERN_MAP, queue, args, options));
-    return clr_call_end(&call,
-                        call.count ? run_job(&call, CLR_JOB_MAP, &(clr_job_arrays){0}) : CLARET_OK);
+    clr_pattern_call call;
+    CLR_TRY(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_MAP, queue, args, options));
+    return clr_pattern_call_end(
+        &call, call.count ? run_job(&call, CLR_JOB_MAP, &(clr_pattern_job_arrays){0}) : CLARET_OK);
 }
 
 claret_status claret_pattern_scan(claret_pattern *pattern, claret_queue *queue, claret_args args,
                                   const claret_pattern_options *options)
 {
-    clr_call call;
-    CLR_TRY(clr_call_start(&call, pattern, CLARET_PATTERN_SCAN, queue, args, options));
-    return clr_call_end(&call, scan(&call, CLR_JOB_SCAN, NULL));
+    clr_pattern_call call;
+    CLR_TRY(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_SCAN, queue, args, options));
+    return clr_pattern_call_end(&call, scan(&call, CLR_JOB_SCAN, NULL));
 }
 
-static claret_status reduce_apart(const clr_call *call, const claret_array *total)
+static claret_status reduce_apart(const clr_pattern_call *call, const claret_array *total)
 {
     if (call->pattern->ordered && call->count) return scan(call, CLR_JOB_ORDERED_REDUCE, total);
-    return run_job(call, CLR_JOB_REDUCE, &(clr_job_arrays){.target = total});
+    return run_job(call, CLR_JOB_REDUCE, &(clr_pattern_job_arrays){.target = total});
 }
 
-static claret_status reduce(claret_array **out, const clr_call *call)
+static claret_status reduce(claret_array **out, const clr_pattern_call *call)
 {
     CLR_TRY(
         clr_array_allocate(out, call->queue, call->pattern->total.dtype, CLARET_SHAPE_0D, NULL));
@@ -90,12 +94,12 @@ claret_status claret_pattern_reduce(claret_array **out, claret_pattern *pattern,
                                     const claret_pattern_options *options)
 {
     CLR_OUTPUT(out);
-    clr_call call;
-    CLR_TRY(clr_call_start(&call, pattern, CLARET_PATTERN_REDUCE, queue, args, options));
-    return clr_array_keep_if_ok(out, clr_call_end(&call, reduce(out, &call)));
+    clr_pattern_call call;
+    CLR_TRY(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_REDUCE, queue, args, options));
+    return clr_array_keep_if_ok(out, clr_pattern_call_end(&call, reduce(out, &call)));
 }
 
-static claret_status check_target(const clr_call *call, const claret_array *target,
+static claret_status check_target(const clr_pattern_call *call, const claret_array *target,
                                   const char *noun)
 {
     const claret_pattern_info *info = &call->pattern->info;
@@ -109,14 +113,14 @@ static claret_status check_target(const clr_call *call, const claret_array *targ
     return clr_array_check_queue(target, call->queue);
 }
 
-static bool overlaps_an_argument(const clr_call *call, const claret_array *target)
+static bool overlaps_an_argument(const clr_pattern_call *call, const claret_array *target)
 {
     for (size_t i = 0; i < call->pattern->parameters.count; i++)
         if (call->arrays[i] && claret_array_may_overlap(call->arrays[i], target)) return true;
     return false;
 }
 
-static claret_status reduce_into(const clr_call *call, const claret_array *target)
+static claret_status reduce_into(const clr_pattern_call *call, const claret_array *target)
 {
     CLR_TRY(check_target(call, target, "target"));
     if (claret_array_size(target) != 1)
@@ -137,12 +141,12 @@ claret_status claret_pattern_reduce_into(claret_array *target, claret_pattern *p
                                          claret_queue *queue, claret_args args,
                                          const claret_pattern_options *options)
 {
-    clr_call call;
-    CLR_TRY(clr_call_start(&call, pattern, CLARET_PATTERN_REDUCE, queue, args, options));
-    return clr_call_end(&call, reduce_into(&call, target));
+    clr_pattern_call call;
+    CLR_TRY(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_REDUCE, queue, args, options));
+    return clr_pattern_call_end(&call, reduce_into(&call, target));
 }
 
-static claret_status flatten_carried(claret_array **out, const clr_call *call,
+static claret_status flatten_carried(claret_array **out, const clr_pattern_call *call,
                                      claret_arrays carried, size_t index)
 {
     const char *name = call->pattern->info.name;
@@ -155,8 +159,8 @@ static claret_status flatten_carried(claret_array **out, const clr_call *call,
                     index, claret_array_size(array), call->count);
 }
 
-static claret_status sort(claret_array **sorted_keys, claret_array **sorted, const clr_call *call,
-                          claret_arrays carried)
+static claret_status sort(claret_array **sorted_keys, claret_array **sorted,
+                          const clr_pattern_call *call, claret_arrays carried)
 {
     claret_array **flat = clr_alloc_zeroed(carried.count + 1, sizeof(claret_array *));
     if (!flat) return CLARET_ERROR_MEMORY;
@@ -165,7 +169,7 @@ static claret_status sort(claret_array **sorted_keys, claret_array **sorted, con
     for (size_t i = 0; i < carried.count && !status; i++)
         status = flatten_carried(&flat[i], call, carried, i);
     if (!status && call->count)
-        status = run_job(call, CLR_JOB_STORE, &(clr_job_arrays){.results = *keys});
+        status = run_job(call, CLR_JOB_STORE, &(clr_pattern_job_arrays){.results = *keys});
     if (!status)
         status = claret_sort_by_key(sorted_keys, sorted, call->queue, claret_value_array(*keys),
                                     (claret_arrays){carried.count, flat},
@@ -187,24 +191,25 @@ claret_status claret_pattern_sort(claret_array **sorted_keys, claret_array **sor
     if (carried.count) CLR_REQUIRE(carried.items);
     for (size_t i = 0; i < carried.count; i++)
         sorted[i] = NULL;
-    clr_call call;
-    CLR_TRY(clr_call_start(&call, pattern, CLARET_PATTERN_SORT, queue, args, options));
-    claret_status status = clr_call_end(&call, sort(sorted_keys, sorted, &call, carried));
+    clr_pattern_call call;
+    CLR_TRY(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_SORT, queue, args, options));
+    claret_status status = clr_pattern_call_end(&call, sort(sorted_keys, sorted, &call, carried));
     for (size_t i = 0; i < carried.count; i++)
         status = clr_array_keep_if_ok(&sorted[i], status);
     return sorted_keys ? clr_array_keep_if_ok(sorted_keys, status) : status;
 }
 
-static claret_status count_into(const clr_call *call, const claret_array *bins)
+static claret_status count_into(const clr_pattern_call *call, const claret_array *bins)
 {
     CLR_TRY(check_target(call, bins, "array of bins"));
     if (!call->count) return CLARET_OK;
     if (clr_layout_is_dense(&bins->layout, NULL) && !overlaps_an_argument(call, bins))
-        return run_job(call, CLR_JOB_HISTOGRAM, &(clr_job_arrays){.target = bins});
+        return run_job(call, CLR_JOB_HISTOGRAM, &(clr_pattern_job_arrays){.target = bins});
     claret_array *copy;
     CLR_TRY(clr_array_allocate(&copy, call->queue, bins->dtype, claret_array_shape(bins), NULL));
     claret_status status = clr_copy(call->queue, copy, bins);
-    if (!status) status = run_job(call, CLR_JOB_HISTOGRAM, &(clr_job_arrays){.target = copy});
+    if (!status)
+        status = run_job(call, CLR_JOB_HISTOGRAM, &(clr_pattern_job_arrays){.target = copy});
     if (!status) status = clr_copy(call->queue, bins, copy);
     claret_array_release(copy);
     return status;
@@ -214,7 +219,7 @@ claret_status claret_pattern_histogram(claret_array *bins, claret_pattern *patte
                                        claret_queue *queue, claret_args args,
                                        const claret_pattern_options *options)
 {
-    clr_call call;
-    CLR_TRY(clr_call_start(&call, pattern, CLARET_PATTERN_HISTOGRAM, queue, args, options));
-    return clr_call_end(&call, count_into(&call, bins));
+    clr_pattern_call call;
+    CLR_TRY(clr_pattern_call_start(&call, pattern, CLARET_PATTERN_HISTOGRAM, queue, args, options));
+    return clr_pattern_call_end(&call, count_into(&call, bins));
 }

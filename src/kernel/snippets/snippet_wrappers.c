@@ -17,7 +17,8 @@ static void write_inputs(clr_text *source, const clr_instance *instance, const c
     clr_text_printf(source, "INLINE void %s(const ulong *scalars", function);
     for (int k = 0; k < form->value_count; k++)
         if (form->values[k].loaded)
-            clr_text_printf(source, ", const clr_type%d *in%d", form->values[k].parameter, k);
+            clr_text_printf(source, ", const clr_spelled_type%d *in%d", form->values[k].parameter,
+                            k);
     if (form->from_store) clr_text_add(source, ", const clr_total *results");
     if (form->from_store && is_segmented(instance)) clr_text_add(source, ", const uchar *marks");
     if (form->with_position) clr_text_add(source, ", const long *position");
@@ -27,7 +28,7 @@ static void write_outputs(clr_text *source, const clr_form *form)
 {
     for (int k = 0; k < form->value_count; k++)
         if (form->values[k].stored)
-            clr_text_printf(source, ", clr_type%d *out%d", form->values[k].parameter, k);
+            clr_text_printf(source, ", clr_spelled_type%d *out%d", form->values[k].parameter, k);
 }
 
 static void write_scalars(clr_text *source, const claret_pattern *pattern)
@@ -36,19 +37,19 @@ static void write_scalars(clr_text *source, const claret_pattern *pattern)
         const claret_parameter *parameter = &pattern->parameters.items[i];
         if (clr_is_pointer(parameter)) continue;
         size_t words = (parameter->bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-        clr_text_printf(source,
-                        "    const union { ulong words[%zu]; clr_type%zu value; } s%zu = {{", words,
-                        i, i);
+        clr_text_printf(
+            source, "    const union { ulong words[%zu]; clr_spelled_type%zu value; } s%zu = {{",
+            words, i, i);
         for (size_t word = 0; word < words; word++)
             clr_text_printf(source, "scalars[%zu],", pattern->first_word[i] + word);
         clr_text_add(source, "}};\n");
     }
 }
 
-static void write_call(clr_text *source, const clr_instance *instance, clr_stage stage)
+static void write_call(clr_text *source, const clr_instance *instance, clr_snippet_phase phase)
 {
     const clr_form *form = &instance->form;
-    clr_text_add(source, stage == CLR_OUTPUT_STAGE ? "clr_output(" : "clr_element(");
+    clr_text_add(source, phase == CLR_OUTPUT_PHASE ? "clr_output(" : "clr_element(");
     if (!form->with_position)
         clr_text_add(source, "0");
     else if (form->consecutive)
@@ -59,21 +60,21 @@ static void write_call(clr_text *source, const clr_instance *instance, clr_stage
     clr_text_printf(source, ", scalars[%d]", CLR_LENGTH_WORD);
     for (size_t i = 0; i < instance->pattern->parameters.count; i++) {
         const clr_role *role = &form->roles[i];
-        if (!clr_stage_takes(instance, stage, i)) continue;
+        if (!clr_stage_takes(instance, phase, i)) continue;
         if (role->kind == CLR_AS_VALUE)
             clr_text_printf(source, ", &v%d", role->number);
         else if (role->kind == CLR_AS_POINTER)
-            clr_text_printf(source, ", POINTER(clr_type%zu, %d)", i, role->number);
+            clr_text_printf(source, ", POINTER(clr_spelled_type%zu, %d)", i, role->number);
         else
             clr_text_printf(source, ", s%zu.value", i);
     }
-    clr_text_add(source, stage == CLR_OUTPUT_STAGE
+    clr_text_add(source, phase == CLR_OUTPUT_PHASE
                              ? ", VALUE_OF(item[l]), PREVIOUS_IN_SEGMENT(own[l], previous[l]), "
                                "VALUE_OF(last));\n"
                              : ", &result, &mark);\n");
 }
 
-/* Where a job puts the element stage's result and mark: parameters, and statements. */
+/* Where a job puts the element phase's result and mark: parameters, and statements. */
 typedef struct destination {
     const char *parameters, *statements;
 } destination;
@@ -96,45 +97,45 @@ static destination destination_of(const clr_instance *instance)
     }
 }
 
-static bool stores_values(const clr_form *form, clr_stage stage)
+static bool stores_values(const clr_form *form, clr_snippet_phase phase)
 {
-    return stage == CLR_OUTPUT_STAGE || form->job == CLR_JOB_MAP;
+    return phase == CLR_OUTPUT_PHASE || form->job == CLR_JOB_MAP;
 }
 
-static void write_lane(clr_text *source, const clr_instance *instance, clr_stage stage,
+static void write_lane(clr_text *source, const clr_instance *instance, clr_snippet_phase phase,
                        const char *condition)
 {
     const clr_form *form = &instance->form;
     const claret_pattern *pattern = instance->pattern;
     for (int k = 0; k < form->value_count; k++) {
-        clr_text_printf(source, "        clr_type%d v%d;\n", form->values[k].parameter, k);
+        clr_text_printf(source, "        clr_spelled_type%d v%d;\n", form->values[k].parameter, k);
         if (form->values[k].loaded) clr_text_printf(source, "        v%d = in%d[l];\n", k, k);
     }
     /* These stand for an element that is skipped. */
-    if (stage == CLR_ELEMENT_STAGE)
+    if (phase == CLR_ELEMENT_PHASE)
         clr_text_printf(source, "        clr_total result = %s;\n        long mark = %d;\n",
                         pattern->parts[CLR_NEUTRAL] ? "clr_neutral()" : "0",
                         pattern->parts[CLR_BIN] ? -1 : 0);
     clr_text_printf(source, "        %s", condition);
-    if (clr_form_runs(form, stage))
-        write_call(source, instance, stage);
+    if (clr_form_runs(form, phase))
+        write_call(source, instance, phase);
     else
         clr_text_printf(source, "{ result = results[l]; mark = %s; }\n",
                         is_segmented(instance) ? "marks[l]" : "0");
-    for (int k = 0; k < form->value_count && stores_values(form, stage); k++)
+    for (int k = 0; k < form->value_count && stores_values(form, phase); k++)
         if (form->values[k].stored) clr_text_printf(source, "        out%d[l] = v%d;\n", k, k);
-    if (stage == CLR_ELEMENT_STAGE)
+    if (phase == CLR_ELEMENT_PHASE)
         clr_text_printf(source, "        %s\n", destination_of(instance).statements);
 }
 
-static void write_body(clr_text *source, const clr_instance *instance, clr_stage stage)
+static void write_body(clr_text *source, const clr_instance *instance, clr_snippet_phase phase)
 {
     clr_text_add(source, ", int count)\n{\n");
     write_scalars(source, instance->pattern);
     clr_text_add(source, "    if (count == LANES) EACH_LANE(l) {\n");
-    write_lane(source, instance, stage, "");
+    write_lane(source, instance, phase, "");
     clr_text_add(source, "    } else EACH_RAGGED_LANE(l) {\n");
-    write_lane(source, instance, stage, "if (EXISTS_IN_RAGGED_PACK(l)) ");
+    write_lane(source, instance, phase, "if (EXISTS_IN_RAGGED_PACK(l)) ");
     clr_text_add(source, "    }\n}\n");
 }
 
@@ -145,7 +146,7 @@ static void write_emit(clr_text *source, const clr_instance *instance)
     clr_text_add(source,
                  ", const Total *own, const Total *previous, const Total *item, Total last");
     if (instance->form.job == CLR_JOB_SCAN) {
-        write_body(source, instance, CLR_OUTPUT_STAGE);
+        write_body(source, instance, CLR_OUTPUT_PHASE);
         return;
     }
     clr_text_printf(source,
@@ -161,9 +162,9 @@ static void write_snippet(clr_text *source, const void *details)
     const clr_form *form = &instance->form;
     clr_text_add(source, clr_lanes_cl);
     write_inputs(source, instance, "element");
-    if (stores_values(form, CLR_ELEMENT_STAGE)) write_outputs(source, form);
+    if (stores_values(form, CLR_ELEMENT_PHASE)) write_outputs(source, form);
     clr_text_add(source, destination_of(instance).parameters);
-    write_body(source, instance, CLR_ELEMENT_STAGE);
+    write_body(source, instance, CLR_ELEMENT_PHASE);
     if (form->job == CLR_JOB_SCAN || form->job == CLR_JOB_ORDERED_REDUCE)
         write_emit(source, instance);
 }

@@ -48,7 +48,7 @@ static claret_status read_named_types(declarer *d)
 }
 
 /* The caller's names end with the caller's text, so the skeletons know such a type as `alias`. */
-static claret_status set_type(declarer *d, clr_type *type, bool is_named, const char *alias)
+static claret_status set_type(declarer *d, clr_spelled_type *type, bool is_named, const char *alias)
 {
     type->stand_in = type->dtype;
     if (!is_named && !is_struct(type->dtype)) return CLARET_OK;
@@ -59,7 +59,7 @@ static claret_status set_type(declarer *d, clr_type *type, bool is_named, const 
 
 static claret_status find_parameter_type(declarer *d, size_t index)
 {
-    clr_type *type = &d->pattern->types[index];
+    clr_spelled_type *type = &d->pattern->types[index];
     type->name = d->pattern->parameters.items[index].type;
     for (size_t i = 0; i < d->spec->types.count && !type->dtype; i++)
         if (strcmp(d->spec->types.items[i].name, type->name) == 0)
@@ -68,7 +68,7 @@ static claret_status find_parameter_type(declarer *d, size_t index)
     const char *space = strchr(type->name, ' ');
     if (!is_named) CLR_TRY(clr_find_c_dtype(&type->dtype, space ? space + 1 : type->name));
     char alias[32];
-    snprintf(alias, sizeof alias, "clr_type%zu", index);
+    snprintf(alias, sizeof alias, "clr_spelled_type%zu", index);
     return set_type(d, type, is_named, alias);
 }
 
@@ -81,16 +81,16 @@ static claret_status find_total_type(declarer *d)
         if (d->spec->types.items[i].dtype == dtype) name = d->spec->types.items[i].name;
     clr_text_add(&pattern->total_name, name ? name : claret_dtype_c_name(dtype));
     CLR_TRY(clr_text_status(&pattern->total_name));
-    pattern->total = (clr_type){.name = pattern->total_name.data, .dtype = dtype};
+    pattern->total = (clr_spelled_type){.name = pattern->total_name.data, .dtype = dtype};
     return set_type(d, &pattern->total, name != NULL, "clr_total");
 }
 
 static claret_status check_parameter(const claret_pattern *pattern,
                                      const claret_parameter *parameter)
 {
-    clr_token name = {.start = parameter->name, .length = strlen(parameter->name)};
+    clr_c_token name = {.start = parameter->name, .length = strlen(parameter->name)};
     bool is_scan = pattern->info.kind == CLARET_PATTERN_SCAN;
-    if (clr_token_in(&name, is_scan ? "i item prev_item last_item" : "i") ||
+    if (clr_c_token_in(&name, is_scan ? "i item prev_item last_item" : "i") ||
         strncmp(parameter->name, "clr_", 4) == 0)
         return clr_fail(CLARET_ERROR_VALUE, "the name %s is taken, so no parameter can have it",
                         parameter->name);

@@ -11,12 +11,12 @@ typedef struct asker {
     UT_hash_handle hh;
 } asker;
 
-static bool asks(asker *askers, const clr_token *token)
+static bool asks(asker *askers, const clr_c_token *token)
 {
-    if (!clr_token_is_name(token) || clr_token_in(token - 1, ". ->")) return false;
-    if (clr_token_in(token, "get_global_id get_local_id get_group_id get_global_size "
-                            "get_local_size get_num_groups get_global_linear_id "
-                            "get_local_linear_id"))
+    if (!clr_c_token_is_name(token) || clr_c_token_in(token - 1, ". ->")) return false;
+    if (clr_c_token_in(token, "get_global_id get_local_id get_group_id get_global_size "
+                              "get_local_size get_num_groups get_global_linear_id "
+                              "get_local_linear_id"))
         return true;
     asker *found;
     HASH_FIND(hh, askers, token->start, token->length, found);
@@ -24,18 +24,18 @@ static bool asks(asker *askers, const clr_token *token)
 }
 
 /* `room` has a place for each of the preamble's tokens. */
-static claret_status collect_askers(asker **askers, asker *room, const clr_tokens *preamble)
+static claret_status collect_askers(asker **askers, asker *room, const clr_c_tokens *preamble)
 {
-    const clr_token *function = NULL, *macro = NULL;
+    const clr_c_token *function = NULL, *macro = NULL;
     int nesting = 0;
-    for (const clr_token *at = preamble->first; at < preamble->end; at++) {
-        if (at->starts_line) macro = clr_token_in(at + 1, "define") ? at + 2 : NULL;
+    for (const clr_c_token *at = preamble->first; at < preamble->end; at++) {
+        if (at->starts_line) macro = clr_c_token_in(at + 1, "define") ? at + 2 : NULL;
         if (!at->in_directive) {
-            if (!nesting && clr_token_is_name(at) && clr_token_in(at + 1, "(")) function = at;
-            nesting += clr_token_nesting(at);
+            if (!nesting && clr_c_token_is_name(at) && clr_c_token_in(at + 1, "(")) function = at;
+            nesting += clr_c_token_nesting(at);
         }
-        const clr_token *owner = at->in_directive ? macro : nesting ? function : NULL;
-        if (!owner || !clr_token_is_name(owner) || !asks(*askers, at) || asks(*askers, owner))
+        const clr_c_token *owner = at->in_directive ? macro : nesting ? function : NULL;
+        if (!owner || !clr_c_token_is_name(owner) || !asks(*askers, at) || asks(*askers, owner))
             continue;
         asker *added = &room[owner - preamble->first];
         if (added->hh.tbl) continue;
@@ -45,10 +45,10 @@ static claret_status collect_askers(asker **askers, asker *room, const clr_token
     return CLARET_OK;
 }
 
-static claret_status check_parts(asker *askers, const clr_tokens *parts)
+static claret_status check_parts(asker *askers, const clr_c_tokens *parts)
 {
     for (clr_part part = 0; part < CLR_PART_COUNT; part++)
-        for (const clr_token *at = parts[part].first; at < parts[part].end; at++)
+        for (const clr_c_token *at = parts[part].first; at < parts[part].end; at++)
             if (asks(askers, at))
                 return clr_fail(CLARET_ERROR_UNSUPPORTED,
                                 "the snippet `%s` asks for its work-item through %.*s, but a "
@@ -57,7 +57,7 @@ static claret_status check_parts(asker *askers, const clr_tokens *parts)
     return CLARET_OK;
 }
 
-claret_status clr_refuse_work_item_calls(const clr_tokens *parts, const clr_tokens *preamble)
+claret_status clr_refuse_work_item_calls(const clr_c_tokens *parts, const clr_c_tokens *preamble)
 {
     asker *askers = NULL,
           *room = clr_alloc_zeroed((size_t)(preamble->end - preamble->first) + 1, sizeof *room);

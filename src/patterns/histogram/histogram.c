@@ -111,7 +111,7 @@ claret_status clr_histogram(claret_queue *queue, const claret_array *bins,
 {
     if (!clr_shape_count(elements->shape) || !claret_array_size(bins)) return CLARET_OK;
     counter c;
-    clr_table table;
+    clr_operand_table table;
     clr_skeleton *skeleton = &c.skeleton;
     CLR_TRY(clr_skeleton_consume(skeleton, &table, queue, elements,
                                  (claret_dtype[]){CLARET_I64, weighted ? bins->dtype : 0, 0},
