@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # setup.sh sets the rest
 # Part of ./dev: the checks of ./dev lint, and ./dev format.
 
-lint_checks=(format layers links ruff mypy shell tidy)
+lint_checks=(format layers tree links ruff mypy shell tidy)
 
 # Releases of these lay code out differently and add checks, so one release is the judge.
 clang_format=${CLANG_FORMAT:-clang-format-14}
@@ -19,6 +19,10 @@ lint_format() {
 
 lint_layers() {
     python3 scripts/check_layers.py .
+}
+
+lint_tree() {
+    python3 scripts/check_tree.py .
 }
 
 lint_links() {
