@@ -78,7 +78,7 @@ static void mend_checksums(char *bytes, size_t size)
     enum { CHECKSUM_BEFORE_NAME = 30 };
     static char data[LIMIT / 16];
     clr_zip zip;
-    size_t count = clr_zip_list(&zip, (clr_span){bytes, size}) ? 0 : zip.count;
+    size_t count = clr_zip_list(&zip, (clr_text_span){bytes, size}) ? 0 : zip.count;
     for (size_t i = 0; i < CLR_MIN(count, MOST_LOADED); i++) {
         const clr_zip_member *member = &zip.members[i];
         if (member->size > sizeof data || !clr_zip_read(data, member->size, &zip, i) ||
@@ -93,7 +93,8 @@ static void mend_checksums(char *bytes, size_t size)
 
 claret_status fuzz_npz(const char *input, size_t size)
 {
-    if (!clr_is_zip((clr_span){input, size})) return clr_fail(CLARET_ERROR_FORMAT, "not a zip");
+    if (!clr_is_zip((clr_text_span){input, size}))
+        return clr_fail(CLARET_ERROR_FORMAT, "not a zip");
     claret_status status = load_all(input, size, (claret_load_options){0});
     if (!status || !strstr(claret_error_message(), "checksum")) return status;
     char *mended = clr_strndup(input, size);
