@@ -1,5 +1,5 @@
-// Times CUB on the first CUDA device, and prints lines of JSON as peers.py does.
-//     nvcc -O3 -std=c++17 -arch=native bench/cub.cu -o cub && ./cub 26 sum
+/* Times CUB on the first CUDA device, and prints lines of JSON as peers.py does.
+ *     nvcc -O3 -std=c++17 -arch=native bench/cub.cu -o cub && ./cub 26 sum */
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>

@@ -1,3 +1,4 @@
+/* The state of one MPI call on one rank: the memory that it holds, and its failure. */
 #include "job.h"
 
 #include <stdarg.h>

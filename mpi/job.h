@@ -73,7 +73,7 @@ typedef struct clr_mpi_job {
     struct clr_mpi_held *held;
 } clr_mpi_job;
 
-/* Declares `job`. Without a group there is nobody to tell. */
+/* Declares and starts `job`. Without a group it fails at once, since there are no ranks to tell. */
 #define BEGIN_JOB(of)                                                                              \
     if (!(of)) return FAIL(CLARET_ERROR_VALUE, "%s: the group is NULL", __func__);                 \
     clr_mpi_job job = {.group = (of), .name = __func__}
@@ -85,7 +85,7 @@ claret_status clr_mpi_agree(clr_mpi_job *job, claret_status status, int64_t coun
 int64_t clr_mpi_count_before(const claret_mpi_group *group, int rank);
 
 void clr_mpi_let_go(clr_mpi_job *job);
-/* Agrees, and lets go of what the job holds. */
+/* Agrees with the other ranks on the outcome, and releases what the job holds. */
 claret_status clr_mpi_end(clr_mpi_job *job, claret_status status);
 /* The same, and on success `out` gets a reference to `result`. */
 claret_status clr_mpi_end_with(claret_array **out, clr_mpi_job *job, claret_status status,

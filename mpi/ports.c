@@ -1,3 +1,4 @@
+/* The two ends of a stream of chunks: an array's bytes, in place or through a dense copy. */
 #include "stream.h"
 
 claret_status clr_mpi_open_source(clr_mpi_port *port, clr_mpi_job *job, const claret_array *source,

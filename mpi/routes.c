@@ -1,3 +1,4 @@
+/* Sends rows from every rank to every rank, which is how all collective calls move data. */
 #include "routes.h"
 
 #include "stream.h"

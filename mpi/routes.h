@@ -13,7 +13,7 @@ typedef struct clr_mpi_route {
     clr_mpi_span *sent, *received;
 } clr_mpi_route;
 
-/* With no rows in either direction. */
+/* Makes a route that has no rows in either direction yet. */
 claret_status clr_mpi_route_create(clr_mpi_route *out, clr_mpi_job *job);
 /* Agrees, and learns from what the ranks send what each receives. That is laid out in the order of
  * the ranks from row `*end`, which moves past it. */

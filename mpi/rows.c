@@ -1,3 +1,5 @@
+/* Helpers for the calls on particle tables: an agreed order of columns, and copies of chosen rows.
+ */
 #include "rows.h"
 
 static int by_name(const void *a, const void *b)

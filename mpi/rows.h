@@ -8,7 +8,8 @@
 
 #define CLR_MPI_HALO "halo"
 
-/* The named columns, or else all but `except`, sorted by name. Also states them. */
+/* The named columns, or else all but `except`, sorted by name. They are added to what the ranks
+ * must agree on. */
 claret_status clr_mpi_list_columns(claret_args *out, clr_mpi_job *job, const claret_table *table,
                                    claret_strings names, const char *except);
 
@@ -41,7 +42,8 @@ claret_status clr_mpi_commit(clr_mpi_job *job, claret_status status, claret_tabl
 
 /* ---- slabs.c ---- */
 
-/* Checks and states them, and gives their column. */
+/* Checks the slabs, adds them to what the ranks must agree on, and gives their column of positions.
+ */
 claret_status clr_mpi_read_slabs(claret_mpi_slabs *out, claret_array **positions, clr_mpi_job *job,
                                  const claret_table *table, const claret_mpi_slabs *slabs);
 /* How many of the sorted positions on the host are below the limit, or else not above it. */

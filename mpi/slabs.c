@@ -113,14 +113,14 @@ typedef struct bracket {
     uint64_t low, high;
 } bracket;
 
-typedef struct search {
+typedef struct edge_search {
     const claret_mpi_transport *transport;
     void *sorted;
     claret_dtype dtype;
     int64_t rows;
     bracket *brackets;        /* by rank, around its lower edge */
     int64_t *offered, *heard; /* by rank: rows below the middle of a bracket */
-} search;
+} edge_search;
 
 static uint64_t middle_of(bracket b)
 {
@@ -128,7 +128,7 @@ static uint64_t middle_of(bracket b)
 }
 
 /* Each rank halves the bracket of its own lower edge, and all count for it. False when all end. */
-static bool narrow(const search *s, bracket *own, int64_t wanted)
+static bool narrow(const edge_search *s, bracket *own, int64_t wanted)
 {
     const claret_mpi_transport *t = s->transport;
     bool any_open = false;
@@ -154,8 +154,8 @@ static claret_status find_edges(double *found, clr_mpi_job *job, const claret_ar
 {
     const claret_mpi_group *group = job->group;
     int size = group->size;
-    search s = {&group->transport, .dtype = claret_array_dtype(positions),
-                .rows = claret_array_size(positions)};
+    edge_search s = {&group->transport, .dtype = claret_array_dtype(positions),
+                     .rows = claret_array_size(positions)};
     claret_array *order, *sorted;
     MAKE(job, claret_argsort, &order, NULL, CLARET_VALUE(positions), NULL);
     TRY(clr_mpi_take(&sorted, job, positions, order));

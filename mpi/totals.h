@@ -13,12 +13,12 @@ typedef struct clr_mpi_operand {
     claret_shape shape;
 } clr_mpi_operand;
 
-/* Also states its dtype and the shape of its rows. */
+/* The operand's dtype and the shape of its rows are added to what the ranks must agree on. */
 claret_status clr_mpi_read_operand(clr_mpi_operand *out, clr_mpi_job *job, claret_value value);
 
 /* The ranks' arrays along a new first axis, on every rank. */
 claret_status clr_mpi_stack(claret_array **out, clr_mpi_job *job, const claret_array *array);
-/* Along the first axis of a stack, as claret_mpi_allreduce does it. */
+/* Reduces such a stack along its first axis, as claret_mpi_allreduce does. */
 claret_status clr_mpi_combine(claret_array **out, clr_mpi_job *job, claret_reduction reduction,
                               const claret_array *stack);
 claret_status clr_mpi_allreduce(claret_array **out, clr_mpi_job *job, claret_reduction reduction,

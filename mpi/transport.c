@@ -4,15 +4,15 @@
 
 #include <claret/mpi.h>
 
-typedef struct channel {
+typedef struct mpi_channel {
     MPI_Comm communicator;
     MPI_Request requests[CLARET_MPI_REQUESTS];
-} channel;
+} mpi_channel;
 
 static void start(void *user, int request, claret_mpi_message kind, void *data, int bytes, int peer,
                   int tag)
 {
-    channel *own = user;
+    mpi_channel *own = user;
     MPI_Request *handle = &own->requests[request];
     if (kind == CLARET_MPI_SEND)
         MPI_Isend(data, bytes, MPI_BYTE, peer, tag, own->communicator, handle);
@@ -24,18 +24,19 @@ static void start(void *user, int request, claret_mpi_message kind, void *data, 
 
 static void wait_for(void *user, int request)
 {
-    MPI_Wait(&((channel *)user)->requests[request], MPI_STATUS_IGNORE);
+    MPI_Wait(&((mpi_channel *)user)->requests[request], MPI_STATUS_IGNORE);
 }
 
 static void all_gather(void *user, const void *sent, void *received, int bytes)
 {
     MPI_Allgather(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE,
-                  ((channel *)user)->communicator);
+                  ((mpi_channel *)user)->communicator);
 }
 
 static void all_to_all(void *user, const void *sent, void *received, int bytes)
 {
-    MPI_Alltoall(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE, ((channel *)user)->communicator);
+    MPI_Alltoall(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE,
+                 ((mpi_channel *)user)->communicator);
 }
 
 static bool is_running(void)
@@ -48,7 +49,7 @@ static bool is_running(void)
 
 static void close_channel(void *user)
 {
-    if (is_running()) MPI_Comm_free(&((channel *)user)->communicator);
+    if (is_running()) MPI_Comm_free(&((mpi_channel *)user)->communicator);
     free(user);
 }
 
@@ -77,7 +78,7 @@ claret_status claret_mpi_open(claret_mpi_group **out, MPI_Comm communicator,
 {
     if (out) *out = NULL;
     TRY(check_communicator(communicator));
-    channel *own = calloc(1, sizeof *own);
+    mpi_channel *own = calloc(1, sizeof *own);
     if (!own) return FAIL(CLARET_ERROR_MEMORY, "no host memory for a group");
     if (MPI_Comm_dup(communicator, &own->communicator) != MPI_SUCCESS) {
         free(own);

@@ -1,3 +1,4 @@
+/* The examples' command line, error handling, progress line and reading of single numbers. */
 #include "example.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Draws the examples' plots into pixels, and writes them as PNG files. */
 #include "picture.h"
 
 #include "example.h"

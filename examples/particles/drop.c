@@ -1,3 +1,4 @@
+/* Sets up the particles of an elliptical drop, and compares them with the known solution. */
 #include "drop.h"
 
 #include "picture.h"

@@ -1,3 +1,4 @@
+/* Builds the plan for one time step of smoothed particle hydrodynamics. */
 #include "step.h"
 
 #include "drop.h"

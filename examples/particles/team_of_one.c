@@ -1,3 +1,4 @@
+/* The particles example on one process: what team_mpi.c does over MPI, without MPI. */
 #include "team.h"
 
 claret_queue *team_start(void)

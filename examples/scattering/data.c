@@ -1,3 +1,4 @@
+/* Loads or makes up a scattering curve, and draws it beside its fit. */
 #include "data.h"
 
 #include "picture.h"

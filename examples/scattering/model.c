@@ -1,3 +1,4 @@
+/* Builds and launches the kernel that computes a sphere's scattering curve. */
 #include "model.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Reconstructs a slice from its sinogram, by filtered back-projection. */
 #include "reconstruct.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* An array handle: making one over a buffer, counting its references, and asking about it. */
 #include "array/array.h"
 
 #include "base/alloc.h"

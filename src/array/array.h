@@ -1,3 +1,4 @@
+/* The inside of claret_array, which is a buffer, a dtype and a layout, and the checks on one. */
 #ifndef CLR_ARRAY_ARRAY_H
 #define CLR_ARRAY_ARRAY_H
 

@@ -1,3 +1,4 @@
+/* Bundles, which are ordered lists of named arrays, such as the contents of a file. */
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/hash.h"

@@ -1,3 +1,4 @@
+/* What the library knows of each dtype: its size, its kind, its names, and how it promotes. */
 #ifndef CLR_ARRAY_DTYPE_H
 #define CLR_ARRAY_DTYPE_H
 
@@ -13,7 +14,7 @@ typedef struct clr_dtype_info {
     size_t field_count;
 } clr_dtype_info;
 
-/* NULL for what is not a dtype. */
+/* Describes a dtype, or gives NULL for a number that is not one. */
 const clr_dtype_info *clr_dtype(claret_dtype dtype);
 CLARET_MUST_USE claret_status clr_dtype_check(claret_dtype dtype);
 
@@ -21,9 +22,10 @@ CLARET_MUST_USE claret_status clr_dtype_check(claret_dtype dtype);
 const clr_dtype_info *clr_composite_dtype(claret_dtype dtype);
 /* For the fuzzer, which would fill the registry. No struct or vector may be in use. */
 void clr_composite_forget_all(void);
-/* By OpenCL's name alone, or a struct's. Leaves `*out` 0 when there is none. */
+/* Finds a dtype by its name in OpenCL C, which may be a struct's. Leaves `*out` 0 when there is
+ * none. */
 CLARET_MUST_USE claret_status clr_find_c_dtype(claret_dtype *out, const char *name);
-/* 0 when there is none. */
+/* Finds a number's dtype by its name in NumPy, or gives 0. */
 claret_dtype clr_find_number_dtype(const char *name, size_t length);
 
 static inline bool clr_is_number(claret_dtype dtype)
@@ -56,7 +58,7 @@ static inline bool clr_is_inexact(claret_dtype dtype)
     return dtype >= CLARET_F16 && dtype <= CLARET_C128;
 }
 
-/* The rest take numbers only. */
+/* The functions below take only the dtypes of numbers. */
 
 /* The type of a complex number's parts; any other type itself. */
 claret_dtype clr_real_dtype(claret_dtype dtype);

@@ -1,3 +1,4 @@
+/* Turns several layouts into one nest of loops, by broadcasting them and merging axes. */
 #include "array/iteration.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Constructors of claret_value, which carries an array, a tree or a number as an operand. */
 #include <claret/value.h>
 
 claret_value claret_value_array(const claret_array *array)

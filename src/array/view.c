@@ -1,3 +1,4 @@
+/* Views that share an array's memory: slices, transposes, reshapes, fields and other dtypes. */
 #include "array/array.h"
 
 #include <inttypes.h>

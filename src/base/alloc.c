@@ -1,3 +1,4 @@
+/* Allocates host memory and growing lists, and records an error when there is none. */
 #include "base/alloc.h"
 
 #include "base/error.h"

@@ -23,7 +23,7 @@ static inline void clr_sleep_briefly(void)
     nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
 }
 
-/* A condition that times its waits by the clock of clr_seconds. */
+/* Initialises a condition variable that times its waits by the clock of clr_seconds. */
 static inline void clr_condition_init(pthread_cond_t *condition)
 {
     pthread_condattr_t monotonic;
@@ -33,7 +33,7 @@ static inline void clr_condition_init(pthread_cond_t *condition)
     pthread_condattr_destroy(&monotonic);
 }
 
-/* False when the time ran out. */
+/* Waits on the condition, and returns false when the time has run out. */
 static inline bool clr_condition_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock,
                                             double deadline)
 {

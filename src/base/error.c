@@ -1,3 +1,4 @@
+/* Keeps each thread's last error, with its message, and lets callers add to it. */
 #include "base/error.h"
 
 #include "base/number.h"

@@ -5,10 +5,11 @@
 #include <claret/error.h>
 
 #define CLR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-/* Keeps the paths that fail out of the way of those that run. */
+/* Marks a function that only failures call, so that the compiler moves it off the hot path. */
 #define CLR_COLD __attribute__((cold))
 
-/* Records a failure and is worth `status`. A macro, so that analysers see that it is not zero. */
+/* Records a failure, and evaluates to `status`. A macro, so that analysers see that it is not zero.
+ */
 #define clr_fail(status, ...) (clr_error_record(__VA_ARGS__), (claret_status)(status))
 
 /* Returns a failure from the calling function. */
@@ -43,7 +44,7 @@ void clr_error_set_errno(int number);
 void clr_error_set_offset(int64_t offset);
 void clr_error_set_log(const char *log, const char *source);
 
-/* Fixed, so that running out of memory can still be reported. */
+/* A message has a fixed size, so that running out of memory can still be reported. */
 enum { CLR_MESSAGE_SIZE = 2048 };
 
 typedef struct clr_error_detail {
@@ -53,7 +54,8 @@ typedef struct clr_error_detail {
     char message[CLR_MESSAGE_SIZE];
 } clr_error_detail;
 
-/* Around steps whose failure may be overcome: a call that succeeds leaves the detail as it was. */
+/* Save and restore the error around steps that may fail and be retried, so that a call which
+ * succeeds in the end leaves the thread's last error as it was. */
 void clr_error_save(clr_error_detail *saved);
 void clr_error_restore(const clr_error_detail *saved);
 

@@ -1,3 +1,4 @@
+/* Reads whole files, and writes a file so that it replaces the old one only once it is whole. */
 #include "base/file.h"
 
 #include "base/alloc.h"

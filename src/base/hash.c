@@ -1,3 +1,4 @@
+/* Hashes bytes and strings with xxHash, for the keys of caches. */
 #include "base/hash.h"
 
 #define XXH_INLINE_ALL

@@ -1,3 +1,4 @@
+/* Finds how much host memory is left under the process's limits, and allocates aligned blocks. */
 #include "base/host_memory.h"
 
 #include <limits.h>

@@ -21,12 +21,13 @@ clr_host_room clr_resource_room_read(int resource);
 uint64_t clr_room_for_malloc(const clr_host_room *room);
 /* Gives the system the heap's free pages. */
 void clr_heap_trim(void);
-/* Before threads start. glibc reserves 64 MiB of addresses for each at its first malloc, past any
- * budget. Where the address-space limit would feel that, this makes them share the heaps there are.
+/* Call this before threads start. glibc reserves 64 MiB of addresses for each at its first malloc,
+ * past any budget. Where the address-space limit would feel that, this makes them share the heaps
+ * there are.
  */
 void clr_heap_share_if_short(void);
 
-/* Of this process; 0 where that cannot be read. */
+/* The figure is for this process, and is 0 where it cannot be read. */
 uint64_t clr_resident_bytes(void);
 
 typedef struct clr_pages {
@@ -42,8 +43,8 @@ bool clr_pages_take_from_heap(clr_pages *pages, size_t bytes, size_t spare, bool
 void clr_pages_touch(void *start, size_t bytes);
 void clr_pages_free(clr_pages *pages);
 
-/* For a range that is about to be written whole. The last two are hints: they reach no page outside
- * it, and change no byte. */
+/* These prepare a range that is about to be written whole. The last two are hints: they reach no
+ * page outside it, and change no byte. */
 bool clr_pages_are_fresh(void *start, size_t bytes);
 void clr_pages_prefer_huge(void *start, size_t bytes);
 /* Takes the pages in one call, where a write would fault for each. */

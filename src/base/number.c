@@ -1,3 +1,4 @@
+/* Reads and writes numbers and letters as the C locale does, whatever the process has set. */
 #include "base/number.h"
 
 #include <pthread.h>

@@ -4,8 +4,8 @@
 
 #include <locale.h>
 
-/* For this thread, until the result is passed to uselocale. Elsewhere %g may write a comma, and in
- * Turkish "I" is not the capital of "i". */
+/* Puts this thread in the C locale, until the result is passed to uselocale. Elsewhere %g may write
+ * a comma, and in Turkish "I" is not the capital of "i". */
 locale_t clr_use_c_locale(void);
 
 /* strtod, in the C locale. */

@@ -1,3 +1,4 @@
+/* Copies options between a caller's struct and ours, which may be of different releases. */
 #include "base/options.h"
 
 #include "base/alloc.h"

@@ -19,7 +19,8 @@ static inline bool clr_refs_drop(clr_refs *refs)
     return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
 }
 
-/* For registries that do not own their entries: false when the object is already dying. */
+/* Takes a reference for a registry that does not own its entries. Returns false when the object is
+ * already being destroyed. */
 static inline bool clr_refs_add_if_alive(clr_refs *refs)
 {
     size_t count = atomic_load(refs);

@@ -1,3 +1,4 @@
+/* Parses text such as name=value,name=value into the whole-number fields of a struct. */
 #include "base/settings.h"
 
 #include "base/alloc.h"

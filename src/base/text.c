@@ -1,3 +1,4 @@
+/* A string that grows as text is added, for messages and generated source. */
 #include "base/text.h"
 
 #include "base/alloc.h"

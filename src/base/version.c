@@ -1,3 +1,4 @@
+/* Reports the library's version. */
 #include <claret/common.h>
 
 const char *claret_version(void)

@@ -1,3 +1,4 @@
+/* Splits an expression's text into tokens by Python's rules, and reads its numbers. */
 #include "eval/lexer.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Tracks what each name in a text stands for, and gathers the stores that the text will run. */
 #include "eval/script.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Fills in the operator table's templates of device code, and adds the helpers that they call. */
 #include "expr/code.h"
 
 #include "array/dtype.h"

@@ -25,14 +25,14 @@ static claret_status check_power(claret_queue *queue, const claret_expr *power)
     return status || !is_negative ? status : clr_fail_negative_power();
 }
 
-typedef struct search {
+typedef struct exponent_search {
     claret_queue *queue;
     const claret_expr **seen;
     size_t count, capacity;
-} search;
+} exponent_search;
 
 /* Shared nodes are remembered, or a tree that doubles at each level would take exponential time. */
-static claret_status check_below(search *s, const claret_expr *node)
+static claret_status check_below(exponent_search *s, const claret_expr *node)
 {
     if (!node->has_exponents) return CLARET_OK;
     for (size_t i = 0; i < s->count; i++)
@@ -46,7 +46,7 @@ static claret_status check_below(search *s, const claret_expr *node)
 
 claret_status clr_check_exponents(claret_queue *queue, const claret_expr *node)
 {
-    search s = {.queue = queue};
+    exponent_search s = {.queue = queue};
     claret_status status = check_below(&s, node);
     free(s.seen);
     return status;

@@ -1,3 +1,4 @@
+/* Turns expression trees into the list of steps that one kernel computes. */
 #include "expr/lower.h"
 
 #include "base/alloc.h"
@@ -30,7 +31,8 @@ static int find_or_append(clr_lowered *kernel, clr_step step)
     return append(kernel, step);
 }
 
-static bool is_same_view(const claret_array *a, const claret_array *b)
+/* Unlike clr_array_is_same_view, this ignores leading axes of length 1, and compares dtypes. */
+static bool holds_same_values(const claret_array *a, const claret_array *b)
 {
     return a == b ||
            (a->dtype == b->dtype && clr_array_coincides(a, b) && clr_array_coincides(b, a));
@@ -46,9 +48,10 @@ static int lower_array(clr_lowered *kernel, const claret_array *array)
 {
     for (size_t i = 0; i < kernel->count.outputs; i++)
         if (claret_array_may_overlap(kernel->outputs[i], array))
-            return is_same_view(kernel->outputs[i], array) ? kernel->output_values[i] : NO_STEP;
+            return holds_same_values(kernel->outputs[i], array) ? kernel->output_values[i]
+                                                                : NO_STEP;
     size_t index = 0;
-    while (index < kernel->count.inputs && !is_same_view(kernel->inputs[index], array))
+    while (index < kernel->count.inputs && !holds_same_values(kernel->inputs[index], array))
         index++;
     if (index == kernel->count.inputs) {
         if (!has_room_for_array(kernel, 1)) return NO_STEP;
@@ -156,7 +159,7 @@ static bool find_output(size_t *index, const clr_lowered *kernel, const claret_a
     for (*index = 0; *index < kernel->count.outputs; ++*index) {
         const claret_array *earlier = kernel->outputs[*index];
         if (!clr_shape_equal(claret_array_shape(earlier), claret_array_shape(target))) return false;
-        if (claret_array_may_overlap(earlier, target)) return is_same_view(earlier, target);
+        if (claret_array_may_overlap(earlier, target)) return holds_same_values(earlier, target);
     }
     return has_room_for_array(kernel, 0);
 }

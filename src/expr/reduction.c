@@ -3,12 +3,12 @@
 #include "base/options.h"
 #include "expr/table.h"
 
-typedef struct request {
+typedef struct reduction_request {
     claret_reduction reduction;
     claret_reduce_options options;
     uint32_t axes;
     int64_t count; /* of the elements behind each result */
-} request;
+} reduction_request;
 
 /* Totals of float16 are kept in float32. */
 static claret_dtype total_dtype(claret_dtype dtype)
@@ -26,7 +26,8 @@ static claret_status reduce_as(claret_expr **out, claret_expr *operand, claret_d
     return status;
 }
 
-static claret_status build_sum(claret_expr **out, claret_expr *operand, const request *asked)
+static claret_status build_sum(claret_expr **out, claret_expr *operand,
+                               const reduction_request *asked)
 {
     claret_dtype dtype = asked->options.dtype ? asked->options.dtype : operand->dtype;
     if (!asked->options.dtype && !clr_is_inexact(dtype))
@@ -37,7 +38,7 @@ static claret_status build_sum(claret_expr **out, claret_expr *operand, const re
 
 /* Two passes, as in NumPy: the mean, and then the squares of the distances from it. */
 static claret_status build_spread(claret_expr **out, claret_expr *operand, claret_dtype dtype,
-                                  clr_reduction sum, const request *asked)
+                                  clr_reduction sum, const reduction_request *asked)
 {
     claret_dtype total = total_dtype(dtype);
     if (clr_is_complex(operand->dtype)) total = clr_complex_dtype(total);
@@ -55,7 +56,8 @@ static claret_status build_spread(claret_expr **out, claret_expr *operand, clare
     return status;
 }
 
-static claret_status build_moment(claret_expr **out, claret_expr *operand, const request *asked)
+static claret_status build_moment(claret_expr **out, claret_expr *operand,
+                                  const reduction_request *asked)
 {
     claret_dtype dtype = asked->options.dtype;
     if (dtype && !clr_is_inexact(dtype))
@@ -67,7 +69,8 @@ static claret_status build_moment(claret_expr **out, claret_expr *operand, const
     return reduce_as(out, operand, total_dtype(dtype), dtype, sum, asked->options.keepdims);
 }
 
-static claret_status build_selection(claret_expr **out, claret_expr *operand, const request *asked)
+static claret_status build_selection(claret_expr **out, claret_expr *operand,
+                                     const reduction_request *asked)
 {
     const char *name = claret_reduction_name(asked->reduction);
     bool is_test = asked->reduction == CLARET_ANY || asked->reduction == CLARET_ALL;
@@ -85,7 +88,7 @@ static claret_status build_selection(claret_expr **out, claret_expr *operand, co
     return CLARET_OK;
 }
 
-static claret_status build(claret_expr **out, claret_expr *operand, request *asked)
+static claret_status build(claret_expr **out, claret_expr *operand, reduction_request *asked)
 {
     const char *name = claret_reduction_name(asked->reduction);
     if (!clr_is_number(operand->dtype))
@@ -109,7 +112,7 @@ claret_status claret_expr_reduce(claret_expr **out, claret_reduction reduction,
     CLR_OUTPUT(out);
     if (!claret_reduction_name(reduction))
         return clr_fail(CLARET_ERROR_VALUE, "%d is not a reduction", (int)reduction);
-    request asked = {.reduction = reduction};
+    reduction_request asked = {.reduction = reduction};
     CLR_TRY(clr_options_read(&asked.options, sizeof asked.options, options));
     claret_expr *node;
     CLR_TRY(clr_node_from_value(&node, operand));

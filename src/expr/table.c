@@ -1,3 +1,4 @@
+/* The operator table, with a row for each elementwise operation: its typing and device code. */
 #include "expr/table.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Makes and frees the nodes of expression trees, and finds which memory a tree reads. */
 #include "expr/tree.h"
 
 #include "base/alloc.h"
@@ -101,17 +102,17 @@ claret_status clr_node_reduce(claret_expr **out, claret_expr *operand, claret_dt
     return CLARET_OK;
 }
 
-typedef struct visit {
+typedef struct visited_node {
     const claret_expr *node;
     UT_hash_handle hh;
-} visit;
+} visited_node;
 
 /* Shared nodes are remembered, or a tree such as x = x*x, repeated, would take exponential time. */
-static bool reads(const claret_expr *node, const claret_array *array, visit **visited)
+static bool reads(const claret_expr *node, const claret_array *array, visited_node **visited)
 {
     if (node->kind == CLR_NODE_ARRAY) return claret_array_may_overlap(node->as.array, array);
     if (node->depth > 1 && node->refs > 1) {
-        visit *entry;
+        visited_node *entry;
         HASH_FIND_PTR(*visited, &node, entry);
         if (entry) return false;
         entry = malloc(sizeof *entry); /* a failure here is a cautious answer, and no error */
@@ -130,11 +131,11 @@ static bool reads(const claret_expr *node, const claret_array *array, visit **vi
 
 bool clr_node_reads(const claret_expr *node, const claret_array *array)
 {
-    visit *visited = NULL;
+    visited_node *visited = NULL;
     bool found = reads(node, array, &visited);
-    visit *entry = visited;
+    visited_node *entry = visited;
     HASH_CLEAR(hh, visited);
-    for (visit *next; entry; entry = next) {
+    for (visited_node *next; entry; entry = next) {
         next = entry->hh.next;
         free(entry);
     }

@@ -1,3 +1,4 @@
+/* Reads a file into host memory, recognises its format, and lists the arrays in it. */
 #include "io/contents.h"
 
 #include "base/alloc.h"

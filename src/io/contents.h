@@ -35,12 +35,12 @@ typedef struct clr_host_elements {
     char *owned;
 } clr_host_elements;
 
-/* Of an .npy, or of a member of an .npz. */
+/* Gives the elements of an .npy file, or of a member of an .npz. */
 CLARET_MUST_USE claret_status clr_file_elements(clr_host_elements *out, const claret_file *file,
                                                 size_t index);
 /* All the bytes of a member of an .npz, for the caller to free, also after a failure. */
 CLARET_MUST_USE claret_status clr_file_member(char **out, const claret_file *file, size_t index);
-/* The entry's problem, if it has one. */
+/* Fails with the reason why the entry cannot be loaded, if there is one. */
 CLARET_MUST_USE claret_status clr_file_check_entry(const claret_file *file, size_t index);
 /* Puts the file's path before the message of a failure. */
 claret_status clr_file_blame(const claret_file *file, claret_status status);

@@ -1,3 +1,4 @@
+/* Unpacks a gzip file in memory with zlib, up to a limit on its size. */
 #include "io/gunzip.h"
 
 #include "base/alloc.h"

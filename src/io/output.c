@@ -1,3 +1,4 @@
+/* The stream that a save writes to. It compresses if asked, and stops when it is interrupted. */
 #include "io/output.h"
 
 #include "base/alloc.h"

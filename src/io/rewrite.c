@@ -1,3 +1,4 @@
+/* Writes a text table again with some columns replaced or added, and all other bytes kept. */
 #include "io/rewrite.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Saves arrays to a file, in the format that its extension names. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "io/contents.h"

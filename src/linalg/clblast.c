@@ -1,3 +1,4 @@
+/* Opens CLBlast at run time, and calls its matrix product one thread at a time. */
 #include "linalg/clblast.h"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+/* Plans and launches our own tiled matrix product, for the dtypes that CLBlast lacks. */
 #include "base/alloc.h"
 #include "linalg/gemm.h"
 #include "patterns/tuning/tuning.h"
@@ -17,15 +18,15 @@ typedef struct gemm_plan {
     int64_t depth, c_offset;
 } gemm_plan;
 
-typedef struct variant {
+typedef struct gemm_variant {
     char mark[8]; /* keeps its key from those of other kernels */
     int32_t bytes, is_half, is_bool, side, tile, depth;
-} variant;
+} gemm_variant;
 
 static void write_kernel(clr_text *source, const void *details)
 {
     static const char *const units[] = {[1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong"};
-    const variant *v = details;
+    const gemm_variant *v = details;
     clr_text_printf(source,
                     "#define TILE %d\n#define DEPTH %d\n#define SIDE %d\n#define IS_HALF %d\n"
                     "#define IS_BOOL %d\n#define UNIT %s\n#define WIDE_UNIT %s\n",
@@ -36,7 +37,7 @@ static void write_kernel(clr_text *source, const void *details)
 
 static void describe(clr_text *name, const void *details)
 {
-    const variant *v = details;
+    const gemm_variant *v = details;
     if (v->is_half || v->is_bool)
         clr_text_printf(name, "matmul (%s)", v->is_half ? "float16" : "bool");
     else
@@ -51,11 +52,11 @@ static operand operand_of(const claret_array *array, int line_axis, int depth_ax
 }
 
 /* A smaller group takes a smaller tile, so that each work-item's sums still fit its registers. */
-static variant choose_variant(claret_dtype dtype, const clr_tuning *tuning,
-                              const claret_device *device)
+static gemm_variant choose_variant(claret_dtype dtype, const clr_tuning *tuning,
+                                   const claret_device *device)
 {
-    variant v = {"gemm", (int32_t)claret_dtype_size(dtype), dtype == CLARET_F16,
-                 dtype == CLARET_BOOL, .side = tuning->gpu_shape ? GPU_SIDE : 1};
+    gemm_variant v = {"gemm", (int32_t)claret_dtype_size(dtype), dtype == CLARET_F16,
+                      dtype == CLARET_BOOL, .side = tuning->gpu_shape ? GPU_SIDE : 1};
     while ((size_t)v.side * (size_t)v.side > device->capabilities.info.max_group_size)
         v.side /= 2;
     v.tile = tuning->gpu_shape ? LARGEST_TILE / GPU_SIDE * v.side : LARGEST_TILE;
@@ -68,7 +69,7 @@ claret_status clr_gemm_tiled(claret_queue *queue, const clr_gemm *gemm)
 {
     clr_tuning tuning;
     CLR_TRY(clr_tuning_for(&tuning, queue->device));
-    variant v = choose_variant(gemm->c->dtype, &tuning, queue->device);
+    gemm_variant v = choose_variant(gemm->c->dtype, &tuning, queue->device);
     gemm_plan plan = {operand_of(gemm->a, CLR_ROWS, CLR_COLUMNS),
                       operand_of(gemm->b, CLR_COLUMNS, CLR_ROWS),
                       gemm->a->layout.shape[CLR_COLUMNS], clr_array_first_byte(gemm->c)};

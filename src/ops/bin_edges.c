@@ -1,3 +1,4 @@
+/* Works out a histogram's edges on the host, to the same bits as NumPy. */
 #include "ops/bin_edges.h"
 
 #include "base/alloc.h"
@@ -10,11 +11,11 @@
 
 enum { DEFAULT_BINS = 10, MOST_BINS = 1 << 28 };
 
-typedef struct range {
+typedef struct bin_range {
     clr_number ends[2];
     claret_dtype dtypes[2]; /* 0 for a plain number */
     bool is_float[2];
-} range;
+} bin_range;
 
 static claret_status check_count(clr_integer bins)
 {
@@ -22,7 +23,7 @@ static claret_status check_count(clr_integer bins)
     return clr_fail(CLARET_ERROR_LIMIT, "a histogram may have %d bins", MOST_BINS);
 }
 
-static claret_status read_end(range *r, int which, clr_work *work, claret_value given)
+static claret_status read_end(bin_range *r, int which, clr_work *work, claret_value given)
 {
     if (!given.kind) return clr_fail(CLARET_ERROR_VALUE, "a histogram's range needs both ends");
     claret_expr *node;
@@ -34,10 +35,10 @@ static claret_status read_end(range *r, int which, clr_work *work, claret_value 
     return clr_read_number(&r->ends[which], work->queue, node);
 }
 
-static claret_status find_range(range *r, clr_work *work, claret_expr *values,
+static claret_status find_range(bin_range *r, clr_work *work, claret_expr *values,
                                 const claret_histogram_options *options)
 {
-    *r = (range){.ends[1] = {1, 1, 0}};
+    *r = (bin_range){.ends[1] = {1, 1, 0}};
     bool given = options->low.kind || options->high.kind;
     if (given) {
         CLR_TRY(read_end(r, 0, work, options->low));
@@ -55,7 +56,7 @@ static claret_status find_range(range *r, clr_work *work, claret_expr *values,
 }
 
 /* A range of one point gets a width of 1. */
-static void widen(range *r)
+static void widen(bin_range *r)
 {
     bool integers = !r->is_float[0] && !r->is_float[1];
     if (integers ? r->ends[0].integer != r->ends[1].integer : r->ends[0].real != r->ends[1].real)
@@ -69,7 +70,7 @@ static void widen(range *r)
 }
 
 /* The result type of the ends and `other`, which may be 0; float64 unless that is a float. */
-static claret_dtype float_dtype(const range *r, claret_dtype other)
+static claret_dtype float_dtype(const bin_range *r, claret_dtype other)
 {
     for (int i = 0; i < 2; i++)
         if (r->dtypes[i]) other = other ? clr_promote(other, r->dtypes[i]) : r->dtypes[i];
@@ -77,7 +78,7 @@ static claret_dtype float_dtype(const range *r, claret_dtype other)
 }
 
 /* numpy.linspace, computed in `dtype`. */
-static double spaced(int64_t index, int64_t bins, const range *r, claret_dtype dtype)
+static double spaced(int64_t index, int64_t bins, const bin_range *r, claret_dtype dtype)
 {
     double start = clr_round_to(r->ends[0].real, dtype),
            stop = clr_round_to(r->ends[1].real, dtype);
@@ -99,7 +100,7 @@ static void put_float(void *host, int64_t index, double value, claret_dtype dtyp
         ((double *)host)[index] = value;
 }
 
-static claret_status space_edges(void *host, clr_bin_edges *edges, const range *r,
+static claret_status space_edges(void *host, clr_bin_edges *edges, const bin_range *r,
                                  claret_dtype dtype)
 {
     claret_dtype computed = float_dtype(r, 0);
@@ -120,7 +121,7 @@ static claret_status space_edges(void *host, clr_bin_edges *edges, const range *
 static claret_status make_equal_edges(clr_bin_edges *edges, clr_work *work, claret_expr *values,
                                       const claret_histogram_options *options)
 {
-    range r;
+    bin_range r;
     CLR_TRY(find_range(&r, work, values, options));
     widen(&r);
     edges->equal = true;

@@ -1,3 +1,4 @@
+/* Appends device code to a fused expression, so that one kernel does both. */
 #include "ops/epilogue.h"
 
 static void write_both(clr_text *source, const void *details)

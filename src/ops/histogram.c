@@ -18,15 +18,15 @@ extern const char clr_find_bins_cl[];
 enum { MOST_RESULTS = 4 };
 
 /* One call. The work holds everything here. */
-typedef struct tally {
+typedef struct histogram_work {
     clr_work work;
     claret_expr *values, *weights;
     claret_array *sums;
     claret_array *edges; /* dense, and of the dtype in which the values are compared */
     bool guessed;
-} tally;
+} histogram_work;
 
-static claret_status read_operands(tally *t, claret_value values, claret_value weights)
+static claret_status read_operands(histogram_work *t, claret_value values, claret_value weights)
 {
     CLR_TRY(clr_work_node(&t->values, &t->work, values));
     if (!weights.kind) return CLARET_OK;
@@ -42,12 +42,13 @@ static claret_status read_operands(tally *t, claret_value values, claret_value w
 
 static claret_status add_to_bins(claret_queue *queue, const clr_elements *elements, void *user)
 {
-    const tally *t = user;
+    const histogram_work *t = user;
     return clr_histogram(queue, t->sums, elements, t->weights != NULL);
 }
 
 /* Fuses the results, followed by any weights, into the consumer's kernel. */
-static claret_status consume_weighted(tally *t, claret_values results, clr_consumer *consume)
+static claret_status consume_weighted(histogram_work *t, claret_values results,
+                                      clr_consumer *consume)
 {
     claret_expr *nodes[MOST_RESULTS];
     size_t count = 0;
@@ -59,7 +60,7 @@ static claret_status consume_weighted(tally *t, claret_values results, clr_consu
     return clr_run_fused(t->work.queue, (const claret_expr *const *)nodes, count, consume, t);
 }
 
-static claret_status check_bincount(const tally *t, int64_t minlength)
+static claret_status check_bincount(const histogram_work *t, int64_t minlength)
 {
     if (t->values->layout.ndim != 1)
         return clr_fail(CLARET_ERROR_VALUE, "bincount takes one dimension, not %d",
@@ -74,7 +75,7 @@ static claret_status check_bincount(const tally *t, int64_t minlength)
     return CLARET_OK;
 }
 
-static claret_status bincount(tally *t, int64_t length)
+static claret_status bincount(histogram_work *t, int64_t length)
 {
     clr_work *work = &t->work;
     CLR_TRY(check_bincount(t, length));
@@ -97,7 +98,7 @@ claret_status claret_bincount(claret_array **out, claret_queue *queue, claret_va
     CLR_OUTPUT(out);
     claret_bincount_options asked;
     CLR_TRY(clr_options_read(&asked, sizeof asked, options));
-    tally t = {0};
+    histogram_work t = {0};
     CLR_TRY(clr_work_start(&t.work, queue, CLARET_VALUES(values, asked.weights)));
     claret_status status = read_operands(&t, values, asked.weights);
     if (!status) status = bincount(&t, asked.minlength);
@@ -107,7 +108,7 @@ claret_status claret_bincount(claret_array **out, claret_queue *queue, claret_va
 
 static claret_status find_bins_and_add(claret_queue *queue, const clr_elements *values, void *user)
 {
-    const tally *t = user;
+    const histogram_work *t = user;
     char definitions[160];
     snprintf(definitions, sizeof definitions,
              "typedef %s Edge;\ntypedef %s GivenWeight;\n"
@@ -125,7 +126,7 @@ static claret_status find_bins_and_add(claret_queue *queue, const clr_elements *
 }
 
 /* Floats are summed in float64 where the device can: in float32, a bin stops growing at 2^24. */
-static claret_dtype sum_dtype(const tally *t)
+static claret_dtype sum_dtype(const histogram_work *t)
 {
     if (!t->weights || !clr_is_inexact(t->weights->dtype)) return CLARET_I64;
     const claret_device_info *info = &t->work.queue->device->capabilities.info;
@@ -135,7 +136,7 @@ static claret_dtype sum_dtype(const tally *t)
 
 /* The values as they are compared with the edges. NumPy holds integers to a range of integers
  * before it rounds them to floats. */
-static claret_value comparable_values(tally *t, const clr_bin_edges *edges,
+static claret_value comparable_values(histogram_work *t, const clr_bin_edges *edges,
                                       const claret_histogram_options *options)
 {
     clr_work *work = &t->work;
@@ -148,7 +149,7 @@ static claret_value comparable_values(tally *t, const clr_bin_edges *edges,
     return CLR_WHERE(work, CLR_OP2(work, BITWISE_AND, above, below), values, NAN);
 }
 
-static claret_status prepare_edges(tally *t, claret_array *given)
+static claret_status prepare_edges(histogram_work *t, claret_array *given)
 {
     claret_dtype dtype = clr_promote(t->values->dtype, given->dtype);
     if (dtype == CLARET_F16) dtype = CLARET_F32;
@@ -159,7 +160,7 @@ static claret_status prepare_edges(tally *t, claret_array *given)
     return CLARET_OK;
 }
 
-static claret_status count_between(tally *t, const clr_bin_edges *edges,
+static claret_status count_between(histogram_work *t, const clr_bin_edges *edges,
                                    const claret_histogram_options *options)
 {
     clr_work *work = &t->work;
@@ -191,7 +192,7 @@ static claret_status divide_into_density(claret_array **counts, clr_work *work,
     return clr_work_array(counts, work, CLR_OP2(work, DIVIDE, heights, total));
 }
 
-static claret_status histogram(claret_array **out, clr_bin_edges *edges, tally *t,
+static claret_status histogram(claret_array **out, clr_bin_edges *edges, histogram_work *t,
                                const claret_histogram_options *options)
 {
     clr_work *work = &t->work;
@@ -218,7 +219,7 @@ claret_status claret_histogram(claret_array **counts, claret_array **edges, clar
     if (edges) *edges = NULL;
     claret_histogram_options asked;
     CLR_TRY(clr_options_read(&asked, sizeof asked, options));
-    tally t = {0};
+    histogram_work t = {0};
     CLR_TRY(clr_work_start(&t.work, queue, CLARET_VALUES(values, asked.weights, asked.bins)));
     clr_bin_edges chosen;
     claret_status status = read_operands(&t, values, asked.weights);

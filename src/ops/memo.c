@@ -1,3 +1,4 @@
+/* Remembers the launch of a recent elementwise call, so that a loop can repeat it cheaply. */
 #include "ops/memo.h"
 
 #include "base/alloc.h"
@@ -6,13 +7,13 @@
 
 enum { MEMOS = 16, MOST_OPERANDS = 3, MOST_DIMS = 3, RESULT = MOST_OPERANDS };
 
-typedef struct request {
+typedef struct memo_key {
     size_t length;
     int64_t words[3 + MOST_OPERANDS * (4 + 2 * MOST_DIMS)];
-} request;
+} memo_key;
 
 typedef struct memo {
-    request request;
+    memo_key request;
     clr_launch_record launch;
     uint8_t sources[CLR_RECORDED_BUFFERS]; /* the operand that each buffer is from, or RESULT */
     claret_dtype dtype;
@@ -65,7 +66,7 @@ static int64_t *describe_operand(int64_t *word, claret_values operands, size_t i
     return word;
 }
 
-static bool describe(request *asked, const claret_queue *queue, claret_op op,
+static bool describe(memo_key *asked, const claret_queue *queue, claret_op op,
                      claret_values operands)
 {
     int64_t *word = asked->words;
@@ -78,7 +79,7 @@ static bool describe(request *asked, const claret_queue *queue, claret_op op,
     return word != NULL;
 }
 
-static memo *find(const request *asked)
+static memo *find(const memo_key *asked)
 {
     for (memo *known = memos.items; known < memos.items + MEMOS; known++)
         if (known->request.length == asked->length && known->request.words[0] == asked->words[0] &&
@@ -108,7 +109,7 @@ static claret_status repeat(claret_array **out, claret_queue *queue, clr_kernel 
     return clr_array_keep_if_ok(out, clr_kernel_launch(kernel, queue, &launch));
 }
 
-static void remember(const request *asked, const clr_launch_record *launch,
+static void remember(const memo_key *asked, const clr_launch_record *launch,
                      const claret_array *result, claret_values operands)
 {
     memo fresh = {*asked, *launch, .dtype = result->dtype, .ndim = (size_t)result->layout.ndim};
@@ -128,7 +129,7 @@ claret_status clr_apply_by_memo(claret_array **out, claret_queue *queue, claret_
     for (size_t i = 0; is_short && !chosen && i < operands.count; i++)
         if (array_at(operands, i)) chosen = array_at(operands, i)->queue;
     /* An allocator's memory may start anywhere, and overlap the operands'. */
-    request asked;
+    memo_key asked;
     if (!is_short || !chosen || !chosen->pool || !describe(&asked, chosen, op, operands))
         return apply(out, queue, op, operands);
 

@@ -1,3 +1,4 @@
+/* Gathers elements by indices that need no check, such as those from a sort. */
 #include "ops/permute.h"
 
 #include "base/alloc.h"

@@ -24,18 +24,18 @@ static const struct {
 };
 
 /* All that a kernel's text depends on; it has no padding, as its bytes are the key. */
-typedef struct variant {
+typedef struct random_variant {
     int32_t algorithm, distribution, contiguous;
     claret_dtype dtype; /* integers are unsigned here */
-} variant;
+} random_variant;
 
-typedef struct fill {
+typedef struct random_fill {
     const claret_array *target;
     claret_generator *generator;
     distribution distribution;
     claret_dtype dtype; /* of an element, or of a vector's lanes */
     clr_layout layout;
-} fill;
+} random_fill;
 
 static claret_dtype unsigned_dtype(size_t bytes)
 {
@@ -52,7 +52,7 @@ static size_t word_bytes(distribution kind, claret_dtype dtype)
 static void write_snippet(clr_text *source, const void *details)
 {
     static const char header[] = "claret/random.cl";
-    const variant *v = details;
+    const random_variant *v = details;
     size_t bytes = word_bytes(v->distribution, v->dtype);
     clr_write_header(source, header, sizeof header - 1);
     clr_text_printf(source,
@@ -70,7 +70,7 @@ static void write_snippet(clr_text *source, const void *details)
 
 static void describe_snippet(clr_text *name, const void *details)
 {
-    const variant *v = details;
+    const random_variant *v = details;
     clr_text_printf(name, " random %s (%s)", distributions[v->distribution].name,
                     claret_dtype_name(v->dtype));
 }
@@ -82,10 +82,10 @@ static bool suits(distribution kind, claret_dtype dtype)
 }
 
 /* Checks the target, and turns a vector's lanes into a last axis. */
-static claret_status start_fill(fill *job, const claret_array *target, claret_generator *generator,
-                                distribution kind)
+static claret_status start_fill(random_fill *job, const claret_array *target,
+                                claret_generator *generator, distribution kind)
 {
-    *job = (fill){target, generator, kind, target->dtype, target->layout};
+    *job = (random_fill){target, generator, kind, target->dtype, target->layout};
     CLR_TRY(clr_array_check_target(target, CLARET_SHAPE_0D));
     if (claret_dtype_kind(target->dtype) == CLARET_KIND_VECTOR) {
         job->dtype = claret_dtype_field(target->dtype, 0)->dtype;
@@ -102,11 +102,12 @@ static claret_status start_fill(fill *job, const claret_array *target, claret_ge
     return CLARET_OK;
 }
 
-static claret_status run_fill(const fill *job, const uint64_t parameters[PARAMETERS])
+static claret_status run_fill(const random_fill *job, const uint64_t parameters[PARAMETERS])
 {
-    variant v = {claret_generator_algorithm(job->generator), job->distribution,
-                 clr_layout_is_dense(&job->layout, NULL),
-                 clr_is_float(job->dtype) ? job->dtype : unsigned_dtype((size_t)job->layout.item)};
+    random_variant v = {claret_generator_algorithm(job->generator), job->distribution,
+                        clr_layout_is_dense(&job->layout, NULL),
+                        clr_is_float(job->dtype) ? job->dtype
+                                                 : unsigned_dtype((size_t)job->layout.item)};
     claret_array *output;
     CLR_TRY(clr_array_view(&output, job->target, v.dtype, &job->layout));
     int64_t per_block = BLOCK_BYTES / (int64_t)word_bytes(job->distribution, job->dtype);
@@ -126,7 +127,7 @@ static claret_status run_fill(const fill *job, const uint64_t parameters[PARAMET
     return status;
 }
 
-static claret_status run_float_fill(const fill *job, double start, double scale, double most)
+static claret_status run_float_fill(const random_fill *job, double start, double scale, double most)
 {
     return run_fill(job, (const uint64_t[]){clr_float_bits(start, job->dtype),
                                             clr_float_bits(scale, job->dtype),
@@ -137,7 +138,7 @@ claret_status claret_random_bits(claret_array *target, claret_generator *generat
 {
     CLR_REQUIRE(target);
     CLR_REQUIRE(generator);
-    fill job;
+    random_fill job;
     CLR_TRY(start_fill(&job, target, generator, BITS));
     return run_fill(&job, (const uint64_t[PARAMETERS]){0});
 }
@@ -157,7 +158,7 @@ claret_status claret_random_uniform(claret_array *target, claret_generator *gene
 {
     CLR_REQUIRE(target);
     CLR_REQUIRE(generator);
-    fill job;
+    random_fill job;
     CLR_TRY(start_fill(&job, target, generator, UNIFORM));
     /* These keep within the bounds, whether or not a caller rounds those to the dtype. */
     double least = clr_round_to(low, job.dtype), end = clr_round_to(high, job.dtype);
@@ -182,7 +183,7 @@ claret_status claret_random_normal(claret_array *target, claret_generator *gener
 {
     CLR_REQUIRE(target);
     CLR_REQUIRE(generator);
-    fill job;
+    random_fill job;
     CLR_TRY(start_fill(&job, target, generator, NORMAL));
     if (!(deviation >= 0))
         return clr_fail(CLARET_ERROR_VALUE, "a deviation must be 0 or more, not %g", deviation);
@@ -216,7 +217,7 @@ claret_status claret_random_integers(claret_array *target, claret_generator *gen
 {
     CLR_REQUIRE(target);
     CLR_REQUIRE(generator);
-    fill job;
+    random_fill job;
     clr_integer least, greatest;
     CLR_TRY(start_fill(&job, target, generator, INTEGERS));
     CLR_TRY(read_bound(&least, low, "low"));

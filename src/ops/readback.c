@@ -1,3 +1,4 @@
+/* Brings a few numbers to the host: one value, or an array's least and greatest. */
 #include "ops/readback.h"
 
 #include "base/alloc.h"

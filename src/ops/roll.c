@@ -8,13 +8,13 @@
 /* Each axis doubles the number of blocks, so further ones get a round of their own. */
 enum { MOST_AXES_AT_ONCE = 4 };
 
-typedef struct turn {
+typedef struct axis_shift {
     int axis;
     int64_t shift; /* more than 0, and less than the extent */
-} turn;
+} axis_shift;
 
 static claret_status copy_blocks(clr_work *work, const claret_array *target,
-                                 const claret_array *source, const turn *turns, size_t count)
+                                 const claret_array *source, const axis_shift *turns, size_t count)
 {
     if (!count) return clr_copy(work->queue, target, source);
     int64_t shift = turns->shift, rest = source->layout.shape[turns->axis] - shift;
@@ -28,8 +28,8 @@ static claret_status copy_blocks(clr_work *work, const claret_array *target,
 }
 
 /* Adds up the shifts along each axis, and lists those that move anything. */
-static claret_status find_turns(turn *turns, size_t *count, claret_shape shape, claret_shape shifts,
-                                claret_axes axes)
+static claret_status find_turns(axis_shift *turns, size_t *count, claret_shape shape,
+                                claret_shape shifts, claret_axes axes)
 {
     if (shifts.ndim) CLR_REQUIRE(shifts.dims);
     if (shifts.ndim != axes.count && shifts.ndim != 1 && axes.count != 1)
@@ -45,14 +45,14 @@ static claret_status find_turns(turn *turns, size_t *count, claret_shape shape, 
     }
     *count = 0;
     for (int axis = 0; axis < (int)shape.ndim; axis++)
-        if (totals[axis]) turns[(*count)++] = (turn){axis, totals[axis]};
+        if (totals[axis]) turns[(*count)++] = (axis_shift){axis, totals[axis]};
     return CLARET_OK;
 }
 
 static claret_status roll_axes(claret_array **out, clr_work *work, const claret_array *array,
                                claret_shape shifts, claret_axes axes)
 {
-    turn turns[CLARET_MAX_DIMS];
+    axis_shift turns[CLARET_MAX_DIMS];
     size_t count, done = 0;
     CLR_TRY(find_turns(turns, &count, claret_array_shape(array), shifts, axes));
     int order[CLARET_MAX_DIMS];

@@ -8,15 +8,15 @@
 #include <claret/ops.h>
 #include <claret/scan.h>
 
-typedef struct request {
+typedef struct scan_request {
     const claret_expr *reduction;
     int axis;
     claret_array *totals; /* of the operand's shape */
-} request;
+} scan_request;
 
 static claret_status consume(claret_queue *queue, const clr_elements *elements, void *user)
 {
-    const request *asked = user;
+    const scan_request *asked = user;
     clr_reducer reducer = clr_scanner_of(asked->reduction);
     clr_scan_job job = {.elements = *elements,
                         .reducer = &reducer,
@@ -26,7 +26,7 @@ static claret_status consume(claret_queue *queue, const clr_elements *elements, 
     return clr_scan(queue, &job);
 }
 
-static claret_status allocate(claret_array **out, claret_queue *queue, const request *asked,
+static claret_status allocate(claret_array **out, claret_queue *queue, const scan_request *asked,
                               bool initial)
 {
     const clr_layout *layout = &asked->reduction->operands[0]->layout;
@@ -53,7 +53,7 @@ static claret_status write_initial(const claret_array *result, int axis, int val
     return status;
 }
 
-static claret_status run(const claret_array *result, claret_queue *queue, request *asked,
+static claret_status run(const claret_array *result, claret_queue *queue, scan_request *asked,
                          bool initial)
 {
     const claret_expr *operand = asked->reduction->operands[0];
@@ -82,7 +82,7 @@ static claret_status accumulate(claret_array **out, claret_queue *queue, claret_
     claret_expr *reduction;
     CLR_TRY(claret_expr_reduce(&reduction, kind, operand,
                                CLARET_OPTIONS(claret_reduce_options, .dtype = options.dtype)));
-    request asked = {.reduction = reduction, .axis = CLR_ALL_AXES};
+    scan_request asked = {.reduction = reduction, .axis = CLR_ALL_AXES};
     /* As in NumPy, a single number counts as one dimension. */
     size_t ndim = clr_node_shape(reduction->operands[0]).ndim;
     claret_status status = clr_axis_choose(&asked.axis, options.axis, ndim ? ndim : 1);

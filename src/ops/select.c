@@ -9,17 +9,17 @@
 #include <claret/ops.h>
 #include <claret/select.h>
 
-typedef struct request {
+typedef struct select_request {
     claret_array **out;
     int64_t *count;
     bool keeps_rest;
     claret_dtype dtype; /* 0 for positions */
     claret_shape shape;
-} request;
+} select_request;
 
 static claret_status consume(claret_queue *queue, const clr_elements *elements, void *user)
 {
-    const request *asked = user;
+    const select_request *asked = user;
     clr_select_job job = {*elements, asked->dtype, asked->keeps_rest};
     if (asked->shape.dims) job.elements.shape = asked->shape;
     return clr_select(asked->out, asked->count, queue, &job);
@@ -40,7 +40,7 @@ static claret_status gather(claret_array **out, claret_queue *queue, const clare
 }
 
 /* The nodes are the flags and the values. */
-static claret_status select_composite(request asked, claret_queue *queue,
+static claret_status select_composite(select_request asked, claret_queue *queue,
                                       const claret_expr *const *nodes)
 {
     int64_t dims[CLARET_MAX_DIMS];
@@ -58,8 +58,8 @@ static claret_status select_composite(request asked, claret_queue *queue,
 }
 
 /* Without values, selects positions. */
-static claret_status select_where(request asked, claret_queue *queue, const claret_value *values,
-                                  claret_value condition)
+static claret_status select_where(select_request asked, claret_queue *queue,
+                                  const claret_value *values, claret_value condition)
 {
     claret_expr *nodes[2] = {0};
     const claret_expr *const *lent = (const claret_expr *const *)nodes;
@@ -83,21 +83,21 @@ claret_status claret_select(claret_array **out, claret_queue *queue, claret_valu
                             claret_value condition)
 {
     CLR_OUTPUT(out);
-    return select_where((request){.out = out}, queue, &values, condition);
+    return select_where((select_request){.out = out}, queue, &values, condition);
 }
 
 claret_status claret_partition_by(claret_array **out, int64_t *count, claret_queue *queue,
                                   claret_value values, claret_value condition)
 {
     CLR_OUTPUT(out);
-    return select_where((request){.out = out, .count = count, .keeps_rest = true}, queue, &values,
-                        condition);
+    return select_where((select_request){.out = out, .count = count, .keeps_rest = true}, queue,
+                        &values, condition);
 }
 
 claret_status claret_flatnonzero(claret_array **out, claret_queue *queue, claret_value condition)
 {
     CLR_OUTPUT(out);
-    return select_where((request){.out = out}, queue, NULL, condition);
+    return select_where((select_request){.out = out}, queue, NULL, condition);
 }
 
 /* indices[axis] = positions // inner % extent */

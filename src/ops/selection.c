@@ -58,7 +58,7 @@ enum { LONGEST_STRETCH = 128 }; /* bytes */
 typedef enum action { CHECK, PLACES, READ, STORE } action;
 
 /* One launch. Its layouts start as the selection's, and may then be cut into other units. */
-typedef struct pass {
+typedef struct selection_pass {
     action action;
     const clr_selection *selection;
     const claret_array *data; /* what is stored, or receives the results */
@@ -67,9 +67,9 @@ typedef struct pass {
     bool in_order;
     clr_layout position, data_layout, indices[CLARET_MAX_DIMS];
     int64_t first, strides[CLARET_MAX_DIMS];
-} pass;
+} selection_pass;
 
-static void start_pass(pass *p, action what, const clr_selection *selection,
+static void start_pass(selection_pass *p, action what, const clr_selection *selection,
                        const claret_array *data)
 {
     p->action = what;
@@ -88,7 +88,7 @@ static void start_pass(pass *p, action what, const clr_selection *selection,
 }
 
 /* An element that is wider than its alignment becomes a last axis of units. */
-static claret_status split_into_units(pass *p)
+static claret_status split_into_units(selection_pass *p)
 {
     int64_t unit = (int64_t)CLR_MIN(claret_dtype_alignment(p->data->dtype), CLR_WIDEST_UNIT);
     int64_t units = p->position.item / unit;
@@ -103,7 +103,7 @@ static claret_status split_into_units(pass *p)
 }
 
 /* Whether the last axis is contiguous on both sides, with no index changing along it. */
-static bool has_whole_rows(const pass *p)
+static bool has_whole_rows(const selection_pass *p)
 {
     int ndim = p->position.ndim, last = ndim - 1;
     for (size_t k = 0; k < p->selection->count; k++)
@@ -121,7 +121,7 @@ static int64_t row_starts(const clr_layout *layout, const claret_buffer *buffer)
     return bits;
 }
 
-static int64_t widest_aligned_unit(const pass *p, int64_t row)
+static int64_t widest_aligned_unit(const selection_pass *p, int64_t row)
 {
     int64_t bits = CLR_WIDEST_UNIT | row | row_starts(&p->position, p->selection->array->buffer) |
                    row_starts(&p->data_layout, p->data->buffer);
@@ -144,7 +144,7 @@ static void cut_rows(clr_layout *layout, int64_t row, int64_t unit)
 
 /* Chooses the pieces in which elements move. Wider ones pay for their kernel only in a long walk.
  */
-static claret_status choose_units(pass *p, const claret_queue *queue)
+static claret_status choose_units(selection_pass *p, const claret_queue *queue)
 {
     CLR_TRY(split_into_units(p));
     if (clr_shape_count(clr_layout_shape(&p->position)) <= CLR_SHORT_WALK || !has_whole_rows(p))
@@ -163,7 +163,7 @@ static claret_status choose_units(pass *p, const claret_queue *queue)
 static void write_pass(clr_text *source, const void *details)
 {
     static const char *const macros[] = {"CHECK", "PLACES", "READ", "STORE_VALUE"};
-    const pass *p = details;
+    const selection_pass *p = details;
     clr_text_printf(source, "\n#define %s\n#define UNIT %s\n#define UNIT_BYTES %" PRId64 "\n",
                     macros[p->action], p->type, p->data ? p->data_layout.item : 1);
     clr_text_add(source, "#define INDICES(X)");
@@ -176,10 +176,10 @@ static void write_pass(clr_text *source, const void *details)
 static void describe_pass(clr_text *name, const void *details)
 {
     static const char *const names[] = {" check indices", " find places", " gather", " scatter"};
-    clr_text_add(name, names[((const pass *)details)->action]);
+    clr_text_add(name, names[((const selection_pass *)details)->action]);
 }
 
-static claret_status launch(claret_queue *queue, const pass *p)
+static claret_status launch(claret_queue *queue, const selection_pass *p)
 {
     const clr_selection *selection = p->selection;
     uint64_t scalars[2 + 2 * CLARET_MAX_DIMS] = {selection->bounds, (uint64_t)p->first};
@@ -253,7 +253,7 @@ static bool can_fail(const clr_selection *selection)
     return selection->count && !selection->in_range && selection->bounds == CLARET_BOUNDS_RAISE;
 }
 
-static claret_status launch_checked(clr_work *work, pass *p)
+static claret_status launch_checked(clr_work *work, selection_pass *p)
 {
     const clr_selection *selection = p->selection;
     if (!clr_shape_count(clr_layout_shape(&p->position))) return CLARET_OK;
@@ -279,7 +279,7 @@ claret_status clr_selection_check(clr_work *work, const clr_selection *selection
         one.pickers[0] = selection->pickers[k];
         one.count = 1;
         clr_layout_dense(&one.layout, claret_array_shape(one.pickers[0].indices), 1, NULL);
-        pass p;
+        selection_pass p;
         start_pass(&p, CHECK, &one, NULL);
         CLR_TRY(launch_checked(work, &p));
     }
@@ -291,7 +291,7 @@ claret_status clr_selection_places(claret_array **out, clr_work *work,
                                    int64_t origin, int64_t unit)
 {
     CLR_TRY(clr_work_empty(out, work, CLARET_I64, clr_layout_shape(layout)));
-    pass p;
+    selection_pass p;
     start_pass(&p, PLACES, selection, *out);
     p.position = *layout;
     p.first = (layout->offset - origin) / unit;
@@ -307,7 +307,7 @@ claret_status clr_selection_read(claret_array **out, clr_work *work, const clr_s
     CLR_TRY(
         clr_work_empty(out, work, selection->array->dtype, clr_layout_shape(&selection->layout)));
     if (!claret_array_size(*out)) return clr_selection_check(work, selection);
-    pass p;
+    selection_pass p;
     start_pass(&p, READ, selection, *out);
     CLR_TRY(choose_units(&p, work->queue));
     return launch_checked(work, &p);
@@ -316,7 +316,7 @@ claret_status clr_selection_read(claret_array **out, clr_work *work, const clr_s
 claret_status clr_selection_store(clr_work *work, const clr_selection *selection,
                                   const claret_array *values, bool in_order)
 {
-    pass p;
+    selection_pass p;
     start_pass(&p, STORE, selection, values);
     p.in_order = in_order;
     CLR_TRY(choose_units(&p, work->queue));

@@ -12,12 +12,12 @@
 #include <claret/ops.h>
 #include <claret/sort.h>
 
-typedef struct request {
+typedef struct sort_request {
     claret_queue *queue;
     claret_sort_options options;
     claret_expr *keys;
     int order[CLARET_MAX_DIMS]; /* the axes, with the sorted one last */
-} request;
+} sort_request;
 
 static claret_status replace(claret_array **array, claret_array *by, claret_status status)
 {
@@ -27,7 +27,7 @@ static claret_status replace(claret_array **array, claret_array *by, claret_stat
 }
 
 /* An array of the keys' shape, as rows. */
-static claret_status turn(claret_array **out, const request *asked, const claret_array *array)
+static claret_status turn(claret_array **out, const sort_request *asked, const claret_array *array)
 {
     if (asked->options.flatten)
         return claret_reshape(out, array, CLARET_SHAPE(claret_array_size(array)));
@@ -35,7 +35,7 @@ static claret_status turn(claret_array **out, const request *asked, const claret
 }
 
 /* Gives the rows the keys' shape again, with the axes in `order` in memory. */
-static claret_status turn_back(claret_array **rows, const request *asked, const int *order)
+static claret_status turn_back(claret_array **rows, const sort_request *asked, const int *order)
 {
     size_t ndim = claret_array_ndim(*rows);
     if (ndim == 1) return CLARET_OK;
@@ -50,7 +50,7 @@ static claret_status turn_back(claret_array **rows, const request *asked, const 
 }
 
 /* A node's value as dense rows, which are spare if they had to be computed. */
-static claret_status lay_out(claret_array **out, bool *is_spare, const request *asked,
+static claret_status lay_out(claret_array **out, bool *is_spare, const sort_request *asked,
                              claret_expr *node)
 {
     *is_spare = node->kind != CLR_NODE_ARRAY || !clr_layout_is_dense(&node->layout, asked->order);
@@ -67,8 +67,9 @@ static claret_status lay_out(claret_array **out, bool *is_spare, const request *
     return status;
 }
 
-static claret_status sort_real(claret_array **keys, claret_array **values, const request *asked,
-                               const claret_array *carried, claret_dtype positions)
+static claret_status sort_real(claret_array **keys, claret_array **values,
+                               const sort_request *asked, const claret_array *carried,
+                               claret_dtype positions)
 {
     clr_sort_job job = {.descending = asked->options.descending,
                         .key_bits = asked->options.key_bits,
@@ -84,7 +85,7 @@ static claret_status sort_real(claret_array **keys, claret_array **values, const
 
 /* Sorts `*order`, or the positions when that is NULL, by a part of the complex keys or by whether
  * that is NaN. */
-static claret_status sort_by_part(claret_array **order, const request *asked,
+static claret_status sort_by_part(claret_array **order, const sort_request *asked,
                                   const claret_array *rows, claret_op part, bool by_nan)
 {
     claret_array *key, *next, *sorted = NULL;
@@ -112,7 +113,8 @@ static claret_status sort_by_part(claret_array **order, const request *asked,
 }
 
 /* NumPy's order: numbers, then those with only an imaginary NaN, only a real one, and both. */
-static claret_status sort_complex(claret_array **keys, claret_array **order, const request *asked)
+static claret_status sort_complex(claret_array **keys, claret_array **order,
+                                  const sort_request *asked)
 {
     claret_array *rows;
     bool is_spare;
@@ -127,15 +129,15 @@ static claret_status sort_complex(claret_array **keys, claret_array **order, con
 }
 
 /* Gives rows. Complex keys give int64 positions whatever is asked. */
-static claret_status sort_keys(claret_array **keys, claret_array **order, const request *asked,
+static claret_status sort_keys(claret_array **keys, claret_array **order, const sort_request *asked,
                                claret_dtype positions)
 {
     return clr_is_complex(asked->keys->dtype) ? sort_complex(keys, order, asked)
                                               : sort_real(keys, order, asked, NULL, positions);
 }
 
-static claret_status sort_pairs(claret_array **keys, claret_array **sorted, const request *asked,
-                                const claret_array *carried)
+static claret_status sort_pairs(claret_array **keys, claret_array **sorted,
+                                const sort_request *asked, const claret_array *carried)
 {
     claret_expr *node;
     CLR_TRY(clr_node_array(&node, carried));
@@ -148,8 +150,8 @@ static claret_status sort_pairs(claret_array **keys, claret_array **sorted, cons
     return status;
 }
 
-static claret_status sort_carrying(claret_array **keys, claret_array **sorted, const request *asked,
-                                   claret_arrays carried)
+static claret_status sort_carrying(claret_array **keys, claret_array **sorted,
+                                   const sort_request *asked, claret_arrays carried)
 {
     if (carried.count == 1 && clr_sort_can_carry(carried.items[0]->dtype) &&
         !clr_is_complex(asked->keys->dtype))
@@ -168,7 +170,7 @@ static claret_status sort_carrying(claret_array **keys, claret_array **sorted, c
     return status;
 }
 
-static claret_status check_keys(const request *asked)
+static claret_status check_keys(const sort_request *asked)
 {
     claret_dtype dtype = asked->keys->dtype;
     int bits = asked->options.key_bits;
@@ -187,7 +189,8 @@ static claret_status check_keys(const request *asked)
 }
 
 /* The caller releases the keys, after a failure too. */
-static claret_status start(request *asked, claret_value keys, const claret_sort_options *options)
+static claret_status start(sort_request *asked, claret_value keys,
+                           const claret_sort_options *options)
 {
     CLR_TRY(clr_options_read(&asked->options, sizeof asked->options, options));
     CLR_TRY(clr_node_from_value(&asked->keys, keys));
@@ -200,7 +203,7 @@ static claret_status start(request *asked, claret_value keys, const claret_sort_
     return clr_choose_queue(&asked->queue, (const claret_expr *[]){asked->keys}, 1);
 }
 
-static claret_status check_carried(const request *asked, claret_arrays carried)
+static claret_status check_carried(const sort_request *asked, claret_arrays carried)
 {
     claret_shape shape = clr_node_shape(asked->keys);
     for (size_t i = 0; i < carried.count; i++) {
@@ -225,7 +228,7 @@ claret_status claret_sort_by_key(claret_array **sorted_keys, claret_array **sort
         sorted[i] = NULL;
     }
     if (carried.count) CLR_REQUIRE(carried.items);
-    request asked = {.queue = queue};
+    sort_request asked = {.queue = queue};
     claret_array *rows = NULL;
     int order[CLARET_MAX_DIMS];
     claret_status status = start(&asked, keys, options);
@@ -254,7 +257,7 @@ claret_status claret_argsort(claret_array **out, claret_queue *queue, claret_val
                              const claret_sort_options *options)
 {
     CLR_OUTPUT(out);
-    request asked = {.queue = queue};
+    sort_request asked = {.queue = queue};
     claret_array *rows = NULL;
     claret_status status = start(&asked, keys, options);
     if (!status) status = sort_keys(&rows, out, &asked, CLARET_I64);

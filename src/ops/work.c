@@ -1,3 +1,4 @@
+/* Holds the temporary arrays and trees of one operation, and releases them when it ends. */
 #include "ops/work.h"
 
 #include "base/alloc.h"

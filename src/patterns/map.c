@@ -1,3 +1,4 @@
+/* Plans and launches the map pattern, which runs a snippet on each element. */
 #include "patterns/map.h"
 
 #include "base/alloc.h"

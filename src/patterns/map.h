@@ -11,8 +11,9 @@ CLARET_MUST_USE claret_status clr_map(claret_queue *queue, const clr_snippet *sn
                                       const claret_array *const *arrays, size_t input_count,
                                       size_t count);
 
-/* The same, with the position on offer. There may be no outputs, for a snippet that takes the
- * position and writes through its pointers; what those reach is not protected from overlap. */
+/* The same, but the snippet may also take each element's position. There may be no outputs, for a
+ * snippet that takes the position and writes through its pointers; what those reach is not
+ * protected from overlap. */
 CLARET_MUST_USE claret_status clr_map_elements(claret_queue *queue, const clr_elements *elements,
                                                const claret_array *const *outputs, size_t count);
 
@@ -43,12 +44,13 @@ CLARET_MUST_USE claret_status clr_protect_inputs(clr_protected *copies, clr_oper
 void clr_protected_free(clr_protected *copies);
 
 enum { CLR_WIDEST_UNIT = 16 };
-/* The device type that moves so many bytes, a power of two up to that. */
+/* Names the OpenCL C type that moves so many bytes, which is a power of two up to CLR_WIDEST_UNIT.
+ */
 const char *clr_unit_type(int64_t bytes);
-/* For elements whose size is their alignment, up to CLR_WIDEST_UNIT bytes. */
+/* Fills an array whose elements' size is their alignment, up to CLR_WIDEST_UNIT bytes. */
 CLARET_MUST_USE claret_status clr_fill_unit(claret_queue *queue, const claret_array *target,
                                             const void *element);
-/* For a dense array. */
+/* Sets every byte of a dense array to zero. */
 CLARET_MUST_USE claret_status clr_clear(claret_queue *queue, const claret_array *target);
 CLARET_MUST_USE claret_status clr_allocate_zeroed(claret_array **out, claret_queue *queue,
                                                   claret_dtype dtype, claret_shape shape);

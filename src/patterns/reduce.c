@@ -24,21 +24,21 @@ typedef struct reduce_plan {
     uint64_t parameter;
 } reduce_plan;
 
-typedef struct pass {
+typedef struct reduce_pass {
     clr_skeleton skeleton;
     const clr_reducer *reducer;
     int kept;  /* loops */
     int batch; /* packs loaded at once (GPU), or in a strip (CPU) */
     reduce_plan plan;
     int64_t groups;
-} pass;
+} reduce_pass;
 
-static bool is_down_columns(const pass *p)
+static bool is_down_columns(const reduce_pass *p)
 {
     return p->skeleton.lane_axis < p->kept;
 }
 
-static void choose_lanes(pass *p)
+static void choose_lanes(reduce_pass *p)
 {
     clr_skeleton *skeleton = &p->skeleton;
     const clr_tuning *tuning = &skeleton->tuning;
@@ -53,7 +53,7 @@ static void choose_lanes(pass *p)
 }
 
 /* Splits as finely as it takes to fill the device, within these bounds on the steps of a split. */
-static void choose_span(pass *p, int64_t least, int64_t most, int64_t multiple)
+static void choose_span(reduce_pass *p, int64_t least, int64_t most, int64_t multiple)
 {
     reduce_plan *plan = &p->plan;
     int64_t wanted = clr_divide_up(p->skeleton.tuning.busy_groups, plan->blocks);
@@ -66,7 +66,7 @@ static void choose_span(pass *p, int64_t least, int64_t most, int64_t multiple)
     plan->splits = CLR_MAX(clr_divide_up(plan->steps, plan->span), 1);
 }
 
-static void plan_for_gpu(pass *p)
+static void plan_for_gpu(reduce_pass *p)
 {
     const clr_tuning *tuning = &p->skeleton.tuning;
     reduce_plan *plan = &p->plan;
@@ -89,7 +89,7 @@ static void plan_for_gpu(pass *p)
     p->groups = plan->blocks * plan->splits;
 }
 
-static void plan_for_cpu(pass *p)
+static void plan_for_cpu(reduce_pass *p)
 {
     const clr_tuning *tuning = &p->skeleton.tuning;
     reduce_plan *plan = &p->plan;
@@ -106,7 +106,7 @@ static void plan_for_cpu(pass *p)
     p->groups = clr_divide_up(pieces, plan->team);
 }
 
-static void plan_pass(pass *p)
+static void plan_pass(reduce_pass *p)
 {
     const clr_skeleton *skeleton = &p->skeleton;
     choose_lanes(p);
@@ -121,7 +121,7 @@ static void plan_pass(pass *p)
         plan_for_cpu(p);
 }
 
-static claret_status launch(const pass *p)
+static claret_status launch(const reduce_pass *p)
 {
     clr_constant constants[] = {{"KEPT", p->kept}, {"BATCH", p->batch}};
     clr_kernel_shape shape = {.entry = "reduce",
@@ -136,7 +136,7 @@ static claret_status launch(const pass *p)
 }
 
 /* Partial totals, with the kept loops and then the splits as their axes. */
-static void lay_out_partials(clr_layout *layout, const pass *p)
+static void lay_out_partials(clr_layout *layout, const reduce_pass *p)
 {
     int64_t dims[CLR_MOST_LOOPS];
     int order[CLR_MOST_LOOPS];
@@ -148,10 +148,10 @@ static void lay_out_partials(clr_layout *layout, const pass *p)
                      order);
 }
 
-static claret_status run_passes(pass *p, clr_operand *operands);
+static claret_status run_passes(reduce_pass *p, clr_operand *operands);
 
 /* Sends this pass to scratch memory, and turns `p` into the pass that reduces that. */
-static claret_status run_split(pass *p, clr_operand *operands)
+static claret_status run_split(reduce_pass *p, clr_operand *operands)
 {
     clr_skeleton *skeleton = &p->skeleton;
     clr_iteration *loops = &skeleton->loops;
@@ -186,7 +186,7 @@ static claret_status run_split(pass *p, clr_operand *operands)
     return status;
 }
 
-static claret_status run_passes(pass *p, clr_operand *operands)
+static claret_status run_passes(reduce_pass *p, clr_operand *operands)
 {
     plan_pass(p);
     return p->plan.splits > 1 ? run_split(p, operands) : launch(p);
@@ -225,7 +225,7 @@ claret_status clr_reduce(claret_queue *queue, const clr_reduce_job *job)
     if (job->with_position) operands[count++] = (clr_operand){NULL, &position, "long"};
     operands[count++] = (clr_operand){job->output->buffer, &output, "Total"};
 
-    pass p;
+    reduce_pass p;
     CLR_TRY(clr_skeleton_start(&p.skeleton, queue, job->snippet, operands, count - 1));
     p.skeleton.extra = &job->reducer->code;
     p.reducer = job->reducer;

@@ -1,3 +1,4 @@
+/* Chooses the axis and the width of packs for the patterns that work along rows. */
 #include "patterns/rows.h"
 
 #include "base/alloc.h"

@@ -14,14 +14,16 @@ enum {
 /* Whether packs should run down columns, with a row in each lane. */
 bool clr_rows_lie_in_columns(const clr_skeleton *skeleton, int kept);
 
-/* As clr_skeleton_choose_lanes; the GPU shape allows a ragged pack only as a row's last step. */
+/* Works as clr_skeleton_choose_lanes does, but in the GPU shape only a row's last pack may be
+ * partly filled. */
 void clr_rows_choose_lanes(clr_skeleton *skeleton, int kept, int most, size_t count);
 
 /* The steps that the loops from `first` up to `end` take. */
 int64_t clr_count_packs(const clr_skeleton *skeleton, int first, int end);
 bool clr_has_ragged_pack(const clr_skeleton *skeleton);
 
-/* The steps along a row whose input outweighs one total in scratch enough. */
+/* The fewest steps along a row that may share one partial total, if scratch is to stay under 1% of
+ * the input. */
 int64_t clr_rows_least_span(const clr_skeleton *skeleton, int kept, int64_t total_bytes);
 
 #endif

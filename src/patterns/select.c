@@ -1,3 +1,4 @@
+/* Plans and launches the select pattern, which keeps the elements that meet a condition. */
 #include "patterns/select.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,5 @@
+/* The host code that all patterns share: it classifies operands, builds the kernel and launches it.
+ */
 #include "patterns/skeleton.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Plans and launches a walk: a map over single elements, for gathers and scatters. */
 #include "patterns/walk.h"
 
 #include "base/alloc.h"

@@ -37,7 +37,7 @@ typedef struct DLManagedTensorVersioned {
     clr_dl_tensor tensor;
 } clr_dl_versioned;
 
-/* Of a number. */
+/* Gives DLPack's description of a number's dtype. */
 clr_dl_dtype clr_dl_dtype_of(claret_dtype dtype);
 
 /* The array behind a tensor that this library made on a device; otherwise NULL. */

@@ -1,3 +1,4 @@
+/* Lends an array to another library as a DLPack tensor, on the device or as a host copy. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "io/dlpack/dlpack.h"

@@ -1,3 +1,4 @@
+/* Takes another library's DLPack tensor as an array, sharing its memory if that is OpenCL's. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "io/dlpack/dlpack.h"

@@ -1,3 +1,4 @@
+/* Parses and writes the header of an .npy file, which gives the dtype, the order and the shape. */
 #include "io/npy/npy.h"
 
 #include "base/alloc.h"

@@ -9,7 +9,7 @@
 
 #define CLR_NPY_MAGIC "\x93NUMPY"
 
-/* The bytes that tell a header's length. */
+/* So many bytes at the start of a file are enough to tell its header's length. */
 enum { CLR_NPY_PREFIX = 12 };
 
 typedef struct clr_npy {

@@ -1,3 +1,4 @@
+/* Converts elements between an .npy file's byte order and packing, and the device's. */
 #include "io/npy/record.h"
 
 #include "base/alloc.h"

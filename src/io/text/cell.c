@@ -1,3 +1,4 @@
+/* Splits a line of a text table into cells, and reads the number in a cell. */
 #include "io/text/cell.h"
 
 #include "base/alloc.h"

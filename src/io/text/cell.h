@@ -10,7 +10,7 @@ typedef struct clr_cell {
     bool spaced_groups; /* a plain space in it may part thousands */
 } clr_cell;
 
-/* Start from {line, separator}. */
+/* An iterator over the cells of a line. Initialise it as {line, separator}. */
 typedef struct clr_cells {
     clr_text_span rest;
     char separator;
@@ -38,7 +38,7 @@ enum {
 };
 
 unsigned clr_cell_kind(clr_cell cell);
-/* For a word: whether it looks like a spoilt number, as 0.1x, 1.2.3 and #DIV/0! do. */
+/* Whether a cell that is a word looks like a damaged number, as 0.1x, 1.2.3 and #DIV/0! do. */
 bool clr_cell_is_spoilt(clr_cell cell);
 /* Whether the text starts with #N/A, #DIV/0! or their like, which is no comment. */
 bool clr_starts_with_sheet_error(clr_text_span text);
@@ -52,7 +52,7 @@ typedef struct clr_numeral {
 
 /* False when the cell is no number with this decimal mark. */
 bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal);
-/* The nearest float64. */
+/* Gives the float64 that is nearest to the number. */
 double clr_numeral_value(const clr_numeral *numeral);
 
 #endif

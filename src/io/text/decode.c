@@ -1,3 +1,4 @@
+/* Converts a text file from UTF-16, if that is its encoding. */
 #include "io/text/decode.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Writes a number as the shortest text that reads back to the same value. */
 #include "io/text/digits.h"
 
 #include "base/number.h"

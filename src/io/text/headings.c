@@ -1,3 +1,4 @@
+/* Finds the line that names a text table's columns, and turns its cells into names. */
 #include "io/text/headings.h"
 
 enum { MOST_LINES_BELOW = 3 };

@@ -1,3 +1,4 @@
+/* Splits a text into lines, chooses the separator, and notes what kind of cells each line has. */
 #include "io/text/lines.h"
 
 #include "base/alloc.h"

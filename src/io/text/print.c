@@ -1,3 +1,4 @@
+/* Writes arrays as text, to a stream or as the columns of a table. */
 #include "io/text/print.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,5 @@
+/* Finds the rows of a text table, which are the longest run of lines with the same kinds of cell.
+ */
 #include "io/text/rows.h"
 
 #include "base/alloc.h"

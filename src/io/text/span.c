@@ -1,3 +1,4 @@
+/* Small operations on a stretch of text that is given by its start and length. */
 #include "io/text/span.h"
 
 #include "base/alloc.h"

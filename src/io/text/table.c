@@ -1,3 +1,4 @@
+/* Parses a text table into columns of numbers in host memory, and chooses their dtypes. */
 #include "io/text/table.h"
 
 #include "base/alloc.h"
@@ -16,11 +17,11 @@ typedef struct place {
 } place;
 
 /* What one column's cells were, and where each kind was first seen. */
-typedef struct tally {
+typedef struct column_tally {
     size_t numbers, words;
     place word, missing, rounded, too_wide, grouped;
     bool wholes, fractions, negative, past_int64;
-} tally;
+} column_tally;
 
 static place find_kind(const clr_text_table *table, unsigned kind)
 {
@@ -61,7 +62,7 @@ static void note(place *first, place here)
     if (!first->line) *first = here;
 }
 
-static void tally_integer(tally *seen, const char *digits, double value, place here)
+static void tally_integer(column_tally *seen, const char *digits, double value, place here)
 {
     seen->negative |= value < 0;
     if (fabs(value) < 0x1p53) return;
@@ -73,8 +74,9 @@ static void tally_integer(tally *seen, const char *digits, double value, place h
 }
 
 /* A column that the first pass has found to need integers is read again as those. */
-static claret_status read_cell(clr_table_value *value, tally *seen, const clr_text_table *table,
-                               claret_dtype dtype, const clr_line *line, clr_cell cell)
+static claret_status read_cell(clr_table_value *value, column_tally *seen,
+                               const clr_text_table *table, claret_dtype dtype,
+                               const clr_line *line, clr_cell cell)
 {
     place here = {line, cell.text};
     clr_numeral numeral;
@@ -100,7 +102,7 @@ static claret_status read_cell(clr_table_value *value, tally *seen, const clr_te
     return CLARET_OK;
 }
 
-static claret_status read_cells(const clr_text_table *table, tally *tallies)
+static claret_status read_cells(const clr_text_table *table, column_tally *tallies)
 {
     size_t row = 0;
     for (const clr_line *line = table->rows.first; line < table->rows.end;
@@ -138,7 +140,8 @@ static claret_status set_problem(clr_column *column, const char *what, place exa
     return set_string(&column->problem, (clr_text_span){problem, strlen(problem)});
 }
 
-static claret_status settle_integers(clr_column *column, const tally *seen, claret_dtype asked)
+static claret_status settle_integers(clr_column *column, const column_tally *seen,
+                                     claret_dtype asked)
 {
     if (!column->whole || !seen->rounded.line) return CLARET_OK;
     if (asked == CLARET_F16 || asked == CLARET_F32 || asked == CLARET_F64) return CLARET_OK;
@@ -151,8 +154,8 @@ static claret_status settle_integers(clr_column *column, const tally *seen, clar
     return CLARET_OK;
 }
 
-static claret_status settle_column(const clr_text_table *table, size_t index, const tally *seen,
-                                   const claret_load_options *options)
+static claret_status settle_column(const clr_text_table *table, size_t index,
+                                   const column_tally *seen, const claret_load_options *options)
 {
     clr_column *column = &table->columns[index];
     column->numeric = !table->height;
@@ -183,7 +186,8 @@ static claret_status allocate(clr_text_table *table)
         return clr_fail(CLARET_ERROR_LIMIT,
                         "the rows have %zu cells, and a table may have %d columns", width,
                         MOST_COLUMNS);
-    size_t column_bytes = sizeof(tally) + sizeof(clr_column) + height * sizeof *table->values;
+    size_t column_bytes =
+        sizeof(column_tally) + sizeof(clr_column) + height * sizeof *table->values;
     CLR_TRY(clr_make_host_room(width * column_bytes, "the table's cells"));
     table->columns = clr_alloc_zeroed(width, sizeof *table->columns);
     table->values = clr_alloc_zeroed(width * height, sizeof *table->values);
@@ -197,7 +201,7 @@ static claret_status allocate(clr_text_table *table)
 
 static claret_status read_values(clr_text_table *table, const claret_load_options *options)
 {
-    tally *tallies = clr_alloc_zeroed(table->width, sizeof *tallies);
+    column_tally *tallies = clr_alloc_zeroed(table->width, sizeof *tallies);
     claret_status status = tallies ? read_cells(table, tallies) : CLARET_ERROR_MEMORY;
     bool integers = false;
     for (size_t i = 0; i < table->width && !status; i++) {

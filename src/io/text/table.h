@@ -43,7 +43,8 @@ uint32_t clr_table_line(const clr_text_table *table, size_t row);
 /* The N of a name cN, or SIZE_MAX. */
 size_t clr_position_in(const char *name);
 
-/* `real`, unless that would round integers in the `count` columns from `first`. */
+/* Gives the dtype for the `count` columns from `first`. That is `real`, unless it would round their
+ * integers. */
 claret_dtype clr_table_dtype(const clr_text_table *table, size_t first, size_t count,
                              claret_dtype real);
 /* Fills `out` with those columns in C order. A value that `dtype` cannot hold is an error. */

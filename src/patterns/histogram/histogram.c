@@ -1,3 +1,4 @@
+/* Plans and launches the histogram pattern, which adds each element's weight to its bin. */
 #include "patterns/histogram/histogram.h"
 
 #include "base/alloc.h"
