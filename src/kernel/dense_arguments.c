@@ -2,9 +2,9 @@
  * where the driver allows one, and otherwise in a dense copy. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
-#include "memory/mapped.h"
 #include "memory/window.h"
 #include "patterns/map.h"
+#include "runtime/mapped.h"
 
 typedef struct stage {
     claret_array *view; /* a buffer is a view of bytes */

@@ -1,8 +1,8 @@
 /* Buffers of every kind of memory, and what can be asked about one. */
 #include "base/alloc.h"
 #include "base/options.h"
-#include "memory/mapped.h"
 #include "memory/transfer/commands.h"
+#include "runtime/mapped.h"
 
 #include <utlist.h>
 

@@ -5,7 +5,6 @@ sources += files(
   'buffer_handles.c',
   'buffer_kinds.c',
   'destructor_callback.c',
-  'mapped.c',
   'pool.c',
   'pressure.c',
   'size_classes.c',

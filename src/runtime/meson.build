@@ -9,6 +9,7 @@ sources += files(
   'failure.c',
   'held.c',
   'launch_order.c',
+  'mapped.c',
   'marker.c',
   'queue.c',
   'resume.c',

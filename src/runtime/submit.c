@@ -1,9 +1,9 @@
 #include "runtime/submit.h"
 
-#include "memory/mapped.h"
 #include "runtime/backlog.h"
 #include "runtime/deadlock.h"
 #include "runtime/held.h"
+#include "runtime/mapped.h"
 
 static claret_status check_access(const claret_queue *queue, const clr_access *access,
                                   bool by_kernel)

@@ -1,9 +1,9 @@
 #include "sim/stores.h"
 
 #include "base/alloc.h"
-#include "memory/mapped.h"
 #include "memory/transfer/commands.h"
 #include "patterns/map.h"
+#include "runtime/mapped.h"
 #include "sim/table/table.h"
 
 static bool keeps_its_kind(claret_dtype from, claret_dtype to)

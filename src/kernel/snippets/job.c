@@ -1,9 +1,9 @@
 /* Running a planned job on its skeleton. */
 #include "kernel/snippets/call.h"
-#include "memory/mapped.h"
 #include "patterns/histogram/histogram.h"
 #include "patterns/map.h"
 #include "patterns/scan.h"
+#include "runtime/mapped.h"
 
 typedef struct operands {
     const claret_array *inputs[CLR_MOST_VALUES + 2], *outputs[CLR_MOST_VALUES + 2];

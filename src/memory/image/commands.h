@@ -3,8 +3,8 @@
 #define CLR_MEMORY_IMAGE_COMMANDS_H
 
 #include "memory/image/image.h"
-#include "memory/mapped.h"
 #include "ops/transfer/steps.h"
+#include "runtime/mapped.h"
 
 /* A region that has been checked, in our order of axes and in the driver's. */
 typedef struct clr_patch {

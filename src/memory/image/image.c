@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "memory/mapped.h"
+#include "runtime/mapped.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "memory/mapped.h"
 #include "patterns/map.h"
+#include "runtime/mapped.h"
 
 claret_status clr_transfer_options_read(claret_transfer_options *ours,
                                         const claret_transfer_options *theirs)

@@ -1,6 +1,6 @@
 /* The parts of a block that the host has mapped, and the commands that those exclude. */
-#ifndef CLR_MEMORY_MAPPED_H
-#define CLR_MEMORY_MAPPED_H
+#ifndef CLR_RUNTIME_MAPPED_H
+#define CLR_RUNTIME_MAPPED_H
 
 #include "runtime/submit.h"
 

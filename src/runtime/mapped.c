@@ -1,4 +1,4 @@
-#include "memory/mapped.h"
+#include "runtime/mapped.h"
 
 #include <utlist.h>
 
