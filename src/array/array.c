@@ -112,7 +112,7 @@ claret_status claret_array_from_buffer(claret_array **out, claret_queue *queue,
     CLR_TRY(clr_dtype_check(dtype));
     int64_t item = (int64_t)claret_dtype_size(dtype);
     CLR_TRY(clr_shape_check(shape, item));
-    if (buffer->context != queue->context)
+    if (buffer->resource.context != queue->context)
         return clr_fail(CLARET_ERROR_VALUE, "the buffer is from another context than the queue");
     if (offset > buffer->bytes)
         return clr_fail(CLARET_ERROR_VALUE, "offset %zu is outside a buffer of %zu bytes", offset,
@@ -151,7 +151,7 @@ claret_status claret_array_with_queue(claret_array **out, const claret_array *ar
 
 claret_status clr_array_check_target(const claret_array *target, claret_shape value)
 {
-    if (target->buffer->root->is_retired) return clr_fail_retired();
+    if (target->buffer->root->resource.is_retired) return clr_fail_retired();
     if (!target->writable)
         return clr_fail(CLARET_ERROR_VALUE, "the target is read-only, as a broadcast is");
     if (!clr_shape_fits(value, claret_array_shape(target)))
@@ -247,7 +247,7 @@ bool claret_array_is_contiguous(const claret_array *array, claret_order order)
 
 bool claret_array_is_writable(const claret_array *array)
 {
-    return array->writable && !array->buffer->root->is_retired;
+    return array->writable && !array->buffer->root->resource.is_retired;
 }
 
 bool clr_array_is_same_view(const claret_array *a, const claret_array *b)

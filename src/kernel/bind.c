@@ -133,7 +133,7 @@ static claret_status bind_pointer(clr_argument *out, const claret_context *conte
     if (!buffer)
         return clr_fail(CLARET_ERROR_VALUE,
                         "the handle is NULL; for no memory, pass claret_value_null()");
-    if (buffer->context != context)
+    if (buffer->resource.context != context)
         return clr_fail(CLARET_ERROR_VALUE, "the memory is from another context than the kernel");
     if (array) CLR_TRY(check_dtype(array->dtype, parameter));
     if (!array && parameter->dtype &&
@@ -154,7 +154,7 @@ static claret_status bind_image(clr_argument *out, const claret_context *context
     if (value->kind != CLARET_VALUE_IMAGE) return fail_kind(value, "an image");
     const claret_image *image = value->as.image;
     if (!image) return clr_fail(CLARET_ERROR_VALUE, "the handle is NULL");
-    if (image->memory->context != context)
+    if (image->memory->resource.context != context)
         return clr_fail(CLARET_ERROR_VALUE, "the image is from another context than the kernel");
     CLR_TRY(clr_image_check_parameter(image, parameter->type, parameter->writes));
     *out = (clr_argument){.buffer = image->memory,
@@ -184,14 +184,15 @@ static claret_status bind_unknown(clr_argument *out, clr_scalar *scalar,
     switch (value->kind) {
     case CLARET_VALUE_ARRAY: assumed.writes = value->as.array && value->as.array->writable; break;
     case CLARET_VALUE_BUFFER:
-        assumed.writes = value->as.buffer && !(value->as.buffer->flags & CL_MEM_READ_ONLY);
+        assumed.writes = value->as.buffer && !(value->as.buffer->resource.flags & CL_MEM_READ_ONLY);
         break;
     case CLARET_VALUE_NULL: break;
     case CLARET_VALUE_LOCAL: assumed.kind = CLARET_PARAMETER_LOCAL; break;
     case CLARET_VALUE_SAMPLER: assumed.kind = CLARET_PARAMETER_SAMPLER; break;
     case CLARET_VALUE_IMAGE:
         assumed.kind = CLARET_PARAMETER_IMAGE;
-        assumed.writes = value->as.image && !(value->as.image->memory->flags & CL_MEM_READ_ONLY);
+        assumed.writes =
+            value->as.image && !(value->as.image->memory->resource.flags & CL_MEM_READ_ONLY);
         break;
     default:
         if (!value->dtype && value->kind != CLARET_VALUE_BYTES)

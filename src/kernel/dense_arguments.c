@@ -84,8 +84,8 @@ static claret_status make_room(staging *s, size_t index)
                                   claret_array_bytes(view)));
     } else if (own->first == index) {
         CLR_TRY(check_apart(s, index));
-        CLR_TRY(
-            clr_check_unmapped_early((clr_access){view->buffer, own->writes}, "launch a kernel"));
+        CLR_TRY(clr_check_unmapped_early((clr_access){&view->buffer->resource, own->writes},
+                                         "launch a kernel"));
         /* From a pool, since an allocator's buffer might not start its own parent. */
         claret_pool *pool = s->queue->pool ? s->queue->pool : s->queue->context->pool;
         CLR_TRY(claret_empty(&own->copy, s->queue, view->dtype, claret_array_shape(view),

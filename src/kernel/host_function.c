@@ -106,7 +106,7 @@ static claret_status add_arrays(host_call *call, clr_access *accesses, claret_ar
         if (!arrays.items || !arrays.items[i])
             return clr_fail(CLARET_ERROR_VALUE, "an array of %s is NULL", call->name);
         if (write) CLR_TRY(clr_array_check_target(arrays.items[i], CLARET_SHAPE_0D));
-        accesses[call->count] = (clr_access){arrays.items[i]->buffer, write};
+        accesses[call->count] = (clr_access){&arrays.items[i]->buffer->resource, write};
         add_slot(call, arrays.items[i], write);
     }
     return CLARET_OK;

@@ -28,7 +28,7 @@ static bool bind_plain_array(clr_argument *out, const claret_kernel *kernel, siz
     if (parameter->kind != CLARET_PARAMETER_GLOBAL || array->dtype != parameter->dtype ||
         layout->ndim != 1 || !layout->shape[0] || layout->strides[0] != layout->item ||
         layout->offset || array->buffer->origin || (parameter->writes && !array->writable) ||
-        array->buffer->context != kernel->program->context)
+        array->buffer->resource.context != kernel->program->context)
         return false;
     *out = (clr_argument){.buffer = array->buffer, .write = parameter->writes};
     return true;
@@ -47,7 +47,8 @@ static claret_status bind_all(call *c, const claret_kernel *kernel, const clr_pr
                                        clr_fail(CLARET_ERROR_TYPE, "its argument is missing"));
         clr_argument *argument = &c->arguments[i];
         const claret_array *array = value->kind == CLARET_VALUE_ARRAY ? value->as.array : NULL;
-        if (array && presets && value == &presets->values[i] && array->buffer->root->is_retired)
+        if (array && presets && value == &presets->values[i] &&
+            array->buffer->root->resource.is_retired)
             return clr_blame_parameter(kernel, i, clr_fail_retired());
         if (array && !c->size.source)
             c->size = (clr_default_size){kernel->parameters.items[i].name,

@@ -162,10 +162,10 @@ claret_status clr_gemm_clblast(claret_queue *queue, const clr_gemm *gemm)
         CLR_TRY(clr_allocate_alone(&scratch, queue, CLARET_U8, (int64_t)scratch_bytes));
         details.product.scratch = scratch->buffer->root->block.id;
     }
-    const clr_access accesses[] = {{gemm->a->buffer, false},
-                                   {gemm->b->buffer, false},
-                                   {gemm->c->buffer, true},
-                                   {scratch ? scratch->buffer : NULL, true}};
+    const clr_access accesses[] = {{&gemm->a->buffer->resource, false},
+                                   {&gemm->b->buffer->resource, false},
+                                   {&gemm->c->buffer->resource, true},
+                                   {scratch ? &scratch->buffer->resource : NULL, true}};
     claret_status status =
         clr_submit(queue, &(clr_command){.action = "multiply matrices with CLBlast",
                                          .name = "matmul (CLBlast)",

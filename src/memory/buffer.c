@@ -5,14 +5,26 @@
 #include "memory/pressure.h"
 #include "memory/transfer/commands.h"
 
+static void free_buffer(clr_resource *resource);
+
+claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flags)
+{
+    claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
+    if (!buffer) return NULL;
+    buffer->root = buffer;
+    buffer->resource = (clr_resource){.destroy = free_buffer,
+                                      .context = context,
+                                      .flags = flags,
+                                      .root = &buffer->resource,
+                                      .usage = &buffer->block.usage};
+    return buffer;
+}
+
 claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
                                       const clr_request *request)
 {
-    claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
+    claret_buffer *buffer = clr_buffer_create_root(queue->context, request->access);
     if (!buffer) return CLARET_ERROR_MEMORY;
-    buffer->context = queue->context;
-    buffer->root = buffer;
-    buffer->flags = request->access;
     claret_status status = clr_block_allocate(&buffer->block, queue, request);
     bool is_blank = request->bytes && !request->kind && !request->data && !request->image;
     /* A card's driver allocates at first use, and only then reports a shortage. */
@@ -56,10 +68,10 @@ void clr_buffer_destroy(claret_buffer *buffer)
 
 claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes)
 {
-    atomic_store_explicit(&buffer->refs, 1, memory_order_relaxed);
+    atomic_store_explicit(&buffer->resource.refs, 1, memory_order_relaxed);
     buffer->bytes = bytes;
-    buffer->is_retired = false;
-    claret_context_retain(buffer->context);
+    buffer->resource.is_retired = false;
+    claret_context_retain(buffer->resource.context);
     return buffer;
 }
 
@@ -84,19 +96,15 @@ static claret_status create_range(claret_buffer **out, claret_buffer *parent, si
 {
     claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
     if (!buffer) return CLARET_ERROR_MEMORY;
-    buffer->context = parent->context;
+    buffer->resource = (clr_resource){.destroy = free_buffer,
+                                      .context = parent->resource.context,
+                                      .flags = parent->resource.flags,
+                                      .root = parent->resource.root};
     buffer->parent = parent;
     buffer->root = parent->root;
-    buffer->flags = parent->flags;
     buffer->origin = parent->origin + origin;
     *out = clr_buffer_activate(buffer, bytes);
     return CLARET_OK;
-}
-
-claret_status clr_fail_retired(void)
-{
-    return clr_fail(CLARET_ERROR_VALUE,
-                    "the array is an old column that its table has replaced; ask for it again");
 }
 
 claret_status clr_buffer_check_range(const claret_buffer *buffer, size_t offset, size_t bytes)
@@ -125,7 +133,7 @@ static void return_to_allocator(claret_buffer *buffer, const claret_queue *queue
         claret_buffer_release(buffer);
 }
 
-claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue, size_t bytes)
+static claret_status take_from_allocator(claret_buffer **out, claret_queue *queue, size_t bytes)
 {
     claret_buffer *theirs = NULL;
     clr_error_detail earlier;
@@ -135,7 +143,7 @@ claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue
     if (!theirs) return CLARET_ERROR_MEMORY;
     clr_error_restore(&earlier);
     claret_status status;
-    if (theirs->context != queue->context)
+    if (theirs->resource.context != queue->context)
         status = clr_fail(CLARET_ERROR_VALUE, "the allocator gave a buffer of another context");
     else if (theirs->bytes < bytes)
         status = clr_fail(CLARET_ERROR_VALUE, "the allocator gave %zu bytes for a request of %zu",
@@ -149,9 +157,16 @@ claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue
     return status;
 }
 
+claret_status clr_queue_allocate(claret_buffer **out, claret_queue *queue, size_t bytes)
+{
+    if (!bytes) return claret_buffer_create(out, queue, 0, NULL);
+    if (queue->pool) return claret_pool_allocate(out, queue->pool, queue, bytes);
+    return take_from_allocator(out, queue, bytes);
+}
+
 claret_buffer *claret_buffer_retain(claret_buffer *buffer)
 {
-    if (buffer) clr_refs_add(&buffer->refs);
+    if (buffer) clr_refs_add(&buffer->resource.refs);
     return buffer;
 }
 
@@ -166,10 +181,10 @@ static void destroy_range(claret_buffer *buffer)
     free(buffer);
 }
 
-void claret_buffer_release(claret_buffer *buffer)
+static void free_buffer(clr_resource *resource)
 {
-    if (!buffer || clr_forked || !clr_refs_drop(&buffer->refs)) return;
-    claret_context *context = buffer->context;
+    claret_buffer *buffer = (claret_buffer *)resource;
+    claret_context *context = buffer->resource.context;
     if (buffer->registered) clr_buffer_unregister(buffer);
     if (buffer->loan) clr_buffer_end_loan(buffer);
     if (buffer->farewells) clr_buffer_say_farewell(buffer);
@@ -182,6 +197,18 @@ void claret_buffer_release(claret_buffer *buffer)
     claret_context_release(context);
 }
 
+void claret_buffer_release(claret_buffer *buffer)
+{
+    if (buffer) clr_resource_release(&buffer->resource);
+}
+
+size_t clr_buffer_mapping_count(const claret_buffer *buffer)
+{
+    if (!buffer->bytes) return 0;
+    clr_box own = {{buffer->origin}, {buffer->bytes, 1, 1}};
+    return clr_mapped_count(&buffer->resource, buffer->parent ? &own : NULL);
+}
+
 size_t claret_buffer_bytes(const claret_buffer *buffer)
 {
     return buffer->bytes;
@@ -189,5 +216,5 @@ size_t claret_buffer_bytes(const claret_buffer *buffer)
 
 claret_context *claret_buffer_context(const claret_buffer *buffer)
 {
-    return buffer->context;
+    return buffer->resource.context;
 }

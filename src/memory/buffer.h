@@ -2,19 +2,18 @@
 #define CLR_MEMORY_BUFFER_H
 
 #include "memory/block.h"
+#include "runtime/mapped.h"
+#include "runtime/resource.h"
 
 /* A buffer owns a block, or is a range of a parent. Commands always go to the root's block, because
  * drivers do not keep a sub-buffer coherent with its parent. */
 struct claret_buffer {
-    clr_refs refs;
-    claret_context *context; /* not owned while a pool holds the buffer */
+    clr_resource resource; /* comes first, so that its destructor can find the buffer */
     size_t bytes;
     claret_buffer *root; /* itself, when it owns the block */
     size_t origin;       /* in the root */
     clr_block block;
-    uint64_t serial;    /* unlike its address, never another's; 0 until a kernel is given it */
-    cl_mem_flags flags; /* of the root, or of a wrapped sub-buffer: what kernels may do */
-    bool is_retired;    /* of a root: a table has replaced this column, so a write would be lost */
+    uint64_t serial; /* unlike its address, never another's; 0 until a kernel is given it */
     struct clr_farewell *farewells; /* callbacks for its last release */
     struct clr_loan *loan;          /* of the caller's memory */
 
@@ -31,6 +30,8 @@ struct claret_buffer {
     UT_hash_handle hh;
 };
 
+/* A root buffer with no reference yet, whose block is empty. NULL without memory. */
+claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flags);
 /* One attempt at a buffer with a new block, with no reference to its context yet. */
 CLARET_MUST_USE claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
                                                       const clr_request *request);
@@ -52,9 +53,6 @@ static inline uintptr_t clr_buffer_address(const claret_buffer *buffer)
     return (uintptr_t)buffer->root->block.host + buffer->origin;
 }
 
-/* Says that a write was refused because of `is_retired`. */
-claret_status clr_fail_retired(void);
-
 CLARET_MUST_USE claret_status clr_buffer_check_range(const claret_buffer *buffer, size_t offset,
                                                      size_t bytes);
 
@@ -62,8 +60,12 @@ CLARET_MUST_USE claret_status clr_buffer_check_range(const claret_buffer *buffer
 CLARET_MUST_USE claret_status clr_access_flag(cl_mem_flags *out, claret_access access);
 claret_access clr_access_of(cl_mem_flags flags);
 
-CLARET_MUST_USE claret_status clr_buffer_from_allocator(claret_buffer **out, claret_queue *queue,
-                                                        size_t bytes);
+/* Memory for arrays and scratch, from the queue's pool or allocator. */
+CLARET_MUST_USE claret_status clr_queue_allocate(claret_buffer **out, claret_queue *queue,
+                                                 size_t bytes);
+
+/* Counts the mappings that cover any of the buffer. */
+size_t clr_buffer_mapping_count(const claret_buffer *buffer);
 
 /* The root buffer of a cl_mem of any type. */
 CLARET_MUST_USE claret_status clr_buffer_wrap_root(claret_buffer **out, cl_mem id);

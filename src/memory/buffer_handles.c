@@ -29,7 +29,7 @@ static claret_buffer *find_alive(cl_mem id)
 {
     claret_buffer *buffer;
     HASH_FIND(hh, registry, &id, sizeof(cl_mem), buffer);
-    return buffer && clr_refs_add_if_alive(&buffer->refs) ? buffer : NULL;
+    return buffer && clr_refs_add_if_alive(&buffer->resource.refs) ? buffer : NULL;
 }
 
 static claret_status ask_memory(cl_mem id, cl_uint key, size_t size, void *value)
@@ -49,11 +49,8 @@ static claret_status add_root(claret_buffer **out, claret_context *context, cl_m
         block.kind = CLARET_MEMORY_HOST;
         CLR_TRY(ask_memory(id, CL_MEM_HOST_PTR, sizeof block.host, &block.host));
     }
-    claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
+    claret_buffer *buffer = clr_buffer_create_root(context, flags);
     if (!buffer) return CLARET_ERROR_MEMORY;
-    buffer->context = context;
-    buffer->root = buffer;
-    buffer->flags = flags;
     buffer->block = block;
     claret_status status = add_to_registry(buffer);
     if (status) {
@@ -85,7 +82,7 @@ claret_status clr_buffer_wrap_range(claret_buffer **out, claret_buffer *parent, 
     cl_mem_flags flags;
     CLR_TRY(ask_memory(id, CL_MEM_FLAGS, sizeof flags, &flags));
     CLR_TRY(claret_buffer_sub(out, parent, origin, bytes));
-    (*out)->flags |= flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    (*out)->resource.flags |= flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
     clr_cl.RetainMemObject((*out)->sub_buffer = id);
     return CLARET_OK;
 }
@@ -125,7 +122,7 @@ cl_mem clr_create_sub_buffer(const claret_buffer *range, cl_int *code)
 /* The caller holds registry_lock. */
 static claret_status add_sub_buffer(claret_buffer *buffer)
 {
-    size_t alignment = clr_context_buffer_alignment(buffer->context);
+    size_t alignment = clr_context_buffer_alignment(buffer->resource.context);
     if (buffer->origin % alignment)
         return clr_fail(CLARET_ERROR_VALUE,
                         "a sub-buffer at offset %zu has no OpenCL handle, which needs a multiple "
@@ -154,6 +151,6 @@ claret_status claret_buffer_cl(cl_mem *out, claret_buffer *buffer, claret_queue 
     CLR_REQUIRE(buffer);
     CLR_REQUIRE(queue);
     if (!buffer->bytes) return CLARET_OK;
-    CLR_TRY(clr_submit_external(queue, buffer));
+    CLR_TRY(clr_submit_external(queue, &buffer->resource));
     return clr_buffer_handle(out, buffer);
 }

@@ -1,6 +1,7 @@
 /* Buffers of every kind of memory, and what can be asked about one. */
 #include "base/alloc.h"
 #include "base/options.h"
+#include "memory/buffer.h"
 #include "memory/transfer/commands.h"
 #include "runtime/mapped.h"
 
@@ -21,7 +22,8 @@ static claret_status begin_loan(claret_buffer *buffer)
     clr_loan *loan = clr_alloc(sizeof *loan);
     if (!loan) return CLARET_ERROR_MEMORY;
     uintptr_t low = clr_buffer_address(buffer);
-    *loan = (clr_loan){low, low + buffer->bytes, buffer->flags & CL_MEM_READ_ONLY, NULL, NULL};
+    *loan =
+        (clr_loan){low, low + buffer->bytes, buffer->resource.flags & CL_MEM_READ_ONLY, NULL, NULL};
     bool taken = false;
     pthread_mutex_lock(&loans_lock);
     for (const clr_loan *other = loans; other && !taken; other = other->next)
@@ -115,12 +117,12 @@ claret_status claret_buffer_get_info(claret_buffer_info *info, const claret_buff
     CLR_TRY(clr_check_fork());
     const clr_block *block = &buffer->root->block;
     claret_buffer_info ours = {.kind = block->kind,
-                               .access = clr_access_of(buffer->flags),
+                               .access = clr_access_of(buffer->resource.flags),
                                .base = buffer->parent,
                                .offset =
                                    buffer->parent ? buffer->origin - buffer->parent->origin : 0,
                                .host = block->host ? block->host + buffer->origin : NULL,
-                               .references = buffer->refs,
-                               .mappings = clr_mapped_count(buffer)};
+                               .references = buffer->resource.refs,
+                               .mappings = clr_buffer_mapping_count(buffer)};
     return clr_results_write(info, &ours, sizeof ours);
 }

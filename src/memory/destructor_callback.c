@@ -46,10 +46,10 @@ claret_status clr_buffer_on_last_release(claret_buffer *buffer, claret_free_call
 {
     clr_farewell *farewell;
     CLR_TRY(create_farewell(&farewell, callback, user));
-    pthread_mutex_lock(&buffer->context->submit_lock);
+    pthread_mutex_lock(&buffer->resource.context->submit_lock);
     farewell->next = buffer->farewells;
     buffer->farewells = farewell;
-    pthread_mutex_unlock(&buffer->context->submit_lock);
+    pthread_mutex_unlock(&buffer->resource.context->submit_lock);
     return CLARET_OK;
 }
 

@@ -5,6 +5,7 @@ sources += files(
   'buffer_handles.c',
   'buffer_kinds.c',
   'destructor_callback.c',
+  'open_context.c',
   'pool.c',
   'pressure.c',
   'size_classes.c',

@@ -53,7 +53,8 @@ static int64_t *describe_operand(int64_t *word, claret_values operands, size_t i
         memcpy(word, value->as.parts, parts * sizeof *word);
         return word + parts;
     }
-    if (!array || array->layout.ndim > MOST_DIMS || array->buffer->context != queue->context)
+    if (!array || array->layout.ndim > MOST_DIMS ||
+        array->buffer->resource.context != queue->context)
         return NULL;
     *word++ = (int64_t)source_of(operands, array->buffer) << 32 | array->layout.ndim;
     *word++ = (int64_t)array->buffer->origin;

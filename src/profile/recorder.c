@@ -1,3 +1,5 @@
+/* Each recorder keeps the events of the commands that have not ended, and reads their times in
+ * batches into its queue's ledger and the process's. */
 #include "profile/recorder.h"
 
 #include "base/alloc.h"
@@ -16,19 +18,20 @@ typedef struct watched {
     int64_t queued_at;      /* on the host's clock */
 } watched;
 
-struct clr_recorder {
+typedef struct queue_recorder {
+    clr_recorder hook; /* comes first, so that the two pointers convert */
     claret_device *device;
     const clr_timeline *timeline; /* NULL once it is closed */
     uint64_t number;
     clr_ledger own, *ledgers[LEDGERS];
     watched *items;
     size_t count, capacity, collect_at;
-    clr_recorder *prev, *next;
-};
+    struct queue_recorder *prev, *next;
+} queue_recorder;
 
 /* One lock guards all recorders and their ledgers. It comes after the submit lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static clr_recorder *recorders;
+static queue_recorder *recorders;
 static clr_ledger process;
 
 _Thread_local const char *clr_profile_label;
@@ -46,7 +49,7 @@ static void leave(const clr_error_detail *earlier)
     clr_error_restore(earlier);
 }
 
-static watched describe(clr_recorder *recorder, const char *name, cl_event event)
+static watched describe(queue_recorder *recorder, const char *name, cl_event event)
 {
     watched item = {.event = event, .queued_at = (int64_t)(clr_seconds() * 1e9)};
     char labelled[CLR_LONGEST_ROW_NAME + 1];
@@ -71,7 +74,7 @@ static int64_t host_time(claret_device *device, const watched *item,
     return (int64_t)(times->started + device->clock_offset);
 }
 
-static void count(clr_recorder *recorder, const watched *item, const claret_event_times *times)
+static void count(queue_recorder *recorder, const watched *item, const claret_event_times *times)
 {
     bool timed = times->size && times->started <= times->ended;
     for (int i = 0; i < LEDGERS; i++) {
@@ -84,7 +87,7 @@ static void count(clr_recorder *recorder, const watched *item, const claret_even
     }
 }
 
-static bool collect_one(clr_recorder *recorder, const watched *item)
+static bool collect_one(queue_recorder *recorder, const watched *item)
 {
     cl_int status = clr_event_status(item->event);
     if (status > CL_COMPLETE) return false;
@@ -96,7 +99,7 @@ static bool collect_one(clr_recorder *recorder, const watched *item)
 }
 
 /* What stays is no more than the driver itself is holding. */
-static void collect(clr_recorder *recorder)
+static void collect(queue_recorder *recorder)
 {
     const clr_timeline *timeline = recorder->timeline;
     size_t kept = 0;
@@ -114,7 +117,7 @@ static void collect(clr_recorder *recorder)
 static size_t collect_all(bool open_ones_too)
 {
     size_t awaited = 0;
-    clr_recorder *recorder, *next;
+    queue_recorder *recorder, *next;
     DL_FOREACH_SAFE (recorders, recorder, next) {
         if (open_ones_too || !recorder->timeline) collect(recorder);
         if (recorder->ledgers[PROCESS]) awaited += recorder->count;
@@ -126,24 +129,7 @@ static size_t collect_all(bool open_ones_too)
     return awaited;
 }
 
-claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
-                                  const clr_timeline *timeline, bool for_process)
-{
-    static uint64_t opened;
-    clr_recorder *recorder = *out = clr_alloc(sizeof *recorder);
-    if (!recorder) return CLARET_ERROR_MEMORY;
-    pthread_mutex_lock(&lock);
-    *recorder = (clr_recorder){.device = (claret_device *)device,
-                               .timeline = timeline,
-                               .number = ++opened,
-                               .ledgers = {&recorder->own, for_process ? &process : NULL},
-                               .collect_at = SMALLEST_BATCH};
-    DL_APPEND(recorders, recorder);
-    pthread_mutex_unlock(&lock);
-    return CLARET_OK;
-}
-
-static void forget_own(clr_recorder *recorder)
+static void forget_own(queue_recorder *recorder)
 {
     size_t kept = 0;
     for (size_t i = 0; i < recorder->count; i++) {
@@ -158,15 +144,17 @@ static void forget_own(clr_recorder *recorder)
     clr_ledger_clear(&recorder->own);
 }
 
-void clr_recorder_reset(clr_recorder *recorder)
+void clr_recorder_reset(clr_recorder *hook)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     pthread_mutex_lock(&lock);
     forget_own(recorder);
     pthread_mutex_unlock(&lock);
 }
 
-void clr_recorder_close(clr_recorder *recorder)
+void clr_recorder_close(clr_recorder *hook)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     if (!recorder) return;
     clr_error_detail earlier;
     enter(&earlier);
@@ -176,8 +164,10 @@ void clr_recorder_close(clr_recorder *recorder)
     leave(&earlier);
 }
 
-void clr_recorder_watch(clr_recorder *recorder, const char *name, cl_event event)
+/* Without memory, the command counts as untimed. */
+static void add_event(clr_recorder *hook, const char *name, cl_event event)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
     enter(&earlier);
     watched item = describe(recorder, name, event);
@@ -191,8 +181,9 @@ void clr_recorder_watch(clr_recorder *recorder, const char *name, cl_event event
     leave(&earlier);
 }
 
-void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_event_times *times)
+void clr_recorder_add(clr_recorder *hook, const char *name, const claret_event_times *times)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
     enter(&earlier);
     collect(recorder); /* earlier commands first, so that the trace keeps the latest */
@@ -201,8 +192,9 @@ void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_eve
     leave(&earlier);
 }
 
-void clr_recorder_add_host(clr_recorder *recorder, const char *name, double began, double ended)
+void clr_recorder_add_host(clr_recorder *hook, const char *name, double began, double ended)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
     enter(&earlier);
     watched item = describe(recorder, name, NULL);
@@ -215,8 +207,28 @@ void clr_recorder_add_host(clr_recorder *recorder, const char *name, double bega
     leave(&earlier);
 }
 
-claret_status clr_recorder_read(clr_ledger *target, clr_recorder *recorder)
+claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
+                                  const clr_timeline *timeline, bool for_process)
 {
+    static uint64_t opened;
+    queue_recorder *recorder = clr_alloc(sizeof *recorder);
+    if (!recorder) return CLARET_ERROR_MEMORY;
+    pthread_mutex_lock(&lock);
+    *recorder = (queue_recorder){.hook = {add_event, clr_recorder_add},
+                                 .device = (claret_device *)device,
+                                 .timeline = timeline,
+                                 .number = ++opened,
+                                 .ledgers = {&recorder->own, for_process ? &process : NULL},
+                                 .collect_at = SMALLEST_BATCH};
+    DL_APPEND(recorders, recorder);
+    pthread_mutex_unlock(&lock);
+    *out = &recorder->hook;
+    return CLARET_OK;
+}
+
+claret_status clr_recorder_read(clr_ledger *target, clr_recorder *hook)
+{
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
     enter(&earlier);
     collect(recorder);

@@ -3,11 +3,7 @@
 #define CLR_PROFILE_RECORDER_H
 
 #include "profile/ledger.h"
-#include "runtime/timeline.h"
-
-#include <claret/event.h>
-
-typedef struct clr_recorder clr_recorder;
+#include "runtime/queue.h"
 
 /* With `for_process`, the times also go to a ledger that outlives the queue. */
 CLARET_MUST_USE claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
@@ -15,8 +11,6 @@ CLARET_MUST_USE claret_status clr_recorder_create(clr_recorder **out, const clar
 /* Before the timeline goes. */
 void clr_recorder_close(clr_recorder *recorder);
 
-/* Takes over one reference to the event. Without memory, the command counts as untimed. */
-void clr_recorder_watch(clr_recorder *recorder, const char *name, cl_event event);
 /* For a command whose times are known; a size of 0 says that there are none. */
 void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_event_times *times);
 /* For work on the calling thread, between two readings of clr_seconds. */

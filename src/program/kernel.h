@@ -2,6 +2,7 @@
 #ifndef CLR_PROGRAM_KERNEL_H
 #define CLR_PROGRAM_KERNEL_H
 
+#include "memory/buffer.h"
 #include "program/build.h"
 #include "program/memory_cache.h"
 #include "runtime/submit.h"

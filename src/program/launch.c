@@ -228,7 +228,7 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
     for (size_t i = 0; i < launch->argument_count; i++)
         if (launch->arguments[i].buffer)
             accesses[count++] =
-                (clr_access){launch->arguments[i].buffer, launch->arguments[i].write};
+                (clr_access){&launch->arguments[i].buffer->resource, launch->arguments[i].write};
     clr_command command = {.action = "launch a kernel",
                            .name = kernel->name,
                            .kind = CLR_KERNEL,

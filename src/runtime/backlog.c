@@ -2,8 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "memory/pressure.h"
-#include "runtime/queue.h"
 
 enum { REVIEW_EVERY = 1 << 12, ROOM_FOR_COMMANDS = 32 << 20 };
 static const double LONGEST_PAUSE = 1, IDLE_AFTER = 0.1, LONGEST_NAP = 1e-3;
@@ -31,8 +29,9 @@ bool clr_timeline_catch_up(clr_timeline *timeline, uint64_t number, double secon
     return true;
 }
 
-claret_status clr_backlog_review(clr_timeline *timeline)
+claret_status clr_backlog_review(const claret_queue *queue)
 {
+    clr_timeline *timeline = queue->timeline;
     uint64_t submitted = timeline->submitted;
     if (submitted >= CLR_MOST_BACKLOG) {
         /* Until it has caught up, each command pauses, so that no one call is long. */
@@ -42,7 +41,7 @@ claret_status clr_backlog_review(clr_timeline *timeline)
     }
     if (submitted) {
         (void)clr_timeline_poll(timeline, submitted); /* leaves a marker for later reviews */
-        CLR_TRY(clr_make_driver_room(ROOM_FOR_COMMANDS, "the driver's commands"));
+        CLR_TRY(queue->hooks->make_room(ROOM_FOR_COMMANDS, "the driver's commands"));
     }
     timeline->next_review = submitted + REVIEW_EVERY;
     return CLARET_OK;

@@ -15,8 +15,9 @@ typedef struct clr_attachment {
 struct claret_context {
     clr_refs refs;
     cl_context id;
-    bool shared; /* the one that claret_context_open gives for its device */
-    claret_pool *pool;
+    bool shared;       /* the one that claret_context_open gives for its device */
+    claret_pool *pool; /* the default one, which belongs to the layer that opened the context */
+    void (*close)(claret_context *context); /* frees what that layer added, at the last release */
     /* Makes a submit one step: kernel arguments, the enqueue, and the buffers' records of use. */
     pthread_mutex_t submit_lock;
     pthread_cond_t changed; /* an event has been sent or has ended, or a callback has returned */
@@ -29,6 +30,11 @@ struct claret_context {
     size_t device_count;
     const claret_device *devices[];
 };
+
+/* A context with no pool yet, or NULL without memory. Either way it takes over one reference to
+ * `id`. */
+claret_context *clr_context_create(cl_context id, const claret_device *const *devices,
+                                   size_t count);
 
 bool clr_context_has_device(const claret_context *context, const claret_device *device);
 /* What a sub-buffer's origin must be a multiple of, to suit every device. */

@@ -47,6 +47,11 @@ static inline bool clr_event_is_pending(const claret_event *event)
 CLARET_MUST_USE claret_status clr_event_create(claret_event **out, claret_context *context,
                                                clr_timeline *timeline);
 
+/* An event that ends when the caller's does. The worker threads must have been started. */
+CLARET_MUST_USE claret_status clr_event_wrap(claret_event **out, claret_context *context,
+                                             cl_event event);
+CLARET_MUST_USE claret_status clr_event_query(cl_event id, cl_uint key, size_t size, void *value);
+
 /* Waits until the event has ended, and returns its failure. */
 CLARET_MUST_USE claret_status clr_event_await(claret_event *event, clr_wait *wait);
 /* Also waits for its callbacks, and counts the failure as reported. */

@@ -44,10 +44,10 @@ static void meet_queue(walk *w, const clr_timeline *timeline, const clr_command 
 }
 
 /* A read follows the last write. A write also follows the reads since then. */
-static void meet_memory(walk *w, const clr_usage *usage, bool write)
+static void meet_memory(walk *w, const clr_resource *root, bool write)
 {
-    if (usage->held_write) meet(w, usage->held_write->event, false);
-    const clr_held_access *read = usage->held_write ? usage->held_write->next : usage->held;
+    if (root->held_write) meet(w, root->held_write->event, false);
+    const clr_held_access *read = root->held_write ? root->held_write->next : root->held;
     for (; write && read; read = read->next)
         meet(w, read->event, false);
 }
@@ -59,7 +59,7 @@ static walk meet_blockers(walk w, const claret_queue *queue, const clr_command *
     if (!queue->context->held_commands) return w;
     meet_queue(&w, queue->timeline, command);
     for (size_t i = 0; i < command->access_count; i++)
-        meet_memory(&w, clr_usage_of(&command->accesses[i]), command->accesses[i].write);
+        meet_memory(&w, command->accesses[i].resource->root, command->accesses[i].write);
     return w;
 }
 
@@ -103,7 +103,7 @@ static void keep_lists(clr_held *held, clr_access *accesses, claret_event **afte
     clr_command *command = &held->command;
     for (size_t i = 0; i < command->access_count; i++) {
         accesses[i] = command->accesses[i];
-        claret_buffer_retain(accesses[i].buffer);
+        clr_refs_add(&accesses[i].resource->refs);
     }
     size_t kept = 0;
     for (size_t i = 0; i < command->after.count; i++) {
@@ -123,11 +123,11 @@ static void link_in(clr_held *held)
     if (held->failure) clr_unreported_expect(&timeline->unreported, held->failure);
     if (held->command.kind == CLR_BARRIER) timeline->held_barrier = held;
     for (size_t i = 0; i < held->command.access_count; i++) {
-        clr_usage *usage = clr_usage_of(&held->command.accesses[i]);
+        clr_resource *root = held->command.accesses[i].resource->root;
         clr_held_access *link = &held->links[i];
         *link = (clr_held_access){.event = held->event, .write = held->command.accesses[i].write};
-        DL_APPEND(usage->held, link);
-        if (link->write) usage->held_write = link;
+        DL_APPEND(root->held, link);
+        if (link->write) root->held_write = link;
     }
 }
 
@@ -168,11 +168,11 @@ void clr_held_unlink(clr_held *held)
     DL_DELETE(timeline->held, held);
     if (timeline->held_barrier == held) timeline->held_barrier = NULL;
     for (size_t i = 0; i < held->command.access_count; i++) {
-        clr_usage *usage = clr_usage_of(&held->command.accesses[i]);
+        clr_resource *root = held->command.accesses[i].resource->root;
         clr_held_access *link = &held->links[i];
-        DL_DELETE(usage->held, link);
-        if (usage->held_write == link) usage->held_write = NULL;
-        if (link->write && held->failure) clr_usage_spoil(usage, held->failure);
+        DL_DELETE(root->held, link);
+        if (root->held_write == link) root->held_write = NULL;
+        if (link->write && held->failure) clr_usage_spoil(root->usage, held->failure);
     }
 }
 
@@ -181,7 +181,7 @@ void clr_held_free(clr_held *held)
     const clr_command *command = &held->command;
     if (held->owns_details) command->drop((void *)command->details);
     for (size_t i = 0; i < command->access_count; i++)
-        claret_buffer_release(command->accesses[i].buffer);
+        clr_resource_release(command->accesses[i].resource);
     for (size_t i = 0; i < command->after.count; i++)
         claret_event_release(command->after.items[i]);
     clr_failure_release(held->failure);

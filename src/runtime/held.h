@@ -36,11 +36,6 @@ struct clr_held {
     clr_held *next_in_turn;
 };
 
-static inline clr_usage *clr_usage_of(const clr_access *access)
-{
-    return &access->buffer->root->block.usage;
-}
-
 static inline const char *clr_command_name(const clr_command *command)
 {
     return command->name ? command->name : command->action;

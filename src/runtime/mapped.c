@@ -1,3 +1,4 @@
+/* Adding and removing mapped ranges, and checking a command against them. */
 #include "runtime/mapped.h"
 
 #include <utlist.h>
@@ -16,48 +17,52 @@ static const char *purpose_of(const clr_mapped *mapped)
     return mapped->write ? "writing" : "reading";
 }
 
-claret_status clr_mapped_add(clr_mapped *mapped, claret_buffer *buffer)
+claret_status clr_mapped_add(clr_mapped *mapped, clr_resource *resource)
 {
-    clr_usage *usage = &buffer->root->block.usage;
     const char *conflict = NULL;
-    pthread_mutex_lock(&buffer->context->submit_lock);
-    for (const clr_mapped *other = usage->mapped; other; other = other->next)
+    pthread_mutex_lock(&resource->context->submit_lock);
+    for (const clr_mapped *other = resource->root->mapped; other; other = other->next)
         if ((other->write || mapped->write) && boxes_overlap(&other->box, &mapped->box))
             conflict = purpose_of(other);
-    if (!conflict) DL_APPEND(usage->mapped, mapped);
-    pthread_mutex_unlock(&buffer->context->submit_lock);
+    if (!conflict) DL_APPEND(resource->root->mapped, mapped);
+    pthread_mutex_unlock(&resource->context->submit_lock);
     if (!conflict) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "cannot map for %s: the range overlaps one that is mapped for %s",
                     purpose_of(mapped), conflict);
 }
 
-void clr_mapped_remove(clr_mapped *mapped, claret_buffer *buffer)
+void clr_mapped_remove(clr_mapped *mapped, clr_resource *resource)
 {
-    pthread_mutex_lock(&buffer->context->submit_lock);
-    DL_DELETE(buffer->root->block.usage.mapped, mapped);
-    pthread_mutex_unlock(&buffer->context->submit_lock);
+    pthread_mutex_lock(&resource->context->submit_lock);
+    DL_DELETE(resource->root->mapped, mapped);
+    pthread_mutex_unlock(&resource->context->submit_lock);
 }
 
-size_t clr_mapped_count(const claret_buffer *buffer)
+size_t clr_mapped_count(const clr_resource *resource, const clr_box *within)
 {
-    clr_box own = {{buffer->origin}, {buffer->bytes, 1, 1}};
     size_t count = 0;
-    pthread_mutex_lock(&buffer->context->submit_lock);
-    for (const clr_mapped *m = buffer->root->block.usage.mapped; m && buffer->bytes; m = m->next)
-        count += !buffer->parent || boxes_overlap(&m->box, &own);
-    pthread_mutex_unlock(&buffer->context->submit_lock);
+    pthread_mutex_lock(&resource->context->submit_lock);
+    for (const clr_mapped *m = resource->root->mapped; m; m = m->next)
+        count += !within || boxes_overlap(&m->box, within);
+    pthread_mutex_unlock(&resource->context->submit_lock);
     return count;
+}
+
+claret_status clr_fail_retired(void)
+{
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "the array is an old column that its table has replaced; ask for it again");
 }
 
 claret_status clr_check_unmapped(const clr_command *command)
 {
     for (size_t i = 0; i < command->access_count; i++) {
         const clr_access *access = &command->accesses[i];
-        if (access->write && access->buffer->root->is_retired && !command->unmaps)
+        if (access->write && access->resource->root->is_retired && !command->unmaps)
             return clr_fail_retired();
         if (command->maps) continue;
-        for (const clr_mapped *m = access->buffer->root->block.usage.mapped; m; m = m->next)
+        for (const clr_mapped *m = access->resource->root->mapped; m; m = m->next)
             if (m->write || access->write)
                 return clr_fail(CLARET_ERROR_VALUE,
                                 "cannot %s: it would %s memory that is mapped for %s; unmap first",
@@ -68,9 +73,9 @@ claret_status clr_check_unmapped(const clr_command *command)
 
 claret_status clr_check_unmapped_early(clr_access access, const char *action)
 {
-    pthread_mutex_lock(&access.buffer->context->submit_lock);
+    pthread_mutex_lock(&access.resource->context->submit_lock);
     claret_status status = clr_check_unmapped(
         &(clr_command){.action = action, .accesses = &access, .access_count = 1});
-    pthread_mutex_unlock(&access.buffer->context->submit_lock);
+    pthread_mutex_unlock(&access.resource->context->submit_lock);
     return status;
 }

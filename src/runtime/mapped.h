@@ -1,4 +1,4 @@
-/* The parts of a block that the host has mapped, and the commands that those exclude. */
+/* The parts of a buffer that the host has mapped, and the commands that those exclude. */
 #ifndef CLR_RUNTIME_MAPPED_H
 #define CLR_RUNTIME_MAPPED_H
 
@@ -15,16 +15,21 @@ typedef struct clr_mapped {
     struct clr_mapped *prev, *next;
 } clr_mapped;
 
-/* Comes before the command that maps, so that no other can slip in behind that. */
-CLARET_MUST_USE claret_status clr_mapped_add(clr_mapped *mapped, claret_buffer *buffer);
-void clr_mapped_remove(clr_mapped *mapped, claret_buffer *buffer);
-/* Those that cover any of the buffer. */
-size_t clr_mapped_count(const claret_buffer *buffer);
+/* Fails if the range conflicts with another. Call it before the command that maps, so that no other
+ * command can slip in behind that one. */
+CLARET_MUST_USE claret_status clr_mapped_add(clr_mapped *mapped, clr_resource *resource);
+void clr_mapped_remove(clr_mapped *mapped, clr_resource *resource);
+/* Counts the root's mappings that overlap the box, or all of them if it is NULL. */
+size_t clr_mapped_count(const clr_resource *resource, const clr_box *within);
 
-/* Under the submit lock. Drivers check none of this, and the result is undefined. A write to
- * retired memory is refused here too. */
+/* Refuses a command that conflicts with a mapping, which drivers do not check, or that writes
+ * retired memory. The caller holds the submit lock. */
 CLARET_MUST_USE claret_status clr_check_unmapped(const clr_command *command);
-/* For work of several commands, which must be refused before the first. Takes the lock. */
+/* The same for work of several commands, which must be refused before its first. It takes the
+ * lock itself. */
 CLARET_MUST_USE claret_status clr_check_unmapped_early(clr_access access, const char *action);
+
+/* Says that a write was refused because of `is_retired`. */
+claret_status clr_fail_retired(void);
 
 #endif

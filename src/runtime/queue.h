@@ -1,25 +1,46 @@
+/* A queue: a timeline of commands on one device, and the hooks by which it reaches later layers. */
 #ifndef CLR_RUNTIME_QUEUE_H
 #define CLR_RUNTIME_QUEUE_H
 
 #include "runtime/context.h"
 #include "runtime/timeline.h"
 
+#include <claret/event.h>
 #include <claret/queue.h>
+
+/* The hook through which a profiled queue reports its commands. Neither call can fail. */
+typedef struct clr_recorder {
+    /* A command has gone to the driver. This takes over one reference to its event, and runs under
+     * the submit lock. */
+    void (*add_event)(struct clr_recorder *self, const char *name, cl_event event);
+    /* A command's host part has run. A size of 0 says that its times are not known. */
+    void (*add_times)(struct clr_recorder *self, const char *name, const claret_event_times *times);
+} clr_recorder;
+
+/* What a queue needs from the layer that opened it. */
+typedef struct clr_queue_hooks {
+    /* Frees host memory until the driver can take that much, or fails and names `what`. */
+    claret_status (*make_room)(uint64_t bytes, const char *what);
+    /* Releases the pool, the allocator and the recorder, at the queue's last release. */
+    void (*close)(claret_queue *queue);
+} clr_queue_hooks;
 
 struct claret_queue {
     clr_refs refs;
     claret_context *context;
     const claret_device *device;
     clr_timeline *timeline;
+    const clr_queue_hooks *hooks;
     claret_pool *pool; /* NULL with an allocator */
     claret_allocator allocator;
-    struct clr_recorder *recorder; /* NULL without profiling */
-    uint64_t kernels, commands;    /* under the submit lock */
+    clr_recorder *recorder;     /* NULL without profiling */
+    uint64_t kernels, commands; /* under the submit lock */
 };
 
-/* Memory for arrays and scratch, from the queue's pool or allocator. */
-CLARET_MUST_USE claret_status clr_queue_allocate(claret_buffer **out, claret_queue *queue,
-                                                 size_t bytes);
+/* A queue with no pool or recorder yet. It takes over one reference to `id`, also on failure. */
+CLARET_MUST_USE claret_status clr_queue_create(claret_queue **out, claret_context *context,
+                                               const claret_device *device, cl_command_queue id,
+                                               bool out_of_order, const clr_queue_hooks *hooks);
 
 /* A later layer's chores, run after each wait, when work that it was watching may have ended. */
 extern _Atomic(void (*)(void)) clr_after_wait;

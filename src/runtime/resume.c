@@ -1,6 +1,5 @@
 /* Starting held commands when the last thing that they wait for has gone. */
 #include "base/clock.h"
-#include "profile/recorder.h"
 #include "runtime/deadlock.h"
 #include "runtime/held.h"
 
@@ -105,7 +104,7 @@ static claret_status call_host(clr_held *held, cl_event enqueued)
     times.started = times.ended;
     times.ended += (uint64_t)((clr_seconds() - began) * 1e9);
     event->host_times = times;
-    if (recorder) clr_recorder_add(recorder, clr_command_name(&held->command), &times);
+    if (recorder) recorder->add_times(recorder, clr_command_name(&held->command), &times);
     return status;
 }
 

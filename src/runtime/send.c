@@ -1,5 +1,4 @@
 /* Giving one command to the driver, behind whatever it must follow. */
-#include "profile/recorder.h"
 #include "runtime/held.h"
 
 /* The wait list becomes barriers, so that no command needs to know about it. */
@@ -78,7 +77,7 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     CLR_TRY(enqueue(number, timeline, command, event || timed ? &id : NULL));
     if (event) *event = id;
     if (event && timed) clr_cl.RetainEvent(id);
-    if (timed) clr_recorder_watch(queue->recorder, clr_command_name(command), id);
+    if (timed) queue->recorder->add_event(queue->recorder, clr_command_name(command), id);
     record_accesses(timeline, command, *number);
     queue->commands += counted;
     queue->kernels += command->kind == CLR_KERNEL;

@@ -8,10 +8,11 @@
 static claret_status check_access(const claret_queue *queue, const clr_access *access,
                                   bool by_kernel)
 {
-    if (access->buffer->context != queue->context)
+    if (access->resource->context != queue->context)
         return clr_fail(CLARET_ERROR_VALUE, "the memory is from another context than the queue");
     /* Drivers do not check these, and what the kernel then does is undefined. */
-    if (by_kernel && access->buffer->flags & (access->write ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+    if (by_kernel &&
+        access->resource->flags & (access->write ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
         return clr_fail(CLARET_ERROR_VALUE, "a kernel cannot %s",
                         access->write ? "write a CL_MEM_READ_ONLY buffer"
                                       : "read a CL_MEM_WRITE_ONLY buffer");
@@ -169,7 +170,7 @@ claret_status clr_submit(claret_queue *queue, const clr_command *command)
         return submit_timed(queue, *command, being_timed);
     CLR_TRY(check(queue, command));
     /* Waits and unmaps give memory back, so they must not fail for lack of it. */
-    if (!command->wait && !command->unmaps) CLR_TRY(clr_backlog_check(queue->timeline));
+    if (!command->wait && !command->unmaps) CLR_TRY(clr_backlog_check(queue));
     claret_event *event = NULL;
     claret_status status =
         command->wait ? post_and_wait(&event, queue, command) : post(&event, queue, command, NULL);
@@ -180,13 +181,13 @@ claret_status clr_submit(claret_queue *queue, const clr_command *command)
     return status;
 }
 
-claret_status clr_submit_external(claret_queue *queue, claret_buffer *buffer)
+claret_status clr_submit_external(claret_queue *queue, clr_resource *resource)
 {
     clr_command command = {
-        .accesses = &(clr_access){buffer, true}, .access_count = 1, .wait = true};
+        .accesses = &(clr_access){resource, true}, .access_count = 1, .wait = true};
     CLR_TRY(check(queue, &command));
     claret_context *context = queue->context;
-    clr_usage *usage = &buffer->root->block.usage;
+    clr_usage *usage = resource->root->usage;
     clr_wait wait = clr_wait_begin();
     claret_status status = CLARET_OK;
     pthread_mutex_lock(&context->submit_lock);

@@ -2,15 +2,11 @@
 #ifndef CLR_RUNTIME_SUBMIT_H
 #define CLR_RUNTIME_SUBMIT_H
 
-#include "memory/buffer.h"
 #include "runtime/launch_order.h"
+#include "runtime/queue.h"
+#include "runtime/resource.h"
 
 #include <claret/event.h>
-
-typedef struct clr_access {
-    claret_buffer *buffer;
-    bool write;
-} clr_access;
 
 /* Runs under the context's submit lock, and must not wait. `event` may be NULL. */
 typedef cl_int clr_enqueue(const void *details, cl_command_queue queue, cl_event *event);
@@ -79,9 +75,9 @@ CLARET_MUST_USE claret_status clr_submit_nothing(claret_queue *queue, claret_eve
 CLARET_MUST_USE claret_status clr_command_options_read(claret_command_options *ours,
                                                        const claret_command_options *theirs);
 
-/* Orders the commands that a caller is about to enqueue on `buffer`, which may write it. Waits
+/* Orders the commands that a caller is about to enqueue on `resource`, which may write it. Waits
  * while commands that these must follow are held back. */
-CLARET_MUST_USE claret_status clr_submit_external(claret_queue *queue, claret_buffer *buffer);
+CLARET_MUST_USE claret_status clr_submit_external(claret_queue *queue, clr_resource *resource);
 
 /* Returns the queue's unreported failure, which is then reported. Another thread may have had that
  * report, so failing that it returns what spoiled this memory, unless this thread knows. */

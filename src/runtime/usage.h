@@ -14,10 +14,8 @@ typedef struct clr_use {
 typedef struct clr_usage {
     clr_use *uses;
     size_t count, capacity;
-    bool external; /* the caller's own commands may have followed the recorded ones */
-    struct clr_held_access *held, *held_write; /* all by held commands; the last that writes */
-    clr_failure *spoiled_by;   /* of a command that should have written it, or its sources */
-    struct clr_mapped *mapped; /* the ranges that the host has */
+    bool external;           /* the caller's own commands may have followed the recorded ones */
+    clr_failure *spoiled_by; /* of a command that should have written it, or its sources */
 } clr_usage;
 
 /* The entry of a block that only `timeline` uses, in order and without a failure; or NULL. Most

@@ -49,26 +49,17 @@ static void end_wrapped(clr_worker_task *job)
     free(job);
 }
 
-static claret_status ask_event(cl_event id, cl_uint key, size_t size, void *value)
+claret_status clr_event_query(cl_event id, cl_uint key, size_t size, void *value)
 {
     return clr_check(clr_cl.GetEventInfo(id, key, size, value, NULL), "query the event");
 }
 
-claret_status claret_event_wrap(claret_event **out, cl_event event)
+claret_status clr_event_wrap(claret_event **out, claret_context *context, cl_event event)
 {
-    CLR_OUTPUT(out);
-    CLR_REQUIRE(event);
-    CLR_TRY(clr_opencl_load());
-    CLR_TRY(clr_worker_start());
-    cl_context context_id;
     cl_command_queue queue;
-    claret_context *context;
-    CLR_TRY(ask_event(event, CL_EVENT_CONTEXT, sizeof(cl_context), &context_id));
-    CLR_TRY(ask_event(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue));
-    CLR_TRY(claret_context_wrap(&context, context_id));
+    CLR_TRY(clr_event_query(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue));
     watch *added = clr_alloc(sizeof *added);
     claret_status status = added ? clr_event_create(out, context, NULL) : CLARET_ERROR_MEMORY;
-    claret_context_release(context);
     if (status) {
         free(added);
         return status;

@@ -183,7 +183,7 @@ claret_status clr_link_foresee(claret_value *out, clr_link *link, const clr_pass
                link->owner->is_promised_cells) {
         return promise_cells(out, link, pass);
     }
-    if (out->kind != CLARET_VALUE_ARRAY || !out->as.array->buffer->root->is_retired)
+    if (out->kind != CLARET_VALUE_ARRAY || !out->as.array->buffer->root->resource.is_retired)
         return CLARET_OK;
     clr_fail_retired();
     clr_error_prefix("%s: ", link->name);

@@ -20,7 +20,8 @@ claret_status clr_check_store(const char *name, const claret_array *target, clar
                         claret_dtype_name(target->dtype), claret_dtype_name(dtype));
     claret_status status = clr_array_check_target(target, shape);
     if (!status)
-        status = clr_check_unmapped_early((clr_access){target->buffer, true}, "store a value");
+        status = clr_check_unmapped_early((clr_access){&target->buffer->resource, true},
+                                          "store a value");
     if (status) clr_error_prefix("%s: ", name);
     return status;
 }
@@ -43,7 +44,8 @@ static claret_status prepare(clr_work *work, claret_store *store, const claret_s
     if (is_ready(store, all, count)) {
         const claret_array *array = store->value.as.array;
         CLR_TRY(clr_array_check_queue(array, work->queue));
-        return clr_check_unmapped_early((clr_access){array->buffer, false}, "read a value");
+        return clr_check_unmapped_early((clr_access){&array->buffer->resource, false},
+                                        "read a value");
     }
     claret_array *ready;
     CLR_TRY(clr_work_empty(&ready, work, store->target->dtype, claret_array_shape(store->target)));

@@ -79,9 +79,9 @@ static claret_status view_buffer(claret_array **out, claret_queue *queue, claret
                                  claret_dtype dtype, const clr_layout *layout)
 {
     claret_queue *opened = NULL;
-    if (buffer->context != queue->context)
+    if (buffer->resource.context != queue->context)
         CLR_TRY(claret_queue_open(
-            &opened, CLARET_OPTIONS(claret_queue_options, .context = buffer->context)));
+            &opened, CLARET_OPTIONS(claret_queue_options, .context = buffer->resource.context)));
     claret_status status =
         claret_array_from_buffer(out, opened ? opened : queue, buffer, (size_t)layout->offset,
                                  dtype, clr_layout_shape(layout), layout->strides);

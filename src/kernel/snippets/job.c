@@ -41,7 +41,8 @@ static claret_status pack(claret_array **out, const clr_pattern_job *job, size_t
     const claret_array *array = job->call->arrays[index];
     CLR_TRY(check_apart(job, index));
     CLR_TRY(clr_check_unmapped_early(
-        (clr_access){array->buffer, job->instance.form.roles[index].writes}, "launch a kernel"));
+        (clr_access){&array->buffer->resource, job->instance.form.roles[index].writes},
+        "launch a kernel"));
     for (size_t i = 0; i < index; i++) {
         if (!is_pointer_to_memory(job, i) || !clr_array_is_same_view(job->call->arrays[i], array))
             continue;

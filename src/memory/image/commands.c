@@ -112,7 +112,8 @@ claret_status clr_patch_transfer(const clr_patch *patch, claret_queue *queue,
         return transfer_bytes(patch, queue, other, to_image, options);
     if (patch->image->kind == CLARET_IMAGE_1D_ARRAY && other->buffer)
         return transfer_layers(patch, queue, other, to_image, options);
-    clr_access accesses[] = {{patch->image->memory, to_image}, {other->buffer, !to_image}};
+    clr_access accesses[] = {{&patch->image->memory->resource, to_image}, {NULL, !to_image}};
+    if (other->buffer) accesses[1].resource = &other->buffer->resource;
     clr_command command = {.action = to_image ? "write an image" : "read an image",
                            .accesses = accesses,
                            .access_count = other->buffer ? 2 : 1,
@@ -136,7 +137,8 @@ static claret_status copy_box(const clr_patch *target, claret_queue *queue, cons
                               const claret_transfer_options *options)
 {
     pixels both[] = {pixels_of(target), pixels_of(source)};
-    clr_access accesses[] = {{source->image->memory, false}, {target->image->memory, true}};
+    clr_access accesses[] = {{&source->image->memory->resource, false},
+                             {&target->image->memory->resource, true}};
     clr_command command = {.action = "copy an image",
                            .accesses = accesses,
                            .access_count = 2,
@@ -206,7 +208,7 @@ claret_status clr_patch_fill(const clr_patch *patch, claret_queue *queue, const 
     fill f = {.image = pixels_of(patch)};
     memcpy(f.color, color, sizeof f.color);
     clr_command command = {.action = "fill an image",
-                           .accesses = &(clr_access){patch->image->memory, true},
+                           .accesses = &(clr_access){&patch->image->memory->resource, true},
                            .access_count = 1,
                            .enqueue = enqueue_fill,
                            .details = &f,

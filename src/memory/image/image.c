@@ -77,7 +77,7 @@ static void find_extents(size_t *extents[3], cl_image_desc *description, claret_
 static claret_status share_buffer(claret_buffer **out, claret_buffer *buffer, claret_queue *queue,
                                   const clr_request *request)
 {
-    if (buffer->context != queue->context)
+    if (buffer->resource.context != queue->context)
         return clr_fail(CLARET_ERROR_VALUE, "the buffer is from another context than the queue");
     CLR_TRY(clr_buffer_check_range(buffer, 0, request->bytes));
     if (buffer->origin)
@@ -210,15 +210,15 @@ claret_status claret_image_get_info(claret_image_info *info, const claret_image 
     CLR_REQUIRE(info);
     CLR_REQUIRE(image);
     CLR_TRY(clr_check_fork());
-    claret_image_info ours = {.context = image->memory->context,
+    claret_image_info ours = {.context = image->memory->resource.context,
                               .kind = image->kind,
                               .format = image->format,
-                              .access = clr_access_of(image->memory->flags),
+                              .access = clr_access_of(image->memory->resource.flags),
                               .shape = {image->ndim, image->shape},
                               .pixel_bytes = image->pixel_bytes,
                               .buffer = image->memory->parent,
                               .references = image->refs,
-                              .mappings = clr_mapped_count(image->memory)};
+                              .mappings = clr_buffer_mapping_count(image->memory)};
     return clr_results_write(info, &ours, sizeof ours);
 }
 
@@ -235,7 +235,7 @@ claret_status clr_image_check_parameter(const claret_image *image, const char *t
         if (kind != image->kind && strstr(type, clr_image_kind_of(kind)->type))
             return clr_fail(CLARET_ERROR_TYPE, "the image is an %s",
                             clr_image_kind_of(image->kind)->type);
-    if (image->memory->flags & (writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+    if (image->memory->resource.flags & (writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
         return clr_fail(CLARET_ERROR_VALUE, "kernels may only %s this image",
                         writes ? "read" : "write");
     return CLARET_OK;

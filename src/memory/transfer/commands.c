@@ -70,7 +70,8 @@ claret_status clr_transfer_submit(claret_queue *queue, const clr_transfer *trans
     claret_status status = clr_try_detour(&done, queue, transfer, options);
     if (done || status) return status;
     claret_buffer *target = transfer->target.buffer, *source = transfer->source.buffer;
-    clr_access accesses[] = {{source, false}, {target, true}};
+    clr_access accesses[] = {{source ? &source->resource : NULL, false},
+                             {target ? &target->resource : NULL, true}};
     clr_command command = {.action = !source  ? "upload"
                                      : target ? "copy"
                                               : "download",
@@ -135,7 +136,7 @@ claret_status clr_buffer_fill(claret_buffer *buffer, claret_queue *queue, size_t
     fill f = {{.buffer = buffer, .offset = offset}, bytes, pattern_bytes, {0}};
     memcpy(f.pattern, pattern, pattern_bytes);
     clr_command command = {.action = "fill",
-                           .accesses = &(clr_access){buffer, true},
+                           .accesses = &(clr_access){&buffer->resource, true},
                            .access_count = 1,
                            .enqueue = enqueue_fill,
                            .details = &f,
@@ -148,7 +149,7 @@ claret_status clr_buffer_fill(claret_buffer *buffer, claret_queue *queue, size_t
 claret_status clr_buffer_touch(claret_buffer *buffer, claret_queue *queue)
 {
     clr_command command = {.action = "allocate device memory",
-                           .accesses = &(clr_access){buffer, true},
+                           .accesses = &(clr_access){&buffer->resource, true},
                            .access_count = 1,
                            .enqueue = enqueue_fill,
                            .details = &(fill){{.buffer = buffer}, 1, 1, {0}},

@@ -2,6 +2,7 @@
 #ifndef CLR_MEMORY_TRANSFER_COMMANDS_H
 #define CLR_MEMORY_TRANSFER_COMMANDS_H
 
+#include "memory/buffer.h"
 #include "runtime/submit.h"
 
 #include <claret/transfer.h>

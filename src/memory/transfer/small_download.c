@@ -35,7 +35,8 @@ static claret_status download(claret_queue *queue, const clr_transfer *transfer,
     bool is_over = !status || !event || claret_event_poll(event) >= CLARET_EVENT_COMPLETE;
     if (!status) {
         memcpy(transfer->target.host + transfer->target.offset, own, transfer->extent[0]);
-        status = clr_queue_take_failure(queue, &(clr_access){transfer->source.buffer, false}, 1);
+        status = clr_queue_take_failure(
+            queue, &(clr_access){&transfer->source.buffer->resource, false}, 1);
     }
     if (is_over) {
         let_go(event, status, owner);

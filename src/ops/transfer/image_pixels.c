@@ -29,8 +29,8 @@ static claret_status move_through_array(const clr_patch *patch, claret_queue *qu
 {
     claret_dtype dtype;
     claret_array *dense;
-    CLR_TRY(
-        clr_check_unmapped_early((clr_access){patch->image->memory, to_image}, "transfer pixels"));
+    CLR_TRY(clr_check_unmapped_early((clr_access){&patch->image->memory->resource, to_image},
+                                     "transfer pixels"));
     CLR_TRY(claret_image_format_dtype(&dtype, patch->image->format));
     CLR_TRY(clr_array_allocate(&dense, queue, dtype, clr_patch_shape(patch), NULL));
     clr_place place = {.buffer = dense->buffer};

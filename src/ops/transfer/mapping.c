@@ -59,7 +59,7 @@ static claret_status submit_unmap(claret_mapping *m, const claret_command_option
     if (!m->start) return clr_submit_nothing(m->queue, (claret_events){0}, options->event);
     clr_command command = {.action = "unmap memory",
                            .name = "unmap",
-                           .accesses = &(clr_access){m->buffer, m->claim.write},
+                           .accesses = &(clr_access){&m->buffer->resource, m->claim.write},
                            .access_count = 1,
                            .enqueue = enqueue_unmap,
                            .details = &(unmap){id_of(m), m->start},
@@ -72,7 +72,7 @@ static claret_status submit_unmap(claret_mapping *m, const claret_command_option
 
 static void end_claim(claret_mapping *m)
 {
-    if (m->has_claim) clr_mapped_remove(&m->claim, m->buffer);
+    if (m->has_claim) clr_mapped_remove(&m->claim, &m->buffer->resource);
     m->has_claim = false;
     clr_pinned_range_remove(&m->pinned);
     m->info.data = NULL;
@@ -107,9 +107,9 @@ static void unmap_quietly(claret_mapping *m)
     clr_failure *failure = clr_failure_capture(submit_unmap(m, &(claret_command_options){0}));
     clr_error_restore(&saved);
     if (!failure) return;
-    pthread_mutex_lock(&m->buffer->context->submit_lock);
-    if (m->claim.write) clr_usage_spoil(&m->buffer->root->block.usage, failure);
-    pthread_mutex_unlock(&m->buffer->context->submit_lock);
+    pthread_mutex_lock(&m->buffer->resource.context->submit_lock);
+    if (m->claim.write) clr_usage_spoil(m->buffer->resource.root->usage, failure);
+    pthread_mutex_unlock(&m->buffer->resource.context->submit_lock);
     clr_failure_release(failure);
 }
 
@@ -164,11 +164,11 @@ static claret_status create(claret_mapping **out, const wish *w)
 
 static claret_status submit_map(claret_mapping *m, const claret_transfer_options *options)
 {
-    CLR_TRY(clr_mapped_add(&m->claim, m->buffer));
+    CLR_TRY(clr_mapped_add(&m->claim, &m->buffer->resource));
     m->has_claim = true;
     clr_command command = {.action = "map memory",
                            .name = "map",
-                           .accesses = &(clr_access){m->buffer, m->claim.write},
+                           .accesses = &(clr_access){&m->buffer->resource, m->claim.write},
                            .access_count = 1,
                            .enqueue = enqueue_map,
                            .details = m,

@@ -48,7 +48,8 @@ claret_status clr_step_on_copy(const claret_array *view, const int *order, bool 
                                clr_dense_step *step, const void *details,
                                const claret_transfer_options *options)
 {
-    CLR_TRY(clr_check_unmapped_early((clr_access){view->buffer, writes}, "transfer a view"));
+    CLR_TRY(
+        clr_check_unmapped_early((clr_access){&view->buffer->resource, writes}, "transfer a view"));
     claret_array *dense;
     CLR_TRY(clr_array_allocate(&dense, view->queue, view->dtype, claret_array_shape(view), order));
     claret_status status = CLARET_OK;

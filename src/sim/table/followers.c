@@ -64,7 +64,7 @@ static void replace_array(clr_follower *follower, const claret_array *next)
     const claret_array *old = follower->array;
     if (old && next && next->buffer != old->buffer &&
         claret_array_bytes(old) == old->buffer->root->bytes)
-        old->buffer->root->is_retired = true;
+        old->buffer->root->resource.is_retired = true;
     clr_follower_set(follower, next);
 }
 

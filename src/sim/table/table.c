@@ -46,7 +46,7 @@ static void retire_replaced(const claret_table *table, const clr_columns *draft)
         claret_buffer *memory = claret_table_column(table, i)->buffer;
         const claret_array *next =
             claret_bundle_find(draft->arrays, claret_table_column_name(table, i));
-        if (next && next->buffer != memory) memory->root->is_retired = true;
+        if (next && next->buffer != memory) memory->root->resource.is_retired = true;
     }
 }
 
