@@ -32,7 +32,7 @@ sources += files(
   'transfer/image_arrays.c',
   'transfer/image_pixels.c',
   'transfer/mapping.c',
-  'transfer/steps.c',
+  'transfer/dense_copy.c',
   'transfer/strided.c',
   'transfer/without_waiting.c',
 )

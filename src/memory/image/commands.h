@@ -3,7 +3,7 @@
 #define CLR_MEMORY_IMAGE_COMMANDS_H
 
 #include "memory/image/image.h"
-#include "ops/transfer/steps.h"
+#include "ops/transfer/dense_copy.h"
 #include "runtime/mapped.h"
 
 /* A region that has been checked, in our order of axes and in the driver's. */

@@ -1,6 +1,6 @@
 /* Reads, writes, copies and fills of raw bytes. A range is a box of one row. */
 #include "base/alloc.h"
-#include "ops/transfer/steps.h"
+#include "ops/transfer/dense_copy.h"
 
 static bool is_empty(const size_t extent[3])
 {

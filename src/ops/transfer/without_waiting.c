@@ -1,6 +1,6 @@
 /* Transfers of any view that have a wait list or an event, or that do not wait. */
 #include "base/alloc.h"
-#include "ops/transfer/steps.h"
+#include "ops/transfer/dense_copy.h"
 #include "ops/transfer/strided.h"
 
 #include <claret/host.h>

@@ -1,4 +1,4 @@
-#include "ops/transfer/steps.h"
+#include "ops/transfer/dense_copy.h"
 
 #include "base/alloc.h"
 #include "base/options.h"

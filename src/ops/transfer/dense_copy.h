@@ -1,7 +1,7 @@
 /* Transfers that take several commands, and are one to the caller: the wait list holds back the
  * first, a failure there leaves the target as it was, and the event ends with the last. */
-#ifndef CLR_OPS_TRANSFER_STEPS_H
-#define CLR_OPS_TRANSFER_STEPS_H
+#ifndef CLR_OPS_TRANSFER_DENSE_COPY_H
+#define CLR_OPS_TRANSFER_DENSE_COPY_H
 
 #include "array/array.h"
 #include "memory/transfer/commands.h"
