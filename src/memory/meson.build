@@ -17,6 +17,10 @@ sources += files(
   'transfer/buffer_transfer.c',
   'transfer/chunked.c',
   'transfer/commands.c',
+  'transfer/direct.c',
+  'transfer/fill.c',
+  'transfer/options.c',
   'transfer/pinned.c',
+  'transfer/settings.c',
   'transfer/small_download.c',
 )

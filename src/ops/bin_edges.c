@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "memory/pressure.h"
 #include "ops/readback.h"
-#include "ops/transfer/strided.h"
 
+#include <claret/transfer.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -132,7 +132,7 @@ static claret_status make_equal_edges(clr_bin_edges *edges, clr_work *work, clar
                                      "a histogram's edges");
     if (!host) return CLARET_ERROR_MEMORY;
     claret_status status = space_edges(host, edges, &r, dtype);
-    if (!status) status = clr_array_write(edges->array, host, NULL);
+    if (!status) status = claret_array_write(edges->array, host, NULL, NULL);
     free(host);
     return status;
 }

@@ -29,12 +29,13 @@ sources += files(
   'unique.c',
   'work.c',
   'transfer/between_devices.c',
+  'transfer/dense_copy.c',
+  'transfer/host_layout.c',
   'transfer/image_arrays.c',
   'transfer/image_pixels.c',
+  'transfer/image_region.c',
   'transfer/mapping.c',
-  'transfer/dense_copy.c',
   'transfer/strided.c',
-  'transfer/without_waiting.c',
 )
 device_sources += files(
   'extremes.cl',

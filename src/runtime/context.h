@@ -25,7 +25,7 @@ struct claret_context {
     uint64_t marks;             /* searches for a deadlock, so far */
     struct clr_waiter *waiters; /* its host functions that are waiting */
     atomic_bool compiler_is_loaded;
-    _Atomic(clr_attachment *) programs, lanes, products;
+    _Atomic(clr_attachment *) programs, pinned_buffers, products;
     claret_context *next;
     size_t device_count;
     const claret_device *devices[];

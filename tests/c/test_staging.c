@@ -306,14 +306,14 @@ TEST(any_call_may_fail_and_nothing_is_kept)
 
 TEST(without_a_free_lane_the_driver_does_it_all)
 {
-    clr_lane *lanes[THREADS];
+    clr_pinned_buffer *lanes[THREADS];
     for (int i = 0; i < THREADS; i++)
-        REQUIRE((lanes[i] = clr_lane_take(shared_queue(), THREADS, CHUNK)));
+        REQUIRE((lanes[i] = clr_pinned_take_chunks(shared_queue(), THREADS, CHUNK)));
     watch_driver();
     OK(there_and_back(shared_queue(), 3));
     assert_int_equal(crossings, 2);
     for (int i = 0; i < THREADS; i++)
-        clr_lane_give_back(lanes[i]);
+        clr_pinned_give_back(lanes[i]);
 }
 
 TEST(a_forked_child_is_refused)

@@ -1,25 +1,16 @@
 #include "memory/image/commands.h"
 
-#include <inttypes.h>
+#include <string.h>
 
-claret_status clr_patch_of(clr_patch *out, claret_image *image, const claret_region *region)
+clr_patch clr_patch_of(claret_image *image, const claret_region *region)
 {
-    *out = (clr_patch){.image = image, .box.extent = {1, 1, 1}};
+    clr_patch patch = {.image = image, .box.extent = {1, 1, 1}};
     for (size_t axis = 0; axis < image->ndim; axis++) {
-        int64_t size = image->shape[axis];
-        int64_t origin = region ? region->origin[axis] : 0;
-        int64_t extent = region ? region->shape[axis] : size;
-        if (origin < 0 || extent < 0 || extent > size - origin)
-            return clr_fail(CLARET_ERROR_INDEX,
-                            "%" PRId64 " pixels from %" PRId64
-                            " on axis %zu reach outside an image of shape %s",
-                            extent, origin, axis,
-                            clr_shape_format((claret_shape){image->ndim, image->shape}).text);
-        out->dims[axis] = extent;
-        out->box.origin[image->ndim - 1 - axis] = (size_t)origin;
-        out->box.extent[image->ndim - 1 - axis] = (size_t)extent;
+        patch.dims[axis] = region ? region->shape[axis] : image->shape[axis];
+        patch.box.origin[image->ndim - 1 - axis] = region ? (size_t)region->origin[axis] : 0;
+        patch.box.extent[image->ndim - 1 - axis] = (size_t)patch.dims[axis];
     }
-    return CLARET_OK;
+    return patch;
 }
 
 /* A held command outlives the image's handle, though not its memory. */
@@ -56,8 +47,8 @@ static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, c
 {
     const transfer *t = details;
     const clr_box *box = &t->image.box;
-    cl_mem buffer = t->other.buffer->root->block.id;
-    size_t offset = t->other.buffer->origin + t->other.offset;
+    cl_mem buffer = clr_place_id(&t->other);
+    size_t offset = clr_place_start(&t->other);
     if (t->to_image)
         return clr_cl.EnqueueCopyBufferToImage(queue, buffer, t->image.id, offset, box->origin,
                                                box->extent, 0, NULL, event);
@@ -89,14 +80,12 @@ static claret_status transfer_layers(const clr_patch *patch, claret_queue *queue
                                      const claret_transfer_options *options)
 {
     claret_image *sheet;
-    clr_patch rows;
-    claret_transfer_options first = clr_early_step(options);
+    claret_transfer_options first = clr_options_before_last(options);
     CLR_TRY(clr_image_create(&sheet, queue, patch->image->format, clr_patch_shape(patch),
                              &(claret_image_options){0}));
-    claret_status status = clr_patch_of(&rows, sheet, NULL);
-    if (!status)
-        status = to_image ? clr_patch_transfer(&rows, queue, other, true, &first)
-                          : clr_patch_copy(&rows, queue, patch, &first);
+    clr_patch rows = clr_patch_of(sheet, NULL);
+    claret_status status = to_image ? clr_patch_transfer(&rows, queue, other, true, &first)
+                                    : clr_patch_copy(&rows, queue, patch, &first);
     if (!status)
         status = to_image ? clr_patch_copy(patch, queue, &rows, options)
                           : clr_patch_transfer(&rows, queue, other, false, options);
@@ -155,7 +144,7 @@ claret_status clr_patch_copy(const clr_patch *target, claret_queue *queue, const
 {
     clr_patch to = *target, from = *source;
     if (to.image->kind == CLARET_IMAGE_1D_ARRAY || from.image->kind == CLARET_IMAGE_1D_ARRAY) {
-        claret_transfer_options early = clr_early_step(options);
+        claret_transfer_options early = clr_options_before_last(options);
         to.box.extent[1] = 1;
         for (size_t left = target->box.extent[1]; left > 1;
              left--, to.box.origin[1]++, from.box.origin[1]++)
@@ -185,16 +174,17 @@ static claret_status fill_bytes(const clr_patch *patch, claret_queue *queue, con
     claret_image *dot = NULL;
     claret_buffer *pattern;
     const claret_transfer_options plain = {0};
-    clr_patch whole;
+    clr_patch whole = {0};
     CLR_TRY(clr_queue_allocate(&pattern, queue, patch->image->pixel_bytes));
     claret_status status = clr_image_create(&dot, queue, patch->image->format, CLARET_SHAPE(1),
                                             &(claret_image_options){0});
-    if (!status) status = clr_patch_of(&whole, dot, NULL);
+    if (!status) whole = clr_patch_of(dot, NULL);
     if (!status) status = clr_patch_fill(&whole, queue, color, &plain);
     if (!status)
         status = clr_patch_transfer(&whole, queue, &(clr_place){.buffer = pattern}, false, &plain);
     if (!status)
-        status = clr_spread(queue, bytes_of(patch), clr_patch_bytes(patch), pattern, options);
+        status =
+            clr_fill_by_copies(queue, bytes_of(patch), clr_patch_bytes(patch), pattern, options);
     claret_image_release(dot);
     claret_buffer_release(pattern);
     return status;

@@ -3,7 +3,7 @@
 #define CLR_MEMORY_IMAGE_COMMANDS_H
 
 #include "memory/image/image.h"
-#include "ops/transfer/dense_copy.h"
+#include "memory/transfer/commands.h"
 #include "runtime/mapped.h"
 
 /* A region that has been checked, in our order of axes and in the driver's. */
@@ -13,8 +13,8 @@ typedef struct clr_patch {
     clr_box box; /* x first */
 } clr_patch;
 
-CLARET_MUST_USE claret_status clr_patch_of(clr_patch *out, claret_image *image,
-                                           const claret_region *region);
+/* NULL is for the whole image. Any other region lies within it. */
+clr_patch clr_patch_of(claret_image *image, const claret_region *region);
 
 static inline claret_shape clr_patch_shape(const clr_patch *patch)
 {

@@ -1,6 +1,6 @@
 /* Reads, writes, copies and fills of raw bytes. A range is a box of one row. */
 #include "base/alloc.h"
-#include "ops/transfer/dense_copy.h"
+#include "memory/transfer/commands.h"
 
 static bool is_empty(const size_t extent[3])
 {
@@ -62,7 +62,7 @@ static claret_status copy_through_scratch(claret_queue *queue, const clr_transfe
     CLR_TRY(clr_queue_allocate(&scratch.buffer, queue, extent[0] * extent[1] * extent[2]));
     clr_transfer out = *whole, back = *whole;
     out.target = back.source = scratch;
-    claret_transfer_options first = clr_early_step(options);
+    claret_transfer_options first = clr_options_before_last(options);
     claret_status status = clr_transfer_submit(queue, &out, &first);
     if (!status) status = clr_transfer_submit(queue, &back, options);
     claret_buffer_release(scratch.buffer);
@@ -170,8 +170,8 @@ claret_status claret_buffer_fill(claret_buffer *buffer, claret_queue *queue, siz
     claret_buffer *first;
     CLR_TRY(clr_buffer_allocate(&first, queue,
                                 &(clr_request){.bytes = pattern_bytes, .data = pattern}));
-    claret_status status =
-        clr_spread(queue, (clr_place){.buffer = buffer, .offset = offset}, bytes, first, &given);
+    claret_status status = clr_fill_by_copies(
+        queue, (clr_place){.buffer = buffer, .offset = offset}, bytes, first, &given);
     claret_buffer_release(first);
     return status;
 }

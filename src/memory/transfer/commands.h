@@ -1,31 +1,14 @@
-/* Commands on ranges of bytes. Empty ones do nothing, since drivers disagree about them. */
+/* Uploads, downloads, copies and fills of bytes, for the rest of the library. Empty ones do
+ * nothing, since drivers disagree about them. */
 #ifndef CLR_MEMORY_TRANSFER_COMMANDS_H
 #define CLR_MEMORY_TRANSFER_COMMANDS_H
 
-#include "memory/buffer.h"
-#include "runtime/submit.h"
+#include "memory/transfer/direct.h"
 
-#include <claret/transfer.h>
-
-/* One side of a transfer: a buffer, or else host memory. */
-typedef struct clr_place {
-    claret_buffer *buffer;
-    char *host;
-    size_t offset;
-    size_t row_pitch, slice_pitch; /* 0 where there is one row, or one slice */
-} clr_place;
-
-typedef struct clr_transfer {
-    clr_place target, source;
-    size_t extent[3]; /* bytes, rows, slices */
-} clr_transfer;
-
-/* The places have been checked, and do not overlap. Only a transfer with host memory can wait. */
+/* Moves the bytes in the fastest way. The places have been checked, and do not overlap. Only a
+ * transfer with host memory can wait. */
 CLARET_MUST_USE claret_status clr_transfer_submit(claret_queue *queue, const clr_transfer *transfer,
                                                   const claret_transfer_options *options);
-/* Gives the options to the command, which waits unless they say not to, and then starts at once. */
-CLARET_MUST_USE claret_status clr_submit_with_host(claret_queue *queue, clr_command *command,
-                                                   const claret_transfer_options *options);
 
 /* These two wait. */
 CLARET_MUST_USE claret_status clr_buffer_write(claret_buffer *buffer, claret_queue *queue,
@@ -44,6 +27,11 @@ CLARET_MUST_USE claret_status clr_buffer_fill(claret_buffer *buffer, claret_queu
                                               size_t offset, size_t bytes, const void *pattern,
                                               size_t pattern_bytes,
                                               const claret_transfer_options *options);
+
+/* Fills a range with any pattern, by copying it to the start and then doubling what is there. */
+CLARET_MUST_USE claret_status clr_fill_by_copies(claret_queue *queue, clr_place start, size_t bytes,
+                                                 claret_buffer *pattern,
+                                                 const claret_transfer_options *options);
 
 /* Makes the driver allocate the buffer now. */
 CLARET_MUST_USE claret_status clr_buffer_touch(claret_buffer *buffer, claret_queue *queue);

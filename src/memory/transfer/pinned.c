@@ -1,95 +1,97 @@
+/* A context's pinned buffers are made when they are first taken, and last as long as it does. */
 #include "memory/transfer/pinned.h"
 
 #include "base/alloc.h"
 
 #include <utlist.h>
 
-enum { SMALL_LANES = 8 };
+enum { SMALL_BUFFERS = 8 };
 
-typedef struct lanes {
+typedef struct pinned_set {
     clr_attachment attachment;
-    clr_lane items[SMALL_LANES + CLR_MOST_LANES];
-} lanes;
+    clr_pinned_buffer items[SMALL_BUFFERS + CLR_MOST_COPYING_THREADS];
+} pinned_set;
 
-static void empty_lane(clr_lane *lane)
+static void unpin_buffer(clr_pinned_buffer *pinned)
 {
-    if (lane->start)
-        clr_cl.EnqueueUnmapMemObject(lane->queue, lane->id, lane->start, 0, NULL, NULL);
-    if (lane->id) clr_cl.ReleaseMemObject(lane->id);
-    if (lane->queue) clr_cl.ReleaseCommandQueue(lane->queue); /* which also flushes */
-    lane->start = NULL;
-    lane->id = NULL;
-    lane->queue = NULL;
+    if (pinned->start)
+        clr_cl.EnqueueUnmapMemObject(pinned->queue, pinned->id, pinned->start, 0, NULL, NULL);
+    if (pinned->id) clr_cl.ReleaseMemObject(pinned->id);
+    if (pinned->queue) clr_cl.ReleaseCommandQueue(pinned->queue); /* which also flushes */
+    pinned->start = NULL;
+    pinned->id = NULL;
+    pinned->queue = NULL;
 }
 
-static bool fill_lane(clr_lane *lane, const claret_queue *queue, size_t bytes)
+static bool pin_buffer(clr_pinned_buffer *pinned, const claret_queue *queue, size_t bytes)
 {
     cl_context context = queue->context->id;
     cl_int code;
-    lane->queue = clr_cl.CreateCommandQueue(context, queue->device->id, 0, &code);
+    pinned->queue = clr_cl.CreateCommandQueue(context, queue->device->id, 0, &code);
     if (!code)
-        lane->id = clr_cl.CreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes,
-                                       NULL, &code);
+        pinned->id = clr_cl.CreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes,
+                                         NULL, &code);
     void *start = NULL;
     if (!code)
-        start = clr_cl.EnqueueMapBuffer(lane->queue, lane->id, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                        0, bytes, 0, NULL, NULL, &code);
+        start = clr_cl.EnqueueMapBuffer(pinned->queue, pinned->id, CL_TRUE,
+                                        CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
     if (code)
-        empty_lane(lane);
+        unpin_buffer(pinned);
     else
-        lane->start = start;
+        pinned->start = start;
     return !code;
 }
 
-static void destroy_lanes(clr_attachment *self)
+static void destroy_pinned_set(clr_attachment *self)
 {
-    lanes *all = (lanes *)self;
+    pinned_set *all = (pinned_set *)self;
     for (size_t i = 0; i < CLR_COUNT(all->items); i++)
-        empty_lane(&all->items[i]);
+        unpin_buffer(&all->items[i]);
     free(all);
 }
 
-static lanes *lanes_of(claret_context *context)
+static pinned_set *pinned_set_of(claret_context *context)
 {
-    clr_attachment *known = context->lanes;
-    if (known) return (lanes *)known;
+    clr_attachment *known = context->pinned_buffers;
+    if (known) return (pinned_set *)known;
     clr_error_detail earlier;
     clr_error_save(&earlier);
-    lanes *all = clr_alloc_zeroed(1, sizeof *all);
+    pinned_set *all = clr_alloc_zeroed(1, sizeof *all);
     clr_error_restore(&earlier);
     if (!all) return NULL;
-    all->attachment.destroy = destroy_lanes;
-    if (atomic_compare_exchange_strong(&context->lanes, &known, &all->attachment)) return all;
+    all->attachment.destroy = destroy_pinned_set;
+    if (atomic_compare_exchange_strong(&context->pinned_buffers, &known, &all->attachment))
+        return all;
     free(all);
-    return (lanes *)known;
+    return (pinned_set *)known;
 }
 
-static clr_lane *take(claret_queue *queue, int first, int count, size_t bytes)
+static clr_pinned_buffer *take_pinned(claret_queue *queue, int first, int count, size_t bytes)
 {
-    lanes *all = lanes_of(queue->context);
+    pinned_set *all = pinned_set_of(queue->context);
     for (int i = first; all && i < first + count; i++) {
-        clr_lane *lane = &all->items[i];
-        if (atomic_exchange(&lane->taken, true)) continue;
-        if (lane->start || fill_lane(lane, queue, bytes)) return lane;
-        clr_lane_give_back(lane);
+        clr_pinned_buffer *pinned = &all->items[i];
+        if (atomic_exchange(&pinned->taken, true)) continue;
+        if (pinned->start || pin_buffer(pinned, queue, bytes)) return pinned;
+        clr_pinned_give_back(pinned);
         break;
     }
     return NULL;
 }
 
-clr_lane *clr_lane_take(claret_queue *queue, int count, size_t chunk_bytes)
+clr_pinned_buffer *clr_pinned_take_chunks(claret_queue *queue, int count, size_t chunk_bytes)
 {
-    return take(queue, SMALL_LANES, count, CLR_LANE_CHUNKS * chunk_bytes);
+    return take_pinned(queue, SMALL_BUFFERS, count, CLR_CHUNKS_PER_THREAD * chunk_bytes);
 }
 
-clr_lane *clr_small_lane_take(claret_queue *queue)
+clr_pinned_buffer *clr_pinned_take_small(claret_queue *queue)
 {
-    return take(queue, 0, SMALL_LANES, CLR_SMALL_LANE_BYTES);
+    return take_pinned(queue, 0, SMALL_BUFFERS, CLR_SMALL_DOWNLOAD_BYTES);
 }
 
-void clr_lane_give_back(clr_lane *lane)
+void clr_pinned_give_back(clr_pinned_buffer *pinned)
 {
-    lane->taken = false;
+    pinned->taken = false;
 }
 
 static clr_pinned_range *ranges;

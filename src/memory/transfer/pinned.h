@@ -1,26 +1,31 @@
-/* Page-locked host memory, which a card reaches at the speed of its bus: the chunks that a context
- * keeps for large transfers, and the ranges that callers have mapped. */
+/* Page-locked host memory, which a card reaches at the speed of its bus: the buffers that a context
+ * keeps for transfers, and the ranges that callers have mapped. */
 #ifndef CLR_MEMORY_TRANSFER_PINNED_H
 #define CLR_MEMORY_TRANSFER_PINNED_H
 
 #include "runtime/queue.h"
 
-enum { CLR_MOST_LANES = 64, CLR_LANE_CHUNKS = 2, CLR_SMALL_LANE_BYTES = 256 << 10 };
+enum {
+    CLR_MOST_COPYING_THREADS = 64,
+    CLR_CHUNKS_PER_THREAD = 2,
+    CLR_SMALL_DOWNLOAD_BYTES = 256 << 10
+};
 
-/* One copying thread's chunks: it works on one while the device has the other. */
-typedef struct clr_lane {
+/* It holds a small download, or a copying thread's two chunks: the thread works on one while the
+ * device has the other. */
+typedef struct clr_pinned_buffer {
     atomic_bool taken;
-    cl_command_queue queue; /* maps and unmaps, with nothing before it */
+    cl_command_queue queue; /* its own, so that mapping it waits for nothing */
     cl_mem id;
     char *start;
-} clr_lane;
+} clr_pinned_buffer;
 
-/* A free one of the context's first `count` lanes, or NULL. Neither call records a failure, and
- * neither waits for another transfer. `chunk_bytes` is the same throughout the process. */
-clr_lane *clr_lane_take(claret_queue *queue, int count, size_t chunk_bytes);
-/* The same among a few lanes of CLR_SMALL_LANE_BYTES. */
-clr_lane *clr_small_lane_take(claret_queue *queue);
-void clr_lane_give_back(clr_lane *lane);
+/* A free one of the context's first `count` buffers for chunks, or NULL. It records no failure, and
+ * never waits for another transfer. `chunk_bytes` is the same throughout the process. */
+clr_pinned_buffer *clr_pinned_take_chunks(claret_queue *queue, int count, size_t chunk_bytes);
+/* The same among a few buffers of CLR_SMALL_DOWNLOAD_BYTES. */
+clr_pinned_buffer *clr_pinned_take_small(claret_queue *queue);
+void clr_pinned_give_back(clr_pinned_buffer *pinned);
 
 typedef struct clr_pinned_range {
     uintptr_t low, high; /* both 0 while it is not listed */

@@ -1,5 +1,6 @@
 /* An image's pixels as a dtype, and copies between images and arrays. */
-#include "memory/image/commands.h"
+#include "ops/transfer/dense_copy.h"
+#include "ops/transfer/image_region.h"
 
 #include <stdio.h>
 
@@ -76,7 +77,7 @@ static claret_status copy_array(claret_image *image, const claret_region *region
     if (!image || !array)
         return clr_fail(CLARET_ERROR_VALUE, "the %s is NULL", image ? "array" : "image");
     image_side side = {.to_image = to_image};
-    CLR_TRY(clr_patch_of(&side.patch, image, region));
+    CLR_TRY(clr_patch_checked(&side.patch, image, region));
     CLR_TRY(check_array(&side.patch, array));
     if (!to_image) CLR_TRY(clr_array_check_target(array, CLARET_SHAPE_0D));
     if (!clr_patch_bytes(&side.patch)) return clr_transfer_nothing(array->queue, &given);
@@ -84,7 +85,7 @@ static claret_status copy_array(claret_image *image, const claret_region *region
     if (clr_layout_is_dense(&array->layout, NULL) && start % image->pixel_bytes == 0 &&
         array->buffer->root != image->memory->root)
         return copy_dense(array, &side, &given);
-    return clr_step_on_copy(array, NULL, !to_image, copy_dense, &side, &given);
+    return clr_transfer_by_dense_copy(array, NULL, !to_image, copy_dense, &side, &given);
 }
 
 claret_status claret_image_copy_from_array(claret_image *image, const claret_region *region,
@@ -106,7 +107,7 @@ static claret_status copy_through_scratch(const clr_patch *target, claret_queue 
 {
     clr_place scratch = {0};
     CLR_TRY(clr_queue_allocate(&scratch.buffer, queue, clr_patch_bytes(source)));
-    claret_transfer_options first = clr_early_step(options);
+    claret_transfer_options first = clr_options_before_last(options);
     claret_status status = clr_patch_transfer(source, queue, &scratch, false, &first);
     if (!status) status = clr_patch_transfer(target, queue, &scratch, true, options);
     claret_buffer_release(scratch.buffer);
@@ -138,8 +139,8 @@ claret_status claret_image_copy(claret_image *target, claret_queue *queue,
     CLR_REQUIRE(queue);
     CLR_REQUIRE(source);
     clr_patch to, from;
-    CLR_TRY(clr_patch_of(&to, target, target_region));
-    CLR_TRY(clr_patch_of(&from, source, source_region));
+    CLR_TRY(clr_patch_checked(&to, target, target_region));
+    CLR_TRY(clr_patch_checked(&from, source, source_region));
     CLR_TRY(check_alike(&to, &from));
     if (!clr_patch_bytes(&to)) return clr_transfer_nothing(queue, &given);
     /* Drivers refuse overlap, and need not copy between rows and layers. */

@@ -1,7 +1,8 @@
 /* Pixels from the host and to it: creation, reads, writes and fills. */
+#include "array/array.h"
 #include "base/options.h"
-#include "memory/image/commands.h"
-#include "ops/transfer/strided.h"
+#include "ops/transfer/host_layout.h"
+#include "ops/transfer/image_region.h"
 
 #include <math.h>
 
@@ -34,7 +35,7 @@ static claret_status move_through_array(const clr_patch *patch, claret_queue *qu
     CLR_TRY(claret_image_format_dtype(&dtype, patch->image->format));
     CLR_TRY(clr_array_allocate(&dense, queue, dtype, clr_patch_shape(patch), NULL));
     clr_place place = {.buffer = dense->buffer};
-    claret_transfer_options first = clr_early_step(options);
+    claret_transfer_options first = clr_options_before_last(options);
     first.no_wait = options->no_wait;
     claret_status status = to_image ? claret_array_write(dense, host, strides, &first)
                                     : clr_patch_transfer(patch, queue, &place, false, &first);
@@ -54,7 +55,7 @@ static claret_status move(claret_image *image, claret_queue *queue, const claret
     if (!image || !queue)
         return clr_fail(CLARET_ERROR_VALUE, "the %s is NULL", image ? "queue" : "image");
     clr_patch patch;
-    CLR_TRY(clr_patch_of(&patch, image, region));
+    CLR_TRY(clr_patch_checked(&patch, image, region));
     if (!clr_patch_bytes(&patch)) return clr_transfer_nothing(queue, &given);
     clr_layout layout;
     CLR_TRY(clr_host_layout(&layout, host, clr_patch_shape(&patch), (int64_t)image->pixel_bytes,
@@ -129,7 +130,7 @@ claret_status claret_image_fill(claret_image *image, claret_queue *queue,
     CLR_REQUIRE(color);
     clr_patch patch;
     clr_pixel pixel;
-    CLR_TRY(clr_patch_of(&patch, image, region));
+    CLR_TRY(clr_patch_checked(&patch, image, region));
     CLR_TRY(clr_pixel_of(&pixel, image->format));
     cl_uint4 converted;
     for (int i = 0; i < 4; i++)

@@ -1,7 +1,8 @@
 /* Mapping views, buffers and images for the host, and giving them back. */
+#include "array/array.h"
 #include "base/alloc.h"
-#include "memory/image/commands.h"
 #include "memory/transfer/pinned.h"
+#include "ops/transfer/image_region.h"
 
 struct claret_mapping {
     clr_refs refs;
@@ -258,7 +259,7 @@ claret_status claret_image_map(claret_mapping **out, claret_image *image, claret
     CLR_REQUIRE(image);
     CLR_REQUIRE(queue);
     clr_patch patch;
-    CLR_TRY(clr_patch_of(&patch, image, region));
+    CLR_TRY(clr_patch_checked(&patch, image, region));
     wish w = {queue, image->memory, .box = patch.box, .access = access};
     CLR_TRY(claret_image_format_dtype(&w.dtype, image->format));
     clr_layout_dense(&w.layout, clr_patch_shape(&patch), (int64_t)image->pixel_bytes, NULL);
