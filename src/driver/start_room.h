@@ -7,8 +7,9 @@
 
 /* Before the first OpenCL call, which maps every driver's libraries. */
 CLARET_MUST_USE claret_status clr_check_room_for_drivers(void);
-/* Before asking a platform for its devices, which starts PoCL's threads. */
-CLARET_MUST_USE claret_status clr_check_room_for_devices(const char *platform_version);
+/* Call it before asking a platform for its devices, which starts PoCL's threads. It configures the
+ * driver, and checks that there is room. */
+CLARET_MUST_USE claret_status clr_prepare_for_devices(const char *platform_version);
 /* When no driver has offered a device. Fails if a limit may be the reason. */
 CLARET_MUST_USE claret_status clr_blame_limit_for_no_device(void);
 

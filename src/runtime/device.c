@@ -2,7 +2,6 @@
 #include "runtime/device.h"
 
 #include "base/alloc.h"
-#include "driver/pocl.h"
 #include "driver/start_room.h"
 
 #include <pthread.h>
@@ -48,6 +47,7 @@ static claret_status add_device(claret_device **out, cl_device_id id, size_t pla
     claret_device_info *info = &device->capabilities.info;
     info->platform = &known.platforms[platform];
     info->index = info->index_in_platform = SIZE_MAX;
+    device->command_quirks = clr_command_quirks_find();
     device->id = id;
     device->platform = known.platform_ids[platform];
     device->identity = identity_of(info);
@@ -73,8 +73,7 @@ static claret_status add_platform(cl_platform_id id)
         return unless_broken(status);
     }
     known.platform_ids[known.platform_count++] = id;
-    clr_make_pocl_keep_values(platform->version);
-    CLR_TRY(clr_check_room_for_devices(platform->version));
+    CLR_TRY(clr_prepare_for_devices(platform->version));
 
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;

@@ -3,11 +3,13 @@
 
 #include "base/hash.h"
 #include "driver/capabilities.h"
+#include "driver/commands.h"
 
 #include <stdatomic.h>
 
 struct claret_device {
     clr_capabilities capabilities;
+    clr_command_quirks command_quirks;
     cl_device_id id;
     cl_platform_id platform;
     clr_hash identity; /* of everything that makes its binaries its own */

@@ -5,10 +5,7 @@
 cl_int clr_enqueue_marker(const void *unused, cl_command_queue queue, cl_event *event)
 {
     (void)unused;
-    cl_event own;
-    cl_int code = clr_cl.EnqueueMarkerWithWaitList(queue, 0, NULL, event ? event : &own);
-    if (!code && !event) clr_cl.ReleaseEvent(own); /* some drivers insist on one */
-    return code;
+    return clr_driver_marker(queue, event);
 }
 
 static cl_int enqueue_barrier(const void *unused, cl_command_queue queue, cl_event *event)

@@ -66,10 +66,9 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     for (size_t i = 0; i < command->access_count; i++) {
         const clr_access *access = &command->accesses[i];
         if (clr_usage_sole_use(clr_usage_of(access), timeline)) continue;
-        /* Mappings for reading can share a pointer. PoCL then frees the first of them, and crashes
-         * if that one is still to be made. */
-        CLR_TRY(
-            clr_usage_prepare(clr_usage_of(access), timeline, access->write || command->unmaps));
+        bool is_exclusive =
+            access->write || (command->unmaps && queue->device->command_quirks.fragile_unmaps);
+        CLR_TRY(clr_usage_prepare(clr_usage_of(access), timeline, is_exclusive));
     }
     bool counted = command->kind < CLR_MARKER && !command->uncounted;
     bool timed = queue->recorder && counted && !command->host; /* that is timed when it runs */

@@ -1,6 +1,7 @@
 #include "runtime/timeline.h"
 
 #include "base/alloc.h"
+#include "driver/commands.h"
 #include "runtime/launch_order.h"
 
 claret_status clr_timeline_create(clr_timeline **out, cl_command_queue id, bool out_of_order)
@@ -86,11 +87,7 @@ static claret_status check_ordering(cl_int code)
 
 claret_status clr_timeline_follow_event(clr_timeline *timeline, cl_event event)
 {
-    cl_int code = clr_cl.EnqueueBarrierWithWaitList(timeline->id, 1, &event, NULL);
-    /* In PoCL a barrier with a wait list takes the place of earlier barriers that still hold. */
-    if (!code && timeline->out_of_order)
-        code = clr_cl.EnqueueBarrierWithWaitList(timeline->id, 0, NULL, NULL);
-    return check_ordering(code);
+    return check_ordering(clr_driver_barrier_after(timeline->id, event, timeline->out_of_order));
 }
 
 claret_status clr_timeline_follow(clr_timeline *timeline, clr_timeline *other)

@@ -13,6 +13,18 @@ clr_patch clr_patch_of(claret_image *image, const claret_region *region)
     return patch;
 }
 
+bool clr_image_moves_as_bytes(const claret_image *image, const claret_queue *queue)
+{
+    return image->kind == CLARET_IMAGE_1D_BUFFER &&
+           queue->device->command_quirks.fragile_buffer_images;
+}
+
+static bool moves_by_layers(const claret_image *image, const claret_queue *queue)
+{
+    return image->kind == CLARET_IMAGE_1D_ARRAY &&
+           queue->device->command_quirks.copies_single_layers;
+}
+
 /* A held command outlives the image's handle, though not its memory. */
 typedef struct pixels {
     cl_mem id;
@@ -56,7 +68,7 @@ static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, c
                                            offset, 0, NULL, event);
 }
 
-/* PoCL 3 crashes in copies and fills of an image over a buffer, so those work on its bytes. */
+/* Where the pixels of an image over a buffer lie in that buffer. */
 static clr_place bytes_of(const clr_patch *patch)
 {
     return (clr_place){.buffer = patch->image->memory,
@@ -73,8 +85,7 @@ static claret_status transfer_bytes(const clr_patch *patch, claret_queue *queue,
     return clr_transfer_submit(queue, &bytes, options);
 }
 
-/* NVIDIA's driver copies a 1-D array only a layer at a time, and to a buffer only its first. So the
- * layers go by way of the rows of a 2-D image. */
+/* Moves the layers of a 1-D array to or from a buffer, by way of the rows of a 2-D image. */
 static claret_status transfer_layers(const clr_patch *patch, claret_queue *queue,
                                      const clr_place *other, bool to_image,
                                      const claret_transfer_options *options)
@@ -97,9 +108,9 @@ claret_status clr_patch_transfer(const clr_patch *patch, claret_queue *queue,
                                  const clr_place *other, bool to_image,
                                  const claret_transfer_options *options)
 {
-    if (patch->image->kind == CLARET_IMAGE_1D_BUFFER)
+    if (clr_image_moves_as_bytes(patch->image, queue))
         return transfer_bytes(patch, queue, other, to_image, options);
-    if (patch->image->kind == CLARET_IMAGE_1D_ARRAY && other->buffer)
+    if (moves_by_layers(patch->image, queue) && other->buffer)
         return transfer_layers(patch, queue, other, to_image, options);
     clr_access accesses[] = {{&patch->image->memory->resource, to_image}, {NULL, !to_image}};
     if (other->buffer) accesses[1].resource = &other->buffer->resource;
@@ -143,7 +154,7 @@ claret_status clr_patch_copy(const clr_patch *target, claret_queue *queue, const
                              const claret_transfer_options *options)
 {
     clr_patch to = *target, from = *source;
-    if (to.image->kind == CLARET_IMAGE_1D_ARRAY || from.image->kind == CLARET_IMAGE_1D_ARRAY) {
+    if (moves_by_layers(to.image, queue) || moves_by_layers(from.image, queue)) {
         claret_transfer_options early = clr_options_before_last(options);
         to.box.extent[1] = 1;
         for (size_t left = target->box.extent[1]; left > 1;
@@ -193,7 +204,7 @@ static claret_status fill_bytes(const clr_patch *patch, claret_queue *queue, con
 claret_status clr_patch_fill(const clr_patch *patch, claret_queue *queue, const cl_uint4 *color,
                              const claret_transfer_options *options)
 {
-    if (patch->image->kind == CLARET_IMAGE_1D_BUFFER)
+    if (clr_image_moves_as_bytes(patch->image, queue))
         return fill_bytes(patch, queue, color, options);
     fill f = {.image = pixels_of(patch)};
     memcpy(f.color, color, sizeof f.color);

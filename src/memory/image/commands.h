@@ -27,6 +27,9 @@ static inline size_t clr_patch_bytes(const clr_patch *patch)
     return extent[0] * extent[1] * extent[2] * patch->image->pixel_bytes;
 }
 
+/* Whether the image is over a buffer whose bytes must take its place in the queue's commands. */
+bool clr_image_moves_as_bytes(const claret_image *image, const claret_queue *queue);
+
 /* The rest take patches that are not empty. */
 
 /* To or from host memory with pitches, or dense bytes of a buffer. */

@@ -145,7 +145,7 @@ claret_status claret_image_copy(claret_image *target, claret_queue *queue,
     if (!clr_patch_bytes(&to)) return clr_transfer_nothing(queue, &given);
     /* Drivers refuse overlap, and need not copy between rows and layers. */
     if (target->memory->root == source->memory->root || target->kind != source->kind ||
-        target->kind == CLARET_IMAGE_1D_BUFFER)
+        clr_image_moves_as_bytes(target, queue))
         return copy_through_scratch(&to, queue, &from, &given);
     return clr_patch_copy(&to, queue, &from, &given);
 }

@@ -7,11 +7,13 @@
 #include <math.h>
 
 /* Whether the driver can take the host's layout as pitches. */
-static bool find_pitches(clr_place *place, const clr_layout *layout, claret_image_kind kind)
+static bool find_pitches(clr_place *place, const clr_layout *layout, claret_image_kind kind,
+                         const claret_device *device)
 {
     if (clr_layout_is_dense(layout, NULL)) return true;
-    /* Drivers differ on which pitch parts the layers of a 1-D array. */
-    if (layout->ndim == 1 || kind == CLARET_IMAGE_1D_ARRAY) return false;
+    if (layout->ndim == 1 ||
+        (kind == CLARET_IMAGE_1D_ARRAY && device->command_quirks.ambiguous_layer_pitch))
+        return false;
     int x = layout->ndim - 1;
     int64_t row = layout->strides[x - 1], slice = x > 1 ? layout->strides[0] : 0;
     if (layout->strides[x] != layout->item || row < layout->shape[x] * layout->item ||
@@ -61,7 +63,7 @@ static claret_status move(claret_image *image, claret_queue *queue, const claret
     CLR_TRY(clr_host_layout(&layout, host, clr_patch_shape(&patch), (int64_t)image->pixel_bytes,
                             strides));
     clr_place place = {.host = host};
-    if (find_pitches(&place, &layout, image->kind))
+    if (find_pitches(&place, &layout, image->kind, queue->device))
         return clr_patch_transfer(&patch, queue, &place, to_image, &given);
     return move_through_array(&patch, queue, host, strides, to_image, &given);
 }
