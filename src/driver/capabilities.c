@@ -165,8 +165,11 @@ static void note_habits(clr_capabilities *capabilities)
     /* Each command on a buffer walks its sub-buffers with no lock, while another thread may be
      * freeing one at the end of an earlier command. Seen on 7.1; 6 is taken to be alike. */
     capabilities->fragile_sub_buffers = pocl >= 6;
-    capabilities->miscounts_launches =
-        is_pocl && pocl <= 5;                               /* seen on 3.1; 5.0 has the same code */
+    /* PoCL counts the users of a kernel's machine code in a table, which has an entry for each
+     * wider grid, for an offset, and for a binary that was read. A launch that ends takes its count
+     * from the entry that was used last, which need not be its own, and the driver aborts when that
+     * has none. This was seen on 3.1, and 5.0 has the same code. */
+    capabilities->miscounts_launches = is_pocl && pocl <= 5;
     capabilities->stale_local_ids = pocl >= 4 && pocl <= 6; /* seen on 5.0 and 6.0 */
     /* Both seen on 2026.2, which can wait for a group of tasks from within one of them. */
     bool is_intel_cpu_runtime = info->type != CLARET_DEVICE_GPU && strstr(info->vendor, "Intel(R)");

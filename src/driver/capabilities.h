@@ -19,7 +19,7 @@ typedef struct clr_capabilities {
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
     bool fragile_out_of_order;      /* waiting on such a queue, or releasing it, can deadlock */
-    bool miscounts_launches;        /* and aborts; see runtime/launch_order.h */
+    bool miscounts_launches;        /* overlapping launches of one program can abort */
     bool compiles_in_turn;          /* a build beside another can stall */
     bool stale_local_ids;           /* after a barrier, an earlier id may be another work-item's */
     bool inline_ptx;                /* of compute capability 7.0 */

@@ -1,3 +1,5 @@
+/* A pool's allowance grows when a block that it freed is soon asked for again, and shrinks when the
+ * work moves on. */
 #include "memory/allowance.h"
 
 #include "base/alloc.h"
@@ -7,7 +9,7 @@ enum {
     TIMES_ACTIVE = 2, /* enough for the temporaries of most expressions */
     TIMES_PEAK = 3,   /* a loop's temporaries may have several sizes, which are not alive at once */
 };
-static const double SHORTEST_HOLD = 1, LONGEST_TURN = 10;
+static const double SHORTEST_HOLD = 1, LONGEST_ITERATION = 10;
 
 clr_allowance clr_allowance_start(uint64_t device_bytes)
 {
@@ -42,14 +44,15 @@ void clr_allowance_note_miss(clr_allowance *allowance, clr_evictions *of_class, 
                              uint64_t active, double now)
 {
     double idle = now - of_class->idle_since;
-    if (idle > LONGEST_TURN) of_class->count = 0;
+    if (idle > LONGEST_ITERATION) of_class->count = 0;
     if (!of_class->count) {
         allowance->new_bytes += bytes;
         shrink(allowance, bytes); /* the work has moved on to other sizes */
         return;
     }
     of_class->count--;
-    /* With other work in between, it may be chance. A loop will show it again at its next turn. */
+    /* With other work in between, it may be chance. A loop will show it again at its next
+     * iteration. */
     if (allowance->new_bytes - of_class->new_bytes >= bytes) return;
     if (!allowance->for_loop || of_class->active < allowance->loop_base)
         allowance->loop_base = of_class->active;
@@ -58,7 +61,7 @@ void clr_allowance_note_miss(clr_allowance *allowance, clr_evictions *of_class, 
     allowance->longest_idle = CLR_MAX(allowance->longest_idle, idle);
 }
 
-/* When the arrays that outlived each turn go, the loop is over. */
+/* When the arrays that outlived each iteration go, the loop is over. */
 void clr_allowance_note_release(clr_allowance *allowance, uint64_t active)
 {
     if (active < allowance->loop_base / 2) shrink(allowance, UINT64_MAX);

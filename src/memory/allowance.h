@@ -25,7 +25,7 @@ typedef struct clr_allowance {
 
 clr_allowance clr_allowance_start(uint64_t device_bytes);
 
-/* Never under the floor. */
+/* The bytes that may be held while `active` are in use, which is never less than the floor. */
 uint64_t clr_allowance_bytes(const clr_allowance *allowance, uint64_t active);
 /* How long a block is held, while the pool is over the floor. */
 double clr_allowance_seconds(const clr_allowance *allowance);

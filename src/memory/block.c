@@ -1,3 +1,5 @@
+/* Allocating a block from the driver, and counting it against the device's memory and the host's
+ * limits until the driver frees it. */
 #include "memory/block.h"
 
 #include "base/alloc.h"
@@ -15,22 +17,22 @@ enum {
 
 /* A block's share of the budget. It lasts until the driver really frees the block. */
 struct clr_charge {
-    clr_worker_task job; /* to free shared memory, which a driver's callback may not */
+    clr_worker_task task; /* frees shared memory, which a driver's callback may not do */
     claret_device *device;
     size_t bytes;
-    bool needs_pages, counts_use; /* the second: under a cgroup */
+    bool needs_pages, counts_use; /* under a cgroup, only pages that are touched count */
     clr_pages pages;
     void *shared;
     cl_context shared_context; /* retained */
-    uint64_t era;              /* of `returning`, once freed; otherwise 0 */
+    uint64_t generation;       /* of `returning`, once freed; otherwise 0 */
 };
 
-/* Freed blocks that the driver still has. Giving up on them starts a new era. */
+/* Freed blocks that the driver still has. Giving up on them starts a new generation. */
 static struct {
     pthread_mutex_t lock;
-    uint64_t era;
+    uint64_t generation;
     atomic_size_t count;
-} returning = {.lock = PTHREAD_MUTEX_INITIALIZER, .era = 1};
+} returning = {.lock = PTHREAD_MUTEX_INITIALIZER, .generation = 1};
 
 static void end_charge(clr_charge *charge)
 {
@@ -41,27 +43,27 @@ static void end_charge(clr_charge *charge)
     }
     charge->device->allocated_bytes -= charge->bytes;
     pthread_mutex_lock(&returning.lock);
-    if (charge->era == returning.era) returning.count--;
+    if (charge->generation == returning.generation) returning.count--;
     pthread_mutex_unlock(&returning.lock);
     free(charge);
 }
 
-static void end_charge_as_job(clr_worker_task *job)
+static void end_charge_as_task(clr_worker_task *task)
 {
-    end_charge((clr_charge *)job);
+    end_charge((clr_charge *)task);
 }
 
-static void CL_CALLBACK on_driver_free(cl_mem id, void *user)
+static void CL_CALLBACK on_block_freed(cl_mem id, void *user)
 {
     (void)id;
     clr_charge *charge = user;
     if (charge->shared)
-        clr_worker_post(&charge->job);
+        clr_worker_post(&charge->task);
     else
         end_charge(charge);
 }
 
-static claret_status fail_short(const clr_charge *charge, const char *limit, uint64_t left)
+static claret_status fail_over_budget(const clr_charge *charge, const char *limit, uint64_t left)
 {
     return clr_fail(CLARET_ERROR_MEMORY,
                     "out of memory on %s: %zu bytes were asked for, and %s leaves %" PRIu64,
@@ -103,7 +105,7 @@ static claret_status take_host_memory(clr_charge *charge)
     if (cost <= left)
         status = take_pages(charge, touch);
     else if (!take_from_heap(charge, &room))
-        status = fail_short(charge, room.limit, left);
+        status = fail_over_budget(charge, room.limit, left);
     if (!status) unchecked = 0;
     pthread_mutex_unlock(&lock);
     return status;
@@ -121,14 +123,14 @@ static claret_status begin_charge(clr_charge **out, const claret_device *device,
                         info->name, bytes, info->max_allocation);
     clr_charge *charge = clr_alloc(sizeof *charge);
     if (!charge) return CLARET_ERROR_MEMORY;
-    *charge = (clr_charge){.job.run = end_charge_as_job,
+    *charge = (clr_charge){.task.run = end_charge_as_task,
                            .device = (claret_device *)device,
                            .bytes = bytes,
                            .needs_pages = device->capabilities.runs_on_host &&
                                           request->kind <= CLARET_MEMORY_PINNED};
     uint64_t before = atomic_fetch_add(&charge->device->allocated_bytes, bytes);
     uint64_t left = info->global_memory - CLR_MIN(before, info->global_memory);
-    claret_status status = bytes > left ? fail_short(charge, "its memory", left) : CLARET_OK;
+    claret_status status = bytes > left ? fail_over_budget(charge, "its memory", left) : CLARET_OK;
     bool on_host = request->kind ? request->kind != CLARET_MEMORY_HOST : info->host_memory;
     if (!status && on_host) status = take_host_memory(charge);
     if (status)
@@ -188,7 +190,7 @@ claret_status clr_block_allocate(clr_block *block, const claret_queue *queue,
     cl_mem id = NULL;
     if (!code) id = create_object(context, request, host ? host : charge->pages.start, &code);
     if (!code) {
-        code = clr_cl.SetMemObjectDestructorCallback(id, on_driver_free, charge);
+        code = clr_cl.SetMemObjectDestructorCallback(id, on_block_freed, charge);
         if (code) clr_cl.ReleaseMemObject(id);
     }
     if (code)
@@ -207,7 +209,7 @@ void clr_block_free(clr_block *block)
     clr_usage_free(&block->usage);
     if (block->charge) {
         pthread_mutex_lock(&returning.lock);
-        block->charge->era = returning.era;
+        block->charge->generation = returning.generation;
         returning.count++;
         pthread_mutex_unlock(&returning.lock);
     }
@@ -228,7 +230,7 @@ bool clr_blocks_are_returning(void)
 void clr_blocks_stop_expecting(void)
 {
     pthread_mutex_lock(&returning.lock);
-    returning.era++;
+    returning.generation++;
     returning.count = 0;
     pthread_mutex_unlock(&returning.lock);
 }

@@ -17,7 +17,7 @@ typedef struct clr_block {
     char *host; /* the caller's memory, or shared memory */
 } clr_block;
 
-/* All zero but `bytes` is plain device memory. The rest has been checked. */
+/* What to allocate, already checked. With only `bytes` set, it is plain device memory. */
 typedef struct clr_request {
     size_t bytes;
     claret_memory_kind kind;

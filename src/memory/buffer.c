@@ -1,3 +1,5 @@
+/* A buffer's life: allocating one, taking a range of one, and returning its memory at the last
+ * release. */
 #include "memory/buffer.h"
 
 #include "base/alloc.h"
@@ -52,12 +54,20 @@ static claret_status attempt_allocation(void *details)
     return clr_buffer_try_allocate(wanted->out, wanted->queue, wanted->request);
 }
 
-claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
-                                        const clr_request *request)
+/* No room is made for a request that could never fit. */
+static claret_status allocate_with(claret_status (*make_attempts)(clr_attempt *, void *),
+                                   claret_buffer **out, claret_queue *queue,
+                                   const clr_request *request)
 {
     if (!clr_block_could_fit(queue->device, request->bytes))
         return clr_buffer_try_allocate(out, queue, request);
-    return clr_retry_with_room(attempt_allocation, &(allocation){out, queue, request});
+    return make_attempts(attempt_allocation, &(allocation){out, queue, request});
+}
+
+claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
+                                        const clr_request *request)
+{
+    return allocate_with(clr_retry_with_room, out, queue, request);
 }
 
 void clr_buffer_destroy(claret_buffer *buffer)
@@ -80,12 +90,7 @@ claret_status clr_buffer_allocate(claret_buffer **out, claret_queue *queue,
 {
     CLR_TRY(clr_check_fork());
     claret_buffer *buffer = NULL;
-    clr_error_detail earlier;
-    clr_error_save(&earlier);
-    claret_status status = clr_buffer_try_allocate(&buffer, queue, request);
-    if (status == CLARET_ERROR_MEMORY) status = clr_buffer_retry_allocate(&buffer, queue, request);
-    if (status) return status;
-    clr_error_restore(&earlier);
+    CLR_TRY(allocate_with(clr_attempt_with_room, &buffer, queue, request));
     *out = clr_buffer_activate(buffer, request->bytes);
     return CLARET_OK;
 }
@@ -186,8 +191,8 @@ static void free_buffer(clr_resource *resource)
     claret_buffer *buffer = (claret_buffer *)resource;
     claret_context *context = buffer->resource.context;
     if (buffer->registered) clr_buffer_unregister(buffer);
-    if (buffer->loan) clr_buffer_end_loan(buffer);
-    if (buffer->farewells) clr_buffer_say_farewell(buffer);
+    if (buffer->host_range) clr_buffer_remove_host_range(buffer);
+    if (buffer->destructors) clr_buffer_post_destructors(buffer);
     if (buffer->parent)
         destroy_range(buffer);
     else if (buffer->pool)

@@ -1,3 +1,4 @@
+/* A buffer: the counted handle to device memory that arrays, images and kernels share. */
 #ifndef CLR_MEMORY_BUFFER_H
 #define CLR_MEMORY_BUFFER_H
 
@@ -13,9 +14,9 @@ struct claret_buffer {
     claret_buffer *root; /* itself, when it owns the block */
     size_t origin;       /* in the root */
     clr_block block;
-    uint64_t serial; /* unlike its address, never another's; 0 until a kernel is given it */
-    struct clr_farewell *farewells; /* callbacks for its last release */
-    struct clr_loan *loan;          /* of the caller's memory */
+    uint64_t serial; /* never reused, unlike its address; 0 until a kernel is given it */
+    struct clr_destructor *destructors; /* callbacks for its last release */
+    struct clr_host_range *host_range;  /* the caller's memory that it lies over */
 
     claret_buffer *parent;
     cl_mem sub_buffer;             /* this range's own handle, or that of an image over it */
@@ -35,7 +36,7 @@ claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flag
 /* One attempt at a buffer with a new block, with no reference to its context yet. */
 CLARET_MUST_USE claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
                                                       const clr_request *request);
-/* After that has failed: makes room, and tries again. */
+/* Makes room and tries again, after that has failed. */
 CLARET_MUST_USE claret_status clr_buffer_retry_allocate(claret_buffer **out, claret_queue *queue,
                                                         const clr_request *request);
 /* Frees such a buffer. */
@@ -47,7 +48,8 @@ claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes);
 CLARET_MUST_USE claret_status clr_buffer_allocate(claret_buffer **out, claret_queue *queue,
                                                   const clr_request *request);
 
-/* As aligned as the buffer's first byte is. Only a caller's memory may start anywhere. */
+/* A number that is aligned as the buffer's first byte is. Only a caller's memory may start
+ * anywhere. */
 static inline uintptr_t clr_buffer_address(const claret_buffer *buffer)
 {
     return (uintptr_t)buffer->root->block.host + buffer->origin;
@@ -81,9 +83,10 @@ CLARET_MUST_USE claret_status clr_buffer_handle(cl_mem *out, claret_buffer *buff
 CLARET_MUST_USE claret_status clr_buffer_on_last_release(claret_buffer *buffer,
                                                          claret_free_callback *callback,
                                                          void *user);
-/* At the last release: posts the callbacks, and ends the loan. */
-void clr_buffer_say_farewell(claret_buffer *buffer);
-void clr_buffer_end_loan(claret_buffer *buffer);
+/* These two are for the last release. One gives the callbacks to the workers, and the other lets
+ * another buffer lie over the same host memory. */
+void clr_buffer_post_destructors(claret_buffer *buffer);
+void clr_buffer_remove_host_range(claret_buffer *buffer);
 
 /* Removes a dying buffer from the registry of raw handles. */
 void clr_buffer_unregister(claret_buffer *buffer);

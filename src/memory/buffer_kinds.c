@@ -7,45 +7,46 @@
 
 #include <utlist.h>
 
-/* Two buffers over the same memory could be neither ordered nor kept coherent. */
-typedef struct clr_loan {
+/* The caller's memory that a buffer lies over. Two buffers over the same memory could be neither
+ * ordered nor kept coherent. */
+typedef struct clr_host_range {
     uintptr_t low, high;
     bool read_only;
-    struct clr_loan *prev, *next;
-} clr_loan;
+    struct clr_host_range *prev, *next;
+} clr_host_range;
 
-static clr_loan *loans;
-static pthread_mutex_t loans_lock = PTHREAD_MUTEX_INITIALIZER;
+static clr_host_range *host_ranges;
+static pthread_mutex_t host_ranges_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static claret_status begin_loan(claret_buffer *buffer)
+static claret_status add_host_range(claret_buffer *buffer)
 {
-    clr_loan *loan = clr_alloc(sizeof *loan);
-    if (!loan) return CLARET_ERROR_MEMORY;
+    clr_host_range *range = clr_alloc(sizeof *range);
+    if (!range) return CLARET_ERROR_MEMORY;
     uintptr_t low = clr_buffer_address(buffer);
-    *loan =
-        (clr_loan){low, low + buffer->bytes, buffer->resource.flags & CL_MEM_READ_ONLY, NULL, NULL};
+    *range = (clr_host_range){low, low + buffer->bytes, buffer->resource.flags & CL_MEM_READ_ONLY,
+                              NULL, NULL};
     bool taken = false;
-    pthread_mutex_lock(&loans_lock);
-    for (const clr_loan *other = loans; other && !taken; other = other->next)
-        taken =
-            other->low < loan->high && low < other->high && !(other->read_only && loan->read_only);
-    if (!taken) DL_APPEND(loans, loan);
-    pthread_mutex_unlock(&loans_lock);
+    pthread_mutex_lock(&host_ranges_lock);
+    for (const clr_host_range *other = host_ranges; other && !taken; other = other->next)
+        taken = other->low < range->high && low < other->high &&
+                !(other->read_only && range->read_only);
+    if (!taken) DL_APPEND(host_ranges, range);
+    pthread_mutex_unlock(&host_ranges_lock);
     if (!taken) {
-        buffer->loan = loan;
+        buffer->host_range = range;
         return CLARET_OK;
     }
-    free(loan);
+    free(range);
     return clr_fail(CLARET_ERROR_VALUE, "another buffer already uses some of this host memory; "
                                         "take a sub-buffer of that one");
 }
 
-void clr_buffer_end_loan(claret_buffer *buffer)
+void clr_buffer_remove_host_range(claret_buffer *buffer)
 {
-    pthread_mutex_lock(&loans_lock);
-    DL_DELETE(loans, buffer->loan);
-    pthread_mutex_unlock(&loans_lock);
-    free(buffer->loan);
+    pthread_mutex_lock(&host_ranges_lock);
+    DL_DELETE(host_ranges, buffer->host_range);
+    pthread_mutex_unlock(&host_ranges_lock);
+    free(buffer->host_range);
 }
 
 claret_status clr_access_flag(cl_mem_flags *out, claret_access access)
@@ -75,12 +76,12 @@ static claret_status check_sharing(const claret_context *context, bool fine)
     return CLARET_OK;
 }
 
-static claret_status check_options(const claret_buffer_options *given, size_t bytes)
+static claret_status check_buffer_options(const claret_buffer_options *given, size_t bytes)
 {
     if ((unsigned)given->kind > CLARET_MEMORY_SHARED_FINE)
         return clr_fail(CLARET_ERROR_VALUE, "%d is not a kind of memory", (int)given->kind);
-    bool lent = given->kind == CLARET_MEMORY_HOST;
-    if (lent ? given->data || (bytes && !given->host) : given->host != NULL)
+    bool on_host = given->kind == CLARET_MEMORY_HOST;
+    if (on_host ? given->data || (bytes && !given->host) : given->host != NULL)
         return clr_fail(CLARET_ERROR_VALUE, "CLARET_MEMORY_HOST needs `host`, and only the other "
                                             "kinds of memory take `data` instead");
     return CLARET_OK;
@@ -93,7 +94,7 @@ claret_status claret_buffer_create(claret_buffer **out, claret_queue *queue, siz
     CLR_REQUIRE(queue);
     claret_buffer_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
-    CLR_TRY(check_options(&given, bytes));
+    CLR_TRY(check_buffer_options(&given, bytes));
     bool shared = given.kind >= CLARET_MEMORY_SHARED;
     if (shared) CLR_TRY(check_sharing(queue->context, given.kind == CLARET_MEMORY_SHARED_FINE));
     clr_request request = {
@@ -101,7 +102,7 @@ claret_status claret_buffer_create(claret_buffer **out, claret_queue *queue, siz
     CLR_TRY(clr_access_flag(&request.access, given.access));
     claret_buffer *buffer;
     CLR_TRY(clr_buffer_allocate(&buffer, queue, &request));
-    claret_status status = given.host && bytes ? begin_loan(buffer) : CLARET_OK;
+    claret_status status = given.host && bytes ? add_host_range(buffer) : CLARET_OK;
     if (shared && given.data) status = clr_buffer_write(buffer, queue, 0, given.data, bytes);
     if (status)
         claret_buffer_release(buffer);

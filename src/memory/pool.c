@@ -1,3 +1,4 @@
+/* Reusing, holding and evicting a pool's blocks, within its limit and its allowance. */
 #include "memory/pool.h"
 
 #include "base/alloc.h"
@@ -74,14 +75,14 @@ void claret_pool_release(claret_pool *pool)
 }
 
 /* Every release reads it, so it is the cheap clock. */
-static double now(void)
+static double coarse_seconds(void)
 {
     return clr_seconds_of(CLOCK_MONOTONIC_COARSE);
 }
 
 /* The functions from here to the next comment run under the pool's lock. */
 
-static void unhold(claret_pool *pool, uint32_t bin, claret_buffer *buffer)
+static void remove_held(claret_pool *pool, uint32_t bin, claret_buffer *buffer)
 {
     DL_DELETE(pool->held[bin], buffer);
     pool->stats.held_blocks--;
@@ -94,7 +95,7 @@ static void trim_held_to(claret_pool *pool, uint64_t bytes)
     for (uint32_t bin = CLR_POOL_BINS; pool->stats.held_bytes > bytes && bin-- > 0;)
         while (pool->held[bin] && pool->stats.held_bytes > bytes) {
             claret_buffer *oldest = pool->held[bin]->prev;
-            unhold(pool, bin, oldest);
+            remove_held(pool, bin, oldest);
             clr_buffer_destroy(oldest);
         }
 }
@@ -131,7 +132,7 @@ static void evict(claret_pool *pool, uint64_t bytes, double before)
         uint32_t bin = claret_pool_bin_number(buffer->block.bytes);
         clr_allowance_note_eviction(&pool->allowance, &pool->evictions[bin],
                                     pool->stats.active_bytes, buffer->idle_since);
-        unhold(pool, bin, buffer);
+        remove_held(pool, bin, buffer);
         clr_buffer_destroy(buffer);
     }
 }
@@ -149,7 +150,7 @@ static void trim_to_allowance(claret_pool *pool)
 static void evict_idle(claret_pool *pool)
 {
     uint64_t held = pool->stats.held_bytes;
-    evict(pool, pool->allowance.floor, now() - clr_allowance_seconds(&pool->allowance));
+    evict(pool, pool->allowance.floor, coarse_seconds() - clr_allowance_seconds(&pool->allowance));
     clr_allowance_note_idle(&pool->allowance, held - pool->stats.held_bytes);
 }
 
@@ -189,7 +190,7 @@ static bool has_room_for(const claret_pool *pool, uint32_t bin)
     return !stats->limit || claret_pool_alloc_size(bin) <= stats->limit - taken;
 }
 
-static claret_status reserve(claret_pool *pool, size_t bytes)
+static claret_status reserve_active(claret_pool *pool, size_t bytes)
 {
     const claret_pool_stats *stats = &pool->stats;
     if (stats->limit && (bytes > stats->limit || stats->active_bytes > stats->limit - bytes))
@@ -204,14 +205,14 @@ static claret_status reserve(claret_pool *pool, size_t bytes)
 
 /* The functions from here on take the lock themselves. */
 
-static claret_buffer *reuse(claret_pool *pool, uint32_t bin, const claret_queue *queue,
-                            bool even_if_busy)
+static claret_buffer *reuse_held(claret_pool *pool, uint32_t bin, const claret_queue *queue,
+                                 bool even_if_busy)
 {
     pthread_mutex_lock(&pool->lock);
     claret_buffer *buffer = find_held(pool, bin, queue);
     if (!buffer && (even_if_busy || !has_room_for(pool, bin))) buffer = pool->held[bin];
     if (buffer) {
-        unhold(pool, bin, buffer);
+        remove_held(pool, bin, buffer);
         count_active(pool, buffer->block.bytes);
         note_peak(&pool->stats);
         pool->stats.reuses++;
@@ -224,7 +225,7 @@ static claret_status allocate_new(claret_buffer **out, claret_pool *pool, claret
                                   size_t bytes, bool under_pressure)
 {
     pthread_mutex_lock(&pool->lock);
-    claret_status status = reserve(pool, bytes);
+    claret_status status = reserve_active(pool, bytes);
     pthread_mutex_unlock(&pool->lock);
     if (status) return status;
     clr_request request = {.bytes = bytes};
@@ -237,7 +238,7 @@ static claret_status allocate_new(claret_buffer **out, claret_pool *pool, claret
     } else {
         pool->stats.driver_allocations++;
         clr_allowance_note_miss(&pool->allowance, &pool->evictions[claret_pool_bin_number(bytes)],
-                                bytes, pool->stats.active_bytes, now());
+                                bytes, pool->stats.active_bytes, coarse_seconds());
         trim_to_allowance(pool);
         note_peak(&pool->stats);
     }
@@ -245,14 +246,14 @@ static claret_status allocate_new(claret_buffer **out, claret_pool *pool, claret
     return status;
 }
 
-static claret_status obtain(claret_buffer **out, claret_pool *pool, claret_queue *queue,
-                            size_t bytes)
+static claret_status allocate_or_take_busy(claret_buffer **out, claret_pool *pool,
+                                           claret_queue *queue, size_t bytes)
 {
     uint32_t bin = claret_pool_bin_number(bytes);
     size_t rounded = claret_pool_alloc_size(bin);
     claret_status status = allocate_new(out, pool, queue, rounded, false);
     if (status != CLARET_ERROR_MEMORY) return status;
-    *out = reuse(pool, bin, queue, true);
+    *out = reuse_held(pool, bin, queue, true);
     if (*out) return CLARET_OK;
     status = allocate_new(out, pool, queue, rounded, true);
     /* The request itself may fit where its class does not. */
@@ -271,11 +272,11 @@ claret_status claret_pool_allocate(claret_buffer **out, claret_pool *pool, clare
     if (pool->context != queue->context)
         return clr_fail(CLARET_ERROR_VALUE, "the pool is from another context than the queue");
     if (!bytes) return claret_buffer_create(out, queue, 0, NULL);
-    claret_buffer *buffer = reuse(pool, claret_pool_bin_number(bytes), queue, false);
+    claret_buffer *buffer = reuse_held(pool, claret_pool_bin_number(bytes), queue, false);
     if (!buffer) {
         clr_error_detail earlier;
         clr_error_save(&earlier);
-        CLR_TRY(obtain(&buffer, pool, queue, bytes));
+        CLR_TRY(allocate_or_take_busy(&buffer, pool, queue, bytes));
         clr_error_restore(&earlier);
     }
     buffer->pool = claret_pool_retain(pool);
@@ -287,7 +288,7 @@ static void plan_sweep(void);
 static atomic_bool sweep_is_planned;
 
 /* A program that has finished with the device makes no further call in which to free its blocks. */
-static void sweep(void)
+static void sweep_idle_blocks(void)
 {
     sweep_is_planned = false;
     bool again = false;
@@ -304,7 +305,8 @@ static void sweep(void)
 
 static void plan_sweep(void)
 {
-    if (!atomic_exchange(&sweep_is_planned, true) && !clr_worker_set_alarm(sweep, SWEEP_EVERY))
+    if (!atomic_exchange(&sweep_is_planned, true) &&
+        !clr_worker_set_alarm(sweep_idle_blocks, SWEEP_EVERY))
         sweep_is_planned = false; /* the next release tries again */
 }
 
@@ -313,7 +315,7 @@ void clr_pool_take_back(claret_buffer *buffer)
     claret_pool *pool = buffer->pool;
     size_t bytes = buffer->block.bytes;
     uint32_t bin = claret_pool_bin_number(bytes);
-    clr_usage_spoil(&buffer->block.usage, NULL);
+    clr_usage_set_failure(&buffer->block.usage, NULL);
     if (buffer->block.usage.external) {
         /* Or a command enqueued before the caller's last could get a later number. */
         pthread_mutex_lock(&pool->context->submit_lock);
@@ -326,7 +328,7 @@ void clr_pool_take_back(claret_buffer *buffer)
     bool hold = pool->holding && bytes == claret_pool_alloc_size(bin);
     if (hold) {
         buffer->release_number = pool->releases++;
-        buffer->idle_since = now();
+        buffer->idle_since = coarse_seconds();
         DL_PREPEND(pool->held[bin], buffer);
         pool->stats.held_blocks++;
         pool->stats.held_bytes += bytes;

@@ -1,3 +1,5 @@
+/* A pool keeps released buffers in bins by size class, so that most allocations need no call to the
+ * driver. */
 #ifndef CLR_MEMORY_POOL_H
 #define CLR_MEMORY_POOL_H
 
@@ -27,7 +29,7 @@ void clr_pool_destroy(claret_pool *pool);
 /* Takes a buffer whose last reference has gone. */
 void clr_pool_take_back(claret_buffer *buffer);
 
-/* Those of every context. */
+/* Frees what the pools of every context hold. */
 void clr_pools_free_held(void);
 /* The bytes of host memory that this would give back. */
 uint64_t clr_pools_held_on_host(void);

@@ -1,3 +1,5 @@
+/* Retrying an allocation after ever dearer ways of freeing memory: the pools, the caller's handler,
+ * and last of all what is slow to make again. */
 #include "memory/pressure.h"
 
 #include "base/alloc.h"
@@ -45,10 +47,10 @@ static claret_status retry_until(double deadline, clr_attempt *attempt, void *de
         clr_pools_free_held(); /* each time, for what other threads release meanwhile */
         bool late = clr_seconds() > deadline;
         if (late) clr_blocks_stop_expecting();
-        bool hope = !late && clr_blocks_are_returning();
-        if (!hope) clr_heap_trim();
+        bool more_may_return = !late && clr_blocks_are_returning();
+        if (!more_may_return) clr_heap_trim();
         claret_status status = attempt(details);
-        if (status != CLARET_ERROR_MEMORY || !hope) return status;
+        if (status != CLARET_ERROR_MEMORY || !more_may_return) return status;
     }
 }
 
@@ -80,7 +82,7 @@ typedef struct host_need {
     uint64_t spare; /* bytes that must be left */
 } host_need;
 
-static claret_status fail_short(const host_need *need, const clr_host_room *room)
+static claret_status fail_without_room(const host_need *need, const clr_host_room *room)
 {
     return clr_fail(
         CLARET_ERROR_MEMORY,
@@ -88,7 +90,7 @@ static claret_status fail_short(const host_need *need, const clr_host_room *room
         need->bytes, need->what, room->limit, room->bytes - CLR_MIN(room->bytes, need->spare));
 }
 
-static bool fits(const host_need *need, const clr_host_room *room)
+static bool need_fits(const host_need *need, const clr_host_room *room)
 {
     uint64_t bytes = CLR_MAX(need->bytes + need->spare, need->bytes);
     return bytes <= room->bytes || bytes <= clr_room_for_malloc(room);
@@ -97,10 +99,10 @@ static bool fits(const host_need *need, const clr_host_room *room)
 static claret_status check_host_room(void *details)
 {
     clr_host_room room = clr_host_room_read("");
-    return fits(details, &room) ? CLARET_OK : fail_short(details, &room);
+    return need_fits(details, &room) ? CLARET_OK : fail_without_room(details, &room);
 }
 
-static claret_status make_room(host_need need)
+static claret_status make_room_for_need(host_need need)
 {
     enum { CHECKED_FROM = 8 << 20 };
     if (need.bytes < CHECKED_FROM) return CLARET_OK;
@@ -109,24 +111,24 @@ static claret_status make_room(host_need need)
 
 claret_status clr_make_host_room(uint64_t bytes, const char *what)
 {
-    return make_room((host_need){bytes, what, .spare = CLR_FIRST_LAUNCH_BYTES});
+    return make_room_for_need((host_need){bytes, what, .spare = CLR_FIRST_LAUNCH_BYTES});
 }
 
 claret_status clr_make_driver_room(uint64_t bytes, const char *what)
 {
-    return make_room((host_need){bytes, what, .spare = 0});
+    return make_room_for_need((host_need){bytes, what, .spare = 0});
 }
 
 bool clr_driver_has_room(uint64_t bytes)
 {
     clr_host_room room = clr_host_room_read("");
-    return fits(&(host_need){.bytes = bytes}, &room);
+    return need_fits(&(host_need){.bytes = bytes}, &room);
 }
 
 claret_status clr_check_room_in_one_piece(uint64_t bytes, const char *what)
 {
     clr_host_room room = clr_host_room_read("");
-    return bytes <= room.bytes ? CLARET_OK : fail_short(&(host_need){bytes, what, 0}, &room);
+    return bytes <= room.bytes ? CLARET_OK : fail_without_room(&(host_need){bytes, what, 0}, &room);
 }
 
 void *clr_alloc_with_room(size_t count, size_t size, const char *what)

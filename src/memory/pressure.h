@@ -10,13 +10,15 @@
 /* Fails with a memory error when memory is short, and may then be repeated. */
 typedef claret_status clr_attempt(void *details);
 
-/* After a failed attempt: empties every pool, then retries while freed memory comes back. */
+/* Call it after a failed attempt. It empties every pool, then retries while freed memory comes
+ * back. */
 CLARET_MUST_USE claret_status clr_retry_with_room(clr_attempt *attempt, void *details);
 /* One attempt, and the retries if it needs them. Success leaves the thread's last error alone. */
 CLARET_MUST_USE claret_status clr_attempt_with_room(clr_attempt *attempt, void *details);
 
-/* Before filling that much host memory: under a cgroup, malloc succeeds and the process is killed.
- * Some is left over, since a CPU driver may be compiling meanwhile. Small amounts pass unchecked.
+/* Call it before filling that much host memory, since under a cgroup malloc succeeds and the
+ * process is killed. Some is left over, since a CPU driver may be compiling meanwhile. Small
+ * amounts pass unchecked.
  */
 CLARET_MUST_USE claret_status clr_make_host_room(uint64_t bytes, const char *what);
 /* The same for what a driver is about to take in small pieces, with nothing left over. */

@@ -1,4 +1,5 @@
-/* A size class is a tiny floating-point number, rounded up: an exponent and three bits. */
+/* A pool's size classes. Each is a tiny floating-point number, rounded up: an exponent and three
+ * bits. */
 #include "memory/pool.h"
 
 enum { MANTISSA_BITS = 3, PER_DOUBLING = 1 << MANTISSA_BITS };

@@ -1,3 +1,4 @@
+/* Making a window as a sub-buffer, or as a second buffer over the same host memory. */
 #include "memory/window.h"
 
 static bool avoids_sub_buffers(const claret_context *context)

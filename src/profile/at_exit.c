@@ -12,7 +12,7 @@ enum { PATIENCE_SECONDS = 3 };
 static bool is_arranged;
 static char *trace_path; /* NULL for the table */
 
-static claret_status print_table(const claret_profile *profile)
+static claret_status print_profile_table(const claret_profile *profile)
 {
     char *table;
     CLR_TRY(claret_profile_table(&table, profile));
@@ -31,7 +31,8 @@ static claret_status report(void)
     }
     claret_profile *profile;
     CLR_TRY(clr_profile_create(&profile, &ledger));
-    status = trace_path ? claret_profile_save_trace(trace_path, profile) : print_table(profile);
+    status =
+        trace_path ? claret_profile_save_trace(trace_path, profile) : print_profile_table(profile);
     claret_profile_release(profile);
     return status;
 }
@@ -53,7 +54,7 @@ static claret_status expand_path(clr_text *path, const char *value)
     return clr_text_status(path);
 }
 
-/* Now, and not after a long run. */
+/* A bad path is reported now, and not after a long run. */
 static claret_status check_writable(const char *path)
 {
     clr_new_file file;

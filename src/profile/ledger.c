@@ -1,11 +1,12 @@
+/* Adding timed calls to a ledger, and merging ledgers for a report. */
 #include "profile/ledger.h"
 
 #include "base/alloc.h"
 #include "base/error.h"
 
-static clr_row *add_row(clr_ledger *ledger, const char *name, size_t length)
+static clr_ledger_entry *add_entry(clr_ledger *ledger, const char *name, size_t length)
 {
-    clr_row *row = clr_alloc_zeroed(1, sizeof *row + length + 1);
+    clr_ledger_entry *row = clr_alloc_zeroed(1, sizeof *row + length + 1);
     if (!row) return NULL;
     row->totals = (claret_profile_row){memcpy(row->name, name, length), .shortest = UINT64_MAX};
     HASH_ADD(hh, ledger->rows, name, length, row);
@@ -15,16 +16,16 @@ static clr_row *add_row(clr_ledger *ledger, const char *name, size_t length)
     return NULL;
 }
 
-clr_row *clr_ledger_row(clr_ledger *ledger, const char *name)
+clr_ledger_entry *clr_ledger_find(clr_ledger *ledger, const char *name)
 {
     static const char others[] = "(other names)";
     size_t length = strnlen(name, CLR_LONGEST_ROW_NAME);
-    clr_row *row;
+    clr_ledger_entry *row;
     HASH_FIND(hh, ledger->rows, name, length, row);
     if (row) return row;
     if (HASH_COUNT(ledger->rows) < CLR_MOST_ROWS || strcmp(name, others) == 0)
-        return add_row(ledger, name, length);
-    return clr_ledger_row(ledger, others);
+        return add_entry(ledger, name, length);
+    return clr_ledger_find(ledger, others);
 }
 
 static void add_totals(claret_profile_row *sum, const claret_profile_row *more)
@@ -48,9 +49,9 @@ void clr_ledger_add(clr_ledger *ledger, const clr_timed_call *call)
 
 claret_status clr_ledger_merge(clr_ledger *target, clr_ledger *source)
 {
-    for (clr_row *row = source->rows; row; row = row->hh.next) {
+    for (clr_ledger_entry *row = source->rows; row; row = row->hh.next) {
         if (!row->totals.calls) continue;
-        row->merged = clr_ledger_row(target, row->name);
+        row->merged = clr_ledger_find(target, row->name);
         if (!row->merged) return CLARET_ERROR_MEMORY;
         add_totals(&row->merged->totals, &row->totals);
     }
@@ -67,10 +68,10 @@ claret_status clr_ledger_merge(clr_ledger *target, clr_ledger *source)
 
 void clr_ledger_clear(clr_ledger *ledger)
 {
-    clr_row *row = ledger->rows;
+    clr_ledger_entry *row = ledger->rows;
     HASH_CLEAR(hh, ledger->rows);
     while (row) {
-        clr_row *next = row->hh.next;
+        clr_ledger_entry *next = row->hh.next;
         free(row);
         row = next;
     }

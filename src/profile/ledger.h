@@ -8,15 +8,15 @@
 
 enum { CLR_MOST_ROWS = 4096, CLR_LONGEST_ROW_NAME = 1000, CLR_MOST_CALLS = 1 << 17 };
 
-typedef struct clr_row {
+typedef struct clr_ledger_entry {
     claret_profile_row totals;
-    struct clr_row *merged; /* its row in the ledger that it was last merged into */
+    struct clr_ledger_entry *merged; /* its row in the ledger that it was last merged into */
     UT_hash_handle hh;
     char name[];
-} clr_row;
+} clr_ledger_entry;
 
 typedef struct clr_timed_call {
-    clr_row *row;
+    clr_ledger_entry *row;
     const char *device; /* its name, which lasts as long as the process */
     uint64_t queue;     /* numbered in the order of opening */
     int64_t start;      /* nanoseconds on the host's clock */
@@ -24,14 +24,15 @@ typedef struct clr_timed_call {
 } clr_timed_call;
 
 typedef struct clr_ledger {
-    clr_row *rows;
+    clr_ledger_entry *rows;
     clr_timed_call *calls;
     size_t count, capacity, oldest; /* a ring, once it is full */
     uint64_t untimed;
 } clr_ledger;
 
-/* Finds or adds it; NULL without memory. Past the limit, new names share one row. */
-clr_row *clr_ledger_row(clr_ledger *ledger, const char *name);
+/* Finds or adds the name's entry, or gives NULL without memory. Past the limit, new names share one
+ * row. */
+clr_ledger_entry *clr_ledger_find(clr_ledger *ledger, const char *name);
 /* Without memory, the call is missing from the trace alone. */
 void clr_ledger_add(clr_ledger *ledger, const clr_timed_call *call);
 /* The target then holds more calls than the limit, so it is for reading. */

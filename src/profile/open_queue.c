@@ -57,8 +57,9 @@ static claret_status adopt_queue(claret_queue **out, claret_context *context,
     return CLARET_OK;
 }
 
-static claret_status choose_device(const claret_device **out, const claret_queue_options *options,
-                                   const claret_context *context)
+static claret_status choose_queue_device(const claret_device **out,
+                                         const claret_queue_options *options,
+                                         const claret_context *context)
 {
     bool has_spec = options->device && *options->device;
     if (has_spec && options->device_handle)
@@ -82,7 +83,7 @@ claret_status claret_queue_open(claret_queue **out, const claret_queue_options *
     claret_context *context = given.context;
     if (!context && given.pool) context = given.pool->context;
     const claret_device *device;
-    CLR_TRY(choose_device(&device, &given, context));
+    CLR_TRY(choose_queue_device(&device, &given, context));
     /* Once the driver is loaded, so that the report at exit comes before the driver's end. */
     if (!given.profile) CLR_TRY(clr_profile_for_process(&given.profile));
     if (context)

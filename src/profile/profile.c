@@ -30,7 +30,7 @@ claret_status clr_profile_create(claret_profile **out, clr_ledger *ledger)
     }
     *profile = (claret_profile){1, {.traced = ledger->count, .untimed = ledger->untimed}, *ledger};
     claret_profile_info *info = &profile->info;
-    for (const clr_row *row = ledger->rows; row; row = row->hh.next) {
+    for (const clr_ledger_entry *row = ledger->rows; row; row = row->hh.next) {
         profile->rows[info->row_count++] = row->totals;
         info->calls += row->totals.calls;
         info->total += row->totals.total;

@@ -12,11 +12,11 @@
 enum { OWN, PROCESS, LEDGERS };
 enum { SMALLEST_BATCH = 256 };
 
-typedef struct watched {
+typedef struct pending_record {
     cl_event event;
-    clr_row *rows[LEDGERS]; /* NULL where it is not to be counted */
-    int64_t queued_at;      /* on the host's clock */
-} watched;
+    clr_ledger_entry *rows[LEDGERS]; /* NULL where it is not to be counted */
+    int64_t queued_at;               /* on the host's clock */
+} pending_record;
 
 typedef struct queue_recorder {
     clr_recorder hook; /* comes first, so that the two pointers convert */
@@ -24,7 +24,7 @@ typedef struct queue_recorder {
     const clr_timeline *timeline; /* NULL once it is closed */
     uint64_t number;
     clr_ledger own, *ledgers[LEDGERS];
-    watched *items;
+    pending_record *items;
     size_t count, capacity, collect_at;
     struct queue_recorder *prev, *next;
 } queue_recorder;
@@ -37,35 +37,35 @@ static clr_ledger process;
 _Thread_local const char *clr_profile_label;
 
 /* Profiling never fails a command, nor changes the thread's last failure. */
-static void enter(clr_error_detail *earlier)
+static void lock_recorders(clr_error_detail *earlier)
 {
     clr_error_save(earlier);
     pthread_mutex_lock(&lock);
 }
 
-static void leave(const clr_error_detail *earlier)
+static void unlock_recorders(const clr_error_detail *earlier)
 {
     pthread_mutex_unlock(&lock);
     clr_error_restore(earlier);
 }
 
-static watched describe(queue_recorder *recorder, const char *name, cl_event event)
+static pending_record begin_record(queue_recorder *recorder, const char *name, cl_event event)
 {
-    watched item = {.event = event, .queued_at = (int64_t)(clr_seconds() * 1e9)};
+    pending_record item = {.event = event, .queued_at = (int64_t)(clr_seconds() * 1e9)};
     char labelled[CLR_LONGEST_ROW_NAME + 1];
     if (clr_profile_label && strcmp(clr_profile_label, name) != 0 &&
         snprintf(labelled, sizeof labelled, "%s: %s", clr_profile_label, name) > 0)
         name = labelled;
     for (int i = 0; i < LEDGERS; i++) {
         if (!recorder->ledgers[i]) continue;
-        item.rows[i] = clr_ledger_row(recorder->ledgers[i], name);
+        item.rows[i] = clr_ledger_find(recorder->ledgers[i], name);
         recorder->ledgers[i]->untimed += !item.rows[i];
     }
     return item;
 }
 
 /* Each device has a clock of its own, which its first command ties to the host's. */
-static int64_t host_time(claret_device *device, const watched *item,
+static int64_t host_time(claret_device *device, const pending_record *item,
                          const claret_event_times *times)
 {
     if (!device->clock_offset)
@@ -74,7 +74,8 @@ static int64_t host_time(claret_device *device, const watched *item,
     return (int64_t)(times->started + device->clock_offset);
 }
 
-static void count(queue_recorder *recorder, const watched *item, const claret_event_times *times)
+static void add_to_ledgers(queue_recorder *recorder, const pending_record *item,
+                           const claret_event_times *times)
 {
     bool timed = times->size && times->started <= times->ended;
     for (int i = 0; i < LEDGERS; i++) {
@@ -87,19 +88,19 @@ static void count(queue_recorder *recorder, const watched *item, const claret_ev
     }
 }
 
-static bool collect_one(queue_recorder *recorder, const watched *item)
+static bool collect_one(queue_recorder *recorder, const pending_record *item)
 {
     cl_int status = clr_event_status(item->event);
     if (status > CL_COMPLETE) return false;
     claret_event_times times;
     if (status || clr_driver_event_times(&times, item->event)) times.size = 0;
-    count(recorder, item, &times);
+    add_to_ledgers(recorder, item, &times);
     clr_cl.ReleaseEvent(item->event);
     return true;
 }
 
 /* What stays is no more than the driver itself is holding. */
-static void collect(queue_recorder *recorder)
+static void collect_ended_commands(queue_recorder *recorder)
 {
     const clr_timeline *timeline = recorder->timeline;
     size_t kept = 0;
@@ -119,7 +120,7 @@ static size_t collect_all(bool open_ones_too)
     size_t awaited = 0;
     queue_recorder *recorder, *next;
     DL_FOREACH_SAFE (recorders, recorder, next) {
-        if (open_ones_too || !recorder->timeline) collect(recorder);
+        if (open_ones_too || !recorder->timeline) collect_ended_commands(recorder);
         if (recorder->ledgers[PROCESS]) awaited += recorder->count;
         if (recorder->timeline || recorder->count) continue;
         DL_DELETE(recorders, recorder);
@@ -133,7 +134,7 @@ static void forget_own(queue_recorder *recorder)
 {
     size_t kept = 0;
     for (size_t i = 0; i < recorder->count; i++) {
-        watched *item = &recorder->items[i];
+        pending_record *item = &recorder->items[i];
         item->rows[OWN] = NULL;
         if (item->rows[PROCESS])
             recorder->items[kept++] = *item;
@@ -157,11 +158,11 @@ void clr_recorder_close(clr_recorder *hook)
     queue_recorder *recorder = (queue_recorder *)hook;
     if (!recorder) return;
     clr_error_detail earlier;
-    enter(&earlier);
+    lock_recorders(&earlier);
     forget_own(recorder);
     recorder->timeline = NULL;
     collect_all(false);
-    leave(&earlier);
+    unlock_recorders(&earlier);
 }
 
 /* Without memory, the command counts as untimed. */
@@ -169,42 +170,43 @@ static void add_event(clr_recorder *hook, const char *name, cl_event event)
 {
     queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    watched item = describe(recorder, name, event);
-    if (recorder->count >= recorder->collect_at) collect(recorder);
+    lock_recorders(&earlier);
+    pending_record item = begin_record(recorder, name, event);
+    if (recorder->count >= recorder->collect_at) collect_ended_commands(recorder);
     if (clr_reserve(&recorder->items, &recorder->capacity, recorder->count + 1, sizeof item)) {
-        count(recorder, &item, &(claret_event_times){0});
+        add_to_ledgers(recorder, &item, &(claret_event_times){0});
         clr_cl.ReleaseEvent(event);
     } else {
         recorder->items[recorder->count++] = item;
     }
-    leave(&earlier);
+    unlock_recorders(&earlier);
 }
 
 void clr_recorder_add(clr_recorder *hook, const char *name, const claret_event_times *times)
 {
     queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    collect(recorder); /* earlier commands first, so that the trace keeps the latest */
-    watched item = describe(recorder, name, NULL);
-    count(recorder, &item, times);
-    leave(&earlier);
+    lock_recorders(&earlier);
+    collect_ended_commands(
+        recorder); /* earlier commands first, so that the trace keeps the latest */
+    pending_record item = begin_record(recorder, name, NULL);
+    add_to_ledgers(recorder, &item, times);
+    unlock_recorders(&earlier);
 }
 
 void clr_recorder_add_host(clr_recorder *hook, const char *name, double began, double ended)
 {
     queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    watched item = describe(recorder, name, NULL);
+    lock_recorders(&earlier);
+    pending_record item = begin_record(recorder, name, NULL);
     for (int i = 0; i < LEDGERS; i++) {
         clr_timed_call call = {item.rows[i], recorder->device->capabilities.info.name,
                                recorder->number, (int64_t)(began * 1e9),
                                (uint64_t)((ended - began) * 1e9)};
         if (call.row) clr_ledger_add(recorder->ledgers[i], &call);
     }
-    leave(&earlier);
+    unlock_recorders(&earlier);
 }
 
 claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
@@ -230,11 +232,11 @@ claret_status clr_recorder_read(clr_ledger *target, clr_recorder *hook)
 {
     queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    collect(recorder);
+    lock_recorders(&earlier);
+    collect_ended_commands(recorder);
     claret_status status = clr_ledger_merge(target, &recorder->own);
     if (status) clr_error_save(&earlier);
-    leave(&earlier);
+    unlock_recorders(&earlier);
     return status;
 }
 

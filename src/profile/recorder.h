@@ -8,12 +8,12 @@
 /* With `for_process`, the times also go to a ledger that outlives the queue. */
 CLARET_MUST_USE claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
                                                   const clr_timeline *timeline, bool for_process);
-/* Before the timeline goes. */
+/* Call it before the timeline is released. NULL does nothing. */
 void clr_recorder_close(clr_recorder *recorder);
 
-/* For a command whose times are known; a size of 0 says that there are none. */
+/* Adds a command whose times are known. A size of 0 says that there are none. */
 void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_event_times *times);
-/* For work on the calling thread, between two readings of clr_seconds. */
+/* Adds work that ran on the calling thread between two readings of clr_seconds. */
 void clr_recorder_add_host(clr_recorder *recorder, const char *name, double began, double ended);
 /* The commands that this thread sends count as "LABEL: NAME" while this is set. */
 extern _Thread_local const char *clr_profile_label;

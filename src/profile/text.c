@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* More commands than this at once, in one queue, share the last track. */
-enum { MOST_LANES = 256 };
+enum { MOST_TRACKS = 256 };
 
 typedef struct decimal {
     char text[24];
@@ -35,7 +35,7 @@ static size_t printable_length(const unsigned char *at)
     return code >= least[length] && code <= 0x10FFFF && !surrogate ? length : 0;
 }
 
-static void add_line(clr_text *text, const claret_profile_row *row, uint64_t of_total)
+static void add_table_line(clr_text *text, const claret_profile_row *row, uint64_t of_total)
 {
     uint64_t share =
         of_total ? (uint64_t)(1000.0 * (double)row->total / (double)of_total + 0.5) : 0;
@@ -58,10 +58,10 @@ claret_status claret_profile_table(char **out, const claret_profile *profile)
     clr_text text = {0};
     clr_text_printf(&text, "%9s %12s %12s %7s  name\n", "calls", "total ms", "mean us", "share");
     for (size_t i = 0; i < info->row_count; i++)
-        add_line(&text, &profile->rows[i], info->total);
+        add_table_line(&text, &profile->rows[i], info->total);
     double mean = (double)info->total / (double)CLR_MAX(info->calls, 1);
-    add_line(&text, &(claret_profile_row){"(all)", info->calls, info->total, .mean = mean},
-             info->total);
+    add_table_line(&text, &(claret_profile_row){"(all)", info->calls, info->total, .mean = mean},
+                   info->total);
     if (info->untimed) clr_text_printf(&text, "%9" PRIu64 " %35s(untimed)\n", info->untimed, "");
     claret_status status = clr_text_status(&text);
     if (status) clr_text_free(&text);
@@ -87,7 +87,7 @@ static void put_escaped(FILE *stream, const char *text)
 /* Perfetto drops a call that overlaps another on its track, so a queue has as many as it needs. */
 typedef struct tracks {
     size_t first, count; /* those of the queue being written */
-    int64_t free_from[MOST_LANES];
+    int64_t free_from[MOST_TRACKS];
 } tracks;
 
 static void put_track_name(FILE *stream, const tracks *t, const clr_timed_call *call)
@@ -104,15 +104,15 @@ static void put_track_name(FILE *stream, const tracks *t, const clr_timed_call *
 
 static size_t choose_track(FILE *stream, tracks *t, const clr_timed_call *call)
 {
-    size_t lane = 0;
-    while (lane < t->count && lane < MOST_LANES - 1 && t->free_from[lane] > call->start)
-        lane++;
-    if (lane == t->count) {
+    size_t track = 0;
+    while (track < t->count && track < MOST_TRACKS - 1 && t->free_from[track] > call->start)
+        track++;
+    if (track == t->count) {
         put_track_name(stream, t, call);
         t->count++;
     }
-    t->free_from[lane] = call->start + (int64_t)call->length;
-    return t->first + lane;
+    t->free_from[track] = call->start + (int64_t)call->length;
+    return t->first + track;
 }
 
 static void put_calls(FILE *stream, const clr_timed_call *calls, size_t count)

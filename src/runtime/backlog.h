@@ -5,15 +5,16 @@
 
 #include "runtime/queue.h"
 
-enum { CLR_MOST_BACKLOG = 1 << 14 }; /* commands, behind the one that is waited for */
+/* The number of commands by which a caller may be ahead. */
+enum { CLR_MOST_BACKLOG = 1 << 14 };
 
-/* False if a CPU device is still working towards that command after so many seconds. An idle one
- * may be waiting for the caller, through an event of the caller's own, and is not waited for. */
+/* Waits for a CPU device to finish that command, and returns false if it is still working after so
+ * many seconds. An idle device is not waited for, since it may be waiting for a caller's event. */
 bool clr_timeline_catch_up(clr_timeline *timeline, uint64_t number, double seconds);
 
 CLARET_MUST_USE claret_status clr_backlog_review(const claret_queue *queue);
 
-/* Before a command, outside the submit lock. */
+/* Call it before each command, outside the submit lock. It reviews the backlog when that is due. */
 static inline claret_status clr_backlog_check(const claret_queue *queue)
 {
     const clr_timeline *timeline = queue->timeline;

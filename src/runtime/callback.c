@@ -1,20 +1,20 @@
-/* Callbacks at the end of an event. */
+/* Users' callbacks for the end of an event, which run on the library's worker threads. */
 #include "base/alloc.h"
 #include "runtime/event.h"
 
 #include <utlist.h>
 
 struct clr_callback {
-    clr_worker_task job;
-    claret_event *event; /* owned once the job is posted */
+    clr_worker_task task;
+    claret_event *event; /* owned once the task is posted */
     claret_event_callback *function;
     void *user;
     clr_callback *prev, *next;
 };
 
-static void run_callback(clr_worker_task *job)
+static void run_event_callback(clr_worker_task *task)
 {
-    clr_callback *callback = (clr_callback *)job;
+    clr_callback *callback = (clr_callback *)task;
     claret_event *event = callback->event;
     callback->function(event, clr_event_await(event, &(clr_wait){0}), callback->user);
     free(callback);
@@ -33,8 +33,8 @@ void clr_event_post_callbacks(claret_event *event)
         clr_callback *callback = event->callbacks;
         DL_DELETE(event->callbacks, callback);
         callback->event = claret_event_retain(event);
-        callback->job.after = in_driver ? event->id : NULL;
-        clr_worker_post(&callback->job);
+        callback->task.after = in_driver ? event->id : NULL;
+        clr_worker_post(&callback->task);
     }
 }
 
@@ -45,7 +45,7 @@ claret_status claret_event_on_end(claret_event *event, claret_event_callback *ca
     CLR_TRY(clr_worker_start());
     clr_callback *added = clr_alloc(sizeof *added);
     if (!added) return CLARET_ERROR_MEMORY;
-    *added = (clr_callback){.job.run = run_callback, .function = callback, .user = user};
+    *added = (clr_callback){.task.run = run_event_callback, .function = callback, .user = user};
     pthread_mutex_lock(&event->context->submit_lock);
     DL_APPEND(event->callbacks, added);
     event->open_callbacks++;

@@ -1,3 +1,5 @@
+/* A context: the devices that share memory, and the lock under which all of their commands are
+ * put in order. */
 #ifndef CLR_RUNTIME_CONTEXT_H
 #define CLR_RUNTIME_CONTEXT_H
 
@@ -18,11 +20,12 @@ struct claret_context {
     bool shared;       /* the one that claret_context_open gives for its device */
     claret_pool *pool; /* the default one, which belongs to the layer that opened the context */
     void (*close)(claret_context *context); /* frees what that layer added, at the last release */
-    /* Makes a submit one step: kernel arguments, the enqueue, and the buffers' records of use. */
+    /* Held while a command sets its kernel's arguments, is enqueued, and is recorded in its
+     * buffers. */
     pthread_mutex_t submit_lock;
-    pthread_cond_t changed; /* an event has been sent or has ended, or a callback has returned */
+    pthread_cond_t changed; /* signalled when an event is sent or ends, or a callback returns */
     size_t held_commands;
-    uint64_t marks;             /* searches for a deadlock, so far */
+    uint64_t marks;             /* counts the searches for a deadlock */
     struct clr_waiter *waiters; /* its host functions that are waiting */
     atomic_bool compiler_is_loaded;
     _Atomic(clr_attachment *) programs, pinned_buffers, products;

@@ -1,3 +1,4 @@
+/* Searching the graph of held commands for a cycle that a host function's wait would close. */
 #include "runtime/deadlock.h"
 
 #include "runtime/held.h"

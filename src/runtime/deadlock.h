@@ -9,7 +9,7 @@
 /* The event of the host function that this thread is running, or NULL. */
 extern _Thread_local claret_event *clr_running_here;
 
-/* A wait for an event or, while there is none, for the turn of a command. */
+/* A wait for an event, or for a command that has no event yet. */
 typedef struct clr_waiter {
     const claret_event *event;
     const claret_queue *queue;

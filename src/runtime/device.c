@@ -1,4 +1,4 @@
-/* The list of platforms and devices. */
+/* Discovering the machine's platforms and devices, once for the process. */
 #include "runtime/device.h"
 
 #include "base/alloc.h"
@@ -35,7 +35,7 @@ static void free_device(claret_device *device)
     free(device);
 }
 
-static claret_status add_device(claret_device **out, cl_device_id id, size_t platform)
+static claret_status register_device(claret_device **out, cl_device_id id, size_t platform)
 {
     claret_device *device = clr_alloc_zeroed(1, sizeof *device);
     if (!device) return CLARET_ERROR_MEMORY;
@@ -80,7 +80,7 @@ static claret_status add_platform(cl_platform_id id)
     if (clr_cl.GetDeviceIDs(id, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count)) count = 0;
     for (cl_uint i = 0; i < CLR_MIN(count, MOST_DEVICES); i++) {
         claret_device *device = NULL;
-        CLR_TRY(unless_broken(add_device(&device, ids[i], index)));
+        CLR_TRY(unless_broken(register_device(&device, ids[i], index)));
         if (!device) continue;
         device->capabilities.info.index = known.device_count++;
         device->capabilities.info.index_in_platform = platform->device_count++;
@@ -88,7 +88,7 @@ static claret_status add_platform(cl_platform_id id)
     return CLARET_OK;
 }
 
-static void forget_all(void)
+static void forget_devices(void)
 {
     claret_device *device, *next;
     LL_FOREACH_SAFE (known.devices, device, next)
@@ -103,12 +103,13 @@ static claret_status add_platforms(void)
 {
     cl_platform_id ids[MOST_PLATFORMS];
     cl_uint count = 0;
-    if (clr_cl.GetPlatformIDs(MOST_PLATFORMS, ids, &count)) count = 0; /* as with no driver */
+    if (clr_cl.GetPlatformIDs(MOST_PLATFORMS, ids, &count))
+        count = 0; /* The loader fails if it has no driver. */
     claret_status status = CLARET_OK;
     for (cl_uint i = 0; i < CLR_MIN(count, MOST_PLATFORMS) && !status; i++)
         status = add_platform(ids[i]);
     if (!status && !known.device_count) status = clr_blame_limit_for_no_device();
-    if (status) forget_all();
+    if (status) forget_devices();
     known.complete = !status;
     return status;
 }
@@ -177,7 +178,7 @@ static claret_status add_unlisted(claret_device **out, cl_device_id id)
         "query the device"));
     for (size_t i = 0; i < known.platform_count; i++) {
         if (known.platform_ids[i] != platform) continue;
-        CLR_TRY(add_device(out, id, i));
+        CLR_TRY(register_device(out, id, i));
         clr_cl.RetainDevice(id);
         return CLARET_OK;
     }

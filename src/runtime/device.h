@@ -1,3 +1,5 @@
+/* A device: its capabilities, its identity, and how much of its memory is in use. Devices last as
+ * long as the process. */
 #ifndef CLR_RUNTIME_DEVICE_H
 #define CLR_RUNTIME_DEVICE_H
 
@@ -12,9 +14,10 @@ struct claret_device {
     clr_command_quirks command_quirks;
     cl_device_id id;
     cl_platform_id platform;
-    clr_hash identity; /* of everything that makes its binaries its own */
+    clr_hash identity; /* a hash of all that its compiled binaries depend on */
     _Atomic uint64_t allocated_bytes;
-    uint64_t clock_offset; /* to the host's, or 0 until known; under the recorders' lock */
+    /* Added to its clock, this gives the host's. It is 0 until known, and the profile guards it. */
+    uint64_t clock_offset;
     claret_device *next;
 };
 

@@ -1,4 +1,4 @@
-/* Choosing a device from a user's words. */
+/* Choosing the best device that matches a user's text, such as "gpu", "0:1" or part of a name. */
 #include "base/alloc.h"
 #include "base/number.h"
 #include "runtime/device.h"
@@ -79,7 +79,7 @@ static claret_status fail_without_match(const char *spec, const char *origin, co
     return CLARET_ERROR_NO_DEVICE;
 }
 
-static claret_status search(const claret_device **out, const choice *wanted, size_t count)
+static claret_status find_best_device(const claret_device **out, const choice *wanted, size_t count)
 {
     long seen = 0;
     for (size_t i = 0; i < count; i++) {
@@ -112,7 +112,7 @@ claret_status clr_device_find(const claret_device **out, const char *spec, bool 
     wanted.fp16 = fp16;
     wanted.fp64 = fp64;
     const claret_device *found = NULL;
-    CLR_TRY(search(&found, &wanted, count));
+    CLR_TRY(find_best_device(&found, &wanted, count));
     if (!found) return fail_without_match(spec, origin, &wanted, count);
     if (!found->capabilities.info.usable)
         return clr_fail(CLARET_ERROR_NO_DEVICE, "%s is unavailable, big-endian or has no compiler",

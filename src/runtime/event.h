@@ -1,4 +1,6 @@
-/* Drivers hang, or run commands anyway, when an event that they wait for fails. So they never see
+/* Events, which follow a command on the host as well as in the driver.
+ *
+ * Drivers hang, or run commands anyway, when an event that they wait for fails. So they never see
  * one that could: a command that depends on the host is held back until that has ended. */
 #ifndef CLR_RUNTIME_EVENT_H
 #define CLR_RUNTIME_EVENT_H
@@ -30,12 +32,12 @@ struct claret_event {
     clr_failure *failure;
     claret_event_times host_times;          /* of a host function; its size is 0 without them */
     claret_event *first_timed, *last_timed; /* of the commands whose times a marker reports */
-    struct clr_held *host_turn;             /* a host part that the waiting caller may now run */
+    struct clr_held *ready_host_part;       /* which the waiting caller may now run */
     struct clr_edge *dependents;
     clr_callback *callbacks; /* not yet given to the worker */
     size_t open_callbacks;   /* not yet returned */
-    cl_event proxy;          /* from claret_event_cl, and under its lock */
-    uint64_t mark;           /* these two serve the search for a deadlock */
+    cl_event proxy; /* the user event that claret_event_cl made for it, under that call's lock */
+    uint64_t mark;  /* these two serve the search for a deadlock */
     claret_event *next_marked;
 };
 
@@ -56,13 +58,15 @@ CLARET_MUST_USE claret_status clr_event_query(cl_event id, cl_uint key, size_t s
 CLARET_MUST_USE claret_status clr_event_await(claret_event *event, clr_wait *wait);
 /* Also waits for its callbacks, and counts the failure as reported. */
 CLARET_MUST_USE claret_status clr_event_wait(claret_event *event, clr_wait *wait);
-/* Waits for the driver, and records nothing. Even after a failure the command has ended. */
+/* Waits for the driver's event, and records no error. Even after a failure the command has ended.
+ */
 cl_int clr_driver_event_outcome(cl_event id, const clr_timeline *timeline);
 CLARET_MUST_USE claret_status clr_driver_event_await(cl_event id, clr_timeline *timeline,
                                                      uint64_t number, const char *action);
 CLARET_MUST_USE claret_status clr_driver_event_times(claret_event_times *times, cl_event id);
 
-/* Under the submit lock, once the event is no longer pending. */
+/* Gives its callbacks to the workers. Call it under the submit lock, once it is no longer pending.
+ */
 void clr_event_post_callbacks(claret_event *event);
 
 /* Ends a user event or a wrapped one, and starts what waited for it. False if it had ended.

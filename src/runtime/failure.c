@@ -1,3 +1,5 @@
+/* Storing a failure, tracking which threads have been told of it, and each queue's list of those
+ * that no wait has returned yet. */
 #include "runtime/failure.h"
 
 #include "base/alloc.h"

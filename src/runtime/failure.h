@@ -1,4 +1,5 @@
-/* Failures kept for later, or for another thread. NULL stands for none. */
+/* A failure of queued work, kept until a later wait reports it, perhaps on another thread. NULL
+ * stands for no failure. */
 #ifndef CLR_RUNTIME_FAILURE_H
 #define CLR_RUNTIME_FAILURE_H
 
@@ -10,8 +11,8 @@ typedef struct clr_failure {
     clr_refs refs;
     claret_status status;
     int opencl_code;
-    /* The threads whose waits have returned it, under the submit lock. A full list stands for all.
-     */
+    /* The threads whose waits have returned it. A full list stands for all threads. The submit
+     * lock guards it. */
     uint64_t told[16];
     size_t told_count;
     const char *message;
@@ -19,7 +20,7 @@ typedef struct clr_failure {
 
 /* These never fail: without memory, the failure is the lack of it. */
 clr_failure *clr_failure_create(claret_status status, const char *message);
-/* This thread's last failure; NULL for a status of zero. */
+/* Copies this thread's last failure, or gives NULL for a status of zero. */
 clr_failure *clr_failure_capture(claret_status status);
 void clr_failure_release(clr_failure *failure);
 
@@ -28,9 +29,9 @@ claret_status clr_failure_raise(const clr_failure *failure);
 /* Stores a new reference, unless `*kept` has a failure already. */
 void clr_failure_keep_first(clr_failure **kept, clr_failure *failure);
 
-/* Never 0, and never another thread's. */
+/* A number for this thread, which is never 0 and never another thread's. */
 uint64_t clr_this_thread(void);
-/* A wait on this thread returns it. */
+/* Notes that a wait on this thread has returned it. */
 void clr_failure_tell(clr_failure *failure);
 bool clr_failure_is_known_to(const clr_failure *failure, uint64_t thread);
 
@@ -42,9 +43,9 @@ typedef struct clr_unreported {
 } clr_unreported;
 
 void clr_unreported_add(clr_unreported *list, clr_failure *failure);
-/* A wait for an event has returned it. */
+/* Takes it off the list, because a wait for an event has returned it. */
 void clr_unreported_dismiss(clr_unreported *list, clr_failure *failure);
-/* A new command is going to fail by it, which is news even if the cause is not. */
+/* Lets a dismissed failure be reported again, because a new command is about to fail by it. */
 void clr_unreported_expect(clr_unreported *list, const clr_failure *failure);
 /* Raises the first, and dismisses all. */
 CLARET_MUST_USE claret_status clr_unreported_take(clr_unreported *list);

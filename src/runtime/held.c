@@ -6,13 +6,13 @@
 #include <utlist.h>
 
 /* A visit to all that a command waits for. */
-typedef struct walk {
-    clr_held *held; /* optional: is linked to each */
+typedef struct blocker_walk {
+    clr_held *held; /* if set, it is linked to each blocker */
     uint64_t mark;
     size_t count, marked;
-} walk;
+} blocker_walk;
 
-static void meet(walk *w, claret_event *blocker, bool passes_failure)
+static void visit_blocker(blocker_walk *w, claret_event *blocker, bool passes_failure)
 {
     if (w->held) {
         clr_edge *edge = &w->held->edges[w->count];
@@ -23,43 +23,45 @@ static void meet(walk *w, claret_event *blocker, bool passes_failure)
     w->marked += blocker->mark == w->mark;
 }
 
-/* Back to the last marker, which stands for those before it. */
-static void meet_all_earlier(walk *w, const clr_timeline *timeline)
+/* This goes back to the last marker, which stands for the commands before it. */
+static void visit_all_earlier(blocker_walk *w, const clr_timeline *timeline)
 {
     for (const clr_held *held = timeline->held->prev;; held = held->prev) {
-        meet(w, held->event, false);
+        visit_blocker(w, held->event, false);
         if (held == timeline->held || held->command.kind >= CLR_MARKER) return;
     }
 }
 
-static void meet_queue(walk *w, const clr_timeline *timeline, const clr_command *command)
+static void visit_queue(blocker_walk *w, const clr_timeline *timeline, const clr_command *command)
 {
     if (!timeline->held) return;
     if (!timeline->out_of_order)
-        meet(w, timeline->held->prev->event, false);
+        visit_blocker(w, timeline->held->prev->event, false);
     else if (command->kind >= CLR_MARKER)
-        meet_all_earlier(w, timeline);
+        visit_all_earlier(w, timeline);
     else if (timeline->held_barrier)
-        meet(w, timeline->held_barrier->event, false);
+        visit_blocker(w, timeline->held_barrier->event, false);
 }
 
 /* A read follows the last write. A write also follows the reads since then. */
-static void meet_memory(walk *w, const clr_resource *root, bool write)
+static void visit_memory(blocker_walk *w, const clr_resource *root, bool write)
 {
-    if (root->held_write) meet(w, root->held_write->event, false);
+    if (root->held_write) visit_blocker(w, root->held_write->event, false);
     const clr_held_access *read = root->held_write ? root->held_write->next : root->held;
     for (; write && read; read = read->next)
-        meet(w, read->event, false);
+        visit_blocker(w, read->event, false);
 }
 
-static walk meet_blockers(walk w, const claret_queue *queue, const clr_command *command)
+static blocker_walk visit_blockers(blocker_walk w, const claret_queue *queue,
+                                   const clr_command *command)
 {
     for (size_t i = 0; i < command->after.count; i++)
-        if (clr_event_is_pending(command->after.items[i])) meet(&w, command->after.items[i], true);
+        if (clr_event_is_pending(command->after.items[i]))
+            visit_blocker(&w, command->after.items[i], true);
     if (!queue->context->held_commands) return w;
-    meet_queue(&w, queue->timeline, command);
+    visit_queue(&w, queue->timeline, command);
     for (size_t i = 0; i < command->access_count; i++)
-        meet_memory(&w, command->accesses[i].resource->root, command->accesses[i].write);
+        visit_memory(&w, command->accesses[i].resource->root, command->accesses[i].write);
     return w;
 }
 
@@ -68,16 +70,16 @@ bool clr_must_hold(const claret_queue *queue, const clr_command *command)
     if (command->at_once) return false;
     if (!command->after.count && !queue->context->held_commands) return command->host != NULL;
     for (size_t i = 0; i < command->after.count; i++)
-        if (command->after.items[i]->failure) return true; /* to be skipped in its turn */
-    return command->host || meet_blockers((walk){0}, queue, command).count > 0;
+        if (command->after.items[i]->failure) return true; /* It is held, and then skipped. */
+    return command->host || visit_blockers((blocker_walk){0}, queue, command).count > 0;
 }
 
 bool clr_follows_mark(const claret_queue *queue, const clr_command *command, uint64_t mark)
 {
-    return meet_blockers((walk){.mark = mark}, queue, command).marked > 0;
+    return visit_blockers((blocker_walk){.mark = mark}, queue, command).marked > 0;
 }
 
-static void *take_room(char **room, size_t count, size_t size)
+static void *carve(char **room, size_t count, size_t size)
 {
     void *start = *room;
     *room += count * size;
@@ -115,7 +117,7 @@ static void keep_lists(clr_held *held, clr_access *accesses, claret_event **afte
     command->after = (claret_events){kept, after};
 }
 
-static void link_in(clr_held *held)
+static void link_held(clr_held *held)
 {
     clr_timeline *timeline = held->queue->timeline;
     held->queue->context->held_commands++;
@@ -134,29 +136,29 @@ static void link_in(clr_held *held)
 claret_status clr_hold(clr_held **unblocked, claret_queue *queue, const clr_command *command,
                        claret_event *event)
 {
-    size_t blockers = meet_blockers((walk){0}, queue, command).count;
+    size_t blockers = visit_blockers((blocker_walk){0}, queue, command).count;
     size_t accesses = command->access_count;
     char *room = clr_alloc_zeroed(1, sizeof(clr_held) + blockers * sizeof(clr_edge) +
                                          accesses * (sizeof(clr_held_access) + sizeof(clr_access)) +
                                          command->after.count * sizeof(claret_event *) +
                                          command->details_size);
     if (!room) return CLARET_ERROR_MEMORY;
-    clr_held *held = take_room(&room, 1, sizeof *held);
+    clr_held *held = carve(&room, 1, sizeof *held);
     held->command = *command;
     held->command.thread = clr_this_thread();
-    held->edges = take_room(&room, blockers, sizeof(clr_edge));
-    held->links = take_room(&room, accesses, sizeof(clr_held_access));
-    clr_access *own_accesses = take_room(&room, accesses, sizeof(clr_access));
-    claret_event **own_after = take_room(&room, command->after.count, sizeof(claret_event *));
+    held->edges = carve(&room, blockers, sizeof(clr_edge));
+    held->links = carve(&room, accesses, sizeof(clr_held_access));
+    clr_access *own_accesses = carve(&room, accesses, sizeof(clr_access));
+    claret_event **own_after = carve(&room, command->after.count, sizeof(claret_event *));
     if (!copy_details(held, room)) {
         free(held);
         return CLARET_ERROR_MEMORY;
     }
     held->queue = claret_queue_retain(queue);
     held->event = claret_event_retain(event);
-    held->blockers = meet_blockers((walk){.held = held}, queue, command).count;
+    held->blockers = visit_blockers((blocker_walk){.held = held}, queue, command).count;
     keep_lists(held, own_accesses, own_after);
-    link_in(held);
+    link_held(held);
     *unblocked = blockers ? NULL : held;
     return CLARET_OK;
 }
@@ -172,7 +174,7 @@ void clr_held_unlink(clr_held *held)
         clr_held_access *link = &held->links[i];
         DL_DELETE(root->held, link);
         if (root->held_write == link) root->held_write = NULL;
-        if (link->write && held->failure) clr_usage_spoil(root->usage, held->failure);
+        if (link->write && held->failure) clr_usage_set_failure(root->usage, held->failure);
     }
 }
 

@@ -8,14 +8,14 @@
 
 typedef struct clr_held clr_held;
 
-/* In the list of the event that `dependent` waits for. */
+/* An entry in the list of the event that `dependent` waits for. */
 typedef struct clr_edge {
     clr_held *dependent;
     bool passes_failure; /* it is in the wait list, and not only earlier */
     struct clr_edge *prev, *next;
 } clr_edge;
 
-/* In the list of a block's usage. */
+/* An entry in the list of the resource that a held command uses. */
 typedef struct clr_held_access {
     claret_event *event;
     bool write;
@@ -23,7 +23,7 @@ typedef struct clr_held_access {
 } clr_held_access;
 
 struct clr_held {
-    clr_worker_task job; /* for its host part */
+    clr_worker_task task; /* for its host part */
     clr_command command;
     bool owns_details;
     claret_queue *queue;
@@ -33,7 +33,7 @@ struct clr_held {
     clr_edge *edges;
     clr_held_access *links;
     clr_held *prev, *next; /* in its timeline's list */
-    clr_held *next_in_turn;
+    clr_held *next_in_batch;
 };
 
 static inline const char *clr_command_name(const clr_command *command)
@@ -45,14 +45,14 @@ static inline const char *clr_command_name(const clr_command *command)
 bool clr_must_hold(const claret_queue *queue, const clr_command *command);
 /* Whether it would wait for an event that has this mark. */
 bool clr_follows_mark(const claret_queue *queue, const clr_command *command, uint64_t mark);
-/* If nothing blocks the command, `*unblocked` is for clr_held_start. */
+/* Holds a copy of the command. If nothing blocks it, pass `*unblocked` to clr_held_start. */
 CLARET_MUST_USE claret_status clr_hold(clr_held **unblocked, claret_queue *queue,
                                        const clr_command *command, claret_event *event);
 void clr_held_unlink(clr_held *held);
 /* These three run without the lock. */
 void clr_held_free(clr_held *held);
 void clr_held_start(clr_held *held);
-/* For the caller of a command that has a host part and is waited for. */
+/* Runs the host part of a command that is waited for, on its caller's thread, once it is ready. */
 void clr_run_own_host_part(claret_event *event);
 
 /* Gives a command to the driver. `event` may be NULL. */

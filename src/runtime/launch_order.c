@@ -1,3 +1,5 @@
+/* Each timeline logs its last launches of each program, and a new launch is put behind those in
+ * any log that it must not overlap. */
 #include "runtime/launch_order.h"
 
 #include "base/alloc.h"

@@ -1,4 +1,4 @@
-/* Commands that only order others, and waiting for a whole queue. */
+/* Markers and barriers, which only order other commands, and waiting for a whole queue. */
 #include "base/options.h"
 #include "runtime/held.h"
 

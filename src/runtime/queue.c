@@ -9,8 +9,8 @@ _Atomic(void (*)(void)) clr_after_wait;
 
 void clr_run_after_wait(void)
 {
-    void (*chores)(void) = clr_after_wait;
-    if (chores) chores();
+    void (*hook)(void) = clr_after_wait;
+    if (hook) hook();
 }
 
 claret_status clr_queue_create(claret_queue **out, claret_context *context,

@@ -3,52 +3,54 @@
 #include "runtime/deadlock.h"
 #include "runtime/held.h"
 
-/* One stay under the submit lock. Freeing may run a caller's code, so it waits for the end. */
-typedef struct turn {
+/* The commands that are started under one hold of the submit lock. Freeing one may run a caller's
+ * code, so those that are done are freed after the lock is released. */
+typedef struct resume_batch {
     claret_context *context;
     clr_held *ready, *last_ready, *done;
     clr_error_detail saved;
-} turn;
+} resume_batch;
 
-static void begin_turn(turn *t, claret_context *context)
+static void begin_batch(resume_batch *batch, claret_context *context)
 {
-    t->context = context;
-    t->ready = t->done = NULL;
-    clr_error_save(&t->saved);
+    batch->context = context;
+    batch->ready = batch->done = NULL;
+    clr_error_save(&batch->saved);
     pthread_mutex_lock(&context->submit_lock);
 }
 
-static void make_ready(turn *t, clr_held *held)
+static void make_ready(resume_batch *batch, clr_held *held)
 {
-    held->next_in_turn = NULL;
-    *(t->ready ? &t->last_ready->next_in_turn : &t->ready) = held;
-    t->last_ready = held;
+    held->next_in_batch = NULL;
+    *(batch->ready ? &batch->last_ready->next_in_batch : &batch->ready) = held;
+    batch->last_ready = held;
 }
 
-static void move_on(turn *t, claret_event *event, clr_phase phase, clr_failure *failure)
+static void advance_event(resume_batch *batch, claret_event *event, clr_phase phase,
+                          clr_failure *failure)
 {
     event->phase = phase;
     clr_failure_keep_first(&event->failure, failure);
     for (const clr_edge *edge = event->dependents; edge; edge = edge->next) {
         if (edge->passes_failure) clr_failure_keep_first(&edge->dependent->failure, failure);
-        if (--edge->dependent->blockers == 0) make_ready(t, edge->dependent);
+        if (--edge->dependent->blockers == 0) make_ready(batch, edge->dependent);
     }
     event->dependents = NULL;
     clr_event_post_callbacks(event);
 }
 
-static void retire(turn *t, clr_held *held, clr_phase phase)
+static void finish_held(resume_batch *batch, clr_held *held, clr_phase phase)
 {
     clr_held_unlink(held);
     clr_unreported_add(&held->queue->timeline->unreported, held->failure);
-    move_on(t, held->event, held->failure ? CLR_ENDED : phase, held->failure);
-    held->next_in_turn = t->done;
-    t->done = held;
+    advance_event(batch, held->event, held->failure ? CLR_ENDED : phase, held->failure);
+    held->next_in_batch = batch->done;
+    batch->done = held;
 }
 
-static void run_host_part(clr_worker_task *job);
+static void run_host_part(clr_worker_task *task);
 
-static void start(turn *t, clr_held *held)
+static void start_held(resume_batch *batch, clr_held *held)
 {
     claret_event *event = held->event;
     cl_event id = NULL;
@@ -56,35 +58,35 @@ static void start(turn *t, clr_held *held)
         claret_status status = clr_send(&event->number, held->queue, &held->command, &id);
         if (status && held->command.name) clr_error_prefix("%s: ", held->command.name);
         held->failure = clr_failure_capture(status);
-        clr_cl.Flush(held->queue->timeline->id); /* the caller's own flush came too early */
+        clr_cl.Flush(held->queue->timeline->id); /* The caller's own flush came too early. */
     }
     if (held->command.host) {
-        held->job = (clr_worker_task){.run = run_host_part, .after = id};
+        held->task = (clr_worker_task){.run = run_host_part, .after = id};
         if (held->command.wait)
-            event->host_turn = held;
+            event->ready_host_part = held;
         else
-            clr_worker_post(&held->job);
+            clr_worker_post(&held->task);
     } else {
         event->id = id;
-        retire(t, held, CLR_SENT);
+        finish_held(batch, held, CLR_SENT);
     }
 }
 
-static void end_turn(turn *t)
+static void end_batch(resume_batch *batch)
 {
-    while (t->ready) {
-        clr_held *held = t->ready;
-        t->ready = held->next_in_turn;
-        start(t, held);
+    while (batch->ready) {
+        clr_held *held = batch->ready;
+        batch->ready = held->next_in_batch;
+        start_held(batch, held);
     }
-    pthread_cond_broadcast(&t->context->changed);
-    pthread_mutex_unlock(&t->context->submit_lock);
-    while (t->done) {
-        clr_held *held = t->done;
-        t->done = held->next_in_turn;
+    pthread_cond_broadcast(&batch->context->changed);
+    pthread_mutex_unlock(&batch->context->submit_lock);
+    while (batch->done) {
+        clr_held *held = batch->done;
+        batch->done = held->next_in_batch;
         clr_held_free(held);
     }
-    clr_error_restore(&t->saved);
+    clr_error_restore(&batch->saved);
 }
 
 /* Its times are the host's, counted from the end of the enqueued part. */
@@ -122,31 +124,31 @@ static void send_last_part(clr_held *held)
     clr_cl.Flush(held->queue->timeline->id);
 }
 
-/* Nothing blocks the command any more, so until it retires no other thread touches its failure. */
+/* Nothing blocks the command any more, so until it finishes no other thread touches its failure. */
 static void begin_host_part(clr_held *held)
 {
-    if (!held->job.after) return;
-    held->failure = clr_failure_capture(call_host(held, held->job.after));
-    clr_cl.ReleaseEvent(held->job.after);
+    if (!held->task.after) return;
+    held->failure = clr_failure_capture(call_host(held, held->task.after));
+    clr_cl.ReleaseEvent(held->task.after);
 }
 
 static void end_host_part(clr_held *held)
 {
-    turn t;
-    begin_turn(&t, held->queue->context);
-    if (held->job.after) send_last_part(held);
-    retire(&t, held, CLR_ENDED);
-    end_turn(&t);
+    resume_batch batch;
+    begin_batch(&batch, held->queue->context);
+    if (held->task.after) send_last_part(held);
+    finish_held(&batch, held, CLR_ENDED);
+    end_batch(&batch);
 }
 
-static void run_host_part(clr_worker_task *job)
+static void run_host_part(clr_worker_task *task)
 {
-    clr_held *held = (clr_held *)job;
+    clr_held *held = (clr_held *)task;
     clr_running_here = held->event;
     begin_host_part(held);
     held->command.host->end(held->command.details);
     clr_running_here = NULL;
-    clr_worker_heed_pause();
+    clr_worker_obey_pause();
     end_host_part(held);
 }
 
@@ -154,10 +156,10 @@ void clr_run_own_host_part(claret_event *event)
 {
     claret_context *context = event->context;
     pthread_mutex_lock(&context->submit_lock);
-    while (!event->host_turn)
+    while (!event->ready_host_part)
         pthread_cond_wait(&context->changed, &context->submit_lock);
-    clr_held *held = event->host_turn;
-    event->host_turn = NULL;
+    clr_held *held = event->ready_host_part;
+    event->ready_host_part = NULL;
     pthread_mutex_unlock(&context->submit_lock);
     begin_host_part(held);
     end_host_part(held);
@@ -165,19 +167,19 @@ void clr_run_own_host_part(claret_event *event)
 
 void clr_held_start(clr_held *held)
 {
-    turn t;
-    begin_turn(&t, held->queue->context);
-    make_ready(&t, held);
-    end_turn(&t);
+    resume_batch batch;
+    begin_batch(&batch, held->queue->context);
+    make_ready(&batch, held);
+    end_batch(&batch);
 }
 
 bool clr_event_end(claret_event *event, clr_failure *failure)
 {
-    turn t;
-    begin_turn(&t, event->context);
+    resume_batch batch;
+    begin_batch(&batch, event->context);
     bool was_pending = clr_event_is_pending(event);
-    if (was_pending) move_on(&t, event, CLR_ENDED, failure);
-    end_turn(&t);
+    if (was_pending) advance_event(&batch, event, CLR_ENDED, failure);
+    end_batch(&batch);
     clr_failure_release(failure);
     return was_pending;
 }

@@ -16,13 +16,14 @@ static claret_status follow_events(clr_timeline *timeline, claret_events after)
 }
 
 /* A wrong result must not arrive in silence, on any queue or by any number of steps. */
-static void pass_on(clr_failure *failure, clr_timeline *timeline, const clr_command *command)
+static void propagate_failure(clr_failure *failure, clr_timeline *timeline,
+                              const clr_command *command)
 {
     clr_unreported_expect(&timeline->unreported, failure);
     clr_unreported_add(&timeline->unreported, failure);
     for (size_t i = 0; i < command->access_count; i++)
         if (command->accesses[i].write)
-            clr_usage_spoil(clr_usage_of(&command->accesses[i]), failure);
+            clr_usage_set_failure(clr_usage_of(&command->accesses[i]), failure);
 }
 
 static void record_accesses(clr_timeline *timeline, const clr_command *command, uint64_t number)
@@ -35,17 +36,17 @@ static void record_accesses(clr_timeline *timeline, const clr_command *command, 
             continue;
         }
         clr_failure *failure =
-            clr_usage_spoiled_by(usage, command->thread ? command->thread : clr_this_thread());
+            clr_usage_untold_failure(usage, command->thread ? command->thread : clr_this_thread());
         if (failure)
-            pass_on(failure, timeline, command);
-        else if (command->accesses[i].write) /* by one who knows, so it is good for all again */
-            clr_usage_spoil(usage, NULL);
+            propagate_failure(failure, timeline, command);
+        else if (command->accesses[i].write) /* Its writer knows of any failure, so it is mended. */
+            clr_usage_set_failure(usage, NULL);
         clr_usage_record(usage, timeline, number, command->accesses[i].write);
     }
 }
 
-static claret_status enqueue(uint64_t *number, clr_timeline *timeline, const clr_command *command,
-                             cl_event *event)
+static claret_status enqueue_and_number(uint64_t *number, clr_timeline *timeline,
+                                        const clr_command *command, cl_event *event)
 {
     bool is_logged = timeline->launch_log && command->kind == CLR_KERNEL;
     claret_status status = is_logged ? clr_launch_admit(timeline, command->launch) : CLARET_OK;
@@ -73,7 +74,7 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     bool counted = command->kind < CLR_MARKER && !command->uncounted;
     bool timed = queue->recorder && counted && !command->host; /* that is timed when it runs */
     cl_event id = NULL;
-    CLR_TRY(enqueue(number, timeline, command, event || timed ? &id : NULL));
+    CLR_TRY(enqueue_and_number(number, timeline, command, event || timed ? &id : NULL));
     if (event) *event = id;
     if (event && timed) clr_cl.RetainEvent(id);
     if (timed) queue->recorder->add_event(queue->recorder, clr_command_name(command), id);

@@ -1,3 +1,5 @@
+/* Checking a command, and then sending it to the driver or holding it back, and waiting for it if
+ * its caller asks. */
 #include "runtime/submit.h"
 
 #include "runtime/backlog.h"
@@ -19,7 +21,7 @@ static claret_status check_access(const claret_queue *queue, const clr_access *a
     return CLARET_OK;
 }
 
-static claret_status check(const claret_queue *queue, const clr_command *command)
+static claret_status check_command(const claret_queue *queue, const clr_command *command)
 {
     CLR_TRY(clr_check_fork());
     for (size_t i = 0; i < command->access_count; i++)
@@ -39,7 +41,8 @@ claret_status clr_queue_take_failure(claret_queue *queue, const clr_access *acce
     pthread_mutex_lock(&queue->context->submit_lock);
     claret_status status = clr_unreported_take(&queue->timeline->unreported);
     for (size_t i = 0; i < count && !status; i++) {
-        clr_failure *failure = clr_usage_spoiled_by(clr_usage_of(&accesses[i]), clr_this_thread());
+        clr_failure *failure =
+            clr_usage_untold_failure(clr_usage_of(&accesses[i]), clr_this_thread());
         if (!failure) continue;
         clr_failure_tell(failure);
         status = clr_failure_raise(failure);
@@ -50,8 +53,8 @@ claret_status clr_queue_take_failure(claret_queue *queue, const clr_access *acce
 }
 
 /* Makes an event only for a command that is held, or whose caller needs one. */
-static claret_status admit(claret_event **event, clr_held **unblocked, claret_queue *queue,
-                           const clr_command *command)
+static claret_status send_or_hold(claret_event **event, clr_held **unblocked, claret_queue *queue,
+                                  const clr_command *command)
 {
     CLR_TRY(clr_check_unmapped(command));
     bool hold = clr_must_hold(queue, command);
@@ -65,13 +68,13 @@ static claret_status admit(claret_event **event, clr_held **unblocked, claret_qu
 
 /* The caller releases `*event`, also after a failure, and takes the optional waiter off the record.
  * A wait is refused now or never, since a held command may have the caller's memory. */
-static claret_status post(claret_event **event, claret_queue *queue, const clr_command *command,
-                          clr_waiter *waiter)
+static claret_status post_command(claret_event **event, claret_queue *queue,
+                                  const clr_command *command, clr_waiter *waiter)
 {
     clr_held *unblocked = NULL;
     pthread_mutex_lock(&queue->context->submit_lock);
     claret_status status = waiter ? clr_waiter_enter(waiter, queue->context) : CLARET_OK;
-    if (!status) status = admit(event, &unblocked, queue, command);
+    if (!status) status = send_or_hold(event, &unblocked, queue, command);
     if (waiter) waiter->event = *event;
     pthread_mutex_unlock(&queue->context->submit_lock);
     if (unblocked) clr_held_start(unblocked);
@@ -91,7 +94,8 @@ static bool can_begin_now(const claret_queue *queue, const clr_command *command)
 
 /* A driver cannot be made to give back the caller's memory. So while the wait can be interrupted, a
  * marker holds the place of the command. */
-static claret_status wait_for_turn(claret_queue *queue, const clr_command *command, clr_wait *wait)
+static claret_status wait_until_runnable(claret_queue *queue, const clr_command *command,
+                                         clr_wait *wait)
 {
     if (!wait->check || can_begin_now(queue, command)) return CLARET_OK;
     clr_command stand_in = {.action = command->action,
@@ -103,7 +107,7 @@ static claret_status wait_for_turn(claret_queue *queue, const clr_command *comma
                             .maps = command->maps,
                             .after = command->after};
     claret_event *event = NULL;
-    claret_status status = post(&event, queue, &stand_in, NULL);
+    claret_status status = post_command(&event, queue, &stand_in, NULL);
     if (!status) status = clr_event_wait(event, wait);
     claret_event_release(event);
     return status;
@@ -114,11 +118,11 @@ static claret_status post_and_wait(claret_event **event, claret_queue *queue,
 {
     clr_wait wait = clr_wait_begin();
     if (command->details) {
-        CLR_TRY(wait_for_turn(queue, command, &wait));
+        CLR_TRY(wait_until_runnable(queue, command, &wait));
         wait = (clr_wait){0};
     }
     clr_waiter waiter = {.queue = queue, .command = command};
-    claret_status status = post(event, queue, command, &waiter);
+    claret_status status = post_command(event, queue, command, &waiter);
     if (!status && command->host) clr_run_own_host_part(*event);
     if (!status) status = clr_event_wait(*event, &wait);
     if (waiter.own) {
@@ -168,12 +172,12 @@ claret_status clr_submit(claret_queue *queue, const clr_command *command)
     if (queue->recorder && being_timed && being_timed->queue == queue &&
         command->kind < CLR_MARKER && !command->event && !command->uncounted)
         return submit_timed(queue, *command, being_timed);
-    CLR_TRY(check(queue, command));
+    CLR_TRY(check_command(queue, command));
     /* Waits and unmaps give memory back, so they must not fail for lack of it. */
     if (!command->wait && !command->unmaps) CLR_TRY(clr_backlog_check(queue));
     claret_event *event = NULL;
-    claret_status status =
-        command->wait ? post_and_wait(&event, queue, command) : post(&event, queue, command, NULL);
+    claret_status status = command->wait ? post_and_wait(&event, queue, command)
+                                         : post_command(&event, queue, command, NULL);
     if (!status && command->event)
         *command->event = event;
     else if (event)
@@ -185,7 +189,7 @@ claret_status clr_submit_external(claret_queue *queue, clr_resource *resource)
 {
     clr_command command = {
         .accesses = &(clr_access){resource, true}, .access_count = 1, .wait = true};
-    CLR_TRY(check(queue, &command));
+    CLR_TRY(check_command(queue, &command));
     claret_context *context = queue->context;
     clr_usage *usage = resource->root->usage;
     clr_wait wait = clr_wait_begin();

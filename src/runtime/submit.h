@@ -8,15 +8,22 @@
 
 #include <claret/event.h>
 
-/* Runs under the context's submit lock, and must not wait. `event` may be NULL. */
+/* Gives the command to the driver. It runs under the context's submit lock, and must not wait.
+ * `event` may be NULL. */
 typedef cl_int clr_enqueue(const void *details, cl_command_queue queue, cl_event *event);
 
-/* The rest of a command that has a part on the host, which runs once the enqueued part has: on
- * the caller's thread if that waits for the command, and otherwise on a worker. */
+/* The rest of a command that has a part on the host. */
 typedef struct clr_host_part {
+    /* Runs once the enqueued part has ended: on the caller's thread if that waits for the command,
+     * and otherwise on a worker. */
     claret_status (*run)(const void *details, claret_queue *queue);
-    clr_enqueue *enqueue_after;       /* optional; if the first was; no event; tried twice */
-    void (*end)(const void *details); /* on a worker, also after a skip; the event ends next */
+    /* May be NULL. It undoes the enqueued part, as an unmap does, so it is called only if that part
+     * was enqueued and the command has accesses. It is given no event, and a failure is retried
+     * once. */
+    clr_enqueue *enqueue_after;
+    /* Only a command that is not waited for needs this. It is called on a worker before the
+     * command's event ends, even if `run` was skipped because of a failure. */
+    void (*end)(const void *details);
 } clr_host_part;
 
 typedef enum clr_command_kind {
@@ -27,10 +34,10 @@ typedef enum clr_command_kind {
 } clr_command_kind;
 
 typedef struct clr_command {
-    const char *action; /* completes "cannot ..." */
-    const char *name;   /* in profiles; default: the action. It lasts as long as the details. */
+    const char *action; /* It completes "cannot ..." in an error message. */
+    const char *name;   /* Profiles show it, or else the action. It lasts as long as the details. */
     clr_command_kind kind;
-    clr_launch_key launch; /* of a kernel, on a timeline that has a launch log */
+    clr_launch_key launch; /* Only a kernel on a timeline with a launch log needs it. */
     const clr_access *accesses;
     size_t access_count;
     clr_enqueue *enqueue;
@@ -43,16 +50,17 @@ typedef struct clr_command {
     void *(*copy)(const void *details);
     void (*drop)(void *details);
 
-    bool wait;      /* return once it has run, with the queue's unreported failure */
-    bool at_once;   /* nothing can depend on its place in the queue, so it is never held */
-    bool uncounted; /* by the queue's statistics and profile */
-    bool maps;      /* it maps or unmaps, so mappings do not exclude it */
-    bool unmaps;    /* it follows every use of its memory that the driver has */
-    claret_events after;
-    claret_event **event;
-    uint64_t thread; /* that submitted it; set when it is held */
+    bool wait;            /* Submit returns once it has run, with the queue's unreported failure. */
+    bool at_once;         /* Nothing can depend on its place in the queue, so it is never held. */
+    bool uncounted;       /* The queue's statistics and profile leave it out. */
+    bool maps;            /* It maps or unmaps, so it is allowed on memory that is mapped. */
+    bool unmaps;          /* It gives memory back, so neither a shortage nor retirement stops it. */
+    claret_events after;  /* The wait list. */
+    claret_event **event; /* If this is set, it receives the command's event. */
+    uint64_t thread;      /* Submit sets this to the caller's thread when it holds the command. */
 } clr_command;
 
+/* Puts the command behind all earlier work that conflicts with its accesses, on any queue. */
 CLARET_MUST_USE claret_status clr_submit(claret_queue *queue, const clr_command *command);
 
 /* Work of several commands, for which one event is to report the times. Between these two calls it
@@ -71,7 +79,7 @@ CLARET_MUST_USE claret_status clr_timed_work_end(claret_event **out, clr_timed_w
 /* Stands in for a command with nothing to do: its wait list and its event still count. */
 CLARET_MUST_USE claret_status clr_submit_nothing(claret_queue *queue, claret_events after,
                                                  claret_event **event);
-/* Also clears the caller's event, so that it is NULL after any failure. */
+/* Reads a caller's options, and clears the caller's event so that it is NULL after any failure. */
 CLARET_MUST_USE claret_status clr_command_options_read(claret_command_options *ours,
                                                        const claret_command_options *theirs);
 
@@ -80,7 +88,8 @@ CLARET_MUST_USE claret_status clr_command_options_read(claret_command_options *o
 CLARET_MUST_USE claret_status clr_submit_external(claret_queue *queue, clr_resource *resource);
 
 /* Returns the queue's unreported failure, which is then reported. Another thread may have had that
- * report, so failing that it returns what spoiled this memory, unless this thread knows. */
+ * report, so failing that it returns a failure that left this memory wrong, unless this thread
+ * knows. */
 CLARET_MUST_USE claret_status clr_queue_take_failure(claret_queue *queue,
                                                      const clr_access *accesses, size_t count);
 

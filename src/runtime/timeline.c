@@ -1,3 +1,4 @@
+/* Learning how far a queue has got by polling one marker, and making one queue wait for another. */
 #include "runtime/timeline.h"
 
 #include "base/alloc.h"

@@ -16,11 +16,11 @@ typedef struct clr_timeline {
     struct clr_launch_log *launch_log; /* NULL unless the driver needs launch_order.h */
     _Atomic uint64_t submitted;   /* the number of the last command; raised after its enqueue */
     _Atomic uint64_t completed;   /* every command up to this one is known to be done */
-    _Atomic uint64_t next_review; /* of the backlog, when `submitted` reaches this */
+    _Atomic uint64_t next_review; /* the backlog is reviewed when `submitted` reaches this */
     pthread_mutex_t probe_lock;
     cl_event probe; /* a marker behind command probe_number */
     uint64_t probe_number;
-    /* Under the context's submit lock. */
+    /* The context's submit lock guards the rest. */
     struct clr_held *held, *held_barrier; /* commands that the driver does not have yet */
     clr_unreported unreported;
 } clr_timeline;
@@ -42,11 +42,12 @@ static inline uint64_t clr_timeline_count(clr_timeline *timeline)
 void clr_timeline_note_completed(clr_timeline *timeline, uint64_t number);
 /* The same after a whole finish, which also leaves no marker of a poll behind. */
 void clr_timeline_note_finished(clr_timeline *timeline, uint64_t number);
-/* Never waits. When it cannot tell, it says no, and leaves a marker that will tell later. */
+/* Says whether that command has ended, without waiting. When it cannot tell, it says no, and leaves
+ * a marker that will tell later. */
 bool clr_timeline_poll(clr_timeline *timeline, uint64_t number);
 /* Makes the later commands of `timeline` wait for the earlier ones of `other`. */
 CLARET_MUST_USE claret_status clr_timeline_follow(clr_timeline *timeline, clr_timeline *other);
-/* And for an event, whose queue has been flushed. */
+/* Makes them wait for an event, whose queue has been flushed. */
 CLARET_MUST_USE claret_status clr_timeline_follow_event(clr_timeline *timeline, cl_event event);
 
 /* CL_COMPLETE, a positive status while it is pending, or a negative one after a failure. */

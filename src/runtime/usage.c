@@ -1,3 +1,5 @@
+/* Ordering the queues that share a block: a read follows the last write, and a write follows all
+ * earlier uses. */
 #include "runtime/usage.h"
 
 #include "base/alloc.h"
@@ -54,17 +56,17 @@ void clr_usage_record(clr_usage *usage, clr_timeline *timeline, uint64_t number,
     clr_use_record(use, number, write);
 }
 
-clr_failure *clr_usage_spoiled_by(const clr_usage *usage, uint64_t thread)
+clr_failure *clr_usage_untold_failure(const clr_usage *usage, uint64_t thread)
 {
-    clr_failure *failure = usage->spoiled_by;
+    clr_failure *failure = usage->failure;
     return failure && !clr_failure_is_known_to(failure, thread) ? failure : NULL;
 }
 
-void clr_usage_spoil(clr_usage *usage, clr_failure *failure)
+void clr_usage_set_failure(clr_usage *usage, clr_failure *failure)
 {
-    clr_failure *old = usage->spoiled_by;
-    usage->spoiled_by = NULL;
-    clr_failure_keep_first(&usage->spoiled_by, failure);
+    clr_failure *old = usage->failure;
+    usage->failure = NULL;
+    clr_failure_keep_first(&usage->failure, failure);
     clr_failure_release(old);
 }
 
@@ -91,7 +93,7 @@ void clr_usage_free(clr_usage *usage)
         if (timeline->completed < usage->uses[i].last) clr_cl.Flush(timeline->id);
         clr_timeline_release(timeline);
     }
-    clr_failure_release(usage->spoiled_by);
+    clr_failure_release(usage->failure);
     free(usage->uses);
     *usage = (clr_usage){0};
 }

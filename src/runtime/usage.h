@@ -14,8 +14,9 @@ typedef struct clr_use {
 typedef struct clr_usage {
     clr_use *uses;
     size_t count, capacity;
-    bool external;           /* the caller's own commands may have followed the recorded ones */
-    clr_failure *spoiled_by; /* of a command that should have written it, or its sources */
+    bool external; /* the caller's own commands may have followed the recorded ones */
+    clr_failure
+        *failure; /* of a command that should have written it, or what it was computed from */
 } clr_usage;
 
 /* The entry of a block that only `timeline` uses, in order and without a failure; or NULL. Most
@@ -23,7 +24,7 @@ typedef struct clr_usage {
 static inline clr_use *clr_usage_sole_use(const clr_usage *usage, const clr_timeline *timeline)
 {
     bool is_sole = usage->count == 1 && usage->uses->timeline == timeline &&
-                   !timeline->out_of_order && !usage->external && !usage->spoiled_by;
+                   !timeline->out_of_order && !usage->external && !usage->failure;
     return is_sole ? usage->uses : NULL;
 }
 
@@ -33,16 +34,17 @@ static inline void clr_use_record(clr_use *use, uint64_t number, bool write)
     if (write) use->last_write = number;
 }
 
-/* Before a command: makes `timeline` wait for whatever conflicts, and makes room to record it. */
+/* Makes `timeline` wait for whatever conflicts with its next command, and makes room to record
+ * that. */
 CLARET_MUST_USE claret_status clr_usage_prepare(clr_usage *usage, clr_timeline *timeline,
                                                 bool write);
-/* After that command's enqueue. */
+/* Records that command, once it has been enqueued. */
 void clr_usage_record(clr_usage *usage, clr_timeline *timeline, uint64_t number, bool write);
 
 /* The failure for which the block's content is wrong, unless the thread knows of it; or NULL. */
-clr_failure *clr_usage_spoiled_by(const clr_usage *usage, uint64_t thread);
-/* NULL is for a block whose content no longer matters. */
-void clr_usage_spoil(clr_usage *usage, clr_failure *failure);
+clr_failure *clr_usage_untold_failure(const clr_usage *usage, uint64_t thread);
+/* Marks the block's content as wrong. NULL clears the mark. */
+void clr_usage_set_failure(clr_usage *usage, clr_failure *failure);
 
 /* Ends a caller's use of the raw handle, by counting all that is now queued as ours. */
 void clr_usage_end_external(clr_usage *usage);

@@ -12,7 +12,7 @@ claret_status claret_event_create(claret_event **out, claret_context *context)
     return CLARET_OK;
 }
 
-static claret_status set(claret_event *event, claret_status status, const char *message)
+static claret_status set_user_event(claret_event *event, claret_status status, const char *message)
 {
     CLR_TRY(clr_check_fork());
     if (!event->is_user) return clr_fail(CLARET_ERROR_VALUE, "only a user event can be set");
@@ -23,30 +23,30 @@ static claret_status set(claret_event *event, claret_status status, const char *
 claret_status claret_event_complete(claret_event *event)
 {
     CLR_REQUIRE(event);
-    return set(event, CLARET_OK, NULL);
+    return set_user_event(event, CLARET_OK, NULL);
 }
 
 claret_status claret_event_fail(claret_event *event, claret_status status, const char *message)
 {
     CLR_REQUIRE(event);
     if (!status) return clr_fail(CLARET_ERROR_VALUE, "an event cannot fail with the status 0");
-    return set(event, status, message ? message : "a user event failed");
+    return set_user_event(event, status, message ? message : "a user event failed");
 }
 
-typedef struct watch {
-    clr_worker_task job;
+typedef struct wrapped_event_task {
+    clr_worker_task task;
     claret_event *event;
-} watch;
+} wrapped_event_task;
 
-static void end_wrapped(clr_worker_task *job)
+static void end_wrapped(clr_worker_task *task)
 {
-    claret_event *event = ((watch *)job)->event;
+    claret_event *event = ((wrapped_event_task *)task)->event;
     static const char action[] = "wait for a wrapped event";
     claret_status status = clr_check(clr_event_status(event->id), action);
     if (!status) status = clr_driver_event_await(event->id, NULL, 0, action);
     clr_event_end(event, clr_failure_capture(status));
     claret_event_release(event);
-    free(job);
+    free(task);
 }
 
 claret_status clr_event_query(cl_event id, cl_uint key, size_t size, void *value)
@@ -58,7 +58,7 @@ claret_status clr_event_wrap(claret_event **out, claret_context *context, cl_eve
 {
     cl_command_queue queue;
     CLR_TRY(clr_event_query(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue));
-    watch *added = clr_alloc(sizeof *added);
+    wrapped_event_task *added = clr_alloc(sizeof *added);
     claret_status status = added ? clr_event_create(out, context, NULL) : CLARET_ERROR_MEMORY;
     if (status) {
         free(added);
@@ -66,9 +66,9 @@ claret_status clr_event_wrap(claret_event **out, claret_context *context, cl_eve
     }
     clr_cl.RetainEvent(event);
     (*out)->id = event;
-    *added = (watch){{.run = end_wrapped, .after = event}, claret_event_retain(*out)};
+    *added = (wrapped_event_task){{.run = end_wrapped, .after = event}, claret_event_retain(*out)};
     if (queue && clr_event_status(event) > CL_COMPLETE) clr_cl.Flush(queue);
-    clr_worker_post(&added->job);
+    clr_worker_post(&added->task);
     return CLARET_OK;
 }
 

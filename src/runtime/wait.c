@@ -1,3 +1,5 @@
+/* Waiting in short sleeps, between which the caller's interrupt check runs, as Python needs for
+ * Ctrl-C. */
 #include "runtime/wait.h"
 
 #include "base/alloc.h"
@@ -12,13 +14,13 @@ static struct {
     pthread_mutex_t lock;
     _Atomic(claret_interrupt_check *) check;
     void *user;
-    pthread_cond_t news; /* some awaited event has ended */
-    _Atomic uint64_t news_count;
+    pthread_cond_t ended; /* some awaited event has ended */
+    _Atomic uint64_t ended_count;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void create_condition(void)
 {
-    clr_condition_init(&shared.news);
+    clr_condition_init(&shared.ended);
 }
 
 void claret_set_interrupt_check(claret_interrupt_check *check, void *user)
@@ -49,7 +51,7 @@ static claret_status run_check(clr_wait *wait)
     wait->interrupted = wait->check(wait->user);
     clr_error_restore(&earlier);
     wait->next_check = clr_seconds() + CHECK_EVERY;
-    if (!wait->interrupted) return clr_check_fork(); /* a check is any code at all */
+    if (!wait->interrupted) return clr_check_fork(); /* The check may have forked. */
     return clr_fail(CLARET_ERROR_INTERRUPTED, "the wait was interrupted; queued work goes on");
 }
 
@@ -68,23 +70,23 @@ claret_status clr_wait_for_change(clr_wait *wait, claret_context *context)
     return CLARET_OK;
 }
 
-static void CL_CALLBACK on_driver_news(cl_event event, cl_int status, void *unused)
+static void CL_CALLBACK wake_waiters(cl_event event, cl_int status, void *unused)
 {
     (void)event, (void)status, (void)unused;
     pthread_mutex_lock(&shared.lock);
-    shared.news_count++;
+    shared.ended_count++;
     pthread_mutex_unlock(&shared.lock);
-    pthread_cond_broadcast(&shared.news);
+    pthread_cond_broadcast(&shared.ended);
 }
 
-/* Drivers may call back late or never, so naps are short beside the wait so far. */
-static void nap(const clr_wait *wait, uint64_t news_count, double shortest)
+/* Drivers may call back late or never, so sleeps are short beside the wait so far. */
+static void sleep_until_ended(const clr_wait *wait, uint64_t ended_count, double shortest)
 {
     double now = clr_seconds();
     double length = CLR_MIN(CLR_MAX((now - wait->began) / 100, shortest), LONGEST_NAP);
     pthread_mutex_lock(&shared.lock);
-    if (shared.news_count == news_count)
-        clr_condition_wait_until(&shared.news, &shared.lock, now + length);
+    if (shared.ended_count == ended_count)
+        clr_condition_wait_until(&shared.ended, &shared.lock, now + length);
     pthread_mutex_unlock(&shared.lock);
 }
 
@@ -94,18 +96,19 @@ claret_status clr_wait_for_driver(clr_wait *wait, cl_event id, const clr_timelin
     /* A card's driver spins in its own waits, too. A CPU device needs the core. */
     double spin_until = timeline->runs_on_host ? 0 : wait->began + CHECK_EVERY;
     bool registered = false;
-    for (uint64_t news_count = shared.news_count; clr_event_status(id) > CL_COMPLETE;) {
+    for (uint64_t ended_count = shared.ended_count; clr_event_status(id) > CL_COMPLETE;) {
         double now = clr_seconds();
         if (now >= wait->next_check) {
             CLR_TRY(run_check(wait));
         } else if (now < spin_until) {
             sched_yield();
         } else {
-            if (!registered) clr_cl.SetEventCallback(id, CL_COMPLETE, on_driver_news, NULL);
+            if (!registered) clr_cl.SetEventCallback(id, CL_COMPLETE, wake_waiters, NULL);
             registered = true;
-            nap(wait, news_count, timeline->runs_on_host ? LONGEST_NAP : SHORTEST_NAP);
+            sleep_until_ended(wait, ended_count,
+                              timeline->runs_on_host ? LONGEST_NAP : SHORTEST_NAP);
         }
-        news_count = shared.news_count;
+        ended_count = shared.ended_count;
     }
     return CLARET_OK;
 }

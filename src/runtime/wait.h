@@ -7,7 +7,7 @@
 
 #include <claret/interrupt.h>
 
-/* One call's waiting. {0} cannot be interrupted. */
+/* The state of one call's waiting. A wait that is all zeros cannot be interrupted. */
 typedef struct clr_wait {
     claret_interrupt_check *check;
     void *user;
@@ -17,11 +17,13 @@ typedef struct clr_wait {
 
 clr_wait clr_wait_begin(void);
 
-/* For a long loop that does not wait: runs the check when it is due. */
+/* Runs the check if it is due. This is for a long loop that does not wait. */
 CLARET_MUST_USE claret_status clr_wait_poll(clr_wait *wait);
-/* One step of a loop under the submit lock, which it lets go of meanwhile. */
+/* Waits for the context's `changed` signal, or less. Call it in a loop under the submit lock, which
+ * it releases meanwhile. */
 CLARET_MUST_USE claret_status clr_wait_for_change(clr_wait *wait, claret_context *context);
-/* Comes before the driver's own wait, which nothing can end; does nothing without a check. */
+/* Polls until the event has ended, so that the driver's own wait, which nothing can interrupt,
+ * returns at once. Without an interrupt check it does nothing. */
 CLARET_MUST_USE claret_status clr_wait_for_driver(clr_wait *wait, cl_event id,
                                                   const clr_timeline *timeline);
 

@@ -1,4 +1,5 @@
-/* One thread watches events. Others run jobs, and there are more of them while jobs block. */
+/* The worker threads. One polls the driver's events. Others run the tasks that are ready, and more
+ * of those are started while tasks block. */
 #include "runtime/worker.h"
 
 #include "base/alloc.h"
@@ -15,13 +16,13 @@ static const double PAUSE = 2, PATIENCE_AT_EXIT = 0.5;
 
 static struct {
     pthread_mutex_t lock;
-    pthread_cond_t look, work, never;
+    pthread_cond_t wake, work, never;
     clr_worker_task *arrived, *ready; /* those with an event to watch; those that can run */
     void (*alarm)(void);
     double alarm_time;
-    bool has_watcher, news;
+    bool has_watcher, must_look;
     int runners, idle;
-    int busy; /* threads that are in a job or in the driver */
+    int busy; /* threads that are in a task or in the driver */
     double last_start, paused_until;
 } worker = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -32,14 +33,14 @@ bool clr_on_worker_thread(void)
     return is_runner;
 }
 
-/* False when the time ran out. */
-static bool nap(pthread_cond_t *condition, double seconds)
+/* Returns false if the time ran out. */
+static bool sleep_on(pthread_cond_t *condition, double seconds)
 {
     return clr_condition_wait_until(condition, &worker.lock, clr_seconds() + seconds);
 }
 
-/* Lets go of the lock, for a step that must not begin while the process exits. */
-static void begin_step(void)
+/* Releases the lock, for work that must not begin while the process exits. */
+static void begin_busy(void)
 {
     while (clr_seconds() < worker.paused_until)
         clr_condition_wait_until(&worker.never, &worker.lock, worker.paused_until);
@@ -47,16 +48,16 @@ static void begin_step(void)
     pthread_mutex_unlock(&worker.lock);
 }
 
-static void end_step(void)
+static void end_busy(void)
 {
     pthread_mutex_lock(&worker.lock);
     worker.busy--;
 }
 
-void clr_worker_heed_pause(void)
+void clr_worker_obey_pause(void)
 {
-    end_step();
-    begin_step();
+    end_busy();
+    begin_busy();
 }
 
 void clr_worker_pause(void)
@@ -67,27 +68,27 @@ void clr_worker_pause(void)
     double deadline = now < worker.paused_until ? now : now + PATIENCE_AT_EXIT;
     worker.paused_until = now + PAUSE;
     while (worker.busy > is_runner && clr_seconds() < deadline)
-        nap(&worker.never, 1e-3);
+        sleep_on(&worker.never, 1e-3);
     pthread_mutex_unlock(&worker.lock);
 }
 
-static void *run_jobs(void *unused)
+static void *run_tasks(void *unused)
 {
     is_runner = true;
     pthread_mutex_lock(&worker.lock);
     for (bool woken = true; woken || worker.ready || worker.runners == 1;) {
-        clr_worker_task *job = worker.ready;
-        if (!job) {
+        clr_worker_task *task = worker.ready;
+        if (!task) {
             worker.idle++;
-            woken = nap(&worker.work, worker.runners > 1 ? RETIRE_AFTER : 3600);
+            woken = sleep_on(&worker.work, worker.runners > 1 ? RETIRE_AFTER : 3600);
             worker.idle--;
             continue;
         }
-        DL_DELETE(worker.ready, job);
+        DL_DELETE(worker.ready, task);
         worker.last_start = clr_seconds();
-        begin_step();
-        job->run(job);
-        end_step();
+        begin_busy();
+        task->run(task);
+        end_busy();
     }
     worker.runners--;
     pthread_mutex_unlock(&worker.lock);
@@ -115,7 +116,7 @@ bool clr_thread_start(pthread_t *thread, void *(*body)(void *), void *argument)
 }
 
 /* A stack of 0 bytes is the usual one. */
-static bool spawn(void *(*body)(void *), size_t stack_bytes)
+static bool start_detached(void *(*body)(void *), size_t stack_bytes)
 {
     pthread_t thread;
     pthread_attr_t attributes;
@@ -127,39 +128,39 @@ static bool spawn(void *(*body)(void *), size_t stack_bytes)
     return started;
 }
 
-/* Drivers may call late, or never after a failure, so this only cuts a nap short. */
-static void CL_CALLBACK on_driver_news(cl_event event, cl_int status, void *unused)
+/* Drivers may call late, or never after a failure, so this only cuts a sleep short. */
+static void CL_CALLBACK wake_watcher(cl_event event, cl_int status, void *unused)
 {
     (void)event, (void)status, (void)unused;
     pthread_mutex_lock(&worker.lock);
-    worker.news = true;
-    pthread_cond_signal(&worker.look);
+    worker.must_look = true;
+    pthread_cond_signal(&worker.wake);
     pthread_mutex_unlock(&worker.lock);
 }
 
-/* Calls the driver, so it runs without the lock. Returns the jobs whose events have ended. */
-static clr_worker_task *sift(clr_worker_task **watched, clr_worker_task *arrived)
+/* Calls the driver, so it runs without the lock. Returns the tasks whose events have ended. */
+static clr_worker_task *collect_ended(clr_worker_task **watched, clr_worker_task *arrived)
 {
-    clr_worker_task *ended = NULL, *job, *next;
-    DL_FOREACH (arrived, job)
-        clr_cl.SetEventCallback(job->after, CL_COMPLETE, on_driver_news, NULL);
+    clr_worker_task *ended = NULL, *task, *next;
+    DL_FOREACH (arrived, task)
+        clr_cl.SetEventCallback(task->after, CL_COMPLETE, wake_watcher, NULL);
     DL_CONCAT(*watched, arrived);
-    DL_FOREACH_SAFE (*watched, job, next) {
-        if (clr_event_status(job->after) > CL_COMPLETE) continue;
-        DL_DELETE(*watched, job);
-        DL_APPEND(ended, job);
+    DL_FOREACH_SAFE (*watched, task, next) {
+        if (clr_event_status(task->after) > CL_COMPLETE) continue;
+        DL_DELETE(*watched, task);
+        DL_APPEND(ended, task);
     }
     return ended;
 }
 
-static void ring_if_due(void)
+static void run_alarm_if_due(void)
 {
     void (*alarm)(void) = worker.alarm;
     if (!alarm || clr_seconds() < worker.alarm_time) return;
     worker.alarm = NULL;
-    begin_step();
+    begin_busy();
     alarm();
-    end_step();
+    end_busy();
 }
 
 static void *watch_events(void *unused)
@@ -169,47 +170,48 @@ static void *watch_events(void *unused)
     for (double pause = SHORTEST_NAP;;) {
         clr_worker_task *arrived = worker.arrived;
         worker.arrived = NULL;
-        worker.news = false;
-        begin_step();
-        clr_worker_task *ended = sift(&watched, arrived);
-        end_step();
+        worker.must_look = false;
+        begin_busy();
+        clr_worker_task *ended = collect_ended(&watched, arrived);
+        end_busy();
         pause = arrived || ended ? SHORTEST_NAP : CLR_MIN(pause * 1.5, LONGEST_NAP);
         DL_CONCAT(worker.ready, ended);
         if (ended) pthread_cond_broadcast(&worker.work);
         if (worker.ready && !worker.idle && worker.runners < MOST_RUNNERS &&
             clr_seconds() > worker.last_start + STALL) {
-            worker.runners += spawn(run_jobs, 0);
+            worker.runners += start_detached(run_tasks, 0);
             worker.last_start = clr_seconds();
         }
-        ring_if_due();
+        run_alarm_if_due();
         double until_alarm = worker.alarm ? worker.alarm_time - clr_seconds() : 3600;
-        if (!worker.news) nap(&worker.look, watched || worker.ready ? pause : until_alarm);
+        if (!worker.must_look)
+            sleep_on(&worker.wake, watched || worker.ready ? pause : until_alarm);
     }
     return unused;
 }
 
-static void prepare(void)
+static void init_worker(void)
 {
-    clr_condition_init(&worker.look);
+    clr_condition_init(&worker.wake);
     clr_condition_init(&worker.work);
     clr_condition_init(&worker.never);
     atexit(clr_worker_pause);
 }
 
-/* Returns with the lock. */
+/* It returns with the lock held. */
 static void start_watcher(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
+    pthread_once(&once, init_worker);
     pthread_mutex_lock(&worker.lock);
-    if (!worker.has_watcher) worker.has_watcher = spawn(watch_events, WATCHER_STACK_BYTES);
+    if (!worker.has_watcher) worker.has_watcher = start_detached(watch_events, WATCHER_STACK_BYTES);
 }
 
 claret_status clr_worker_start(void)
 {
     CLR_TRY(clr_check_fork());
     start_watcher();
-    if (!worker.runners) worker.runners += spawn(run_jobs, 0);
+    if (!worker.runners) worker.runners += start_detached(run_tasks, 0);
     bool started = worker.runners && worker.has_watcher;
     pthread_mutex_unlock(&worker.lock);
     return started ? CLARET_OK
@@ -217,17 +219,17 @@ claret_status clr_worker_start(void)
                               "out of host memory or threads: cannot start a thread");
 }
 
-void clr_worker_post(clr_worker_task *job)
+void clr_worker_post(clr_worker_task *task)
 {
     pthread_mutex_lock(&worker.lock);
-    if (job->after) {
-        DL_APPEND(worker.arrived, job);
+    if (task->after) {
+        DL_APPEND(worker.arrived, task);
     } else {
-        DL_APPEND(worker.ready, job);
+        DL_APPEND(worker.ready, task);
         pthread_cond_signal(&worker.work);
     }
-    worker.news = true;
-    pthread_cond_signal(&worker.look);
+    worker.must_look = true;
+    pthread_cond_signal(&worker.wake);
     pthread_mutex_unlock(&worker.lock);
 }
 
@@ -237,8 +239,8 @@ bool clr_worker_set_alarm(void (*function)(void), double seconds)
     bool is_set = worker.has_watcher;
     worker.alarm = is_set ? function : NULL;
     worker.alarm_time = clr_seconds() + seconds;
-    worker.news = true;
-    pthread_cond_signal(&worker.look);
+    worker.must_look = true;
+    pthread_cond_signal(&worker.wake);
     pthread_mutex_unlock(&worker.lock);
     return is_set;
 }

@@ -1,3 +1,4 @@
+/* The driver's commands for reading, writing, copying and filling pixels. */
 #include "memory/image/commands.h"
 
 #include <string.h>
@@ -36,15 +37,15 @@ static pixels pixels_of(const clr_patch *patch)
     return (pixels){clr_image_id(patch->image), patch->box};
 }
 
-typedef struct transfer {
+typedef struct image_transfer {
     pixels image;
     clr_place other;
     bool to_image;
-} transfer;
+} image_transfer;
 
 static cl_int enqueue_with_host(const void *details, cl_command_queue queue, cl_event *event)
 {
-    const transfer *t = details;
+    const image_transfer *t = details;
     const clr_box *box = &t->image.box;
     const clr_place *host = &t->other;
     if (t->to_image)
@@ -57,7 +58,7 @@ static cl_int enqueue_with_host(const void *details, cl_command_queue queue, cl_
 
 static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, cl_event *event)
 {
-    const transfer *t = details;
+    const image_transfer *t = details;
     const clr_box *box = &t->image.box;
     cl_mem buffer = clr_place_id(&t->other);
     size_t offset = clr_place_start(&t->other);
@@ -69,7 +70,7 @@ static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, c
 }
 
 /* Where the pixels of an image over a buffer lie in that buffer. */
-static clr_place bytes_of(const clr_patch *patch)
+static clr_place place_of_pixels(const clr_patch *patch)
 {
     return (clr_place){.buffer = patch->image->memory,
                        .offset = patch->box.origin[0] * patch->image->pixel_bytes};
@@ -79,7 +80,7 @@ static claret_status transfer_bytes(const clr_patch *patch, claret_queue *queue,
                                     const clr_place *other, bool to_image,
                                     const claret_transfer_options *options)
 {
-    clr_place own = bytes_of(patch);
+    clr_place own = place_of_pixels(patch);
     clr_transfer bytes = {
         to_image ? own : *other, to_image ? *other : own, {clr_patch_bytes(patch), 1, 1}};
     return clr_transfer_submit(queue, &bytes, options);
@@ -90,17 +91,17 @@ static claret_status transfer_layers(const clr_patch *patch, claret_queue *queue
                                      const clr_place *other, bool to_image,
                                      const claret_transfer_options *options)
 {
-    claret_image *sheet;
+    claret_image *image_2d;
     claret_transfer_options first = clr_options_before_last(options);
-    CLR_TRY(clr_image_create(&sheet, queue, patch->image->format, clr_patch_shape(patch),
+    CLR_TRY(clr_image_create(&image_2d, queue, patch->image->format, clr_patch_shape(patch),
                              &(claret_image_options){0}));
-    clr_patch rows = clr_patch_of(sheet, NULL);
+    clr_patch rows = clr_patch_of(image_2d, NULL);
     claret_status status = to_image ? clr_patch_transfer(&rows, queue, other, true, &first)
                                     : clr_patch_copy(&rows, queue, patch, &first);
     if (!status)
         status = to_image ? clr_patch_copy(patch, queue, &rows, options)
                           : clr_patch_transfer(&rows, queue, other, false, options);
-    claret_image_release(sheet);
+    claret_image_release(image_2d);
     return status;
 }
 
@@ -118,8 +119,8 @@ claret_status clr_patch_transfer(const clr_patch *patch, claret_queue *queue,
                            .accesses = accesses,
                            .access_count = other->buffer ? 2 : 1,
                            .enqueue = other->buffer ? enqueue_with_buffer : enqueue_with_host,
-                           .details = &(transfer){pixels_of(patch), *other, to_image},
-                           .details_size = sizeof(transfer),
+                           .details = &(image_transfer){pixels_of(patch), *other, to_image},
+                           .details_size = sizeof(image_transfer),
                            .after = options->after,
                            .event = options->event};
     return other->buffer ? clr_submit(queue, &command)
@@ -164,14 +165,14 @@ claret_status clr_patch_copy(const clr_patch *target, claret_queue *queue, const
     return copy_box(&to, queue, &from, options);
 }
 
-typedef struct fill {
+typedef struct image_fill {
     pixels image;
     cl_uint color[4];
-} fill;
+} image_fill;
 
-static cl_int enqueue_fill(const void *details, cl_command_queue queue, cl_event *event)
+static cl_int enqueue_image_fill(const void *details, cl_command_queue queue, cl_event *event)
 {
-    const fill *f = details;
+    const image_fill *f = details;
     cl_uint4 color; /* a driver may read it as an aligned vector */
     memcpy(&color, f->color, sizeof color);
     return clr_cl.EnqueueFillImage(queue, f->image.id, &color, f->image.box.origin,
@@ -182,21 +183,21 @@ static cl_int enqueue_fill(const void *details, cl_command_queue queue, cl_event
 static claret_status fill_bytes(const clr_patch *patch, claret_queue *queue, const cl_uint4 *color,
                                 const claret_transfer_options *options)
 {
-    claret_image *dot = NULL;
+    claret_image *one_pixel = NULL;
     claret_buffer *pattern;
     const claret_transfer_options plain = {0};
     clr_patch whole = {0};
     CLR_TRY(clr_queue_allocate(&pattern, queue, patch->image->pixel_bytes));
-    claret_status status = clr_image_create(&dot, queue, patch->image->format, CLARET_SHAPE(1),
-                                            &(claret_image_options){0});
-    if (!status) whole = clr_patch_of(dot, NULL);
+    claret_status status = clr_image_create(&one_pixel, queue, patch->image->format,
+                                            CLARET_SHAPE(1), &(claret_image_options){0});
+    if (!status) whole = clr_patch_of(one_pixel, NULL);
     if (!status) status = clr_patch_fill(&whole, queue, color, &plain);
     if (!status)
         status = clr_patch_transfer(&whole, queue, &(clr_place){.buffer = pattern}, false, &plain);
     if (!status)
-        status =
-            clr_fill_by_copies(queue, bytes_of(patch), clr_patch_bytes(patch), pattern, options);
-    claret_image_release(dot);
+        status = clr_fill_by_copies(queue, place_of_pixels(patch), clr_patch_bytes(patch), pattern,
+                                    options);
+    claret_image_release(one_pixel);
     claret_buffer_release(pattern);
     return status;
 }
@@ -206,12 +207,12 @@ claret_status clr_patch_fill(const clr_patch *patch, claret_queue *queue, const 
 {
     if (clr_image_moves_as_bytes(patch->image, queue))
         return fill_bytes(patch, queue, color, options);
-    fill f = {.image = pixels_of(patch)};
+    image_fill f = {.image = pixels_of(patch)};
     memcpy(f.color, color, sizeof f.color);
     clr_command command = {.action = "fill an image",
                            .accesses = &(clr_access){&patch->image->memory->resource, true},
                            .access_count = 1,
-                           .enqueue = enqueue_fill,
+                           .enqueue = enqueue_image_fill,
                            .details = &f,
                            .details_size = sizeof f,
                            .after = options->after,

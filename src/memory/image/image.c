@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Takes over the reference to the model's memory, also on failure. */
-static claret_status adopt(claret_image **out, const claret_image *model)
+static claret_status adopt_image(claret_image **out, const claret_image *model)
 {
     claret_image *image = clr_alloc(sizeof *image);
     if (!image) {
@@ -44,7 +44,8 @@ static claret_status choose_kind(claret_image *model, claret_shape shape,
     return CLARET_OK;
 }
 
-static claret_status measure(size_t *bytes, const claret_image *model, const claret_device *device)
+static claret_status measure_image(size_t *bytes, const claret_image *model,
+                                   const claret_device *device)
 {
     const clr_image_kind *kind = clr_image_kind_of(model->kind);
     *bytes = model->pixel_bytes;
@@ -109,14 +110,14 @@ claret_status clr_image_create(claret_image **out, claret_queue *queue, claret_i
     clr_request request = {.image = &description,
                            .format = &(cl_image_format){format.channels, format.type}};
     CLR_TRY(clr_access_flag(&request.access, options->access));
-    CLR_TRY(measure(&request.bytes, &model, queue->device));
+    CLR_TRY(measure_image(&request.bytes, &model, queue->device));
     size_t *extents[3];
     find_extents(extents, &description, model.kind);
     for (size_t axis = 0; axis < model.ndim; axis++)
         *extents[axis] = (size_t)model.shape[axis];
     CLR_TRY(options->buffer ? share_buffer(&model.memory, options->buffer, queue, &request)
                             : clr_buffer_allocate(&model.memory, queue, &request));
-    return adopt(out, &model);
+    return adopt_image(out, &model);
 }
 
 static claret_status ask_kind(claret_image *model, cl_mem id)
@@ -182,7 +183,7 @@ claret_status claret_image_wrap(claret_image **out, cl_mem image)
     CLR_TRY(ask_kind(&model, image));
     CLR_TRY(ask_pixels(&model, image));
     CLR_TRY(wrap_memory(&model.memory, image));
-    return adopt(out, &model);
+    return adopt_image(out, &model);
 }
 
 claret_status claret_image_cl(cl_mem *out, claret_image *image, claret_queue *queue)

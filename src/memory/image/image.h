@@ -1,5 +1,5 @@
-/* An image's cl_mem lives in a buffer, which gives it the budget, the ordering and the callbacks of
- * any memory. That buffer is never handed out. */
+/* Images and samplers. An image's cl_mem lives in a buffer, which gives it the budget, the ordering
+ * and the callbacks of any memory. That buffer is never handed out. */
 #ifndef CLR_MEMORY_IMAGE_IMAGE_H
 #define CLR_MEMORY_IMAGE_IMAGE_H
 
@@ -28,7 +28,7 @@ static inline cl_mem clr_image_id(const claret_image *image)
     return image->memory->parent ? image->memory->sub_buffer : image->memory->block.id;
 }
 
-/* With undefined pixels. Of the options, the data is left to the caller. */
+/* Creates an image with undefined pixels. Writing the options' data is left to the caller. */
 CLARET_MUST_USE claret_status clr_image_create(claret_image **out, claret_queue *queue,
                                                claret_image_format format, claret_shape shape,
                                                const claret_image_options *options);
@@ -37,7 +37,7 @@ CLARET_MUST_USE claret_status clr_image_create(claret_image **out, claret_queue 
 CLARET_MUST_USE claret_status clr_image_check_parameter(const claret_image *image, const char *type,
                                                         bool writes);
 
-/* image_formats.c */
+/* The rest is in formats.c. */
 
 typedef struct clr_image_kind {
     const char *type; /* in OpenCL C */

@@ -1,3 +1,4 @@
+/* Samplers, which say how a kernel addresses and filters an image. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "memory/image/image.h"
@@ -8,7 +9,7 @@ static const cl_addressing_mode modes[] = {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_
                                            CL_ADDRESS_NONE};
 
 /* Takes references of its own. */
-static claret_status make(claret_sampler **out, cl_sampler id, claret_sampler_info info)
+static claret_status adopt_sampler(claret_sampler **out, cl_sampler id, claret_sampler_info info)
 {
     claret_sampler *sampler = *out = clr_alloc(sizeof *sampler);
     if (!sampler) return CLARET_ERROR_MEMORY;
@@ -37,13 +38,13 @@ claret_status claret_sampler_create(claret_sampler **out, claret_context *contex
         clr_cl.CreateSampler(context->id, given.normalized, modes[given.addressing],
                              given.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
     CLR_TRY(clr_check(code, "create a sampler"));
-    claret_status status = make(
+    claret_status status = adopt_sampler(
         out, id, (claret_sampler_info){context, given.addressing, given.normalized, given.linear});
     clr_cl.ReleaseSampler(id);
     return status;
 }
 
-static claret_status ask(cl_sampler id, cl_sampler_info key, size_t size, void *value)
+static claret_status ask_sampler(cl_sampler id, cl_sampler_info key, size_t size, void *value)
 {
     return clr_check(clr_cl.GetSamplerInfo(id, key, size, value, NULL), "query the sampler");
 }
@@ -55,15 +56,15 @@ claret_status claret_sampler_wrap(claret_sampler **out, cl_sampler sampler)
     CLR_TRY(clr_opencl_load());
     cl_context context;
     cl_uint normalized, mode, filter;
-    CLR_TRY(ask(sampler, CL_SAMPLER_CONTEXT, sizeof(cl_context), &context));
-    CLR_TRY(ask(sampler, CL_SAMPLER_NORMALIZED_COORDS, sizeof normalized, &normalized));
-    CLR_TRY(ask(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof mode, &mode));
-    CLR_TRY(ask(sampler, CL_SAMPLER_FILTER_MODE, sizeof filter, &filter));
+    CLR_TRY(ask_sampler(sampler, CL_SAMPLER_CONTEXT, sizeof(cl_context), &context));
+    CLR_TRY(ask_sampler(sampler, CL_SAMPLER_NORMALIZED_COORDS, sizeof normalized, &normalized));
+    CLR_TRY(ask_sampler(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof mode, &mode));
+    CLR_TRY(ask_sampler(sampler, CL_SAMPLER_FILTER_MODE, sizeof filter, &filter));
     claret_sampler_info info = {.normalized = normalized, .linear = filter == CL_FILTER_LINEAR};
     while (info.addressing < CLARET_ADDRESS_NONE && modes[info.addressing] != mode)
         info.addressing++;
     CLR_TRY(claret_context_wrap(&info.context, context));
-    claret_status status = make(out, sampler, info);
+    claret_status status = adopt_sampler(out, sampler, info);
     claret_context_release(info.context);
     return status;
 }

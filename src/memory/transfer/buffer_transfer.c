@@ -1,4 +1,5 @@
-/* Reads, writes, copies and fills of raw bytes. A range is a box of one row. */
+/* The public reads, writes, copies and fills of a buffer's bytes, and the checks of their
+ * arguments. A range is a box of one row. */
 #include "base/alloc.h"
 #include "memory/transfer/commands.h"
 
@@ -54,8 +55,8 @@ static bool needs_scratch(const clr_transfer *t)
     return t->extent[1] > 1 || t->extent[2] > 1 || CLR_MAX(a, b) - CLR_MIN(a, b) < t->extent[0];
 }
 
-static claret_status copy_through_scratch(claret_queue *queue, const clr_transfer *whole,
-                                          const claret_transfer_options *options)
+static claret_status copy_bytes_through_scratch(claret_queue *queue, const clr_transfer *whole,
+                                                const claret_transfer_options *options)
 {
     const size_t *extent = whole->extent;
     clr_place scratch = {0};
@@ -69,15 +70,15 @@ static claret_status copy_through_scratch(claret_queue *queue, const clr_transfe
     return status;
 }
 
-static claret_status move_box(claret_queue *queue, clr_place target, clr_place source,
-                              const claret_rect *rect, const claret_transfer_options *options)
+static claret_status transfer_box(claret_queue *queue, clr_place target, clr_place source,
+                                  const claret_rect *rect, const claret_transfer_options *options)
 {
     if (!queue) return clr_fail(CLARET_ERROR_VALUE, "the queue is NULL");
     if (is_empty(rect->extent)) return clr_transfer_nothing(queue, options);
     CLR_TRY(locate(&target, &rect->target, rect->extent));
     CLR_TRY(locate(&source, &rect->source, rect->extent));
     clr_transfer transfer = {target, source, {rect->extent[0], rect->extent[1], rect->extent[2]}};
-    return needs_scratch(&transfer) ? copy_through_scratch(queue, &transfer, options)
+    return needs_scratch(&transfer) ? copy_bytes_through_scratch(queue, &transfer, options)
                                     : clr_transfer_submit(queue, &transfer, options);
 }
 
@@ -89,8 +90,8 @@ claret_status claret_buffer_write_rect(claret_buffer *buffer, claret_queue *queu
     CLR_TRY(clr_transfer_options_read(&given, options));
     CLR_REQUIRE(buffer);
     CLR_REQUIRE(rect);
-    return move_box(queue, (clr_place){.buffer = buffer}, (clr_place){.host = (char *)host}, rect,
-                    &given);
+    return transfer_box(queue, (clr_place){.buffer = buffer}, (clr_place){.host = (char *)host},
+                        rect, &given);
 }
 
 claret_status claret_buffer_read_rect(claret_buffer *buffer, claret_queue *queue, void *host,
@@ -101,7 +102,8 @@ claret_status claret_buffer_read_rect(claret_buffer *buffer, claret_queue *queue
     CLR_TRY(clr_transfer_options_read(&given, options));
     CLR_REQUIRE(buffer);
     CLR_REQUIRE(rect);
-    return move_box(queue, (clr_place){.host = host}, (clr_place){.buffer = buffer}, rect, &given);
+    return transfer_box(queue, (clr_place){.host = host}, (clr_place){.buffer = buffer}, rect,
+                        &given);
 }
 
 claret_status claret_buffer_copy_rect(claret_buffer *target, claret_queue *queue,
@@ -113,8 +115,8 @@ claret_status claret_buffer_copy_rect(claret_buffer *target, claret_queue *queue
     CLR_REQUIRE(target);
     CLR_REQUIRE(source);
     CLR_REQUIRE(rect);
-    return move_box(queue, (clr_place){.buffer = target}, (clr_place){.buffer = source}, rect,
-                    &given);
+    return transfer_box(queue, (clr_place){.buffer = target}, (clr_place){.buffer = source}, rect,
+                        &given);
 }
 
 static claret_rect one_row(size_t target_offset, size_t source_offset, size_t bytes)
@@ -145,7 +147,7 @@ claret_status claret_buffer_copy(claret_buffer *target, claret_queue *queue, siz
     return claret_buffer_copy_rect(target, queue, source, &row, options);
 }
 
-static bool suits_the_driver(const claret_buffer *buffer, size_t offset, size_t pattern_bytes)
+static bool driver_can_fill(const claret_buffer *buffer, size_t offset, size_t pattern_bytes)
 {
     size_t bits = (clr_buffer_address(buffer) + offset) | (buffer->origin + offset) | pattern_bytes;
     return pattern_bytes <= CLR_WIDEST_PATTERN && !(bits & (pattern_bytes - 1));
@@ -165,7 +167,7 @@ claret_status claret_buffer_fill(claret_buffer *buffer, claret_queue *queue, siz
         return clr_fail(CLARET_ERROR_VALUE, "%zu bytes are no whole number of patterns of %zu",
                         bytes, pattern_bytes);
     if (!bytes) return clr_transfer_nothing(queue, &given);
-    if (suits_the_driver(buffer, offset, pattern_bytes))
+    if (driver_can_fill(buffer, offset, pattern_bytes))
         return clr_buffer_fill(buffer, queue, offset, bytes, pattern, pattern_bytes, &given);
     claret_buffer *first;
     CLR_TRY(clr_buffer_allocate(&first, queue,

@@ -13,8 +13,8 @@
 enum { PIECE_BYTES = 64 << 20 };
 
 /* One side is mapped, and the other reads or writes there: a single copy if that side is a CPU. */
-static claret_status copy_piece(const claret_array *target, const claret_array *source,
-                                size_t offset, size_t bytes)
+static claret_status copy_mapped_piece(const claret_array *target, const claret_array *source,
+                                       size_t offset, size_t bytes)
 {
     bool maps_target = claret_device_describe(claret_queue_device(target->queue))->host_memory;
     const claret_array *mapped = maps_target ? target : source;
@@ -41,8 +41,8 @@ static claret_status copy_across(const claret_array *target, const claret_array 
     claret_status status = CLARET_OK;
     size_t bytes = claret_array_bytes(source);
     for (size_t done = 0; done < bytes && !status; done += PIECE_BYTES)
-        status = copy_piece(target, packed ? packed : source, done,
-                            CLR_MIN(bytes - done, (size_t)PIECE_BYTES));
+        status = copy_mapped_piece(target, packed ? packed : source, done,
+                                   CLR_MIN(bytes - done, (size_t)PIECE_BYTES));
     claret_array_release(packed);
     return status;
 }

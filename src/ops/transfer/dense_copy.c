@@ -4,9 +4,9 @@
 #include "patterns/map.h"
 #include "runtime/mapped.h"
 
-static claret_status write_back(const claret_array *view, const claret_array *dense,
-                                clr_dense_transfer *transfer, const void *details,
-                                const claret_transfer_options *options)
+static claret_status write_through_copy(const claret_array *view, const claret_array *dense,
+                                        clr_dense_transfer *transfer, const void *details,
+                                        const claret_transfer_options *options)
 {
     claret_event *written = NULL;
     claret_transfer_options first = *options;
@@ -34,7 +34,7 @@ claret_status clr_transfer_by_dense_copy(const claret_array *view, const int *or
     /* If the wait list fails, the transfer is skipped, and the view gets its own elements back. */
     if (!status && (!writes || options->after.count)) status = clr_copy(view->queue, dense, view);
     if (!status)
-        status = writes ? write_back(view, dense, transfer, details, options)
+        status = writes ? write_through_copy(view, dense, transfer, details, options)
                         : transfer(dense, details, options);
     claret_array_release(dense);
     return status;

@@ -101,9 +101,9 @@ claret_status claret_image_copy_to_array(claret_image *image, const claret_regio
     return copy_array(image, region, array, false, options);
 }
 
-static claret_status copy_through_scratch(const clr_patch *target, claret_queue *queue,
-                                          const clr_patch *source,
-                                          const claret_transfer_options *options)
+static claret_status copy_pixels_through_scratch(const clr_patch *target, claret_queue *queue,
+                                                 const clr_patch *source,
+                                                 const claret_transfer_options *options)
 {
     clr_place scratch = {0};
     CLR_TRY(clr_queue_allocate(&scratch.buffer, queue, clr_patch_bytes(source)));
@@ -146,6 +146,6 @@ claret_status claret_image_copy(claret_image *target, claret_queue *queue,
     /* Drivers refuse overlap, and need not copy between rows and layers. */
     if (target->memory->root == source->memory->root || target->kind != source->kind ||
         clr_image_moves_as_bytes(target, queue))
-        return copy_through_scratch(&to, queue, &from, &given);
+        return copy_pixels_through_scratch(&to, queue, &from, &given);
     return clr_patch_copy(&to, queue, &from, &given);
 }

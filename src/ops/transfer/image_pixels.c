@@ -48,9 +48,10 @@ static claret_status move_through_array(const clr_patch *patch, claret_queue *qu
     return status;
 }
 
-static claret_status move(claret_image *image, claret_queue *queue, const claret_region *region,
-                          void *host, const int64_t *strides, bool to_image,
-                          const claret_transfer_options *options)
+static claret_status transfer_pixels(claret_image *image, claret_queue *queue,
+                                     const claret_region *region, void *host,
+                                     const int64_t *strides, bool to_image,
+                                     const claret_transfer_options *options)
 {
     claret_transfer_options given;
     CLR_TRY(clr_transfer_options_read(&given, options));
@@ -72,14 +73,14 @@ claret_status claret_image_write(claret_image *image, claret_queue *queue,
                                  const claret_region *region, const void *host,
                                  const int64_t *strides, const claret_transfer_options *options)
 {
-    return move(image, queue, region, (void *)host, strides, true, options);
+    return transfer_pixels(image, queue, region, (void *)host, strides, true, options);
 }
 
 claret_status claret_image_read(claret_image *image, claret_queue *queue,
                                 const claret_region *region, void *host, const int64_t *strides,
                                 const claret_transfer_options *options)
 {
-    return move(image, queue, region, host, strides, false, options);
+    return transfer_pixels(image, queue, region, host, strides, false, options);
 }
 
 claret_status claret_image_create(claret_image **out, claret_queue *queue,

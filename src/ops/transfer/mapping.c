@@ -12,8 +12,8 @@ struct claret_mapping {
     claret_buffer *buffer;
     cl_mem image; /* NULL when it maps the bytes of the buffer's root */
     cl_map_flags flags;
-    clr_mapped claim;
-    bool has_claim;
+    clr_mapped range;
+    bool is_listed;
     clr_pinned_range pinned;
     atomic_bool is_open;
     char *start; /* what the driver gave */
@@ -28,7 +28,7 @@ static cl_mem id_of(const claret_mapping *m)
 static cl_int enqueue_map(const void *details, cl_command_queue queue, cl_event *event)
 {
     claret_mapping *m = (claret_mapping *)details;
-    const clr_box *box = &m->claim.box;
+    const clr_box *box = &m->range.box;
     cl_int code;
     void *start =
         m->image
@@ -51,7 +51,7 @@ static cl_int enqueue_unmap(const void *details, cl_command_queue queue, cl_even
     return clr_cl.EnqueueUnmapMemObject(queue, u->id, u->start, 0, NULL, event);
 }
 
-/* The wait list is a barrier's, so that its failure cannot leave the memory mapped. */
+/* The wait list goes to a barrier, so that its failure cannot leave the memory mapped. */
 static claret_status submit_unmap(claret_mapping *m, const claret_command_options *options)
 {
     if (options->after.count)
@@ -60,7 +60,7 @@ static claret_status submit_unmap(claret_mapping *m, const claret_command_option
     if (!m->start) return clr_submit_nothing(m->queue, (claret_events){0}, options->event);
     clr_command command = {.action = "unmap memory",
                            .name = "unmap",
-                           .accesses = &(clr_access){&m->buffer->resource, m->claim.write},
+                           .accesses = &(clr_access){&m->buffer->resource, m->range.write},
                            .access_count = 1,
                            .enqueue = enqueue_unmap,
                            .details = &(unmap){id_of(m), m->start},
@@ -71,10 +71,10 @@ static claret_status submit_unmap(claret_mapping *m, const claret_command_option
     return clr_submit(m->queue, &command);
 }
 
-static void end_claim(claret_mapping *m)
+static void unlist_mapping(claret_mapping *m)
 {
-    if (m->has_claim) clr_mapped_remove(&m->claim, &m->buffer->resource);
-    m->has_claim = false;
+    if (m->is_listed) clr_mapped_remove(&m->range, &m->buffer->resource);
+    m->is_listed = false;
     clr_pinned_range_remove(&m->pinned);
     m->info.data = NULL;
 }
@@ -90,7 +90,7 @@ claret_status claret_mapping_unmap(claret_mapping *mapping, const claret_command
     if (status)
         mapping->is_open = true;
     else
-        end_claim(mapping);
+        unlist_mapping(mapping);
     return status;
 }
 
@@ -109,7 +109,7 @@ static void unmap_quietly(claret_mapping *m)
     clr_error_restore(&saved);
     if (!failure) return;
     pthread_mutex_lock(&m->buffer->resource.context->submit_lock);
-    if (m->claim.write) clr_usage_spoil(m->buffer->resource.root->usage, failure);
+    if (m->range.write) clr_usage_set_failure(m->buffer->resource.root->usage, failure);
     pthread_mutex_unlock(&m->buffer->resource.context->submit_lock);
     clr_failure_release(failure);
 }
@@ -118,7 +118,7 @@ void claret_mapping_release(claret_mapping *mapping)
 {
     if (!mapping || clr_forked || !clr_refs_drop(&mapping->refs)) return;
     if (mapping->is_open) unmap_quietly(mapping);
-    end_claim(mapping);
+    unlist_mapping(mapping);
     claret_buffer_release(mapping->buffer);
     claret_queue_release(mapping->queue);
     free(mapping);
@@ -130,7 +130,7 @@ const claret_mapping_info *claret_mapping_describe(const claret_mapping *mapping
 }
 
 /* What is to be mapped. */
-typedef struct wish {
+typedef struct map_request {
     claret_queue *queue;
     claret_buffer *buffer;
     cl_mem image;
@@ -138,38 +138,38 @@ typedef struct wish {
     claret_dtype dtype;
     clr_layout layout;
     claret_access access;
-} wish;
+} map_request;
 
-static claret_status create(claret_mapping **out, const wish *w)
+static claret_status create_mapping(claret_mapping **out, const map_request *request)
 {
     /* In the order of claret_access. */
     static const cl_map_flags flags[] = {CL_MAP_READ | CL_MAP_WRITE, CL_MAP_READ, CL_MAP_WRITE,
                                          CL_MAP_WRITE_INVALIDATE_REGION};
     CLR_TRY(clr_check_fork());
-    if ((unsigned)w->access >= CLR_COUNT(flags))
-        return clr_fail(CLARET_ERROR_VALUE, "%d is not an access", (int)w->access);
+    if ((unsigned)request->access >= CLR_COUNT(flags))
+        return clr_fail(CLARET_ERROR_VALUE, "%d is not an access", (int)request->access);
     claret_mapping *m = *out = clr_alloc_zeroed(1, sizeof *m);
     if (!m) return CLARET_ERROR_MEMORY;
     atomic_init(&m->refs, 1);
     atomic_init(&m->is_open, true);
-    m->layout = w->layout;
-    m->queue = claret_queue_retain(w->queue);
-    m->buffer = claret_buffer_retain(w->buffer);
-    m->image = w->image;
-    m->flags = flags[w->access];
-    m->claim = (clr_mapped){.box = w->box, .write = w->access != CLARET_ACCESS_READ};
-    m->info = (claret_mapping_info){NULL, w->dtype, clr_layout_shape(&m->layout), m->layout.strides,
-                                    m->claim.write};
+    m->layout = request->layout;
+    m->queue = claret_queue_retain(request->queue);
+    m->buffer = claret_buffer_retain(request->buffer);
+    m->image = request->image;
+    m->flags = flags[request->access];
+    m->range = (clr_mapped){.box = request->box, .write = request->access != CLARET_ACCESS_READ};
+    m->info = (claret_mapping_info){NULL, request->dtype, clr_layout_shape(&m->layout),
+                                    m->layout.strides, m->range.write};
     return CLARET_OK;
 }
 
 static claret_status submit_map(claret_mapping *m, const claret_transfer_options *options)
 {
-    CLR_TRY(clr_mapped_add(&m->claim, &m->buffer->resource));
-    m->has_claim = true;
+    CLR_TRY(clr_mapped_add(&m->range, &m->buffer->resource));
+    m->is_listed = true;
     clr_command command = {.action = "map memory",
                            .name = "map",
-                           .accesses = &(clr_access){&m->buffer->resource, m->claim.write},
+                           .accesses = &(clr_access){&m->buffer->resource, m->range.write},
                            .access_count = 1,
                            .enqueue = enqueue_map,
                            .details = m,
@@ -177,17 +177,19 @@ static claret_status submit_map(claret_mapping *m, const claret_transfer_options
     CLR_TRY(clr_submit_with_host(m->queue, &command, options));
     m->info.data = m->start + m->layout.offset;
     if (!m->image && m->buffer->root->block.kind == CLARET_MEMORY_PINNED)
-        clr_pinned_range_add(&m->pinned, m->start, m->claim.box.extent[0]);
+        clr_pinned_range_add(&m->pinned, m->start, m->range.box.extent[0]);
     return CLARET_OK;
 }
 
-static claret_status map(claret_mapping **out, const wish *w, claret_transfer_options *options)
+static claret_status map_box(claret_mapping **out, const map_request *request,
+                             claret_transfer_options *options)
 {
     claret_mapping *m;
-    CLR_TRY(create(&m, w));
+    CLR_TRY(create_mapping(&m, request));
     options->no_wait = false;
-    claret_status status = clr_shape_count(m->info.shape) ? submit_map(m, options)
-                                                          : clr_transfer_nothing(w->queue, options);
+    claret_status status = clr_shape_count(m->info.shape)
+                               ? submit_map(m, options)
+                               : clr_transfer_nothing(request->queue, options);
     if (status)
         claret_mapping_release(m);
     else
@@ -196,15 +198,18 @@ static claret_status map(claret_mapping **out, const wish *w, claret_transfer_op
 }
 
 /* The driver maps the whole span, so gaps between the elements must be fetched and kept. */
-static claret_status map_elements(claret_mapping **out, wish *w, claret_transfer_options *options)
+static claret_status map_elements(claret_mapping **out, map_request *request,
+                                  claret_transfer_options *options)
 {
-    clr_span span = clr_layout_span(&w->layout);
-    w->box = (clr_box){{w->buffer->origin + (size_t)span.low}, {span.high - span.low, 1, 1}};
-    w->layout.offset -= span.low;
-    if (w->access == CLARET_ACCESS_OVERWRITE &&
-        clr_shape_count(clr_layout_shape(&w->layout)) * w->layout.item != span.high - span.low)
-        w->access = CLARET_ACCESS_WRITE;
-    return map(out, w, options);
+    clr_span span = clr_layout_span(&request->layout);
+    request->box =
+        (clr_box){{request->buffer->origin + (size_t)span.low}, {span.high - span.low, 1, 1}};
+    request->layout.offset -= span.low;
+    if (request->access == CLARET_ACCESS_OVERWRITE &&
+        clr_shape_count(clr_layout_shape(&request->layout)) * request->layout.item !=
+            span.high - span.low)
+        request->access = CLARET_ACCESS_WRITE;
+    return map_box(out, request, options);
 }
 
 claret_status claret_array_map(claret_mapping **out, const claret_array *array,
@@ -215,14 +220,16 @@ claret_status claret_array_map(claret_mapping **out, const claret_array *array,
     CLR_TRY(clr_copy_options_read(&given, options));
     CLR_REQUIRE(array);
     if (access != CLARET_ACCESS_READ) CLR_TRY(clr_array_check_target(array, CLARET_SHAPE_0D));
-    wish w = {array->queue, array->buffer, .dtype = array->dtype, array->layout, access};
+    map_request request = {array->queue, array->buffer, .dtype = array->dtype, array->layout,
+                           access};
     const clr_dtype_info *element = clr_dtype(array->dtype);
     if (element->kind == CLARET_KIND_VECTOR) {
-        w.dtype = element->fields[0].dtype;
-        w.layout.item = (int64_t)claret_dtype_size(w.dtype);
-        CLR_TRY(clr_layout_append(&w.layout, (int64_t)element->field_count, w.layout.item));
+        request.dtype = element->fields[0].dtype;
+        request.layout.item = (int64_t)claret_dtype_size(request.dtype);
+        CLR_TRY(
+            clr_layout_append(&request.layout, (int64_t)element->field_count, request.layout.item));
     }
-    return map_elements(out, &w, &given);
+    return map_elements(out, &request, &given);
 }
 
 claret_status claret_buffer_map(claret_mapping **out, claret_buffer *buffer, claret_queue *queue,
@@ -235,10 +242,10 @@ claret_status claret_buffer_map(claret_mapping **out, claret_buffer *buffer, cla
     CLR_REQUIRE(buffer);
     CLR_REQUIRE(queue);
     CLR_TRY(clr_buffer_check_range(buffer, offset, bytes));
-    wish w = {queue, buffer, .dtype = CLARET_U8, .access = access};
-    clr_layout_dense(&w.layout, CLARET_SHAPE((int64_t)bytes), 1, NULL);
-    w.layout.offset = (int64_t)offset;
-    return map_elements(out, &w, &given);
+    map_request request = {queue, buffer, .dtype = CLARET_U8, .access = access};
+    clr_layout_dense(&request.layout, CLARET_SHAPE((int64_t)bytes), 1, NULL);
+    request.layout.offset = (int64_t)offset;
+    return map_elements(out, &request, &given);
 }
 
 static void take_pitches(claret_mapping *m, claret_image_kind kind)
@@ -260,15 +267,15 @@ claret_status claret_image_map(claret_mapping **out, claret_image *image, claret
     CLR_REQUIRE(queue);
     clr_patch patch;
     CLR_TRY(clr_patch_checked(&patch, image, region));
-    wish w = {queue, image->memory, .box = patch.box, .access = access};
-    CLR_TRY(claret_image_format_dtype(&w.dtype, image->format));
-    clr_layout_dense(&w.layout, clr_patch_shape(&patch), (int64_t)image->pixel_bytes, NULL);
+    map_request request = {queue, image->memory, .box = patch.box, .access = access};
+    CLR_TRY(claret_image_format_dtype(&request.dtype, image->format));
+    clr_layout_dense(&request.layout, clr_patch_shape(&patch), (int64_t)image->pixel_bytes, NULL);
     if (image->kind == CLARET_IMAGE_1D_BUFFER) { /* as bytes, like the buffer's other mappings */
-        w.layout.offset = (int64_t)(patch.box.origin[0] * image->pixel_bytes);
-        return map_elements(out, &w, &given);
+        request.layout.offset = (int64_t)(patch.box.origin[0] * image->pixel_bytes);
+        return map_elements(out, &request, &given);
     }
-    w.image = clr_image_id(image);
-    CLR_TRY(map(out, &w, &given));
+    request.image = clr_image_id(image);
+    CLR_TRY(map_box(out, &request, &given));
     if ((*out)->start) take_pitches(*out, image->kind);
     return CLARET_OK;
 }
