@@ -1,7 +1,7 @@
 /* Creating, sharing and wrapping contexts, each with its default pool. One cl_context has one
  * claret_context, so that all of its commands are ordered under one lock. */
 #include "memory/pool.h"
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 
 #include <utlist.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 
 #include <stdio.h>
 #include <utlist.h>

@@ -1,5 +1,5 @@
 /* Giving one command to the driver, behind whatever it must follow. */
-#include "runtime/held.h"
+#include "runtime/held/held.h"
 
 /* The wait list becomes barriers, so that no command needs to know about it. */
 static claret_status follow_events(clr_timeline *timeline, claret_events after)

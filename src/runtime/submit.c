@@ -3,8 +3,8 @@
 #include "runtime/submit.h"
 
 #include "runtime/backlog.h"
-#include "runtime/deadlock.h"
-#include "runtime/held.h"
+#include "runtime/held/deadlock.h"
+#include "runtime/held/held.h"
 #include "runtime/mapped.h"
 
 static claret_status check_access(const claret_queue *queue, const clr_access *access,

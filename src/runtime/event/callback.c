@@ -1,6 +1,6 @@
 /* Users' callbacks for the end of an event, which run on the library's worker threads. */
 #include "base/alloc.h"
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 
 #include <utlist.h>
 

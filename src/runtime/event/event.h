@@ -2,8 +2,8 @@
  *
  * Drivers hang, or run commands anyway, when an event that they wait for fails. So they never see
  * one that could: a command that depends on the host is held back until that has ended. */
-#ifndef CLR_RUNTIME_EVENT_H
-#define CLR_RUNTIME_EVENT_H
+#ifndef CLR_RUNTIME_EVENT_EVENT_H
+#define CLR_RUNTIME_EVENT_EVENT_H
 
 #include "runtime/queue.h"
 #include "runtime/wait.h"

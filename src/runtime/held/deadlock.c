@@ -1,7 +1,7 @@
 /* Searching the graph of held commands for a cycle that a host function's wait would close. */
-#include "runtime/deadlock.h"
+#include "runtime/held/deadlock.h"
 
-#include "runtime/held.h"
+#include "runtime/held/held.h"
 
 #include <utlist.h>
 

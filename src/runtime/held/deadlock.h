@@ -1,9 +1,9 @@
 /* A host function that waited for what is held behind it, or for another that waits for that, would
  * never return. So its waits are on record, and the one that would close a cycle is refused. */
-#ifndef CLR_RUNTIME_DEADLOCK_H
-#define CLR_RUNTIME_DEADLOCK_H
+#ifndef CLR_RUNTIME_HELD_DEADLOCK_H
+#define CLR_RUNTIME_HELD_DEADLOCK_H
 
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 #include "runtime/submit.h"
 
 /* The event of the host function that this thread is running, or NULL. */

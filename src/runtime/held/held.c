@@ -1,5 +1,5 @@
 /* Taking a command into the graph of held commands, and out again. */
-#include "runtime/held.h"
+#include "runtime/held/held.h"
 
 #include "base/alloc.h"
 

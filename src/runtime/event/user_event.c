@@ -1,6 +1,6 @@
 /* Events that come from outside a queue: the caller's to set, or the caller's cl_event. */
 #include "base/alloc.h"
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 
 claret_status claret_event_create(claret_event **out, claret_context *context)
 {

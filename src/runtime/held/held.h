@@ -1,9 +1,9 @@
 /* Commands that wait on the host: for a user event or a host function, or for another held command
  * that is earlier in their queue or uses their memory. All is under the context's submit lock. */
-#ifndef CLR_RUNTIME_HELD_H
-#define CLR_RUNTIME_HELD_H
+#ifndef CLR_RUNTIME_HELD_HELD_H
+#define CLR_RUNTIME_HELD_HELD_H
 
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 #include "runtime/submit.h"
 
 typedef struct clr_held clr_held;

@@ -1,9 +1,9 @@
 /* An event's life, its state, and waiting for it. */
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "runtime/deadlock.h"
+#include "runtime/held/deadlock.h"
 
 claret_status clr_event_create(claret_event **out, claret_context *context, clr_timeline *timeline)
 {

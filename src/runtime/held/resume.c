@@ -1,7 +1,7 @@
 /* Starting held commands when the last thing that they wait for has gone. */
 #include "base/clock.h"
-#include "runtime/deadlock.h"
-#include "runtime/held.h"
+#include "runtime/held/deadlock.h"
+#include "runtime/held/held.h"
 
 /* The commands that are started under one hold of the submit lock. Freeing one may run a caller's
  * code, so those that are done are freed after the lock is released. */
