@@ -1,6 +1,7 @@
 /* Markers and barriers, which only order other commands, and waiting for a whole queue. */
 #include "base/options.h"
-#include "runtime/held/held.h"
+#include "runtime/submit.h"
+#include "runtime/wait.h"
 
 cl_int clr_enqueue_marker(const void *unused, cl_command_queue queue, cl_event *event)
 {

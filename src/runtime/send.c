@@ -1,5 +1,6 @@
 /* Giving one command to the driver, behind whatever it must follow. */
-#include "runtime/held/held.h"
+#include "runtime/event/event.h"
+#include "runtime/submit.h"
 
 /* The wait list becomes barriers, so that no command needs to know about it. */
 static claret_status follow_events(clr_timeline *timeline, claret_events after)

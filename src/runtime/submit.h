@@ -60,6 +60,11 @@ typedef struct clr_command {
     uint64_t thread;      /* Submit sets this to the caller's thread when it holds the command. */
 } clr_command;
 
+static inline const char *clr_command_name(const clr_command *command)
+{
+    return command->name ? command->name : command->action;
+}
+
 /* Puts the command behind all earlier work that conflicts with its accesses, on any queue. */
 CLARET_MUST_USE claret_status clr_submit(claret_queue *queue, const clr_command *command);
 
@@ -75,6 +80,14 @@ void clr_timed_work_start(clr_timed_work *work, claret_queue *queue);
 /* Gives a marker with the work's times, unless `status` is a failure. Returns the outcome. */
 CLARET_MUST_USE claret_status clr_timed_work_end(claret_event **out, clr_timed_work *work,
                                                  claret_status status);
+
+/* The last stage of a submit, for runtime/ alone: gives a command that need not be held to the
+ * driver, under the submit lock. `event` may be NULL. */
+CLARET_MUST_USE claret_status clr_send(uint64_t *number, claret_queue *queue,
+                                       const clr_command *command, cl_event *event);
+
+/* Enqueues a marker, for a command that only holds a place in the queue. */
+clr_enqueue clr_enqueue_marker;
 
 /* Stands in for a command with nothing to do: its wait list and its event still count. */
 CLARET_MUST_USE claret_status clr_submit_nothing(claret_queue *queue, claret_events after,

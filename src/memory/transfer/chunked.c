@@ -6,7 +6,7 @@
 #include "base/host_memory.h"
 #include "memory/transfer/pinned.h"
 #include "memory/transfer/settings.h"
-#include "runtime/held/held.h"
+#include "runtime/event/event.h"
 
 #include <string.h>
 

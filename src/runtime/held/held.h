@@ -36,11 +36,6 @@ struct clr_held {
     clr_held *next_in_batch;
 };
 
-static inline const char *clr_command_name(const clr_command *command)
-{
-    return command->name ? command->name : command->action;
-}
-
 /* Whether the command has to wait on the host. */
 bool clr_must_hold(const claret_queue *queue, const clr_command *command);
 /* Whether it would wait for an event that has this mark. */
@@ -54,11 +49,5 @@ void clr_held_free(clr_held *held);
 void clr_held_start(clr_held *held);
 /* Runs the host part of a command that is waited for, on its caller's thread, once it is ready. */
 void clr_run_own_host_part(claret_event *event);
-
-/* Gives a command to the driver. `event` may be NULL. */
-CLARET_MUST_USE claret_status clr_send(uint64_t *number, claret_queue *queue,
-                                       const clr_command *command, cl_event *event);
-
-clr_enqueue clr_enqueue_marker;
 
 #endif
