@@ -55,27 +55,23 @@ claret_status clr_fail_retired(void)
                     "the array is an old column that its table has replaced; ask for it again");
 }
 
-claret_status clr_check_unmapped(const clr_command *command)
+claret_status clr_check_access_unmapped(const clr_command *command, const clr_access *access)
 {
-    for (size_t i = 0; i < command->access_count; i++) {
-        const clr_access *access = &command->accesses[i];
-        if (access->write && access->resource->root->is_retired && !command->unmaps)
-            return clr_fail_retired();
-        if (command->maps) continue;
-        for (const clr_mapped *m = access->resource->root->mapped; m; m = m->next)
-            if (m->write || access->write)
-                return clr_fail(CLARET_ERROR_VALUE,
-                                "cannot %s: it would %s memory that is mapped for %s; unmap first",
-                                command->action, access->write ? "write" : "read", purpose_of(m));
-    }
+    const clr_resource *root = access->resource->root;
+    if (access->write && root->is_retired && !command->unmaps) return clr_fail_retired();
+    if (command->maps) return CLARET_OK;
+    for (const clr_mapped *m = root->mapped; m; m = m->next)
+        if (m->write || access->write)
+            return clr_fail(CLARET_ERROR_VALUE,
+                            "cannot %s: it would %s memory that is mapped for %s; unmap first",
+                            command->action, access->write ? "write" : "read", purpose_of(m));
     return CLARET_OK;
 }
 
 claret_status clr_check_unmapped_early(clr_access access, const char *action)
 {
     pthread_mutex_lock(&access.resource->context->submit_lock);
-    claret_status status = clr_check_unmapped(
-        &(clr_command){.action = action, .accesses = &access, .access_count = 1});
+    claret_status status = clr_check_access_unmapped(&(clr_command){.action = action}, &access);
     pthread_mutex_unlock(&access.resource->context->submit_lock);
     return status;
 }
