@@ -3,8 +3,8 @@
 #include "driver/commands.h"
 
 /* Every driver is taken to have all of these. The workarounds are right on any driver and cost
- * little, while the faults are crashes and wrong pixels, and no driver is known to be free of them.
- */
+ * little, while the faults are crashes and wrong pixels, and no driver is known to be free
+ * of them. */
 clr_command_quirks clr_command_quirks_find(void)
 {
     return (clr_command_quirks){
@@ -13,8 +13,8 @@ clr_command_quirks clr_command_quirks_find(void)
         .fragile_unmaps = true,
         /* PoCL 3 crashes in copies and fills of such an image. */
         .fragile_buffer_images = true,
-        /* NVIDIA's driver copies one layer at a time to an image, and only the first to a buffer.
-         */
+        /* NVIDIA's driver copies one layer at a time to an image, and only the first to
+         * a buffer. */
         .copies_single_layers = true,
         /* Drivers differ on whether the row pitch or the slice pitch parts the layers. */
         .ambiguous_layer_pitch = true,

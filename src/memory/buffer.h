@@ -31,9 +31,9 @@ struct claret_buffer {
     UT_hash_handle hh;
 };
 
-/* A root buffer with no reference yet, whose block is empty. NULL without memory. */
+/* Makes a root buffer with an empty block and no reference yet, or gives NULL without memory. */
 claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flags);
-/* One attempt at a buffer with a new block, with no reference to its context yet. */
+/* Makes one attempt at a buffer with a new block. It has no reference to its context yet. */
 CLARET_MUST_USE claret_status clr_buffer_try_allocate(claret_buffer **out, claret_queue *queue,
                                                       const clr_request *request);
 /* Makes room and tries again, after that has failed. */

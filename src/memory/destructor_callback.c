@@ -1,5 +1,5 @@
-/* Callbacks that tell a caller when a buffer's memory has been freed. They run on a worker thread.
- */
+/* Callbacks that tell a caller when a buffer's memory has been freed. They run on a
+ * worker thread. */
 #include "base/alloc.h"
 #include "memory/buffer.h"
 #include "runtime/worker.h"

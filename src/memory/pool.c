@@ -125,7 +125,7 @@ static claret_buffer *find_stalest(const claret_pool *pool, double before)
 
 /* Frees blocks released before that time, until no more than `bytes` are held. The allowance learns
  * from those that are asked for again. */
-static void evict(claret_pool *pool, uint64_t bytes, double before)
+static void evict_stalest(claret_pool *pool, uint64_t bytes, double before)
 {
     claret_buffer *buffer;
     while (pool->stats.held_bytes > bytes && (buffer = find_stalest(pool, before))) {
@@ -144,13 +144,14 @@ static bool is_over_floor(const claret_pool *pool)
 
 static void trim_to_allowance(claret_pool *pool)
 {
-    evict(pool, clr_allowance_bytes(&pool->allowance, pool->stats.active_bytes), INFINITY);
+    evict_stalest(pool, clr_allowance_bytes(&pool->allowance, pool->stats.active_bytes), INFINITY);
 }
 
 static void evict_idle(claret_pool *pool)
 {
     uint64_t held = pool->stats.held_bytes;
-    evict(pool, pool->allowance.floor, coarse_seconds() - clr_allowance_seconds(&pool->allowance));
+    evict_stalest(pool, pool->allowance.floor,
+                  coarse_seconds() - clr_allowance_seconds(&pool->allowance));
     clr_allowance_note_idle(&pool->allowance, held - pool->stats.held_bytes);
 }
 

@@ -18,8 +18,8 @@ CLARET_MUST_USE claret_status clr_attempt_with_room(clr_attempt *attempt, void *
 
 /* Call it before filling that much host memory, since under a cgroup malloc succeeds and the
  * process is killed. Some is left over, since a CPU driver may be compiling meanwhile. Small
- * amounts pass unchecked.
- */
+ * amounts
+ * pass unchecked. */
 CLARET_MUST_USE claret_status clr_make_host_room(uint64_t bytes, const char *what);
 /* The same for what a driver is about to take in small pieces, with nothing left over. */
 CLARET_MUST_USE claret_status clr_make_driver_room(uint64_t bytes, const char *what);

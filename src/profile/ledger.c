@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 
-static clr_ledger_entry *add_entry(clr_ledger *ledger, const char *name, size_t length)
+static clr_ledger_entry *add_ledger_entry(clr_ledger *ledger, const char *name, size_t length)
 {
     clr_ledger_entry *row = clr_alloc_zeroed(1, sizeof *row + length + 1);
     if (!row) return NULL;
@@ -24,7 +24,7 @@ clr_ledger_entry *clr_ledger_find(clr_ledger *ledger, const char *name)
     HASH_FIND(hh, ledger->rows, name, length, row);
     if (row) return row;
     if (HASH_COUNT(ledger->rows) < CLR_MOST_ROWS || strcmp(name, others) == 0)
-        return add_entry(ledger, name, length);
+        return add_ledger_entry(ledger, name, length);
     return clr_ledger_find(ledger, others);
 }
 

@@ -1,6 +1,6 @@
 /* Opening and wrapping queues. This is the first layer that knows all of a queue's parts, so it
- * gives each queue its pool or allocator, its recorder, and the hooks by which submit reaches them.
- */
+ * gives each queue its pool or allocator, its recorder, and the hooks by which submit
+ * reaches them. */
 #include "base/options.h"
 #include "memory/pool.h"
 #include "memory/pressure.h"

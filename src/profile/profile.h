@@ -1,5 +1,5 @@
-/* A profile: a snapshot of the times that queues have recorded, with its rows sorted for reading.
- */
+/* A profile: a snapshot of the times that queues have recorded, with its rows sorted
+ * for reading. */
 #ifndef CLR_PROFILE_PROFILE_H
 #define CLR_PROFILE_PROFILE_H
 

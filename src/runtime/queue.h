@@ -42,8 +42,8 @@ CLARET_MUST_USE claret_status clr_queue_create(claret_queue **out, claret_contex
                                                const claret_device *device, cl_command_queue id,
                                                bool out_of_order, const clr_queue_hooks *hooks);
 
-/* A hook that runs after each wait, so that a later layer can see whether its own work has ended.
- */
+/* A hook that runs after each wait, so that a later layer can see whether its own work
+ * has ended. */
 extern _Atomic(void (*)(void)) clr_after_wait;
 void clr_run_after_wait(void);
 

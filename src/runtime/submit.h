@@ -81,7 +81,7 @@ void clr_timed_work_start(clr_timed_work *work, claret_queue *queue);
 CLARET_MUST_USE claret_status clr_timed_work_end(claret_event **out, clr_timed_work *work,
                                                  claret_status status);
 
-/* The last stage of a submit, for runtime/ alone: gives a command that need not be held to the
+/* Only runtime/ calls this. It gives a command that need not be held to the
  * driver, under the submit lock. `event` may be NULL. */
 CLARET_MUST_USE claret_status clr_send(uint64_t *number, claret_queue *queue,
                                        const clr_command *command, cl_event *event);

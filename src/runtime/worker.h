@@ -31,8 +31,8 @@ bool clr_thread_start(pthread_t *thread, void *(*body)(void *), void *argument);
 /* At exit, keeps the threads from starting work on a driver that is being torn down. The pause ends
  * by itself, because an exit handler, or a thread that outlives main, may still wait for them. */
 void clr_worker_pause(void);
-/* Waits out a pause. A task calls it after a caller's code, during which the exit may have begun.
- */
+/* Waits out a pause. A task calls it after a caller's code, during which the exit may
+ * have begun. */
 void clr_worker_obey_pause(void);
 
 #endif

@@ -70,7 +70,7 @@ static const struct order *order_of(claret_channels channels)
     return NULL;
 }
 
-static const struct type *channel_type_of(claret_channel_type type)
+static const struct type *find_channel_type(claret_channel_type type)
 {
     unsigned index = (unsigned)type - CLARET_CHANNEL_SNORM8;
     return index < CLR_COUNT(types) ? &types[index] : NULL;
@@ -84,14 +84,14 @@ const char *claret_channels_name(claret_channels channels)
 
 const char *claret_channel_type_name(claret_channel_type type)
 {
-    const struct type *known = channel_type_of(type);
+    const struct type *known = find_channel_type(type);
     return known ? known->name : NULL;
 }
 
 static bool is_format(claret_image_format format)
 {
     bool packed = format.type >= CLARET_CHANNEL_UNORM565 && format.type < CLARET_CHANNEL_I8;
-    return order_of(format.channels) && channel_type_of(format.type) &&
+    return order_of(format.channels) && find_channel_type(format.type) &&
            packed == (format.channels == CLARET_CHANNELS_RGB);
 }
 
@@ -112,7 +112,7 @@ claret_status clr_pixel_of(clr_pixel *out, claret_image_format format)
         return CLARET_ERROR_VALUE;
     }
     const char *fields = order_of(format.channels)->fields;
-    const struct type *type = channel_type_of(format.type);
+    const struct type *type = find_channel_type(format.type);
     *out = (clr_pixel){fields, strlen(fields), type->dtype, strlen(fields) * type->bytes,
                        format.type >= CLARET_CHANNEL_I8 && format.type <= CLARET_CHANNEL_U32};
     return CLARET_OK;

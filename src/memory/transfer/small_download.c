@@ -1,5 +1,5 @@
-/* Downloading to memory of our own, and keeping that alive for as long as the driver may write it.
- */
+/* Downloading to memory of our own, and keeping that alive for as long as the driver may
+ * write it. */
 #include "memory/transfer/small_download.h"
 
 #include "base/alloc.h"

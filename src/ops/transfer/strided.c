@@ -83,8 +83,8 @@ static claret_status copy_mapped_elements(void *const *data, void *user)
     return CLARET_OK;
 }
 
-/* A caller who does not wait has the elements copied in the queue's own time, by a host function.
- */
+/* A caller who does not wait has the elements copied in the queue's own time, by a
+ * host function. */
 static claret_status queue_host_copy(const array_transfer *t,
                                      const claret_transfer_options *options)
 {

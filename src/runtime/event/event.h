@@ -58,15 +58,15 @@ CLARET_MUST_USE claret_status clr_event_query(cl_event id, cl_uint key, size_t s
 CLARET_MUST_USE claret_status clr_event_await(claret_event *event, clr_wait *wait);
 /* Also waits for its callbacks, and counts the failure as reported. */
 CLARET_MUST_USE claret_status clr_event_wait(claret_event *event, clr_wait *wait);
-/* Waits for the driver's event, and records no error. Even after a failure the command has ended.
- */
+/* Waits for the driver's event, and records no error. Even after a failure the command
+ * has ended. */
 cl_int clr_driver_event_outcome(cl_event id, const clr_timeline *timeline);
 CLARET_MUST_USE claret_status clr_driver_event_await(cl_event id, clr_timeline *timeline,
                                                      uint64_t number, const char *action);
 CLARET_MUST_USE claret_status clr_driver_event_times(claret_event_times *times, cl_event id);
 
-/* Gives its callbacks to the workers. Call it under the submit lock, once it is no longer pending.
- */
+/* Gives its callbacks to the workers. Call it under the submit lock, once it is no
+ * longer pending. */
 void clr_event_post_callbacks(claret_event *event);
 
 /* Ends a user event or a wrapped one, and starts what waited for it. False if it had ended.
