@@ -12,7 +12,7 @@
 /* A host function's wait may have to be refused before anything is queued, so it goes directly. */
 static bool is_small_download(const clr_transfer *transfer)
 {
-    return !transfer->target.buffer && transfer->extent[0] <= CLR_SMALL_DOWNLOAD_BYTES &&
+    return transfer->target.host && transfer->extent[0] <= CLR_SMALL_DOWNLOAD_BYTES &&
            !clr_on_worker_thread();
 }
 

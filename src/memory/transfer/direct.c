@@ -20,8 +20,8 @@ static cl_int enqueue_box(const void *details, cl_command_queue queue, cl_event 
 {
     const clr_transfer *t = details;
     const clr_place *to = &t->target, *from = &t->source;
-    const size_t to_origin[3] = {to->buffer ? clr_place_start(to) : 0};
-    const size_t from_origin[3] = {from->buffer ? clr_place_start(from) : 0};
+    const size_t to_origin[3] = {to->host ? 0 : clr_place_start(to)};
+    const size_t from_origin[3] = {from->host ? 0 : clr_place_start(from)};
     if (!from->buffer)
         return clr_cl.EnqueueWriteBufferRect(queue, clr_place_id(to), CL_FALSE, to_origin,
                                              from_origin, t->extent, to->row_pitch, to->slice_pitch,
