@@ -122,7 +122,7 @@ static claret_status run_chunked_transfer(const void *details, claret_queue *que
     const clr_transfer_settings *settings = clr_transfer_settings_get();
     chunked_transfer c = {.queue = queue,
                           .settings = settings,
-                          .to_device = !t->source.buffer,
+                          .to_device = !t->target.host,
                           .id = clr_place_id(device),
                           .origin = clr_place_start(device),
                           .host = clr_host_start(t),

@@ -41,7 +41,7 @@ claret_status clr_transfer_submit(claret_queue *queue, const clr_transfer *trans
     if (!extent[0] || !extent[1] || !extent[2])
         return clr_submit_nothing(queue, options->after, options->event);
     /* The other two ways copy on the caller's thread, so they need a caller who waits. */
-    if (options->no_wait || (transfer->source.buffer && transfer->target.buffer))
+    if (options->no_wait || (!transfer->source.host && !transfer->target.host))
         return clr_transfer_directly(queue, transfer, options);
 
     CLR_TRY(clr_check_fork());

@@ -38,12 +38,12 @@ static inline bool clr_transfer_is_row(const clr_transfer *transfer)
 /* These two are for an upload or a download. */
 static inline const clr_place *clr_device_side(const clr_transfer *transfer)
 {
-    return transfer->source.buffer ? &transfer->source : &transfer->target;
+    return transfer->target.host ? &transfer->source : &transfer->target;
 }
 
 static inline char *clr_host_start(const clr_transfer *transfer)
 {
-    const clr_place *side = transfer->source.buffer ? &transfer->target : &transfer->source;
+    const clr_place *side = transfer->target.host ? &transfer->target : &transfer->source;
     return side->host + side->offset;
 }
 
