@@ -1,8 +1,10 @@
+/* Each recorder keeps the events of the commands that have not ended, and reads their times in
+ * batches into its queue's ledger and the process's. */
 #include "profile/recorder.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 
 #include <stdio.h>
 #include <utlist.h>
@@ -10,59 +12,60 @@
 enum { OWN, PROCESS, LEDGERS };
 enum { SMALLEST_BATCH = 256 };
 
-typedef struct watched {
+typedef struct pending_record {
     cl_event event;
-    clr_row *rows[LEDGERS]; /* NULL where it is not to be counted */
-    int64_t queued_at;      /* on the host's clock */
-} watched;
+    clr_ledger_entry *rows[LEDGERS]; /* NULL where it is not to be counted */
+    int64_t queued_at;               /* on the host's clock */
+} pending_record;
 
-struct clr_recorder {
+typedef struct queue_recorder {
+    clr_recorder hook; /* comes first, so that the two pointers convert */
     claret_device *device;
     const clr_timeline *timeline; /* NULL once it is closed */
     uint64_t number;
     clr_ledger own, *ledgers[LEDGERS];
-    watched *items;
+    pending_record *items;
     size_t count, capacity, collect_at;
-    clr_recorder *prev, *next;
-};
+    struct queue_recorder *prev, *next;
+} queue_recorder;
 
 /* One lock guards all recorders and their ledgers. It comes after the submit lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static clr_recorder *recorders;
+static queue_recorder *recorders;
 static clr_ledger process;
 
 _Thread_local const char *clr_profile_label;
 
 /* Profiling never fails a command, nor changes the thread's last failure. */
-static void enter(clr_error_detail *earlier)
+static void lock_recorders(clr_error_detail *earlier)
 {
     clr_error_save(earlier);
     pthread_mutex_lock(&lock);
 }
 
-static void leave(const clr_error_detail *earlier)
+static void unlock_recorders(const clr_error_detail *earlier)
 {
     pthread_mutex_unlock(&lock);
     clr_error_restore(earlier);
 }
 
-static watched describe(clr_recorder *recorder, const char *name, cl_event event)
+static pending_record begin_record(queue_recorder *recorder, const char *name, cl_event event)
 {
-    watched item = {.event = event, .queued_at = (int64_t)(clr_seconds() * 1e9)};
+    pending_record item = {.event = event, .queued_at = (int64_t)(clr_seconds() * 1e9)};
     char labelled[CLR_LONGEST_ROW_NAME + 1];
     if (clr_profile_label && strcmp(clr_profile_label, name) != 0 &&
         snprintf(labelled, sizeof labelled, "%s: %s", clr_profile_label, name) > 0)
         name = labelled;
     for (int i = 0; i < LEDGERS; i++) {
         if (!recorder->ledgers[i]) continue;
-        item.rows[i] = clr_ledger_row(recorder->ledgers[i], name);
+        item.rows[i] = clr_ledger_find(recorder->ledgers[i], name);
         recorder->ledgers[i]->untimed += !item.rows[i];
     }
     return item;
 }
 
 /* Each device has a clock of its own, which its first command ties to the host's. */
-static int64_t host_time(claret_device *device, const watched *item,
+static int64_t host_time(claret_device *device, const pending_record *item,
                          const claret_event_times *times)
 {
     if (!device->clock_offset)
@@ -71,7 +74,8 @@ static int64_t host_time(claret_device *device, const watched *item,
     return (int64_t)(times->started + device->clock_offset);
 }
 
-static void count(clr_recorder *recorder, const watched *item, const claret_event_times *times)
+static void add_to_ledgers(queue_recorder *recorder, const pending_record *item,
+                           const claret_event_times *times)
 {
     bool timed = times->size && times->started <= times->ended;
     for (int i = 0; i < LEDGERS; i++) {
@@ -84,19 +88,19 @@ static void count(clr_recorder *recorder, const watched *item, const claret_even
     }
 }
 
-static bool collect_one(clr_recorder *recorder, const watched *item)
+static bool collect_one(queue_recorder *recorder, const pending_record *item)
 {
     cl_int status = clr_event_status(item->event);
     if (status > CL_COMPLETE) return false;
     claret_event_times times;
     if (status || clr_driver_event_times(&times, item->event)) times.size = 0;
-    count(recorder, item, &times);
+    add_to_ledgers(recorder, item, &times);
     clr_cl.ReleaseEvent(item->event);
     return true;
 }
 
 /* What stays is no more than the driver itself is holding. */
-static void collect(clr_recorder *recorder)
+static void collect_ended_commands(queue_recorder *recorder)
 {
     const clr_timeline *timeline = recorder->timeline;
     size_t kept = 0;
@@ -114,9 +118,9 @@ static void collect(clr_recorder *recorder)
 static size_t collect_all(bool open_ones_too)
 {
     size_t awaited = 0;
-    clr_recorder *recorder, *next;
+    queue_recorder *recorder, *next;
     DL_FOREACH_SAFE (recorders, recorder, next) {
-        if (open_ones_too || !recorder->timeline) collect(recorder);
+        if (open_ones_too || !recorder->timeline) collect_ended_commands(recorder);
         if (recorder->ledgers[PROCESS]) awaited += recorder->count;
         if (recorder->timeline || recorder->count) continue;
         DL_DELETE(recorders, recorder);
@@ -126,28 +130,11 @@ static size_t collect_all(bool open_ones_too)
     return awaited;
 }
 
-claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
-                                  const clr_timeline *timeline, bool for_process)
-{
-    static uint64_t opened;
-    clr_recorder *recorder = *out = clr_alloc(sizeof *recorder);
-    if (!recorder) return CLARET_ERROR_MEMORY;
-    pthread_mutex_lock(&lock);
-    *recorder = (clr_recorder){.device = (claret_device *)device,
-                               .timeline = timeline,
-                               .number = ++opened,
-                               .ledgers = {&recorder->own, for_process ? &process : NULL},
-                               .collect_at = SMALLEST_BATCH};
-    DL_APPEND(recorders, recorder);
-    pthread_mutex_unlock(&lock);
-    return CLARET_OK;
-}
-
-static void forget_own(clr_recorder *recorder)
+static void forget_own(queue_recorder *recorder)
 {
     size_t kept = 0;
     for (size_t i = 0; i < recorder->count; i++) {
-        watched *item = &recorder->items[i];
+        pending_record *item = &recorder->items[i];
         item->rows[OWN] = NULL;
         if (item->rows[PROCESS])
             recorder->items[kept++] = *item;
@@ -158,71 +145,98 @@ static void forget_own(clr_recorder *recorder)
     clr_ledger_clear(&recorder->own);
 }
 
-void clr_recorder_reset(clr_recorder *recorder)
+void clr_recorder_reset(clr_recorder *hook)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     pthread_mutex_lock(&lock);
     forget_own(recorder);
     pthread_mutex_unlock(&lock);
 }
 
-void clr_recorder_close(clr_recorder *recorder)
+void clr_recorder_close(clr_recorder *hook)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     if (!recorder) return;
     clr_error_detail earlier;
-    enter(&earlier);
+    lock_recorders(&earlier);
     forget_own(recorder);
     recorder->timeline = NULL;
     collect_all(false);
-    leave(&earlier);
+    unlock_recorders(&earlier);
 }
 
-void clr_recorder_watch(clr_recorder *recorder, const char *name, cl_event event)
+/* Without memory, the command counts as untimed. */
+static void add_event(clr_recorder *hook, const char *name, cl_event event)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    watched item = describe(recorder, name, event);
-    if (recorder->count >= recorder->collect_at) collect(recorder);
+    lock_recorders(&earlier);
+    pending_record item = begin_record(recorder, name, event);
+    if (recorder->count >= recorder->collect_at) collect_ended_commands(recorder);
     if (clr_reserve(&recorder->items, &recorder->capacity, recorder->count + 1, sizeof item)) {
-        count(recorder, &item, &(claret_event_times){0});
+        add_to_ledgers(recorder, &item, &(claret_event_times){0});
         clr_cl.ReleaseEvent(event);
     } else {
         recorder->items[recorder->count++] = item;
     }
-    leave(&earlier);
+    unlock_recorders(&earlier);
 }
 
-void clr_recorder_add(clr_recorder *recorder, const char *name, const claret_event_times *times)
+void clr_recorder_add(clr_recorder *hook, const char *name, const claret_event_times *times)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    collect(recorder); /* earlier commands first, so that the trace keeps the latest */
-    watched item = describe(recorder, name, NULL);
-    count(recorder, &item, times);
-    leave(&earlier);
+    lock_recorders(&earlier);
+    collect_ended_commands(
+        recorder); /* earlier commands first, so that the trace keeps the latest */
+    pending_record item = begin_record(recorder, name, NULL);
+    add_to_ledgers(recorder, &item, times);
+    unlock_recorders(&earlier);
 }
 
-void clr_recorder_add_host(clr_recorder *recorder, const char *name, double began, double ended)
+void clr_recorder_add_host(clr_recorder *hook, const char *name, double began, double ended)
 {
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    watched item = describe(recorder, name, NULL);
+    lock_recorders(&earlier);
+    pending_record item = begin_record(recorder, name, NULL);
     for (int i = 0; i < LEDGERS; i++) {
         clr_timed_call call = {item.rows[i], recorder->device->capabilities.info.name,
                                recorder->number, (int64_t)(began * 1e9),
                                (uint64_t)((ended - began) * 1e9)};
         if (call.row) clr_ledger_add(recorder->ledgers[i], &call);
     }
-    leave(&earlier);
+    unlock_recorders(&earlier);
 }
 
-claret_status clr_recorder_read(clr_ledger *target, clr_recorder *recorder)
+claret_status clr_recorder_create(clr_recorder **out, const claret_device *device,
+                                  const clr_timeline *timeline, bool for_process)
 {
+    static uint64_t opened;
+    queue_recorder *recorder = clr_alloc(sizeof *recorder);
+    if (!recorder) return CLARET_ERROR_MEMORY;
+    pthread_mutex_lock(&lock);
+    *recorder = (queue_recorder){.hook = {add_event, clr_recorder_add},
+                                 .device = (claret_device *)device,
+                                 .timeline = timeline,
+                                 .number = ++opened,
+                                 .ledgers = {&recorder->own, for_process ? &process : NULL},
+                                 .collect_at = SMALLEST_BATCH};
+    DL_APPEND(recorders, recorder);
+    pthread_mutex_unlock(&lock);
+    *out = &recorder->hook;
+    return CLARET_OK;
+}
+
+claret_status clr_recorder_read(clr_ledger *target, clr_recorder *hook)
+{
+    queue_recorder *recorder = (queue_recorder *)hook;
     clr_error_detail earlier;
-    enter(&earlier);
-    collect(recorder);
+    lock_recorders(&earlier);
+    collect_ended_commands(recorder);
     claret_status status = clr_ledger_merge(target, &recorder->own);
     if (status) clr_error_save(&earlier);
-    leave(&earlier);
+    unlock_recorders(&earlier);
     return status;
 }
 

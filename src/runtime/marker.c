@@ -1,14 +1,12 @@
-/* Commands that only order others, and waiting for a whole queue. */
+/* Markers and barriers, which only order other commands, and waiting for a whole queue. */
 #include "base/options.h"
-#include "runtime/held.h"
+#include "runtime/submit.h"
+#include "runtime/wait.h"
 
 cl_int clr_enqueue_marker(const void *unused, cl_command_queue queue, cl_event *event)
 {
     (void)unused;
-    cl_event own;
-    cl_int code = clr_cl.EnqueueMarkerWithWaitList(queue, 0, NULL, event ? event : &own);
-    if (!code && !event) clr_cl.ReleaseEvent(own); /* some drivers insist on one */
-    return code;
+    return clr_driver_marker(queue, event);
 }
 
 static cl_int enqueue_barrier(const void *unused, cl_command_queue queue, cl_event *event)

@@ -1,25 +1,29 @@
+/* The driver's commands for reading, writing, copying and filling pixels. */
 #include "memory/image/commands.h"
 
-#include <inttypes.h>
+#include <string.h>
 
-claret_status clr_patch_of(clr_patch *out, claret_image *image, const claret_region *region)
+clr_patch clr_patch_of(claret_image *image, const claret_region *region)
 {
-    *out = (clr_patch){.image = image, .box.extent = {1, 1, 1}};
+    clr_patch patch = {.image = image, .box.extent = {1, 1, 1}};
     for (size_t axis = 0; axis < image->ndim; axis++) {
-        int64_t size = image->shape[axis];
-        int64_t origin = region ? region->origin[axis] : 0;
-        int64_t extent = region ? region->shape[axis] : size;
-        if (origin < 0 || extent < 0 || extent > size - origin)
-            return clr_fail(CLARET_ERROR_INDEX,
-                            "%" PRId64 " pixels from %" PRId64
-                            " on axis %zu reach outside an image of shape %s",
-                            extent, origin, axis,
-                            clr_shape_format((claret_shape){image->ndim, image->shape}).text);
-        out->dims[axis] = extent;
-        out->box.origin[image->ndim - 1 - axis] = (size_t)origin;
-        out->box.extent[image->ndim - 1 - axis] = (size_t)extent;
+        patch.dims[axis] = region ? region->shape[axis] : image->shape[axis];
+        patch.box.origin[image->ndim - 1 - axis] = region ? (size_t)region->origin[axis] : 0;
+        patch.box.extent[image->ndim - 1 - axis] = (size_t)patch.dims[axis];
     }
-    return CLARET_OK;
+    return patch;
+}
+
+bool clr_image_moves_as_bytes(const claret_image *image, const claret_queue *queue)
+{
+    return image->kind == CLARET_IMAGE_1D_BUFFER &&
+           queue->device->command_quirks.fragile_buffer_images;
+}
+
+static bool moves_by_layers(const claret_image *image, const claret_queue *queue)
+{
+    return image->kind == CLARET_IMAGE_1D_ARRAY &&
+           queue->device->command_quirks.copies_single_layers;
 }
 
 /* A held command outlives the image's handle, though not its memory. */
@@ -33,15 +37,15 @@ static pixels pixels_of(const clr_patch *patch)
     return (pixels){clr_image_id(patch->image), patch->box};
 }
 
-typedef struct transfer {
+typedef struct image_transfer {
     pixels image;
     clr_place other;
     bool to_image;
-} transfer;
+} image_transfer;
 
 static cl_int enqueue_with_host(const void *details, cl_command_queue queue, cl_event *event)
 {
-    const transfer *t = details;
+    const image_transfer *t = details;
     const clr_box *box = &t->image.box;
     const clr_place *host = &t->other;
     if (t->to_image)
@@ -54,10 +58,10 @@ static cl_int enqueue_with_host(const void *details, cl_command_queue queue, cl_
 
 static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, cl_event *event)
 {
-    const transfer *t = details;
+    const image_transfer *t = details;
     const clr_box *box = &t->image.box;
-    cl_mem buffer = t->other.buffer->root->block.id;
-    size_t offset = t->other.buffer->origin + t->other.offset;
+    cl_mem buffer = clr_place_id(&t->other);
+    size_t offset = clr_place_start(&t->other);
     if (t->to_image)
         return clr_cl.EnqueueCopyBufferToImage(queue, buffer, t->image.id, offset, box->origin,
                                                box->extent, 0, NULL, event);
@@ -65,8 +69,8 @@ static cl_int enqueue_with_buffer(const void *details, cl_command_queue queue, c
                                            offset, 0, NULL, event);
 }
 
-/* PoCL 3 crashes in copies and fills of an image over a buffer, so those work on its bytes. */
-static clr_place bytes_of(const clr_patch *patch)
+/* Where the pixels of an image over a buffer lie in that buffer. */
+static clr_place place_of_pixels(const clr_patch *patch)
 {
     return (clr_place){.buffer = patch->image->memory,
                        .offset = patch->box.origin[0] * patch->image->pixel_bytes};
@@ -76,31 +80,28 @@ static claret_status transfer_bytes(const clr_patch *patch, claret_queue *queue,
                                     const clr_place *other, bool to_image,
                                     const claret_transfer_options *options)
 {
-    clr_place own = bytes_of(patch);
+    clr_place own = place_of_pixels(patch);
     clr_transfer bytes = {
         to_image ? own : *other, to_image ? *other : own, {clr_patch_bytes(patch), 1, 1}};
     return clr_transfer_submit(queue, &bytes, options);
 }
 
-/* NVIDIA's driver copies a 1-D array only a layer at a time, and to a buffer only its first. So the
- * layers go by way of the rows of a 2-D image. */
+/* Moves the layers of a 1-D array to or from a buffer, by way of the rows of a 2-D image. */
 static claret_status transfer_layers(const clr_patch *patch, claret_queue *queue,
                                      const clr_place *other, bool to_image,
                                      const claret_transfer_options *options)
 {
-    claret_image *sheet;
-    clr_patch rows;
-    claret_transfer_options first = clr_early_step(options);
-    CLR_TRY(clr_image_create(&sheet, queue, patch->image->format, clr_patch_shape(patch),
+    claret_image *image_2d;
+    claret_transfer_options first = clr_options_before_last(options);
+    CLR_TRY(clr_image_create(&image_2d, queue, patch->image->format, clr_patch_shape(patch),
                              &(claret_image_options){0}));
-    claret_status status = clr_patch_of(&rows, sheet, NULL);
-    if (!status)
-        status = to_image ? clr_patch_transfer(&rows, queue, other, true, &first)
-                          : clr_patch_copy(&rows, queue, patch, &first);
+    clr_patch rows = clr_patch_of(image_2d, NULL);
+    claret_status status = to_image ? clr_patch_transfer(&rows, queue, other, true, &first)
+                                    : clr_patch_copy(&rows, queue, patch, &first);
     if (!status)
         status = to_image ? clr_patch_copy(patch, queue, &rows, options)
                           : clr_patch_transfer(&rows, queue, other, false, options);
-    claret_image_release(sheet);
+    claret_image_release(image_2d);
     return status;
 }
 
@@ -108,17 +109,18 @@ claret_status clr_patch_transfer(const clr_patch *patch, claret_queue *queue,
                                  const clr_place *other, bool to_image,
                                  const claret_transfer_options *options)
 {
-    if (patch->image->kind == CLARET_IMAGE_1D_BUFFER)
+    if (clr_image_moves_as_bytes(patch->image, queue))
         return transfer_bytes(patch, queue, other, to_image, options);
-    if (patch->image->kind == CLARET_IMAGE_1D_ARRAY && other->buffer)
+    if (moves_by_layers(patch->image, queue) && other->buffer)
         return transfer_layers(patch, queue, other, to_image, options);
-    clr_access accesses[] = {{patch->image->memory, to_image}, {other->buffer, !to_image}};
+    clr_access accesses[] = {{&patch->image->memory->resource, to_image}, {NULL, !to_image}};
+    if (other->buffer) accesses[1].resource = &other->buffer->resource;
     clr_command command = {.action = to_image ? "write an image" : "read an image",
                            .accesses = accesses,
                            .access_count = other->buffer ? 2 : 1,
                            .enqueue = other->buffer ? enqueue_with_buffer : enqueue_with_host,
-                           .details = &(transfer){pixels_of(patch), *other, to_image},
-                           .details_size = sizeof(transfer),
+                           .details = &(image_transfer){pixels_of(patch), *other, to_image},
+                           .details_size = sizeof(image_transfer),
                            .after = options->after,
                            .event = options->event};
     return other->buffer ? clr_submit(queue, &command)
@@ -136,7 +138,8 @@ static claret_status copy_box(const clr_patch *target, claret_queue *queue, cons
                               const claret_transfer_options *options)
 {
     pixels both[] = {pixels_of(target), pixels_of(source)};
-    clr_access accesses[] = {{source->image->memory, false}, {target->image->memory, true}};
+    clr_access accesses[] = {{&source->image->memory->resource, false},
+                             {&target->image->memory->resource, true}};
     clr_command command = {.action = "copy an image",
                            .accesses = accesses,
                            .access_count = 2,
@@ -152,8 +155,8 @@ claret_status clr_patch_copy(const clr_patch *target, claret_queue *queue, const
                              const claret_transfer_options *options)
 {
     clr_patch to = *target, from = *source;
-    if (to.image->kind == CLARET_IMAGE_1D_ARRAY || from.image->kind == CLARET_IMAGE_1D_ARRAY) {
-        claret_transfer_options early = clr_early_step(options);
+    if (moves_by_layers(to.image, queue) || moves_by_layers(from.image, queue)) {
+        claret_transfer_options early = clr_options_before_last(options);
         to.box.extent[1] = 1;
         for (size_t left = target->box.extent[1]; left > 1;
              left--, to.box.origin[1]++, from.box.origin[1]++)
@@ -162,14 +165,14 @@ claret_status clr_patch_copy(const clr_patch *target, claret_queue *queue, const
     return copy_box(&to, queue, &from, options);
 }
 
-typedef struct fill {
+typedef struct image_fill {
     pixels image;
     cl_uint color[4];
-} fill;
+} image_fill;
 
-static cl_int enqueue_fill(const void *details, cl_command_queue queue, cl_event *event)
+static cl_int enqueue_image_fill(const void *details, cl_command_queue queue, cl_event *event)
 {
-    const fill *f = details;
+    const image_fill *f = details;
     cl_uint4 color; /* a driver may read it as an aligned vector */
     memcpy(&color, f->color, sizeof color);
     return clr_cl.EnqueueFillImage(queue, f->image.id, &color, f->image.box.origin,
@@ -180,20 +183,21 @@ static cl_int enqueue_fill(const void *details, cl_command_queue queue, cl_event
 static claret_status fill_bytes(const clr_patch *patch, claret_queue *queue, const cl_uint4 *color,
                                 const claret_transfer_options *options)
 {
-    claret_image *dot = NULL;
+    claret_image *one_pixel = NULL;
     claret_buffer *pattern;
     const claret_transfer_options plain = {0};
-    clr_patch whole;
+    clr_patch whole = {0};
     CLR_TRY(clr_queue_allocate(&pattern, queue, patch->image->pixel_bytes));
-    claret_status status = clr_image_create(&dot, queue, patch->image->format, CLARET_SHAPE(1),
-                                            &(claret_image_options){0});
-    if (!status) status = clr_patch_of(&whole, dot, NULL);
+    claret_status status = clr_image_create(&one_pixel, queue, patch->image->format,
+                                            CLARET_SHAPE(1), &(claret_image_options){0});
+    if (!status) whole = clr_patch_of(one_pixel, NULL);
     if (!status) status = clr_patch_fill(&whole, queue, color, &plain);
     if (!status)
         status = clr_patch_transfer(&whole, queue, &(clr_place){.buffer = pattern}, false, &plain);
     if (!status)
-        status = clr_spread(queue, bytes_of(patch), clr_patch_bytes(patch), pattern, options);
-    claret_image_release(dot);
+        status = clr_fill_by_copies(queue, place_of_pixels(patch), clr_patch_bytes(patch), pattern,
+                                    options);
+    claret_image_release(one_pixel);
     claret_buffer_release(pattern);
     return status;
 }
@@ -201,14 +205,14 @@ static claret_status fill_bytes(const clr_patch *patch, claret_queue *queue, con
 claret_status clr_patch_fill(const clr_patch *patch, claret_queue *queue, const cl_uint4 *color,
                              const claret_transfer_options *options)
 {
-    if (patch->image->kind == CLARET_IMAGE_1D_BUFFER)
+    if (clr_image_moves_as_bytes(patch->image, queue))
         return fill_bytes(patch, queue, color, options);
-    fill f = {.image = pixels_of(patch)};
+    image_fill f = {.image = pixels_of(patch)};
     memcpy(f.color, color, sizeof f.color);
     clr_command command = {.action = "fill an image",
-                           .accesses = &(clr_access){patch->image->memory, true},
+                           .accesses = &(clr_access){&patch->image->memory->resource, true},
                            .access_count = 1,
-                           .enqueue = enqueue_fill,
+                           .enqueue = enqueue_image_fill,
                            .details = &f,
                            .details_size = sizeof f,
                            .after = options->after,

@@ -3,8 +3,8 @@
 #define CLR_MEMORY_IMAGE_COMMANDS_H
 
 #include "memory/image/image.h"
-#include "memory/mapped.h"
-#include "ops/transfer/steps.h"
+#include "memory/transfer/commands.h"
+#include "runtime/mapped.h"
 
 /* A region that has been checked, in our order of axes and in the driver's. */
 typedef struct clr_patch {
@@ -13,8 +13,8 @@ typedef struct clr_patch {
     clr_box box; /* x first */
 } clr_patch;
 
-CLARET_MUST_USE claret_status clr_patch_of(clr_patch *out, claret_image *image,
-                                           const claret_region *region);
+/* NULL is for the whole image. Any other region lies within it. */
+clr_patch clr_patch_of(claret_image *image, const claret_region *region);
 
 static inline claret_shape clr_patch_shape(const clr_patch *patch)
 {
@@ -26,6 +26,9 @@ static inline size_t clr_patch_bytes(const clr_patch *patch)
     const size_t *extent = patch->box.extent;
     return extent[0] * extent[1] * extent[2] * patch->image->pixel_bytes;
 }
+
+/* Whether the image is over a buffer whose bytes must take its place in the queue's commands. */
+bool clr_image_moves_as_bytes(const claret_image *image, const claret_queue *queue);
 
 /* The rest take patches that are not empty. */
 

@@ -3,13 +3,13 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "memory/mapped.h"
+#include "runtime/mapped.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* Takes over the reference to the model's memory, also on failure. */
-static claret_status adopt(claret_image **out, const claret_image *model)
+static claret_status adopt_image(claret_image **out, const claret_image *model)
 {
     claret_image *image = clr_alloc(sizeof *image);
     if (!image) {
@@ -44,7 +44,8 @@ static claret_status choose_kind(claret_image *model, claret_shape shape,
     return CLARET_OK;
 }
 
-static claret_status measure(size_t *bytes, const claret_image *model, const claret_device *device)
+static claret_status measure_image(size_t *bytes, const claret_image *model,
+                                   const claret_device *device)
 {
     const clr_image_kind *kind = clr_image_kind_of(model->kind);
     *bytes = model->pixel_bytes;
@@ -77,7 +78,7 @@ static void find_extents(size_t *extents[3], cl_image_desc *description, claret_
 static claret_status share_buffer(claret_buffer **out, claret_buffer *buffer, claret_queue *queue,
                                   const clr_request *request)
 {
-    if (buffer->context != queue->context)
+    if (buffer->resource.context != queue->context)
         return clr_fail(CLARET_ERROR_VALUE, "the buffer is from another context than the queue");
     CLR_TRY(clr_buffer_check_range(buffer, 0, request->bytes));
     if (buffer->origin)
@@ -109,14 +110,14 @@ claret_status clr_image_create(claret_image **out, claret_queue *queue, claret_i
     clr_request request = {.image = &description,
                            .format = &(cl_image_format){format.channels, format.type}};
     CLR_TRY(clr_access_flag(&request.access, options->access));
-    CLR_TRY(measure(&request.bytes, &model, queue->device));
+    CLR_TRY(measure_image(&request.bytes, &model, queue->device));
     size_t *extents[3];
     find_extents(extents, &description, model.kind);
     for (size_t axis = 0; axis < model.ndim; axis++)
         *extents[axis] = (size_t)model.shape[axis];
     CLR_TRY(options->buffer ? share_buffer(&model.memory, options->buffer, queue, &request)
                             : clr_buffer_allocate(&model.memory, queue, &request));
-    return adopt(out, &model);
+    return adopt_image(out, &model);
 }
 
 static claret_status ask_kind(claret_image *model, cl_mem id)
@@ -182,7 +183,7 @@ claret_status claret_image_wrap(claret_image **out, cl_mem image)
     CLR_TRY(ask_kind(&model, image));
     CLR_TRY(ask_pixels(&model, image));
     CLR_TRY(wrap_memory(&model.memory, image));
-    return adopt(out, &model);
+    return adopt_image(out, &model);
 }
 
 claret_status claret_image_cl(cl_mem *out, claret_image *image, claret_queue *queue)
@@ -210,15 +211,15 @@ claret_status claret_image_get_info(claret_image_info *info, const claret_image 
     CLR_REQUIRE(info);
     CLR_REQUIRE(image);
     CLR_TRY(clr_check_fork());
-    claret_image_info ours = {.context = image->memory->context,
+    claret_image_info ours = {.context = image->memory->resource.context,
                               .kind = image->kind,
                               .format = image->format,
-                              .access = clr_access_of(image->memory->flags),
+                              .access = clr_access_of(image->memory->resource.flags),
                               .shape = {image->ndim, image->shape},
                               .pixel_bytes = image->pixel_bytes,
                               .buffer = image->memory->parent,
                               .references = image->refs,
-                              .mappings = clr_mapped_count(image->memory)};
+                              .mappings = clr_buffer_mapping_count(image->memory)};
     return clr_results_write(info, &ours, sizeof ours);
 }
 
@@ -235,7 +236,7 @@ claret_status clr_image_check_parameter(const claret_image *image, const char *t
         if (kind != image->kind && strstr(type, clr_image_kind_of(kind)->type))
             return clr_fail(CLARET_ERROR_TYPE, "the image is an %s",
                             clr_image_kind_of(image->kind)->type);
-    if (image->memory->flags & (writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+    if (image->memory->resource.flags & (writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
         return clr_fail(CLARET_ERROR_VALUE, "kernels may only %s this image",
                         writes ? "read" : "write");
     return CLARET_OK;

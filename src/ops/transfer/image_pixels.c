@@ -1,16 +1,19 @@
 /* Pixels from the host and to it: creation, reads, writes and fills. */
+#include "array/array.h"
 #include "base/options.h"
-#include "memory/image/commands.h"
-#include "ops/transfer/strided.h"
+#include "ops/transfer/host_layout.h"
+#include "ops/transfer/image_region.h"
 
 #include <math.h>
 
 /* Whether the driver can take the host's layout as pitches. */
-static bool find_pitches(clr_place *place, const clr_layout *layout, claret_image_kind kind)
+static bool find_pitches(clr_place *place, const clr_layout *layout, claret_image_kind kind,
+                         const claret_device *device)
 {
     if (clr_layout_is_dense(layout, NULL)) return true;
-    /* Drivers differ on which pitch parts the layers of a 1-D array. */
-    if (layout->ndim == 1 || kind == CLARET_IMAGE_1D_ARRAY) return false;
+    if (layout->ndim == 1 ||
+        (kind == CLARET_IMAGE_1D_ARRAY && device->command_quirks.ambiguous_layer_pitch))
+        return false;
     int x = layout->ndim - 1;
     int64_t row = layout->strides[x - 1], slice = x > 1 ? layout->strides[0] : 0;
     if (layout->strides[x] != layout->item || row < layout->shape[x] * layout->item ||
@@ -29,12 +32,12 @@ static claret_status move_through_array(const clr_patch *patch, claret_queue *qu
 {
     claret_dtype dtype;
     claret_array *dense;
-    CLR_TRY(
-        clr_check_unmapped_early((clr_access){patch->image->memory, to_image}, "transfer pixels"));
+    CLR_TRY(clr_check_unmapped_early((clr_access){&patch->image->memory->resource, to_image},
+                                     "transfer pixels"));
     CLR_TRY(claret_image_format_dtype(&dtype, patch->image->format));
     CLR_TRY(clr_array_allocate(&dense, queue, dtype, clr_patch_shape(patch), NULL));
     clr_place place = {.buffer = dense->buffer};
-    claret_transfer_options first = clr_early_step(options);
+    claret_transfer_options first = clr_options_before_last(options);
     first.no_wait = options->no_wait;
     claret_status status = to_image ? claret_array_write(dense, host, strides, &first)
                                     : clr_patch_transfer(patch, queue, &place, false, &first);
@@ -45,22 +48,23 @@ static claret_status move_through_array(const clr_patch *patch, claret_queue *qu
     return status;
 }
 
-static claret_status move(claret_image *image, claret_queue *queue, const claret_region *region,
-                          void *host, const int64_t *strides, bool to_image,
-                          const claret_transfer_options *options)
+static claret_status transfer_pixels(claret_image *image, claret_queue *queue,
+                                     const claret_region *region, void *host,
+                                     const int64_t *strides, bool to_image,
+                                     const claret_transfer_options *options)
 {
     claret_transfer_options given;
     CLR_TRY(clr_transfer_options_read(&given, options));
     if (!image || !queue)
         return clr_fail(CLARET_ERROR_VALUE, "the %s is NULL", image ? "queue" : "image");
     clr_patch patch;
-    CLR_TRY(clr_patch_of(&patch, image, region));
+    CLR_TRY(clr_patch_checked(&patch, image, region));
     if (!clr_patch_bytes(&patch)) return clr_transfer_nothing(queue, &given);
     clr_layout layout;
     CLR_TRY(clr_host_layout(&layout, host, clr_patch_shape(&patch), (int64_t)image->pixel_bytes,
                             strides));
     clr_place place = {.host = host};
-    if (find_pitches(&place, &layout, image->kind))
+    if (find_pitches(&place, &layout, image->kind, queue->device))
         return clr_patch_transfer(&patch, queue, &place, to_image, &given);
     return move_through_array(&patch, queue, host, strides, to_image, &given);
 }
@@ -69,14 +73,14 @@ claret_status claret_image_write(claret_image *image, claret_queue *queue,
                                  const claret_region *region, const void *host,
                                  const int64_t *strides, const claret_transfer_options *options)
 {
-    return move(image, queue, region, (void *)host, strides, true, options);
+    return transfer_pixels(image, queue, region, (void *)host, strides, true, options);
 }
 
 claret_status claret_image_read(claret_image *image, claret_queue *queue,
                                 const claret_region *region, void *host, const int64_t *strides,
                                 const claret_transfer_options *options)
 {
-    return move(image, queue, region, host, strides, false, options);
+    return transfer_pixels(image, queue, region, host, strides, false, options);
 }
 
 claret_status claret_image_create(claret_image **out, claret_queue *queue,
@@ -129,7 +133,7 @@ claret_status claret_image_fill(claret_image *image, claret_queue *queue,
     CLR_REQUIRE(color);
     clr_patch patch;
     clr_pixel pixel;
-    CLR_TRY(clr_patch_of(&patch, image, region));
+    CLR_TRY(clr_patch_checked(&patch, image, region));
     CLR_TRY(clr_pixel_of(&pixel, image->format));
     cl_uint4 converted;
     for (int i = 0; i < 4; i++)

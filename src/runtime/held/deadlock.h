@@ -1,15 +1,15 @@
 /* A host function that waited for what is held behind it, or for another that waits for that, would
  * never return. So its waits are on record, and the one that would close a cycle is refused. */
-#ifndef CLR_RUNTIME_DEADLOCK_H
-#define CLR_RUNTIME_DEADLOCK_H
+#ifndef CLR_RUNTIME_HELD_DEADLOCK_H
+#define CLR_RUNTIME_HELD_DEADLOCK_H
 
-#include "runtime/event.h"
+#include "runtime/event/event.h"
 #include "runtime/submit.h"
 
 /* The event of the host function that this thread is running, or NULL. */
 extern _Thread_local claret_event *clr_running_here;
 
-/* A wait for an event or, while there is none, for the turn of a command. */
+/* A wait for an event, or for a command that has no event yet. */
 typedef struct clr_waiter {
     const claret_event *event;
     const claret_queue *queue;
