@@ -2,7 +2,7 @@
  * recognised, and only in the kernel's own body. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
-#include "kernel/tokens.h"
+#include "program/tokens.h"
 
 enum { MOST_ID_VARIABLES = 8 };
 

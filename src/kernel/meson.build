@@ -17,7 +17,6 @@ sources += files(
   'presets.c',
   'program.c',
   'structs.c',
-  'tokens.c',
   'unit.c',
   'snippets/arguments.c',
   'snippets/job.c',

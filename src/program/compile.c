@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "driver/build_log.h"
 #include "program/compiler_room.h"
 
 static claret_status ask_log(cl_program id, const clr_compiler *compiler, size_t size, char *log,

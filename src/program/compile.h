@@ -23,8 +23,4 @@ CLARET_MUST_USE claret_status clr_compile_spirv(cl_program *id, char **log,
 CLARET_MUST_USE claret_status clr_load_binary(cl_program *id, const clr_compiler *compiler,
                                               clr_bytes binary, const char *options);
 
-/* Appends `log`, with each place that ignores the #line directives of `text` put right. */
-void clr_log_renumber(clr_text *out, const char *log, const char *text);
-void clr_log_drop_noise(char *log);
-
 #endif

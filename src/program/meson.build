@@ -9,10 +9,10 @@ sources += files(
   'includes.c',
   'kernel.c',
   'launch.c',
-  'log_lines.c',
   'memory_cache.c',
   'probe.c',
   'signature.c',
+  'tokens.c',
 )
 device_sources += files(
   'headers/cells.cl',

@@ -2,6 +2,7 @@
 #include "support/kernels.h"
 
 #include "base/file.h"
+#include "driver/build_log.h"
 #include "kernel/program.h"
 #include "program/compile.h"
 

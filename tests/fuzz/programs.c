@@ -1,5 +1,6 @@
 /* Targets for what a program is made from: signatures, stored binaries, includes and tuning. */
 #include "base/file.h"
+#include "driver/build_log.h"
 #include "fuzz.h"
 #include "kernel/program.h"
 #include "patterns/tuning/defaults.h"

@@ -3,7 +3,7 @@
 #define CLR_KERNEL_SNIPPETS_MACROS_H
 
 #include "kernel/parameters.h"
-#include "kernel/tokens.h"
+#include "program/tokens.h"
 
 /* Each includes those before it. */
 typedef enum clr_hiding {

@@ -1,10 +1,12 @@
 /* Tidying compilers' logs. NVIDIA's ignores #line, and reports "<kernel>:LINE:" within the whole
  * text. */
+#include "driver/build_log.h"
+
 #include "base/alloc.h"
-#include "program/compile.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char whole_text[] = "<kernel>:";
 

@@ -1,4 +1,4 @@
-#include "kernel/tokens.h"
+#include "program/tokens.h"
 
 #include "base/alloc.h"
 #include "base/text.h"

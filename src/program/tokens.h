@@ -1,6 +1,6 @@
 /* OpenCL C as its preprocessor divides it, without comments. */
-#ifndef CLR_KERNEL_TOKENS_H
-#define CLR_KERNEL_TOKENS_H
+#ifndef CLR_PROGRAM_TOKENS_H
+#define CLR_PROGRAM_TOKENS_H
 
 #include "base/error.h"
 
