@@ -67,11 +67,3 @@ bool clr_is_identifier(const char *text, size_t length)
     }
     return length > 0;
 }
-
-const char *clr_skip_quoted(const char *at)
-{
-    char quote = *at++;
-    while (*at && *at != quote && *at != '\n')
-        at += *at == '\\' && at[1] ? 2 : 1;
-    return *at == quote ? at + 1 : at;
-}

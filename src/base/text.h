@@ -27,7 +27,5 @@ static inline bool clr_is_digit(char c)
 
 /* ASCII letters, digits and underscores, not starting with a digit. */
 bool clr_is_identifier(const char *text, size_t length);
-/* Past the string or character of C that starts here, or to the end of an unclosed one's line. */
-const char *clr_skip_quoted(const char *at);
 
 #endif

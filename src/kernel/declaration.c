@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "driver/capabilities.h"
 #include "kernel/parameters.h"
+#include "program/tokens.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -39,24 +40,25 @@ static bool take_qualifier(phrase *p, const char *word)
 static claret_status read_phrase(phrase *p, const char **text)
 {
     *p = (phrase){0};
-    for (const char *at = *text;; *text = at) {
-        at += strspn(at, " \t\r\n");
-        if (!*at || *at == ',') {
-            *text = at;
-            return CLARET_OK;
-        }
-        if (*at == '*') {
-            p->stars++;
-            at++;
+    const char *last_word = NULL;
+    for (const char *at = *text;;) {
+        const char *last_end = at;
+        clr_c_token token = clr_c_scan(&at);
+        *text = token.start;
+        if (!token.length || clr_c_token_in(&token, ",")) return CLARET_OK;
+        if (clr_c_token_in(&token, "* \n")) {
+            p->stars += *token.start == '*';
+            last_word = NULL;
             continue;
         }
-        size_t length = strcspn(at, " \t\r\n,*");
-        if (!clr_is_identifier(at, length) || length >= WORD_SIZE || p->count == MOST_WORDS)
-            return clr_fail(CLARET_ERROR_SYNTAX, "cannot read the declaration at \"%.40s\"", at);
+        /* Of "x[3]" the message shows all, and not only what follows the name. */
+        if (!last_word || token.start != last_end) last_word = token.start;
+        if (!clr_c_token_is_name(&token) || token.length >= WORD_SIZE || p->count == MOST_WORDS)
+            return clr_fail(CLARET_ERROR_SYNTAX, "cannot read the declaration at \"%.40s\"",
+                            last_word);
         char *word = p->words[p->count];
-        snprintf(word, WORD_SIZE, "%.*s", (int)length, at);
+        snprintf(word, WORD_SIZE, "%.*s", (int)token.length, token.start);
         p->count += !take_qualifier(p, word);
-        at += length;
     }
 }
 

@@ -2,22 +2,10 @@
 #include "array/dtype.h"
 #include "base/alloc.h"
 #include "kernel/unit.h"
+#include "program/tokens.h"
 #include "runtime/device.h"
 
-static bool is_word(char c)
-{
-    return clr_is_digit(c) || clr_is_identifier(&c, 1);
-}
-
-/* A number as the preprocessor delimits it. */
-static const char *skip_number(const char *at)
-{
-    for (at++;
-         is_word(*at) || *at == '.' || ((*at == '+' || *at == '-') && strchr("eEpP", at[-1]));)
-        at++;
-    return at;
-}
-
+/* Whether a number is a floating-point one without a suffix. */
 static bool is_bare_float(const char *start, const char *end)
 {
     bool hexadecimal = start[0] == '0' && (start[1] | 0x20) == 'x', is_float = false;
@@ -26,31 +14,15 @@ static bool is_bare_float(const char *start, const char *end)
     return is_float && (clr_is_digit(end[-1]) || end[-1] == '.');
 }
 
-/* Past a comment, a string, a name, or else one character: none of them holds a literal. */
-static const char *skip_other(const char *at)
-{
-    if (at[0] == '/' && at[1] == '/') return at + strcspn(at, "\n");
-    if (at[0] == '/' && at[1] == '*') {
-        const char *end = strstr(at + 2, "*/");
-        return end ? end + 2 : at + strlen(at);
-    }
-    if (*at == '"' || *at == '\'') return clr_skip_quoted(at);
-    if (!is_word(*at)) return at + 1;
-    while (is_word(*at))
-        at++;
-    return at;
-}
-
 static void write_with_suffix(clr_text *out, const char *text, const char *suffix)
 {
     const char *unwritten = text;
-    for (const char *at = text, *end; *at; at = end) {
-        bool is_number = clr_is_digit(*at) || (*at == '.' && clr_is_digit(at[1]));
-        end = is_number ? skip_number(at) : skip_other(at);
-        if (!is_number || !is_bare_float(at, end)) continue;
-        clr_text_add_bytes(out, unwritten, (size_t)(end - unwritten));
+    for (const char *at = text; *at;) {
+        clr_c_token token = clr_c_scan(&at);
+        if (!clr_c_token_is_number(&token) || !is_bare_float(token.start, at)) continue;
+        clr_text_add_bytes(out, unwritten, (size_t)(at - unwritten));
         clr_text_add(out, suffix);
-        unwritten = end;
+        unwritten = at;
     }
     clr_text_add(out, unwritten);
 }

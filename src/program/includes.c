@@ -1,8 +1,11 @@
+/* Reads source files, and replaces each #include with the text that it names. #line directives
+ * keep the compiler's messages pointing at the original files. */
 #include "program/includes.h"
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "program/headers.h"
+#include "program/tokens.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -10,17 +13,17 @@
 enum { MOST_DEPTH = 64, MOST_FILES = 1 << 16, MOST_BYTES = 64 << 20 };
 
 /* What one source has read. A file counts each time that it is included. */
-typedef struct tally {
+typedef struct amount_read {
     size_t files, bytes;
-} tally;
+} amount_read;
 
-typedef struct file {
+typedef struct source_file {
     const char *path;
     struct stat identity;
-    const struct file *includer;
+    const struct source_file *includer;
     int depth;
-    tally *read;
-} file;
+    amount_read *read;
+} source_file;
 
 claret_status clr_source_read(clr_text *out, const char *path)
 {
@@ -47,59 +50,25 @@ void clr_write_line_directive(clr_text *out, size_t line, const char *name)
     clr_text_add(out, "\"\n");
 }
 
-static const char *skip_splice(const char *at)
-{
-    if (*at != '\\') return at;
-    const char *end = at + 1 + (at[1] == '\r');
-    return *end == '\n' ? end + 1 : at;
-}
+/* A line as the preprocessor sees it. Unless it is a directive, its tokens are empty. */
+typedef struct logical_line {
+    clr_c_token directive, operand; /* the two tokens after the # */
+    const char *end;                /* past its newline */
+} logical_line;
 
-static const char *skip_block_comment(const char *at)
+static logical_line read_line(const char *at)
 {
-    const char *end = strstr(at + 2, "*/");
-    return end ? end + 2 : at + strlen(at);
-}
-
-static const char *skip_blanks(const char *at)
-{
-    for (const char *before = NULL; at != before;) {
-        before = at;
-        at = skip_splice(at + strspn(at, " \t"));
-        if (at[0] == '/' && at[1] == '*') at = skip_block_comment(at);
+    logical_line line = {.directive.start = "", .operand.start = ""};
+    bool is_directive = false;
+    for (size_t place = 0;; place++) {
+        clr_c_token token = clr_c_scan(&at);
+        if (clr_c_token_ends_line(&token)) break;
+        if (place == 0) is_directive = token.length == 1 && *token.start == '#';
+        if (place == 1 && is_directive) line.directive = token;
+        if (place == 2 && is_directive) line.operand = token;
     }
-    return at;
-}
-
-/* Past the newline that ends the line as the preprocessor sees it. */
-static const char *skip_logical_line(const char *at)
-{
-    char quote = '\0';
-    bool in_line_comment = false;
-    while (*at && *at != '\n') {
-        if (skip_splice(at) != at) {
-            at = skip_splice(at);
-        } else if (in_line_comment) {
-            at++;
-        } else if (quote) {
-            if (*at == quote) quote = '\0';
-            at += *at == '\\' && at[1] ? 2 : 1;
-        } else if (at[0] == '/' && at[1] == '*') {
-            at = skip_block_comment(at);
-        } else {
-            in_line_comment = at[0] == '/' && at[1] == '/';
-            if (*at == '"' || *at == '\'') quote = *at;
-            at++;
-        }
-    }
-    return *at ? at + 1 : at;
-}
-
-/* What follows `word` and any blanks, or NULL when `at` holds something else. */
-static const char *after_word(const char *at, const char *word)
-{
-    size_t length = strlen(word);
-    if (!at || strncmp(at, word, length) != 0 || clr_is_identifier(at, length + 1)) return NULL;
-    return skip_blanks(at + length);
+    line.end = at;
+    return line;
 }
 
 static bool try_path(clr_text *path, struct stat *found, const char *folder, size_t folder_length,
@@ -114,8 +83,8 @@ static bool try_path(clr_text *path, struct stat *found, const char *folder, siz
     return !path->failed && stat(path->data, found) == 0 && S_ISREG(found->st_mode);
 }
 
-static bool find_file(clr_text *path, struct stat *found, const char *quoted, const file *includer,
-                      const clr_includes *includes)
+static bool find_file(clr_text *path, struct stat *found, const char *quoted,
+                      const source_file *includer, const clr_includes *includes)
 {
     const char *name = quoted + 1;
     size_t length = strcspn(name, *quoted == '"' ? "\"\n" : ">\n");
@@ -130,7 +99,7 @@ static bool find_file(clr_text *path, struct stat *found, const char *quoted, co
     return try_path(path, found, "", 0, name, length);
 }
 
-static bool is_being_read(const file *reader, const struct stat *identity)
+static bool is_being_read(const source_file *reader, const struct stat *identity)
 {
     for (; reader->includer; reader = reader->includer)
         if (reader->identity.st_dev == identity->st_dev &&
@@ -139,17 +108,17 @@ static bool is_being_read(const file *reader, const struct stat *identity)
     return false;
 }
 
-static claret_status expand(clr_text *out, const char *source, const file *self,
+static claret_status expand(clr_text *out, const char *source, const source_file *self,
                             clr_includes *includes);
 
-static claret_status refuse_size(const file *at)
+static claret_status refuse_size(const source_file *at)
 {
     return clr_fail(CLARET_ERROR_LIMIT,
                     "%s: the source and its includes go past %d levels, %d files or %d MiB",
                     at->path, MOST_DEPTH, MOST_FILES, MOST_BYTES >> 20);
 }
 
-static claret_status paste(clr_text *out, const file *included, clr_includes *includes)
+static claret_status paste(clr_text *out, const source_file *included, clr_includes *includes)
 {
     /* In a cycle, the file's own guard would make the inner copy empty. */
     if (is_being_read(included->includer, &included->identity)) return CLARET_OK;
@@ -164,8 +133,8 @@ static claret_status paste(clr_text *out, const file *included, clr_includes *in
     return status;
 }
 
-static claret_status include(bool *pasted, clr_text *out, const char *operand, const file *self,
-                             clr_includes *includes)
+static claret_status include(bool *pasted, clr_text *out, const char *operand,
+                             const source_file *self, clr_includes *includes)
 {
     if (*operand != '"' && *operand != '<') {
         includes->computed = true;
@@ -174,7 +143,7 @@ static claret_status include(bool *pasted, clr_text *out, const char *operand, c
     *pasted = clr_write_header(out, operand + 1, strcspn(operand + 1, "\">\n"));
     if (*pasted) return CLARET_OK;
     clr_text path = {0};
-    file included = {.includer = self, .depth = self->depth + 1, .read = self->read};
+    source_file included = {.includer = self, .depth = self->depth + 1, .read = self->read};
     *pasted = find_file(&path, &included.identity, operand, self, includes);
     includes->missing |= !*pasted;
     included.path = path.data;
@@ -191,7 +160,7 @@ static void open_guard(clr_text *out, const struct stat *identity)
                         (uintmax_t)identity->st_dev, (uintmax_t)identity->st_ino);
 }
 
-static claret_status expand(clr_text *out, const char *source, const file *self,
+static claret_status expand(clr_text *out, const char *source, const source_file *self,
                             clr_includes *includes)
 {
     if (strncmp(source, "\xEF\xBB\xBF", 3) == 0) source += 3;
@@ -199,13 +168,13 @@ static claret_status expand(clr_text *out, const char *source, const file *self,
     bool guarded = false, renumber = true, has_pasted = false;
     for (const char *at = source, *end; *at; at = end) {
         if (renumber) clr_write_line_directive(out, line, self->path);
-        end = skip_logical_line(at);
-        const char *first = skip_blanks(at);
-        const char *directive = *first == '#' ? skip_blanks(first + 1) : NULL;
-        const char *operand = after_word(directive, "include");
+        logical_line next = read_line(at);
+        end = next.end;
         bool replaced = false;
-        if (operand) CLR_TRY(include(&replaced, out, operand, self, includes));
-        if (self->depth && !guarded && after_word(after_word(directive, "pragma"), "once")) {
+        if (clr_c_token_in(&next.directive, "include"))
+            CLR_TRY(include(&replaced, out, next.operand.start, self, includes));
+        if (self->depth && !guarded && clr_c_token_in(&next.directive, "pragma") &&
+            clr_c_token_in(&next.operand, "once")) {
             open_guard(out, &self->identity);
             replaced = guarded = true;
         }
@@ -215,9 +184,7 @@ static claret_status expand(clr_text *out, const char *source, const file *self,
             line += *at == '\n';
         /* Lines pasted into an inactive branch are counted, and the #line after them is skipped. */
         has_pasted |= replaced;
-        renumber = replaced ||
-                   (has_pasted && (after_word(directive, "else") || after_word(directive, "elif") ||
-                                   after_word(directive, "endif")));
+        renumber = replaced || (has_pasted && clr_c_token_in(&next.directive, "else elif endif"));
     }
     clr_text_add(out, guarded ? "\n\n#endif\n" : "\n\n");
     return clr_text_status(out);
@@ -226,5 +193,5 @@ static claret_status expand(clr_text *out, const char *source, const file *self,
 claret_status clr_includes_expand(clr_text *out, const char *source, const char *path,
                                   clr_includes *includes)
 {
-    return expand(out, source, &(file){.path = path, .read = &(tally){0}}, includes);
+    return expand(out, source, &(source_file){.path = path, .read = &(amount_read){0}}, includes);
 }

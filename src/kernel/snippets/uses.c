@@ -64,9 +64,8 @@ static bool is_address_taken(const reader *r, const clr_c_token *name)
 {
     const clr_c_token *sign = before_operand(name), *left = sign - 1;
     if (!clr_c_token_in(sign, "&")) return false;
-    bool is_number = *left->start >= '0' && *left->start <= '9';
     bool is_variable = clr_c_token_is_name(left) && !clr_macros_have(&r->pattern->macros, left);
-    return !is_number && !is_variable && !clr_c_token_in(left, "]");
+    return !clr_c_token_is_number(left) && !is_variable && !clr_c_token_in(left, "]");
 }
 
 /* Naming such a member gives its address. */
