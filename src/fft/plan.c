@@ -10,18 +10,20 @@
 /* Far fewer than the kernels that a context keeps, since a plan's tables can be large. */
 enum { MOST_PLANS = 32, LARGE_TABLES = 1 << 20 };
 
+/* The plans of one device. The context keeps this among its kernels. */
 typedef struct plan_cache {
     clr_cached cached;
-    clr_fft_plan *recent[MOST_PLANS]; /* the latest first; NULL in the place of one that is gone */
+    clr_lru plans;
     struct plan_cache *prev, *next;
 } plan_cache;
 
+/* All of them are listed, so that a shortage of memory can free their tables. */
 static plan_cache *caches;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the list, and for each in it */
+static pthread_mutex_t caches_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void release_plan(clr_fft_plan *plan)
+static void destroy_plan(clr_cached *cached)
 {
-    if (!plan || !clr_refs_drop(&plan->refs)) return;
+    clr_fft_plan *plan = (clr_fft_plan *)cached;
     for (size_t i = 0; i < plan->step_count; i++)
         clr_kernel_release(plan->steps[i].kernel);
     for (size_t i = 0; i < plan->table_count; i++)
@@ -29,19 +31,19 @@ static void release_plan(clr_fft_plan *plan)
     free(plan);
 }
 
-static void destroy_cache(clr_cached *cached)
+static void destroy_plan_cache(clr_cached *cached)
 {
     plan_cache *cache = (plan_cache *)cached;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&caches_lock);
     DL_DELETE(caches, cache);
-    pthread_mutex_unlock(&lock);
-    for (size_t i = 0; i < MOST_PLANS; i++)
-        release_plan(cache->recent[i]);
+    pthread_mutex_unlock(&caches_lock);
+    clr_lru_free(&cache->plans);
     free(cache);
 }
 
-static bool has_large_tables(const clr_fft_plan *plan)
+static bool has_large_tables(const clr_cached *cached)
 {
+    const clr_fft_plan *plan = (const clr_fft_plan *)cached;
     size_t bytes = 0;
     for (size_t i = 0; i < plan->table_count; i++)
         bytes += plan->tables[i].bytes;
@@ -50,66 +52,43 @@ static bool has_large_tables(const clr_fft_plan *plan)
 
 static void drop_large_plans(void)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&caches_lock);
     for (plan_cache *cache = caches; cache; cache = cache->next)
-        for (size_t i = 0; i < MOST_PLANS; i++) {
-            if (!cache->recent[i] || !has_large_tables(cache->recent[i])) continue;
-            release_plan(cache->recent[i]);
-            cache->recent[i] = NULL;
-        }
-    pthread_mutex_unlock(&lock);
+        clr_lru_evict_if(&cache->plans, has_large_tables);
+    pthread_mutex_unlock(&caches_lock);
 }
 
-static plan_cache *cache_of(const claret_queue *queue)
+static plan_cache *plan_cache_of(const claret_queue *queue)
 {
     clr_hash key = clr_hash_string((clr_hash){0}, "FFT plans");
     clr_cached *found = clr_memory_cache_find(queue->context, queue->device, key);
     if (found) return (plan_cache *)found;
     plan_cache *cache = clr_alloc_zeroed(1, sizeof *cache);
     if (!cache) return NULL;
-    atomic_init(&cache->cached.refs, 1);
-    cache->cached.destroy = destroy_cache;
+    clr_cached_init(&cache->cached, destroy_plan_cache);
+    clr_lru_init(&cache->plans);
     clr_last_resort = drop_large_plans;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&caches_lock);
     DL_APPEND(caches, cache);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&caches_lock);
     return (plan_cache *)clr_memory_cache_keep(queue->context, queue->device, key, &cache->cached);
 }
 
-/* Gives a reference to the plan for the axis, which is now the latest; `made` may be NULL, and is
- * kept if there is no other. */
-static clr_fft_plan *recall(plan_cache *cache, const clr_fft_axis *axis, clr_fft_plan *made)
-{
-    pthread_mutex_lock(&lock);
-    size_t place = 0;
-    clr_fft_plan *plan = NULL, *dropped = NULL;
-    for (; place < MOST_PLANS && !plan; place++)
-        if (cache->recent[place] && memcmp(&cache->recent[place]->axis, axis, sizeof *axis) == 0)
-            plan = cache->recent[place];
-    if (!plan && made) {
-        dropped = cache->recent[MOST_PLANS - 1];
-        clr_refs_add(&(plan = made)->refs);
-    }
-    if (plan) {
-        memmove(cache->recent + 1, cache->recent, (place - 1) * sizeof(clr_fft_plan *));
-        clr_refs_add(&(cache->recent[0] = plan)->refs);
-    }
-    pthread_mutex_unlock(&lock);
-    release_plan(dropped);
-    return plan;
-}
-
+/* Gives a reference to the plan for the axis, and makes one if there is none. */
 static claret_status find_plan(clr_fft_plan **out, plan_cache *cache, const claret_queue *queue,
                                const clr_fft_axis *axis)
 {
-    if ((*out = recall(cache, axis, NULL))) return CLARET_OK;
+    clr_hash key = clr_hash_bytes(axis, sizeof *axis);
+    if ((*out = (clr_fft_plan *)clr_lru_find(&cache->plans, key))) return CLARET_OK;
     clr_fft_plan *made = clr_alloc_zeroed(1, sizeof *made);
     if (!made) return CLARET_ERROR_MEMORY;
-    atomic_init(&made->refs, 1);
+    clr_cached_init(&made->cached, destroy_plan);
     made->axis = *axis;
     claret_status status = clr_fft_generate(made, queue);
-    if (!status) *out = recall(cache, axis, made);
-    release_plan(made);
+    if (status)
+        clr_cached_release(&made->cached);
+    else
+        *out = (clr_fft_plan *)clr_lru_keep(&cache->plans, key, &made->cached, MOST_PLANS);
     return status;
 }
 
@@ -158,12 +137,12 @@ claret_status clr_fft_run(claret_queue *queue, const clr_fft_axis *axis, const c
                           const claret_array *input)
 {
     CLR_TRY(clr_check_fork());
-    plan_cache *cache = cache_of(queue);
+    plan_cache *cache = plan_cache_of(queue);
     if (!cache) return CLARET_ERROR_MEMORY;
     clr_fft_plan *plan;
     claret_status status = find_plan(&plan, cache, queue, axis);
     clr_cached_release(&cache->cached);
     if (!status) status = run_plan(queue, plan, data, input);
-    release_plan(plan);
+    clr_cached_release((clr_cached *)plan);
     return status;
 }

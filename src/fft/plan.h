@@ -5,7 +5,7 @@
 #include "array/array.h"
 #include "program/kernel.h"
 
-/* Memory of shape (outer, length, inner). The struct has no padding, so that it can be compared. */
+/* Memory of shape (outer, length, inner). The struct has no padding, so that it can be hashed. */
 typedef struct clr_fft_axis {
     int64_t outer, length, inner;
     claret_dtype dtype; /* complex */
@@ -41,7 +41,7 @@ typedef struct clr_fft_step {
 
 /* It owns its kernels and tables, and never changes once it is made. */
 typedef struct clr_fft_plan {
-    clr_refs refs;
+    clr_cached cached;
     clr_fft_axis axis;
     size_t step_count, table_count, scratch_bytes;
     clr_fft_step steps[CLR_MOST_FFT_STEPS];

@@ -100,6 +100,20 @@ static claret_status read_parameters(claret_kernel *kernel, const claret_kernel_
     return clr_text_status(&kernel->declaration);
 }
 
+static void destroy_users_kernel(clr_cached *cached)
+{
+    if (clr_forked) return;
+    claret_kernel *kernel = (claret_kernel *)cached;
+    clr_presets_release(kernel->presets);
+    free(kernel->item_uses);
+    clr_parameters_free(&kernel->parameters);
+    clr_text_free(&kernel->declaration);
+    clr_kernel_release(kernel->kernel);
+    claret_program_release(kernel->program);
+    pthread_mutex_destroy(&kernel->presets_lock);
+    free(kernel);
+}
+
 claret_status claret_kernel_create(claret_kernel **out, claret_program *program, const char *name,
                                    const claret_kernel_options *options)
 {
@@ -111,7 +125,7 @@ claret_status claret_kernel_create(claret_kernel **out, claret_program *program,
     CLR_TRY(find_name(&name, program, name));
     claret_kernel *kernel = clr_alloc_zeroed(1, sizeof *kernel);
     if (!kernel) return CLARET_ERROR_MEMORY;
-    atomic_init(&kernel->refs, 1);
+    clr_cached_init(&kernel->cached, destroy_users_kernel);
     pthread_mutex_init(&kernel->presets_lock, NULL);
     kernel->program = claret_program_retain(program);
     kernel->info.name = name;
@@ -128,21 +142,13 @@ claret_status claret_kernel_create(claret_kernel **out, claret_program *program,
 
 claret_kernel *claret_kernel_retain(claret_kernel *kernel)
 {
-    if (kernel) clr_refs_add(&kernel->refs);
+    if (kernel) clr_refs_add(&kernel->cached.refs);
     return kernel;
 }
 
 void claret_kernel_release(claret_kernel *kernel)
 {
-    if (!kernel || clr_forked || !clr_refs_drop(&kernel->refs)) return;
-    clr_presets_release(kernel->presets);
-    free(kernel->item_uses);
-    clr_parameters_free(&kernel->parameters);
-    clr_text_free(&kernel->declaration);
-    clr_kernel_release(kernel->kernel);
-    claret_program_release(kernel->program);
-    pthread_mutex_destroy(&kernel->presets_lock);
-    free(kernel);
+    clr_cached_release((clr_cached *)kernel);
 }
 
 const claret_kernel_info *claret_kernel_describe(const claret_kernel *kernel)

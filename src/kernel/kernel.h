@@ -22,7 +22,7 @@ typedef struct clr_item_uses {
 } clr_item_uses;
 
 struct claret_kernel {
-    clr_refs refs;
+    clr_cached cached; /* a workspace may keep it */
     claret_program *program;
     clr_kernel *kernel;
     claret_kernel_info info;

@@ -8,12 +8,8 @@ enum { MOST_KEPT = 32 };
 struct claret_model {
     clr_refs refs;
     clr_unit unit;
-    pthread_mutex_t lock;
-    struct {
-        claret_program *program;
-        claret_dtype real;
-    } kept[MOST_KEPT]; /* a ring */
-    size_t built;
+    pthread_mutex_t lock; /* is held while building, so that two threads do not build the same */
+    clr_lru programs;
 };
 
 static claret_status create(claret_model **out, const char *text, const char *path,
@@ -28,6 +24,7 @@ static claret_status create(claret_model **out, const char *text, const char *pa
     if (!model) return CLARET_ERROR_MEMORY;
     atomic_init(&model->refs, 1);
     pthread_mutex_init(&model->lock, NULL);
+    clr_lru_init(&model->programs);
     claret_status status = clr_unit_read(&model->unit, text, path, &given);
     if (status)
         claret_model_release(model);
@@ -61,8 +58,7 @@ claret_model *claret_model_retain(claret_model *model)
 void claret_model_release(claret_model *model)
 {
     if (!model || !clr_refs_drop(&model->refs)) return;
-    for (size_t i = 0; i < MOST_KEPT; i++)
-        claret_program_release(model->kept[i].program);
+    clr_lru_free(&model->programs);
     clr_unit_free(&model->unit);
     pthread_mutex_destroy(&model->lock);
     free(model);
@@ -71,14 +67,10 @@ void claret_model_release(claret_model *model)
 static claret_status find_or_build(claret_program **out, claret_model *model, claret_queue *queue,
                                    claret_dtype real)
 {
-    for (size_t i = 0; i < CLR_MIN(model->built, MOST_KEPT); i++) {
-        claret_program *program = model->kept[i].program;
-        if (model->kept[i].real != real || program->context != queue->context ||
-            program->device != queue->device)
-            continue;
-        *out = claret_program_retain(program);
-        return CLARET_OK;
-    }
+    /* A program keeps its context alive, so no other context can get that address. */
+    uintptr_t parts[] = {(uintptr_t)queue->context, (uintptr_t)queue->device, (uintptr_t)real};
+    clr_hash key = clr_hash_bytes(parts, sizeof parts);
+    if ((*out = (claret_program *)clr_lru_find(&model->programs, key))) return CLARET_OK;
     clr_unit unit;
     claret_status status = clr_unit_in_precision(&unit, &model->unit, queue->device, real);
     if (status) {
@@ -86,10 +78,7 @@ static claret_status find_or_build(claret_program **out, claret_model *model, cl
         return status;
     }
     CLR_TRY(clr_program_from_unit(out, queue, &unit));
-    size_t place = model->built++ % MOST_KEPT;
-    claret_program_release(model->kept[place].program);
-    model->kept[place].program = claret_program_retain(*out);
-    model->kept[place].real = real;
+    *out = (claret_program *)clr_lru_keep(&model->programs, key, &(*out)->cached, MOST_KEPT);
     return CLARET_OK;
 }
 

@@ -4,13 +4,26 @@
 #include "base/options.h"
 #include "program/signature.h"
 
+static void destroy_users_program(clr_cached *cached)
+{
+    if (clr_forked) return;
+    claret_program *program = (claret_program *)cached;
+    if (program->object) clr_cl.ReleaseProgram(program->object);
+    clr_build_release(program->build);
+    clr_unit_free(&program->unit);
+    free(program->object_log);
+    free(program->kernel_names);
+    claret_context_release(program->context);
+    free(program);
+}
+
 claret_status clr_program_create(claret_program **out, claret_context *context,
                                  const claret_device *device)
 {
     CLR_TRY(clr_check_fork());
     claret_program *program = *out = clr_alloc_zeroed(1, sizeof *program);
     if (!program) return CLARET_ERROR_MEMORY;
-    atomic_init(&program->refs, 1);
+    clr_cached_init(&program->cached, destroy_users_program);
     program->context = claret_context_retain(context);
     program->device = device;
     return CLARET_OK;
@@ -150,20 +163,13 @@ claret_status claret_program_from_file(claret_program **out, claret_queue *queue
 
 claret_program *claret_program_retain(claret_program *program)
 {
-    if (program) clr_refs_add(&program->refs);
+    if (program) clr_refs_add(&program->cached.refs);
     return program;
 }
 
 void claret_program_release(claret_program *program)
 {
-    if (!program || clr_forked || !clr_refs_drop(&program->refs)) return;
-    if (program->object) clr_cl.ReleaseProgram(program->object);
-    clr_build_release(program->build);
-    clr_unit_free(&program->unit);
-    free(program->object_log);
-    free(program->kernel_names);
-    claret_context_release(program->context);
-    free(program);
+    clr_cached_release((clr_cached *)program);
 }
 
 const char *claret_program_log(const claret_program *program)

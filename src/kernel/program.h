@@ -6,7 +6,7 @@
 #include "runtime/queue.h"
 
 struct claret_program {
-    clr_refs refs;
+    clr_cached cached; /* a model or a workspace may keep it */
     claret_context *context;
     const claret_device *device;
     clr_unit unit;     /* empty for a binary */

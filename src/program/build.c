@@ -67,8 +67,7 @@ claret_status clr_build_create(clr_build **out, const claret_device *device)
     clr_run_after_wait(); /* a caller who only polls would keep every earlier build */
     clr_build *build = *out = clr_alloc_zeroed(1, sizeof *build);
     if (!build) return CLARET_ERROR_MEMORY;
-    atomic_init(&build->cached.refs, 1);
-    build->cached.destroy = destroy_build;
+    clr_cached_init(&build->cached, destroy_build);
     build->device = device;
     return CLARET_OK;
 }

@@ -26,8 +26,7 @@ claret_status clr_kernel_create(clr_kernel **out, clr_build *build, const char *
         free(kernel);
         return clr_check(code, "create a kernel");
     }
-    atomic_init(&kernel->cached.refs, 1);
-    kernel->cached.destroy = destroy_kernel;
+    clr_cached_init(&kernel->cached, destroy_kernel);
     clr_refs_add(&build->cached.refs);
     kernel->build = build;
     stpcpy(kernel->name, name);

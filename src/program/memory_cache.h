@@ -1,22 +1,13 @@
-/* The builds and kernels that a context keeps, up to a bound. */
+/* The builds and kernels that a context keeps in memory, so that each is made only once. They must
+ * not own the context, or it would never be freed. */
 #ifndef CLR_PROGRAM_MEMORY_CACHE_H
 #define CLR_PROGRAM_MEMORY_CACHE_H
 
+#include "base/lru.h"
 #include "runtime/context.h"
 
-/* The first member of what is kept. It must not own the context. */
-typedef struct clr_cached {
-    clr_refs refs;
-    void (*destroy)(struct clr_cached *self);
-    clr_hash key;
-    uint64_t last_use;
-    UT_hash_handle hh;
-} clr_cached;
-
-/* The bound, for each context and each workspace. Tests lower it. */
+/* How many objects each context and each workspace keeps. Tests lower it. */
 extern size_t clr_most_cached;
-
-void clr_cached_release(clr_cached *item);
 
 /* Gives a reference to what the context has for the device under `key`, or NULL. */
 clr_cached *clr_memory_cache_find(claret_context *context, const claret_device *device,

@@ -33,11 +33,13 @@ claret_status claret_workspace_open(claret_workspace **out, const claret_workspa
     if (!workspace) return CLARET_ERROR_MEMORY;
     atomic_init(&workspace->refs, 1);
     claret_status status = choose_queue(&workspace->queue, &given);
-    if (status)
+    if (status) {
         free(workspace);
-    else
-        *out = workspace;
-    return status;
+        return status;
+    }
+    clr_lru_init(&workspace->built);
+    *out = workspace;
+    return CLARET_OK;
 }
 
 claret_workspace *claret_workspace_retain(claret_workspace *workspace)
@@ -56,7 +58,7 @@ void claret_workspace_release(claret_workspace *workspace)
         replace(slot, (claret_value){0}, NULL);
         free(slot);
     }
-    clr_workspace_free_kernels(workspace);
+    clr_lru_free(&workspace->built);
     claret_queue_release(workspace->queue);
     free(workspace);
 }

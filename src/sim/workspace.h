@@ -1,7 +1,7 @@
 #ifndef CLR_SIM_WORKSPACE_H
 #define CLR_SIM_WORKSPACE_H
 
-#include "base/hash.h"
+#include "base/lru.h"
 #include "sim/table/table.h"
 
 #include <claret/workspace.h>
@@ -22,8 +22,7 @@ struct claret_workspace {
     clr_refs refs;
     claret_queue *queue;
     clr_slot *slots;
-    struct clr_built *built;
-    uint64_t lookups; /* in `built`, so far */
+    clr_lru built; /* its programs and kernels */
 };
 
 static inline claret_value clr_slot_value(const clr_slot *slot)
@@ -67,7 +66,5 @@ static inline bool clr_is_number_value(const claret_value *value)
 {
     return value->kind >= CLARET_VALUE_BOOL && value->kind <= CLARET_VALUE_COMPLEX;
 }
-
-void clr_workspace_free_kernels(claret_workspace *workspace);
 
 #endif

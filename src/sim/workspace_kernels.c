@@ -1,39 +1,10 @@
 /* A workspace's programs and kernels, found by a hash of all that they were built from. */
-#include "base/alloc.h"
 #include "base/options.h"
-#include "program/memory_cache.h"
+#include "kernel/kernel.h"
 #include "sim/workspace.h"
-
-#include <claret/kernel.h>
-
-/* One of the two. */
-typedef struct clr_built {
-    clr_hash key;
-    claret_program *program;
-    claret_kernel *kernel;
-    uint64_t last_use;
-    UT_hash_handle hh;
-} clr_built;
 
 typedef claret_status builder(claret_program **out, claret_queue *queue, const char *source,
                               const claret_program_options *options);
-
-static void free_built(clr_built *built)
-{
-    claret_kernel_release(built->kernel);
-    claret_program_release(built->program);
-    free(built);
-}
-
-void clr_workspace_free_kernels(claret_workspace *workspace)
-{
-    clr_built *built = workspace->built;
-    HASH_CLEAR(hh, workspace->built);
-    for (clr_built *next; built; built = next) {
-        next = built->hh.next;
-        free_built(built);
-    }
-}
 
 static claret_status hash_strings(clr_hash *key, claret_strings strings)
 {
@@ -63,36 +34,16 @@ static claret_status hash_recipe(clr_hash *key, bool is_file, const char *source
     return CLARET_OK;
 }
 
-static clr_built *find(claret_workspace *workspace, const clr_hash *key)
+static claret_status kernel_of(claret_kernel **out, clr_lru *cache, clr_hash program_key,
+                               claret_program *program, const char *name)
 {
-    clr_built *built;
-    HASH_FIND(hh, workspace->built, key, sizeof *key, built);
-    if (built) built->last_use = ++workspace->lookups;
-    return built;
-}
-
-static clr_built *take_oldest(claret_workspace *workspace)
-{
-    clr_built *oldest = workspace->built;
-    for (clr_built *built = oldest; built; built = built->hh.next)
-        if (built->last_use < oldest->last_use) oldest = built;
-    HASH_DEL(workspace->built, oldest);
-    return oldest;
-}
-
-/* Takes over the entry, which was filled by a call that returned `status`. */
-static claret_status keep(claret_workspace *workspace, clr_built *built, clr_hash key,
-                          claret_status status)
-{
-    built->key = key;
-    built->last_use = ++workspace->lookups;
-    bool is_full = workspace->built && HASH_COUNT(workspace->built) >= clr_most_cached;
-    clr_built *oldest = !status && is_full ? take_oldest(workspace) : NULL;
-    if (!status) HASH_ADD(hh, workspace->built, key, sizeof key, built);
-    if (oldest) free_built(oldest);
-    if (!status && !built->hh.tbl) status = clr_fail(CLARET_ERROR_MEMORY, "out of host memory");
-    if (status) free_built(built);
-    return status;
+    if (!name && claret_program_kernel_count(program) == 1)
+        name = claret_program_kernel_name(program, 0);
+    clr_hash key = clr_hash_string(program_key, name ? name : "");
+    if ((*out = (claret_kernel *)clr_lru_find(cache, key))) return CLARET_OK;
+    CLR_TRY(claret_kernel_create(out, program, name, NULL));
+    *out = (claret_kernel *)clr_lru_keep(cache, key, &(*out)->cached, clr_most_cached);
+    return CLARET_OK;
 }
 
 static claret_status get_kernel(claret_kernel **out, claret_workspace *workspace, builder *build,
@@ -101,23 +52,15 @@ static claret_status get_kernel(claret_kernel **out, claret_workspace *workspace
 {
     clr_hash key;
     CLR_TRY(hash_recipe(&key, build == claret_program_from_file, source, options));
-    clr_built *built = find(workspace, &key);
-    if (!built) {
-        if (!(built = clr_alloc_zeroed(1, sizeof *built))) return CLARET_ERROR_MEMORY;
-        CLR_TRY(
-            keep(workspace, built, key, build(&built->program, workspace->queue, source, options)));
+    clr_lru *cache = &workspace->built;
+    claret_program *program = (claret_program *)clr_lru_find(cache, key);
+    if (!program) {
+        CLR_TRY(build(&program, workspace->queue, source, options));
+        program = (claret_program *)clr_lru_keep(cache, key, &program->cached, clr_most_cached);
     }
-    claret_program *program = built->program;
-    if (!name && claret_program_kernel_count(program) == 1)
-        name = claret_program_kernel_name(program, 0);
-    key = clr_hash_string(key, name ? name : "");
-    if (!(built = find(workspace, &key))) {
-        if (!(built = clr_alloc_zeroed(1, sizeof *built))) return CLARET_ERROR_MEMORY;
-        CLR_TRY(
-            keep(workspace, built, key, claret_kernel_create(&built->kernel, program, name, NULL)));
-    }
-    *out = claret_kernel_retain(built->kernel);
-    return CLARET_OK;
+    claret_status status = kernel_of(out, cache, key, program, name);
+    claret_program_release(program);
+    return status;
 }
 
 claret_status claret_workspace_kernel_from_file(claret_kernel **out, claret_workspace *workspace,
