@@ -25,14 +25,7 @@ const int *clr_order_axes(int *order, size_t ndim, claret_order kind)
 
 bool clr_layout_is_dense(const clr_layout *layout, const int *order)
 {
-    if (!clr_shape_count(clr_layout_shape(layout))) return true;
-    int64_t expected = layout->item;
-    for (int place = layout->ndim; place-- > 0;) {
-        int axis = order ? order[place] : place;
-        if (layout->shape[axis] != 1 && layout->strides[axis] != expected) return false;
-        expected *= layout->shape[axis];
-    }
-    return true;
+    return clr_layout_dense_bytes(layout, order) >= 0 || !clr_shape_count(clr_layout_shape(layout));
 }
 
 bool clr_layout_span_checked(clr_span *out, const clr_layout *layout)

@@ -49,6 +49,19 @@ static inline claret_shape clr_layout_shape(const clr_layout *layout)
 void clr_layout_dense(clr_layout *layout, claret_shape shape, int64_t item, const int *order);
 /* Fills in such a list, and returns it. */
 const int *clr_order_axes(int *order, size_t ndim, claret_order kind);
+
+/* The bytes of a layout that has a dense one's strides, or else -1. Every launch asks for this. */
+static inline int64_t clr_layout_dense_bytes(const clr_layout *layout, const int *order)
+{
+    uint64_t bytes = (uint64_t)layout->item;
+    for (ptrdiff_t place = layout->ndim - 1; place >= 0; place--) {
+        ptrdiff_t axis = order ? order[place] : place;
+        if ((uint64_t)layout->strides[axis] != bytes && layout->shape[axis] != 1) return -1;
+        bytes *= (uint64_t)layout->shape[axis];
+    }
+    return (int64_t)bytes;
+}
+
 bool clr_layout_is_dense(const clr_layout *layout, const int *order);
 clr_span clr_layout_span(const clr_layout *layout);
 /* For strides from outside: false when the span cannot be counted. */

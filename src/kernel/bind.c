@@ -1,6 +1,12 @@
-/* Matching arguments to parameters, and checking each. */
-#include "kernel/kernel.h"
+/* Matches a call's values to the parameters, and checks each. A launch's time is mostly spent here,
+ * so the checks are inlined into one loop, and whatever is rare or fails is kept out of it. */
+#include "kernel/bind.h"
+
+#include "base/alloc.h"
 #include "memory/image/image.h"
+#include "runtime/queue.h"
+
+#define INLINE static inline __attribute__((always_inline))
 
 claret_status clr_callee_blame(const clr_callee *callee, size_t index, claret_status status)
 {
@@ -25,26 +31,27 @@ static size_t find_parameter(const clr_parameters *list, const char *name, size_
     return list->count;
 }
 
-claret_status clr_callee_match(const claret_value **matched, const clr_callee *callee,
-                               claret_args args)
+/* Goes on from the argument at `first`. Those before it are matched already. */
+__attribute__((noinline)) static claret_status match_by_search(const claret_value **matched,
+                                                               const clr_callee *callee,
+                                                               claret_args args, size_t first)
 {
     const clr_parameters *list = callee->parameters;
     const char *declaration = callee->declaration;
-    if (args.count) CLR_REQUIRE(args.items);
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = first; i < list->count; i++)
         matched[i] = NULL;
-    for (size_t i = 0, index = 0; i < args.count; i++, index++) {
+    for (size_t i = first, index = first; i < args.count; i++, index++) {
         const char *name = args.items[i].name;
-        if (name) index = find_parameter(list, name, index);
         if (!name && i && args.items[i - 1].name)
             return clr_fail(CLARET_ERROR_TYPE,
                             "%s: argument %zu has no name, and follows one that has", declaration,
                             i + 1);
-        if (index == list->count && name)
-            return clr_fail(CLARET_ERROR_TYPE, "%s has no parameter %s", declaration, name);
-        if (index == list->count)
+        if (!name)
             return clr_fail(CLARET_ERROR_TYPE, "%s takes %zu arguments, not %zu", declaration,
                             list->count, args.count);
+        index = find_parameter(list, name, index);
+        if (index == list->count)
+            return clr_fail(CLARET_ERROR_TYPE, "%s has no parameter %s", declaration, name);
         if (matched[index])
             return clr_callee_blame(callee, index,
                                     clr_fail(CLARET_ERROR_TYPE, "it is given twice"));
@@ -53,7 +60,24 @@ claret_status clr_callee_match(const claret_value **matched, const clr_callee *c
     return CLARET_OK;
 }
 
-static claret_status fail_kind(const claret_value *value, const char *wanted)
+claret_status clr_callee_match(const claret_value **matched, const clr_callee *callee,
+                               claret_args args)
+{
+    const clr_parameters *list = callee->parameters;
+    if (args.count) CLR_REQUIRE(args.items);
+    /* Those by position come first, and after them usually those by name in the same order. */
+    const claret_arg *given = args.items;
+    const claret_parameter *parameters = list->items;
+    size_t i = 0, most = CLR_MIN(args.count, list->count);
+    for (; i < most && !given[i].name; i++)
+        matched[i] = &given[i].value;
+    for (; i < most && given[i].name && !strcmp(given[i].name, parameters[i].name); i++)
+        matched[i] = &given[i].value;
+    if (i == list->count && i == args.count) return CLARET_OK;
+    return match_by_search(matched, callee, args, i);
+}
+
+CLR_COLD static claret_status fail_kind(const claret_value *value, const char *wanted)
 {
     static const char *const kinds[] = {
         [CLARET_VALUE_NONE] = "nothing",       [CLARET_VALUE_ARRAY] = "an array",
@@ -77,9 +101,10 @@ static bool is_that_struct(claret_dtype dtype, const claret_parameter *parameter
            (!clr_find_c_dtype(&namesake, name) && !namesake);
 }
 
-static claret_status check_dtype(claret_dtype dtype, const claret_parameter *parameter)
+/* Whether a dtype that is not the parameter's own will do for it. */
+__attribute__((noinline)) static claret_status check_other_dtype(claret_dtype dtype,
+                                                                 const claret_parameter *parameter)
 {
-    if (dtype == parameter->dtype) return CLARET_OK;
     CLR_TRY(clr_dtype_check(dtype));
     if (!parameter->bytes && (clr_is_pointer(parameter) && strcmp(parameter->type, "void") == 0))
         return CLARET_OK;
@@ -100,7 +125,12 @@ static claret_status check_dtype(claret_dtype dtype, const claret_parameter *par
                     claret_dtype_name(dtype));
 }
 
-static claret_status bind_value(clr_argument *out, clr_scalar *scalar,
+INLINE claret_status check_dtype(claret_dtype dtype, const claret_parameter *parameter)
+{
+    return dtype == parameter->dtype ? CLARET_OK : check_other_dtype(dtype, parameter);
+}
+
+INLINE claret_status bind_value(clr_argument *out, clr_scalar *scalar,
                                 const claret_parameter *parameter, const claret_value *value)
 {
     if (value->kind >= CLARET_VALUE_BOOL && value->kind <= CLARET_VALUE_COMPLEX) {
@@ -120,32 +150,72 @@ static claret_status bind_value(clr_argument *out, clr_scalar *scalar,
     return CLARET_OK;
 }
 
-static claret_status bind_pointer(clr_argument *out, const claret_context *context,
-                                  const claret_parameter *parameter, const claret_value *value)
+static claret_status fail_null_memory(void)
+{
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "the handle is NULL; for no memory, pass claret_value_null()");
+}
+
+INLINE claret_status check_context(const claret_buffer *buffer, const claret_context *context)
+{
+    if (buffer->context == context) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE, "the memory is from another context than the kernel");
+}
+
+INLINE claret_status check_array(const claret_array *array, const claret_context *context,
+                                 const claret_parameter *parameter)
+{
+    if (!array) return fail_null_memory();
+    CLR_TRY(check_context(array->buffer, context));
+    CLR_TRY(check_dtype(array->dtype, parameter));
+    if (array->writable || !parameter->writes) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE, "the array is read-only, so the parameter must be const");
+}
+
+static claret_status check_buffer(const claret_buffer *buffer, const claret_context *context,
+                                  const claret_parameter *parameter)
+{
+    if (!buffer) return fail_null_memory();
+    CLR_TRY(check_context(buffer, context));
+    size_t alignment = parameter->dtype ? claret_dtype_alignment(parameter->dtype) : 1;
+    if ((uintptr_t)buffer->root->block.host % alignment == 0) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE, "the caller's memory is not aligned to %zu bytes",
+                    alignment);
+}
+
+static claret_status bind_null(clr_argument *out)
 {
     static cl_mem null = NULL;
     *out = (clr_argument){.value = &null, .size = sizeof(cl_mem)};
-    if (value->kind == CLARET_VALUE_NULL) return CLARET_OK;
-    if (value->kind != CLARET_VALUE_ARRAY && value->kind != CLARET_VALUE_BUFFER)
-        return fail_kind(value, "an array or a buffer on the device");
-    const claret_array *array = value->kind == CLARET_VALUE_ARRAY ? value->as.array : NULL;
-    claret_buffer *buffer = array ? array->buffer : value->as.buffer;
-    if (!buffer)
-        return clr_fail(CLARET_ERROR_VALUE,
-                        "the handle is NULL; for no memory, pass claret_value_null()");
-    if (buffer->context != context)
-        return clr_fail(CLARET_ERROR_VALUE, "the memory is from another context than the kernel");
-    if (array) CLR_TRY(check_dtype(array->dtype, parameter));
-    if (!array && parameter->dtype &&
-        (uintptr_t)buffer->root->block.host % claret_dtype_alignment(parameter->dtype))
-        return clr_fail(CLARET_ERROR_VALUE, "the caller's memory is not aligned to %zu bytes",
-                        claret_dtype_alignment(parameter->dtype));
-    if (array && parameter->writes && !array->writable)
-        return clr_fail(CLARET_ERROR_VALUE,
-                        "the array is read-only, so the parameter must be const");
-    if (array ? claret_array_size(array) != 0 : buffer->bytes != 0)
-        *out = (clr_argument){.buffer = buffer, .write = parameter->writes};
     return CLARET_OK;
+}
+
+/* Memory without elements becomes a null pointer. */
+INLINE claret_status bind_memory(clr_argument *out, bool *has_views, claret_buffer *buffer,
+                                 const claret_parameter *parameter, const claret_value *value)
+{
+    if (!clr_passes_as_it_is(parameter, value)) {
+        if (value->kind == CLARET_VALUE_ARRAY ? !claret_array_size(value->as.array)
+                                              : !buffer->bytes)
+            return bind_null(out);
+        *has_views = true;
+    }
+    *out = (clr_argument){.buffer = buffer, .write = parameter->writes};
+    return CLARET_OK;
+}
+
+INLINE claret_status bind_pointer(clr_argument *out, bool *has_views, const claret_context *context,
+                                  const claret_parameter *parameter, const claret_value *value)
+{
+    if (value->kind == CLARET_VALUE_ARRAY) {
+        CLR_TRY(check_array(value->as.array, context, parameter));
+        return bind_memory(out, has_views, value->as.array->buffer, parameter, value);
+    }
+    if (value->kind == CLARET_VALUE_NULL) return bind_null(out);
+    if (value->kind != CLARET_VALUE_BUFFER)
+        return fail_kind(value, "an array or a buffer on the device");
+    CLR_TRY(check_buffer(value->as.buffer, context, parameter));
+    return bind_memory(out, has_views, value->as.buffer, parameter, value);
 }
 
 static claret_status bind_image(clr_argument *out, const claret_context *context,
@@ -177,8 +247,8 @@ static claret_status bind_sampler(clr_argument *out, const claret_context *conte
     return CLARET_OK;
 }
 
-static claret_status bind_unknown(clr_argument *out, clr_scalar *scalar,
-                                  const claret_context *context, const claret_value *value)
+/* Where the driver does not tell a parameter's type, it is taken to be what the value is. */
+static claret_status assume_parameter(claret_parameter *out, const claret_value *value)
 {
     claret_parameter assumed = {.type = "void", .kind = CLARET_PARAMETER_GLOBAL, .writes = true};
     switch (value->kind) {
@@ -202,58 +272,90 @@ static claret_status bind_unknown(clr_argument *out, clr_scalar *scalar,
                                      .dtype = value->dtype,
                                      .bytes = claret_dtype_size(value->dtype)};
     }
-    return clr_bind_parameter(out, scalar, context, &assumed, value);
+    *out = assumed;
+    return CLARET_OK;
+}
+
+/* What binding keeps track of from one argument to the next. */
+typedef struct bind_state {
+    const claret_context *context;
+    const claret_device *device; /* NULL when no launch follows */
+    uint64_t local_memory;       /* the bytes that are taken so far */
+    bool has_views;
+} bind_state;
+
+static claret_status bind_local(clr_argument *out, bind_state *state, const claret_value *value)
+{
+    if (value->kind != CLARET_VALUE_LOCAL) return fail_kind(value, "a size of local memory");
+    /* Drivers refuse a size of zero, and some abort when there is too little memory. */
+    size_t bytes = CLR_MAX(value->as.bytes.size, 1);
+    *out = (clr_argument){.size = bytes};
+    if (!state->device) return CLARET_OK;
+    const claret_device_info *device = &state->device->capabilities.info;
+    if (bytes <= device->local_memory && (state->local_memory += bytes) <= device->local_memory)
+        return CLARET_OK;
+    return clr_fail(CLARET_ERROR_VALUE, "this needs more than the %zu bytes of local memory on %s",
+                    (size_t)device->local_memory, device->name);
+}
+
+static claret_status bind_unknown(clr_argument *out, clr_scalar *scalar, bind_state *state,
+                                  const claret_value *value);
+
+INLINE claret_status bind_any(clr_argument *out, clr_scalar *scalar, bind_state *state,
+                              const claret_parameter *parameter, const claret_value *value)
+{
+    claret_parameter_kind kind = parameter->kind;
+    if (kind == CLARET_PARAMETER_GLOBAL || kind == CLARET_PARAMETER_CONSTANT)
+        return bind_pointer(out, &state->has_views, state->context, parameter, value);
+    if (kind == CLARET_PARAMETER_VALUE) return bind_value(out, scalar, parameter, value);
+    if (kind == CLARET_PARAMETER_LOCAL) return bind_local(out, state, value);
+    if (kind == CLARET_PARAMETER_IMAGE) return bind_image(out, state->context, parameter, value);
+    if (kind == CLARET_PARAMETER_SAMPLER) return bind_sampler(out, state->context, value);
+    return bind_unknown(out, scalar, state, value);
+}
+
+static claret_status bind_unknown(clr_argument *out, clr_scalar *scalar, bind_state *state,
+                                  const claret_value *value)
+{
+    claret_parameter assumed;
+    CLR_TRY(assume_parameter(&assumed, value));
+    return bind_any(out, scalar, state, &assumed, value);
 }
 
 claret_status clr_bind_parameter(clr_argument *out, clr_scalar *scalar,
                                  const claret_context *context, const claret_parameter *parameter,
                                  const claret_value *value)
 {
-    switch (parameter->kind) {
-    case CLARET_PARAMETER_VALUE: return bind_value(out, scalar, parameter, value);
-    case CLARET_PARAMETER_LOCAL:
-        if (value->kind != CLARET_VALUE_LOCAL) return fail_kind(value, "a size of local memory");
-        /* Drivers refuse a size of zero. */
-        *out = (clr_argument){.size = value->as.bytes.size ? value->as.bytes.size : 1};
-        return CLARET_OK;
-    case CLARET_PARAMETER_IMAGE: return bind_image(out, context, parameter, value);
-    case CLARET_PARAMETER_SAMPLER: return bind_sampler(out, context, value);
-    case CLARET_PARAMETER_UNKNOWN: return bind_unknown(out, scalar, context, value);
-    default: return bind_pointer(out, context, parameter, value);
+    return bind_any(out, scalar, &(bind_state){.context = context}, parameter, value);
+}
+
+/* Checks the preset that stands in for an argument which was not given. */
+static claret_status check_stand_in(const claret_value *preset)
+{
+    if (!preset || preset->kind == CLARET_VALUE_NONE)
+        return clr_fail(CLARET_ERROR_TYPE, "its argument is missing");
+    if (preset->kind == CLARET_VALUE_ARRAY && preset->as.array->buffer->root->is_retired)
+        return clr_fail_retired();
+    return CLARET_OK;
+}
+
+claret_status clr_bind_launch(clr_launch_arguments *arguments, const claret_queue *queue,
+                              const claret_value *presets)
+{
+    const clr_callee *callee = arguments->callee;
+    const claret_parameter *parameter = callee->parameters->items;
+    clr_argument *bound = arguments->bound;
+    bind_state state = {queue->context, queue->device, callee->local_memory, false};
+    for (size_t i = 0, count = callee->parameters->count; i < count; i++, parameter++, bound++) {
+        const claret_value *value = arguments->values[i];
+        claret_status status = CLARET_OK;
+        if (!value || value->kind == CLARET_VALUE_NONE) {
+            value = arguments->values[i] = presets ? &presets[i] : NULL;
+            status = check_stand_in(value);
+        }
+        if (!status) status = bind_any(bound, &arguments->scalars[i], &state, parameter, value);
+        if (status) return clr_callee_blame(callee, i, status);
     }
-}
-
-static clr_callee callee_of(const claret_kernel *kernel)
-{
-    return (clr_callee){kernel->info.name, kernel->info.declaration, &kernel->parameters};
-}
-
-claret_status clr_blame_parameter(const claret_kernel *kernel, size_t index, claret_status status)
-{
-    clr_callee callee = callee_of(kernel);
-    return clr_callee_blame(&callee, index, status);
-}
-
-claret_status clr_match_arguments(const claret_value **matched, const claret_kernel *kernel,
-                                  claret_args args)
-{
-    /* All by position, or all named in order, is the usual case. */
-    const clr_parameters *list = &kernel->parameters;
-    size_t i = 0;
-    for (; args.items && args.count == list->count && i < args.count; i++) {
-        const char *name = args.items[i].name;
-        if (name ? strcmp(name, list->items[i].name) != 0 : i && args.items[i - 1].name) break;
-        matched[i] = &args.items[i].value;
-    }
-    if (i && i == args.count) return CLARET_OK;
-    clr_callee callee = callee_of(kernel);
-    return clr_callee_match(matched, &callee, args);
-}
-
-claret_status clr_bind_argument(clr_argument *out, clr_scalar *scalar, const claret_kernel *kernel,
-                                size_t index, const claret_value *value)
-{
-    claret_status status = clr_bind_parameter(out, scalar, kernel->program->context,
-                                              &kernel->parameters.items[index], value);
-    return status ? clr_blame_parameter(kernel, index, status) : CLARET_OK;
+    arguments->has_views = state.has_views;
+    return CLARET_OK;
 }

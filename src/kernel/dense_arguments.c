@@ -1,141 +1,147 @@
-/* A kernel takes plain pointers, so a view that does not start its buffer goes in a window
- * where the driver allows one, and otherwise in a dense copy. */
+/* A kernel takes plain pointers, so a view that does not start its buffer is passed as a sub-buffer
+ * (a window) where the driver allows one, and otherwise as a dense copy, which is copied back. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
 #include "memory/mapped.h"
 #include "memory/window.h"
 #include "patterns/map.h"
 
-typedef struct stage {
-    claret_array *view; /* a buffer is a view of bytes */
-    bool writes, needs_room;
+typedef struct view_argument {
+    claret_array *view; /* NULL unless it is memory; a buffer is a view of bytes */
+    bool writes, needs_stand_in;
     claret_array *copy;
     claret_buffer *window;
     size_t first; /* the first argument that is the same view, which stands for all */
-} stage;
+} view_argument;
 
-typedef struct staging {
-    const claret_kernel *kernel;
+typedef struct view_launch {
+    clr_kernel *kernel;
+    const clr_callee *callee;
     claret_queue *queue;
     const claret_value *const *values;
     clr_argument *arguments;
-    stage *stages;
+    view_argument *views;
     size_t count;
-} staging;
+} view_launch;
 
-static claret_status collect_view(staging *s, size_t index)
+static claret_status collect_view(view_launch *call, size_t index)
 {
-    const claret_value *value = s->values[index];
-    stage *own = &s->stages[index];
-    if (!s->arguments[index].buffer || value->kind == CLARET_VALUE_IMAGE) return CLARET_OK;
+    const claret_value *value = call->values[index];
+    view_argument *own = &call->views[index];
+    if (!call->arguments[index].buffer || value->kind == CLARET_VALUE_IMAGE) return CLARET_OK;
     if (value->kind == CLARET_VALUE_ARRAY)
         own->view = claret_array_retain(value->as.array);
     else
-        CLR_TRY(claret_array_from_buffer(&own->view, s->queue, value->as.buffer, 0, CLARET_U8,
+        CLR_TRY(claret_array_from_buffer(&own->view, call->queue, value->as.buffer, 0, CLARET_U8,
                                          CLARET_SHAPE((int64_t)value->as.buffer->bytes), NULL));
-    while (!s->stages[own->first].view ||
-           !clr_array_is_same_view(s->stages[own->first].view, own->view))
+    while (!call->views[own->first].view ||
+           !clr_array_is_same_view(call->views[own->first].view, own->view))
         own->first++;
-    s->stages[own->first].writes |= s->arguments[index].write;
-    s->stages[own->first].needs_room |=
-        !clr_passes_as_it_is(&s->kernel->parameters.items[index], value);
+    call->views[own->first].writes |= call->arguments[index].write;
+    call->views[own->first].needs_stand_in |=
+        !clr_passes_as_it_is(&call->callee->parameters->items[index], value);
     return CLARET_OK;
 }
 
-static bool is_other_view(const staging *s, size_t index, size_t other)
+static bool is_other_view(const view_launch *call, size_t index, size_t other)
 {
-    return other != index && s->stages[other].view && s->stages[other].first == other;
+    return other != index && call->views[other].view && call->views[other].first == other;
 }
 
 /* Drivers do not keep a sub-buffer coherent with the rest of its parent within one command. */
-static bool suits_a_window(const staging *s, size_t index)
+static bool suits_a_window(const view_launch *call, size_t index)
 {
-    const stage *own = &s->stages[index];
+    const view_argument *own = &call->views[index];
     if (!clr_window_is_possible(own->view->buffer, claret_array_offset(own->view))) return false;
-    for (size_t i = 0; i < s->count; i++)
-        if (is_other_view(s, index, i) &&
-            s->stages[i].view->buffer->root == own->view->buffer->root &&
-            (own->writes || s->stages[i].writes))
+    for (size_t i = 0; i < call->count; i++)
+        if (is_other_view(call, index, i) &&
+            call->views[i].view->buffer->root == own->view->buffer->root &&
+            (own->writes || call->views[i].writes))
             return false;
     return clr_layout_is_dense(&own->view->layout, NULL);
 }
 
 /* Copying one back would undo the kernel's writes to the other. */
-static claret_status check_apart(const staging *s, size_t index)
+static claret_status check_views_apart(const view_launch *call, size_t index)
 {
-    for (size_t i = 0; i < s->count && s->stages[index].writes; i++)
-        if (is_other_view(s, index, i) && s->stages[i].writes &&
-            claret_array_may_overlap(s->stages[i].view, s->stages[index].view))
-            return clr_blame_parameter(
-                s->kernel, index,
+    for (size_t i = 0; i < call->count && call->views[index].writes; i++)
+        if (is_other_view(call, index, i) && call->views[i].writes &&
+            claret_array_may_overlap(call->views[i].view, call->views[index].view))
+            return clr_callee_blame(
+                call->callee, index,
                 clr_fail(CLARET_ERROR_VALUE,
                          "this view overlaps that of %s, and both may be written; make one const",
-                         s->kernel->parameters.items[i].name));
+                         call->callee->parameters->items[i].name));
     return CLARET_OK;
 }
 
-static claret_status make_room(staging *s, size_t index)
+static claret_status make_stand_in(view_launch *call, size_t index)
 {
-    stage *own = &s->stages[index];
+    view_argument *own = &call->views[index];
     const claret_array *view = own->view;
-    if (!view || !s->stages[own->first].needs_room) return CLARET_OK;
-    if (own->first == index && suits_a_window(s, index)) {
+    if (!view || !call->views[own->first].needs_stand_in) return CLARET_OK;
+    if (own->first == index && suits_a_window(call, index)) {
         CLR_TRY(clr_window_create(&own->window, view->buffer, claret_array_offset(view),
                                   claret_array_bytes(view)));
     } else if (own->first == index) {
-        CLR_TRY(check_apart(s, index));
+        CLR_TRY(check_views_apart(call, index));
         CLR_TRY(
             clr_check_unmapped_early((clr_access){view->buffer, own->writes}, "launch a kernel"));
         /* From a pool, since an allocator's buffer might not start its own parent. */
-        claret_pool *pool = s->queue->pool ? s->queue->pool : s->queue->context->pool;
-        CLR_TRY(claret_empty(&own->copy, s->queue, view->dtype, claret_array_shape(view),
+        claret_pool *pool = call->queue->pool ? call->queue->pool : call->queue->context->pool;
+        CLR_TRY(claret_empty(&own->copy, call->queue, view->dtype, claret_array_shape(view),
                              CLARET_OPTIONS(claret_array_options, .pool = pool)));
     }
-    const stage *first = &s->stages[own->first];
-    s->arguments[index].as_sub_buffer = first->window != NULL;
-    s->arguments[index].buffer = first->copy ? first->copy->buffer : first->window;
+    const view_argument *first = &call->views[own->first];
+    call->arguments[index].as_sub_buffer = first->window != NULL;
+    call->arguments[index].buffer = first->copy ? first->copy->buffer : first->window;
     return CLARET_OK;
 }
 
-static claret_status run(staging *s, const clr_launch *launch)
+static claret_status launch_and_copy_back(view_launch *call, const clr_launch *launch)
 {
-    for (size_t i = 0; i < s->count; i++)
-        CLR_TRY(collect_view(s, i));
-    for (size_t i = 0; i < s->count; i++)
-        CLR_TRY(make_room(s, i));
+    for (size_t i = 0; i < call->count; i++)
+        CLR_TRY(collect_view(call, i));
+    for (size_t i = 0; i < call->count; i++)
+        CLR_TRY(make_stand_in(call, i));
     bool waits = launch->after.count > 0;
-    for (size_t i = 0; i < s->count; i++) {
-        if (!s->stages[i].copy) continue;
+    for (size_t i = 0; i < call->count; i++) {
+        if (!call->views[i].copy) continue;
         /* What the launch waits for may be what fills the view. */
         if (waits)
             CLR_TRY(claret_queue_barrier(
-                s->queue, CLARET_OPTIONS(claret_command_options, .after = launch->after)));
+                call->queue, CLARET_OPTIONS(claret_command_options, .after = launch->after)));
         waits = false;
-        CLR_TRY(clr_copy(s->queue, s->stages[i].copy, s->stages[i].view));
+        CLR_TRY(clr_copy(call->queue, call->views[i].copy, call->views[i].view));
     }
-    claret_status status = clr_kernel_launch(s->kernel->kernel, s->queue, launch);
-    if (status) clr_error_prefix("%s: ", s->kernel->info.name);
+    claret_status status = clr_kernel_launch(call->kernel, call->queue, launch);
+    if (status) clr_error_prefix("%s: ", call->callee->name);
     CLR_TRY(status);
-    for (size_t i = 0; i < s->count; i++)
-        if (s->stages[i].copy && s->stages[i].writes)
-            CLR_TRY(clr_copy(s->queue, s->stages[i].view, s->stages[i].copy));
+    for (size_t i = 0; i < call->count; i++)
+        if (call->views[i].copy && call->views[i].writes)
+            CLR_TRY(clr_copy(call->queue, call->views[i].view, call->views[i].copy));
     return CLARET_OK;
 }
 
-claret_status clr_launch_staged(const claret_kernel *kernel, claret_queue *queue,
-                                const claret_value *const *values, clr_argument *arguments,
-                                const clr_launch *launch)
+claret_status clr_launch_with_views(clr_kernel *kernel, claret_queue *queue,
+                                    clr_launch_arguments *arguments, const clr_launch *launch)
 {
     size_t count = launch->argument_count;
-    staging s = {kernel, queue, values, arguments, clr_alloc_zeroed(count, sizeof(stage)), count};
-    if (!s.stages) return CLARET_ERROR_MEMORY;
-    claret_status status = run(&s, launch);
+    view_launch call = {.kernel = kernel,
+                        .callee = arguments->callee,
+                        .queue = queue,
+                        .values = arguments->values,
+                        .arguments = arguments->bound,
+                        .views = clr_alloc_zeroed(count, sizeof(view_argument)),
+                        .count = count};
+    if (!call.views) return CLARET_ERROR_MEMORY;
+    claret_status status = launch_and_copy_back(&call, launch);
     for (size_t i = 0; i < count; i++) {
-        claret_array_release(s.stages[i].view);
-        claret_array_release(s.stages[i].copy);
-        claret_buffer_release(s.stages[i].window);
+        claret_array_release(call.views[i].view);
+        claret_array_release(call.views[i].copy);
+        claret_buffer_release(call.views[i].window);
     }
-    free(s.stages);
+    free(call.views);
     if (status && launch->event) {
         claret_event_release(*launch->event);
         *launch->event = NULL;

@@ -6,8 +6,8 @@
 
 enum { USUAL_GROUP = 256, SMALLEST_GOOD_GROUP = 64 };
 
-static claret_status read_sizes(size_t *sizes, claret_shape shape, const char *what, size_t dims,
-                                int64_t least)
+static inline claret_status read_sizes(size_t *sizes, claret_shape shape, const char *what,
+                                       size_t dims, int64_t least)
 {
     if (shape.ndim != dims || !shape.dims)
         return clr_fail(CLARET_ERROR_VALUE, "the %s has %zu dimensions, and the global size %zu",

@@ -56,6 +56,15 @@ static claret_status merge(clr_presets *merged, const clr_presets *old,
     return CLARET_OK;
 }
 
+static claret_status check_preset(const claret_kernel *kernel, size_t index,
+                                  const claret_value *value)
+{
+    claret_status status =
+        clr_bind_parameter(&(clr_argument){0}, &(clr_scalar){{0}}, kernel->program->context,
+                           &kernel->parameters.items[index], value);
+    return clr_callee_blame(&kernel->callee, index, status);
+}
+
 claret_status claret_kernel_set(claret_kernel *kernel, claret_args args)
 {
     CLR_REQUIRE(kernel);
@@ -63,10 +72,10 @@ claret_status claret_kernel_set(claret_kernel *kernel, claret_args args)
     if (!args.count) return CLARET_OK;
     size_t count = kernel->parameters.count;
     const claret_value *given[CLR_MOST_ARGUMENTS];
-    CLR_TRY(clr_match_arguments(given, kernel, args));
+    CLR_TRY(clr_callee_match(given, &kernel->callee, args));
     for (size_t i = 0; i < count; i++)
         if (given[i] && given[i]->kind != CLARET_VALUE_NONE)
-            CLR_TRY(clr_bind_argument(&(clr_argument){0}, &(clr_scalar){{0}}, kernel, i, given[i]));
+            CLR_TRY(check_preset(kernel, i, given[i]));
     clr_presets *presets = clr_alloc_zeroed(1, sizeof *presets + count * sizeof(claret_value));
     if (!presets) return CLARET_ERROR_MEMORY;
     atomic_init(&presets->refs, 1);

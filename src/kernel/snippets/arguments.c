@@ -6,7 +6,7 @@
 
 static clr_callee callee_of(const claret_pattern *pattern)
 {
-    return (clr_callee){pattern->info.name, pattern->info.declaration, &pattern->parameters};
+    return (clr_callee){pattern->info.name, pattern->info.declaration, &pattern->parameters, 0};
 }
 
 claret_status clr_pattern_call_blame(const clr_pattern_call *call, size_t index,

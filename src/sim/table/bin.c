@@ -119,11 +119,11 @@ static const claret_array *position(const claret_table *table, size_t axis)
 }
 
 static claret_status launch(const binning *b, const char *entry, const char *name, int64_t items,
-                            const clr_argument *arguments, size_t count)
+                            const clr_table_argument *arguments, size_t count)
 {
-    clr_plain_kernel kernel = {entry, name, clr_cells_cl, clr_bin_cl,
+    clr_table_kernel kernel = {entry, name, clr_cells_cl, clr_bin_cl,
                                claret_dtype_c_name(position(b->table, 0)->dtype)};
-    return clr_launch_plain(b->work.queue, &kernel, items, arguments, count);
+    return clr_launch_table_kernel(b->work.queue, &kernel, items, arguments, count);
 }
 
 static claret_status allocate(binning *b, int which, claret_shape shape)
@@ -135,12 +135,12 @@ static claret_status allocate(binning *b, int which, claret_shape shape)
 static claret_status find_cells(binning *b)
 {
     CLR_TRY(allocate(b, CLR_CELL, CLARET_SHAPE(b->rows)));
-    clr_argument arguments[] = {CLR_BY_VALUE(b->rows),
-                                CLR_BY_VALUE(b->table->grid),
-                                clr_plain_argument(position(b->table, 0), false),
-                                clr_plain_argument(position(b->table, 1), false),
-                                clr_plain_argument(position(b->table, 2), false),
-                                clr_plain_argument(b->arrays[CLR_CELL], true)};
+    clr_table_argument arguments[] = {CLR_BY_VALUE(b->rows),
+                                      CLR_BY_VALUE(b->table->grid),
+                                      CLR_READS(position(b->table, 0)),
+                                      CLR_READS(position(b->table, 1)),
+                                      CLR_READS(position(b->table, 2)),
+                                      CLR_WRITES(b->arrays[CLR_CELL])};
     return launch(b, "find_cells", "find cells", b->rows, arguments, CLR_COUNT(arguments));
 }
 
@@ -164,9 +164,9 @@ static claret_status sort_cells(binning *b)
 static claret_status find_offsets(binning *b)
 {
     CLR_TRY(allocate(b, CLR_CELL_OFFSETS, CLARET_SHAPE(b->cells + 1)));
-    clr_argument arguments[] = {CLR_BY_VALUE(b->rows), CLR_BY_VALUE(b->cells),
-                                clr_plain_argument(b->sorted, false),
-                                clr_plain_argument(b->arrays[CLR_CELL_OFFSETS], true)};
+    clr_table_argument arguments[] = {CLR_BY_VALUE(b->rows), CLR_BY_VALUE(b->cells),
+                                      CLR_READS(b->sorted),
+                                      CLR_WRITES(b->arrays[CLR_CELL_OFFSETS])};
     return launch(b, "find_offsets", "find cell offsets", b->cells + 1, arguments,
                   CLR_COUNT(arguments));
 }
@@ -176,15 +176,14 @@ static claret_status find_places(binning *b)
     CLR_TRY(allocate(b, CLR_CELL_PLACE, CLARET_SHAPE(b->rows)));
     CLR_TRY(allocate(b, CLR_CELL_COUNTS, CLARET_SHAPE(b->cells)));
     CLR_TRY(allocate(b, CLR_OUTSIDE, CLARET_SHAPE_0D));
-    clr_argument arguments[] = {
-        CLR_BY_VALUE(b->rows),
-        CLR_BY_VALUE(b->cells),
-        clr_plain_argument(b->sorted, false),
-        clr_plain_argument(b->keeps_order ? b->arrays[CLR_CELL_ORDER] : NULL, false),
-        clr_plain_argument(b->arrays[CLR_CELL_OFFSETS], false),
-        clr_plain_argument(b->arrays[CLR_CELL_PLACE], true),
-        clr_plain_argument(b->arrays[CLR_CELL_COUNTS], true),
-        clr_plain_argument(b->arrays[CLR_OUTSIDE], true)};
+    clr_table_argument arguments[] = {CLR_BY_VALUE(b->rows),
+                                      CLR_BY_VALUE(b->cells),
+                                      CLR_READS(b->sorted),
+                                      CLR_READS(b->keeps_order ? b->arrays[CLR_CELL_ORDER] : NULL),
+                                      CLR_READS(b->arrays[CLR_CELL_OFFSETS]),
+                                      CLR_WRITES(b->arrays[CLR_CELL_PLACE]),
+                                      CLR_WRITES(b->arrays[CLR_CELL_COUNTS]),
+                                      CLR_WRITES(b->arrays[CLR_OUTSIDE])};
     return launch(b, "find_places", "find places in cells", CLR_MAX(b->rows, b->cells), arguments,
                   CLR_COUNT(arguments));
 }

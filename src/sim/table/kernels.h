@@ -1,25 +1,36 @@
-/* Launching this layer's kernels: one work-item for each of `items`, on plain pointers. */
+/* Launches the kernels that bin and reorder a table, with one work-item for each item. Their
+ * arguments are checked and passed as those of a user's kernel are. */
 #ifndef CLR_SIM_TABLE_KERNELS_H
 #define CLR_SIM_TABLE_KERNELS_H
 
 #include "ops/work.h"
-#include "program/kernel.h"
 
-typedef struct clr_plain_kernel {
+typedef struct clr_table_kernel {
     const char *entry, *name;
     const char *header, *source; /* texts that last as long as the process; no header is "" */
     const char *type;            /* the source's T, whose vector of eight is T8 */
-} clr_plain_kernel;
+} clr_table_kernel;
 
-CLARET_MUST_USE claret_status clr_launch_plain(claret_queue *queue, const clr_plain_kernel *kernel,
-                                               int64_t items, const clr_argument *arguments,
-                                               size_t count);
+/* Either `size` bytes that are passed by value, or else an array. A NULL one is a null pointer. */
+typedef struct clr_table_argument {
+    const void *bytes;
+    size_t size;
+    const claret_array *array;
+    bool writes;
+} clr_table_argument;
 
-/* Replaces a dense array that does not start its root buffer with a copy that does. */
+#define CLR_BY_VALUE(variable)                                                                     \
+    ((clr_table_argument){.bytes = &(variable), .size = sizeof(variable)})
+#define CLR_READS(source) ((clr_table_argument){.array = (source)})
+#define CLR_WRITES(target) ((clr_table_argument){.array = (target), .writes = true})
+
+CLARET_MUST_USE claret_status clr_launch_table_kernel(claret_queue *queue,
+                                                      const clr_table_kernel *kernel, int64_t items,
+                                                      const clr_table_argument *arguments,
+                                                      size_t count);
+
+/* Replaces an array that does not start its buffer with a copy that does. That spares each later
+ * launch a copy of its own. */
 CLARET_MUST_USE claret_status clr_make_plain(claret_array **array, clr_work *work);
-
-/* For such an array. One that is NULL or empty is a null pointer. */
-clr_argument clr_plain_argument(const claret_array *array, bool write);
-#define CLR_BY_VALUE(variable) ((clr_argument){.value = &(variable), .size = sizeof(variable)})
 
 #endif
