@@ -4,6 +4,7 @@
 - Each source file starts by saying what it is for.
 - No folder of sources holds many more than 30 files.
 - No two C types have one name, and neither do two functions that other files can call.
+- Only src/driver/ knows drivers and vendors by name. The rest of the library asks for capabilities.
 """
 
 import re
@@ -18,7 +19,10 @@ OPENINGS = {".c": "/*", ".h": "/*", ".cl": "/*", ".cu": "/*", ".py": '"""', ".py
 MOST_FILES = 34
 # One header for each noun is what C users include, and ops/ is to be laid out with the graph.
 FLAT_FOLDERS = ("include/claret", "src/ops")
+# Tuning values are measured on particular devices, so their table names them too.
+MAY_NAME_DRIVERS = ("src/driver", "src/patterns/tuning/defaults.c")
 
+DRIVER = re.compile(r"(?<![a-z])(nvidia|pocl|intel|rocm|rusticl|oclgrind)(?![a-z])", re.IGNORECASE)
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 TYPE = re.compile(
     r"^(?:\}|typedef [^;{(]*?[ *])\s*(\w+);|^typedef [^;{(]*?[ *](\w+)\(", re.MULTILINE
@@ -57,9 +61,21 @@ def ambiguous(root: Path, files: list[Path]) -> Iterator[str]:
             yield f"{name} is defined in {' and '.join(sorted(places))}"
 
 
+def naming_drivers(root: Path, files: list[Path]) -> Iterator[str]:
+    for file in files:
+        if file.suffix not in (".c", ".h", ".cl") or any(
+            map(file.is_relative_to, MAY_NAME_DRIVERS)
+        ):
+            continue
+        for number, line in enumerate((root / file).read_text("utf-8").split("\n"), start=1):
+            if found := DRIVER.search(line):
+                yield f"{file}:{number}: only src/driver may name {found[0]}; ask for a capability"
+
+
 def main(root: Path) -> int:
     files = sources(root, PRODUCT + OTHERS)
     faults = [*unexplained(root, files), *crowded(files), *ambiguous(root, sources(root, PRODUCT))]
+    faults += naming_drivers(root, sources(root, ("src",)))
     print("\n".join(faults) or f"{len(files)} files are easy to find")
     return 1 if faults else 0
 

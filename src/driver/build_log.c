@@ -1,5 +1,5 @@
-/* Tidying compilers' logs. NVIDIA's ignores #line, and reports "<kernel>:LINE:" within the whole
- * text. */
+/* Tidies compilers' logs. NVIDIA's ignores #line, and reports "<kernel>:LINE:" within the whole
+ * text. It and Intel's also print lines that say nothing about the program. */
 #include "driver/build_log.h"
 
 #include "base/alloc.h"

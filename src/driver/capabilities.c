@@ -1,6 +1,8 @@
+/* Asks the driver about a platform or a device, and recognises the drivers that have quirks. */
 #include "driver/capabilities.h"
 
 #include "base/alloc.h"
+#include "driver/pocl.h"
 
 #include <string.h>
 
@@ -148,16 +150,20 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
         !clr_has_extension(info->extensions, "cl_nv_compiler_options"))
         return;
     capabilities->bare_fp16 = !info->fp16;
-    capabilities->nvidia_compiler = true;
+    capabilities->forgets_warnings = true;
+    capabilities->fails_on_empty_signatures = true;
     capabilities->inline_ptx = ask_uint(q, COMPUTE_CAPABILITY_MAJOR) >= VOLTA;
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
-static void note_habits(clr_capabilities *capabilities)
+static void note_habits(clr_capabilities *capabilities, const char *platform_version)
 {
     const claret_device_info *info = &capabilities->info;
-    bool is_pocl = strstr(info->version, "PoCL");
-    long pocl = is_pocl ? strtol(info->driver_version, NULL, 10) : 0;
+    long pocl = clr_pocl_release(platform_version);
+    bool is_pocl = pocl != 0;
+    /* Both were seen in PoCL, and are assumed of any driver for a CPU. */
+    capabilities->compiles_at_launch = info->type == CLARET_DEVICE_CPU;
+    capabilities->borrows_handles = info->type == CLARET_DEVICE_CPU;
     capabilities->hides_images = info->images && is_pocl;
     /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
     capabilities->first_compilation_bytes = (size_t)(pocl > 3 ? 384 : 160) << 20;
@@ -174,14 +180,15 @@ static void note_habits(clr_capabilities *capabilities)
     capabilities->compiles_in_turn = is_intel_cpu_runtime;
 }
 
-claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id)
+claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id,
+                               const char *platform_version)
 {
     query q = {.device = id};
     ask_names(&q, &capabilities->info);
     ask_sizes(&q, capabilities);
     if (!q.status) ask_features(&q, &capabilities->info);
     if (!q.status) ask_nvidia(&q, capabilities);
-    if (!q.status) note_habits(capabilities);
+    if (!q.status) note_habits(capabilities, platform_version);
     capabilities->runs_on_host = capabilities->info.type == CLARET_DEVICE_CPU;
     return q.status;
 }

@@ -15,7 +15,10 @@ typedef struct clr_capabilities {
     size_t binary_scratch_bytes;    /* that it takes, unchecked, to give a program's binary */
     bool runs_on_host;              /* a CPU that works on memory which we allocate */
     bool bare_fp16;                 /* half arithmetic without cl_khr_fp16 and its functions */
-    bool nvidia_compiler;           /* see program/compile.c for its habits */
+    bool forgets_warnings;          /* its cache drops them, and one -w silences all later builds */
+    bool fails_on_empty_signatures; /* -cl-kernel-arg-info breaks a kernel without parameters */
+    bool compiles_at_launch;        /* a kernel's first launch on each variant of a grid compiles */
+    bool borrows_handles;           /* a launch does not keep a sampler or a buffer image alive */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
     bool fragile_out_of_order;      /* waiting on such a queue, or releasing it, can deadlock */
@@ -29,7 +32,8 @@ typedef struct clr_capabilities {
 /* Both leave the indices and the platform to the caller. The strings are freed by the matching
  * free call, after a failure too. */
 CLARET_MUST_USE claret_status clr_platform_query(claret_platform_info *info, cl_platform_id id);
-CLARET_MUST_USE claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id);
+CLARET_MUST_USE claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id,
+                                               const char *platform_version);
 void clr_platform_info_free(claret_platform_info *info);
 void clr_capabilities_free(clr_capabilities *capabilities);
 

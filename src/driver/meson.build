@@ -1,1 +1,1 @@
-sources += files('build_log.c', 'capabilities.c', 'error_names.c', 'loader_lists.c', 'opencl.c', 'pocl.c', 'start_room.c')
+sources += files('build_log.c', 'capabilities.c', 'compilers.c', 'error_names.c', 'loader_lists.c', 'opencl.c', 'pocl.c', 'start_room.c')

@@ -1,3 +1,4 @@
+/* Tells PoCL's release, and sets the environment variables that it needs. */
 #include "driver/pocl.h"
 
 #include <errno.h>
@@ -58,12 +59,17 @@ void clr_give_pocl_a_folder(void)
         setenv("POCL_CACHE_DIR", path, 1);
 }
 
+long clr_pocl_release(const char *platform_version)
+{
+    static const char name[] = "PoCL ";
+    const char *found = strstr(platform_version, name);
+    return found ? strtol(found + strlen(name), NULL, 10) : 0;
+}
+
 void clr_make_pocl_keep_values(const char *platform_version)
 {
-    static const char name[] = "PoCL ", setting[] = "POCL_PREGION_VALUE_REMAT";
-    const char *found = strstr(platform_version, name);
-    if (found && strtol(found + strlen(name), NULL, 10) >= 7 && !variable(setting))
-        setenv(setting, "0", 1);
+    static const char setting[] = "POCL_PREGION_VALUE_REMAT";
+    if (clr_pocl_release(platform_version) >= 7 && !variable(setting)) setenv(setting, "0", 1);
 }
 
 /* PoCL counts the cores that the process could use, and not those that it is bound to now. */

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* The major number of the release, or 0 for a platform that is not PoCL. */
+long clr_pocl_release(const char *platform_version);
+
 /* PoCL compiles through files, and offers no device when it cannot write its cache folder. So this
  * sets POCL_CACHE_DIR to a private temporary folder, if it is unset and the default is unwritable.
  * Call it before the first OpenCL call. */
@@ -13,7 +16,7 @@ void clr_give_pocl_a_folder(void);
  * changed. This turns that off. Call it before asking for devices, which starts PoCL's threads. */
 void clr_make_pocl_keep_values(const char *platform_version);
 
-/* The memory that its threads take as they start. */
+/* The memory that PoCL's threads take as they start. */
 uint64_t clr_pocl_thread_bytes(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* Compares what a driver needs to start with what the process's limits on memory leave. */
 #include "driver/start_room.h"
 
 #include "base/host_memory.h"
@@ -5,7 +6,6 @@
 #include "driver/pocl.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/resource.h>
 
 enum {
@@ -35,7 +35,7 @@ claret_status clr_check_room_for_devices(const char *platform_version)
     clr_host_room room = addresses.bytes < data.bytes ? addresses : data;
     if (room.bytes == UINT64_MAX) return CLARET_OK;
     clr_heap_share_if_short();
-    if (!strstr(platform_version, "PoCL")) return CLARET_OK;
+    if (!clr_pocl_release(platform_version)) return CLARET_OK;
     claret_status status = check(room, STARTING_BYTES + clr_pocl_thread_bytes());
     if (status) clr_error_append("; POCL_MAX_PTHREAD_COUNT gives PoCL fewer threads");
     return status;

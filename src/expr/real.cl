@@ -26,8 +26,8 @@ INLINE REAL NAME(floor_divide)(REAL a, REAL b)
     return quotient - whole > 0.5f ? whole + 1 : whole;
 }
 
-/* In PoCL 3.1 with AVX-512, a base that is zero, subnormal, infinite or NaN spoils the power in
- * another lane of a double8. Such a pack goes by fours, which are sound. */
+/* In one CPU driver, a base that is zero, subnormal, infinite or NaN spoils the power in another
+ * lane of a double8 (see driver/README.md). Such a pack goes by fours, which are sound. */
 INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
 {
 #if REAL_BITS == 64 && !GPU_SHAPE && LANES % 8 == 0
@@ -69,8 +69,8 @@ INLINE void NAME(power_by_scalar)(REAL *out, const REAL *a, const REAL *exponent
     }
 }
 
-/* In PoCL 3.1, one lane of a float vector that is large, infinite or NaN spoils the sine, cosine
- * and tangent of the small lanes beside it. Such a pack goes lane by lane. */
+/* In one CPU driver, a lane of a float vector that is large, infinite or NaN spoils the sine,
+ * cosine and tangent of the small lanes beside it. Such a pack goes lane by lane. */
 #ifndef clr_periodic
 #define clr_periodic(f, out, a)                                                                    \
     do {                                                                                           \

@@ -34,8 +34,8 @@ static void choose_divisors(clr_grid *grid, const clr_capabilities *device, size
     }
 }
 
-/* Powers of two, because PoCL compiles again for every new local size. Each axis doubles in turn,
- * while it has work-items left, or still divides them. */
+/* Chooses powers of two, because some drivers compile again for every new local size. Each axis
+ * doubles in turn, while it has work-items left, or still divides them. */
 static void choose_local(clr_grid *grid, const claret_kernel *kernel, bool round_up)
 {
     const clr_capabilities *device = &kernel->program->device->capabilities;
@@ -53,8 +53,8 @@ static void choose_local(clr_grid *grid, const claret_kernel *kernel, bool round
             total *= 2;
         }
     }
-    /* A GPU needs no new build for some other divisor. */
-    if (!round_up && !device->runs_on_host && total < SMALLEST_GOOD_GROUP)
+    /* Other drivers need no new build for another divisor. */
+    if (!round_up && !device->compiles_at_launch && total < SMALLEST_GOOD_GROUP)
         choose_divisors(grid, device, most);
 }
 

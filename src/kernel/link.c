@@ -13,8 +13,8 @@ typedef struct linking {
     cl_program ids[MOST_OBJECTS];
 } linking;
 
-/* Links the objects, with `replacement`, if any, in place of the one at `replaced`. It is without
- * flags, since with any, even empty ones, PoCL keeps the signatures to itself. */
+/* Links the objects, with `replacement`, if any, in place of the one at `replaced`. It gives no
+ * flags, since with any, even empty ones, some drivers do not tell the kernels' signatures. */
 static claret_status link_plainly(cl_program *id, char **log, const linking *l, size_t replaced,
                                   cl_program replacement)
 {

@@ -66,7 +66,7 @@ gemm_tiled(const Plan plan, global const uchar *a, global const uchar *b, global
     long across = (plan.b.lines + TILE - 1) / TILE, down = (plan.a.lines + TILE - 1) / TILE;
     long tile = get_group_id(0), batch = tile / (across * down);
     long row = tile / across % down * TILE, column = tile % across * TILE;
-    /* Unsigned throughout: with ints, Intel's CPU vectoriser drops most of the stores. */
+    /* Unsigned throughout: with ints, one CPU driver's vectoriser drops most of the stores. */
     uint item = get_local_id(0), y = item / SIDE, x = item % SIDE;
     a += plan.a.offset + batch * plan.a.batch_stride;
     b += plan.b.offset + batch * plan.b.batch_stride;

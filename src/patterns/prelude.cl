@@ -10,8 +10,8 @@
 #define UNROLLED _Pragma("unroll") for
 #define POINTER(T, k) ((global T *)(size_t)scalars[SCALAR_COUNT + (k)])
 
-/* The compiler merges calls across a barrier, and PoCL may then give every work-item the last one's
- * id. Calls with an axis that it cannot see are not merged. */
+/* The compiler merges calls across a barrier, and some drivers then give every work-item the last
+ * one's id. Calls with an axis that it cannot see are not merged. */
 #if STALE_LOCAL_IDS
 INLINE size_t fresh_local_id(uint axis)
 {

@@ -147,7 +147,7 @@ static int vector_lanes(const clr_skeleton *skeleton, int lanes, size_t count)
     return any_packed ? lanes : 1;
 }
 
-/* Over all operands. Intel's compiler takes many minutes over a pack of two thousand elements. */
+/* Over all operands. Some compilers take many minutes over a pack of two thousand elements. */
 enum { MOST_IN_CPU_PACK = 256 };
 
 void clr_skeleton_choose_lanes(clr_skeleton *skeleton, int most, size_t count)

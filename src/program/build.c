@@ -2,40 +2,19 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "driver/compilers.h"
 #include "program/compiler_room.h"
 #include "runtime/launch_order.h"
 #include "runtime/queue.h"
 
 #include <inttypes.h>
 #include <limits.h>
-#include <unistd.h>
 
 enum { MOST_DEVICES = 256 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* Drivers take compiler flags from the environment too. Its order does not matter. */
-static clr_hash compiler_environment(void)
-{
-    static const char *const prefixes[] = {"POCL_",     "AMD_OCL_", "CL_CONFIG_", "IGC_",
-                                           "OCLGRIND_", "RUSTICL_", "CLOVER_"};
-    clr_hash sum = {0};
-    for (char **entry = environ; entry && *entry; entry++)
-        for (size_t i = 0; i < CLR_COUNT(prefixes); i++) {
-            if (!starts_with(*entry, prefixes[i]) || starts_with(*entry, "POCL_CACHE_DIR="))
-                continue;
-            clr_hash hash = clr_hash_bytes(*entry, strlen(*entry));
-            sum = (clr_hash){sum.low + hash.low, sum.high + hash.high};
-        }
-    return sum;
-}
-
 static clr_hash key_of(const claret_device *device, const char *text, const char *options)
 {
-    clr_hash environment = compiler_environment();
+    clr_hash environment = clr_compiler_environment();
     clr_hash key = clr_hash_more(device->identity, &environment, sizeof environment);
     return clr_hash_string(clr_hash_string(key, options), text);
 }
@@ -139,8 +118,8 @@ static claret_status obtain(clr_build *build, claret_context *context, const clr
                 : clr_compile(&build->id, &build->log, &(clr_compiler){context, build->device},
                               source->text, source->options, false));
     build->unsaved = cacheable;
-    /* A CPU driver's binary gains its machine code at the first launch, and is saved after that. */
-    if (!build->device->capabilities.runs_on_host) clr_build_save(build);
+    /* A binary that gains its machine code at the first launch is saved after that. */
+    if (!build->device->capabilities.compiles_at_launch) clr_build_save(build);
     return CLARET_OK;
 }
 

@@ -1,8 +1,8 @@
 #include "program/compile.h"
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "driver/build_log.h"
+#include "driver/compilers.h"
 #include "program/compiler_room.h"
 
 static claret_status ask_log(cl_program id, const clr_compiler *compiler, size_t size, char *log,
@@ -79,36 +79,12 @@ static claret_status compile_as_it_is(cl_program *id, char **log, const clr_comp
     return conclude(log, *id, code, compiler, text);
 }
 
-/* Blanks out a whole word, and says whether it was there. */
-static bool remove_option(char *options, const char *option)
-{
-    bool found = false;
-    size_t length = strlen(option);
-    for (char *at = options; (at = strstr(at, option)); at += length) {
-        if ((at > options && at[-1] != ' ') || (at[length] && at[length] != ' ')) continue;
-        memset(at, ' ', length);
-        found = true;
-    }
-    return found;
-}
-
-/* NVIDIA's compiler keeps -w for the rest of the process, and its cache keeps no warnings; a
- * comment that is never the same gets past that cache. */
-static void keep_warnings(clr_text *source, const char *text, char *options)
-{
-    bool quiet = remove_option(options, "-w");
-    if (quiet) clr_text_add(source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
-    clr_text_add(source, text);
-    if (!quiet) clr_text_printf(source, "\n\n// %lld\n", (long long)(clr_seconds() * 1e9));
-}
-
-/* It also writes broken assembly to describe a kernel that has no parameters. */
-static claret_status compile_for_nvidia(cl_program *id, char **log, const clr_compiler *compiler,
-                                        const char *text, char *options, bool object)
+static claret_status compile_or_retry(cl_program *id, char **log, const clr_compiler *compiler,
+                                      const char *text, char *options, bool object)
 {
     claret_status status = compile_as_it_is(id, log, compiler, text, options, object);
-    if (status != CLARET_ERROR_BUILD || !strstr(*log, "Parsing error near '}'") ||
-        !remove_option(options, "-cl-kernel-arg-info"))
+    if (status != CLARET_ERROR_BUILD ||
+        !clr_mend_flags_for_retry(options, &compiler->device->capabilities, *log))
         return status;
     clr_cl.ReleaseProgram(*id);
     free(*log);
@@ -117,31 +93,17 @@ static claret_status compile_for_nvidia(cl_program *id, char **log, const clr_co
     return compile_as_it_is(id, log, compiler, text, options, object);
 }
 
-static claret_status compile_with_images(cl_program *id, char **log, const clr_compiler *compiler,
-                                         const char *text, const char *options, bool object)
-{
-    clr_text flags = {0};
-    clr_text_printf(&flags, "%s -D__opencl_c_images=1", options);
-    claret_status status = clr_text_status(&flags);
-    if (!status) status = compile_as_it_is(id, log, compiler, text, flags.data, object);
-    clr_text_free(&flags);
-    return status;
-}
-
 claret_status clr_compile(cl_program *id, char **log, const clr_compiler *compiler,
                           const char *text, const char *options, bool object)
 {
     const clr_capabilities *device = &compiler->device->capabilities;
-    if (device->hides_images && strstr(options, "-cl-std=CL1.") && strstr(text, "_image"))
-        return compile_with_images(id, log, compiler, text, options, object);
-    if (!device->nvidia_compiler) return compile_as_it_is(id, log, compiler, text, options, object);
     clr_text source = {0}, flags = {0};
+    clr_text_add(&flags, options);
     /* Source is read without a device, so <claret/atomic.cl> learns of this only here. */
-    bool wants_ptx = device->inline_ptx && strstr(text, "CLARET_DEVICE_HAS_PTX");
-    clr_text_printf(&flags, "%s %s", options, wants_ptx ? "-D CLARET_DEVICE_HAS_PTX" : "");
-    if (!flags.failed) keep_warnings(&source, text, flags.data);
-    claret_status status = clr_text_status(flags.failed ? &flags : &source);
-    if (!status) status = compile_for_nvidia(id, log, compiler, source.data, flags.data, object);
+    if (device->inline_ptx && strstr(text, "CLARET_DEVICE_HAS_PTX"))
+        clr_text_add(&flags, " -D CLARET_DEVICE_HAS_PTX");
+    claret_status status = clr_adapt_to_compiler(&source, &flags, device, text);
+    if (!status) status = compile_or_retry(id, log, compiler, source.data, flags.data, object);
     clr_text_free(&source);
     clr_text_free(&flags);
     return status;

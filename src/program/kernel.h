@@ -2,6 +2,7 @@
 #ifndef CLR_PROGRAM_KERNEL_H
 #define CLR_PROGRAM_KERNEL_H
 
+#include "driver/grid.h"
 #include "program/build.h"
 #include "program/memory_cache.h"
 #include "runtime/submit.h"
@@ -54,18 +55,6 @@ typedef struct clr_argument {
 } clr_argument;
 
 enum { CLR_MOST_ARGUMENTS = 256 };
-
-typedef struct clr_grid {
-    cl_uint dims;
-    size_t global[3], local[3], offset[3];
-} clr_grid;
-
-static inline bool clr_grid_is_empty(const clr_grid *grid)
-{
-    for (cl_uint axis = 0; axis < grid->dims; axis++)
-        if (!grid->global[axis]) return true;
-    return false;
-}
 
 typedef struct clr_launch {
     clr_grid grid;

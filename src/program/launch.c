@@ -59,24 +59,6 @@ static cl_int set_changed_arguments(clr_kernel *kernel, const clr_launch *launch
     return CL_SUCCESS;
 }
 
-static bool has_offset(const clr_grid *grid)
-{
-    return grid->offset[0] | grid->offset[1] | grid->offset[2];
-}
-
-/* PoCL compiles a kernel once more for each local size, for an offset, and for a large grid. */
-static uint64_t variant_of(const clr_grid *grid)
-{
-    enum { LARGE_GRID = 65535, BITS = 20 };
-    uint64_t variant = 0;
-    bool is_large = false;
-    for (cl_uint axis = 0; axis < grid->dims; axis++) {
-        variant = variant << BITS | grid->local[axis];
-        is_large |= grid->global[axis] >= LARGE_GRID;
-    }
-    return variant << 2 | is_large << 1 | has_offset(grid);
-}
-
 static bool was_launched(const clr_kernel *kernel, uint64_t variant)
 {
     for (size_t i = 0; i < CLR_MIN(kernel->variant_count, CLR_REMEMBERED_VARIANTS); i++)
@@ -88,8 +70,8 @@ static cl_int enqueue_grid(const bound_launch *bound, cl_command_queue queue, cl
 {
     const clr_grid *grid = &bound->launch->grid;
     return clr_cl.EnqueueNDRangeKernel(queue, bound->kernel->id, grid->dims,
-                                       has_offset(grid) ? grid->offset : NULL, grid->global,
-                                       grid->local, 0, NULL, event);
+                                       clr_grid_has_offset(grid) ? grid->offset : NULL,
+                                       grid->global, grid->local, 0, NULL, event);
 }
 
 static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue, cl_event *event)
@@ -97,8 +79,8 @@ static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue,
     clr_kernel *kernel = bound->kernel;
     cl_int code = set_changed_arguments(kernel, bound->launch);
     if (code) return code;
-    if (!kernel->build->device->capabilities.runs_on_host ||
-        was_launched(kernel, variant_of(&bound->launch->grid)))
+    if (!kernel->build->device->capabilities.compiles_at_launch ||
+        was_launched(kernel, clr_grid_variant(&bound->launch->grid)))
         return enqueue_grid(bound, queue, event);
 
     if (!clr_driver_has_room(CLR_FIRST_LAUNCH_BYTES)) return CL_OUT_OF_HOST_MEMORY;
@@ -106,7 +88,7 @@ static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue,
     code = enqueue_grid(bound, queue, &first);
     if (code) return code;
     kernel->variants[kernel->variant_count++ % CLR_REMEMBERED_VARIANTS] =
-        variant_of(&bound->launch->grid);
+        clr_grid_variant(&bound->launch->grid);
     if (event) clr_cl.RetainEvent(*event = first);
     clr_cl.Flush(queue);
     clr_watch_first_launch(kernel->build, first);
@@ -140,8 +122,8 @@ static void release_handles(clr_worker_task *job)
     free(kept);
 }
 
-/* PoCL reads a sampler, or an image over a buffer, when the kernel runs, and does not keep it alive
- * until then. */
+/* For a driver that reads a sampler, or an image over a buffer, when the kernel runs, and does not
+ * keep it alive until then. */
 static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queue queue,
                                       cl_event *event)
 {
@@ -171,8 +153,8 @@ static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queu
 static cl_int enqueue_launch(const void *details, cl_command_queue queue, cl_event *event)
 {
     const bound_launch *bound = details;
-    bool on_host = bound->kernel->build->device->capabilities.runs_on_host;
-    for (size_t i = 0; on_host && i < bound->launch->argument_count; i++)
+    bool must_keep = bound->kernel->build->device->capabilities.borrows_handles;
+    for (size_t i = 0; must_keep && i < bound->launch->argument_count; i++)
         if (bound->launch->arguments[i].is_sampler || bound->launch->arguments[i].is_buffer_image)
             return enqueue_keeping_handles(bound, queue, event);
     return set_and_enqueue(bound, queue, event);
@@ -212,13 +194,6 @@ static void drop_launch(void *details)
     free(copy);
 }
 
-/* All of a grid that PoCL 3 looks at when it picks a kernel's machine code. */
-static clr_launch_key key_of(const clr_kernel *kernel, const clr_grid *grid)
-{
-    uint64_t parts[] = {variant_of(grid), grid->global[0], grid->dims > 1 ? grid->global[1] : 1};
-    return (clr_launch_key){kernel->build->key.low, clr_hash_bytes(parts, sizeof parts).low};
-}
-
 claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const clr_launch *launch)
 {
     if (clr_grid_is_empty(&launch->grid))
@@ -240,6 +215,7 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
                            .drop = drop_launch,
                            .after = launch->after,
                            .event = launch->event};
-    if (queue->timeline->launch_log) command.launch = key_of(kernel, &launch->grid);
+    if (queue->timeline->launch_log)
+        command.launch = (clr_launch_key){kernel->build->key.low, clr_grid_code_key(&launch->grid)};
     return clr_submit(queue, &command);
 }

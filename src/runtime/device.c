@@ -40,7 +40,8 @@ static claret_status add_device(claret_device **out, cl_device_id id, size_t pla
 {
     claret_device *device = clr_alloc_zeroed(1, sizeof *device);
     if (!device) return CLARET_ERROR_MEMORY;
-    claret_status status = clr_device_query(&device->capabilities, id);
+    claret_status status =
+        clr_device_query(&device->capabilities, id, known.platforms[platform].version);
     if (status) {
         free_device(device);
         return status;

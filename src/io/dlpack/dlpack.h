@@ -6,7 +6,7 @@
 
 #include <claret/dlpack.h>
 
-enum { CLR_DL_CPU = 1, CLR_DL_CUDA_HOST = 3, CLR_DL_OPENCL = 4, CLR_DL_ROCM_HOST = 11 };
+enum { CLR_DL_CPU = 1, CLR_DL_CUDA_HOST = 3, CLR_DL_OPENCL = 4, CLR_DL_HIP_HOST = 11 };
 enum { CLR_DL_READ_ONLY = 1, CLR_DL_IS_COPIED = 2 };
 
 typedef struct clr_dl_dtype {

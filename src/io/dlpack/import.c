@@ -181,7 +181,7 @@ static claret_status import(claret_array **out, claret_queue *queue, const incom
             CLR_TRY(replace_by_copy(out));
         else if (!in->own && claret_array_size(*out))
             return clr_array_keep_if_ok(out, borrow(*out, in));
-    } else if (place == CLR_DL_CPU || place == CLR_DL_CUDA_HOST || place == CLR_DL_ROCM_HOST) {
+    } else if (place == CLR_DL_CPU || place == CLR_DL_CUDA_HOST || place == CLR_DL_HIP_HOST) {
         if (given.copy == CLARET_COPY_NEVER)
             return clr_fail(CLARET_ERROR_VALUE,
                             "a tensor on the host cannot reach a device without a copy");

@@ -1,4 +1,4 @@
-/* Atomic additions that return nothing. CLARET_INLINE_PTX allows NVIDIA's own instructions, whose
+/* Atomic additions that return nothing. CLARET_INLINE_PTX allows instructions of PTX, whose
  * float version treats denormals as zero. */
 #ifndef CLARET_ATOMICS
 #define CLARET_ATOMICS

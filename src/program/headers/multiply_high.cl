@@ -1,4 +1,5 @@
-/* For Philox. A GPU has an instruction for this, and PoCL makes mul_hi of four products. */
+/* The high half of a product, for Philox. A GPU has an instruction for this, while a CPU's driver
+ * may make mul_hi of four products. */
 static inline uint clr_multiply_high(uint a, uint b)
 {
 #if defined(__x86_64__) || defined(__aarch64__)

@@ -1,0 +1,74 @@
+/* The workarounds for the compilers of NVIDIA and PoCL, and the variables that compilers read. */
+#include "driver/compilers.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The hashes are summed, so that the order of the variables does not matter. */
+clr_hash clr_compiler_environment(void)
+{
+    static const char *const prefixes[] = {"POCL_",     "AMD_OCL_", "CL_CONFIG_", "IGC_",
+                                           "OCLGRIND_", "RUSTICL_", "CLOVER_"};
+    clr_hash sum = {0};
+    for (char **entry = environ; entry && *entry; entry++)
+        for (size_t i = 0; i < CLR_COUNT(prefixes); i++) {
+            if (!starts_with(*entry, prefixes[i]) || starts_with(*entry, "POCL_CACHE_DIR="))
+                continue;
+            clr_hash hash = clr_hash_bytes(*entry, strlen(*entry));
+            sum = (clr_hash){sum.low + hash.low, sum.high + hash.high};
+        }
+    return sum;
+}
+
+/* Blanks out a whole word, and says whether it was there. */
+static bool remove_option(char *options, const char *option)
+{
+    bool found = false;
+    size_t length = strlen(option);
+    for (char *at = options; (at = strstr(at, option)); at += length) {
+        if ((at > options && at[-1] != ' ') || (at[length] && at[length] != ' ')) continue;
+        memset(at, ' ', length);
+        found = true;
+    }
+    return found;
+}
+
+/* NVIDIA's compiler keeps -w for the rest of the process, so a pragma takes its place. Its cache
+ * keeps no warnings, and a comment that is never the same gets past that cache. */
+static void keep_warnings(clr_text *source, const char *text, char *flags)
+{
+    bool quiet = remove_option(flags, "-w");
+    if (quiet) clr_text_add(source, "#pragma clang diagnostic ignored \"-Weverything\"\n");
+    clr_text_add(source, text);
+    if (!quiet) clr_text_printf(source, "\n\n// %lld\n", (long long)(clr_seconds() * 1e9));
+}
+
+claret_status clr_adapt_to_compiler(clr_text *source, clr_text *flags,
+                                    const clr_capabilities *device, const char *text)
+{
+    /* PoCL declares the image functions only under this macro of OpenCL C 3.0. */
+    if (device->hides_images && strstr(clr_text_string(flags), "-cl-std=CL1.") &&
+        strstr(text, "_image"))
+        clr_text_add(flags, " -D__opencl_c_images=1");
+    CLR_TRY(clr_text_status(flags));
+    if (device->forgets_warnings)
+        keep_warnings(source, text, flags->data);
+    else
+        clr_text_add(source, text);
+    return clr_text_status(source);
+}
+
+/* NVIDIA's compiler writes broken assembly to describe a kernel that has no parameters. */
+bool clr_mend_flags_for_retry(char *flags, const clr_capabilities *device, const char *log)
+{
+    return device->fails_on_empty_signatures && strstr(log, "Parsing error near '}'") &&
+           remove_option(flags, "-cl-kernel-arg-info");
+}
