@@ -1,7 +1,7 @@
 /* One source in a chosen precision: the type `real`, and literals to match. */
 #include "array/dtype.h"
 #include "base/alloc.h"
-#include "kernel/unit.h"
+#include "kernel/translation_unit.h"
 #include "program/tokens.h"
 #include "runtime/device.h"
 

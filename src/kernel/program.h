@@ -1,7 +1,7 @@
 #ifndef CLR_KERNEL_PROGRAM_H
 #define CLR_KERNEL_PROGRAM_H
 
-#include "kernel/unit.h"
+#include "kernel/translation_unit.h"
 #include "program/build.h"
 #include "runtime/queue.h"
 

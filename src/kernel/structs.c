@@ -1,6 +1,6 @@
 /* Struct dtypes as OpenCL C. */
 #include "array/dtype.h"
-#include "kernel/unit.h"
+#include "kernel/translation_unit.h"
 
 #include <string.h>
 

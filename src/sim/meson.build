@@ -1,7 +1,8 @@
 sources += files(
-  'flows.c',
+  'cast_checks.c',
   'links.c',
   'plan.c',
+  'row_dataflow.c',
   'statements.c',
   'step.c',
   'step_calls.c',
@@ -13,7 +14,6 @@ sources += files(
   'table/bin.c',
   'table/columns.c',
   'table/files.c',
-  'table/fitting.c',
   'table/followers.c',
   'table/gather.c',
   'table/kernels.c',

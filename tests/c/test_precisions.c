@@ -1,7 +1,7 @@
 /* One source, written with `real`, in several precisions. */
 #include "support/kernels.h"
 
-#include "kernel/unit.h"
+#include "kernel/translation_unit.h"
 #include "runtime/device.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef CLR_KERNEL_SNIPPETS_CALL_H
 #define CLR_KERNEL_SNIPPETS_CALL_H
 
-#include "kernel/snippets/form.h"
+#include "kernel/snippets/specialization.h"
 #include "runtime/submit.h"
 
 typedef struct clr_pattern_call {

@@ -1,6 +1,6 @@
 /* The caller's text comes first, so that none of the skeleton's macros reach it. Its own macros are
  * undone after it, and any name that the skeleton will declare is another one within it. */
-#include "kernel/snippets/form.h"
+#include "kernel/snippets/specialization.h"
 
 #include "base/alloc.h"
 

@@ -1,5 +1,5 @@
 /* Checking a pattern's description, and keeping it. */
-#include "kernel/snippets/form.h"
+#include "kernel/snippets/specialization.h"
 
 #include "base/alloc.h"
 #include "base/options.h"

@@ -1,6 +1,6 @@
 /* The functions that the skeletons call, which run the caller's functions on each lane. Value k is
  * vk, from ink and to outk, and scalar parameter k is sk. */
-#include "kernel/snippets/form.h"
+#include "kernel/snippets/specialization.h"
 
 #include "base/alloc.h"
 

@@ -1,6 +1,6 @@
 /* A caller's source and options, as the one text and the flags that a compiler is given. */
-#ifndef CLR_KERNEL_UNIT_H
-#define CLR_KERNEL_UNIT_H
+#ifndef CLR_KERNEL_TRANSLATION_UNIT_H
+#define CLR_KERNEL_TRANSLATION_UNIT_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* The form of one kernel: all that its text depends on, besides the pattern. */
-#ifndef CLR_KERNEL_SNIPPETS_FORM_H
-#define CLR_KERNEL_SNIPPETS_FORM_H
+#ifndef CLR_KERNEL_SNIPPETS_SPECIALIZATION_H
+#define CLR_KERNEL_SNIPPETS_SPECIALIZATION_H
 
 #include "kernel/snippets/pattern.h"
 #include "patterns/reduce.h"

@@ -1,4 +1,4 @@
-#include "kernel/unit.h"
+#include "kernel/translation_unit.h"
 
 #include "base/alloc.h"
 #include "program/build.h"
