@@ -1,3 +1,4 @@
+/* Repairs the lists of drivers and layers that an ICD loader cuts up in the environment. */
 #include "driver/loader_lists.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Opens the OpenCL library at run time, and fills the table of its functions. */
 #include "driver/opencl.h"
 
 #include "base/alloc.h"

@@ -5,11 +5,11 @@
 
 #include "base/error.h"
 
-/* Before the first OpenCL call, which maps every driver's libraries. */
+/* Call this before the first OpenCL call, which maps every driver's libraries. */
 CLARET_MUST_USE claret_status clr_check_room_for_drivers(void);
-/* Before asking a platform for its devices, which starts PoCL's threads. */
+/* Call this before asking a platform for its devices, which starts PoCL's threads. */
 CLARET_MUST_USE claret_status clr_check_room_for_devices(const char *platform_version);
-/* When no driver has offered a device. Fails if a limit may be the reason. */
+/* Call this when no driver has offered a device. It fails if a limit may be the reason. */
 CLARET_MUST_USE claret_status clr_blame_limit_for_no_device(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Keeping the latest plans of each device, and running them. */
+/* Keeps each device's most recently used FFT plans, and runs a plan's kernels. */
 #include "fft/plan.h"
 
 #include "base/alloc.h"

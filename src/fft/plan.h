@@ -48,7 +48,8 @@ typedef struct clr_fft_plan {
     clr_block tables[CLR_MOST_FFT_TABLES];
 } clr_fft_plan;
 
-/* Fills in a plan that has only its axis; after a failure, partly. From vkfft.c, or no_vkfft.c. */
+/* Fills in a plan that has only its axis. After a failure the plan holds what was made so far. This
+ * is in vkfft.c, or in no_vkfft.c for a build without VkFFT. */
 CLARET_MUST_USE claret_status clr_fft_generate(clr_fft_plan *plan, const claret_queue *queue);
 
 #endif

@@ -1,4 +1,5 @@
-/* Programs as bytes. Claret's form is a stored format, which docs/kernels.md describes. */
+/* Saves a built program as bytes, and loads it again. docs/kernels.md describes the stored format.
+ */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "kernel/program.h"
@@ -8,18 +9,19 @@
 enum { VERSION = 1 };
 enum { BINARY, LOG, SIGNATURES, DEVICE_NAME, PARTS };
 
-typedef struct header {
+typedef struct binary_header {
     char magic[8];
     uint64_t version;
     clr_hash checksum;
     uint64_t sizes[PARTS];
-} header;
+} binary_header;
 
 static const char magic[8] = {'C', 'L', 'A', 'R', 'E', 'T', 'P', 'B'};
 
 static clr_hash checksum_of(const char *bytes, size_t length)
 {
-    return clr_hash_bytes(bytes + offsetof(header, sizes), length - offsetof(header, sizes));
+    return clr_hash_bytes(bytes + offsetof(binary_header, sizes),
+                          length - offsetof(binary_header, sizes));
 }
 
 static claret_status pack(void **bytes, size_t *length, const claret_program *program,
@@ -28,7 +30,7 @@ static claret_status pack(void **bytes, size_t *length, const claret_program *pr
     const clr_bytes parts[PARTS] = {binary, clr_bytes_of(program->build->log),
                                     clr_bytes_of(program->build->signatures),
                                     clr_bytes_of(program->device->capabilities.info.name)};
-    header head = {.version = VERSION};
+    binary_header head = {.version = VERSION};
     memcpy(head.magic, magic, sizeof magic);
     for (int i = 0; i < PARTS; i++)
         head.sizes[i] = parts[i].size;
@@ -73,7 +75,7 @@ claret_status claret_program_binary(void **bytes, size_t *length, claret_program
 
 static claret_status unpack(clr_bytes *parts, const char *bytes, size_t length)
 {
-    header head;
+    binary_header head;
     if (length < sizeof head) return clr_fail(CLARET_ERROR_FORMAT, "the binary is cut short");
     memcpy(&head, bytes, sizeof head);
     if (head.version != VERSION)
@@ -121,6 +123,6 @@ claret_status claret_program_from_binary(claret_program **out, claret_queue *que
     CLR_TRY(clr_program_create(out, queue->context, queue->device));
     bool ours = memcmp(bytes, magic, CLR_MIN(length, sizeof magic)) == 0;
     return clr_program_conclude(
-        out, (ours ? load_ours : clr_program_load_foreign)(*out, (clr_bytes){bytes, length},
-                                                           given.flags ? given.flags : ""));
+        out, (ours ? load_ours : clr_program_load_prebuilt)(*out, (clr_bytes){bytes, length},
+                                                            given.flags ? given.flags : ""));
 }

@@ -21,6 +21,13 @@ claret_status clr_callee_blame(const clr_callee *callee, size_t index, claret_st
     return status;
 }
 
+claret_status clr_fail_written_overlap(const claret_parameter *other)
+{
+    return clr_fail(CLARET_ERROR_VALUE,
+                    "this view overlaps that of %s, and both may be written; make one const",
+                    other->name);
+}
+
 /* Names usually come in order, so the search starts where the last one ended. */
 static size_t find_parameter(const clr_parameters *list, const char *name, size_t start)
 {
@@ -329,18 +336,18 @@ claret_status clr_bind_parameter(clr_argument *out, clr_scalar *scalar,
     return bind_any(out, scalar, &(bind_state){.context = context}, parameter, value);
 }
 
-/* Checks the preset that stands in for an argument which was not given. */
-static claret_status check_stand_in(const claret_value *preset)
+/* Checks the default that stands in for an argument which was not given. */
+static claret_status check_stand_in(const claret_value *fallback)
 {
-    if (!preset || preset->kind == CLARET_VALUE_NONE)
+    if (!fallback || fallback->kind == CLARET_VALUE_NONE)
         return clr_fail(CLARET_ERROR_TYPE, "its argument is missing");
-    if (preset->kind == CLARET_VALUE_ARRAY && preset->as.array->buffer->root->is_retired)
+    if (fallback->kind == CLARET_VALUE_ARRAY && fallback->as.array->buffer->root->is_retired)
         return clr_fail_retired();
     return CLARET_OK;
 }
 
 claret_status clr_bind_launch(clr_launch_arguments *arguments, const claret_queue *queue,
-                              const claret_value *presets)
+                              const claret_value *defaults)
 {
     const clr_callee *callee = arguments->callee;
     const claret_parameter *parameter = callee->parameters->items;
@@ -350,7 +357,7 @@ claret_status clr_bind_launch(clr_launch_arguments *arguments, const claret_queu
         const claret_value *value = arguments->values[i];
         claret_status status = CLARET_OK;
         if (!value || value->kind == CLARET_VALUE_NONE) {
-            value = arguments->values[i] = presets ? &presets[i] : NULL;
+            value = arguments->values[i] = defaults ? &defaults[i] : NULL;
             status = check_stand_in(value);
         }
         if (!status) status = bind_any(bound, &arguments->scalars[i], &state, parameter, value);

@@ -20,6 +20,9 @@ CLARET_MUST_USE claret_status clr_callee_match(const claret_value **matched,
 /* Adds the callee's name and the parameter to the failure just recorded, and returns `status`. */
 claret_status clr_callee_blame(const clr_callee *callee, size_t index, claret_status status);
 
+/* Refuses two overlapping views that may both be written, when one has to go through a copy. */
+claret_status clr_fail_written_overlap(const claret_parameter *other);
+
 /* Room for a number in its parameter's type. */
 typedef struct clr_scalar {
     uint64_t words[2];
@@ -43,11 +46,11 @@ typedef struct clr_launch_arguments {
     clr_scalar scalars[CLR_MOST_ARGUMENTS];
 } clr_launch_arguments;
 
-/* Checks the `values` against the `callee`, and fills in the rest. `presets` may be NULL; otherwise
- * it has a value for each parameter, which stands in for one that is not given. */
+/* Checks the `values` against the `callee`, and fills in the rest. `defaults` may be NULL;
+ * otherwise it has a value for each parameter, which stands in for one that is not given. */
 CLARET_MUST_USE claret_status clr_bind_launch(clr_launch_arguments *arguments,
                                               const claret_queue *queue,
-                                              const claret_value *presets);
+                                              const claret_value *defaults);
 
 /* Whether the array has elements, and they are dense, in C order, and at the start of the driver's
  * buffer. */

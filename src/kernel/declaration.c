@@ -1,4 +1,4 @@
-/* A list of parameters in OpenCL C, such as "global const float *x, unsigned int n". */
+/* Parses a list of parameters in OpenCL C, such as "global const float *x, unsigned int n". */
 #include "array/dtype.h"
 #include "base/alloc.h"
 #include "driver/capabilities.h"
@@ -11,20 +11,20 @@
 enum { WORD_SIZE = 128, MOST_WORDS = 8 };
 
 /* One parameter's text, with its qualifiers taken out. */
-typedef struct phrase {
+typedef struct parameter_text {
     char words[MOST_WORDS][WORD_SIZE]; /* of the type, and then the name */
     size_t count;
     claret_parameter_kind space;
     bool is_const, is_written_image;
     int stars;
-} phrase;
+} parameter_text;
 
 static bool is_one_of(const char *word, const char *list)
 {
     return clr_has_extension(list, word);
 }
 
-static bool take_qualifier(phrase *p, const char *word)
+static bool take_qualifier(parameter_text *p, const char *word)
 {
     if (strncmp(word, "__", 2) == 0) word += 2;
     if (is_one_of(word, "global")) p->space = CLARET_PARAMETER_GLOBAL;
@@ -37,9 +37,9 @@ static bool take_qualifier(phrase *p, const char *word)
 }
 
 /* Reads up to the next comma, or the end. */
-static claret_status read_phrase(phrase *p, const char **text)
+static claret_status read_parameter_text(parameter_text *p, const char **text)
 {
-    *p = (phrase){0};
+    *p = (parameter_text){0};
     const char *last_word = NULL;
     for (const char *at = *text;;) {
         const char *last_end = at;
@@ -63,7 +63,7 @@ static claret_status read_phrase(phrase *p, const char **text)
 }
 
 /* Spells "unsigned short int" as "ushort", as drivers do. */
-static void spell_type(char *type, size_t size, const phrase *p)
+static void spell_type(char *type, size_t size, const parameter_text *p)
 {
     const char *sign = "", *tag = "", *base = NULL;
     for (size_t i = 0; i + 1 < p->count; i++) {
@@ -100,7 +100,8 @@ static claret_status find_type(claret_parameter *parameter, const clr_parameters
                     parameter->name, parameter->type);
 }
 
-static claret_status add_phrase(clr_parameters *list, const phrase *p, const clr_parameters *known)
+static claret_status add_declared(clr_parameters *list, const parameter_text *p,
+                                  const clr_parameters *known)
 {
     if (p->count < 2 || p->stars > 1 || (p->space && !p->stars))
         return clr_fail(CLARET_ERROR_SYNTAX,
@@ -127,11 +128,11 @@ claret_status clr_parameters_from_declaration(clr_parameters *list, const char *
                                               const clr_parameters *known)
 {
     for (;; text++) {
-        phrase p;
-        CLR_TRY(read_phrase(&p, &text));
+        parameter_text p;
+        CLR_TRY(read_parameter_text(&p, &text));
         bool is_nothing = !p.stars && (!p.count || (p.count == 1 && is_one_of(p.words[0], "void")));
         if (is_nothing && !list->count && !*text) return CLARET_OK;
-        CLR_TRY(add_phrase(list, &p, known));
+        CLR_TRY(add_declared(list, &p, known));
         if (!*text) return CLARET_OK;
     }
 }

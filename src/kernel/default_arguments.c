@@ -1,4 +1,4 @@
-/* Arguments that are set first and used by later launches. */
+/* A kernel's default arguments, which claret_kernel_set keeps for the launches that give none. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
 #include "memory/image/image.h"
@@ -29,25 +29,25 @@ void clr_value_drop(const claret_value *value)
     if (value->kind == CLARET_VALUE_SAMPLER) claret_sampler_release(value->as.sampler);
 }
 
-void clr_presets_release(clr_presets *presets)
+void clr_default_arguments_release(clr_default_arguments *defaults)
 {
-    if (!presets || !clr_refs_drop(&presets->refs)) return;
-    for (size_t i = 0; i < presets->count; i++)
-        clr_value_drop(&presets->values[i]);
-    free(presets);
+    if (!defaults || !clr_refs_drop(&defaults->refs)) return;
+    for (size_t i = 0; i < defaults->count; i++)
+        clr_value_drop(&defaults->values[i]);
+    free(defaults);
 }
 
-clr_presets *clr_kernel_presets(claret_kernel *kernel)
+clr_default_arguments *clr_kernel_defaults(claret_kernel *kernel)
 {
-    if (!kernel->presets) return NULL;
-    pthread_mutex_lock(&kernel->presets_lock);
-    clr_presets *presets = kernel->presets;
-    clr_refs_add(&presets->refs);
-    pthread_mutex_unlock(&kernel->presets_lock);
-    return presets;
+    if (!kernel->defaults) return NULL;
+    pthread_mutex_lock(&kernel->defaults_lock);
+    clr_default_arguments *defaults = kernel->defaults;
+    clr_refs_add(&defaults->refs);
+    pthread_mutex_unlock(&kernel->defaults_lock);
+    return defaults;
 }
 
-static claret_status merge(clr_presets *merged, const clr_presets *old,
+static claret_status merge(clr_default_arguments *merged, const clr_default_arguments *old,
                            const claret_value *const *given)
 {
     for (size_t i = 0; i < merged->count; i++)
@@ -56,8 +56,8 @@ static claret_status merge(clr_presets *merged, const clr_presets *old,
     return CLARET_OK;
 }
 
-static claret_status check_preset(const claret_kernel *kernel, size_t index,
-                                  const claret_value *value)
+static claret_status check_default(const claret_kernel *kernel, size_t index,
+                                   const claret_value *value)
 {
     claret_status status =
         clr_bind_parameter(&(clr_argument){0}, &(clr_scalar){{0}}, kernel->program->context,
@@ -75,16 +75,17 @@ claret_status claret_kernel_set(claret_kernel *kernel, claret_args args)
     CLR_TRY(clr_callee_match(given, &kernel->callee, args));
     for (size_t i = 0; i < count; i++)
         if (given[i] && given[i]->kind != CLARET_VALUE_NONE)
-            CLR_TRY(check_preset(kernel, i, given[i]));
-    clr_presets *presets = clr_alloc_zeroed(1, sizeof *presets + count * sizeof(claret_value));
-    if (!presets) return CLARET_ERROR_MEMORY;
-    atomic_init(&presets->refs, 1);
-    presets->count = count;
+            CLR_TRY(check_default(kernel, i, given[i]));
+    clr_default_arguments *defaults =
+        clr_alloc_zeroed(1, sizeof *defaults + count * sizeof(claret_value));
+    if (!defaults) return CLARET_ERROR_MEMORY;
+    atomic_init(&defaults->refs, 1);
+    defaults->count = count;
 
-    pthread_mutex_lock(&kernel->presets_lock);
-    claret_status status = merge(presets, kernel->presets, given);
-    if (!status) presets = atomic_exchange(&kernel->presets, presets);
-    pthread_mutex_unlock(&kernel->presets_lock);
-    clr_presets_release(presets);
+    pthread_mutex_lock(&kernel->defaults_lock);
+    claret_status status = merge(defaults, kernel->defaults, given);
+    if (!status) defaults = atomic_exchange(&kernel->defaults, defaults);
+    pthread_mutex_unlock(&kernel->defaults_lock);
+    clr_default_arguments_release(defaults);
     return status;
 }

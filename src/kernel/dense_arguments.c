@@ -67,11 +67,8 @@ static claret_status check_views_apart(const view_launch *call, size_t index)
     for (size_t i = 0; i < call->count && call->views[index].writes; i++)
         if (is_other_view(call, index, i) && call->views[i].writes &&
             claret_array_may_overlap(call->views[i].view, call->views[index].view))
-            return clr_callee_blame(
-                call->callee, index,
-                clr_fail(CLARET_ERROR_VALUE,
-                         "this view overlaps that of %s, and both may be written; make one const",
-                         call->callee->parameters->items[i].name));
+            return clr_callee_blame(call->callee, index,
+                                    clr_fail_written_overlap(&call->callee->parameters->items[i]));
     return CLARET_OK;
 }
 

@@ -1,4 +1,4 @@
-/* A launch's global and local sizes. */
+/* Checks a launch's global and local sizes, and chooses those that the user does not give. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
 
@@ -21,7 +21,7 @@ static inline claret_status read_sizes(size_t *sizes, claret_shape shape, const 
     return CLARET_OK;
 }
 
-/* The largest that divide the global size. A driver takes microseconds to find these. */
+/* Chooses the largest local sizes that divide the global size. A driver would take microseconds. */
 static void choose_divisors(clr_grid *grid, const clr_capabilities *device, size_t most)
 {
     for (cl_uint axis = 0; axis < grid->dims; axis++) {

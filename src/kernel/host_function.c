@@ -1,4 +1,5 @@
-/* Host functions: their arrays are mapped before the call, and unmapped after it. */
+/* Queues a function of the host among the device's commands. Its arrays are mapped before the call,
+ * and unmapped after it. */
 #include "array/array.h"
 #include "base/alloc.h"
 #include "base/options.h"
@@ -10,30 +11,30 @@
 enum { MOST_ARRAYS = 256 };
 
 /* Mappings for writing may not overlap, so the first array in each buffer maps for them all. */
-typedef struct slot {
+typedef struct mapped_array {
     cl_mem id; /* NULL for an empty array */
     int64_t first_element;
-    struct slot *mapper;
+    struct mapped_array *mapper;
     clr_span span;
     bool write;
     char *mapped;
-} slot;
+} mapped_array;
 
-typedef struct host_call {
+typedef struct queued_host_call {
     claret_host_function *function;
     void *user;
     void (*free_user)(void *user);
     const char *name;
     size_t count;
-    slot slots[];
-} host_call;
+    mapped_array arrays[];
+} queued_host_call;
 
 static cl_int enqueue_unmaps(const void *details, cl_command_queue queue, cl_event *unused)
 {
     (void)unused;
-    host_call *call = (host_call *)details;
+    queued_host_call *call = (queued_host_call *)details;
     cl_int code = CL_SUCCESS;
-    for (slot *s = call->slots; s < call->slots + call->count && !code; s++) {
+    for (mapped_array *s = call->arrays; s < call->arrays + call->count && !code; s++) {
         if (s->mapped) code = clr_cl.EnqueueUnmapMemObject(queue, s->id, s->mapped, 0, NULL, NULL);
         if (!code) s->mapped = NULL;
     }
@@ -42,9 +43,9 @@ static cl_int enqueue_unmaps(const void *details, cl_command_queue queue, cl_eve
 
 static cl_int enqueue_maps(const void *details, cl_command_queue queue, cl_event *event)
 {
-    host_call *call = (host_call *)details;
+    queued_host_call *call = (queued_host_call *)details;
     cl_int code = CL_SUCCESS;
-    for (slot *s = call->slots; s < call->slots + call->count && !code; s++)
+    for (mapped_array *s = call->arrays; s < call->arrays + call->count && !code; s++)
         if (s->mapper == s)
             s->mapped = clr_cl.EnqueueMapBuffer(
                 queue, s->id, CL_FALSE, s->write ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ,
@@ -57,12 +58,12 @@ static cl_int enqueue_maps(const void *details, cl_command_queue queue, cl_event
 static claret_status run_function(const void *details, claret_queue *queue)
 {
     (void)queue;
-    const host_call *call = details;
+    const queued_host_call *call = details;
     void *data[MOST_ARRAYS];
     for (size_t i = 0; i < call->count; i++) {
-        const slot *mapper = call->slots[i].mapper;
+        const mapped_array *mapper = call->arrays[i].mapper;
         data[i] =
-            mapper ? mapper->mapped + (call->slots[i].first_element - mapper->span.low) : NULL;
+            mapper ? mapper->mapped + (call->arrays[i].first_element - mapper->span.low) : NULL;
     }
     clr_error_record("it gave no reason");
     claret_status status = call->function(data, call->user);
@@ -72,34 +73,34 @@ static claret_status run_function(const void *details, claret_queue *queue)
 
 static void end_call(const void *details)
 {
-    const host_call *call = details;
+    const queued_host_call *call = details;
     if (call->free_user) call->free_user(call->user);
 }
 
 static const clr_host_part host_part = {run_function, enqueue_unmaps, end_call};
 
-static void add_slot(host_call *call, const claret_array *array, bool write)
+static void add_array(queued_host_call *call, const claret_array *array, bool write)
 {
-    slot *own = &call->slots[call->count++];
+    mapped_array *own = &call->arrays[call->count++];
     if (!claret_array_size(array)) return;
     int64_t origin = (int64_t)array->buffer->origin;
     clr_span span = clr_layout_span(&array->layout);
     span = (clr_span){span.low + origin, span.high + origin};
-    *own = (slot){array->buffer->root->block.id,
-                  array->layout.offset + origin,
-                  call->slots,
-                  span,
-                  write,
-                  NULL};
+    *own = (mapped_array){array->buffer->root->block.id,
+                          array->layout.offset + origin,
+                          call->arrays,
+                          span,
+                          write,
+                          NULL};
     while (own->mapper->id != own->id)
         own->mapper++;
-    slot *mapper = own->mapper;
+    mapped_array *mapper = own->mapper;
     mapper->span =
         (clr_span){CLR_MIN(mapper->span.low, span.low), CLR_MAX(mapper->span.high, span.high)};
     mapper->write |= write;
 }
 
-static claret_status add_arrays(host_call *call, clr_access *accesses, claret_arrays arrays,
+static claret_status add_arrays(queued_host_call *call, clr_access *accesses, claret_arrays arrays,
                                 bool write)
 {
     for (size_t i = 0; i < arrays.count; i++) {
@@ -107,7 +108,7 @@ static claret_status add_arrays(host_call *call, clr_access *accesses, claret_ar
             return clr_fail(CLARET_ERROR_VALUE, "an array of %s is NULL", call->name);
         if (write) CLR_TRY(clr_array_check_target(arrays.items[i], CLARET_SHAPE_0D));
         accesses[call->count] = (clr_access){arrays.items[i]->buffer, write};
-        add_slot(call, arrays.items[i], write);
+        add_array(call, arrays.items[i], write);
     }
     return CLARET_OK;
 }
@@ -131,10 +132,11 @@ claret_status claret_queue_call(claret_queue *queue, claret_host_function *funct
     CLR_TRY(clr_worker_start());
     const char *name = given.name ? given.name : "host function";
     size_t count = given.reads.count + given.writes.count;
-    host_call *call = clr_alloc_zeroed(1, sizeof *call + count * sizeof(slot) + strlen(name) + 1);
+    queued_host_call *call =
+        clr_alloc_zeroed(1, sizeof *call + count * sizeof(mapped_array) + strlen(name) + 1);
     if (!call) return CLARET_ERROR_MEMORY;
-    *call = (host_call){function, user, given.free_user,
-                        memcpy(call->slots + count, name, strlen(name) + 1), 0};
+    *call = (queued_host_call){function, user, given.free_user,
+                               memcpy(call->arrays + count, name, strlen(name) + 1), 0};
 
     clr_access accesses[MOST_ARRAYS];
     clr_command command = {.action = "run a host function",

@@ -1,5 +1,5 @@
-/* What a kernel's source shows of how its work-items find their elements. Only the plain forms are
- * recognised, and only in the kernel's own body. */
+/* Reads a kernel's source to see how it uses get_global_id, which tells whether a default global
+ * size is safe. Only the plain forms are recognised, and only in the kernel's own body. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
 #include "program/tokens.h"

@@ -1,3 +1,5 @@
+/* Creates a user's kernel from a program: asks the driver for its limits, and reads its parameters.
+ */
 #include "kernel/kernel.h"
 
 #include "base/alloc.h"
@@ -106,13 +108,13 @@ static void destroy_users_kernel(clr_cached *cached)
 {
     if (clr_forked) return;
     claret_kernel *kernel = (claret_kernel *)cached;
-    clr_presets_release(kernel->presets);
+    clr_default_arguments_release(kernel->defaults);
     free(kernel->item_uses);
     clr_parameters_free(&kernel->parameters);
     clr_text_free(&kernel->declaration);
     clr_kernel_release(kernel->kernel);
     claret_program_release(kernel->program);
-    pthread_mutex_destroy(&kernel->presets_lock);
+    pthread_mutex_destroy(&kernel->defaults_lock);
     free(kernel);
 }
 
@@ -128,7 +130,7 @@ claret_status claret_kernel_create(claret_kernel **out, claret_program *program,
     claret_kernel *kernel = clr_alloc_zeroed(1, sizeof *kernel);
     if (!kernel) return CLARET_ERROR_MEMORY;
     clr_cached_init(&kernel->cached, destroy_users_kernel);
-    pthread_mutex_init(&kernel->presets_lock, NULL);
+    pthread_mutex_init(&kernel->defaults_lock, NULL);
     kernel->program = claret_program_retain(program);
     kernel->info.name = name;
     claret_status status = clr_kernel_create(&kernel->kernel, program->build, name, name);

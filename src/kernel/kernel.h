@@ -5,18 +5,17 @@
 #include "kernel/bind.h"
 #include "kernel/program.h"
 
-/* The arguments set in advance. A set never changes, so a launch needs only a reference. */
-typedef struct clr_presets {
+/* A kernel's default arguments. A set never changes, so a launch needs only a reference to it. */
+typedef struct clr_default_arguments {
     clr_refs refs;
     size_t count;
     claret_value values[]; /* they own their handles and bytes */
-} clr_presets;
+} clr_default_arguments;
 
 /* What a kernel's source shows of its work-items. A program without source shows nothing. */
 typedef struct clr_item_uses {
     bool has_more_axes; /* it calls get_global_id(1) or get_global_id(2) */
-    size_t
-        bound; /* the parameter from whose value on an id touches no memory, or else their count */
+    size_t bound;       /* as n in `if (id >= n) return;`, or else the count of parameters */
     bool is_indexed_by_id[CLR_MOST_ARGUMENTS]; /* as x[get_global_id(0)] */
 } clr_item_uses;
 
@@ -28,22 +27,22 @@ struct claret_kernel {
     clr_parameters parameters;
     clr_text declaration;
     clr_callee callee; /* borrows from the members above */
-    pthread_mutex_t presets_lock;
-    _Atomic(clr_presets *) presets;
+    pthread_mutex_t defaults_lock;
+    _Atomic(clr_default_arguments *) defaults;
     _Atomic(clr_item_uses *) item_uses; /* NULL until they are asked for */
 };
 
-/* Reads the source at the first call, and lends the result. */
+/* Lends what the source shows. It is read at the first call. */
 CLARET_MUST_USE claret_status clr_kernel_item_uses(const clr_item_uses **out,
                                                    claret_kernel *kernel);
 
-/* A copy of a kernel's argument that owns its handle or its bytes. */
+/* Makes a copy of a value that owns its handle or its bytes, until clr_value_drop. */
 CLARET_MUST_USE claret_status clr_value_keep(claret_value *kept, const claret_value *value);
 void clr_value_drop(const claret_value *value);
 
-/* Gives a reference to the presets, or NULL if the kernel has none. */
-clr_presets *clr_kernel_presets(claret_kernel *kernel);
-void clr_presets_release(clr_presets *presets);
+/* Gives a reference to the defaults, or NULL if the kernel has none. */
+clr_default_arguments *clr_kernel_defaults(claret_kernel *kernel);
+void clr_default_arguments_release(clr_default_arguments *defaults);
 
 /* The work-items of a launch that is given no global size: one for each element of `source`. */
 typedef struct clr_default_size {
@@ -51,18 +50,18 @@ typedef struct clr_default_size {
     int64_t items;
 } clr_default_size;
 
-/* As claret_launch. Without a source, the default is the size of the first array. */
+/* Does what claret_launch does. If `size` has no source, the default is the first array's size. */
 CLARET_MUST_USE claret_status clr_launch_with_default(claret_kernel *kernel, claret_queue *queue,
                                                       claret_args args,
                                                       const claret_launch_options *options,
                                                       clr_default_size size);
 
-/* Refuses the default unless it is sure to be what was meant. */
+/* Refuses the default global size unless it is sure to be what was meant. */
 CLARET_MUST_USE claret_status clr_check_default_size(claret_kernel *kernel,
                                                      const claret_value *const *values,
                                                      const claret_launch_options *options,
                                                      clr_default_size size);
-/* `elements` is the default global size. */
+/* Fills in the grid from the options. `elements` is the default global size. */
 CLARET_MUST_USE claret_status clr_choose_grid(clr_grid *grid, const claret_kernel *kernel,
                                               const claret_launch_options *options,
                                               int64_t elements);

@@ -26,13 +26,13 @@ static clr_default_size size_of_first_array(const clr_launch_arguments *argument
 }
 
 static claret_status launch_with(claret_kernel *kernel, claret_queue *queue, claret_args args,
-                                 const claret_launch_options *options, const clr_presets *presets,
-                                 clr_default_size size)
+                                 const claret_launch_options *options,
+                                 const clr_default_arguments *defaults, clr_default_size size)
 {
     clr_launch_arguments arguments;
     arguments.callee = &kernel->callee;
     CLR_TRY(clr_callee_match(arguments.values, &kernel->callee, args));
-    CLR_TRY(clr_bind_launch(&arguments, queue, presets ? presets->values : NULL));
+    CLR_TRY(clr_bind_launch(&arguments, queue, defaults ? defaults->values : NULL));
     clr_launch launch; /* it is filled in piece by piece, which is faster than clearing it */
     launch.after = options->after;
     launch.event = options->event;
@@ -60,9 +60,9 @@ claret_status clr_launch_with_default(claret_kernel *kernel, claret_queue *queue
         return clr_fail(CLARET_ERROR_VALUE,
                         "%s was built for another context or device than this queue's",
                         kernel->info.name);
-    clr_presets *presets = clr_kernel_presets(kernel);
-    claret_status status = launch_with(kernel, queue, args, &given, presets, size);
-    clr_presets_release(presets);
+    clr_default_arguments *defaults = clr_kernel_defaults(kernel);
+    claret_status status = launch_with(kernel, queue, args, &given, defaults, size);
+    clr_default_arguments_release(defaults);
     return status;
 }
 

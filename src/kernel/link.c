@@ -1,4 +1,4 @@
-/* Linking compiled objects. */
+/* Links separately compiled objects into one program. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "kernel/program.h"
@@ -86,10 +86,10 @@ claret_status claret_program_link(claret_program **out, claret_programs objects,
     CLR_TRY(clr_program_create(out, first->context, first->device));
 
     /* Together these stand for the result in the caches. */
-    clr_unit *unit = &(*out)->unit;
+    clr_translation_unit *unit = &(*out)->unit;
     linking l = {objects, given.flags ? given.flags : "", {first->context, first->device}, {0}};
     for (size_t i = 0; i < objects.count; i++) {
-        const clr_unit *part = &objects.items[i]->unit;
+        const clr_translation_unit *part = &objects.items[i]->unit;
         clr_text_printf(&unit->text, "// object %zu: %s\n%s", i, part->flags.data, part->text.data);
         l.ids[i] = objects.items[i]->object;
         unit->uncacheable |= part->uncacheable;

@@ -1,4 +1,5 @@
-/* A source that is built for each precision and device when first asked. */
+/* A model is a source that is written in terms of `real`. It is built for each precision and device
+ * when that is first asked for. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "kernel/program.h"
@@ -7,7 +8,7 @@ enum { MOST_KEPT = 32 };
 
 struct claret_model {
     clr_refs refs;
-    clr_unit unit;
+    clr_translation_unit unit;
     pthread_mutex_t lock; /* is held while building, so that two threads do not build the same */
     clr_lru programs;
 };
@@ -25,7 +26,7 @@ static claret_status create(claret_model **out, const char *text, const char *pa
     atomic_init(&model->refs, 1);
     pthread_mutex_init(&model->lock, NULL);
     clr_lru_init(&model->programs);
-    claret_status status = clr_unit_read(&model->unit, text, path, &given);
+    claret_status status = clr_translation_unit_read(&model->unit, text, path, &given);
     if (status)
         claret_model_release(model);
     else
@@ -59,7 +60,7 @@ void claret_model_release(claret_model *model)
 {
     if (!model || !clr_refs_drop(&model->refs)) return;
     clr_lru_free(&model->programs);
-    clr_unit_free(&model->unit);
+    clr_translation_unit_free(&model->unit);
     pthread_mutex_destroy(&model->lock);
     free(model);
 }
@@ -71,10 +72,11 @@ static claret_status find_or_build(claret_program **out, claret_model *model, cl
     uintptr_t parts[] = {(uintptr_t)queue->context, (uintptr_t)queue->device, (uintptr_t)real};
     clr_hash key = clr_hash_bytes(parts, sizeof parts);
     if ((*out = (claret_program *)clr_lru_find(&model->programs, key))) return CLARET_OK;
-    clr_unit unit;
-    claret_status status = clr_unit_in_precision(&unit, &model->unit, queue->device, real);
+    clr_translation_unit unit;
+    claret_status status =
+        clr_translation_unit_in_precision(&unit, &model->unit, queue->device, real);
     if (status) {
-        clr_unit_free(&unit);
+        clr_translation_unit_free(&unit);
         return status;
     }
     CLR_TRY(clr_program_from_unit(out, queue, &unit));

@@ -1,4 +1,4 @@
-/* Numbers in a parameter's type, where that loses nothing but float rounding. */
+/* Converts a number to its parameter's type, and refuses any loss but the rounding of a float. */
 #include "expr/tree.h"
 #include "kernel/kernel.h"
 

@@ -1,3 +1,5 @@
+/* Lists of a kernel's parameters: reading them from stored signatures, comparing them with a
+ * declaration, renaming them, and printing them for messages. */
 #include "kernel/parameters.h"
 
 #include "array/dtype.h"

@@ -1,4 +1,5 @@
-/* Programs whose source Claret has not seen. Only the driver can tell their kernels' parameters. */
+/* Programs that come without source: a driver's binary, SPIR-V, or a cl_program that the user
+ * built. Only the driver can tell their kernels' parameters. */
 #include "base/alloc.h"
 #include "kernel/program.h"
 #include "program/signature.h"
@@ -39,7 +40,7 @@ static claret_status build_spirv(claret_program *program, clr_bytes module, cons
     return status;
 }
 
-claret_status clr_program_load_foreign(claret_program *program, clr_bytes bytes, const char *flags)
+claret_status clr_program_load_prebuilt(claret_program *program, clr_bytes bytes, const char *flags)
 {
     clr_cache_entry entry = {{[CLR_ENTRY_BINARY] = bytes}};
     CLR_TRY(is_spirv(bytes) ? build_spirv(program, bytes, flags)

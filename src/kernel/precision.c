@@ -1,4 +1,5 @@
-/* One source in a chosen precision: the type `real`, and literals to match. */
+/* Rewrites a source for a chosen precision: defines the type `real`, and gives floating-point
+ * literals the suffix to match. */
 #include "array/dtype.h"
 #include "base/alloc.h"
 #include "kernel/translation_unit.h"
@@ -58,8 +59,9 @@ static claret_status check_precision(claret_dtype real)
                     claret_dtype_name(real));
 }
 
-claret_status clr_unit_in_precision(clr_unit *out, const clr_unit *unit,
-                                    const claret_device *device, claret_dtype real)
+claret_status clr_translation_unit_in_precision(clr_translation_unit *out,
+                                                const clr_translation_unit *unit,
+                                                const claret_device *device, claret_dtype real)
 {
     *out = *unit;
     out->text = out->flags = (clr_text){0};

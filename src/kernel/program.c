@@ -1,3 +1,4 @@
+/* Builds a user's program from text or from a file, through the caches, and lists its kernels. */
 #include "kernel/program.h"
 
 #include "base/alloc.h"
@@ -10,7 +11,7 @@ static void destroy_users_program(clr_cached *cached)
     claret_program *program = (claret_program *)cached;
     if (program->object) clr_cl.ReleaseProgram(program->object);
     clr_build_release(program->build);
-    clr_unit_free(&program->unit);
+    clr_translation_unit_free(&program->unit);
     free(program->object_log);
     free(program->kernel_names);
     claret_context_release(program->context);
@@ -73,7 +74,7 @@ claret_status clr_program_build(claret_program *program, const clr_source *sourc
 claret_status clr_program_compile_with(cl_program *id, const claret_program *program,
                                        const char *addition)
 {
-    const clr_unit *unit = &program->unit;
+    const clr_translation_unit *unit = &program->unit;
     clr_text text = {0}, flags = {0};
     clr_text_printf(&text, "%s\n%s", unit->text.data, addition);
     clr_text_printf(&flags, "%s -w", unit->flags.data);
@@ -106,11 +107,12 @@ static claret_status make(clr_build *build, const void *details)
         &(clr_rebuilder){rebuild, program, false, program->unit.untyped_pointers});
 }
 
-claret_status clr_program_from_unit(claret_program **out, claret_queue *queue, clr_unit *unit)
+claret_status clr_program_from_unit(claret_program **out, claret_queue *queue,
+                                    clr_translation_unit *unit)
 {
     claret_status status = clr_program_create(out, queue->context, queue->device);
     if (status) {
-        clr_unit_free(unit);
+        clr_translation_unit_free(unit);
         return status;
     }
     claret_program *program = *out;
@@ -133,15 +135,15 @@ static claret_status from_source(claret_program **out, claret_queue *queue, cons
     CLR_REQUIRE(queue);
     claret_program_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
-    clr_unit unit;
-    claret_status status = clr_unit_read(&unit, text, path, &given);
+    clr_translation_unit unit;
+    claret_status status = clr_translation_unit_read(&unit, text, path, &given);
     if (!status && given.real) {
-        clr_unit plain = unit;
-        status = clr_unit_in_precision(&unit, &plain, queue->device, given.real);
-        clr_unit_free(&plain);
+        clr_translation_unit plain = unit;
+        status = clr_translation_unit_in_precision(&unit, &plain, queue->device, given.real);
+        clr_translation_unit_free(&plain);
     }
     if (!status) return clr_program_from_unit(out, queue, &unit);
-    clr_unit_free(&unit);
+    clr_translation_unit_free(&unit);
     return status;
 }
 

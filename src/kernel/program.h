@@ -1,3 +1,4 @@
+/* A user's program: its source, and what was built from that for one device. */
 #ifndef CLR_KERNEL_PROGRAM_H
 #define CLR_KERNEL_PROGRAM_H
 
@@ -9,9 +10,9 @@ struct claret_program {
     clr_cached cached; /* a model or a workspace may keep it */
     claret_context *context;
     const claret_device *device;
-    clr_unit unit;     /* empty for a binary */
-    clr_build *build;  /* NULL for an object */
-    cl_program object; /* compiled, and not linked */
+    clr_translation_unit unit; /* empty for a binary */
+    clr_build *build;          /* NULL for an object */
+    cl_program object;         /* compiled, and not linked */
     char *object_log;
     const char **kernel_names; /* one allocation with the names */
     size_t kernel_count;
@@ -23,15 +24,15 @@ CLARET_MUST_USE claret_status clr_program_create(claret_program **out, claret_co
  */
 CLARET_MUST_USE claret_status clr_program_conclude(claret_program **out, claret_status status);
 
-/* Takes over the unit. */
+/* Builds a program, which takes over the unit. After a failure the unit has been freed. */
 CLARET_MUST_USE claret_status clr_program_from_unit(claret_program **out, claret_queue *queue,
-                                                    clr_unit *unit);
+                                                    clr_translation_unit *unit);
 
-/* A driver's own binary, or SPIR-V. */
-CLARET_MUST_USE claret_status clr_program_load_foreign(claret_program *program, clr_bytes bytes,
-                                                       const char *flags);
+/* Loads a driver's own binary, or a SPIR-V module. */
+CLARET_MUST_USE claret_status clr_program_load_prebuilt(claret_program *program, clr_bytes bytes,
+                                                        const char *flags);
 
-/* From the context's cache, the disk's, or else `source->make`. */
+/* Sets the program's build, from the context's cache, the disk's, or else `source->make`. */
 CLARET_MUST_USE claret_status clr_program_build(claret_program *program, const clr_source *source);
 
 /* Compiles the unit with `addition` after it. The caller releases `*id` after a failure too. */

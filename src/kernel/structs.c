@@ -1,4 +1,4 @@
-/* Struct dtypes as OpenCL C. */
+/* Writes a struct dtype as a typedef of OpenCL C. */
 #include "array/dtype.h"
 #include "kernel/translation_unit.h"
 

@@ -1,3 +1,5 @@
+/* Puts a user's defines, structs and included files into one text with the source, and reads the
+ * compiler's flags. */
 #include "kernel/translation_unit.h"
 
 #include "base/alloc.h"
@@ -51,7 +53,7 @@ static claret_status write_define(clr_text *text, const char *define)
 }
 
 /* -I and -D are ours to handle, so that they work with spaces, and reach the key as text. */
-static claret_status read_flags(clr_unit *unit, folders *list, const char *flags)
+static claret_status read_flags(clr_translation_unit *unit, folders *list, const char *flags)
 {
     char *rest = list->words = clr_strndup(flags, strlen(flags));
     if (!rest) return CLARET_ERROR_MEMORY;
@@ -69,13 +71,14 @@ static claret_status read_flags(clr_unit *unit, folders *list, const char *flags
     return CLARET_OK;
 }
 
-static claret_status write_preamble(clr_unit *unit, folders *list,
+static claret_status write_preamble(clr_translation_unit *unit, folders *list,
                                     const claret_program_options *options)
 {
     if (options->defines.count) CLR_REQUIRE(options->defines.items);
     if (options->include_folders.count) CLR_REQUIRE(options->include_folders.items);
     if (options->structs.count) CLR_REQUIRE(options->structs.items);
-    if (options->untyped_pointers) clr_text_add(&unit->text, "// untyped pointers\n"); /* a key */
+    if (options->untyped_pointers)
+        clr_text_add(&unit->text, "// untyped pointers\n"); /* for the cache's key */
     clr_write_line_directive(&unit->text, 1, "options");
     for (size_t i = 0; i < options->structs.count; i++)
         CLR_TRY(clr_write_struct(&unit->text, options->structs.items[i]));
@@ -86,7 +89,7 @@ static claret_status write_preamble(clr_unit *unit, folders *list,
     return read_flags(unit, list, options->flags ? options->flags : "");
 }
 
-static claret_status write_source(clr_unit *unit, const folders *list, const char *text,
+static claret_status write_source(clr_translation_unit *unit, const folders *list, const char *text,
                                   const char *name)
 {
     clr_includes includes = {.folders = list->items, .folder_count = list->count};
@@ -103,12 +106,12 @@ static claret_status write_source(clr_unit *unit, const folders *list, const cha
     return CLARET_OK;
 }
 
-claret_status clr_unit_read(clr_unit *unit, const char *text, const char *path,
-                            const claret_program_options *options)
+claret_status clr_translation_unit_read(clr_translation_unit *unit, const char *text,
+                                        const char *path, const claret_program_options *options)
 {
-    *unit = (clr_unit){.is_object = options->compile_only,
-                       .unsaved = options->unsaved,
-                       .untyped_pointers = options->untyped_pointers};
+    *unit = (clr_translation_unit){.is_object = options->compile_only,
+                                   .unsaved = options->unsaved,
+                                   .untyped_pointers = options->untyped_pointers};
     clr_text contents = {0};
     folders list = {.count = 0};
     const char *name = path ? path : options->name ? options->name : "source";
@@ -120,7 +123,7 @@ claret_status clr_unit_read(clr_unit *unit, const char *text, const char *path,
     return status ? status : clr_text_status(&unit->flags);
 }
 
-void clr_unit_free(clr_unit *unit)
+void clr_translation_unit_free(clr_translation_unit *unit)
 {
     clr_text_free(&unit->text);
     clr_text_free(&unit->flags);

@@ -1,3 +1,5 @@
+/* Gets a built program from the disk cache or else from the compiler, and saves its binary there.
+ */
 #include "program/build.h"
 
 #include "base/alloc.h"

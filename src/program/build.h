@@ -21,7 +21,7 @@ typedef struct clr_source {
     const char *path; /* for messages and relative includes; NULL for text that includes nothing */
     clr_includes includes;
     const char *options;
-    bool uncacheable, unsaved; /* the second is only about the disk */
+    bool uncacheable, unsaved; /* `unsaved` keeps it out of the disk cache only */
     /* Replaces the plain build of the text, which then only has to stand for the result. It sets
      * the signatures. */
     claret_status (*make)(clr_build *build, const void *details);
@@ -31,9 +31,9 @@ typedef struct clr_source {
 CLARET_MUST_USE claret_status clr_build_source(clr_build **out, claret_context *context,
                                                const claret_device *device,
                                                const clr_source *source);
-/* Empty, for a program that is made in some other way. */
+/* Makes an empty build, for a program that is made in some other way. */
 CLARET_MUST_USE claret_status clr_build_create(clr_build **out, const claret_device *device);
-/* The parts of `entry` are trusted. */
+/* Loads a binary. The caller has checked `entry`, since drivers crash on a damaged one. */
 CLARET_MUST_USE claret_status clr_build_binary(clr_build **out, claret_context *context,
                                                const claret_device *device,
                                                const clr_cache_entry *entry, const char *options);
@@ -42,7 +42,7 @@ void clr_build_release(clr_build *build);
 /* Whether the compiler may read files of its own finding, which no key covers. */
 bool clr_reads_other_files(const clr_includes *includes, const char *options);
 
-/* The driver's binary, to be freed. */
+/* Gives the driver's binary, which the caller frees. */
 CLARET_MUST_USE claret_status clr_build_read_binary(unsigned char **bytes, size_t *size,
                                                     const clr_build *build);
 

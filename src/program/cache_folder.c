@@ -1,3 +1,4 @@
+/* Finds the disk cache's folder, lists its entries, and removes the oldest when it is too large. */
 #include "program/cache_folder.h"
 
 #include "base/alloc.h"

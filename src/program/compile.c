@@ -1,3 +1,5 @@
+/* Calls the driver to compile, link or load a program, and turns its log into an error's message.
+ */
 #include "program/compile.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Checks that the host has enough free memory before each use of the driver's compiler. */
 #include "program/compiler_room.h"
 
 #include "base/host_memory.h"

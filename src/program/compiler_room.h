@@ -15,10 +15,11 @@ CLARET_MUST_USE claret_status clr_compilation_begin(clr_compilation *compilation
                                                     const clr_compiler *compiler);
 void clr_compilation_end(const clr_compilation *compilation);
 
-/* Before loading a binary, which needs less. */
+/* Makes room to load a binary, which needs less than compiling. */
 CLARET_MUST_USE claret_status clr_make_room_to_load(void);
 
-/* Before asking for one, which compiles once more. The first of these frees nothing. */
+/* Asking the driver for a binary compiles once more. The first of these only checks for room, and
+ * the second frees memory if it must. */
 CLARET_MUST_USE claret_status clr_check_room_for_binary(const claret_device *device);
 CLARET_MUST_USE claret_status clr_make_room_for_binary(const claret_device *device);
 

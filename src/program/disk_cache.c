@@ -1,3 +1,5 @@
+/* Reads and writes the disk cache's entries. Each holds a program's binary, its log and its
+ * kernels' signatures, behind a checksum. */
 #include "program/disk_cache.h"
 
 #include "base/file.h"
@@ -9,11 +11,11 @@
 _Atomic uint64_t clr_programs_compiled, clr_programs_loaded;
 
 /* The parts follow. The checksum covers the key, so a renamed entry is a damaged one. */
-typedef struct header {
+typedef struct entry_header {
     char magic[8];
     uint64_t sizes[CLR_ENTRY_PARTS];
     clr_hash checksum;
-} header;
+} entry_header;
 
 static const char magic[8] = "claret2";
 
@@ -26,7 +28,7 @@ static clr_hash checksum_of(const clr_cache_entry *entry, clr_hash key)
 
 bool clr_cache_entry_parse(clr_cache_entry *entry, clr_bytes file, clr_hash key)
 {
-    header head;
+    entry_header head;
     if (file.size < sizeof head) return false;
     memcpy(&head, file.data, sizeof head);
     size_t at = sizeof head;
@@ -60,7 +62,7 @@ bool clr_disk_cache_load(clr_cache_entry *entry, clr_text *storage, clr_hash key
 
 void clr_disk_cache_store(const clr_cache_entry *entry, clr_hash key)
 {
-    header head = {.checksum = checksum_of(entry, key)};
+    entry_header head = {.checksum = checksum_of(entry, key)};
     memcpy(head.magic, magic, sizeof magic);
     uint64_t bytes = sizeof head;
     for (int i = 0; i < CLR_ENTRY_PARTS; i++)

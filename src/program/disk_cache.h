@@ -31,7 +31,7 @@ void clr_disk_cache_store(const clr_cache_entry *entry, clr_hash key);
 /* Checks a file's bytes; drivers crash on a damaged binary. */
 bool clr_cache_entry_parse(clr_cache_entry *entry, clr_bytes file, clr_hash key);
 
-/* For claret_cache_get_info. */
+/* claret_cache_get_info reports these counts. */
 extern _Atomic uint64_t clr_programs_compiled, clr_programs_loaded;
 
 #endif

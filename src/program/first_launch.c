@@ -1,3 +1,5 @@
+/* Watches the launches that make a driver compile. It saves each program's binary when they end,
+ * and makes the process wait for them at exit. */
 #include "program/first_launch.h"
 
 #include "base/alloc.h"
@@ -14,22 +16,22 @@ enum { PATIENCE_SECONDS = 10 };
 /* And a binary is given up when its program is still in use after this long. */
 static const double SAVING_SECONDS = 1;
 
-typedef struct watch {
+typedef struct watched_launch {
     clr_build *build;
     cl_event event;
-    struct watch *next;
-} watch;
+    struct watched_launch *next;
+} watched_launch;
 
-static watch *watches;
+static watched_launch *watches;
 static atomic_size_t watch_count;
 static pthread_mutex_t watches_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static watch *take_ended(void)
+static watched_launch *take_ended(void)
 {
-    watch *ended = NULL;
+    watched_launch *ended = NULL;
     pthread_mutex_lock(&watches_lock);
-    for (watch **link = &watches; *link;) {
-        watch *one = *link;
+    for (watched_launch **link = &watches; *link;) {
+        watched_launch *one = *link;
         if (clr_event_status(one->event) > CL_COMPLETE) {
             link = &one->next;
             continue;
@@ -42,7 +44,7 @@ static watch *take_ended(void)
     return ended;
 }
 
-static void add_watch(watch *added)
+static void add_watch(watched_launch *added)
 {
     pthread_mutex_lock(&watches_lock);
     LL_PREPEND(watches, added);
@@ -53,7 +55,7 @@ static void add_watch(watch *added)
 /* Says whether any watch was closed. With `retry`, one whose binary cannot be saved yet stays. */
 static bool collect(bool save, bool retry)
 {
-    watch *ended = watch_count ? take_ended() : NULL, *next;
+    watched_launch *ended = watch_count ? take_ended() : NULL, *next;
     bool any = false;
     for (; ended; ended = next) {
         next = ended->next;
@@ -132,13 +134,13 @@ void clr_watch_first_launch(clr_build *build, cl_event event)
     pthread_once(&once, install_hooks);
     clr_error_detail earlier;
     clr_error_save(&earlier);
-    watch *added = clr_alloc(sizeof *added);
+    watched_launch *added = clr_alloc(sizeof *added);
     clr_error_restore(&earlier);
     if (!added) {
         clr_cl.ReleaseEvent(event);
         return;
     }
     if (build) clr_refs_add(&build->cached.refs);
-    *added = (watch){build, event, NULL};
+    *added = (watched_launch){build, event, NULL};
     add_watch(added);
 }

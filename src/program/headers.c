@@ -1,3 +1,4 @@
+/* The table of the headers for device code that are built into the library. */
 #include "program/headers.h"
 
 #include "base/alloc.h"

@@ -1,3 +1,4 @@
+/* Creates the driver's kernel objects, and generates and caches the library's own kernels. */
 #include "program/kernel.h"
 
 #include "base/alloc.h"

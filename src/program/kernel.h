@@ -9,7 +9,7 @@
 
 enum { CLR_REMEMBERED_ARGUMENTS = 32, CLR_REMEMBERED_VARIANTS = 16 };
 
-/* What the driver holds for one parameter. All zeros is not known. */
+/* The argument that was last set for one parameter. All zeros means that it is not known. */
 typedef struct clr_bound_argument {
     uint64_t size, bits;
 } clr_bound_argument;
@@ -21,11 +21,12 @@ typedef struct clr_kernel {
     atomic_bool lent; /* the caller has `id`, and may set arguments too */
     /* These are under the submit lock. */
     clr_bound_argument settings[CLR_REMEMBERED_ARGUMENTS];
-    uint64_t variants[CLR_REMEMBERED_VARIANTS]; /* a ring of those launched; see launch.c */
+    uint64_t variants[CLR_REMEMBERED_VARIANTS]; /* a ring of those launched; see driver/grid.h */
     size_t variant_count;
     char name[];
 } clr_kernel;
 
+/* How to generate one of the library's own kernels, should the context not have it yet. */
 typedef struct clr_recipe {
     clr_hash key;      /* of everything that `write` depends on */
     const char *entry; /* the kernel function's name */
@@ -43,7 +44,8 @@ CLARET_MUST_USE claret_status clr_kernel_create(clr_kernel **out, clr_build *bui
                                                 const char *entry, const char *name);
 void clr_kernel_release(clr_kernel *kernel);
 
-/* A buffer or an image; or else `size` bytes at `value`, which is NULL for local memory. */
+/* An argument is a buffer or an image, or else `size` bytes at `value`. For local memory `value` is
+ * NULL. */
 typedef struct clr_argument {
     claret_buffer *buffer;
     bool write;

@@ -1,3 +1,5 @@
+/* Submits a kernel's launch, whose arguments have been checked. Only those that changed since the
+ * kernel's last launch are set again. */
 #include "base/alloc.h"
 #include "memory/pressure.h"
 #include "program/first_launch.h"

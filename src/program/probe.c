@@ -1,4 +1,5 @@
-/* What a typedef stands for: a kernel added to the program compares it with each built-in type. */
+/* Finds what the typedefs in a kernel's signature stand for. A kernel that is added to the program
+ * compares each with every built-in type. */
 #include "base/alloc.h"
 #include "program/signature.h"
 
@@ -58,7 +59,7 @@ static void write_matcher(clr_text *probe, const clr_capabilities *device)
     clr_text_free(&macro);
 }
 
-/* On a queue of its own, which nothing can be holding up. */
+/* The probe runs on a queue of its own, which nothing can be holding up. */
 static cl_int run_probe(cl_uint *answers, size_t bytes, cl_program program,
                         const clr_compiler *compiler)
 {
@@ -122,7 +123,7 @@ static claret_status probe_together(clr_parameter_type *types, size_t count,
     return status;
 }
 
-/* An incomplete struct must not hide the rest. */
+/* A type that fails to compile, such as an incomplete struct, must not hide the rest. */
 static claret_status probe_by_halves(clr_parameter_type *types, size_t count,
                                      const clr_compiler *compiler, const clr_rebuilder *rebuilder)
 {

@@ -1,3 +1,4 @@
+/* Asks the driver for the names and types of each kernel's parameters, and writes them as text. */
 #include "program/signature.h"
 
 #include "base/alloc.h"
@@ -14,21 +15,21 @@ typedef struct parameter {
     const char *kernel;
 } parameter;
 
-typedef struct reader {
+typedef struct signature_reader {
     char *names; /* separated by NULs */
     const char **kernels;
     size_t kernel_count, kernel_capacity;
     parameter *parameters;
     size_t parameter_count, parameter_capacity;
     clr_parameter_type *types; /* one for each parameter */
-} reader;
+} signature_reader;
 
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static claret_status read_kernel_names(reader *r, cl_program id)
+static claret_status read_kernel_names(signature_reader *r, cl_program id)
 {
     static const char action[] = "list a program's kernels";
     size_t size = 0, count = 0;
@@ -105,7 +106,7 @@ static cl_int ask_parameter(parameter *p, cl_kernel kernel, cl_uint index)
     return CL_SUCCESS;
 }
 
-static claret_status read_parameters(reader *r, cl_kernel kernel, const char *name)
+static claret_status read_parameters(signature_reader *r, cl_kernel kernel, const char *name)
 {
     static const char action[] = "read a kernel's signature";
     cl_uint count;
@@ -124,7 +125,7 @@ static claret_status read_parameters(reader *r, cl_kernel kernel, const char *na
     return CLARET_OK;
 }
 
-static claret_status read_kernels(reader *r, cl_program id)
+static claret_status read_kernels(signature_reader *r, cl_program id)
 {
     CLR_TRY(read_kernel_names(r, id));
     for (size_t i = 0; i < r->kernel_count; i++) {
@@ -161,7 +162,7 @@ static const char *as_in_stdint(const char *name, size_t *bytes)
     return NULL;
 }
 
-static void spare_the_probe(reader *r)
+static void resolve_without_probe(signature_reader *r)
 {
     for (size_t i = 0; i < r->parameter_count; i++) {
         parameter *p = &r->parameters[i];
@@ -174,7 +175,7 @@ static void spare_the_probe(reader *r)
     }
 }
 
-static void write_signatures(clr_text *text, const reader *r)
+static void write_signatures(clr_text *text, const signature_reader *r)
 {
     clr_text_add(text, "\n"); /* every line follows one, and the text is never empty */
     for (size_t k = 0, i = 0; k < r->kernel_count; k++) {
@@ -193,10 +194,10 @@ static void write_signatures(clr_text *text, const reader *r)
 claret_status clr_signatures_read(char **out, cl_program id, const clr_compiler *compiler,
                                   const clr_rebuilder *rebuilder)
 {
-    reader r = {0};
+    signature_reader r = {0};
     clr_text text = {0};
     claret_status status = read_kernels(&r, id);
-    if (!status && rebuilder && rebuilder->untyped_pointers) spare_the_probe(&r);
+    if (!status && rebuilder && rebuilder->untyped_pointers) resolve_without_probe(&r);
     if (!status && rebuilder)
         status = clr_types_resolve(r.types, r.parameter_count, compiler, rebuilder);
     if (!status) write_signatures(&text, &r);

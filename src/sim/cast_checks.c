@@ -1,5 +1,5 @@
-/* Whether values keep their meaning in another dtype. A float may be rounded, and nothing else may
- * change. */
+/* Checks that values can be stored in another dtype. A float may be rounded, but no value may
+ * overflow, or lose its fraction. */
 #include "ops/readback.h"
 #include "sim/stores.h"
 

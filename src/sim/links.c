@@ -1,4 +1,5 @@
-/* Making links, and what is slow about following them. */
+/* A link ties a name in a plan's step to a fixed value, a table's column or a name of the
+ * workspace. This makes links, and has the slow part of following them. */
 #include "base/alloc.h"
 #include "base/text.h"
 #include "kernel/kernel.h"
@@ -32,7 +33,7 @@ static claret_status add_link(clr_link **out, clr_plan_step *step, span name)
     return (*out)->name ? CLARET_OK : CLARET_ERROR_MEMORY;
 }
 
-/* To "NAME" or to "TABLE.NAME". */
+/* Points the link at "NAME" or at "TABLE.NAME". */
 static claret_status aim(clr_link *link, const clr_step_draft *draft, span target)
 {
     const char *dot = memchr(target.text, '.', target.length);

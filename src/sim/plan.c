@@ -1,4 +1,4 @@
-/* A plan's life, and the walk over its steps. */
+/* Creates and frees a plan, which is a list of steps, and checks or runs those in turn. */
 #include "sim/plan.h"
 
 #include "base/alloc.h"

@@ -1,5 +1,6 @@
-/* A step reaches each name through a link, which is made once and costs a comparison to follow.
- * Checking a plan walks it as running does, with placeholders for what earlier steps would make. */
+/* A plan is a list of steps that run on a workspace. A step reaches each name through a link, which
+ * is made once and costs a comparison to follow. Checking a plan walks it as running does, with
+ * placeholders for what earlier steps would make. */
 #ifndef CLR_SIM_PLAN_H
 #define CLR_SIM_PLAN_H
 
@@ -23,10 +24,10 @@ typedef struct clr_link {
 } clr_link;
 
 /* In a text, what is assigned to one link is made row by row from another. */
-typedef struct clr_flow {
+typedef struct clr_row_flow {
     size_t source, target;
     bool is_in_range; /* the source sets the length of an arange or a linspace */
-} clr_flow;
+} clr_row_flow;
 
 /* One call that runs or checks a plan. */
 typedef struct clr_pass {
@@ -65,7 +66,7 @@ struct clr_plan_step {
     size_t link_count, link_capacity, arg_count;
     claret_arg *args; /* room for those, and an empty one after them */
 
-    clr_flow *flows; /* in the order of the statements */
+    clr_row_flow *flows; /* in the order of the statements */
     size_t flow_count, flow_capacity;
 
     claret_kernel *kernel;
@@ -160,7 +161,7 @@ static inline claret_table *clr_link_rows(clr_link *link)
     return link->slot ? link->slot->followed : NULL;
 }
 
-/* flows.c */
+/* row_dataflow.c */
 
 CLARET_MUST_USE claret_status clr_step_find_flows(clr_plan_step *step);
 /* Sets each link's `rows`, as they will be once the text has run. */

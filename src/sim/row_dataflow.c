@@ -1,5 +1,6 @@
-/* Which of a text's results are made row by row from a table. Their length alone cannot tell, since
- * a histogram may happen to have as many bins as the table has rows. */
+/* Follows the data through a step's text, to find which results have one element for each row of a
+ * table, and so must be reordered with it. Their length alone cannot tell, since a histogram may
+ * happen to have as many bins as the table has rows. */
 #include "base/alloc.h"
 #include "eval/parser.h"
 #include "sim/plan.h"
@@ -13,7 +14,7 @@ static bool is_among(const clr_token *token, const char *const *words)
 
 #define IS_AMONG(token, ...) is_among(token, (const char *const[]){__VA_ARGS__, NULL})
 
-/* Also tells whether the brackets hold several items. */
+/* Gives the token after the closing bracket, and tells whether the brackets hold several items. */
 static const clr_token *after_brackets(const clr_token *at, bool *has_comma)
 {
     *has_comma = false;
@@ -83,8 +84,8 @@ static claret_status add_flows(clr_plan_step *step, const clr_link *target, cons
         if (source && !clr_token_is(at + 1, "(") && keeps_all_rows(at)) {
             CLR_TRY(clr_reserve(&step->flows, &step->flow_capacity, step->flow_count + 1,
                                 sizeof *step->flows));
-            step->flows[step->flow_count++] = (clr_flow){(size_t)(source - step->links),
-                                                         (size_t)(target - step->links), in_range};
+            step->flows[step->flow_count++] = (clr_row_flow){
+                (size_t)(source - step->links), (size_t)(target - step->links), in_range};
         }
         at++;
     }
@@ -119,7 +120,7 @@ void clr_step_trace_rows(clr_plan_step *step)
     for (size_t i = 0; i < step->arg_count; i++)
         step->links[i].rows = clr_link_rows(&step->links[i]);
     for (size_t i = 0; i < step->flow_count; i++) {
-        const clr_flow *flow = &step->flows[i];
+        const clr_row_flow *flow = &step->flows[i];
         clr_link *source = &step->links[flow->source];
         claret_table *rows = source->rows;
         if (!rows && flow->is_in_range && source->owner && strcmp(source->key, "n") == 0)

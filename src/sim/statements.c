@@ -1,3 +1,4 @@
+/* The rules for assignments in the texts that tables and plans evaluate. */
 #include "sim/statements.h"
 
 #include "sim/stores.h"

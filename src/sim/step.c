@@ -1,4 +1,4 @@
-/* What making any step involves. */
+/* What all kinds of a plan's steps share: reading their options, adding them, and freeing them. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "sim/plan.h"

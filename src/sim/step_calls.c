@@ -1,4 +1,5 @@
-/* Steps that call a kernel or a pattern. Their links are in the order of the parameters. */
+/* A plan's steps that call a kernel or a pattern. Their links are in the order of the parameters.
+ */
 #include "base/alloc.h"
 #include "kernel/snippets/pattern.h"
 #include "runtime/queue.h"
@@ -11,9 +12,9 @@ static bool has_default(const clr_plan_step *step, size_t index)
 {
     const clr_link *link = &step->links[index];
     if (!step->kernel || link->is_renamed || (link->slot && link->slot->follower)) return false;
-    clr_presets *presets = clr_kernel_presets(step->kernel);
-    bool found = presets && presets->values[index].kind;
-    clr_presets_release(presets);
+    clr_default_arguments *defaults = clr_kernel_defaults(step->kernel);
+    bool found = defaults && defaults->values[index].kind;
+    clr_default_arguments_release(defaults);
     return found;
 }
 

@@ -1,4 +1,5 @@
-/* Steps that bin, that call the host, and that repeat other steps. */
+/* A plan's steps that bin a table, that call a function of the host, and that repeat other steps.
+ */
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/options.h"

@@ -1,4 +1,4 @@
-/* Steps that run a text. Each of its variables has a link. */
+/* A plan's steps that evaluate a text, such as "x += v * dt". Each of its variables has a link. */
 #include "base/alloc.h"
 #include "sim/plan.h"
 #include "sim/statements.h"

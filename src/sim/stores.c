@@ -1,3 +1,4 @@
+/* Checks values against the arrays that they are assigned to, and stores several at once. */
 #include "sim/stores.h"
 
 #include "base/alloc.h"

@@ -11,8 +11,8 @@
  * number. A failure gives the name. */
 CLARET_MUST_USE claret_status clr_check_store(const char *name, const claret_array *target,
                                               claret_dtype dtype, claret_shape shape);
-/* fitting.c: whether there are values of one dtype that the other cannot hold, and a check of given
- * values, which in that case waits for them. Floats may be rounded. */
+/* cast_checks.c: whether there are values of one dtype that the other cannot hold, and a check of
+ * given values, which in that case waits for them. Floats may be rounded. */
 bool clr_may_not_fit(claret_dtype from, claret_dtype to);
 CLARET_MUST_USE claret_status clr_check_fit(const char *name, claret_queue *queue,
                                             const claret_expr *value, claret_dtype to);

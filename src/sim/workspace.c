@@ -1,4 +1,4 @@
-/* A workspace's life, and its names. */
+/* Opens and frees a workspace, and sets and finds the values of its names. */
 #include "sim/workspace.h"
 
 #include "base/alloc.h"

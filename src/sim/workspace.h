@@ -1,3 +1,5 @@
+/* A workspace holds a simulation's arrays, numbers and tables by name, and the kernels that it
+ * built. */
 #ifndef CLR_SIM_WORKSPACE_H
 #define CLR_SIM_WORKSPACE_H
 
@@ -42,9 +44,9 @@ static inline bool clr_slot_lacks_rows(const clr_slot *slot)
     "%s was made for each row of a table, and has no value for the rows that have come since; "    \
     "assign it again, or make it a column"
 
-/* NULL when there is none. */
+/* Gives the slot of that name, or NULL. */
 clr_slot *clr_slot_find(const claret_workspace *workspace, const char *name, size_t length);
-/* Makes an empty one when there is none. */
+/* Gives the slot of that name, and makes an empty one when there is none. */
 CLARET_MUST_USE claret_status clr_slot_get(clr_slot **out, claret_workspace *workspace,
                                            const char *name, size_t length);
 CLARET_MUST_USE claret_status clr_slot_set(clr_slot *slot, claret_value value);

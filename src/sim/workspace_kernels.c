@@ -1,4 +1,4 @@
-/* A workspace's programs and kernels, found by a hash of all that they were built from. */
+/* Builds kernels for a workspace, and caches them by a hash of all that they were built from. */
 #include "base/options.h"
 #include "kernel/kernel.h"
 #include "sim/workspace.h"

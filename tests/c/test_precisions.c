@@ -97,12 +97,12 @@ TEST(a_model_computes_in_float16)
 static claret_status rewrite(string *out, const char *text, claret_dtype real, bool has_all)
 {
     claret_device fake = {.capabilities.info = {.name = "Toy", .fp16 = has_all, .fp64 = has_all}};
-    clr_unit plain, unit;
-    OK(clr_unit_read(&plain, text, NULL, &(claret_program_options){0}));
-    claret_status status = clr_unit_in_precision(&unit, &plain, &fake, real);
+    clr_translation_unit plain, unit;
+    OK(clr_translation_unit_read(&plain, text, NULL, &(claret_program_options){0}));
+    claret_status status = clr_translation_unit_in_precision(&unit, &plain, &fake, real);
     *out = formatted("%s", clr_text_string(&unit.text));
-    clr_unit_free(&plain);
-    clr_unit_free(&unit);
+    clr_translation_unit_free(&plain);
+    clr_translation_unit_free(&unit);
     return status;
 }
 

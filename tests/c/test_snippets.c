@@ -16,10 +16,10 @@ static string roles_of(claret_pattern *pattern, claret_args args)
     OK(clr_pattern_call_end(&call, clr_pattern_job_plan(&job, &call, CLR_JOB_MAP, false, false)));
     string letters = {{0}};
     for (size_t i = 0; i < args.count; i++) {
-        const clr_role *role = &job.instance.form.roles[i];
+        const clr_role *role = &job.instance.specialization.roles[i];
         letters.text[i] = role->kind == CLR_UNUSED ? '-' : "pP"[role->writes];
         if (role->kind != CLR_AS_VALUE) continue;
-        const clr_lane_value *slot = &job.instance.form.values[role->number];
+        const clr_lane_value *slot = &job.instance.specialization.values[role->number];
         letters.text[i] = "?rwb"[slot->loaded + 2 * slot->stored];
     }
     return letters;

@@ -132,11 +132,11 @@ SEEDS = {
 
 READERS = {
     "expression": ["eval/*.c", "expr/table.c", "expr/reduction.c", "array/dtype.c"],
-    "declaration": ["call/declaration.c", "call/tokens.c", "custom/macros.c", "custom/uses.c"],
+    "declaration": ["kernel/declaration.c", "program/tokens.c", "kernel/snippets/[mu]*.c"],
     "signature": ["program/signature.c", "array/dtype.c"],
     "table": ["io/cell.c", "io/lines.c", "io/row_checks.c", "io/headings.c"],
-    "tuning": ["patterns/tuning.h"],
-    "includes": ["program/includes.c", "program/log_lines.c", "call/precision.c"],
+    "tuning": ["patterns/tuning/tuning.h"],
+    "includes": ["program/includes.c", "driver/build_log.c", "kernel/precision.c"],
 }
 EDGES = [b"%d" % (2**bits - less) for bits in (8, 16, 31, 32, 60, 63, 64) for less in (0, 1)]
 SIGNATURES = [b"PK\1\2", b"PK\3\4", b"PK\5\6", b"PK\6\6", b"PK\6\7", b"\xff" * 4, b"\xff" * 8]

@@ -1,4 +1,4 @@
-/* The arguments of a call, and the range of its index. */
+/* Checks the arguments of a call of a user's pattern, and finds the range of its index i. */
 #include "base/options.h"
 #include "kernel/snippets/call.h"
 

@@ -1,5 +1,6 @@
-/* Which arrays of a job are values, which the skeleton loads and stores, and which are pointers.
- * The choice never changes what a snippet without races computes. */
+/* Chooses how each array reaches a user's snippets. One that is only used as x[i] becomes a value,
+ * which the skeleton loads and stores in whole packs, and any other is a pointer. The choice never
+ * changes what a snippet without races computes. */
 #include "base/alloc.h"
 #include "kernel/snippets/call.h"
 
@@ -14,7 +15,7 @@ static size_t parameter_count(const clr_pattern_job *job)
 
 static clr_role *role_of(clr_pattern_job *job, size_t index)
 {
-    return &job->instance.form.roles[index];
+    return &job->instance.specialization.roles[index];
 }
 
 static bool holds_every_i(const clr_pattern_call *call, const claret_array *array)
@@ -39,12 +40,12 @@ static claret_status check_reach(const clr_pattern_call *call, const clr_uses *u
 
 static claret_status gather_uses(clr_pattern_job *job)
 {
-    clr_form *form = &job->instance.form;
+    clr_specialization *specialization = &job->instance.specialization;
     memset(job->uses, 0, parameter_count(job));
     for (clr_snippet_phase phase = 0; phase < CLR_PHASE_COUNT; phase++) {
-        if (!clr_form_runs(form, phase)) continue;
+        if (!clr_runs_phase(specialization, phase)) continue;
         const clr_uses *uses = &job->instance.uses[phase];
-        form->with_position |= uses->needs_i;
+        specialization->with_position |= uses->needs_i;
         for (size_t i = 0; i < parameter_count(job); i++) {
             CLR_TRY(check_reach(job->call, &job->call->pattern->uses[phase], i));
             job->uses[i] |= uses->of[i];
@@ -57,7 +58,7 @@ static bool can_be_value(const clr_pattern_job *job, size_t index)
 {
     const claret_array *array = job->call->arrays[index];
     const char *type = claret_dtype_c_name(job->call->pattern->types[index].dtype);
-    clr_pattern_job_kind kind = job->instance.form.job;
+    clr_pattern_job_kind kind = job->instance.specialization.job;
     bool can_store = kind == CLR_JOB_MAP || kind == CLR_JOB_SCAN;
     uint8_t uses = job->uses[index];
     return uses && !(uses & CLR_USED_ELSEWHERE) && (can_store || !(uses & CLR_WRITTEN)) && array &&
@@ -171,58 +172,61 @@ static void settle_overlaps(clr_pattern_job *job)
 
 static uint8_t find_value(clr_pattern_job *job, size_t index)
 {
-    clr_form *form = &job->instance.form;
+    clr_specialization *specialization = &job->instance.specialization;
     const clr_spelled_type *types = job->call->pattern->types;
-    for (uint8_t k = 0; k < form->value_count; k++)
+    for (uint8_t k = 0; k < specialization->value_count; k++)
         if (clr_array_coincides(&job->views[job->view_of[k]], reach_of(job, index)) &&
-            strcmp(types[form->values[k].parameter].name, types[index].name) == 0)
+            strcmp(types[specialization->values[k].parameter].name, types[index].name) == 0)
             return k;
-    job->view_of[form->value_count] = role_of(job, index)->number;
-    form->values[form->value_count].parameter = (uint8_t)index;
-    return form->value_count++;
+    job->view_of[specialization->value_count] = role_of(job, index)->number;
+    specialization->values[specialization->value_count].parameter = (uint8_t)index;
+    return specialization->value_count++;
 }
 
 static void number_operands(clr_pattern_job *job)
 {
-    clr_form *form = &job->instance.form;
+    clr_specialization *specialization = &job->instance.specialization;
     uint8_t uses[CLR_MOST_VALUES] = {0};
     for (size_t i = 0; i < parameter_count(job); i++) {
         clr_role *role = role_of(job, i);
-        if (role->kind == CLR_AS_POINTER) role->number = form->pointer_count++;
+        if (role->kind == CLR_AS_POINTER) role->number = specialization->pointer_count++;
         if (role->kind != CLR_AS_VALUE) continue;
         role->number = find_value(job, i);
         uses[role->number] |= job->uses[i];
     }
-    for (size_t k = 0; k < form->value_count; k++) {
-        form->values[k].loaded = uses[k] & CLR_READ || !(uses[k] & CLR_OVERWRITTEN);
-        form->values[k].stored = uses[k] & CLR_WRITTEN;
+    for (size_t k = 0; k < specialization->value_count; k++) {
+        specialization->values[k].loaded = uses[k] & CLR_READ || !(uses[k] & CLR_OVERWRITTEN);
+        specialization->values[k].stored = uses[k] & CLR_WRITTEN;
     }
 }
 
 claret_status clr_pattern_job_plan(clr_pattern_job *job, const clr_pattern_call *call,
-                                   clr_pattern_job_kind kind, bool from_store, bool literal)
+                                   clr_pattern_job_kind kind, bool from_store, bool as_written)
 {
-    clr_form *form = &job->instance.form;
+    clr_specialization *specialization = &job->instance.specialization;
     job->call = call;
     job->instance.pattern = call->pattern;
-    job->instance.uses = literal ? job->any_uses : call->pattern->uses;
-    for (size_t phase = 0; phase < CLR_PHASE_COUNT && literal; phase++)
+    job->instance.uses = as_written ? job->any_uses : call->pattern->uses;
+    for (size_t phase = 0; phase < CLR_PHASE_COUNT && as_written; phase++)
         clr_assume_any_use(&job->any_uses[phase], call->pattern);
-    *form = (clr_form){.job = (uint8_t)kind, .from_store = from_store, .literal = literal};
+    *specialization = (clr_specialization){
+        .job = (uint8_t)kind, .from_store = from_store, .as_written = as_written};
     CLR_TRY(gather_uses(job));
     job->shape = choose_shape(job);
     propose_roles(job);
     settle_overlaps(job);
     number_operands(job);
-    form->with_position |= form->pointer_count || kind == CLR_JOB_ORDERED_REDUCE ||
-                           (!form->value_count && !from_store);
-    form->consecutive = form->with_position && job->shape.ndim == 1 && call->step == 1;
+    specialization->with_position |= specialization->pointer_count ||
+                                     kind == CLR_JOB_ORDERED_REDUCE ||
+                                     (!specialization->value_count && !from_store);
+    specialization->consecutive =
+        specialization->with_position && job->shape.ndim == 1 && call->step == 1;
     return CLARET_OK;
 }
 
 bool clr_pattern_job_has_pure_input(const clr_pattern_job *job)
 {
-    const clr_role *roles = job->instance.form.roles;
+    const clr_role *roles = job->instance.specialization.roles;
     const uint8_t *uses = job->instance.uses[CLR_ELEMENT_PHASE].of;
     claret_array *const *arrays = job->call->arrays;
     for (size_t i = 0; i < parameter_count(job); i++) {

@@ -1,4 +1,5 @@
-/* One call of a pattern, and the jobs that it is made of. */
+/* One call of a user's pattern, and the jobs that it is made of. A job is one launch of a skeleton,
+ * which is the library's kernel into which the snippets are put. */
 #ifndef CLR_KERNEL_SNIPPETS_CALL_H
 #define CLR_KERNEL_SNIPPETS_CALL_H
 
@@ -56,22 +57,22 @@ static inline void clr_borrow_array(claret_array *view, const claret_array *arra
     view->writable = array->writable;
 }
 
-/* roles.c */
+/* array_roles.c */
 
 /* Decides how each array reaches the snippets. It queues nothing, and needs no release. */
 CLARET_MUST_USE claret_status clr_pattern_job_plan(clr_pattern_job *job,
                                                    const clr_pattern_call *call,
                                                    clr_pattern_job_kind kind, bool from_store,
-                                                   bool literal);
+                                                   bool as_written);
 /* Whether the element phase may run twice, and at any time up to its own element's output. */
 bool clr_pattern_job_has_pure_input(const clr_pattern_job *job);
 
-/* job.c */
+/* skeleton_launch.c */
 
 /* The arrays of a job besides the caller's arguments; what a kind does not use is NULL. */
 typedef struct clr_pattern_job_arrays {
-    const claret_array *results, *marks; /* dense; to or from the store */
-    const claret_array *target;          /* a total, or dense bins; apart from the arguments */
+    const claret_array *results, *marks; /* dense; a CLR_JOB_STORE writes them for the next job */
+    const claret_array *target;          /* a total or dense bins, overlapping no argument */
 } clr_pattern_job_arrays;
 
 CLARET_MUST_USE claret_status clr_pattern_job_run(clr_pattern_job *job,

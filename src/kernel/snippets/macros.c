@@ -1,3 +1,4 @@
+/* Collects the #defines of a user's snippets, and judges what each can do where it is used. */
 #include "kernel/snippets/macros.h"
 
 #include "base/alloc.h"
@@ -81,49 +82,49 @@ static bool is_formal(const clr_macro *macro, const clr_c_token *name)
     return false;
 }
 
-static clr_hiding hiding_of_name(clr_macros *macros, const clr_c_token *name,
-                                 const clr_parameters *parameters, int depth);
+static clr_macro_effect effect_of_name(clr_macros *macros, const clr_c_token *name,
+                                       const clr_parameters *parameters, int depth);
 
-static clr_hiding hiding_in_body(clr_macros *macros, const clr_c_token *token,
-                                 const clr_parameters *parameters, int depth)
+static clr_macro_effect effect_in_body(clr_macros *macros, const clr_c_token *token,
+                                       const clr_parameters *parameters, int depth)
 {
     if (clr_c_token_in(token, "i last_item & ## ; { } [ ] <% %> <: %: ??") ||
         clr_c_token_assigns(token) || clr_find_array(parameters, token) < parameters->count)
         return CLR_HIDES_ANYTHING;
     if (clr_c_token_in(token, "continue break return goto")) return CLR_HIDES_A_JUMP;
-    return hiding_of_name(macros, token, parameters, depth + 1);
+    return effect_of_name(macros, token, parameters, depth + 1);
 }
 
 static void judge(clr_macro *macro, clr_macros *macros, const clr_parameters *parameters, int depth)
 {
-    macro->hiding = CLR_HIDES_ANYTHING; /* as seen from within itself */
-    clr_hiding worst = CLR_HIDES_A_VALUE;
+    macro->effect = CLR_HIDES_ANYTHING; /* as seen from within itself */
+    clr_macro_effect worst = CLR_HIDES_A_VALUE;
     int nesting = 0;
     for (const clr_c_token *at = macro->body; at < macro->end && nesting >= 0; at++) {
         nesting += clr_c_token_nesting(at);
         bool is_member = clr_c_token_in(at - 1, ". ->") && !clr_macros_have(macros, at);
         if (clr_c_token_is_name(at) && (is_member || is_formal(macro, at))) continue;
-        clr_hiding hiding = hiding_in_body(macros, at, parameters, depth);
-        worst = CLR_MAX(worst, hiding);
+        clr_macro_effect effect = effect_in_body(macros, at, parameters, depth);
+        worst = CLR_MAX(worst, effect);
     }
-    if (!nesting) macro->hiding = worst;
+    if (!nesting) macro->effect = worst;
 }
 
-static clr_hiding hiding_of_name(clr_macros *macros, const clr_c_token *name,
-                                 const clr_parameters *parameters, int depth)
+static clr_macro_effect effect_of_name(clr_macros *macros, const clr_c_token *name,
+                                       const clr_parameters *parameters, int depth)
 {
     if (depth > MOST_DEPTH) return CLR_HIDES_ANYTHING;
-    clr_hiding worst = CLR_NOT_A_MACRO;
+    clr_macro_effect worst = CLR_NOT_A_MACRO;
     for (size_t i = place_of(macros, name); defines(macros, i, name); i++) {
         clr_macro *macro = &macros->items[i];
-        if (!macro->hiding) judge(macro, macros, parameters, depth);
-        worst = CLR_MAX(worst, macro->hiding);
+        if (!macro->effect) judge(macro, macros, parameters, depth);
+        worst = CLR_MAX(worst, macro->effect);
     }
     return worst;
 }
 
-clr_hiding clr_macros_hiding(clr_macros *macros, const clr_c_token *name,
-                             const clr_parameters *parameters)
+clr_macro_effect clr_macros_effect(clr_macros *macros, const clr_c_token *name,
+                                   const clr_parameters *parameters)
 {
-    return hiding_of_name(macros, name, parameters, 0);
+    return effect_of_name(macros, name, parameters, 0);
 }

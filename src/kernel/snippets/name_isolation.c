@@ -1,5 +1,6 @@
-/* The caller's text comes first, so that none of the skeleton's macros reach it. Its own macros are
- * undone after it, and any name that the skeleton will declare is another one within it. */
+/* Writes a user's snippets as functions, and keeps their names apart from the skeleton's. The
+ * user's text comes first, so that none of the skeleton's macros reach it. Its own macros are
+ * undone after it, and any name that the skeleton will declare is renamed within it. */
 #include "kernel/snippets/specialization.h"
 
 #include "base/alloc.h"
@@ -9,14 +10,14 @@
 static const char function[] = "static inline __attribute__((always_inline))";
 
 /* A value is passed by its address, so its x[i] becomes x[0], which keeps every column. */
-static void aim_at_values(clr_text *source, size_t start, const clr_instance *instance)
+static void index_values_at_zero(clr_text *source, size_t start, const clr_instance *instance)
 {
     const clr_parameters *parameters = &instance->pattern->parameters;
     clr_c_tokens tokens = {0};
     source->failed = source->failed || clr_c_tokens_read(&tokens, source->data + start);
     for (const clr_c_token *at = tokens.first; at < tokens.end; at++) {
         size_t index = clr_array_at_i(parameters, at);
-        if (index < parameters->count && instance->form.roles[index].kind == CLR_AS_VALUE)
+        if (index < parameters->count && instance->specialization.roles[index].kind == CLR_AS_VALUE)
             source->data[at[2].start - source->data] = '0';
     }
     clr_c_tokens_free(&tokens);
@@ -32,7 +33,7 @@ static void write_part(clr_text *source, const clr_instance *instance, clr_part 
     clr_write_line_directive(source, 1, clr_part_name(part));
     size_t start = source->length;
     clr_text_add(source, text);
-    if (part <= CLR_OUTPUT_PART) aim_at_values(source, start, instance);
+    if (part <= CLR_OUTPUT_PART) index_values_at_zero(source, start, instance);
     clr_text_printf(source, "\n%s\n", closing);
 }
 
@@ -44,7 +45,7 @@ static void write_length(clr_text *source, const claret_pattern *pattern, const 
                     claret_dtype_c_name(pattern->index_dtype), name);
 }
 
-static void open_stage(clr_text *source, const clr_instance *instance, clr_snippet_phase phase)
+static void open_phase(clr_text *source, const clr_instance *instance, clr_snippet_phase phase)
 {
     const claret_pattern *pattern = instance->pattern;
     bool is_output = phase == CLR_OUTPUT_PHASE;
@@ -54,8 +55,8 @@ static void open_stage(clr_text *source, const clr_instance *instance, clr_snipp
                     claret_dtype_c_name(pattern->index_dtype));
     for (size_t i = 0; i < pattern->parameters.count; i++) {
         const claret_parameter *parameter = &pattern->parameters.items[i];
-        const clr_role *role = &instance->form.roles[i];
-        if (!clr_stage_takes(instance, phase, i)) continue;
+        const clr_role *role = &instance->specialization.roles[i];
+        if (!clr_phase_takes(instance, phase, i)) continue;
         bool is_array = clr_is_pointer(parameter);
         bool writes = role->writes && instance->uses[phase].of[i] & CLR_WRITTEN;
         clr_text_printf(source, ", %s%s%s %s%s", role->kind == CLR_AS_POINTER ? "__global " : "",
@@ -69,9 +70,9 @@ static void open_stage(clr_text *source, const clr_instance *instance, clr_snipp
     if (pattern->info.kind == CLARET_PATTERN_SCAN) write_length(source, pattern, "N");
 }
 
-static void write_element_stage(clr_text *source, const clr_instance *instance)
+static void write_element_phase(clr_text *source, const clr_instance *instance)
 {
-    open_stage(source, instance, CLR_ELEMENT_PHASE);
+    open_phase(source, instance, CLR_ELEMENT_PHASE);
     clr_text_add(source, "do {");
     write_part(source, instance, CLR_BEFORE, "", ";");
     write_part(source, instance, CLR_OPERATION, "do {", ";} while (0);");
@@ -113,9 +114,10 @@ void clr_write_callers_text(clr_text *source, const clr_instance *instance)
             source, instance, CLR_NEUTRAL,
             " clr_total clr_neutral(void) { clr_total clr_result =", "; return clr_result; }");
     }
-    if (clr_form_runs(&instance->form, CLR_ELEMENT_PHASE)) write_element_stage(source, instance);
-    if (!clr_form_runs(&instance->form, CLR_OUTPUT_PHASE)) return;
-    open_stage(source, instance, CLR_OUTPUT_PHASE);
+    if (clr_runs_phase(&instance->specialization, CLR_ELEMENT_PHASE))
+        write_element_phase(source, instance);
+    if (!clr_runs_phase(&instance->specialization, CLR_OUTPUT_PHASE)) return;
+    open_phase(source, instance, CLR_OUTPUT_PHASE);
     write_part(source, instance, CLR_OUTPUT_PART, "do {", ";} while (0); }");
 }
 
@@ -170,7 +172,7 @@ static void save_macros(clr_text *source, clr_text *undo, const clr_macros *macr
     }
 }
 
-void clr_write_guest(clr_text *source, const char *host, const void *instance)
+void clr_write_isolated_text(clr_text *source, const char *host, const void *instance)
 {
     const clr_macros *macros = &((const clr_instance *)instance)->pattern->macros;
     clr_text undo = {0};

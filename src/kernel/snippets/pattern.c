@@ -1,4 +1,4 @@
-/* Checking a pattern's description, and keeping it. */
+/* Creates a user's pattern: checks its description, keeps its snippets, and reads them. */
 #include "kernel/snippets/specialization.h"
 
 #include "base/alloc.h"
@@ -89,7 +89,7 @@ static claret_status write_declaration(claret_pattern *pattern)
     return clr_text_status(text);
 }
 
-/* With every array as a pointer. This text holds all that makes the pattern what it is. */
+/* Writes the source with every array as a pointer. This text holds all that defines the pattern. */
 static claret_status write_source(claret_pattern *pattern)
 {
     clr_uses uses[CLR_PHASE_COUNT];
@@ -99,7 +99,7 @@ static claret_status write_source(claret_pattern *pattern)
         pattern, uses, {.job = pattern->parts[CLR_OUTPUT_PART] ? CLR_JOB_SCAN : 0}};
     for (size_t i = 0; i < pattern->parameters.count; i++)
         if (clr_is_pointer(&pattern->parameters.items[i]))
-            instance.form.roles[i] = (clr_role){.kind = CLR_AS_POINTER, .writes = true};
+            instance.specialization.roles[i] = (clr_role){.kind = CLR_AS_POINTER, .writes = true};
     clr_write_callers_text(&pattern->source, &instance);
     CLR_TRY(clr_text_status(&pattern->source));
     pattern->info.source = pattern->source.data;
@@ -147,10 +147,10 @@ static claret_status fill_in(claret_pattern *pattern, const claret_pattern_spec 
     pattern->index_dtype = spec->index_dtype ? spec->index_dtype : CLARET_I64;
     CLR_TRY(clr_pattern_declare(pattern, spec));
     pattern->info.parameter_count = pattern->parameters.count;
-    pattern->guest =
-        (clr_guest){clr_write_guest, pattern->preamble.flags.data, pattern->preamble.uncacheable};
+    pattern->guest = (clr_guest){clr_write_isolated_text, pattern->preamble.flags.data,
+                                 pattern->preamble.uncacheable};
     CLR_TRY(write_declaration(pattern));
-    CLR_TRY(clr_pattern_study(pattern));
+    CLR_TRY(clr_pattern_find_uses(pattern));
     return write_source(pattern);
 }
 
@@ -195,7 +195,7 @@ void claret_pattern_release(claret_pattern *pattern)
     clr_text_free(&pattern->source);
     clr_text_free(&pattern->total_name);
     clr_parameters_free(&pattern->parameters);
-    clr_unit_free(&pattern->preamble);
+    clr_translation_unit_free(&pattern->preamble);
     for (size_t i = 0; i < CLR_PART_COUNT; i++)
         free(pattern->parts[i]);
     free(pattern->macros.items);

@@ -1,4 +1,5 @@
-/* A caller's pattern: its texts, and what was learnt by reading them. */
+/* A user's pattern is a map, reduction, scan, sort or histogram that is given as snippets of OpenCL
+ * C. This holds the snippets, and what was learnt by reading them. */
 #ifndef CLR_KERNEL_SNIPPETS_PATTERN_H
 #define CLR_KERNEL_SNIPPETS_PATTERN_H
 
@@ -8,7 +9,7 @@
 
 #include <claret/pattern.h>
 
-/* In the order in which they run. */
+/* The snippets that a pattern may have, in the order in which they run. */
 typedef enum clr_part {
     CLR_BEFORE,
     CLR_OPERATION,
@@ -44,7 +45,7 @@ enum {
     CLR_USED_AT_I = 1,
     CLR_USED_ELSEWHERE = 2,
     CLR_READ = 4,
-    CLR_WRITTEN = 8,     /* perhaps */
+    CLR_WRITTEN = 8,     /* it may be */
     CLR_OVERWRITTEN = 16 /* at i, for certain */
 };
 
@@ -78,12 +79,12 @@ struct claret_pattern {
     uint8_t first_word[CLR_MOST_ARGUMENTS]; /* of a scalar */
     size_t word_count;
 
-    clr_unit preamble;
+    clr_translation_unit preamble;
     char *parts[CLR_PART_COUNT];
     clr_macros macros;
     clr_uses uses[CLR_PHASE_COUNT];
     /* The compiler did not bear out `uses`, so the snippets are to be taken as they are. */
-    atomic_bool literal;
+    atomic_bool as_written;
     clr_guest guest;
 };
 
@@ -101,13 +102,14 @@ CLARET_MUST_USE claret_status clr_check_default_length(const claret_pattern *pat
 /* uses.c */
 
 /* Fills in `macros` and `uses`. */
-CLARET_MUST_USE claret_status clr_pattern_study(claret_pattern *pattern);
-/* What holds without reading the snippets. */
+CLARET_MUST_USE claret_status clr_pattern_find_uses(claret_pattern *pattern);
+/* Assumes that each array may be used in any way, which holds without reading the snippets. */
 void clr_assume_any_use(clr_uses *uses, const claret_pattern *pattern);
 /* The array that starts `x[i]` here, or else the count of parameters. */
 size_t clr_array_at_i(const clr_parameters *parameters, const clr_c_token *token);
 
-/* work_items.c: `parts` has the tokens of each clr_part. */
+/* work_items.c: refuses snippets that call get_global_id or its like, directly or through the
+ * preamble. `parts` has the tokens of each clr_part. */
 CLARET_MUST_USE claret_status clr_refuse_work_item_calls(const clr_c_tokens *parts,
                                                          const clr_c_tokens *preamble);
 

@@ -1,4 +1,4 @@
-/* The five calls, as jobs. */
+/* Runs a user's map, reduction, scan, sort or histogram, each as one or more jobs. */
 #include "base/alloc.h"
 #include "kernel/snippets/call.h"
 #include "patterns/map.h"
@@ -13,13 +13,14 @@ static claret_status run_job(const clr_pattern_call *call, clr_pattern_job_kind 
                              const clr_pattern_job_arrays *arrays)
 {
     clr_pattern_job job;
-    bool literal = call->pattern->literal, from_store = kind != CLR_JOB_STORE && arrays->results;
-    CLR_TRY(clr_pattern_job_plan(&job, call, kind, from_store, literal));
+    bool as_written = call->pattern->as_written,
+         from_store = kind != CLR_JOB_STORE && arrays->results;
+    CLR_TRY(clr_pattern_job_plan(&job, call, kind, from_store, as_written));
     claret_status status = clr_pattern_job_run(&job, arrays);
-    if (status != CLARET_ERROR_BUILD || literal) return status;
+    if (status != CLARET_ERROR_BUILD || as_written) return status;
     CLR_TRY(clr_pattern_job_plan(&job, call, kind, from_store, true));
     CLR_TRY(clr_pattern_job_run(&job, arrays));
-    call->pattern->literal = true;
+    call->pattern->as_written = true;
     return CLARET_OK;
 }
 
@@ -44,13 +45,13 @@ static claret_status scan_from_store(const clr_pattern_call *call, clr_pattern_j
     return status;
 }
 
-/* One pass where that is safe; otherwise every input is evaluated first. */
+/* Scans in one pass where that is safe. Otherwise every input is evaluated and stored first. */
 static claret_status scan(const clr_pattern_call *call, clr_pattern_job_kind kind,
                           const claret_array *target)
 {
     if (!call->count) return CLARET_OK;
     clr_pattern_job job;
-    CLR_TRY(clr_pattern_job_plan(&job, call, kind, false, call->pattern->literal));
+    CLR_TRY(clr_pattern_job_plan(&job, call, kind, false, call->pattern->as_written));
     if (clr_pattern_job_has_pure_input(&job)) {
         claret_status status =
             clr_pattern_job_run(&job, &(clr_pattern_job_arrays){.target = target});

@@ -1,4 +1,5 @@
-/* Running a planned job on its skeleton. */
+/* Runs one job of a user's pattern on the library's map, reduction, scan or histogram. An array
+ * that is passed as a pointer and is not dense goes through a dense copy. */
 #include "kernel/snippets/call.h"
 #include "memory/mapped.h"
 #include "patterns/histogram/histogram.h"
@@ -14,7 +15,7 @@ typedef struct operands {
 static bool is_pointer_to_memory(const clr_pattern_job *job, size_t index)
 {
     const claret_array *array = job->call->arrays[index];
-    return job->instance.form.roles[index].kind == CLR_AS_POINTER && array &&
+    return job->instance.specialization.roles[index].kind == CLR_AS_POINTER && array &&
            claret_array_size(array);
 }
 
@@ -22,17 +23,14 @@ static bool is_pointer_to_memory(const clr_pattern_job *job, size_t index)
 static claret_status check_apart(const clr_pattern_job *job, size_t index)
 {
     const clr_parameters *parameters = &job->call->pattern->parameters;
-    const clr_role *roles = job->instance.form.roles;
+    const clr_role *roles = job->instance.specialization.roles;
     claret_array *const *arrays = job->call->arrays;
     for (size_t i = 0; i < parameters->count && roles[index].writes; i++)
         if (is_pointer_to_memory(job, i) && roles[i].writes &&
             claret_array_may_overlap(arrays[i], arrays[index]) &&
             !clr_array_is_same_view(arrays[i], arrays[index]))
-            return clr_pattern_call_blame(
-                job->call, index,
-                clr_fail(CLARET_ERROR_VALUE,
-                         "this view overlaps that of %s, and both may be written; make one const",
-                         parameters->items[i].name));
+            return clr_pattern_call_blame(job->call, index,
+                                          clr_fail_written_overlap(&parameters->items[i]));
     return CLARET_OK;
 }
 
@@ -41,11 +39,12 @@ static claret_status pack(claret_array **out, const clr_pattern_job *job, size_t
     const claret_array *array = job->call->arrays[index];
     CLR_TRY(check_apart(job, index));
     CLR_TRY(clr_check_unmapped_early(
-        (clr_access){array->buffer, job->instance.form.roles[index].writes}, "launch a kernel"));
+        (clr_access){array->buffer, job->instance.specialization.roles[index].writes},
+        "launch a kernel"));
     for (size_t i = 0; i < index; i++) {
         if (!is_pointer_to_memory(job, i) || !clr_array_is_same_view(job->call->arrays[i], array))
             continue;
-        *out = claret_array_retain(job->packed[job->instance.form.roles[i].number]);
+        *out = claret_array_retain(job->packed[job->instance.specialization.roles[i].number]);
         if (*out) return CLARET_OK;
     }
     CLR_TRY(
@@ -57,7 +56,7 @@ static claret_status make_pointers(clr_pattern_job *job)
 {
     for (size_t i = 0; i < job->call->pattern->parameters.count; i++) {
         if (!is_pointer_to_memory(job, i)) continue;
-        const clr_role *role = &job->instance.form.roles[i];
+        const clr_role *role = &job->instance.specialization.roles[i];
         const claret_array *array = job->call->arrays[i];
         claret_array **packed = &job->packed[role->number];
         if (!clr_layout_is_dense(&array->layout, NULL)) CLR_TRY(pack(packed, job, i));
@@ -69,7 +68,7 @@ static claret_status make_pointers(clr_pattern_job *job)
 static claret_status unpack_written(const clr_pattern_job *job)
 {
     for (size_t i = 0; i < job->call->pattern->parameters.count; i++) {
-        const clr_role *role = &job->instance.form.roles[i];
+        const clr_role *role = &job->instance.specialization.roles[i];
         if (role->kind == CLR_AS_POINTER && role->writes && job->packed[role->number])
             CLR_TRY(clr_copy(job->call->queue, job->call->arrays[i], job->packed[role->number]));
     }
@@ -83,7 +82,7 @@ static void add_stored(operands *list, const clr_pattern_job *job, claret_array 
     clr_borrow_array(view, array, dtype);
     clr_layout_dense(&view->layout, job->shape, array->layout.item, NULL);
     view->layout.offset = array->layout.offset;
-    if (job->instance.form.from_store)
+    if (job->instance.specialization.from_store)
         list->inputs[list->input_count++] = view;
     else
         list->outputs[list->output_count++] = view;
@@ -92,12 +91,12 @@ static void add_stored(operands *list, const clr_pattern_job *job, claret_array 
 static void list_operands(operands *list, const clr_pattern_job *job,
                           const clr_pattern_job_arrays *arrays)
 {
-    const clr_form *form = &job->instance.form;
+    const clr_specialization *specialization = &job->instance.specialization;
     list->input_count = list->output_count = 0;
-    for (size_t k = 0; k < form->value_count; k++) {
+    for (size_t k = 0; k < specialization->value_count; k++) {
         const claret_array *view = &job->views[job->view_of[k]];
-        if (form->values[k].loaded) list->inputs[list->input_count++] = view;
-        if (form->values[k].stored) list->outputs[list->output_count++] = view;
+        if (specialization->values[k].loaded) list->inputs[list->input_count++] = view;
+        if (specialization->values[k].stored) list->outputs[list->output_count++] = view;
     }
     add_stored(list, job, &list->stored[0], arrays->results, job->call->pattern->total.stand_in);
     add_stored(list, job, &list->stored[1], arrays->marks, CLARET_U8);
@@ -108,7 +107,7 @@ static claret_status launch_totals(const clr_pattern_job *job, const clr_element
 {
     clr_guest guest;
     clr_reducer reducer = clr_instance_reducer(&job->instance, &guest);
-    if (job->instance.form.job != CLR_JOB_REDUCE)
+    if (job->instance.specialization.job != CLR_JOB_REDUCE)
         return clr_scan(
             job->call->queue,
             &(clr_scan_job){.elements = *elements,
@@ -133,24 +132,24 @@ static claret_status launch_totals(const clr_pattern_job *job, const clr_element
 static claret_status launch(clr_pattern_job *job, const clr_pattern_job_arrays *arrays)
 {
     const clr_pattern_call *call = job->call;
-    const clr_form *form = &job->instance.form;
+    const clr_specialization *specialization = &job->instance.specialization;
     operands list;
     list_operands(&list, job, arrays);
     clr_snippet snippet = {.code = clr_instance_code(&job->instance),
                            .scalars = call->words,
                            .scalar_count = call->pattern->word_count,
                            .pointers = job->pointers,
-                           .pointer_count = form->pointer_count};
-    if (form->job == CLR_JOB_ORDERED_REDUCE)
+                           .pointer_count = specialization->pointer_count};
+    if (specialization->job == CLR_JOB_ORDERED_REDUCE)
         job->pointers[snippet.pointer_count++] = clr_pointer_to(arrays->target, true);
     clr_elements elements = {.snippet = &snippet,
                              .inputs = list.inputs,
                              .input_count = list.input_count,
-                             .with_position = form->with_position,
+                             .with_position = specialization->with_position,
                              .shape = job->shape};
-    if (form->job == CLR_JOB_MAP || form->job == CLR_JOB_STORE)
+    if (specialization->job == CLR_JOB_MAP || specialization->job == CLR_JOB_STORE)
         return clr_map_elements(call->queue, &elements, list.outputs, list.output_count);
-    if (form->job == CLR_JOB_HISTOGRAM)
+    if (specialization->job == CLR_JOB_HISTOGRAM)
         return clr_histogram(call->queue, arrays->target, &elements,
                              call->pattern->parts[CLR_WEIGHT] != NULL);
     return launch_totals(job, &elements, &list, arrays->target);
@@ -158,7 +157,7 @@ static claret_status launch(clr_pattern_job *job, const clr_pattern_job_arrays *
 
 claret_status clr_pattern_job_run(clr_pattern_job *job, const clr_pattern_job_arrays *arrays)
 {
-    size_t count = job->instance.form.pointer_count;
+    size_t count = job->instance.specialization.pointer_count;
     for (size_t k = 0; k < count; k++) {
         job->pointers[k] = (clr_pointer){0};
         job->packed[k] = NULL;

@@ -13,22 +13,24 @@ static bool is_segmented(const clr_instance *instance)
 
 static void write_inputs(clr_text *source, const clr_instance *instance, const char *function)
 {
-    const clr_form *form = &instance->form;
+    const clr_specialization *specialization = &instance->specialization;
     clr_text_printf(source, "INLINE void %s(const ulong *scalars", function);
-    for (int k = 0; k < form->value_count; k++)
-        if (form->values[k].loaded)
-            clr_text_printf(source, ", const clr_spelled_type%d *in%d", form->values[k].parameter,
-                            k);
-    if (form->from_store) clr_text_add(source, ", const clr_total *results");
-    if (form->from_store && is_segmented(instance)) clr_text_add(source, ", const uchar *marks");
-    if (form->with_position) clr_text_add(source, ", const long *position");
+    for (int k = 0; k < specialization->value_count; k++)
+        if (specialization->values[k].loaded)
+            clr_text_printf(source, ", const clr_spelled_type%d *in%d",
+                            specialization->values[k].parameter, k);
+    if (specialization->from_store) clr_text_add(source, ", const clr_total *results");
+    if (specialization->from_store && is_segmented(instance))
+        clr_text_add(source, ", const uchar *marks");
+    if (specialization->with_position) clr_text_add(source, ", const long *position");
 }
 
-static void write_outputs(clr_text *source, const clr_form *form)
+static void write_outputs(clr_text *source, const clr_specialization *specialization)
 {
-    for (int k = 0; k < form->value_count; k++)
-        if (form->values[k].stored)
-            clr_text_printf(source, ", clr_spelled_type%d *out%d", form->values[k].parameter, k);
+    for (int k = 0; k < specialization->value_count; k++)
+        if (specialization->values[k].stored)
+            clr_text_printf(source, ", clr_spelled_type%d *out%d",
+                            specialization->values[k].parameter, k);
 }
 
 static void write_scalars(clr_text *source, const claret_pattern *pattern)
@@ -48,19 +50,19 @@ static void write_scalars(clr_text *source, const claret_pattern *pattern)
 
 static void write_call(clr_text *source, const clr_instance *instance, clr_snippet_phase phase)
 {
-    const clr_form *form = &instance->form;
+    const clr_specialization *specialization = &instance->specialization;
     clr_text_add(source, phase == CLR_OUTPUT_PHASE ? "clr_output(" : "clr_element(");
-    if (!form->with_position)
+    if (!specialization->with_position)
         clr_text_add(source, "0");
-    else if (form->consecutive)
+    else if (specialization->consecutive)
         clr_text_printf(source, "(long)scalars[%d] + position[0] + l", CLR_START_WORD);
     else
         clr_text_printf(source, "(long)(scalars[%d] + scalars[%d] * position[l])", CLR_START_WORD,
                         CLR_STEP_WORD);
     clr_text_printf(source, ", scalars[%d]", CLR_LENGTH_WORD);
     for (size_t i = 0; i < instance->pattern->parameters.count; i++) {
-        const clr_role *role = &form->roles[i];
-        if (!clr_stage_takes(instance, phase, i)) continue;
+        const clr_role *role = &specialization->roles[i];
+        if (!clr_phase_takes(instance, phase, i)) continue;
         if (role->kind == CLR_AS_VALUE)
             clr_text_printf(source, ", &v%d", role->number);
         else if (role->kind == CLR_AS_POINTER)
@@ -81,7 +83,7 @@ typedef struct destination {
 
 static destination destination_of(const clr_instance *instance)
 {
-    switch (instance->form.job) {
+    switch (instance->specialization.job) {
     case CLR_JOB_MAP: return (destination){"", ""};
     case CLR_JOB_STORE:
         return is_segmented(instance)
@@ -97,19 +99,21 @@ static destination destination_of(const clr_instance *instance)
     }
 }
 
-static bool stores_values(const clr_form *form, clr_snippet_phase phase)
+static bool stores_values(const clr_specialization *specialization, clr_snippet_phase phase)
 {
-    return phase == CLR_OUTPUT_PHASE || form->job == CLR_JOB_MAP;
+    return phase == CLR_OUTPUT_PHASE || specialization->job == CLR_JOB_MAP;
 }
 
 static void write_lane(clr_text *source, const clr_instance *instance, clr_snippet_phase phase,
                        const char *condition)
 {
-    const clr_form *form = &instance->form;
+    const clr_specialization *specialization = &instance->specialization;
     const claret_pattern *pattern = instance->pattern;
-    for (int k = 0; k < form->value_count; k++) {
-        clr_text_printf(source, "        clr_spelled_type%d v%d;\n", form->values[k].parameter, k);
-        if (form->values[k].loaded) clr_text_printf(source, "        v%d = in%d[l];\n", k, k);
+    for (int k = 0; k < specialization->value_count; k++) {
+        clr_text_printf(source, "        clr_spelled_type%d v%d;\n",
+                        specialization->values[k].parameter, k);
+        if (specialization->values[k].loaded)
+            clr_text_printf(source, "        v%d = in%d[l];\n", k, k);
     }
     /* These stand for an element that is skipped. */
     if (phase == CLR_ELEMENT_PHASE)
@@ -117,13 +121,14 @@ static void write_lane(clr_text *source, const clr_instance *instance, clr_snipp
                         pattern->parts[CLR_NEUTRAL] ? "clr_neutral()" : "0",
                         pattern->parts[CLR_BIN] ? -1 : 0);
     clr_text_printf(source, "        %s", condition);
-    if (clr_form_runs(form, phase))
+    if (clr_runs_phase(specialization, phase))
         write_call(source, instance, phase);
     else
         clr_text_printf(source, "{ result = results[l]; mark = %s; }\n",
                         is_segmented(instance) ? "marks[l]" : "0");
-    for (int k = 0; k < form->value_count && stores_values(form, phase); k++)
-        if (form->values[k].stored) clr_text_printf(source, "        out%d[l] = v%d;\n", k, k);
+    for (int k = 0; k < specialization->value_count && stores_values(specialization, phase); k++)
+        if (specialization->values[k].stored)
+            clr_text_printf(source, "        out%d[l] = v%d;\n", k, k);
     if (phase == CLR_ELEMENT_PHASE)
         clr_text_printf(source, "        %s\n", destination_of(instance).statements);
 }
@@ -142,10 +147,10 @@ static void write_body(clr_text *source, const clr_instance *instance, clr_snipp
 static void write_emit(clr_text *source, const clr_instance *instance)
 {
     write_inputs(source, instance, "emit");
-    write_outputs(source, &instance->form);
+    write_outputs(source, &instance->specialization);
     clr_text_add(source,
                  ", const Total *own, const Total *previous, const Total *item, Total last");
-    if (instance->form.job == CLR_JOB_SCAN) {
+    if (instance->specialization.job == CLR_JOB_SCAN) {
         write_body(source, instance, CLR_OUTPUT_PHASE);
         return;
     }
@@ -153,19 +158,19 @@ static void write_emit(clr_text *source, const clr_instance *instance)
                     ", int count)\n{\n    EACH_LANE(l)\n"
                     "        if (l < count && position[l] + 1 == (long)scalars[%d])\n"
                     "            *POINTER(clr_total, %d) = item[l];\n}\n",
-                    CLR_COUNT_WORD, instance->form.pointer_count);
+                    CLR_COUNT_WORD, instance->specialization.pointer_count);
 }
 
 static void write_snippet(clr_text *source, const void *details)
 {
     const clr_instance *instance = details;
-    const clr_form *form = &instance->form;
+    const clr_specialization *specialization = &instance->specialization;
     clr_text_add(source, clr_lanes_cl);
     write_inputs(source, instance, "element");
-    if (stores_values(form, CLR_ELEMENT_PHASE)) write_outputs(source, form);
+    if (stores_values(specialization, CLR_ELEMENT_PHASE)) write_outputs(source, specialization);
     clr_text_add(source, destination_of(instance).parameters);
     write_body(source, instance, CLR_ELEMENT_PHASE);
-    if (form->job == CLR_JOB_SCAN || form->job == CLR_JOB_ORDERED_REDUCE)
+    if (specialization->job == CLR_JOB_SCAN || specialization->job == CLR_JOB_ORDERED_REDUCE)
         write_emit(source, instance);
 }
 
@@ -176,9 +181,9 @@ static void describe(clr_text *name, const void *instance)
 
 static clr_hash key_of(const clr_instance *instance)
 {
-    size_t bytes =
-        offsetof(clr_form, roles) + instance->pattern->parameters.count * sizeof(clr_role);
-    return clr_hash_more(instance->pattern->key, &instance->form, bytes);
+    size_t bytes = offsetof(clr_specialization, roles) +
+                   instance->pattern->parameters.count * sizeof(clr_role);
+    return clr_hash_more(instance->pattern->key, &instance->specialization, bytes);
 }
 
 clr_code clr_instance_code(const clr_instance *instance)
@@ -193,11 +198,12 @@ static void write_reducer(clr_text *source, const void *instance)
     clr_text_add(source, clr_totals_cl);
 }
 
-/* For a pass over partial totals, which is then the same kernel for every form. */
+/* Writes only the combiner, for a pass over partial totals. That kernel is then the same for every
+ * specialization. */
 static void write_combiner_alone(clr_text *source, const char *host, const void *details)
 {
     clr_instance alone = {((const clr_instance *)details)->pattern, NULL, {.from_store = true}};
-    clr_write_guest(source, host, &alone);
+    clr_write_isolated_text(source, host, &alone);
 }
 
 static int64_t total_bytes(const clr_instance *instance)

@@ -139,8 +139,8 @@ static claret_status declare(declarer *d)
                                       .include_folders = spec->include_folders,
                                       .flags = spec->flags,
                                       .structs = {d->struct_count, d->structs}};
-    clr_unit *unit = &d->pattern->preamble;
-    CLR_TRY(clr_unit_read(unit, spec->preamble ? spec->preamble : "", NULL, &options));
+    clr_translation_unit *unit = &d->pattern->preamble;
+    CLR_TRY(clr_translation_unit_read(unit, spec->preamble ? spec->preamble : "", NULL, &options));
     clr_text_add(&unit->flags, " -w"); /* nobody would see them, and some would be ours */
     return clr_text_status(&unit->flags);
 }

@@ -8,12 +8,12 @@
 /* Reading a name looks ahead to the end of its brackets, so deeper snippets are not judged. */
 enum { DEEPEST = 64 };
 
-typedef struct reader {
+typedef struct use_finder {
     claret_pattern *pattern;
     clr_uses *uses;
     int nesting;
     bool has_jumped, is_lost;
-} reader;
+} use_finder;
 
 static bool is_member(const clr_c_token *name)
 {
@@ -60,7 +60,7 @@ static bool is_changed(const clr_c_token *name)
            clr_c_token_in(before_operand(name), "++ --");
 }
 
-static bool is_address_taken(const reader *r, const clr_c_token *name)
+static bool is_address_taken(const use_finder *r, const clr_c_token *name)
 {
     const clr_c_token *sign = before_operand(name), *left = sign - 1;
     if (!clr_c_token_in(sign, "&")) return false;
@@ -83,7 +83,7 @@ static uint8_t any_use(const claret_parameter *parameter)
     return CLR_USED_ELSEWHERE | CLR_READ | (parameter->writes ? CLR_WRITTEN : 0);
 }
 
-static uint8_t use_of(const reader *r, const clr_c_token *name, size_t index)
+static uint8_t use_of(const use_finder *r, const clr_c_token *name, size_t index)
 {
     const claret_pattern *pattern = r->pattern;
     const claret_parameter *parameter = &pattern->parameters.items[index];
@@ -100,14 +100,14 @@ static uint8_t use_of(const reader *r, const clr_c_token *name, size_t index)
     return place | CLR_WRITTEN | (is_certain ? CLR_OVERWRITTEN : 0);
 }
 
-static void read_name(reader *r, const clr_c_token *name)
+static void read_name(use_finder *r, const clr_c_token *name)
 {
     const clr_parameters *parameters = &r->pattern->parameters;
-    clr_hiding hiding = clr_macros_hiding(&r->pattern->macros, name, parameters);
-    bool jumps = hiding >= CLR_HIDES_A_JUMP || clr_c_token_in(name, "continue break return goto");
+    clr_macro_effect effect = clr_macros_effect(&r->pattern->macros, name, parameters);
+    bool jumps = effect >= CLR_HIDES_A_JUMP || clr_c_token_in(name, "continue break return goto");
     r->has_jumped |= jumps;
-    r->is_lost |= hiding == CLR_HIDES_ANYTHING;
-    r->uses->branches |= jumps || hiding || clr_c_token_in(name, "if for while switch sizeof");
+    r->is_lost |= effect == CLR_HIDES_ANYTHING;
+    r->uses->branches |= jumps || effect || clr_c_token_in(name, "if for while switch sizeof");
     if (is_member(name)) return;
     r->uses->needs_last |= clr_c_token_in(name, "last_item");
     size_t index = clr_find_array(parameters, name);
@@ -119,7 +119,7 @@ static void read_name(reader *r, const clr_c_token *name)
     r->is_lost |= is_changed(name) || is_address_taken(r, name);
 }
 
-static void read_snippet(reader *r, const clr_c_tokens *tokens)
+static void read_snippet(use_finder *r, const clr_c_tokens *tokens)
 {
     int depth = 0;
     for (const clr_c_token *at = tokens->first; at < tokens->end && !r->is_lost; at++) {
@@ -147,17 +147,17 @@ void clr_assume_any_use(clr_uses *uses, const claret_pattern *pattern)
                                   strstr(pattern->preamble.text.data, "last_item"));
 }
 
-static void read_stage(claret_pattern *pattern, clr_snippet_phase phase, const clr_c_tokens *tokens,
+static void read_phase(claret_pattern *pattern, clr_snippet_phase phase, const clr_c_tokens *tokens,
                        size_t count)
 {
     /* Files that only the driver reads may define any macro. */
-    reader r = {pattern, &pattern->uses[phase], .is_lost = pattern->preamble.uncacheable};
+    use_finder r = {pattern, &pattern->uses[phase], .is_lost = pattern->preamble.uncacheable};
     for (size_t i = 0; i < count; i++)
         read_snippet(&r, &tokens[i]);
     if (r.is_lost) clr_assume_any_use(r.uses, pattern);
 }
 
-claret_status clr_pattern_study(claret_pattern *pattern)
+claret_status clr_pattern_find_uses(claret_pattern *pattern)
 {
     clr_c_tokens tokens[CLR_PART_COUNT + 1] = {0};
     claret_status status = CLARET_OK;
@@ -167,8 +167,8 @@ claret_status clr_pattern_study(claret_pattern *pattern)
         if (!status) status = clr_macros_collect(&pattern->macros, &tokens[i]);
     }
     if (!status) status = clr_refuse_work_item_calls(tokens, &tokens[CLR_PART_COUNT]);
-    if (!status) read_stage(pattern, CLR_ELEMENT_PHASE, tokens, CLR_OUTPUT_PART);
-    if (!status) read_stage(pattern, CLR_OUTPUT_PHASE, &tokens[CLR_OUTPUT_PART], 1);
+    if (!status) read_phase(pattern, CLR_ELEMENT_PHASE, tokens, CLR_OUTPUT_PART);
+    if (!status) read_phase(pattern, CLR_OUTPUT_PHASE, &tokens[CLR_OUTPUT_PART], 1);
     for (size_t i = 0; i < CLR_COUNT(tokens); i++)
         clr_c_tokens_free(&tokens[i]);
     return status;

@@ -6,25 +6,26 @@
 /* Definitions usually precede their uses, so this is far more than is ever needed. */
 enum { MOST_PASSES = 64 };
 
-/* A function or a macro of the preamble that asks, itself or through others. */
-typedef struct asker {
+/* A function or a macro of the preamble that asks for its work-item, itself or through others. */
+typedef struct id_user {
     UT_hash_handle hh;
-} asker;
+} id_user;
 
-static bool asks(asker *askers, const clr_c_token *token)
+static bool asks(id_user *id_users, const clr_c_token *token)
 {
     if (!clr_c_token_is_name(token) || clr_c_token_in(token - 1, ". ->")) return false;
     if (clr_c_token_in(token, "get_global_id get_local_id get_group_id get_global_size "
                               "get_local_size get_num_groups get_global_linear_id "
                               "get_local_linear_id"))
         return true;
-    asker *found;
-    HASH_FIND(hh, askers, token->start, token->length, found);
+    id_user *found;
+    HASH_FIND(hh, id_users, token->start, token->length, found);
     return found != NULL;
 }
 
 /* `room` has a place for each of the preamble's tokens. */
-static claret_status collect_askers(asker **askers, asker *room, const clr_c_tokens *preamble)
+static claret_status collect_id_users(id_user **id_users, id_user *room,
+                                      const clr_c_tokens *preamble)
 {
     const clr_c_token *function = NULL, *macro = NULL;
     int nesting = 0;
@@ -35,21 +36,21 @@ static claret_status collect_askers(asker **askers, asker *room, const clr_c_tok
             nesting += clr_c_token_nesting(at);
         }
         const clr_c_token *owner = at->in_directive ? macro : nesting ? function : NULL;
-        if (!owner || !clr_c_token_is_name(owner) || !asks(*askers, at) || asks(*askers, owner))
+        if (!owner || !clr_c_token_is_name(owner) || !asks(*id_users, at) || asks(*id_users, owner))
             continue;
-        asker *added = &room[owner - preamble->first];
+        id_user *added = &room[owner - preamble->first];
         if (added->hh.tbl) continue;
-        HASH_ADD_KEYPTR(hh, *askers, owner->start, owner->length, added);
+        HASH_ADD_KEYPTR(hh, *id_users, owner->start, owner->length, added);
         if (!added->hh.tbl) return clr_fail(CLARET_ERROR_MEMORY, "out of host memory");
     }
     return CLARET_OK;
 }
 
-static claret_status check_parts(asker *askers, const clr_c_tokens *parts)
+static claret_status check_parts(id_user *id_users, const clr_c_tokens *parts)
 {
     for (clr_part part = 0; part < CLR_PART_COUNT; part++)
         for (const clr_c_token *at = parts[part].first; at < parts[part].end; at++)
-            if (asks(askers, at))
+            if (asks(id_users, at))
                 return clr_fail(CLARET_ERROR_UNSUPPORTED,
                                 "the snippet `%s` asks for its work-item through %.*s, but a "
                                 "work-item of a pattern takes many elements; use i and n",
@@ -59,17 +60,17 @@ static claret_status check_parts(asker *askers, const clr_c_tokens *parts)
 
 claret_status clr_refuse_work_item_calls(const clr_c_tokens *parts, const clr_c_tokens *preamble)
 {
-    asker *askers = NULL,
-          *room = clr_alloc_zeroed((size_t)(preamble->end - preamble->first) + 1, sizeof *room);
+    id_user *id_users = NULL,
+            *room = clr_alloc_zeroed((size_t)(preamble->end - preamble->first) + 1, sizeof *room);
     if (!room) return CLARET_ERROR_MEMORY;
     claret_status status = CLARET_OK;
     for (size_t pass = 0, known = SIZE_MAX;
-         !status && pass < MOST_PASSES && known != HASH_COUNT(askers); pass++) {
-        known = HASH_COUNT(askers);
-        status = collect_askers(&askers, room, preamble);
+         !status && pass < MOST_PASSES && known != HASH_COUNT(id_users); pass++) {
+        known = HASH_COUNT(id_users);
+        status = collect_id_users(&id_users, room, preamble);
     }
-    if (!status) status = check_parts(askers, parts);
-    HASH_CLEAR(hh, askers);
+    if (!status) status = check_parts(id_users, parts);
+    HASH_CLEAR(hh, id_users);
     free(room);
     return status;
 }

@@ -1,3 +1,4 @@
+/* The built-in tuning values: the table of settings, and the presets for particular GPUs. */
 #include "patterns/tuning/defaults.h"
 
 #include "base/alloc.h"

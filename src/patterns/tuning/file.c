@@ -1,3 +1,4 @@
+/* Reads and writes the file that holds a device's tuned values. */
 #include "patterns/tuning/file.h"
 
 #include "base/file.h"

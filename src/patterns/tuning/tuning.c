@@ -1,3 +1,5 @@
+/* Finds the tuning values in force for a device, from the built-in ones, its file and the
+ * environment, and has the public calls that change them. */
 #include "patterns/tuning/tuning.h"
 
 #include "base/alloc.h"

@@ -9,7 +9,7 @@ enum { CLR_WARP = 32, CLR_LEAST_GPU_GROUP = CLR_WARP };
 
 /* Name, GPU value, CPU value, largest value, and what it is a multiple of; 0 for a power of two.
  * A group is a number of work-items. The GPU values are cautious ones, for any vendor; see
- * tuning_defaults.c for those of particular GPUs. */
+ * defaults.c for those of particular GPUs. */
 #define CLR_TUNING_GROUPS(X)                                                                       \
     X(map_group, 256, 1, 1024, 0)                                                                  \
     X(tile_group, 256, 1, 1024, 0)                                                                 \

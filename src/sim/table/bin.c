@@ -1,4 +1,5 @@
-/* A table's grid, and binning into it: one sort of the cells, by as few bits as they have. */
+/* Bins a table's rows into the cells of a grid. That takes one sort of their cells' numbers, by as
+ * few bits as those have. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "patterns/sort/sort.h"
@@ -119,11 +120,11 @@ static const claret_array *position(const claret_table *table, size_t axis)
 }
 
 static claret_status launch(const binning *b, const char *entry, const char *name, int64_t items,
-                            const clr_table_argument *arguments, size_t count)
+                            const clr_particles_argument *arguments, size_t count)
 {
-    clr_table_kernel kernel = {entry, name, clr_cells_cl, clr_bin_cl,
-                               claret_dtype_c_name(position(b->table, 0)->dtype)};
-    return clr_launch_table_kernel(b->work.queue, &kernel, items, arguments, count);
+    clr_particles_kernel kernel = {entry, name, clr_cells_cl, clr_bin_cl,
+                                   claret_dtype_c_name(position(b->table, 0)->dtype)};
+    return clr_particles_launch(b->work.queue, &kernel, items, arguments, count);
 }
 
 static claret_status allocate(binning *b, int which, claret_shape shape)
@@ -135,12 +136,12 @@ static claret_status allocate(binning *b, int which, claret_shape shape)
 static claret_status find_cells(binning *b)
 {
     CLR_TRY(allocate(b, CLR_CELL, CLARET_SHAPE(b->rows)));
-    clr_table_argument arguments[] = {CLR_BY_VALUE(b->rows),
-                                      CLR_BY_VALUE(b->table->grid),
-                                      CLR_READS(position(b->table, 0)),
-                                      CLR_READS(position(b->table, 1)),
-                                      CLR_READS(position(b->table, 2)),
-                                      CLR_WRITES(b->arrays[CLR_CELL])};
+    clr_particles_argument arguments[] = {CLR_BY_VALUE(b->rows),
+                                          CLR_BY_VALUE(b->table->grid),
+                                          CLR_READS(position(b->table, 0)),
+                                          CLR_READS(position(b->table, 1)),
+                                          CLR_READS(position(b->table, 2)),
+                                          CLR_WRITES(b->arrays[CLR_CELL])};
     return launch(b, "find_cells", "find cells", b->rows, arguments, CLR_COUNT(arguments));
 }
 
@@ -164,9 +165,9 @@ static claret_status sort_cells(binning *b)
 static claret_status find_offsets(binning *b)
 {
     CLR_TRY(allocate(b, CLR_CELL_OFFSETS, CLARET_SHAPE(b->cells + 1)));
-    clr_table_argument arguments[] = {CLR_BY_VALUE(b->rows), CLR_BY_VALUE(b->cells),
-                                      CLR_READS(b->sorted),
-                                      CLR_WRITES(b->arrays[CLR_CELL_OFFSETS])};
+    clr_particles_argument arguments[] = {CLR_BY_VALUE(b->rows), CLR_BY_VALUE(b->cells),
+                                          CLR_READS(b->sorted),
+                                          CLR_WRITES(b->arrays[CLR_CELL_OFFSETS])};
     return launch(b, "find_offsets", "find cell offsets", b->cells + 1, arguments,
                   CLR_COUNT(arguments));
 }
@@ -176,14 +177,15 @@ static claret_status find_places(binning *b)
     CLR_TRY(allocate(b, CLR_CELL_PLACE, CLARET_SHAPE(b->rows)));
     CLR_TRY(allocate(b, CLR_CELL_COUNTS, CLARET_SHAPE(b->cells)));
     CLR_TRY(allocate(b, CLR_OUTSIDE, CLARET_SHAPE_0D));
-    clr_table_argument arguments[] = {CLR_BY_VALUE(b->rows),
-                                      CLR_BY_VALUE(b->cells),
-                                      CLR_READS(b->sorted),
-                                      CLR_READS(b->keeps_order ? b->arrays[CLR_CELL_ORDER] : NULL),
-                                      CLR_READS(b->arrays[CLR_CELL_OFFSETS]),
-                                      CLR_WRITES(b->arrays[CLR_CELL_PLACE]),
-                                      CLR_WRITES(b->arrays[CLR_CELL_COUNTS]),
-                                      CLR_WRITES(b->arrays[CLR_OUTSIDE])};
+    clr_particles_argument arguments[] = {
+        CLR_BY_VALUE(b->rows),
+        CLR_BY_VALUE(b->cells),
+        CLR_READS(b->sorted),
+        CLR_READS(b->keeps_order ? b->arrays[CLR_CELL_ORDER] : NULL),
+        CLR_READS(b->arrays[CLR_CELL_OFFSETS]),
+        CLR_WRITES(b->arrays[CLR_CELL_PLACE]),
+        CLR_WRITES(b->arrays[CLR_CELL_COUNTS]),
+        CLR_WRITES(b->arrays[CLR_OUTSIDE])};
     return launch(b, "find_places", "find places in cells", CLR_MAX(b->rows, b->cells), arguments,
                   CLR_COUNT(arguments));
 }

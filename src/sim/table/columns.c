@@ -1,4 +1,5 @@
-/* Drafts of a table's columns. */
+/* Allocates a draft of a table's next columns, which takes the place of the present ones only when
+ * a change has succeeded. */
 #include "base/alloc.h"
 #include "memory/transfer/commands.h"
 #include "runtime/queue.h"

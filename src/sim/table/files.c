@@ -21,7 +21,8 @@
     }                                                                                              \
     return true
 
-/* On the host, since a device may lack the matrix's dtype. False if a number would be infinite. */
+/* This converts on the host, since a device may lack the matrix's dtype. It gives false if a number
+ * would be infinite. */
 // NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size)
 static bool convert(void *target, claret_dtype to, const char *source, claret_dtype from,
                     int64_t stride, int64_t count)

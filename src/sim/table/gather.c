@@ -27,14 +27,14 @@ typedef struct batch {
 } batch;
 
 static claret_status launch(const gathering *g, const batch *b, const char *entry, const char *name,
-                            int64_t items, const clr_table_argument *arguments, size_t count)
+                            int64_t items, const clr_particles_argument *arguments, size_t count)
 {
     static const char *const types[] = {[1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong"};
-    clr_table_kernel kernel = {entry, name, "", clr_gather_rows_cl, types[b->unit]};
-    return clr_launch_table_kernel(g->work.queue, &kernel, items, arguments, count);
+    clr_particles_kernel kernel = {entry, name, "", clr_gather_rows_cl, types[b->unit]};
+    return clr_particles_launch(g->work.queue, &kernel, items, arguments, count);
 }
 
-static size_t list_columns(clr_table_argument *arguments, const claret_array *const *columns,
+static size_t list_columns(clr_particles_argument *arguments, const claret_array *const *columns,
                            bool write)
 {
     for (int k = 0; k < BATCH; k++)
@@ -61,11 +61,11 @@ static claret_status pack(batch *b, gathering *g)
 {
     uint64_t count = (uint64_t)claret_array_size(b->sources[0]);
     CLR_HOLD(&g->work, clr_pooled_array, &b->shuffled, g->work.queue, CLARET_U32, CLARET_SHAPE(1));
-    clr_table_argument sampling[] = {CLR_BY_VALUE(count), CLR_BY_VALUE(g->words),
-                                     CLR_READS(g->order), CLR_WRITES(b->shuffled)};
+    clr_particles_argument sampling[] = {CLR_BY_VALUE(count), CLR_BY_VALUE(g->words),
+                                         CLR_READS(g->order), CLR_WRITES(b->shuffled)};
     CLR_TRY(launch(g, b, "sample_order", "sample an order", 1, sampling, CLR_COUNT(sampling)));
-    clr_table_argument packing[4 + BATCH] = {CLR_BY_VALUE(count), CLR_BY_VALUE(b->count),
-                                             CLR_READS(b->shuffled), CLR_WRITES(b->rows)};
+    clr_particles_argument packing[4 + BATCH] = {CLR_BY_VALUE(count), CLR_BY_VALUE(b->count),
+                                                 CLR_READS(b->shuffled), CLR_WRITES(b->rows)};
     size_t used = 4 + list_columns(packing + 4, b->sources, false);
     return launch(g, b, "pack_rows", "pack rows", (int64_t)count, packing, used);
 }
@@ -74,7 +74,7 @@ static claret_status gather(const batch *b, const gathering *g)
 {
     uint64_t count = (uint64_t)(claret_array_size(g->order) * b->units);
     uint32_t units = (uint32_t)b->units;
-    clr_table_argument arguments[7 + 2 * BATCH] = {
+    clr_particles_argument arguments[7 + 2 * BATCH] = {
         CLR_BY_VALUE(count), CLR_BY_VALUE(b->count), CLR_BY_VALUE(units), CLR_BY_VALUE(g->words),
         CLR_READS(g->order), CLR_READS(b->shuffled), CLR_READS(b->rows)};
     size_t used = 7 + list_columns(arguments + 7, b->sources, false);

@@ -10,7 +10,7 @@ enum { USUAL_GROUP = 256 };
 
 static void write_source(clr_text *source, const void *details)
 {
-    const clr_table_kernel *kernel = details;
+    const clr_particles_kernel *kernel = details;
     clr_text_add(source, kernel->header);
     clr_text_printf(source, "typedef %s T;\ntypedef %s8 T8;\n", kernel->type, kernel->type);
     clr_text_add(source, kernel->source);
@@ -18,11 +18,11 @@ static void write_source(clr_text *source, const void *details)
 
 static void write_name(clr_text *name, const void *details)
 {
-    clr_text_add(name, ((const clr_table_kernel *)details)->name);
+    clr_text_add(name, ((const clr_particles_kernel *)details)->name);
 }
 
 /* The library's own kernels are built without signatures, so each parameter is declared here. */
-static claret_parameter parameter_for(const clr_table_argument *argument)
+static claret_parameter parameter_for(const clr_particles_argument *argument)
 {
     return (claret_parameter){.name = "",
                               .type = "void",
@@ -33,14 +33,14 @@ static claret_parameter parameter_for(const clr_table_argument *argument)
                               .writes = argument->writes};
 }
 
-static claret_value value_for(const clr_table_argument *argument)
+static claret_value value_for(const clr_particles_argument *argument)
 {
     if (argument->bytes) return claret_value_bytes(argument->bytes, argument->size);
     return argument->array ? claret_value_array(argument->array) : claret_value_null();
 }
 
 static claret_status bind_and_launch(clr_kernel *kernel, claret_queue *queue, int64_t items,
-                                     const clr_table_argument *given, size_t count)
+                                     const clr_particles_argument *given, size_t count)
 {
     claret_parameter parameters[CLR_MOST_ARGUMENTS];
     claret_value values[CLR_MOST_ARGUMENTS];
@@ -63,9 +63,9 @@ static claret_status bind_and_launch(clr_kernel *kernel, claret_queue *queue, in
     return clr_launch_bound(kernel, queue, &arguments, &launch);
 }
 
-claret_status clr_launch_table_kernel(claret_queue *queue, const clr_table_kernel *kernel,
-                                      int64_t items, const clr_table_argument *arguments,
-                                      size_t count)
+claret_status clr_particles_launch(claret_queue *queue, const clr_particles_kernel *kernel,
+                                   int64_t items, const clr_particles_argument *arguments,
+                                   size_t count)
 {
     if (!items) return CLARET_OK;
     clr_hash key = clr_hash_bytes((const void *)&kernel->source, sizeof kernel->source);

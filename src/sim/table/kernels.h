@@ -5,29 +5,30 @@
 
 #include "ops/work.h"
 
-typedef struct clr_table_kernel {
+typedef struct clr_particles_kernel {
     const char *entry, *name;
     const char *header, *source; /* texts that last as long as the process; no header is "" */
     const char *type;            /* the source's T, whose vector of eight is T8 */
-} clr_table_kernel;
+} clr_particles_kernel;
 
 /* Either `size` bytes that are passed by value, or else an array. A NULL one is a null pointer. */
-typedef struct clr_table_argument {
+typedef struct clr_particles_argument {
     const void *bytes;
     size_t size;
     const claret_array *array;
     bool writes;
-} clr_table_argument;
+} clr_particles_argument;
 
 #define CLR_BY_VALUE(variable)                                                                     \
-    ((clr_table_argument){.bytes = &(variable), .size = sizeof(variable)})
-#define CLR_READS(source) ((clr_table_argument){.array = (source)})
-#define CLR_WRITES(target) ((clr_table_argument){.array = (target), .writes = true})
+    ((clr_particles_argument){.bytes = &(variable), .size = sizeof(variable)})
+#define CLR_READS(source) ((clr_particles_argument){.array = (source)})
+#define CLR_WRITES(target) ((clr_particles_argument){.array = (target), .writes = true})
 
-CLARET_MUST_USE claret_status clr_launch_table_kernel(claret_queue *queue,
-                                                      const clr_table_kernel *kernel, int64_t items,
-                                                      const clr_table_argument *arguments,
-                                                      size_t count);
+CLARET_MUST_USE claret_status clr_particles_launch(claret_queue *queue,
+                                                   const clr_particles_kernel *kernel,
+                                                   int64_t items,
+                                                   const clr_particles_argument *arguments,
+                                                   size_t count);
 
 /* Replaces an array that does not start its buffer with a copy that does. That spares each later
  * launch a copy of its own. */

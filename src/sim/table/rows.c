@@ -1,4 +1,5 @@
-/* Adding rows, and ranges of them. New rows are written past the length before they count. */
+/* Appends rows to a table, and takes ranges of them. New rows are written past the length before
+ * they count. */
 #include "base/alloc.h"
 #include "patterns/map.h"
 #include "sim/stores.h"

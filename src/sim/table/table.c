@@ -1,4 +1,4 @@
-/* A table's life, and what its names mean. */
+/* Creates and frees a table of particles, commits changes to it, and says what its names mean. */
 #include "sim/table/table.h"
 
 #include "base/alloc.h"

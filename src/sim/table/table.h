@@ -1,5 +1,5 @@
-/* A table changes by making a draft of its next columns, and committing that once nothing more can
- * fail. */
+/* A table of particles has a row for each, and named columns on the device. It changes by making a
+ * draft of its next columns, and committing that once nothing more can fail. */
 #ifndef CLR_SIM_TABLE_TABLE_H
 #define CLR_SIM_TABLE_TABLE_H
 
@@ -14,7 +14,7 @@ typedef struct clr_columns {
     int64_t length, capacity;
 } clr_columns;
 
-/* claret_grid, in cells.cl. */
+/* A grid as kernels see it. It must match claret_grid in cells.cl. */
 typedef struct clr_device_grid {
     double origin64[3], width64[3];
     float origin32[3], width32[3];
@@ -56,9 +56,9 @@ struct claret_table {
 /* table.c */
 
 CLARET_MUST_USE claret_status clr_check_name(const char *name, const char *what);
-/* Of kind CLARET_VALUE_NONE when there is no such name. */
+/* The value of a name, which is of kind CLARET_VALUE_NONE when the table has no such name. */
 claret_value clr_particles_value(const claret_table *table, const char *name);
-/* Says why that is so. */
+/* Records a failure that says why the table has no such name. */
 claret_status clr_particles_fail_name(const claret_table *table, const char *name);
 /* What else a column's name means to the table, such as "its length"; or NULL. */
 const char *clr_particles_other_meaning(const claret_table *table, const char *name);
@@ -79,7 +79,7 @@ claret_status clr_commit_new(claret_table **out, const claret_table *like, clr_c
 /* columns.c. A draft starts as {0}, and is to be committed after a failure too. */
 
 CLARET_MUST_USE claret_status clr_check_rows(int64_t rows);
-/* From a pool, since an allocator's buffer might not start its own parent. */
+/* Allocates from a pool, since an allocator's buffer might not start its own parent. */
 CLARET_MUST_USE claret_status clr_pooled_array(claret_array **out, claret_queue *queue,
                                                claret_dtype dtype, claret_shape shape);
 CLARET_MUST_USE claret_status clr_columns_start(clr_columns *draft, int64_t length,
@@ -129,7 +129,7 @@ CLARET_MUST_USE claret_status clr_particles_reorder(claret_table *table, const c
 CLARET_MUST_USE claret_status clr_check_binning(const claret_table *table);
 CLARET_MUST_USE claret_status clr_copy_grid(claret_table *target, const claret_table *source);
 
-/* table_texts.c */
+/* texts.c */
 const claret_value *clr_find_arg(claret_args args, const char *name);
 /* The public calls, for a scope that already has all the text's names. */
 CLARET_MUST_USE claret_status clr_particles_sort(claret_table *table, const char *key,

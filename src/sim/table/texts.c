@@ -1,4 +1,5 @@
-/* What a table does by a text: computing, assigning, selecting and sorting. */
+/* The calls of a table that evaluate a text over its columns: to compute, assign, select or sort.
+ */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "sim/statements.h"
