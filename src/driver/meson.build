@@ -1,1 +1,11 @@
-sources += files('capabilities.c', 'commands.c', 'error_names.c', 'loader_lists.c', 'opencl.c', 'pocl.c', 'start_room.c')
+sources += files(
+  'build_log.c',
+  'capabilities.c',
+  'commands.c',
+  'compilers.c',
+  'error_names.c',
+  'loader_lists.c',
+  'opencl.c',
+  'pocl.c',
+  'start_room.c',
+)

@@ -5,7 +5,7 @@
 #include "array/array.h"
 #include "program/kernel.h"
 
-/* Memory of shape (outer, length, inner). The struct has no padding, so that it can be compared. */
+/* Memory of shape (outer, length, inner). The struct has no padding, so that it can be hashed. */
 typedef struct clr_fft_axis {
     int64_t outer, length, inner;
     claret_dtype dtype; /* complex */
@@ -41,14 +41,15 @@ typedef struct clr_fft_step {
 
 /* It owns its kernels and tables, and never changes once it is made. */
 typedef struct clr_fft_plan {
-    clr_refs refs;
+    clr_cached cached;
     clr_fft_axis axis;
     size_t step_count, table_count, scratch_bytes;
     clr_fft_step steps[CLR_MOST_FFT_STEPS];
     clr_block tables[CLR_MOST_FFT_TABLES];
 } clr_fft_plan;
 
-/* Fills in a plan that has only its axis; after a failure, partly. From vkfft.c, or no_vkfft.c. */
+/* Fills in a plan that has only its axis. After a failure the plan holds what was made so far. This
+ * is in vkfft.c, or in no_vkfft.c for a build without VkFFT. */
 CLARET_MUST_USE claret_status clr_fft_generate(clr_fft_plan *plan, const claret_queue *queue);
 
 #endif

@@ -1,4 +1,4 @@
-/* A launch's global and local sizes. */
+/* Checks a launch's global and local sizes, and chooses those that the user does not give. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
 
@@ -6,8 +6,8 @@
 
 enum { USUAL_GROUP = 256, SMALLEST_GOOD_GROUP = 64 };
 
-static claret_status read_sizes(size_t *sizes, claret_shape shape, const char *what, size_t dims,
-                                int64_t least)
+static inline claret_status read_sizes(size_t *sizes, claret_shape shape, const char *what,
+                                       size_t dims, int64_t least)
 {
     if (shape.ndim != dims || !shape.dims)
         return clr_fail(CLARET_ERROR_VALUE, "the %s has %zu dimensions, and the global size %zu",
@@ -21,7 +21,7 @@ static claret_status read_sizes(size_t *sizes, claret_shape shape, const char *w
     return CLARET_OK;
 }
 
-/* The largest that divide the global size. A driver takes microseconds to find these. */
+/* Chooses the largest local sizes that divide the global size. A driver would take microseconds. */
 static void choose_divisors(clr_grid *grid, const clr_capabilities *device, size_t most)
 {
     for (cl_uint axis = 0; axis < grid->dims; axis++) {
@@ -34,8 +34,8 @@ static void choose_divisors(clr_grid *grid, const clr_capabilities *device, size
     }
 }
 
-/* Powers of two, because PoCL compiles again for every new local size. Each axis doubles in turn,
- * while it has work-items left, or still divides them. */
+/* Chooses powers of two, because some drivers compile again for every new local size. Each axis
+ * doubles in turn, while it has work-items left, or still divides them. */
 static void choose_local(clr_grid *grid, const claret_kernel *kernel, bool round_up)
 {
     const clr_capabilities *device = &kernel->program->device->capabilities;
@@ -53,8 +53,8 @@ static void choose_local(clr_grid *grid, const claret_kernel *kernel, bool round
             total *= 2;
         }
     }
-    /* A GPU needs no new build for some other divisor. */
-    if (!round_up && !device->runs_on_host && total < SMALLEST_GOOD_GROUP)
+    /* Other drivers need no new build for another divisor. */
+    if (!round_up && !device->compiles_at_launch && total < SMALLEST_GOOD_GROUP)
         choose_divisors(grid, device, most);
 }
 

@@ -1,8 +1,22 @@
+/* Builds a user's program from text or from a file, through the caches, and lists its kernels. */
 #include "kernel/program.h"
 
 #include "base/alloc.h"
 #include "base/options.h"
 #include "program/signature.h"
+
+static void destroy_users_program(clr_cached *cached)
+{
+    if (clr_forked) return;
+    claret_program *program = (claret_program *)cached;
+    if (program->object) clr_cl.ReleaseProgram(program->object);
+    clr_build_release(program->build);
+    clr_translation_unit_free(&program->unit);
+    free(program->object_log);
+    free(program->kernel_names);
+    claret_context_release(program->context);
+    free(program);
+}
 
 claret_status clr_program_create(claret_program **out, claret_context *context,
                                  const claret_device *device)
@@ -10,7 +24,7 @@ claret_status clr_program_create(claret_program **out, claret_context *context,
     CLR_TRY(clr_check_fork());
     claret_program *program = *out = clr_alloc_zeroed(1, sizeof *program);
     if (!program) return CLARET_ERROR_MEMORY;
-    atomic_init(&program->refs, 1);
+    clr_cached_init(&program->cached, destroy_users_program);
     program->context = claret_context_retain(context);
     program->device = device;
     return CLARET_OK;
@@ -60,7 +74,7 @@ claret_status clr_program_build(claret_program *program, const clr_source *sourc
 claret_status clr_program_compile_with(cl_program *id, const claret_program *program,
                                        const char *addition)
 {
-    const clr_unit *unit = &program->unit;
+    const clr_translation_unit *unit = &program->unit;
     clr_text text = {0}, flags = {0};
     clr_text_printf(&text, "%s\n%s", unit->text.data, addition);
     clr_text_printf(&flags, "%s -w", unit->flags.data);
@@ -93,11 +107,12 @@ static claret_status make(clr_build *build, const void *details)
         &(clr_rebuilder){rebuild, program, false, program->unit.untyped_pointers});
 }
 
-claret_status clr_program_from_unit(claret_program **out, claret_queue *queue, clr_unit *unit)
+claret_status clr_program_from_unit(claret_program **out, claret_queue *queue,
+                                    clr_translation_unit *unit)
 {
     claret_status status = clr_program_create(out, queue->context, queue->device);
     if (status) {
-        clr_unit_free(unit);
+        clr_translation_unit_free(unit);
         return status;
     }
     claret_program *program = *out;
@@ -120,15 +135,15 @@ static claret_status from_source(claret_program **out, claret_queue *queue, cons
     CLR_REQUIRE(queue);
     claret_program_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
-    clr_unit unit;
-    claret_status status = clr_unit_read(&unit, text, path, &given);
+    clr_translation_unit unit;
+    claret_status status = clr_translation_unit_read(&unit, text, path, &given);
     if (!status && given.real) {
-        clr_unit plain = unit;
-        status = clr_unit_in_precision(&unit, &plain, queue->device, given.real);
-        clr_unit_free(&plain);
+        clr_translation_unit plain = unit;
+        status = clr_translation_unit_in_precision(&unit, &plain, queue->device, given.real);
+        clr_translation_unit_free(&plain);
     }
     if (!status) return clr_program_from_unit(out, queue, &unit);
-    clr_unit_free(&unit);
+    clr_translation_unit_free(&unit);
     return status;
 }
 
@@ -150,20 +165,13 @@ claret_status claret_program_from_file(claret_program **out, claret_queue *queue
 
 claret_program *claret_program_retain(claret_program *program)
 {
-    if (program) clr_refs_add(&program->refs);
+    if (program) clr_refs_add(&program->cached.refs);
     return program;
 }
 
 void claret_program_release(claret_program *program)
 {
-    if (!program || clr_forked || !clr_refs_drop(&program->refs)) return;
-    if (program->object) clr_cl.ReleaseProgram(program->object);
-    clr_build_release(program->build);
-    clr_unit_free(&program->unit);
-    free(program->object_log);
-    free(program->kernel_names);
-    claret_context_release(program->context);
-    free(program);
+    clr_cached_release((clr_cached *)program);
 }
 
 const char *claret_program_log(const claret_program *program)

@@ -1,7 +1,9 @@
+/* A workspace holds a simulation's arrays, numbers and tables by name, and the kernels that it
+ * built. */
 #ifndef CLR_SIM_WORKSPACE_H
 #define CLR_SIM_WORKSPACE_H
 
-#include "base/hash.h"
+#include "base/lru.h"
 #include "sim/table/table.h"
 
 #include <claret/workspace.h>
@@ -22,8 +24,7 @@ struct claret_workspace {
     clr_refs refs;
     claret_queue *queue;
     clr_slot *slots;
-    struct clr_built *built;
-    uint64_t lookups; /* in `built`, so far */
+    clr_lru built; /* its programs and kernels */
 };
 
 static inline claret_value clr_slot_value(const clr_slot *slot)
@@ -43,9 +44,9 @@ static inline bool clr_slot_lacks_rows(const clr_slot *slot)
     "%s was made for each row of a table, and has no value for the rows that have come since; "    \
     "assign it again, or make it a column"
 
-/* NULL when there is none. */
+/* Gives the slot of that name, or NULL. */
 clr_slot *clr_slot_find(const claret_workspace *workspace, const char *name, size_t length);
-/* Makes an empty one when there is none. */
+/* Gives the slot of that name, and makes an empty one when there is none. */
 CLARET_MUST_USE claret_status clr_slot_get(clr_slot **out, claret_workspace *workspace,
                                            const char *name, size_t length);
 CLARET_MUST_USE claret_status clr_slot_set(clr_slot *slot, claret_value value);
@@ -67,7 +68,5 @@ static inline bool clr_is_number_value(const claret_value *value)
 {
     return value->kind >= CLARET_VALUE_BOOL && value->kind <= CLARET_VALUE_COMPLEX;
 }
-
-void clr_workspace_free_kernels(claret_workspace *workspace);
 
 #endif
