@@ -19,7 +19,7 @@
 namespace
 {
 
-// The same rule as in cli/bench_timing.c.
+// The same rule as in cli/bench/timing.c.
 constexpr double BATCH_SECONDS = 0.01, ENOUGH_SECONDS = 0.5;
 constexpr size_t FEWEST_REPEATS = 3, MOST_REPEATS = 15;
 constexpr int SHORT_BITS = 20;
@@ -93,7 +93,7 @@ template <class Algorithm> double time_algorithm(Algorithm algorithm)
     return time_per_call(call);
 }
 
-// The inputs are distributed as in cli/bench_data.h.
+// The inputs are distributed as in cli/bench/data.h.
 uint64_t hash(uint64_t number)
 {
     uint64_t bits = (number + 1) * 0x9E3779B97F4A7C15U;

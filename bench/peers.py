@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from rows import INPUTS, ROWS, SHORT_BITS, Fused, Row
 
-# The same rule as in cli/bench_timing.c.
+# The same rule as in cli/bench/timing.c.
 BATCH_SECONDS, ENOUGH_SECONDS = 0.01, 0.5
 FEWEST_REPEATS, MOST_REPEATS = 3, 15
 # A call this slow is timed only twice, after the one that is checked.

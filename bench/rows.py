@@ -1,4 +1,4 @@
-"""Each row of cli/bench_rows.c: how the peers write it, and what Claret must reach."""
+"""Each row of cli/bench/rows.c: how the peers write it, and what Claret must reach."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,7 +67,7 @@ def keys(random: Any, count: int, bits: int, draws: int = 1) -> Any:
     )
 
 
-# (random, count), as in cli/bench_data.h.
+# (random, count), as in cli/bench/data.h.
 INPUTS: dict[str, Callable[[Any, int], Any]] = {
     "a": lambda random, count: random.random(count, dtype=np.float32),
     "b": lambda random, count: random.random(count, dtype=np.float32),

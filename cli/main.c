@@ -1,7 +1,7 @@
-#include "bench.h"
-#include "commands.h"
-#include "report.h"
-#include "signals.h"
+#include "bench/bench.h"
+#include "common/commands.h"
+#include "common/report.h"
+#include "common/signals.h"
 
 #include <string.h>
 

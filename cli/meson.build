@@ -1,45 +1,30 @@
+tool_sources = files('main.c')
+
+# Each layer adds its sources, and may use only the layers before it.
+foreach layer : [
+  'common',
+  'data',
+  'inspect',
+  'eval',
+  'run',
+  'bench',
+  'tune',
+]
+  subdir(layer)
+endforeach
+
 claret_tool = executable(
   'claret',
-  files(
-    'arguments.c',
-    'bench.c',
-    'bench_cache.c',
-    'bench_check.c',
-    'bench_data.c',
-    'bench_launch.c',
-    'bench_measure.c',
-    'bench_options.c',
-    'bench_print.c',
-    'bench_references.c',
-    'bench_rows.c',
-    'bench_timing.c',
-    'bindings.c',
-    'build.c',
-    'cache.c',
-    'devices.c',
-    'eval.c',
-    'info.c',
-    'inputs.c',
-    'long_integers.c',
-    'main.c',
-    'profile.c',
-    'program.c',
-    'progress.c',
-    'report.c',
-    'results.c',
-    'run.c',
-    'run_arguments.c',
-    'run_arrays.c',
-    'signals.c',
-    'tune.c',
-    'tune_patterns.c',
-    'tune_search.c',
-    'tune_trial.c',
-    'uses.c',
-  ),
+  tool_sources,
   dependencies: [
     claret_static_dep,
     dependency('jansson', kwargs: linkage, not_found_message: 'On Debian and Ubuntu, install libjansson-dev'),
   ],
   install: true,
+)
+
+# The search of `claret tune` alone, for a test that stands in for its timing and checks.
+tune_search_dep = declare_dependency(
+  sources: files('common/progress.c', 'common/report.c', 'tune/search.c'),
+  include_directories: include_directories('.'),
 )

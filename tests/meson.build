@@ -82,9 +82,9 @@ endforeach
 # With stand-ins for the tool's timing and checks.
 tune_search = executable(
   'test_tune_search',
-  files('c/test_tune_search.c', '../cli/progress.c', '../cli/report.c', '../cli/tune_search.c'),
+  files('c/test_tune_search.c'),
   link_with: support,
-  dependencies: [claret_internal_dep, cmocka],
+  dependencies: [claret_internal_dep, cmocka, tune_search_dep],
 )
 test('tune_search', tune_search, suite: ['runtime'])
 

@@ -1,7 +1,7 @@
 /* The search of `claret tune`, over a made-up device whose speeds and faults are known. */
 #include "support/support.h"
 
-#include "../../cli/tune_search.h"
+#include "tune/search.h"
 
 enum { ITEMS, WINDOW };
 

@@ -1,0 +1,140 @@
+#include "common/options.h"
+#include "data/bindings.h"
+#include "common/commands.h"
+#include "eval/long_integers.h"
+#include "common/profile.h"
+#include "common/report.h"
+#include "data/results.h"
+
+static const char help[] =
+    "usage: claret eval 'TEXT' [[NAME=]FILE | NAME=NUMBER]... [OPTION...]\n"
+    "\n"
+    "Evaluates NumPy-style TEXT over .npy files, .npz files and text tables (- is standard "
+    "input).\n"
+    "Statements are separated by ';' or newlines. A last bare expression is printed; without one,\n"
+    "every assigned name is, unless it starts with an underscore.\n"
+    "\n"
+    "Names:\n"
+    "  x.npy        x\n"
+    "  run.npz      each member, as M or run_M\n"
+    "  curve.txt    each column, by its heading and as c0, c1, ..., also as curve_c0; and the\n"
+    "               whole table as curve\n"
+    "  NAME=FILE    the same, with NAME in place of the file's name\n"
+    "  NAME=NUMBER  such as 3, 2.5e-3, 1+2j or True\n"
+    "\n"
+    "Examples:\n"
+    "  claret eval 'sum(q*q*I)' curve.txt --columns q,I,err\n"
+    "  claret eval 'a*x + y' x.npy y.npy a=2.5 -o z.npy\n"
+    "  claret eval 'mean(t, axis=0)' t=table.csv\n"
+    "  claret eval 'n, edges = histogram(x[x > 0], 20)' x.npy -o counts.npz\n"
+    "  claret eval 'q = s_c0; I = s_c1 - b_c1' s=sample.dat b=buffer.dat -o net.csv\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv, with .gz\n"
+    "                       for gzip; an input keeps what is not assigned\n"
+    "  --compress           deflate an .npz\n"
+    "  --exact              compute with a table's long integers as integers, which may wrap\n"
+    "  --device SPEC        an index, gpu, cpu, or part of a name (default: CLARET_DEVICE)\n"
+    "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
+    "  --                   end the options, before a text such as '-o' or '--x'\n";
+
+typedef struct job {
+    const char *text, *output, *device, *profile, *exact;
+    claret_load_options load;
+    claret_save_options save;
+    cli_inputs inputs;
+    cli_uses uses;
+    cli_bindings bindings;
+    claret_queue *queue;
+    claret_bundle *results;
+} job;
+
+static int read_command_line(job *work, int *argc, char **argv)
+{
+    const char *compress = NULL;
+    const cli_option options[] = {
+        {"--output", "-o", &work->output, true}, {"--compress", NULL, &compress, false},
+        {"--exact", NULL, &work->exact, false},  {"--device", NULL, &work->device, true},
+        CLI_PROFILE_OPTION(&work->profile),      {0}};
+    CLI_TRY(cli_parse(argc, argv, &(cli_syntax){help, options, &work->load, true}));
+    if (*argc < 2) return cli_misuse("eval needs a text to evaluate; see 'claret eval --help'");
+    work->text = argv[1];
+    CLI_TRY(cli_profile_check(work->profile));
+    return cli_choose_output(&work->save, work->output, compress != NULL);
+}
+
+/* When only the last value is wanted, claret_eval can fuse the names before it away. */
+static claret_status evaluate(claret_bundle **results, const job *work,
+                              const cli_bindings *bindings)
+{
+    claret_args args = {bindings->count, bindings->args};
+    if (!work->uses.ends_with_value || work->save.format == CLARET_FORMAT_NPZ)
+        return claret_eval_all(results, work->queue, work->text, args);
+    claret_array *value;
+    claret_status status = claret_eval(&value, work->queue, work->text, args);
+    if (!status) status = claret_bundle_create(results);
+    if (!status) status = claret_bundle_set(*results, "", value);
+    claret_array_release(value);
+    return status;
+}
+
+/* A text that fails with floats, as one that shifts them does, can be read in only one way. */
+static int compare_with_floats(const job *work)
+{
+    const char *name = cli_find_long_integers(&work->bindings);
+    if (!name || work->exact || work->load.dtype) return CLI_OK;
+    cli_bindings floats;
+    claret_bundle *results = NULL;
+    int status = cli_bindings_resolve(&floats, &work->uses, work->inputs);
+    if (!status) status = cli_bindings_load(&floats, work->queue);
+    if (!status) status = cli_round_long_integers(&floats);
+    claret_status failure = status ? CLARET_OK : evaluate(&results, work, &floats);
+    if (failure == CLARET_ERROR_MEMORY) status = cli_check(failure);
+    if (!status && !failure) status = cli_check_agreement(work->results, results, name);
+    claret_bundle_release(results);
+    cli_bindings_free(&floats);
+    return status;
+}
+
+static int deliver(const job *work)
+{
+    if (!claret_bundle_count(work->results))
+        return cli_fail("the text has no result: names that start with an underscore are dropped");
+    if (!work->output) return cli_print_results(work->results);
+    CLI_TRY(cli_save_results(work->output, work->results, work->save, work->inputs));
+    const claret_array *value = claret_bundle_find(work->results, "");
+    return value && !claret_array_ndim(value) ? cli_print_array(value) : CLI_OK;
+}
+
+static int run(job *work, int argc, char **argv)
+{
+    CLI_TRY(read_command_line(work, &argc, argv));
+    CLI_TRY(cli_inputs_parse(&work->inputs, (size_t)argc - 2, argv + 2, &work->load));
+    CLI_TRY(cli_uses_find(&work->uses, work->text));
+    CLI_TRY(cli_bindings_resolve(&work->bindings, &work->uses, work->inputs));
+    CLI_TRY(cli_check(
+        claret_queue_open(&work->queue, CLARET_OPTIONS(claret_queue_options, .device = work->device,
+                                                       .profile = work->profile != NULL))));
+    cli_warn_of_tuning(claret_queue_device(work->queue));
+    CLI_TRY(cli_bindings_load(&work->bindings, work->queue));
+    claret_status status = evaluate(&work->results, work, &work->bindings);
+    if (!cli_check(status)) {
+        CLI_TRY(compare_with_floats(work));
+        return deliver(work);
+    }
+    if (status == CLARET_ERROR_NAME) cli_list_names(work->inputs);
+    return CLI_FAILED;
+}
+
+int cli_eval(int argc, char **argv)
+{
+    job work = {0};
+    int status = run(&work, argc, argv);
+    if (!status) status = cli_profile_report(work.profile, work.queue);
+    claret_bundle_release(work.results);
+    cli_bindings_free(&work.bindings);
+    claret_queue_release(work.queue);
+    cli_uses_free(&work.uses);
+    cli_inputs_free(work.inputs);
+    return status;
+}

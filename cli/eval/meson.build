@@ -1,0 +1,1 @@
+tool_sources += files('eval.c', 'long_integers.c')

@@ -1,0 +1,1 @@
+tool_sources += files('cache.c', 'devices.c', 'info.c')

@@ -1,0 +1,1 @@
+tool_sources += files('arguments.c', 'arrays.c', 'build.c', 'program.c', 'run.c')

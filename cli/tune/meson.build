@@ -1,0 +1,1 @@
+tool_sources += files('patterns.c', 'search.c', 'trial.c', 'tune.c')

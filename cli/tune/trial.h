@@ -1,0 +1,34 @@
+/* Trying a pattern's rows under different values: are they right, and are they faster? */
+#ifndef CLI_TUNE_TRIAL_H
+#define CLI_TUNE_TRIAL_H
+
+#include "bench/data.h"
+#include "tune/patterns.h"
+
+/* A value for each of a pattern's parameters; 0 is the built-in one. */
+typedef struct tune_choice {
+    int values[TUNE_MOST_PARAMETERS];
+} tune_choice;
+
+enum { TUNE_CHECKS = 2 };
+
+typedef struct tune_trial {
+    const tune_pattern *pattern;
+    bench_data timed;
+    bench_data checked[TUNE_CHECKS]; /* odd sizes, and other dtypes */
+} tune_trial;
+
+/* The inputs are made when they are first needed, and serve any pattern. */
+tune_trial tune_trial_of_size(claret_queue *queue, int size);
+void tune_trial_release(tune_trial *trial);
+
+claret_status tune_apply(const tune_trial *trial, const tune_choice *choice);
+/* Runs each row once on the timed inputs, which builds its kernels. */
+claret_status tune_warm_up(tune_trial *trial, const tune_choice *choice);
+/* A wrong result is a failure. */
+claret_status tune_check(tune_trial *trial, const tune_choice *choice);
+/* How many times as fast the challenger is, or 0 unless that is beyond noise. Both are warm. */
+claret_status tune_race(double *gain, tune_trial *trial, const tune_choice *holder,
+                        const tune_choice *challenger);
+
+#endif
