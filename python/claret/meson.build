@@ -3,6 +3,7 @@ package_folder = python.get_install_dir(pure: false) / 'claret'
 shared_module(
   '_core',
   extension_sources,
+  include_directories: extension_include,
   name_prefix: '',
   name_suffix: 'abi3.so',
   c_args: ['-DPy_LIMITED_API=0x030B0000'] + cc.get_supported_arguments('-fno-plt'),

@@ -1,0 +1,263 @@
+/* The Array type: its life, and what describes it. Other files add its methods. */
+#include "array/trace.h"
+
+#include <structmember.h>
+
+bool py_bind(py_array *self, claret_array *array)
+{
+    if (!array || !py_is_scalar((PyObject *)self)) {
+        self->handle = array;
+        return true;
+    }
+    claret_status status = claret_broadcast_to(&self->handle, array, CLARET_SHAPE_0D);
+    claret_array_release(array);
+    return !status || py_raise(status);
+}
+
+PyObject *py_from_array(PyTypeObject *type, claret_array *array)
+{
+    PyObject *self = py_instance(type ? type : py.array);
+    if (!self)
+        claret_array_release(array);
+    else if (!py_bind((py_array *)self, array))
+        Py_CLEAR(self);
+    return self;
+}
+
+static PyTypeObject *result_type(const py_call *call, py_outline result)
+{
+    bool is_number = !result.shape.ndim && result.dtype <= CLARET_C128;
+    return call->gives_scalar && is_number && !call->result_type ? py.scalar : call->result_type;
+}
+
+PyObject *py_result_as(py_call *call, claret_array *array, py_outline outline)
+{
+    py_array *result = (py_array *)py_from_array(result_type(call, outline), array);
+    if (result && call->result_type) result->heritage = Py_XNewRef(call->heritage);
+    return (PyObject *)result;
+}
+
+PyObject *py_result(py_call *call, claret_array *array)
+{
+    return py_result_as(call, array,
+                        (py_outline){claret_array_dtype(array), claret_array_shape(array)});
+}
+
+PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        py_hold_array(call, arrays[i]);
+    PyObject *tuple = call->failed ? NULL : py_hold_object(call, PyTuple_New((Py_ssize_t)count));
+    for (size_t i = 0; tuple && i < count; i++) {
+        PyObject *item = py_result(call, claret_array_retain(arrays[i]));
+        if (!item || PyTuple_SetItem(tuple, (Py_ssize_t)i, item) < 0) return NULL;
+    }
+    return Py_XNewRef(tuple);
+}
+
+claret_queue *py_array_queue(PyObject *array)
+{
+    const py_array *self = (py_array *)array;
+    if (self->deferred) return self->deferred->queue;
+    return self->handle ? claret_array_queue(self->handle) : NULL;
+}
+
+static py_array *as_operand(py_call *call, PyObject *object)
+{
+    if (call->failed) return NULL;
+    if (Py_IS_TYPE(object, py.array) || py_is_scalar(object)) return (py_array *)object;
+    if (!py_is_array(object)) return py_reject(call, object, "a claret.Array");
+    py_array *self = (py_array *)object;
+    if (call->result_type) return self;
+    call->heritage = self->heritage ? py_hold_object(call, Py_NewRef(self->heritage)) : NULL;
+    call->result_type =
+        (PyTypeObject *)py_hold_object(call, Py_NewRef((PyObject *)Py_TYPE(object)));
+    return self;
+}
+
+claret_array *py_array_handle(py_call *call, PyObject *object)
+{
+    py_array *self = as_operand(call, object);
+    if (!self || (self->deferred && !py_settle(call, self))) return NULL;
+    if (!self->handle)
+        return py_fail(call, PyExc_ValueError, "the array is not bound to any memory");
+    /* A reference of the call's own, since another thread may rebind the object meanwhile. */
+    return py_hold_array(call, claret_array_retain(self->handle));
+}
+
+claret_array *py_array_memory(py_call *call, PyObject *object)
+{
+    claret_array *array = py_array_handle(call, object), *copy;
+    if (!array || !py_is_scalar(object)) return array;
+    return PY_READ(call, claret_copy(&copy, array, NULL)) ? py_hold_array(call, copy) : NULL;
+}
+
+claret_value py_array_value(py_call *call, PyObject *object)
+{
+    const py_array *self = as_operand(call, object);
+    if (self && self->deferred) return claret_value_expr(py_deferred_expr(call, self));
+    return claret_value_array(py_array_handle(call, object));
+}
+
+py_outline py_array_outline(py_call *call, PyObject *object)
+{
+    claret_value value = py_array_value(call, object);
+    return (py_outline){py_value_dtype(value), py_value_shape(value)};
+}
+
+PY_DEFINE(rebind, "self, source, /",
+          "Makes this object stand for the memory and layout of another.")
+{
+    py_array *self = (py_array *)ARG(0);
+    if (py_is_scalar(ARG(0))) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
+    claret_array *handle = py_array_memory(call, ARG(1)), *old = self->handle;
+    if (!handle) return NULL;
+    py_forget_deferred(self);
+    self->handle = claret_array_retain(handle);
+    claret_array_release(old);
+    Py_RETURN_NONE;
+}
+
+static int initialize(PyObject *self, PyObject *args, PyObject *kwargs)
+{
+    PyObject *none = py_invoke_tuple(&rebind_def, self, args, kwargs);
+    Py_XDECREF(none);
+    return none ? 0 : -1;
+}
+
+static void destroy(PyObject *object)
+{
+    py_array *self = (py_array *)object;
+    py_forget_deferred(self);
+    if (self->weak_references) PyObject_ClearWeakRefs(object);
+    claret_array_release(self->handle);
+    Py_XDECREF(self->heritage);
+    py_free_instance(object);
+}
+
+static int64_t size_of(claret_shape shape)
+{
+    int64_t size = 1;
+    for (size_t i = 0; i < shape.ndim; i++)
+        size *= shape.dims[i];
+    return size;
+}
+
+static PyObject *flags_of(const claret_array *array)
+{
+    return py_call_in("claret._core", "Flags", "((NNN))",
+                      PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_C)),
+                      PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_F)),
+                      PyBool_FromLong(claret_array_is_writable(array)));
+}
+
+/* `value` is in terms of x, which is what `look` gives for the array. */
+#define GETTER(name, type, look, value)                                                            \
+    static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure))                          \
+    {                                                                                              \
+        py_call call;                                                                              \
+        py_begin(&call);                                                                           \
+        type x = look(&call, self);                                                                \
+        (void)x;                                                                                   \
+        return py_end(&call, call.failed ? NULL : (value));                                        \
+    }
+#define OF_OUTLINE(name, value) GETTER(name, py_outline, py_array_outline, value)
+#define OF_MEMORY(name, value) GETTER(name, claret_array *, py_array_handle, value)
+
+OF_OUTLINE(dtype, py_from_dtype(x.dtype))
+OF_OUTLINE(shape, py_from_integers(x.shape.dims, x.shape.ndim))
+OF_OUTLINE(ndim, PyLong_FromSize_t(x.shape.ndim))
+OF_OUTLINE(size, PyLong_FromLongLong(size_of(x.shape)))
+OF_OUTLINE(itemsize, PyLong_FromSize_t(claret_dtype_size(x.dtype)))
+OF_OUTLINE(nbytes, PyLong_FromSize_t((size_t)size_of(x.shape) * claret_dtype_size(x.dtype)))
+OF_OUTLINE(queue, py_from_queue(py_array_queue(self)))
+OF_OUTLINE(device, py_from_device(claret_queue_device(py_array_queue(self))))
+OF_MEMORY(strides, py_from_integers(claret_array_strides(x), claret_array_ndim(x)))
+OF_MEMORY(offset, PyLong_FromSize_t(claret_array_offset(x)))
+OF_MEMORY(flags, flags_of(x))
+
+static PyGetSetDef properties[] = {
+    {"dtype", get_dtype, NULL, "The type of each element, as a NumPy dtype.", NULL},
+    {"shape", get_shape, NULL, "The length of each axis.", NULL},
+    {"ndim", get_ndim, NULL, "The number of axes.", NULL},
+    {"size", get_size, NULL, "The number of elements.", NULL},
+    {"itemsize", get_itemsize, NULL, "Bytes in one element.", NULL},
+    {"nbytes", get_nbytes, NULL, "Bytes in all the elements.", NULL},
+    {"queue", get_queue, NULL, "Where operations on the array run.", NULL},
+    {"device", get_device, NULL, "The device of its queue.", NULL},
+    {"strides", get_strides, NULL, "Bytes between neighbours along each axis.", NULL},
+    {"offset", get_offset, NULL, "Bytes from the start of the buffer to the first element.", NULL},
+    {"flags", get_flags, NULL, "c_contiguous, f_contiguous and writeable.", NULL},
+    {0},
+};
+
+static void append_slots(PyType_Slot *slots, const PyType_Slot *more)
+{
+    while (slots->slot)
+        slots++;
+    while (more->slot)
+        *slots++ = *more++;
+}
+
+static bool add_flags_type(void)
+{
+    static PyStructSequence_Field fields[] = {
+        {"c_contiguous", NULL}, {"f_contiguous", NULL}, {"writeable", NULL}, {0}};
+    static PyStructSequence_Desc flags = {"claret.Flags", "An array's layout.", fields, 3};
+    PyTypeObject *type = PyStructSequence_NewType(&flags);
+    bool added = type && PyModule_AddType(py.module, type) == 0;
+    Py_XDECREF((PyObject *)type);
+    return added;
+}
+
+static bool add_scalar_type(void)
+{
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "One number on a device, where NumPy gives a scalar: x[0], x.sum().\n\n"
+                    "It is a value. No write changes it, and `t += dt` makes a new one."},
+        {Py_tp_base, py.array},
+        {Py_tp_dealloc, destroy},
+        {0},
+    };
+    py.scalar = py_add_type(&(PyType_Spec){
+        "claret.Scalar", 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots});
+    return py.scalar != NULL;
+}
+
+/* Only subclasses have a heritage, and only they are tracked by the collector. */
+static int traverse(PyObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(Py_TYPE(self));
+    Py_VISIT(((py_array *)self)->heritage);
+    return 0;
+}
+
+bool py_init_array(void)
+{
+    static PyMemberDef members[] = {
+        {"_heritage", T_OBJECT, offsetof(py_array, heritage), 0,
+         "For a subclass: an object that results inherit."},
+        {"__weaklistoffset__", T_PYSSIZET, offsetof(py_array, weak_references), READONLY, NULL},
+        {0},
+    };
+    PyType_Slot slots[80] = {
+        {Py_tp_doc,
+         "Array(source, /)\n--\n\n"
+         "An N-dimensional array on a device. Make one with asarray, zeros and the like;\n"
+         "the constructor, for subclasses, gives a view of all of another Array."},
+        {Py_tp_new, PyType_GenericNew},
+        {Py_tp_init, initialize},
+        {Py_tp_dealloc, destroy},
+        {Py_tp_traverse, traverse},
+        {Py_tp_members, members},
+        {Py_tp_getset, properties},
+        {0},
+    };
+    append_slots(slots, py_operator_slots);
+    append_slots(slots, py_sequence_slots);
+    append_slots(slots, py_scalar_slots);
+    append_slots(slots, py_product_slots);
+    py.array = py_add_type(&(PyType_Spec){"claret.Array", sizeof(py_array), 0,
+                                          Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
+    return py.array && add_scalar_type() && add_flags_type() && PY_METHODS(py.array, &rebind_def);
+}

@@ -1,0 +1,157 @@
+/* New arrays of one value, or of none, and copies. */
+#include "ops/elementwise.h"
+
+#include <stdlib.h>
+
+static claret_array_options order_option(py_call *call, PyObject *order)
+{
+    return (claret_array_options){sizeof(claret_array_options),
+                                  .order = py_choice(call, order, PY_WORDS("C", "F"))};
+}
+
+/* `args` are shape, dtype, order and device. A fallback of 0 is the device's default float. */
+static PyObject *allocate(py_call *call, PyObject *const args[4], claret_dtype fallback)
+{
+    claret_queue *queue = py_given(args[3]) ? py_queue(call, args[3]) : py_use_default_queue(call);
+    claret_shape shape = py_shape(call, args[0]);
+    claret_dtype dtype = py_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
+    claret_array_options options = order_option(call, args[2]);
+    return PY_MAKE(call, claret_empty(OUT, queue, dtype, shape, &options));
+}
+
+claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
+                                    const int64_t *strides)
+{
+    int *places = py_scratch(call, shape.ndim, sizeof *places);
+    int64_t *dims = py_scratch(call, shape.ndim, sizeof *dims);
+    claret_queue *queue = py_call_queue(call);
+    if (call->failed) return NULL;
+    bool is_turned = false;
+    for (size_t axis = 0; axis < shape.ndim; axis++) {
+        for (size_t other = 0; other < shape.ndim; other++)
+            places[axis] += llabs(strides[other]) > llabs(strides[axis]) - (other < axis);
+        dims[places[axis]] = shape.dims[axis];
+        is_turned |= places[axis] != (int)axis;
+    }
+    claret_array *array, *turned;
+    if (!PY_READ(call, claret_empty(&array, queue, dtype, (claret_shape){shape.ndim, dims}, NULL)))
+        return NULL;
+    if (!py_hold_array(call, array) || !is_turned) return call->failed ? NULL : array;
+    return PY_CHECK(call, claret_transpose(&turned, array, (claret_axes){shape.ndim, places}))
+               ? py_hold_array(call, turned)
+               : NULL;
+}
+
+/* `args` are x, dtype, order, shape and device. */
+static PyObject *allocate_like(py_call *call, PyObject *const args[5])
+{
+    claret_value x = py_operand(call, args[0]);
+    claret_dtype dtype = py_dtype(call, args[1], py_value_dtype(x));
+    claret_queue *queue = py_queue(call, args[4]);
+    int order = py_choice(call, args[2], PY_WORDS("K", "C", "F"));
+    const claret_expr *model = py_cast_tree(call, x, 0);
+    if (!model) return NULL;
+    bool can_cast =
+        dtype == claret_expr_dtype(model) || Py_MAX(dtype, claret_expr_dtype(model)) <= CLARET_C128;
+    if (!order && can_cast && !py_given(args[3])) {
+        model = py_cast_tree(call, claret_value_expr(model), dtype);
+        return PY_MAKE(call, claret_expr_allocate(OUT, queue, model));
+    }
+    claret_shape shape = py_given(args[3]) ? py_shape(call, args[3]) : claret_expr_shape(model);
+    if (!order && shape.ndim > 1 && shape.ndim == claret_expr_shape(model).ndim) {
+        const claret_array *like = py_operand_array(call, args[0]);
+        like = like ? py_empty_like_strides(call, dtype, shape, claret_array_strides(like)) : NULL;
+        return like ? py_result(call, claret_array_retain(like)) : NULL;
+    }
+    claret_array_options options = {sizeof options,
+                                    .order = order == 2 ? CLARET_ORDER_F : CLARET_ORDER_C};
+    return PY_MAKE(call, claret_empty(OUT, queue, dtype, shape, &options));
+}
+
+/* These two take over the new array, which is NULL after a failure. */
+static PyObject *zeroed(py_call *call, PyObject *array)
+{
+    claret_array *target = py_array_handle(call, py_hold_object(call, array));
+    size_t bytes = target ? claret_dtype_size(claret_array_dtype(target)) : 0;
+    const void *zero = py_scratch(call, 1, bytes);
+    return PY_READ(call, claret_fill(target, zero, bytes)) ? Py_NewRef(array) : NULL;
+}
+
+static PyObject *filled(py_call *call, PyObject *array, PyObject *value)
+{
+    claret_array *target = py_array_handle(call, py_hold_object(call, array));
+    return py_assign_object(call, target, value) ? Py_NewRef(array) : NULL;
+}
+
+#define BY_SHAPE "dtype=None, order='C', *, device=None"
+#define BY_MODEL "dtype=None, order='K', *, shape=None, device=None"
+
+PY_DEFINE(empty, "shape, " BY_SHAPE, "A new array with undefined contents.")
+{
+    return allocate(call, call->args, 0);
+}
+
+PY_DEFINE(zeros, "shape, " BY_SHAPE, "A new array of zeros.")
+{
+    return zeroed(call, allocate(call, call->args, 0));
+}
+
+PY_DEFINE(ones, "shape, " BY_SHAPE, "A new array of ones.")
+{
+    return filled(call, allocate(call, call->args, 0), Py_True);
+}
+
+PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
+          "A new array of one value, or of a broadcast array.")
+{
+    claret_dtype dtype = 0;
+    if (!py_given(ARG(4)) && py_is_array(ARG(1)))
+        ARG(4) = py_hold_object(call, PyObject_GetAttrString(ARG(1), "queue"));
+    if (!py_given(ARG(2)) && !PyFloat_CheckExact(ARG(1)))
+        dtype = py_value_dtype(py_operand(call, ARG(1)));
+    return filled(call, allocate(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype),
+                  ARG(1));
+}
+
+PY_DEFINE(empty_like, "x, /, " BY_MODEL, "A new array like x, with undefined contents.")
+{
+    return allocate_like(call, call->args);
+}
+
+PY_DEFINE(zeros_like, "x, /, " BY_MODEL, "A new array like x, of zeros.")
+{
+    return zeroed(call, allocate_like(call, call->args));
+}
+
+PY_DEFINE(ones_like, "x, /, " BY_MODEL, "A new array like x, of ones.")
+{
+    return filled(call, allocate_like(call, call->args), Py_True);
+}
+
+PY_DEFINE(full_like, "x, /, fill_value, " BY_MODEL, "A new array like x, of one value.")
+{
+    return filled(call, allocate_like(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4), ARG(5)}),
+                  ARG(1));
+}
+
+PY_DEFINE(fill, "self, value, /", "Sets every element.")
+{
+    return py_set_object(call, py_array_handle(call, ARG(0)), ARG(1), true) ? Py_NewRef(Py_None)
+                                                                            : NULL;
+}
+
+PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in that of x.")
+{
+    int order = py_choice(call, ARG(1), PY_WORDS("C", "F", "K"));
+    if (!call->failed && py_is_scalar(ARG(0))) return Py_NewRef(ARG(0));
+    if (order == 2) return py_compute(call, py_cast_tree(call, py_operand(call, ARG(0)), 0), NULL);
+    const claret_array *x = py_operand_array(call, ARG(0));
+    return PY_MAKE(call, claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
+}
+
+bool py_init_create(void)
+{
+    return PY_FUNCTIONS(&empty_def, &zeros_def, &ones_def, &full_def, &empty_like_def,
+                        &zeros_like_def, &ones_like_def, &full_like_def) &&
+           PY_METHODS(py.array, &fill_def, &copy_def);
+}

@@ -1,0 +1,11 @@
+extension_sources += files(
+  'array.c',
+  'bundles.c',
+  'create.c',
+  'operands.c',
+  'scalars.c',
+  'subscripts.c',
+  'trace.c',
+  'transfer.c',
+  'views.c',
+)

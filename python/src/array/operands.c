@@ -1,0 +1,174 @@
+/* Python's objects as the library's values. */
+#include "array/trace.h"
+
+static claret_value from_int(py_call *call, PyObject *object)
+{
+    int overflow;
+    int64_t value = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (!overflow) return claret_value_int(value);
+    uint64_t natural = PyLong_AsUnsignedLongLong(object);
+    if (PyErr_Occurred()) {
+        PyErr_Clear();
+        py_fail(call, PyExc_OverflowError, "a Python integer is too large for any integer dtype");
+    }
+    return claret_value_uint(natural);
+}
+
+static bool from_builtin(py_call *call, PyObject *object, claret_value *out)
+{
+    if (PyFloat_Check(object))
+        *out = claret_value_float(PyFloat_AsDouble(object));
+    else if (PyBool_Check(object))
+        *out = claret_value_bool(object == Py_True);
+    else if (PyLong_Check(object))
+        *out = from_int(call, object);
+    else if (PyComplex_Check(object))
+        *out = claret_value_complex(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object));
+    else
+        return false;
+    return true;
+}
+
+bool py_number(py_call *call, PyObject *object, claret_value *out)
+{
+    if (call->failed) return false;
+    if (PyFloat_CheckExact(object) || !PyObject_TypeCheck(object, py.numpy_scalar))
+        return from_builtin(call, object, out);
+    PyObject *item = py_hold_object(call, PyObject_CallMethod(object, "item", NULL));
+    if (!item || !from_builtin(call, item, out)) return false;
+    out->dtype = py_dtype(call, (PyObject *)Py_TYPE(object), 0);
+    return true;
+}
+
+claret_value py_operand(py_call *call, PyObject *object)
+{
+    claret_value value = {0};
+    if (!py_given(object)) py_reject(call, Py_None, "an array or a number");
+    if (call->failed || !object) return value;
+    if (py_is_array(object)) return py_array_value(call, object);
+    if (py_number(call, object, &value)) return value;
+    return claret_value_array(py_hold_array(call, py_upload(call, object, 0)));
+}
+
+claret_value py_operand_among(py_call *call, PyObject *object, bool floats)
+{
+    if (call->failed || !floats || !PyLong_CheckExact(object)) return py_operand(call, object);
+    claret_value exact = from_int(call, object);
+    if (!call->failed) return exact;
+    PyErr_Clear();
+    call->failed = false;
+    return claret_value_float(py_real(call, object, 0));
+}
+
+claret_value py_operand_for(py_call *call, PyObject *object, const claret_array *target)
+{
+    if (call->failed) return (claret_value){0};
+    claret_dtype dtype = claret_array_dtype(target);
+    bool is_number = PyFloat_Check(object) || PyLong_Check(object) || PyComplex_Check(object) ||
+                     py_native_number((PyObject *)Py_TYPE(object));
+    if (py_is_array(object) || object == Py_None || (is_number && dtype <= CLARET_C128))
+        return py_operand_among(call, object, py_is_inexact(dtype) || dtype == CLARET_BOOL);
+    py_use_queue(call, claret_array_queue(target));
+    return claret_value_array(py_hold_array(call, py_upload(call, object, dtype)));
+}
+
+bool py_assign_object(py_call *call, claret_array *target, PyObject *object)
+{
+    if (!call->failed && Py_IS_TYPE(object, py.ndarray)) return py_write(call, target, object);
+    claret_value value = py_operand_for(call, object, target);
+    return !call->failed && py_assign(call, target, value);
+}
+
+/* NumPy stores a scalar in signed integers by way of Python's int, and checks that. */
+static bool needs_range_check(py_call *call, claret_dtype dtype, PyObject *object)
+{
+    claret_dtype own = 0, common = dtype;
+    if (py_is_scalar(object)) own = py_array_outline(call, object).dtype;
+    if (PyObject_TypeCheck(object, py.numpy_scalar))
+        own = py_native_number((PyObject *)Py_TYPE(object));
+    return own && claret_dtype_kind(dtype) == CLARET_KIND_SIGNED &&
+           PY_CHECK(call, claret_dtype_promote(&common, own, dtype)) && common != dtype;
+}
+
+bool py_set_object(py_call *call, claret_array *target, PyObject *object, bool is_one)
+{
+    if (call->failed) return false;
+    claret_dtype dtype = claret_array_dtype(target);
+    bool has_axes = py_is_array(object) ? py_array_outline(call, object).shape.ndim
+                                        : PyList_Check(object) || PyTuple_Check(object);
+    if (is_one && has_axes && dtype <= CLARET_C128)
+        return py_fail(call, PyExc_ValueError, "an element cannot be set to a sequence");
+    if (needs_range_check(call, dtype, object))
+        object = py_hold_object(call, PyObject_CallMethod(object, "item", NULL));
+    return !call->failed && py_assign_object(call, target, object);
+}
+
+claret_value py_index_operand(py_call *call, PyObject *object)
+{
+    bool is_sequence = PyList_Check(object) || PyTuple_Check(object) || PyRange_Check(object);
+    claret_value value = py_operand(call, object);
+    if (call->failed || !is_sequence || claret_array_size(value.as.array)) return value;
+    return claret_value_array(py_hold_array(call, py_upload(call, object, CLARET_I64)));
+}
+
+claret_dtype py_value_dtype(claret_value value)
+{
+    if (value.dtype) return value.dtype;
+    switch (value.kind) {
+    case CLARET_VALUE_ARRAY: return value.as.array ? claret_array_dtype(value.as.array) : 0;
+    case CLARET_VALUE_EXPR: return value.as.expr ? claret_expr_dtype(value.as.expr) : 0;
+    case CLARET_VALUE_BOOL: return CLARET_BOOL;
+    case CLARET_VALUE_INT: return CLARET_I64;
+    case CLARET_VALUE_UINT: return CLARET_U64;
+    case CLARET_VALUE_FLOAT: return CLARET_F64;
+    case CLARET_VALUE_COMPLEX: return CLARET_C128;
+    default: return 0;
+    }
+}
+
+claret_shape py_value_shape(claret_value value)
+{
+    if (value.kind == CLARET_VALUE_ARRAY && value.as.array)
+        return claret_array_shape(value.as.array);
+    if (value.kind == CLARET_VALUE_EXPR && value.as.expr) return claret_expr_shape(value.as.expr);
+    return CLARET_SHAPE_0D;
+}
+
+claret_value py_optional_operand(py_call *call, PyObject *object)
+{
+    return py_given(object) ? py_operand(call, object) : (claret_value){0};
+}
+
+claret_values py_operands(py_call *call, py_list objects)
+{
+    for (size_t i = 0; i < objects.count && !call->queue; i++)
+        if (py_is_array(objects.items[i])) py_use_queue(call, py_array_queue(objects.items[i]));
+    claret_value *values = py_scratch(call, objects.count, sizeof *values);
+    for (size_t i = 0; values && i < objects.count; i++)
+        values[i] = py_operand(call, objects.items[i]);
+    return (claret_values){values ? objects.count : 0, values};
+}
+
+claret_array *py_operand_array(py_call *call, PyObject *object)
+{
+    if (!py_given(object)) return py_reject(call, Py_None, "an array");
+    call->gives_scalar |= py_is_scalar(object);
+    if (py_is_array(object)) return py_array_memory(call, object);
+    return py_hold_array(call, py_upload(call, object, 0));
+}
+
+claret_dtype py_total_dtype(py_call *call, claret_value x, PyObject *dtype, PyObject *out)
+{
+    if (py_given(dtype) || !py_given(out)) return py_dtype(call, dtype, 0);
+    claret_dtype own = py_value_dtype(x), wanted = py_array_outline(call, out).dtype, common = 0;
+    if (!py_is_inexact(wanted)) return 0;
+    return PY_CHECK(call, claret_dtype_promote(&common, own, wanted)) ? common : 0;
+}
+
+bool py_is_operand(PyObject *object)
+{
+    return py_is_array(object) || PyFloat_Check(object) || PyLong_Check(object) ||
+           PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) ||
+           PyRange_Check(object) || PyObject_TypeCheck(object, py.numpy_scalar) ||
+           PyObject_TypeCheck(object, py.ndarray);
+}

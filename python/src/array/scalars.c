@@ -1,0 +1,108 @@
+/* An Array as Python's numbers and lists, and as NumPy's array. Each waits for the elements. */
+#include "array/array.h"
+
+/* NumPy converts, so that its rules hold; the size is checked first, to spare a long download. */
+static PyObject *convert_one(PyObject *self, PyObject *(*convert)(PyObject *), PyObject *exception)
+{
+    py_call call;
+    py_begin(&call);
+    const claret_array *array = py_array_handle(&call, self);
+    if (array && claret_array_size(array) != 1)
+        py_fail(&call, exception, "an array of %lld elements is not one value%s",
+                (long long)claret_array_size(array),
+                exception == PyExc_ValueError ? "; use any() or all() for its truth" : "");
+    PyObject *host = py_hold_object(&call, py_download(&call, array));
+    return py_end(&call, host ? convert(host) : NULL);
+}
+
+static PyObject *truth_of(PyObject *host)
+{
+    int truth = PyObject_IsTrue(host);
+    return truth < 0 ? NULL : PyBool_FromLong(truth);
+}
+
+static PyObject *complex_of(PyObject *host)
+{
+    return PyObject_CallFunctionObjArgs((PyObject *)&PyComplex_Type, host, NULL);
+}
+
+static PyObject *item_of(PyObject *host)
+{
+    return PyObject_CallMethod(host, "item", NULL);
+}
+
+static int slot_bool(PyObject *self)
+{
+    PyObject *truth = convert_one(self, truth_of, PyExc_ValueError);
+    Py_XDECREF(truth);
+    return truth ? truth == Py_True : -1;
+}
+
+static PyObject *slot_int(PyObject *self)
+{
+    return convert_one(self, PyNumber_Long, PyExc_TypeError);
+}
+
+static PyObject *slot_float(PyObject *self)
+{
+    return convert_one(self, PyNumber_Float, PyExc_TypeError);
+}
+
+static PyObject *slot_index(PyObject *self)
+{
+    return convert_one(self, PyNumber_Index, PyExc_TypeError);
+}
+
+const PyType_Slot py_scalar_slots[] = {
+    {Py_nb_bool, slot_bool},
+    {Py_nb_int, slot_int},
+    {Py_nb_float, slot_float},
+    {Py_nb_index, slot_index},
+    {0},
+};
+
+PY_DEFINE(__complex__, "self, /", "")
+{
+    return convert_one(ARG(0), complex_of, PyExc_TypeError);
+}
+
+PY_DEFINE(item, "self, /", "The only element, as a Python number.")
+{
+    return convert_one(ARG(0), item_of, PyExc_ValueError);
+}
+
+static PyObject *host_copy(py_call *call)
+{
+    return py_hold_object(call, py_download(call, py_array_handle(call, ARG(0))));
+}
+
+PY_DEFINE(tolist, "self, /", "The elements as nested lists of Python numbers.")
+{
+    PyObject *host = host_copy(call);
+    return host ? PyObject_CallMethod(host, "tolist", NULL) : NULL;
+}
+
+PY_DEFINE(tobytes, "self, /", "The elements' bytes, in C order.")
+{
+    PyObject *host = host_copy(call);
+    return host ? PyObject_CallMethod(host, "tobytes", NULL) : NULL;
+}
+
+/* Where NumPy would have given the array itself, a write to the copy must fail, not vanish. */
+PY_DEFINE(__array__, "self, /, dtype=None, copy=None",
+          "A copy for NumPy, which is read-only unless a copy was asked for.")
+{
+    if (!py_flag(call, ARG(2), true))
+        py_fail(call, PyExc_ValueError, "a device's array cannot reach NumPy without a copy");
+    PyObject *host = host_copy(call);
+    if (host && !py_given(ARG(2)) && !py_is_scalar(ARG(0)))
+        py_hold_object(call, PyObject_CallMethod(host, "setflags", "O", Py_False));
+    if (call->failed || !py_given(ARG(1))) return Py_XNewRef(host);
+    return PyObject_CallMethod(py.numpy, "asarray", "OO", host, ARG(1));
+}
+
+bool py_init_scalars(void)
+{
+    return PY_METHODS(py.array, &__complex___def, &item_def, &tolist_def, &tobytes_def,
+                      &__array___def);
+}

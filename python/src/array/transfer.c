@@ -1,0 +1,186 @@
+/* Between NumPy's arrays and the device's. */
+#include "array/trace.h"
+
+_Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "a buffer's shape serves as an array's");
+
+static void release_buffer(void *view)
+{
+    PyBuffer_Release(view);
+}
+
+Py_buffer *py_buffer(py_call *call, PyObject *object, int flags)
+{
+    Py_buffer *view = py_scratch(call, 1, sizeof *view);
+    if (!view) return NULL;
+    return py_hold(call, release_buffer, PyObject_GetBuffer(object, view, flags) ? NULL : view);
+}
+
+static claret_shape shape_of(const Py_buffer *view)
+{
+    return (claret_shape){(size_t)view->ndim, (const int64_t *)view->shape};
+}
+
+/* A NumPy array whose elements are laid out as the device's are. Sets a dtype of 0. */
+static PyObject *as_ndarray(py_call *call, PyObject *host, claret_dtype *dtype)
+{
+    if (call->failed) return NULL;
+    if (Py_IS_TYPE(host, py.ndarray)) {
+        PyObject *own = py_hold_object(call, PyObject_GetAttrString(host, "dtype"));
+        claret_dtype number = own ? py_native_number(own) : 0;
+        if (!*dtype) *dtype = number;
+        if (number && number == *dtype) return host;
+    }
+    bool fp64 = py_default_float(py_call_queue(call)) == CLARET_F64;
+    if (call->failed) return NULL;
+    host = py_hold_object(
+        call, py_call_in("claret._dtypes", "as_ndarray", "(Oii)", host, (int)*dtype, fp64));
+    if (!host) return NULL;
+    *dtype = py_dtype(call, py_hold_object(call, PyObject_GetAttrString(host, "dtype")), 0);
+    return host;
+}
+
+static bool write_from(py_call *call, claret_array *array, const Py_buffer *view)
+{
+    return PY_READ(call,
+                   claret_array_write(array, view->buf, (const int64_t *)view->strides, NULL));
+}
+
+/* Whether its strides say how to lay it out. Those of a broadcast array do not. */
+static bool has_other_order(const Py_buffer *view)
+{
+    for (int axis = 0; axis < view->ndim; axis++)
+        if (!view->strides[axis] && view->shape[axis] > 1) return false;
+    return !PyBuffer_IsContiguous(view, 'C');
+}
+
+claret_array *py_upload(py_call *call, PyObject *host, claret_dtype dtype)
+{
+    claret_queue *queue = py_call_queue(call);
+    const Py_buffer *view = py_buffer(call, as_ndarray(call, host, &dtype), PyBUF_STRIDES);
+    if (!view) return NULL;
+    claret_array *array = NULL;
+    if (has_other_order(view))
+        array = py_empty_like_strides(call, dtype, shape_of(view), (const int64_t *)view->strides);
+    else if (PY_READ(call, claret_empty(&array, queue, dtype, shape_of(view), NULL)))
+        array = py_hold_array(call, array);
+    return write_from(call, array, view) ? claret_array_retain(array) : NULL;
+}
+
+bool py_write(py_call *call, claret_array *target, PyObject *host)
+{
+    claret_dtype dtype = claret_array_dtype(target);
+    py_use_queue(call, claret_array_queue(target));
+    host = as_ndarray(call, host, &dtype);
+    const Py_buffer *view = py_buffer(call, host, PyBUF_STRIDES);
+    if (!view) return false;
+    if (py_is_same_shape(shape_of(view), claret_array_shape(target)))
+        return py_catch_up(call, true) && write_from(call, target, view);
+    const claret_array *value = py_hold_array(call, py_upload(call, host, dtype));
+    return value && py_assign(call, target, claret_value_array(value));
+}
+
+static bool read_into(py_call *call, const claret_array *array, PyObject *host)
+{
+    const Py_buffer *view = py_buffer(call, host, PyBUF_STRIDES | PyBUF_WRITABLE);
+    if (!view) return false;
+    if (!py_is_same_shape(shape_of(view), claret_array_shape(array)))
+        return py_fail(call, PyExc_ValueError, "out must have the array's shape");
+    return PY_READ(call, claret_array_read(array, view->buf, (const int64_t *)view->strides, NULL));
+}
+
+enum { LARGE_DOWNLOAD = 1 << 20 }; /* smaller ones do not let go of the GIL to make room */
+
+PyObject *py_download(py_call *call, const claret_array *array)
+{
+    if (call->failed) return NULL;
+    claret_shape shape = claret_array_shape(array);
+    size_t bytes = claret_array_bytes(array);
+    if (bytes >= LARGE_DOWNLOAD && !PY_READ(call, claret_host_make_room(bytes))) return NULL;
+    bool is_fortran = !claret_array_is_contiguous(array, CLARET_ORDER_C) &&
+                      claret_array_is_contiguous(array, CLARET_ORDER_F);
+    PyObject *host = py_hold_object(
+        call,
+        PyObject_CallMethod(py.numpy, "empty", "NNs", py_from_integers(shape.dims, shape.ndim),
+                            py_from_dtype(claret_array_dtype(array)), is_fortran ? "F" : "C"));
+    return read_into(call, array, host) ? Py_NewRef(host) : NULL;
+}
+
+PY_DEFINE(get, "self, /, out=None",
+          "Waits for the elements, and copies them to a new NumPy array or to `out`.")
+{
+    const claret_array *array = py_array_handle(call, ARG(0));
+    if (!array || !py_given(ARG(1))) return py_download(call, array);
+    if (!PyObject_TypeCheck(ARG(1), py.ndarray)) return py_reject(call, ARG(1), "a NumPy array");
+    PyObject *wanted = py_hold_object(call, py_from_dtype(claret_array_dtype(array)));
+    PyObject *given = wanted ? py_hold_object(call, PyObject_GetAttrString(ARG(1), "dtype")) : NULL;
+    int same = given ? PyObject_RichCompareBool(given, wanted, Py_EQ) : -1;
+    if (same < 0) return NULL;
+    if (!same) return py_fail(call, PyExc_TypeError, "out must be %S, not %S", wanted, given);
+    return read_into(call, array, ARG(1)) ? Py_NewRef(ARG(1)) : NULL;
+}
+
+/* The array where the call works: the same memory within a context, and a copy outside it. */
+static claret_array *move(py_call *call, const claret_array *array, bool may_copy)
+{
+    claret_queue *queue = py_call_queue(call), *own = claret_array_queue(array);
+    claret_array *moved;
+    if (!queue || queue == own) return (claret_array *)array;
+    if (claret_queue_context(queue) == claret_queue_context(own))
+        return PY_CHECK(call, claret_array_with_queue(&moved, array, queue))
+                   ? py_hold_array(call, moved)
+                   : NULL;
+    if (!may_copy) return py_fail(call, PyExc_ValueError, "another device or context needs a copy");
+    return PY_READ(call, claret_copy_to(&moved, array, queue)) ? py_hold_array(call, moved) : NULL;
+}
+
+/* `copy` is True, False, or not given for "if needed". */
+PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObject *device,
+                      PyObject *copy)
+{
+    bool must_copy = py_flag(call, copy, false), may_copy = must_copy || !py_given(copy);
+    if (!py_is_array(source)) {
+        if (!may_copy)
+            return py_fail(call, PyExc_ValueError,
+                           "host data cannot reach a device without a copy");
+        py_queue(call, device);
+        claret_array *array = py_upload(call, source, dtype);
+        return array ? py_result(call, array) : NULL;
+    }
+    if (py_is_scalar(source) && !may_copy)
+        return py_fail(call, PyExc_ValueError, "a Scalar cannot become an array without a copy");
+    must_copy |= py_is_scalar(source);
+    if (!must_copy && !py_given(device) &&
+        (!dtype || dtype == py_array_outline(call, source).dtype))
+        return Py_NewRef(source);
+    const claret_array *given = py_array_handle(call, source), *array = given;
+    if (!given) return NULL;
+    bool is_own_device = device && Py_IS_TYPE(device, py.device) &&
+                         py_device(call, device) == claret_queue_device(claret_array_queue(given));
+    if (py_given(device) && !is_own_device && py_queue(call, device))
+        array = move(call, given, may_copy);
+    if (call->failed || !array) return NULL;
+    if (!dtype) dtype = claret_array_dtype(array);
+    if (dtype == claret_array_dtype(array) && !must_copy)
+        return array == given ? Py_NewRef(source) : py_result(call, claret_array_retain(array));
+    if (!may_copy) return py_fail(call, PyExc_ValueError, "another dtype needs a copy");
+    claret_array *cast;
+    return PY_READ(call, claret_cast(&cast, array, dtype)) ? py_result(call, cast) : NULL;
+}
+
+PY_DEFINE(asarray, "obj, /, dtype=None, *, device=None, copy=None",
+          "An Array from an Array, a number, nested sequences or any buffer.")
+{
+    return py_as_array(call, ARG(0), py_dtype(call, ARG(1), 0), ARG(2), ARG(3));
+}
+
+PY_DEFINE(to_device, "self, device, /, stream=None",
+          "The array on a device or a queue: the same memory within a context, or else a copy.")
+{
+    call->gives_scalar = py_is_scalar(ARG(0));
+    return py_as_array(call, ARG(0), 0, py_given(ARG(2)) ? ARG(2) : ARG(1), NULL);
+}
+
+bool py_init_transfer(void)
+{
+    return PY_FUNCTIONS(&asarray_def) && PY_METHODS(py.array, &get_def, &to_device_def);
+}

@@ -1,0 +1,186 @@
+/* Other shapes, axes and dtypes for the same memory. */
+#include "array/array.h"
+
+/* For f(2, 3) as well as f((2, 3)). */
+static PyObject *rest_as_one(py_call *call)
+{
+    if (call->rest.count == 1) return call->rest.items[0];
+    PyObject *tuple = py_hold_object(call, PyTuple_New((Py_ssize_t)call->rest.count));
+    for (size_t i = 0; tuple && i < call->rest.count; i++)
+        PyTuple_SetItem(tuple, (Py_ssize_t)i, Py_NewRef(call->rest.items[i]));
+    return tuple;
+}
+
+static claret_array *held_transpose(py_call *call, const claret_array *array)
+{
+    claret_array *view;
+    return PY_CHECK(call, claret_transpose(&view, array, CLARET_AXES_DEFAULT))
+               ? py_hold_array(call, view)
+               : NULL;
+}
+
+static claret_array *reshape_in_c_order(py_call *call, const claret_array *array,
+                                        claret_shape shape, PyObject *copy)
+{
+    claret_array *result;
+    bool must_copy = py_flag(call, copy, false);
+    if (must_copy && PY_READ(call, claret_copy(&result, array, NULL)))
+        array = py_hold_array(call, result);
+    if (call->failed) return NULL;
+    claret_status status = claret_reshape_view(&result, array, shape);
+    bool done = status && !py_given(copy) ? PY_READ(call, claret_reshape(&result, array, shape))
+                                          : py_check(call, status);
+    return done ? py_hold_array(call, result) : NULL;
+}
+
+static PyObject *reshaped(py_call *call, claret_shape shape, PyObject *order, PyObject *copy)
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    if (py_choice(call, order, PY_WORDS("C", "F"))) {
+        int64_t *reversed = py_scratch(call, shape.ndim, sizeof *reversed);
+        for (size_t i = 0; reversed && i < shape.ndim; i++)
+            reversed[i] = shape.dims[shape.ndim - 1 - i];
+        array = reshape_in_c_order(call, held_transpose(call, array),
+                                   (claret_shape){shape.ndim, reversed}, copy);
+        array = held_transpose(call, array);
+    } else {
+        array = reshape_in_c_order(call, array, shape, copy);
+    }
+    return array ? py_result(call, claret_array_retain(array)) : NULL;
+}
+
+PY_DEFINE(reshape, "x, /, shape, order='C', *, copy=None",
+          "A view in another shape, or a copy where strides allow no view.")
+{
+    return reshaped(call, py_shape(call, ARG(1)), ARG(2), ARG(3));
+}
+
+PY_DEFINE(reshape_method, "self, /, *shape, order='C', copy=None", "As claret.reshape.")
+{
+    if (!call->rest.count) return py_fail(call, PyExc_TypeError, "reshape() needs a shape");
+    return reshaped(call, py_shape(call, rest_as_one(call)), ARG(1), ARG(2));
+}
+
+PY_DEFINE(ravel, "x, /, order='C'",
+          "The elements in one contiguous dimension, as a view if possible.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    if (py_choice(call, ARG(1), PY_WORDS("C", "F"))) array = held_transpose(call, array);
+    if (call->failed) return NULL;
+    PyObject *copy = claret_array_is_contiguous(array, CLARET_ORDER_C) ? Py_False : Py_True;
+    array = reshape_in_c_order(call, array, CLARET_SHAPE(-1), copy);
+    return array ? py_result(call, claret_array_retain(array)) : NULL;
+}
+
+PY_DEFINE(flatten, "self, /, order='C'", "A copy of the elements in one dimension.")
+{
+    return reshaped(call, CLARET_SHAPE(-1), ARG(1), Py_True);
+}
+
+static PyObject *transposed(py_call *call, PyObject *order)
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    claret_axes axes = py_axes(call, order);
+    return PY_VIEW(call, claret_transpose(OUT, array, axes));
+}
+
+PY_DEFINE(permute_dims, "x, /, axes=None", "A view with the axes in this order, or reversed.")
+{
+    return transposed(call, ARG(1));
+}
+
+PY_DEFINE(transpose, "self, /, *axes", "A view with the axes in this order, or reversed.")
+{
+    return transposed(call, call->rest.count ? rest_as_one(call) : NULL);
+}
+
+PY_DEFINE(matrix_transpose, "x, /", "A view with the last two axes swapped.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    return PY_VIEW(call, claret_swapaxes(OUT, array, -2, -1));
+}
+
+static int axis_or(py_call *call, PyObject *object, int fallback)
+{
+    claret_axes axis = py_axis(call, object);
+    return axis.count ? axis.items[0] : fallback;
+}
+
+PY_DEFINE(swapaxes, "x, /, axis1, axis2", "A view with two axes swapped.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    int first = axis_or(call, ARG(1), 0), second = axis_or(call, ARG(2), 0);
+    return PY_VIEW(call, claret_swapaxes(OUT, array, first, second));
+}
+
+PY_DEFINE(moveaxis, "x, /, source, destination", "A view with some axes in new places.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    claret_axes sources = py_axes(call, ARG(1)), destinations = py_axes(call, ARG(2));
+    return PY_VIEW(call, claret_moveaxis(OUT, array, sources, destinations));
+}
+
+PY_DEFINE(squeeze, "x, /, axis=None", "A view without these axes of length 1, or without any.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    claret_axes axes = py_axes(call, ARG(1));
+    return PY_VIEW(call, claret_squeeze(OUT, array, axes));
+}
+
+PY_DEFINE(expand_dims, "x, /, axis=0", "A view with new axes of length 1.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    claret_axes axes = py_axes(call, ARG(1));
+    return PY_VIEW(call, claret_expand_dims(OUT, array, axes.items ? axes : CLARET_AXES(0)));
+}
+
+PY_DEFINE(diagonal, "x, /, offset=0, axis1=0, axis2=1",
+          "A writable view of a diagonal, as the last axis.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    int64_t offset = py_integer(call, ARG(1), 0);
+    int rows = axis_or(call, ARG(2), 0), columns = axis_or(call, ARG(3), 1);
+    return PY_VIEW(call, claret_diagonal(OUT, array, offset, rows, columns));
+}
+
+PY_DEFINE(broadcast_to, "x, /, shape", "A read-only view, repeated to fill a shape.")
+{
+    const claret_array *array = py_operand_array(call, ARG(0));
+    claret_shape shape = py_shape(call, ARG(1));
+    return PY_VIEW(call, claret_broadcast_to(OUT, array, shape));
+}
+
+PY_DEFINE(view, "self, /, dtype=None", "The same bytes, as this dtype.")
+{
+    const claret_array *array = py_array_handle(call, ARG(0));
+    call->gives_scalar = py_is_scalar(ARG(0));
+    claret_dtype dtype = py_dtype(call, ARG(1), 0);
+    return PY_VIEW(call, claret_view_as(OUT, array, dtype ? dtype : claret_array_dtype(array)));
+}
+
+PY_DEFINE(may_share_memory, "a, b, /", "Whether two arrays may overlap. False is certain.")
+{
+    if (!py_is_array(ARG(0)) && !py_is_array(ARG(1)))
+        return PyObject_CallMethod(py.numpy, "may_share_memory", "OO", ARG(0), ARG(1));
+    if (!py_is_array(ARG(0)) || !py_is_array(ARG(1))) Py_RETURN_FALSE;
+    const claret_array *a = py_array_handle(call, ARG(0)), *b = py_array_handle(call, ARG(1));
+    return call->failed ? NULL : PyBool_FromLong(claret_array_may_overlap(a, b));
+}
+
+#define BOTH &ravel_def, &swapaxes_def, &squeeze_def, &diagonal_def
+
+bool py_init_views(void)
+{
+    static PyGetSetDef properties[] = {
+        {"T", py_invoke_getter, NULL, "A view with the axes reversed.", &transpose_def},
+        {"mT", py_invoke_getter, NULL, "A view with the last two axes swapped.",
+         &matrix_transpose_def},
+        {0},
+    };
+    reshape_method_def.name = "reshape";
+    return PY_FUNCTIONS(BOTH, &reshape_def, &permute_dims_def, &matrix_transpose_def, &moveaxis_def,
+                        &expand_dims_def, &broadcast_to_def, &may_share_memory_def) &&
+           PY_METHODS(py.array, BOTH, &reshape_method_def, &flatten_def, &transpose_def,
+                      &view_def) &&
+           py_add_properties(py.array, properties);
+}

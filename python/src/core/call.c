@@ -1,0 +1,161 @@
+#include "array/trace.h"
+
+void py_begin(py_call *call)
+{
+    call->failed = call->gives_scalar = false;
+    call->queue = NULL;
+    call->result_type = NULL;
+    call->definition = NULL;
+    call->count = call->rest.count = call->named.count = 0;
+    call->held = call->first_held;
+    call->held_room = PY_COUNT(call->first_held);
+    call->held_count = call->scratch_used = 0;
+}
+
+void py_begin_with(py_call *call, PyObject *first, PyObject *second)
+{
+    py_begin(call);
+    call->count = 2;
+    call->args[0] = first;
+    call->args[1] = second;
+}
+
+PyObject *py_end(py_call *call, PyObject *result)
+{
+    while (call->held_count) {
+        const py_held *last = &call->held[--call->held_count];
+        last->release(last->thing);
+    }
+    if (call->held != call->first_held) PyMem_Free(call->held);
+    if (call->failed) Py_CLEAR(result);
+    return result;
+}
+
+static bool make_room(py_call *call)
+{
+    py_held *larger = PyMem_Calloc(2 * call->held_room, sizeof *larger);
+    if (!larger) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
+    memcpy(larger, call->held, call->held_count * sizeof *larger);
+    if (call->held != call->first_held) PyMem_Free(call->held);
+    call->held = larger;
+    call->held_room *= 2;
+    return true;
+}
+
+void *py_hold(py_call *call, py_release *release, void *thing)
+{
+    if (!thing) {
+        call->failed = true;
+        return NULL;
+    }
+    if (call->failed || (call->held_count == call->held_room && !make_room(call))) {
+        release(thing);
+        return NULL;
+    }
+    call->held[call->held_count++] = (py_held){release, thing};
+    return thing;
+}
+
+static void release_object(void *object)
+{
+    Py_DECREF(object);
+}
+
+static void release_array(void *array)
+{
+    claret_array_release(array);
+}
+
+static void release_expr(void *expr)
+{
+    claret_expr_release(expr);
+}
+
+PyObject *py_hold_object(py_call *call, PyObject *object)
+{
+    return py_hold(call, release_object, object);
+}
+
+claret_array *py_hold_array(py_call *call, claret_array *array)
+{
+    return py_hold(call, release_array, array);
+}
+
+claret_expr *py_hold_expr(py_call *call, claret_expr *expr)
+{
+    return py_hold(call, release_expr, expr);
+}
+
+void *py_scratch(py_call *call, size_t count, size_t size)
+{
+    if (call->failed) return NULL;
+    size_t left = sizeof call->scratch - call->scratch_used;
+    if (count < left && count * size < left) {
+        void *memory = memset(call->scratch + call->scratch_used, 0, count * size);
+        call->scratch_used += (count * size + 15) / 16 * 16;
+        return memory;
+    }
+    void *memory = PyMem_Calloc(count, size);
+    return py_hold(call, PyMem_Free, memory ? memory : PyErr_NoMemory());
+}
+
+void *py_fail(py_call *call, PyObject *exception, const char *format, ...)
+{
+    if (call->failed) return NULL;
+    call->failed = true;
+    va_list list;
+    va_start(list, format);
+    PyErr_FormatV(exception, format, list);
+    va_end(list);
+    return NULL;
+}
+
+void *py_reject(py_call *call, PyObject *object, const char *wanted)
+{
+    if (call->failed) return NULL;
+    call->failed = true;
+    char what[128] = "an operand";
+    if (call->definition) snprintf(what, sizeof what, "%s(): each item", call->definition->name);
+    for (size_t i = call->definition ? call->count : 0; i-- > 0;)
+        if (call->args[i] == object)
+            snprintf(what, sizeof what, "%s(): %s", call->definition->name,
+                     PyUnicode_AsUTF8AndSize(call->definition->names[i], NULL));
+    return py_wrong_type(what, wanted, object);
+}
+
+bool py_no_error(py_call *call)
+{
+    if (PyErr_Occurred()) call->failed = true;
+    return !call->failed;
+}
+
+bool py_check(py_call *call, claret_status status)
+{
+    if (!status) return true;
+    call->failed = true;
+    py_raise(status);
+    return false;
+}
+
+static bool leave(py_call *call, bool may_write)
+{
+    if (call->failed || !py_catch_up(call, may_write)) return false;
+    call->thread = PyEval_SaveThread();
+    return true;
+}
+
+bool py_leave(py_call *call)
+{
+    return leave(call, true);
+}
+
+bool py_leave_to_read(py_call *call)
+{
+    return leave(call, false);
+}
+
+bool py_return(py_call *call, claret_status status)
+{
+    PyEval_RestoreThread(call->thread);
+    return py_check(call, status);
+}

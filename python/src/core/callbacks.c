@@ -1,0 +1,156 @@
+/* The library's calls back into Python: from its own threads, during waits, and at exit. */
+#include "sim/object_locks.h"
+#include "runtime/events.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum { PATIENCE_AT_EXIT_MS = 2000 };
+
+static atomic_int visitors;
+static atomic_bool closed;
+static _Thread_local bool is_closer;
+_Thread_local bool py_defers_signals;
+
+/* The thread that is exiting may still run other exit handlers, which may use an allocator. */
+bool py_visit_begin(py_visit *visit)
+{
+    visitors++;
+    if (closed && !(is_closer && Py_IsInitialized())) {
+        visitors--;
+        return false;
+    }
+    visit->gil = PyGILState_Ensure();
+    PyErr_Fetch(&visit->type, &visit->value, &visit->traceback);
+    return true;
+}
+
+void py_visit_end(py_visit *visit)
+{
+    if (visit->type) PyErr_Restore(visit->type, visit->value, visit->traceback);
+    PyGILState_Release(visit->gil);
+    visitors--;
+}
+
+void py_drop(void *object)
+{
+    py_visit visit;
+    if (!py_visit_begin(&visit)) return;
+    Py_DECREF(object);
+    py_visit_end(&visit);
+}
+
+static bool has_signal_raised(void *Py_UNUSED(user))
+{
+    py_visit visit;
+    if (py_defers_signals || !py_visit_begin(&visit)) return false;
+    py_note_long_wait();
+    bool raised = PyErr_CheckSignals() < 0;
+    py_visit_end(&visit);
+    return raised;
+}
+
+/* The collector does not know how much memory an array stands for. */
+static void collect_garbage(void *Py_UNUSED(user))
+{
+    py_visit visit;
+    if (!py_visit_begin(&visit)) return;
+    bool was_enabled = PyGC_Enable(); /* or it would do nothing */
+    PyGC_Collect();
+    if (!was_enabled) PyGC_Disable();
+    py_visit_end(&visit);
+}
+
+PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the others some time.")
+{
+    (void)call;
+    claret_prepare_exit();
+    closed = is_closer = true;
+    PyThreadState *thread = PyEval_SaveThread();
+    for (int waited = 0; visitors > 0 && waited < PATIENCE_AT_EXIT_MS; waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    PyEval_RestoreThread(thread);
+    Py_RETURN_NONE;
+}
+
+static void forget_other_threads(void)
+{
+    visitors = 0;
+    py_forget_claims_of_others();
+}
+
+static claret_status status_for(PyObject *exception)
+{
+    const struct {
+        PyObject *type;
+        claret_status status;
+    } known[] = {
+        {PyExc_IndexError, CLARET_ERROR_INDEX},   {PyExc_ValueError, CLARET_ERROR_VALUE},
+        {PyExc_TypeError, CLARET_ERROR_TYPE},     {PyExc_OverflowError, CLARET_ERROR_OVERFLOW},
+        {PyExc_MemoryError, CLARET_ERROR_MEMORY}, {PyExc_OSError, CLARET_ERROR_IO},
+    };
+    for (size_t i = 0; i < PY_COUNT(known); i++)
+        if (PyErr_GivenExceptionMatches(exception, known[i].type)) return known[i].status;
+    return CLARET_ERROR_CALLER;
+}
+
+claret_status py_status_of(PyObject *exception)
+{
+    PyObject *text = py_call_in("claret._arguments", "describe_error", "(O)", exception);
+    if (!text) PyErr_Clear();
+    claret_status status =
+        claret_error_set(status_for(exception), text ? PyBytes_AsString(text) : "an exception");
+    Py_XDECREF(text);
+    return status;
+}
+
+claret_status py_take_error(void)
+{
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyErr_NormalizeException(&type, &value, &traceback);
+    if (traceback) PyException_SetTraceback(value, traceback);
+    claret_status status = py_status_of(value);
+    Py_XDECREF(type);
+    Py_XDECREF(value);
+    Py_XDECREF(traceback);
+    return status;
+}
+
+static PyObject *new_reference(const void *objects, size_t index)
+{
+    return Py_NewRef(((PyObject *const *)objects)[index]);
+}
+
+PyObject *py_task(py_call *call, PyObject *function)
+{
+    if (!PyCallable_Check(function)) py_reject(call, function, "callable");
+    PyObject *named = call->failed ? NULL : py_hold_object(call, PyDict_New());
+    for (size_t i = 0; named && i < call->named.count; i++)
+        if (PyDict_SetItem(named, call->named.names[i], call->named.items[i]) < 0) named = NULL;
+    if (!named) return py_hold_object(call, NULL);
+    PyObject *rest = py_tuple_of(call->rest.count, new_reference, call->rest.items);
+    return py_hold_object(call, Py_BuildValue("(ONO)", function, rest, named));
+}
+
+PyObject *py_run_task(PyObject *task, PyObject *first)
+{
+    PyObject *all = first ? PySequence_Concat(first, PyTuple_GetItem(task, 1)) : NULL;
+    PyObject *result =
+        all ? PyObject_Call(PyTuple_GetItem(task, 0), all, PyTuple_GetItem(task, 2)) : NULL;
+    Py_XDECREF(all);
+    return result;
+}
+
+bool py_init_reentry(void)
+{
+    if (!PY_FUNCTIONS(&_close_to_callbacks_def)) return false;
+    PyObject *registered = py_call_in("atexit", "register", "(N)",
+                                      PyObject_GetAttrString(py.module, "_close_to_callbacks"));
+    Py_XDECREF(registered);
+    pthread_atfork(NULL, NULL, forget_other_threads);
+    claret_set_shortage_handler(collect_garbage, NULL);
+    claret_set_interrupt_check(has_signal_raised, NULL);
+    return registered;
+}

@@ -1,0 +1,149 @@
+#include "core/convert.h"
+
+static bool is_wanted(const py_call *call, const PyObject *object)
+{
+    return !call->failed && py_given(object);
+}
+
+bool py_flag(py_call *call, PyObject *object, bool fallback)
+{
+    if (!is_wanted(call, object)) return fallback;
+    int truth = PyObject_IsTrue(object);
+    call->failed = truth < 0;
+    return truth > 0;
+}
+
+static int64_t required_integer(py_call *call, PyObject *object)
+{
+    if (!PyLong_CheckExact(object) && !PyIndex_Check(object)) py_reject(call, object, "an integer");
+    if (call->failed) return 0;
+    int64_t value = PyLong_AsLongLong(object);
+    return value != -1 || py_no_error(call) ? value : 0;
+}
+
+int64_t py_integer(py_call *call, PyObject *object, int64_t fallback)
+{
+    return is_wanted(call, object) ? required_integer(call, object) : fallback;
+}
+
+uint64_t py_natural(py_call *call, PyObject *object, uint64_t fallback)
+{
+    if (!is_wanted(call, object)) return fallback;
+    PyObject *whole = PyIndex_Check(object) ? py_hold_object(call, PyNumber_Index(object))
+                                            : py_reject(call, object, "an integer");
+    if (!whole) return 0;
+    uint64_t value = PyLong_AsUnsignedLongLong(whole);
+    if (!PyErr_Occurred()) return value;
+    PyErr_Clear();
+    py_fail(call, PyExc_ValueError, "expected an integer from 0 to 2**64 - 1, not %R", object);
+    return 0;
+}
+
+double py_real(py_call *call, PyObject *object, double fallback)
+{
+    if (!is_wanted(call, object)) return fallback;
+    double value = PyFloat_AsDouble(object);
+    return py_no_error(call) ? value : fallback;
+}
+
+const char *py_text(py_call *call, PyObject *object, const char *fallback)
+{
+    if (!is_wanted(call, object)) return fallback;
+    if (!PyUnicode_Check(object)) return py_reject(call, object, "a str");
+    Py_ssize_t length;
+    const char *text = PyUnicode_AsUTF8AndSize(object, &length);
+    if (!text)
+        call->failed = true;
+    else if (strlen(text) != (size_t)length)
+        py_fail(call, PyExc_ValueError, "embedded null character");
+    return text;
+}
+
+const char *py_path(py_call *call, PyObject *object)
+{
+    PyObject *bytes = NULL;
+    if (call->failed || !py_hold_object(call, PyUnicode_FSConverter(object, &bytes) ? bytes : NULL))
+        return NULL;
+    return PyBytes_AsString(bytes);
+}
+
+int py_choice(py_call *call, PyObject *object, const char *const *words)
+{
+    const char *word = py_text(call, object, *words);
+    char known[256] = "";
+    for (int i = 0; words[i] && !call->failed; i++) {
+        if (strcmp(word, words[i]) == 0) return i;
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "", words[i]);
+    }
+    py_fail(call, PyExc_ValueError, "%R is not one of %s", object, known);
+    return 0;
+}
+
+py_list py_items(py_call *call, PyObject *object)
+{
+    /* A tuple, because converting one item may run code that changes a list. */
+    PyObject *tuple =
+        is_wanted(call, object) ? py_hold_object(call, PySequence_Tuple(object)) : NULL;
+    size_t count = tuple ? (size_t)PyTuple_Size(tuple) : 0;
+    PyObject **items = py_scratch(call, count, sizeof *items);
+    if (!items) return (py_list){0};
+    for (size_t i = 0; i < count; i++)
+        items[i] = PyTuple_GetItem(tuple, (Py_ssize_t)i);
+    return (py_list){count, items};
+}
+
+/* Arrays of any size claim to be indices, so those with a length count as sequences. */
+static bool is_one_integer(PyObject *object)
+{
+    if (PyLong_CheckExact(object)) return true;
+    if (PyObject_Size(object) >= 0) return false;
+    PyErr_Clear();
+    return true;
+}
+
+claret_shape py_shape(py_call *call, PyObject *object)
+{
+    if (call->failed || !object) return CLARET_SHAPE_0D;
+    py_list list = is_one_integer(object) ? (py_list){1, &object} : py_items(call, object);
+    int64_t *dims = py_scratch(call, list.count, sizeof *dims);
+    if (!dims) return CLARET_SHAPE_0D;
+    for (size_t i = 0; i < list.count; i++) {
+        /* A bool here is a flag in the wrong place, as in sum(x, True). */
+        if (PyBool_Check(list.items[i])) py_reject(call, list.items[i], "an integer");
+        dims[i] = required_integer(call, list.items[i]);
+    }
+    return (claret_shape){list.count, dims};
+}
+
+claret_axes py_axes(py_call *call, PyObject *object)
+{
+    if (!is_wanted(call, object)) return CLARET_AXES_DEFAULT;
+    claret_shape given = py_shape(call, object);
+    int *items = py_scratch(call, given.ndim, sizeof *items);
+    if (!items) return CLARET_AXES_DEFAULT;
+    for (size_t i = 0; i < given.ndim; i++)
+        items[i] = (int)Py_MAX(INT_MIN, Py_MIN(given.dims[i], INT_MAX));
+    return (claret_axes){given.ndim, items};
+}
+
+claret_axes py_axis(py_call *call, PyObject *object)
+{
+    if (is_wanted(call, object) && !is_one_integer(object)) py_reject(call, object, "an integer");
+    return py_axes(call, object);
+}
+
+bool py_is_same_shape(claret_shape a, claret_shape b)
+{
+    return a.ndim == b.ndim && (!a.ndim || memcmp(a.dims, b.dims, a.ndim * sizeof *a.dims) == 0);
+}
+
+PyObject *py_from_integers(const int64_t *items, size_t count)
+{
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; tuple && i < count; i++) {
+        PyObject *item = PyLong_FromLongLong(items[i]);
+        if (!item || PyTuple_SetItem(tuple, (Py_ssize_t)i, item) < 0) Py_CLEAR(tuple);
+    }
+    return tuple;
+}

@@ -1,0 +1,89 @@
+/* Statuses as the exceptions that NumPy raises, or as Claret's own where NumPy has no such case. */
+#include "core/call.h"
+
+static struct {
+    PyObject *any, *no_device, *unsupported, *build, *driver, *axis;
+} errors;
+
+static PyObject *exception_for(claret_status status, const char *message)
+{
+    switch (status) {
+    case CLARET_ERROR_VALUE:
+    case CLARET_ERROR_LIMIT:
+    case CLARET_ERROR_FORMAT: return PyExc_ValueError;
+    case CLARET_ERROR_TYPE: return PyExc_TypeError;
+    case CLARET_ERROR_INDEX: return strncmp(message, "axis ", 5) ? PyExc_IndexError : errors.axis;
+    case CLARET_ERROR_OVERFLOW: return PyExc_OverflowError;
+    case CLARET_ERROR_SYNTAX: return PyExc_SyntaxError;
+    case CLARET_ERROR_NAME: return PyExc_NameError;
+    case CLARET_ERROR_MEMORY: return PyExc_MemoryError;
+    case CLARET_ERROR_NO_DEVICE: return errors.no_device;
+    case CLARET_ERROR_UNSUPPORTED: return errors.unsupported;
+    case CLARET_ERROR_BUILD: return errors.build;
+    case CLARET_ERROR_IO: return PyExc_OSError;
+    case CLARET_ERROR_DRIVER: return errors.driver;
+    default: return errors.any;
+    }
+}
+
+/* A path or a compiler's log need not be UTF-8. */
+static PyObject *decode(const char *text)
+{
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
+}
+
+static PyObject *details_for(claret_status status)
+{
+    if (status == CLARET_ERROR_BUILD)
+        return Py_BuildValue("{sNsN}", "log", decode(claret_error_log()), "source",
+                             decode(claret_error_source()));
+    if (status == CLARET_ERROR_DRIVER)
+        return Py_BuildValue("{si}", "code", claret_error_opencl_code());
+    return PyDict_New();
+}
+
+PyObject *py_raise(claret_status status)
+{
+    if (PyErr_Occurred()) return NULL;
+    const char *message = claret_error_message();
+    PyObject *type = exception_for(status, message), *details = details_for(status);
+    if (!details) return NULL;
+    int number = status == CLARET_ERROR_IO ? claret_error_errno() : 0;
+    /* Given a number, OSError becomes FileNotFoundError and the like. */
+    PyObject *error = number ? PyObject_CallFunction(type, "iN", number, decode(message))
+                             : PyObject_CallFunction(type, "N", decode(message));
+    PyObject *name, *value;
+    for (Py_ssize_t at = 0; error && PyDict_Next(details, &at, &name, &value);)
+        if (PyObject_SetAttr(error, name, value) < 0) Py_CLEAR(error);
+    if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    Py_DECREF(details);
+    return NULL;
+}
+
+static bool add_error(PyObject **out, const char *name, PyObject *base, PyObject *second_base,
+                      const char *doc)
+{
+    PyObject *bases = PyTuple_Pack(second_base ? 2 : 1, base, second_base);
+    *out = bases ? PyErr_NewExceptionWithDoc(name, doc, bases, NULL) : NULL;
+    Py_XDECREF(bases);
+    return PyModule_AddObjectRef(py.module, strchr(name, '.') + 1, *out) == 0;
+}
+
+bool py_init_errors(void)
+{
+    PyObject *of_numpy = PyImport_ImportModule("numpy.exceptions");
+    errors.axis = of_numpy ? PyObject_GetAttrString(of_numpy, "AxisError") : NULL;
+    Py_XDECREF(of_numpy);
+    return errors.axis &&
+           add_error(&errors.any, "claret.Error", PyExc_RuntimeError, NULL,
+                     "A failure of a kind that NumPy does not have.") &&
+           add_error(&errors.no_device, "claret.NoDeviceError", errors.any, NULL,
+                     "There is no OpenCL, or no device that matches.") &&
+           add_error(&errors.unsupported, "claret.UnsupportedError", errors.any,
+                     PyExc_NotImplementedError, "This device, or this build, cannot do it.") &&
+           add_error(&errors.build, "claret.BuildError", errors.any, NULL,
+                     "Device code did not compile; see its log and source.") &&
+           add_error(&errors.driver, "claret.DriverError", errors.any, NULL,
+                     "OpenCL failed; its code is the driver's.");
+}

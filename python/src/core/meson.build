@@ -1,0 +1,8 @@
+extension_sources += files(
+  'call.c',
+  'callbacks.c',
+  'convert.c',
+  'definition.c',
+  'dtypes.c',
+  'errors.c',
+)

@@ -1,0 +1,109 @@
+/* A Python callable as a command in a queue. */
+#include "sim/object_locks.h"
+#include "runtime/events.h"
+
+typedef struct host_call {
+    PyObject *task;
+    bool copy;
+    size_t reads, count;
+    claret_array *arrays[];
+} host_call;
+
+static PyObject *lend(py_call *call, PyObject **lender, const host_call *host, size_t index,
+                      void *data)
+{
+    const claret_array *array = host->arrays[index];
+    py_loan loan = {.info = {data, claret_array_dtype(array), claret_array_shape(array),
+                             claret_array_strides(array), index >= host->reads},
+                    .buffer = claret_array_buffer(array),
+                    .copy = host->copy};
+    PyObject *view = py_hold_object(call, py_lend(lender, &loan));
+    return Py_XNewRef(view);
+}
+
+static claret_status run(void *const *data, void *user)
+{
+    const host_call *host = user;
+    py_visit visit;
+    if (!py_visit_begin(&visit)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
+    py_call call;
+    py_begin(&call);
+    PyObject *views = py_hold_object(&call, PyTuple_New((Py_ssize_t)host->count));
+    PyObject **lenders = py_scratch(&call, host->count, sizeof *lenders);
+    for (size_t i = 0; i < host->count && !call.failed; i++)
+        PyTuple_SetItem(views, (Py_ssize_t)i, lend(&call, &lenders[i], host, i, data[i]));
+    py_holds_up_a_queue = true;
+    if (!call.failed) py_hold_object(&call, py_run_task(host->task, views));
+    py_holds_up_a_queue = false;
+    for (size_t i = 0; lenders && i < host->count && lenders[i]; i++) {
+        py_take_back(lenders[i]);
+        Py_DECREF(lenders[i]);
+    }
+    py_end(&call, NULL);
+    claret_status status = call.failed ? py_take_error() : CLARET_OK;
+    py_visit_end(&visit);
+    return status;
+}
+
+static void free_call(void *user)
+{
+    host_call *host = user;
+    for (size_t i = 0; i < host->count; i++)
+        claret_array_release(host->arrays[i]);
+    py_drop(host->task);
+    free(host);
+}
+
+static py_list array_list(py_call *call, PyObject *const *object)
+{
+    return *object && py_is_array(*object) ? (py_list){1, object} : py_items(call, *object);
+}
+
+static host_call *new_call(py_call *call, PyObject *task, py_list reads, py_list writes)
+{
+    if (call->failed) return NULL;
+    size_t count = reads.count + writes.count;
+    host_call *host = calloc(1, sizeof *host + count * sizeof *host->arrays);
+    if (!host) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
+    *host = (host_call){Py_NewRef(task), !py_maps_in_place(call->queue), reads.count, count};
+    for (size_t i = 0; i < count; i++) {
+        PyObject *item = i < reads.count ? reads.items[i] : writes.items[i - reads.count];
+        host->arrays[i] = claret_array_retain(py_array_handle(call, item));
+    }
+    return host;
+}
+
+static const char *name_of(py_call *call, PyObject *function)
+{
+    if (call->failed) return NULL;
+    PyObject *name = PyObject_GetAttrString(function, "__name__");
+    if (!name) PyErr_Clear();
+    return name && py_hold_object(call, name) && PyUnicode_Check(name) ? py_text(call, name, NULL)
+                                                                       : NULL;
+}
+
+PY_DEFINE(call, "self, function, /, *args, reads=(), writes=(), after=None, **kwargs",
+          "Queues function(*reads, *writes, *args, **kwargs), with those Arrays as NumPy's.")
+{
+    claret_queue *queue = py_queue(call, ARG(0));
+    py_command command;
+    py_command_read(call, &command, ARG(4), Py_True, NULL);
+    const char *name = name_of(call, ARG(1));
+    py_list reads = array_list(call, &ARG(2)), writes = array_list(call, &ARG(3));
+    host_call *host = new_call(call, py_task(call, ARG(1)), reads, writes);
+    if (!host) return NULL;
+    claret_host_options options = {.size = sizeof options,
+                                   .after = command.options.after,
+                                   .event = &command.event,
+                                   .name = name,
+                                   .reads = {reads.count, host->arrays},
+                                   .writes = {writes.count, host->arrays + reads.count},
+                                   .free_user = free_call};
+    if (!PY_RUN(call, claret_queue_call(queue, run, host, &options))) free_call(host);
+    return py_command_result(call, &command);
+}
+
+bool py_init_host_functions(void)
+{
+    return PY_METHODS(py.queue, &call_def);
+}

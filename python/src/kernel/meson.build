@@ -1,0 +1,1 @@
+extension_sources += files('arguments.c', 'host_functions.c', 'kernels.c', 'patterns.c')

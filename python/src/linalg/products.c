@@ -1,0 +1,92 @@
+/* Matrix products and Fourier transforms. */
+#include "array/trace.h"
+
+static PyObject *multiply(py_call *call, PyObject *out)
+{
+    const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
+    call->gives_scalar = true;
+    return py_deliver(call, PY_MAKE(call, claret_matmul(OUT, NULL, a, b)), out);
+}
+
+PY_DEFINE(matmul, "x1, x2, /, out=None", "The matrix product over the last two axes: x1 @ x2.")
+{
+    return multiply(call, ARG(2));
+}
+
+static PyObject *operate(PyObject *a, PyObject *b, PyObject *out)
+{
+    if (!py_is_operand(a) || !py_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+    py_call call;
+    py_begin_with(&call, a, b);
+    return py_end(&call, multiply(&call, out));
+}
+
+static PyObject *slot_matmul(PyObject *a, PyObject *b)
+{
+    return operate(a, b, NULL);
+}
+
+static PyObject *slot_inplace_matmul(PyObject *a, PyObject *b)
+{
+    return operate(a, b, py_in_place(a));
+}
+
+const PyType_Slot py_product_slots[] = {{Py_nb_matrix_multiply, slot_matmul},
+                                        {Py_nb_inplace_matrix_multiply, slot_inplace_matmul},
+                                        {0}};
+
+/* From a number n: the last n axes of the first operand, and the first n of the second. */
+static void read_pairs(py_call *call, PyObject *axes, claret_axes out[2])
+{
+    out[0] = out[1] = CLARET_AXES_DEFAULT;
+    if (call->failed || !py_given(axes)) return;
+    if (!PyIndex_Check(axes)) {
+        py_list sides = py_items(call, axes);
+        if (sides.count != 2)
+            py_fail(call, PyExc_ValueError, "axes must be a number, or two lists");
+        for (size_t i = 0; i < 2 && !call->failed; i++)
+            out[i] = py_axes(call, sides.items[i]);
+        return;
+    }
+    uint64_t count = py_natural(call, axes, 0);
+    if (count > CLARET_MAX_DIMS) py_fail(call, PyExc_ValueError, "no array has %R axes", axes);
+    int *items = py_scratch(call, 2 * count, sizeof *items);
+    if (!items) return;
+    for (size_t i = 0; i < 2 * count; i++)
+        items[i] = (int)i - (int)count;
+    out[0] = (claret_axes){count, items};
+    out[1] = (claret_axes){count, items + count};
+}
+
+PY_DEFINE(tensordot, "x1, x2, /, axes=2", "Sums products over pairs of axes.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
+    claret_axes axes[2];
+    read_pairs(call, ARG(2), axes);
+    return PY_MAKE(call, claret_tensordot(OUT, NULL, a, b, axes[0], axes[1]));
+}
+
+PY_DEFINE(vecdot, "x1, x2, /, out=None, *, axis=-1", "The sum of conj(x1) * x2 along an axis.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
+    claret_axes axis = py_axis(call, ARG(3));
+    call->gives_scalar = true;
+    return py_deliver(
+        call, PY_MAKE(call, claret_vecdot(OUT, NULL, a, b, axis.count ? *axis.items : -1)), ARG(2));
+}
+
+PY_DEFINE(_fft, "kind, x, lengths, axes, norm, /", "Any of the transforms of claret.fft.")
+{
+    int kind = py_choice(call, ARG(0), PY_WORDS("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"));
+    const claret_array *x = py_operand_array(call, ARG(1));
+    claret_fft_options options = {.size = sizeof options};
+    options.lengths = py_shape(call, py_given(ARG(2)) ? ARG(2) : NULL);
+    options.axes = py_axes(call, ARG(3));
+    options.norm = py_choice(call, ARG(4), PY_WORDS("backward", "ortho", "forward"));
+    return PY_MAKE(call, claret_fft(OUT, NULL, kind, x, &options));
+}
+
+bool py_init_products(void)
+{
+    return PY_FUNCTIONS(&matmul_def, &tensordot_def, &vecdot_def, &_fft_def);
+}

@@ -1,0 +1,40 @@
+#include "runtime/handles.h"
+
+#define PARAMETERS "addressing='edge', *, normalized=False, linear=False, context=None"
+
+PY_WRAPPER(sampler)
+PY_KIND(sampler, .name = "claret.Sampler", .wanted = "a Sampler", .wrap = wrap_sampler);
+
+static const char *const modes[] = {"edge", "border", "repeat", "mirror", "none", NULL};
+
+PY_CONSTRUCTOR(Sampler, PARAMETERS)
+{
+    claret_sampler_options options = {sizeof options, py_choice(call, ARG(1), modes),
+                                      py_flag(call, ARG(2), false), py_flag(call, ARG(3), false)};
+    claret_context *context = py_context(call, ARG(4));
+    claret_sampler *sampler;
+    if (!PY_RUN(call, claret_sampler_create(&sampler, context, &options))) return NULL;
+    return py_adopt(call, &py_sampler_kind, ARG(0), sampler);
+}
+
+PY_GETTER(addressing, sampler, PyUnicode_FromString(modes[claret_sampler_describe(x)->addressing]))
+PY_GETTER(normalized, sampler, PyBool_FromLong(claret_sampler_describe(x)->normalized))
+PY_GETTER(linear, sampler, PyBool_FromLong(claret_sampler_describe(x)->linear))
+PY_GETTER(context, sampler, py_wrap(call, &py_context_kind, claret_sampler_describe(x)->context))
+PY_GETTER(handle, sampler, PyLong_FromVoidPtr(claret_sampler_cl(x)))
+
+bool py_init_samplers(void)
+{
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(addressing, "What lies outside: 'edge', 'border', 'repeat', 'mirror', 'none'."),
+        PY_PROPERTY(normalized, "Whether coordinates go from 0 to 1."),
+        PY_PROPERTY(linear, "Whether it interpolates."),
+        PY_PROPERTY(context, "Its context."),
+        PY_PROPERTY(handle, "The cl_sampler."),
+        {0},
+    };
+    return py_add_kind(
+        &py_sampler_kind,
+        PY_SLOTS({Py_tp_doc, "Sampler(" PARAMETERS ")\n--\n\nHow a kernel reads an image."},
+                 {Py_tp_new, Sampler_new}, {Py_tp_getset, properties}));
+}

@@ -1,0 +1,1 @@
+extension_sources += files('groups.c', 'mpi4py.c')

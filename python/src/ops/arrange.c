@@ -1,0 +1,104 @@
+/* Joining, repeating and moving elements. */
+#include "array/trace.h"
+
+typedef claret_status joiner(claret_array **, claret_queue *, claret_values,
+                             const claret_join_options *);
+
+static PyObject *join(py_call *call, joiner *function)
+{
+    claret_values parts = py_operands(call, py_items(call, ARG(0)));
+    claret_join_options options = {.size = sizeof options, .flatten = ARG(1) == Py_None};
+    options.axis = py_axis(call, ARG(1));
+    if (py_given(ARG(2)) && py_given(ARG(3)))
+        return py_fail(call, PyExc_TypeError, "out has a dtype already; give only one of the two");
+    options.dtype =
+        py_dtype(call, ARG(3), py_given(ARG(2)) ? py_array_outline(call, ARG(2)).dtype : 0);
+    claret_queue *queue = py_call_queue(call);
+    return py_deliver(call, PY_MAKE(call, function(OUT, queue, parts, &options)), ARG(2));
+}
+
+PY_DEFINE(concatenate, "arrays, /, axis=0, out=None, *, dtype=None",
+          "Joins arrays along an axis, or with None their elements in C order.")
+{
+    return join(call, claret_concatenate);
+}
+
+PY_DEFINE(stack, "arrays, /, axis=0, out=None, *, dtype=None",
+          "Joins arrays of one shape along a new axis.")
+{
+    if (ARG(1) == Py_None) return py_reject(call, ARG(1), "an integer");
+    return join(call, claret_stack);
+}
+
+PY_DEFINE(repeat, "x, /, repeats, axis=None",
+          "Repeats each element along an axis, or of all in C order.")
+{
+    claret_value x = py_operand(call, ARG(0)), counts = py_index_operand(call, ARG(1));
+    claret_axes axis = py_axis(call, ARG(2));
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_repeat(OUT, queue, x, counts, axis));
+}
+
+PY_DEFINE(tile, "x, /, reps", "The whole array, so many times along each axis.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_shape counts = py_shape(call, ARG(1));
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_tile(OUT, queue, x, counts));
+}
+
+PY_DEFINE(roll, "x, /, shift, axis=None",
+          "Shifts elements along axes; those that leave come in at the other end.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_shape shifts = py_shape(call, ARG(1));
+    claret_axes axes = py_axes(call, ARG(2));
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_roll(OUT, queue, x, shifts, axes));
+}
+
+PY_DEFINE(flip, "x, /, axis=None", "A view with these axes, or all, reversed.")
+{
+    const claret_array *x = py_operand_array(call, ARG(0));
+    claret_axes axes = py_axes(call, ARG(1));
+    return PY_VIEW(call, claret_flip(OUT, x, axes));
+}
+
+static PyObject *triangle(py_call *call, bool is_lower)
+{
+    claret_value x = py_operand(call, ARG(0));
+    int64_t k = py_integer(call, ARG(1), 0);
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, (is_lower ? claret_tril : claret_triu)(OUT, queue, x, k));
+}
+
+PY_DEFINE(tril, "x, /, k=0", "A copy with zeros above diagonal k.")
+{
+    return triangle(call, true);
+}
+
+PY_DEFINE(triu, "x, /, k=0", "A copy with zeros below diagonal k.")
+{
+    return triangle(call, false);
+}
+
+PY_DEFINE(diff, "x, /, n=1, axis=-1, prepend=None, append=None",
+          "Each element less the one before it, n times over.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    int64_t times = py_integer(call, ARG(1), 1);
+    claret_diff_options options = {.size = sizeof options};
+    options.axis = py_axis(call, ARG(2));
+    options.prepend = py_optional_operand(call, ARG(3));
+    options.append = py_optional_operand(call, ARG(4));
+    if (!times && !call->failed && py_is_array(ARG(0))) return Py_NewRef(ARG(0));
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_diff(OUT, queue, x, times, &options));
+}
+
+bool py_init_arrange(void)
+{
+    return PY_FUNCTIONS(&concatenate_def, &stack_def, &repeat_def, &tile_def, &roll_def, &flip_def,
+                        &tril_def, &triu_def, &diff_def) &&
+           PY_METHODS(py.array, &repeat_def);
+}

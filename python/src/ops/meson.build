@@ -1,0 +1,12 @@
+extension_sources += files(
+  'arrange.c',
+  'elementwise.c',
+  'histogram.c',
+  'operators.c',
+  'random.c',
+  'ranges.c',
+  'reductions.c',
+  'search.c',
+  'sorting.c',
+  'take.c',
+)

@@ -1,0 +1,59 @@
+/* Evenly spaced numbers, and the identity matrix. */
+#include "array/array.h"
+
+/* A number, also from an array of no dimensions. */
+static claret_value bound_of(py_call *call, PyObject *object, int64_t fallback)
+{
+    claret_value value = claret_value_int(fallback);
+    if (call->failed || !py_given(object)) return value;
+    PyObject *number = object;
+    if (py_is_array(object) || PyObject_TypeCheck(object, py.ndarray))
+        number = py_hold_object(call, PyObject_CallMethod(object, "item", NULL));
+    if (number && !py_number(call, number, &value)) py_reject(call, object, "a number");
+    return value;
+}
+
+PY_DEFINE(arange, "start, /, stop=None, step=1, dtype=None, *, device=None",
+          "Numbers from start up to, but not including, stop.")
+{
+    claret_queue *queue = py_queue(call, ARG(4));
+    claret_value start = bound_of(call, py_given(ARG(1)) ? ARG(0) : NULL, 0);
+    claret_value stop = bound_of(call, py_given(ARG(1)) ? ARG(1) : ARG(0), 0),
+                 step = bound_of(call, ARG(2), 1);
+    bool is_real = start.kind == CLARET_VALUE_FLOAT || stop.kind == CLARET_VALUE_FLOAT ||
+                   step.kind == CLARET_VALUE_FLOAT;
+    claret_dtype dtype = py_dtype(call, ARG(3), is_real ? py_default_float(queue) : 0);
+    return PY_MAKE(call, claret_arange(OUT, queue, start, stop, step, dtype));
+}
+
+PY_DEFINE(linspace, "start, stop, /, num=50, endpoint=True, *, dtype=None, axis=0, device=None",
+          "So many evenly spaced numbers, from start to stop.")
+{
+    claret_queue *queue = py_queue(call, ARG(6));
+    claret_value start = py_operand_among(call, ARG(0), true),
+                 stop = py_operand_among(call, ARG(1), true);
+    int64_t count = py_integer(call, ARG(2), 50);
+    claret_linspace_options options = {.size = sizeof options};
+    options.exclude_stop = !py_flag(call, ARG(3), true);
+    bool is_plain = start.kind > CLARET_VALUE_EXPR && stop.kind > CLARET_VALUE_EXPR &&
+                    !start.dtype && !stop.dtype;
+    bool is_real = start.kind != CLARET_VALUE_COMPLEX && stop.kind != CLARET_VALUE_COMPLEX;
+    options.dtype = py_dtype(call, ARG(4), is_plain && is_real ? py_default_float(queue) : 0);
+    options.axis = py_axis(call, ARG(5));
+    return PY_MAKE(call, claret_linspace(OUT, queue, start, stop, count, &options));
+}
+
+PY_DEFINE(eye, "n_rows, n_cols=None, /, k=0, dtype=None, *, device=None",
+          "Ones on diagonal k, and zeros elsewhere.")
+{
+    claret_queue *queue = py_queue(call, ARG(4));
+    int64_t rows = py_integer(call, ARG(0), 0), columns = py_integer(call, ARG(1), rows),
+            k = py_integer(call, ARG(2), 0);
+    claret_dtype dtype = py_dtype(call, ARG(3), py_default_float(queue));
+    return PY_MAKE(call, claret_eye(OUT, queue, dtype, rows, columns, k));
+}
+
+bool py_init_ranges(void)
+{
+    return PY_FUNCTIONS(&arange_def, &linspace_def, &eye_def);
+}

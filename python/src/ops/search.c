@@ -1,0 +1,48 @@
+/* Searching and sets. */
+#include "array/array.h"
+
+PY_DEFINE(searchsorted, "x1, x2, /, side='left', sorter=None",
+          "Where each of x2 would go in the sorted x1.")
+{
+    claret_value sorted = py_operand(call, ARG(0)), values = py_operand(call, ARG(1));
+    claret_search_options options = {.size = sizeof options};
+    options.right = py_choice(call, ARG(2), PY_WORDS("left", "right"));
+    options.sorter = py_given(ARG(3)) ? py_operand_array(call, ARG(3)) : NULL;
+    claret_queue *queue = py_call_queue(call);
+    call->gives_scalar = true;
+    return PY_MAKE(call, claret_searchsorted(OUT, queue, sorted, values, &options));
+}
+
+PY_DEFINE(
+    unique,
+    "x, /, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
+    "equal_nan=True",
+    "The distinct values in order; and, as asked, their first places, the inverse, and counts.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_array *results[4];
+    size_t count = 1;
+    claret_unique_options options = {.size = sizeof options};
+    if (py_flag(call, ARG(1), false)) options.first = &results[count++];
+    if (py_flag(call, ARG(2), false)) options.inverse = &results[count++];
+    if (py_flag(call, ARG(3), false)) options.counts = &results[count++];
+    options.axis = py_axis(call, ARG(4));
+    options.distinct_nan = !py_flag(call, ARG(5), true);
+    claret_queue *queue = py_call_queue(call);
+    if (!PY_READ(call, claret_unique(results, queue, x, &options))) return NULL;
+    return count == 1 ? py_result(call, *results) : py_results(call, results, count);
+}
+
+PY_DEFINE(isin, "x1, x2, /, *, invert=False", "Whether each element of x1 is among those of x2.")
+{
+    claret_value elements = py_operand(call, ARG(0)), among = py_operand(call, ARG(1));
+    bool invert = py_flag(call, ARG(2), false);
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_isin(OUT, queue, elements, among, invert));
+}
+
+bool py_init_search(void)
+{
+    return PY_FUNCTIONS(&searchsorted_def, &unique_def, &isin_def) &&
+           PY_METHODS(py.array, &searchsorted_def);
+}

@@ -1,0 +1,63 @@
+/* Reading and writing by index arrays, through functions. */
+#include "array/trace.h"
+
+static claret_bounds bounds_of(py_call *call, PyObject *mode)
+{
+    return py_choice(call, mode, PY_WORDS("raise", "wrap", "clip"));
+}
+
+PY_DEFINE(take, "x, /, indices, axis=None, out=None, mode='raise'",
+          "Elements along an axis, or of all in C order. Only 'raise' waits, for its check.")
+{
+    claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
+    claret_take_options options = {.size = sizeof options};
+    options.axis = py_axis(call, ARG(2));
+    options.bounds = bounds_of(call, ARG(4));
+    claret_queue *queue = py_call_queue(call);
+    call->gives_scalar = true;
+    return py_deliver(call, PY_MAKE(call, claret_take(OUT, queue, x, indices, &options)), ARG(3));
+}
+
+PY_DEFINE(put, "x, /, indices, values, mode='raise'", "Sets elements by their places in C order.")
+{
+    claret_array *target = py_array_handle(call, ARG(0));
+    claret_value indices = py_index_operand(call, ARG(1)),
+                 values = py_operand_for(call, ARG(2), target);
+    claret_put_options options = {sizeof options, .bounds = bounds_of(call, ARG(3))};
+    return PY_RUN(call, claret_put(target, indices, values, &options)) ? Py_NewRef(Py_None) : NULL;
+}
+
+PY_DEFINE(take_along_axis, "x, /, indices, axis=-1", "Elements by indices like those from argsort.")
+{
+    claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
+    claret_axes axis = ARG(2) ? py_axis(call, ARG(2)) : CLARET_AXES(-1);
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_take_along_axis(OUT, queue, x, indices, axis));
+}
+
+PY_DEFINE(put_along_axis, "x, /, indices, values, axis",
+          "Sets elements by indices like those from argsort.")
+{
+    claret_array *target = py_array_handle(call, ARG(0));
+    claret_value indices = py_index_operand(call, ARG(1)),
+                 values = py_operand_for(call, ARG(2), target);
+    claret_axes axis = py_axis(call, ARG(3));
+    return PY_RUN(call, claret_put_along_axis(target, indices, values, axis)) ? Py_NewRef(Py_None)
+                                                                              : NULL;
+}
+
+PY_DEFINE(scatter_add, "x, key, values, /",
+          "x[key] += values, also where indices repeat; NumPy's add.at.")
+{
+    claret_array *target = py_array_handle(call, ARG(0));
+    claret_subscripts subscripts = py_subscripts(call, ARG(1));
+    claret_value values = py_operand(call, ARG(2));
+    return PY_RUN(call, claret_scatter_add(target, subscripts, values)) ? Py_NewRef(Py_None) : NULL;
+}
+
+bool py_init_take(void)
+{
+    return PY_FUNCTIONS(&take_def, &put_def, &take_along_axis_def, &put_along_axis_def,
+                        &scatter_add_def) &&
+           PY_METHODS(py.array, &take_def, &put_def);
+}

@@ -1,0 +1,237 @@
+/* Programs, and models, which are programs in any precision. */
+#include "kernel/arguments.h"
+
+#define PROGRAM_OPTIONS                                                                            \
+    "*, " PY_BUILD_OPTIONS                                                                         \
+    ", real=None, compile_only=False, queue=None, untyped_pointers=False, unsaved=False"
+
+static claret_status wrap_program(void **out, claret_queue *queue, void *raw)
+{
+    claret_program *program;
+    claret_status status = claret_program_wrap(&program, queue, raw);
+    *out = program;
+    return status;
+}
+
+PY_KIND(program, .name = "claret.Program", .wanted = "a Program", .wrap_on = wrap_program);
+PY_KIND(model, .name = "claret.Model", .wanted = "a Model");
+
+static claret_strings texts_of(py_call *call, PyObject *object, bool are_paths)
+{
+    if (call->failed || !py_given(object)) return (claret_strings){0};
+    bool is_one = PyUnicode_Check(object) || PyBytes_Check(object) ||
+                  PyObject_HasAttrString(object, "__fspath__");
+    py_list list = is_one ? (py_list){1, &object} : py_items(call, object);
+    const char **texts = py_scratch(call, list.count, sizeof *texts);
+    for (size_t i = 0; texts && i < list.count; i++)
+        texts[i] = are_paths ? py_path(call, list.items[i]) : py_text(call, list.items[i], NULL);
+    return (claret_strings){list.count, texts};
+}
+
+claret_strings py_strings(py_call *call, PyObject *object)
+{
+    return texts_of(call, object, false);
+}
+
+static claret_dtypes dtypes_of(py_call *call, PyObject *object)
+{
+    py_list list = py_items(call, object);
+    claret_dtype *dtypes = py_scratch(call, list.count, sizeof *dtypes);
+    for (size_t i = 0; dtypes && i < list.count; i++)
+        dtypes[i] = py_dtype(call, list.items[i], 0);
+    return (claret_dtypes){list.count, dtypes};
+}
+
+claret_program_options py_build_options(py_call *call, PyObject *const *arguments)
+{
+    PyObject *defines = arguments[1];
+    if (!call->failed && defines && PyDict_Check(defines))
+        defines = py_hold_object(call, py_call_in("claret._arguments", "defines", "(O)", defines));
+    return (claret_program_options){.size = sizeof(claret_program_options),
+                                    .name = py_text(call, arguments[0], NULL),
+                                    .defines = py_strings(call, defines),
+                                    .include_folders = texts_of(call, arguments[2], true),
+                                    .flags = py_text(call, arguments[3], NULL),
+                                    .structs = dtypes_of(call, arguments[4])};
+}
+
+static PyObject *build(py_call *call, const char *given, bool is_path)
+{
+    claret_program_options options = py_build_options(call, &ARG(2));
+    options.real = py_dtype(call, ARG(7), 0);
+    options.compile_only = py_flag(call, ARG(8), false);
+    options.untyped_pointers = py_flag(call, ARG(10), false);
+    options.unsaved = py_flag(call, ARG(11), false);
+    claret_queue *queue = py_queue(call, ARG(9));
+    claret_program *program;
+    if (!PY_RUN(call, is_path ? claret_program_from_file(&program, queue, given, &options)
+                              : claret_program_from_text(&program, queue, given, &options)))
+        return NULL;
+    return py_adopt(call, &py_program_kind, ARG(0), program);
+}
+
+PY_CONSTRUCTOR(Program, "source, " PROGRAM_OPTIONS)
+{
+    return build(call, py_text(call, ARG(1), NULL), false);
+}
+
+PY_DEFINE(from_file, "cls, /, path, " PROGRAM_OPTIONS, "Builds a file of OpenCL C.")
+{
+    return build(call, py_path(call, ARG(1)), true);
+}
+
+PY_DEFINE(from_binary, "cls, /, binary, *, flags=None, queue=None",
+          "Loads what binary() gave, or SPIR-V. These are code, so load only what you trust.")
+{
+    PyObject *keeper;
+    const Py_buffer *view = py_host_view(call, &keeper, ARG(1), PyBUF_ANY_CONTIGUOUS);
+    claret_program_options options = {sizeof options, .flags = py_text(call, ARG(2), NULL)};
+    claret_queue *queue = py_queue(call, ARG(3));
+    claret_program *program;
+    if (!PY_RUN(call, claret_program_from_binary(&program, queue, view->buf, (size_t)view->len,
+                                                 &options)))
+        return NULL;
+    return py_adopt(call, &py_program_kind, ARG(0), program);
+}
+
+PY_DEFINE(link, "cls, /, objects, *, flags=None", "Links programs that were built compile_only.")
+{
+    py_list list = py_items(call, ARG(1));
+    claret_program **objects = py_scratch(call, list.count, sizeof *objects), *program;
+    for (size_t i = list.count; objects && i-- > 0;)
+        objects[i] = py_unwrap_on(call, &py_program_kind, list.items[i], NULL);
+    claret_program_options options = {sizeof options, .flags = py_text(call, ARG(2), NULL)};
+    claret_programs all = {list.count, objects};
+    if (!PY_RUN(call, claret_program_link(&program, all, &options))) return NULL;
+    return py_adopt(call, &py_program_kind, ARG(0), program);
+}
+
+PY_DEFINE(binary, "self, /, format='claret'",
+          "The built program: with a checksum and signatures, or as the 'driver' has it.")
+{
+    claret_program *program = py_unwrap(call, &py_program_kind, ARG(0));
+    claret_binary_format format = py_choice(call, ARG(1), PY_WORDS("claret", "driver"));
+    void *data;
+    size_t length;
+    if (!PY_RUN(call, claret_program_binary(&data, &length, program, format))) return NULL;
+    PyObject *bytes = PyBytes_FromStringAndSize(data, (Py_ssize_t)length);
+    claret_free(data);
+    return bytes;
+}
+
+static bool has_kernel(const claret_program *program, PyObject *name)
+{
+    const char *own;
+    for (size_t i = 0; (own = claret_program_kernel_name(program, i)); i++)
+        if (PyUnicode_CompareWithASCIIString(name, own) == 0) return true;
+    return false;
+}
+
+static PyObject *keep_kernel(PyObject *object, PyObject *name)
+{
+    py_counted *self = (py_counted *)object;
+    py_call call;
+    py_begin(&call);
+    PyObject *kernel =
+        py_hold_object(&call, py_new_kernel(&call, object, py_text(&call, name, NULL)));
+    if (kernel && !self->cache) self->cache = PyDict_New();
+    /* Another thread may have been first. */
+    return py_end(&call, kernel && self->cache
+                             ? PyObject_CallMethod(self->cache, "setdefault", "OO", name, kernel)
+                             : NULL);
+}
+
+/* program.name is a kernel, made once, unless the program has an attribute of that name. */
+static PyObject *get_attribute(PyObject *object, PyObject *name)
+{
+    const py_counted *self = (py_counted *)object;
+    PyObject *found = self->cache ? PyDict_GetItem(self->cache, name) : NULL;
+    if (found) return Py_NewRef(found);
+    found = PyObject_GenericGetAttr(object, name);
+    if (found || !PyErr_ExceptionMatches(PyExc_AttributeError) || !has_kernel(self->handle, name))
+        return found;
+    PyErr_Clear();
+    return keep_kernel(object, name);
+}
+
+static PyObject *kernel_name_at(const void *program, size_t index)
+{
+    return py_from_text(claret_program_kernel_name(program, index));
+}
+
+PY_GETTER(log, program, py_from_text(claret_program_log(x)))
+PY_GETTER(source, program, py_from_text(claret_program_source(x)))
+PY_GETTER(kernel_names, program, py_tuple_of(claret_program_kernel_count(x), kernel_name_at, x))
+PY_GETTER(queue, program, py_from_queue(call->queue))
+PY_GETTER(handle, program, PyLong_FromVoidPtr(claret_program_cl(x)))
+
+PY_DEFINE(declare, "dtype, /", "The OpenCL C for a struct dtype and those that it contains.")
+{
+    claret_dtype dtype = py_dtype(call, ARG(0), 0);
+    char *text;
+    if (!PY_CHECK(call, claret_dtype_declare(&text, dtype))) return NULL;
+    return py_hold(call, claret_free, text) ? py_from_text(text) : NULL;
+}
+
+static PyObject *read_model(py_call *call, const char *given, bool is_path)
+{
+    claret_program_options options = py_build_options(call, &ARG(2));
+    claret_model *model;
+    if (!PY_RUN(call, is_path ? claret_model_from_file(&model, given, &options)
+                              : claret_model_from_text(&model, given, &options)))
+        return NULL;
+    return py_adopt(call, &py_model_kind, ARG(0), model);
+}
+
+PY_CONSTRUCTOR(Model, "source, *, " PY_BUILD_OPTIONS)
+{
+    return read_model(call, py_text(call, ARG(1), NULL), false);
+}
+
+PY_DEFINE(model_from_file, "cls, /, path, *, " PY_BUILD_OPTIONS, "Reads a file; builds nothing.")
+{
+    return read_model(call, py_path(call, ARG(1)), true);
+}
+
+PY_DEFINE(program, "self, /, real, queue=None", "The Program in one precision, built once.")
+{
+    claret_model *model = py_unwrap(call, &py_model_kind, ARG(0));
+    claret_dtype real = py_dtype(call, ARG(1), 0);
+    claret_queue *queue = py_queue(call, ARG(2));
+    claret_program *program;
+    if (!PY_RUN(call, claret_model_program(&program, model, queue, real))) return NULL;
+    return py_adopt(call, &py_program_kind, NULL, program);
+}
+
+static bool add_model(void)
+{
+    static const char doc[] = "Model(source, *, " PY_BUILD_OPTIONS ")\n--\n\n"
+                              "A source written with `real`, built for a precision when asked.";
+    model_from_file_def.name = "from_file";
+    return py_add_kind(&py_model_kind,
+                       PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Model_new})) &&
+           py_add_class_method(py_model_kind.type, &model_from_file_def) &&
+           PY_METHODS(py_model_kind.type, &program_def);
+}
+
+bool py_init_programs(void)
+{
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(log, "The compiler's warnings, also when the program came from a cache."),
+        PY_PROPERTY(source, "What the compiler was given, with defines and included files."),
+        PY_PROPERTY(kernel_names, "The names of its kernels, sorted."),
+        PY_PROPERTY(queue, "The queue that it was built for."),
+        PY_PROPERTY(handle, "The cl_program."),
+        {0},
+    };
+    static const char doc[] = "Program(source, " PROGRAM_OPTIONS ")\n--\n\n"
+                              "Built OpenCL C, whose kernels are its attributes.";
+    return py_add_kind(&py_program_kind,
+                       PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Program_new},
+                                {Py_tp_getattro, get_attribute}, {Py_tp_getset, properties})) &&
+           py_add_class_method(py_program_kind.type, &from_file_def) &&
+           py_add_class_method(py_program_kind.type, &from_binary_def) &&
+           py_add_class_method(py_program_kind.type, &link_def) &&
+           PY_METHODS(py_program_kind.type, &binary_def) && PY_FUNCTIONS(&declare_def) &&
+           add_model();
+}

@@ -1,0 +1,84 @@
+/* Contexts, and the cache of programs. */
+#include "runtime/handles.h"
+
+PY_WRAPPER(context)
+PY_KIND(context, .name = "claret.Context", .wanted = "a Context", .wrap = wrap_context);
+
+static PyObject *cache_record;
+
+claret_context *py_context(py_call *call, PyObject *object)
+{
+    if (object && py_is(&py_context_kind, object)) return py_unwrap(call, &py_context_kind, object);
+    claret_queue *queue = py_queue(call, object);
+    return queue ? claret_queue_context(queue) : NULL;
+}
+
+claret_queue *py_queue_in(py_call *call, claret_context *context, PyObject *given)
+{
+    if (call->failed) return NULL;
+    if (py_given(given)) return py_queue(call, given);
+    if (!call->queue)
+        py_queue(call, py_hold_object(call, py_from_device(claret_context_device(context, 0))));
+    if (call->failed) return NULL;
+    if (claret_queue_context(call->queue) == context) return call->queue;
+    claret_queue_options options = {sizeof options, .context = context};
+    claret_queue *opened;
+    if (!PY_RUN(call, claret_queue_open(&opened, &options))) return NULL;
+    claret_queue *queue = py_use_queue(call, opened);
+    claret_queue_release(opened);
+    return queue;
+}
+
+PY_CONSTRUCTOR(Context, "devices=None")
+{
+    bool is_many = ARG(1) && (PyList_Check(ARG(1)) || PyTuple_Check(ARG(1)));
+    py_list list = is_many ? py_items(call, ARG(1)) : (py_list){1, &ARG(1)};
+    const claret_device **devices = py_scratch(call, list.count, sizeof *devices);
+    for (size_t i = 0; devices && i < list.count; i++)
+        devices[i] = py_device(call, list.items[i]);
+    claret_context *context;
+    if (!PY_RUN(call, claret_context_create(&context, devices, list.count))) return NULL;
+    call->queue = NULL; /* of another context */
+    return py_adopt(call, &py_context_kind, ARG(0), context);
+}
+
+static PyObject *device_at(const void *context, size_t index)
+{
+    return py_from_device(claret_context_device(context, index));
+}
+
+PY_GETTER(devices, context, py_tuple_of(claret_context_device_count(x), device_at, x))
+PY_GETTER(pool, context,
+          py_queue_in(call, x, NULL) ? py_wrap(call, &py_pool_kind, claret_context_pool(x)) : NULL)
+PY_GETTER(handle, context, PyLong_FromVoidPtr(claret_context_cl(x)))
+
+PY_DEFINE(cache_info, "", "Where built programs are kept, and how many.")
+{
+    claret_cache_info info = {.size = sizeof info};
+    if (!PY_RUN(call, claret_cache_get_info(&info))) return NULL;
+    PyObject *folder = *info.folder ? PyUnicode_DecodeFSDefault(info.folder) : Py_NewRef(Py_None);
+    return PyObject_CallFunction(cache_record, "NKKKKK", folder, info.limit, info.entries,
+                                 info.bytes, info.compiled, info.loaded);
+}
+
+PY_DEFINE(clear_cache, "", "Removes the built programs on disk, and no other file.")
+{
+    return PY_NONE_IF(PY_RUN(call, claret_cache_clear()));
+}
+
+bool py_init_contexts(void)
+{
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(devices, "Its devices."),
+        PY_PROPERTY(pool, "The pool under its arrays, unless their queue names another."),
+        PY_PROPERTY(handle, "The cl_context."),
+        {0},
+    };
+    cache_record = py_add_record("CacheInfo", "folder limit entries bytes compiled loaded");
+    return cache_record &&
+           py_add_kind(&py_context_kind,
+                       PY_SLOTS({Py_tp_doc, "Context(devices=None)\n--\n\n"
+                                            "A context of its own, over one device or a list."},
+                                {Py_tp_new, Context_new}, {Py_tp_getset, properties})) &&
+           PY_FUNCTIONS(&cache_info_def, &clear_cache_def);
+}

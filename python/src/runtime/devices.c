@@ -1,0 +1,139 @@
+#include "array/array.h"
+
+static void *handle_of(PyObject *object)
+{
+    return ((py_handle *)object)->handle;
+}
+
+PyObject *py_handle_compare(PyObject *a, PyObject *b, int op)
+{
+    if ((op != Py_EQ && op != Py_NE) || !PyObject_TypeCheck(b, Py_TYPE(a)))
+        Py_RETURN_NOTIMPLEMENTED;
+    return PyBool_FromLong((handle_of(a) == handle_of(b)) == (op == Py_EQ));
+}
+
+Py_hash_t py_handle_hash(PyObject *self)
+{
+    return (Py_hash_t)((uintptr_t)handle_of(self) >> 4);
+}
+
+PyObject *py_from_device(const claret_device *device)
+{
+    py_handle *self = py_instance(py.device);
+    if (self) self->handle = (void *)device;
+    return (PyObject *)self;
+}
+
+const claret_device *py_device(py_call *call, PyObject *object)
+{
+    if (call->failed) return NULL;
+    if (!py_given(object) || PyObject_TypeCheck(object, py.queue)) {
+        claret_queue *queue = py_queue(call, object);
+        return queue ? claret_queue_device(queue) : NULL;
+    }
+    if (PyObject_TypeCheck(object, py.device)) return handle_of(object);
+    if (PyLong_CheckExact(object)) object = py_hold_object(call, PyObject_Str(object));
+    if (object && !PyUnicode_Check(object)) py_reject(call, object, "a Device, a Queue or a str");
+    const char *spec = py_text(call, object, NULL);
+    const claret_device *device;
+    return PY_RUN(call, claret_device_find(&device, spec)) ? device : NULL;
+}
+
+PY_CONSTRUCTOR(Device, "spec=None")
+{
+    const claret_device *device = py_device(call, ARG(1));
+    py_handle *self = device ? py_instance((PyTypeObject *)ARG(0)) : NULL;
+    if (self) self->handle = (void *)device;
+    return (PyObject *)self;
+}
+
+PY_DEFINE(devices, "", "Every device of every platform; none on a machine without OpenCL.")
+{
+    size_t count;
+    PyObject *list =
+        PY_RUN(call, claret_device_count(&count)) ? py_hold_object(call, PyList_New(0)) : NULL;
+    for (size_t i = 0; list && i < count; i++) {
+        const claret_device *device;
+        if (!PY_CHECK(call, claret_device_get(&device, i))) return NULL;
+        PyObject *item = py_hold_object(call, py_from_device(device));
+        if (!item || PyList_Append(list, item) < 0) return NULL;
+    }
+    return Py_XNewRef(list);
+}
+
+static const claret_device_info *info_of(PyObject *self)
+{
+    return claret_device_describe(handle_of(self));
+}
+
+/* The closure of these getters is the field's offset. */
+#define GETTER(name, type, convert)                                                                \
+    static PyObject *name(PyObject *self, void *offset)                                            \
+    {                                                                                              \
+        return convert(*(type const *)((const char *)info_of(self) + (size_t)offset));             \
+    }
+
+static PyObject *from_driver_text(const char *text)
+{
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
+}
+
+static PyObject *from_platform(const claret_platform_info *platform)
+{
+    return from_driver_text(platform->name);
+}
+
+static PyObject *from_type(claret_device_type type)
+{
+    return PyUnicode_FromString(claret_device_type_name(type));
+}
+
+GETTER(get_text, const char *, from_driver_text)
+GETTER(get_flag, bool, PyBool_FromLong)
+GETTER(get_u32, uint32_t, PyLong_FromUnsignedLong)
+GETTER(get_u64, uint64_t, PyLong_FromUnsignedLongLong)
+GETTER(get_size, size_t, PyLong_FromSize_t)
+GETTER(get_platform, const claret_platform_info *, from_platform)
+GETTER(get_type, claret_device_type, from_type)
+
+/* NOLINTBEGIN(performance-no-int-to-ptr) */
+/* clang-format off */
+#define FIELD(name, getter) {#name, getter, NULL, NULL, (void *)offsetof(claret_device_info, name)}
+static PyGetSetDef fields[] = {
+    FIELD(index, get_size), FIELD(platform, get_platform), FIELD(type, get_type),
+    FIELD(name, get_text), FIELD(vendor, get_text), FIELD(version, get_text),
+    FIELD(driver_version, get_text), FIELD(c_version, get_text), FIELD(extensions, get_text),
+    FIELD(compute_units, get_u32), FIELD(clock_mhz, get_u32), FIELD(global_memory, get_u64),
+    FIELD(max_allocation, get_u64), FIELD(local_memory, get_u64), FIELD(max_group_size, get_size),
+    FIELD(usable, get_flag), FIELD(host_memory, get_flag), FIELD(fp16, get_flag),
+    FIELD(fp64, get_flag), FIELD(exact_divide, get_flag), FIELD(images, get_flag),
+    FIELD(int64_atomics, get_flag), FIELD(out_of_order, get_flag),
+    FIELD(shared_virtual_memory, get_flag), {0}};
+/* clang-format on */
+/* NOLINTEND(performance-no-int-to-ptr) */
+
+static PyObject *represent(PyObject *self)
+{
+    const claret_device_info *info = info_of(self);
+    return PyUnicode_FromFormat("<claret.Device %zu: %s (%s)>", info->index, info->name,
+                                claret_device_type_name(info->type));
+}
+
+bool py_init_device(void)
+{
+    PyType_Slot slots[] = {
+        {Py_tp_doc,
+         "Device(spec=None)\n--\n\n"
+         "The best device that matches an index, a type such as 'gpu', or part of a name."},
+        {Py_tp_new, Device_new},
+        {Py_tp_dealloc, py_free_instance},
+        {Py_tp_repr, represent},
+        {Py_tp_richcompare, py_handle_compare},
+        {Py_tp_hash, py_handle_hash},
+        {Py_tp_getset, fields},
+        {0},
+    };
+    py.device = py_add_type(
+        &(PyType_Spec){"claret.Device", sizeof(py_handle), 0, Py_TPFLAGS_BASETYPE, slots});
+    return py.device && PY_FUNCTIONS(&devices_def);
+}

@@ -1,0 +1,235 @@
+/* Queues, and the choice of one for a call that names none. */
+#include "runtime/handles.h"
+
+typedef struct queue_link {
+    claret_queue *queue;
+    struct queue_link *next;
+} queue_link;
+
+static queue_link *shared;                /* one for each device that has been named */
+static _Thread_local queue_link *entered; /* by `with`, innermost first */
+static claret_queue *process_default;
+
+static claret_queue *handle_of(PyObject *object)
+{
+    return ((py_handle *)object)->handle;
+}
+
+static PyObject *wrap(PyTypeObject *type, claret_queue *queue)
+{
+    py_handle *self = py_instance(type);
+    if (self) self->handle = claret_queue_retain(queue);
+    return (PyObject *)self;
+}
+
+PyObject *py_from_queue(claret_queue *queue)
+{
+    return wrap(py.queue, queue);
+}
+
+static void release_queue(void *queue)
+{
+    claret_queue_release(queue);
+}
+
+static claret_queue *open_queue(py_call *call, const claret_queue_options *options)
+{
+    claret_queue *queue;
+    return PY_RUN(call, claret_queue_open(&queue, options)) ? py_hold(call, release_queue, queue)
+                                                            : NULL;
+}
+
+static bool push(py_call *call, queue_link **list, claret_queue *queue)
+{
+    queue_link *link = PyMem_Malloc(sizeof *link);
+    if (!link) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
+    *link = (queue_link){claret_queue_retain(queue), *list};
+    *list = link;
+    return true;
+}
+
+static claret_queue *find_shared(const claret_device *device)
+{
+    for (queue_link *link = shared; link; link = link->next)
+        if (claret_queue_device(link->queue) == device) return link->queue;
+    return NULL;
+}
+
+static claret_queue *shared_queue(py_call *call, const claret_device *device)
+{
+    if (!find_shared(device)) {
+        claret_queue *queue =
+            open_queue(call, CLARET_OPTIONS(claret_queue_options, .device_handle = device));
+        /* Another thread may have been first. */
+        if (queue && !find_shared(device)) push(call, &shared, queue);
+    }
+    return find_shared(device);
+}
+
+/* The default queue stands for its device, so that device=x.device keeps arrays together. */
+static claret_queue *queue_for(py_call *call, const claret_device *device)
+{
+    claret_queue *current = entered ? entered->queue : process_default;
+    if (call->failed) return NULL;
+    return current && claret_queue_device(current) == device ? current : shared_queue(call, device);
+}
+
+static claret_queue *default_queue(py_call *call)
+{
+    if (entered) return entered->queue;
+    const claret_device *device;
+    if (!process_default && PY_RUN(call, claret_device_find(&device, NULL))) {
+        claret_queue *queue = shared_queue(call, device);
+        if (!process_default) process_default = claret_queue_retain(queue);
+    }
+    return process_default;
+}
+
+claret_queue *py_use_queue(py_call *call, claret_queue *queue)
+{
+    if (!queue) return NULL;
+    return call->queue = py_hold(call, release_queue, claret_queue_retain(queue));
+}
+
+claret_queue *py_use_default_queue(py_call *call)
+{
+    return py_use_queue(call, default_queue(call));
+}
+
+static claret_queue *first_queue(PyObject *const *objects, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (objects[i] && py_is_array(objects[i])) return py_array_queue(objects[i]);
+    return NULL;
+}
+
+claret_queue *py_call_queue(py_call *call)
+{
+    if (call->failed) return NULL;
+    if (call->queue) return call->queue;
+    claret_queue *queue = first_queue(call->args, call->count);
+    if (!queue) queue = first_queue(call->rest.items, call->rest.count);
+    if (!queue) queue = first_queue(call->named.items, call->named.count);
+    return py_use_queue(call, queue ? queue : default_queue(call));
+}
+
+claret_queue *py_queue(py_call *call, PyObject *object)
+{
+    if (call->failed || !py_given(object)) return py_call_queue(call);
+    if (PyObject_TypeCheck(object, py.queue)) return py_use_queue(call, handle_of(object));
+    return py_use_queue(call, queue_for(call, py_device(call, object)));
+}
+
+#define PARAMETERS                                                                                 \
+    "device=None, *, profile=False, out_of_order=False, context=None, pool=None, allocator=None"
+
+PY_CONSTRUCTOR(Queue, PARAMETERS)
+{
+    claret_queue_options options = {.size = sizeof options};
+    if (py_given(ARG(4))) options.context = py_context(call, ARG(4));
+    py_queue_memory(call, &options, ARG(5), ARG(6));
+    if (py_given(ARG(1)) || (!options.context && !options.pool))
+        options.device_handle = py_device(call, ARG(1));
+    options.profile = py_flag(call, ARG(2), false);
+    options.out_of_order = py_flag(call, ARG(3), false);
+    claret_queue *queue = open_queue(call, &options);
+    if (queue) py_queue_opened(&options);
+    return queue ? wrap((PyTypeObject *)ARG(0), queue) : NULL;
+}
+
+static void destroy(PyObject *self)
+{
+    claret_queue_release(handle_of(self));
+    py_free_instance(self);
+}
+
+PY_DEFINE(flush, "self, /", "Starts the queued work without waiting for it.")
+{
+    return PY_RUN(call, claret_queue_flush(handle_of(ARG(0)))) ? Py_NewRef(Py_None) : NULL;
+}
+
+PY_DEFINE(finish, "self, /", "Waits for the queued work, and raises its failure.")
+{
+    return PY_RUN(call, claret_queue_finish(handle_of(ARG(0)))) ? Py_NewRef(Py_None) : NULL;
+}
+
+PY_DEFINE(__enter__, "self, /", "Makes this the thread's default queue within the block.")
+{
+    return push(call, &entered, handle_of(ARG(0))) ? Py_NewRef(ARG(0)) : NULL;
+}
+
+PY_DEFINE(__exit__, "self, /, *exception", "")
+{
+    /* Generators and tasks that share a thread may leave their blocks in any order. */
+    queue_link **place = &entered;
+    while (*place && (*place)->queue != handle_of(ARG(0)))
+        place = &(*place)->next;
+    queue_link *link = *place;
+    if (!link) return py_fail(call, PyExc_RuntimeError, "this thread has not entered the queue");
+    *place = link->next;
+    claret_queue_release(link->queue);
+    PyMem_Free(link);
+    Py_RETURN_NONE;
+}
+
+PY_DEFINE(get_queue, "device=None", "The default queue, or the one that stands for a device.")
+{
+    claret_queue *queue = py_queue(call, ARG(0));
+    return queue ? py_from_queue(queue) : NULL;
+}
+
+PY_DEFINE(
+    set_default_queue, "device, /",
+    "Where every thread makes its arrays outside `with queue:`. None restores the first choice.")
+{
+    claret_queue *queue = py_given(ARG(0)) ? py_queue(call, ARG(0)) : NULL, *old = process_default;
+    if (call->failed) return NULL;
+    process_default = claret_queue_retain(queue);
+    claret_queue_release(old);
+    Py_RETURN_NONE;
+}
+
+static PyObject *get_device(PyObject *self, void *Py_UNUSED(closure))
+{
+    return py_from_device(claret_queue_device(handle_of(self)));
+}
+
+static PyObject *get_count(PyObject *self, void *of_kernels)
+{
+    claret_queue_stats stats = {.size = sizeof stats};
+    claret_status status = claret_queue_get_stats(&stats, handle_of(self));
+    if (status) return py_raise(status);
+    return PyLong_FromUnsignedLongLong(of_kernels ? stats.kernels : stats.commands);
+}
+
+static PyObject *represent(PyObject *self)
+{
+    return PyUnicode_FromFormat("<claret.Queue %p on %s>", handle_of(self),
+                                claret_device_describe(claret_queue_device(handle_of(self)))->name);
+}
+
+bool py_init_queue(void)
+{
+    static PyGetSetDef properties[] = {
+        {"device", get_device, NULL, NULL, NULL},
+        {"kernel_count", get_count, NULL, "Kernels launched so far.", "kernels"},
+        {"command_count", get_count, NULL, "Kernels, transfers and fills so far.", NULL},
+        {0},
+    };
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "Queue(" PARAMETERS ")\n--\n\n"
+                    "Runs work on one device. Operations on arrays stay in order across queues."},
+        {Py_tp_new, Queue_new},
+        {Py_tp_dealloc, destroy},
+        {Py_tp_repr, represent},
+        {Py_tp_richcompare, py_handle_compare},
+        {Py_tp_hash, py_handle_hash},
+        {Py_tp_getset, properties},
+        {0},
+    };
+    py.queue = py_add_type(&(PyType_Spec){"claret.Queue", sizeof(py_handle), 0,
+                                          Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
+    return py.queue &&
+           PY_METHODS(py.queue, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
+           PY_FUNCTIONS(&get_queue_def, &set_default_queue_def);
+}

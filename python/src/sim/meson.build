@@ -1,0 +1,1 @@
+extension_sources += files('object_locks.c', 'plans.c', 'tables.c', 'workspaces.c')
