@@ -1,4 +1,4 @@
-#include "bench/bench.h"
+/* The `claret` tool's entry point: prints the general help, or hands over to a command. */
 #include "common/commands.h"
 #include "common/report.h"
 #include "common/signals.h"
@@ -42,7 +42,7 @@ static int run_command(int argc, char **argv)
     return cli_misuse("there is no command '%s'; see 'claret --help'", *argv);
 }
 
-static int run(int argc, char **argv)
+static int dispatch_arguments(int argc, char **argv)
 {
     if (argc < 2) {
         fputs(help, stderr);
@@ -63,6 +63,6 @@ static int run(int argc, char **argv)
 int main(int argc, char **argv)
 {
     cli_prepare_signals();
-    int status = run(argc, argv);
+    int status = dispatch_arguments(argc, argv);
     return status == CLI_OK || status == CLI_DONE ? cli_check_output() : status;
 }

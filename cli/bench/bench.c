@@ -1,4 +1,6 @@
-#include "bench/bench.h"
+/* `claret bench`: runs each chosen section of the benchmark, and gathers the figures in one JSON
+ * report. */
+#include "common/commands.h"
 
 #include "bench/measure.h"
 #include "bench/options.h"
@@ -34,7 +36,7 @@ static const bench_row *chosen_from(const bench *run, const bench_row *row)
     return row->name ? row : NULL;
 }
 
-static json_t *add_row(json_t *list, const bench *run, const bench_row *row)
+static json_t *add_row_entry(json_t *list, const bench *run, const bench_row *row)
 {
     const char *label = run->device->type == CLARET_DEVICE_GPU ? row->gpu_label : row->cpu_label;
     json_t *entry = json_pack("{ss ss ss}", "name", row->name, "label", label, "work", row->work);
@@ -71,7 +73,8 @@ static void drop_last(json_t *list)
     json_array_remove(list, json_array_size(list) - 1);
 }
 
-static claret_status measure(json_t *figures, bench *run, const bench_row *row, bench_data *data)
+static claret_status measure_and_report(json_t *figures, bench *run, const bench_row *row,
+                                        bench_data *data)
 {
     BENCH_TRY(bench_measure_row(figures, row, data));
     report_fault(run, figures, row->work);
@@ -96,8 +99,8 @@ static claret_status measure_speed(bench *run, bench_data *data)
     BENCH_TRY(status);
     json_t *list = add_member(run->report, "rows", json_array());
     for (const bench_row *row = bench_rows; (row = chosen_from(run, row)); row++) {
-        json_t *figures = add_row(list, run, row);
-        if (!succeeded(run, row->name, measure(figures, run, row, data)))
+        json_t *figures = add_row_entry(list, run, row);
+        if (!succeeded(run, row->name, measure_and_report(figures, run, row, data)))
             drop_last(list);
         else if (!row->transfer)
             add_floors(figures, run, copy);
@@ -110,9 +113,9 @@ static claret_status measure_scaling(bench *run, bench_data *small, bench_data *
     json_t *list = add_member(run->report, "scaling", json_array());
     for (const bench_row *row = bench_rows; (row = chosen_from(run, row)); row++) {
         if (run->options.rows == UINT64_MAX && (row->transfer || !*row->gpu_label)) continue;
-        json_t *entry = add_row(list, run, row);
-        BENCH_TRY(measure(add_member(entry, "small", json_object()), run, row, small));
-        BENCH_TRY(measure(add_member(entry, "large", json_object()), run, row, large));
+        json_t *entry = add_row_entry(list, run, row);
+        BENCH_TRY(measure_and_report(add_member(entry, "small", json_object()), run, row, small));
+        BENCH_TRY(measure_and_report(add_member(entry, "large", json_object()), run, row, large));
     }
     return CLARET_OK;
 }

@@ -1,3 +1,4 @@
+/* The benchmark's check of the program cache: a second process should compile nothing. */
 #include "bench/measure.h"
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+/* Downloads a workload's result, and compares it with a reference computed on the host. */
 #include "bench/check.h"
 
 #include <float.h>
@@ -6,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static double load(const void *host, claret_dtype dtype, int64_t i)
+static double element_as_double(const void *host, claret_dtype dtype, int64_t i)
 {
     switch (dtype) {
     case CLARET_I8: return ((const int8_t *)host)[i];
@@ -42,7 +43,7 @@ void bench_expect(bench_check *check, double expected)
 {
     int64_t i = check->position++;
     if (check->fault[0] || i >= check->count) return;
-    double got = load(check->result, check->dtype, i);
+    double got = element_as_double(check->result, check->dtype, i);
     if (fabs(got - expected) <= check->tolerance * fabs(expected)) return;
     snprintf(check->fault, sizeof check->fault, "element %" PRId64 " is %.17g, not %.17g", i, got,
              expected);
@@ -54,7 +55,8 @@ void bench_fault(bench_check *check, int64_t element, const char *fault)
         snprintf(check->fault, sizeof check->fault, "element %" PRId64 " %s", element, fault);
 }
 
-static claret_status fetch(bench_check *check, bench_data *data, const bench_result *result)
+static claret_status download_result(bench_check *check, bench_data *data,
+                                     const bench_result *result)
 {
     size_t bytes = claret_array_bytes(result->array);
     size_t carried = result->carried ? claret_array_bytes(result->carried) : 0;
@@ -71,7 +73,7 @@ claret_status bench_check_result(bench_check *check, bench_data *data, const ben
 {
     const claret_array *like = result->host ? data->vectors[check->input] : result->array;
     check->result = result->host;
-    if (!result->host) BENCH_TRY(fetch(check, data, result));
+    if (!result->host) BENCH_TRY(download_result(check, data, result));
     check->dtype = claret_array_dtype(like);
     check->count = claret_array_size(like);
     check->tolerance = check->epsilons * epsilon(check->dtype);

@@ -1,4 +1,4 @@
-/* The check of a row's result against a plain loop. */
+/* Checks a workload's result against a plain loop on the host. */
 #ifndef CLI_BENCH_CHECK_H
 #define CLI_BENCH_CHECK_H
 

@@ -1,3 +1,4 @@
+/* Generates the benchmark's input arrays and uploads them to the device. */
 #include "bench/data.h"
 
 #include <stdlib.h>
@@ -43,7 +44,7 @@ claret_status bench_data_reserve_host(bench_data *data, size_t bytes)
     return CLARET_ERROR_MEMORY;
 }
 
-static claret_dtype dtype_of(const bench_data *data, bench_input input)
+static claret_dtype input_dtype(const bench_data *data, bench_input input)
 {
     if (input < BENCH_KEYS) return data->dtype;
     return input == BENCH_KEYS_64 ? CLARET_U64 : CLARET_U32;
@@ -75,8 +76,8 @@ static claret_status upload_input(bench_data *data, bench_input input)
     /* The device first: it refuses a size that is too large before any time goes into filling. */
     claret_array **vector = &data->vectors[input];
     drop_input(data, input);
-    BENCH_TRY(
-        claret_empty(vector, data->queue, dtype_of(data, input), CLARET_SHAPE(data->count), NULL));
+    BENCH_TRY(claret_empty(vector, data->queue, input_dtype(data, input), CLARET_SHAPE(data->count),
+                           NULL));
     BENCH_TRY(bench_data_fill_host(data, input));
     BENCH_TRY(claret_array_write(*vector, data->host, NULL, NULL));
     return claret_reshape_view(&data->matrices[input], *vector,

@@ -7,7 +7,7 @@
 /* Each way is timed by the round, which is as many launches as the plan has steps. */
 enum { ITEMS = 64, ROUND = 8 };
 
-/* In integers, so that a single lost launch shows in the result. */
+/* The kernel works in integers, so that a single lost launch shows in the result. */
 static const char source[] =
     "kernel void accumulate(global const uint *x, global uint *y, uint a)\n"
     "{ size_t i = get_global_id(0); y[i] += a * x[i]; }\n";
@@ -76,7 +76,7 @@ static claret_status launch_by_plan(const void *work)
     return claret_plan_run(begin_round(work)->plan, 1);
 }
 
-static claret_status prepare(launches *run)
+static claret_status prepare_launches(launches *run)
 {
     claret_program *program;
     BENCH_TRY(claret_program_from_text(&program, run->queue, source, NULL));
@@ -144,9 +144,9 @@ static claret_status check_result(json_t *figures, const launches *run)
     return CLARET_OK;
 }
 
-static claret_status measure(json_t *figures, launches *run)
+static claret_status time_launches(json_t *figures, launches *run)
 {
-    BENCH_TRY(prepare(run));
+    BENCH_TRY(prepare_launches(run));
     BENCH_TRY(prepare_plan(run));
     BENCH_TRY(prepare_raw(run));
     const bench_job jobs[] = {{run->queue, launch_raw, run},
@@ -166,7 +166,7 @@ static claret_status measure(json_t *figures, launches *run)
 claret_status bench_measure_launch(json_t *figures, claret_queue *queue)
 {
     launches run = {.queue = queue};
-    claret_status status = measure(figures, &run);
+    claret_status status = time_launches(figures, &run);
     claret_plan_release(run.plan);
     claret_array_release(run.x);
     claret_array_release(run.y);

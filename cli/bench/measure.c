@@ -1,3 +1,4 @@
+/* Measures a workload's time, kernels and scratch memory, and the device's copy bandwidth. */
 #include "bench/measure.h"
 
 #include "bench/timing.h"
@@ -23,7 +24,7 @@ static claret_status read_usage(usage *used, claret_queue *queue)
     return claret_queue_get_stats(&used->queue, queue);
 }
 
-static size_t bytes_of(const claret_array *array)
+static size_t bytes_or_zero(const claret_array *array)
 {
     return array ? claret_array_bytes(array) : 0;
 }
@@ -45,8 +46,8 @@ static claret_status run_counted(bench_result *out, json_t *figures, const bench
     BENCH_TRY(read_usage(&after, data->queue));
 
     size_t input =
-        bytes_of(data->vectors[row->inputs[0]]) + bytes_of(data->vectors[row->inputs[1]]);
-    size_t output = out->host ? input : bytes_of(out->array) + bytes_of(out->carried);
+        bytes_or_zero(data->vectors[row->inputs[0]]) + bytes_or_zero(data->vectors[row->inputs[1]]);
+    size_t output = out->host ? input : bytes_or_zero(out->array) + bytes_or_zero(out->carried);
     uint64_t block = block_under(out->array) + block_under(out->carried);
     uint64_t lent = after.pool.peak_active_bytes - before.pool.active_bytes;
     set_count(figures, "elements", (uint64_t)data->count);

@@ -1,7 +1,8 @@
+/* Parses the command line of `claret bench`, and holds its help. */
 #include "bench/options.h"
 
-#include "common/options.h"
 #include "bench/measure.h"
+#include "common/options.h"
 #include "common/report.h"
 
 #include <stdio.h>
@@ -83,7 +84,7 @@ int bench_read_size(int *out, const char *word)
     return CLI_OK;
 }
 
-static int read_dtype(claret_dtype *out, const char *word)
+static int read_dtype_option(claret_dtype *out, const char *word)
 {
     if (claret_dtype_find(out, word) == CLARET_OK && bench_data_supports(*out)) return CLI_OK;
     return cli_misuse("--dtype takes float32, float64 or a signed integer type, not '%s'", word);
@@ -106,7 +107,7 @@ int bench_options_parse(bench_options *options, int argc, char **argv)
     if (status) return status;
     if (rows) CLI_TRY(read_rows(options, rows));
     if (size) CLI_TRY(bench_read_size(&options->size, size));
-    if (dtype) CLI_TRY(read_dtype(&options->dtype, dtype));
+    if (dtype) CLI_TRY(read_dtype_option(&options->dtype, dtype));
 
     options->json = json != NULL;
     options->speed = !rows || options->rows;

@@ -1,3 +1,4 @@
+/* Plain loops on the host that say what each of the benchmark's workloads must give. */
 #include "bench/references.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ void expect_axis1(bench_check *check, const bench_data *data)
         bench_expect(check, strided_sum(data, y * data->width, data->width, 1));
 }
 
-/* In two levels, so that the reference stays more accurate than a float64 result. */
+/* The sum is taken in two levels, so that it stays more accurate than a float64 result. */
 void expect_distance(bench_check *check, const bench_data *data)
 {
     long double total = 0;
@@ -88,7 +89,8 @@ void expect_kept(bench_check *check, const bench_data *data)
     }
 }
 
-/* In order, and with the input's sum of hashes, which no order changes. */
+/* The result must be in order, and its hashes must add up to the input's, as they do in any
+ * order. */
 void expect_sorted(bench_check *check, const bench_data *data)
 {
     check->position = data->count;

@@ -1,3 +1,5 @@
+/* The benchmark's workloads, one for each row of its report: the work, its inputs and its
+ * reference. */
 #include "bench/rows.h"
 
 #include "bench/references.h"
@@ -15,7 +17,7 @@ static claret_status copy_transposed(bench_result *out, const bench_data *data)
     return claret_error_set(CLARET_ERROR_VALUE, "the transposed copy is not in C order");
 }
 
-static claret_status sort_pairs(bench_result *out, const bench_data *data)
+static claret_status sort_keyed_positions(bench_result *out, const bench_data *data)
 {
     return claret_sort_by_key(&out->array, &out->carried, data->queue,
                               CLARET_VALUE(data->vectors[BENCH_SHORT_KEYS]),
@@ -39,7 +41,7 @@ static claret_status upload(bench_result *out, const bench_data *data)
                          data->host);
 }
 
-static claret_status download(bench_result *out, const bench_data *data)
+static claret_status download_input(bench_result *out, const bench_data *data)
 {
     size_t bytes = claret_array_bytes(data->vectors[BENCH_A]);
     out->host = malloc(bytes);
@@ -71,7 +73,7 @@ const bench_row bench_rows[] = {
      "sort by 20-bit key",
      {BENCH_SHORT_KEYS, BENCH_POSITIONS},
      expect_sorted_pairs,
-     .call = sort_pairs},
+     .call = sort_keyed_positions},
     {"bincount",
      "G11",
      "",
@@ -87,7 +89,7 @@ const bench_row bench_rows[] = {
      "download, new memory",
      {BENCH_A},
      expect_a,
-     .call = download,
+     .call = download_input,
      .transfer = true},
     {"sort64", "", "", "sort uint64", {BENCH_KEYS_64}, expect_sorted, .text = "sort(a)"},
     {"sort-skew",

@@ -1,4 +1,5 @@
-/* The workloads. Each has an entry of the same name in bench/rows.py, with its targets. */
+/* The benchmark's workloads, each a row of its report. Each has an entry of the same name in
+ * bench/rows.py, with its targets. */
 #ifndef CLI_BENCH_ROWS_H
 #define CLI_BENCH_ROWS_H
 
@@ -28,7 +29,8 @@ typedef struct bench_row_work {
     const bench_data *data;
 } bench_row_work;
 
-/* The same as a job to time: it takes a bench_row_work, and drops the result. */
+/* bench_row_run in the form that a bench_job takes. It is given a bench_row_work, and drops the
+ * result. */
 claret_status bench_row_enqueue(const void *work);
 
 #endif

@@ -1,3 +1,4 @@
+/* Times queued work by the wall clock, in batches long enough to hide the cost of waiting. */
 #include "bench/timing.h"
 
 #include <dlfcn.h>
@@ -15,7 +16,7 @@ enum { FEWEST_REPEATS = 3, MOST_REPEATS = 41 };
 /* bench/peers.py and bench/cub.cu time the peers by the first rule. */
 static const rule ALONE = {0.01, 0.5, 15}, IN_TURNS = {0.02, 2, MOST_REPEATS};
 
-static double now(void)
+static double wall_seconds(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -24,11 +25,11 @@ static double now(void)
 
 claret_status bench_time_batch(double *seconds, bench_job timed, int calls)
 {
-    double start = now();
+    double start = wall_seconds();
     for (int i = 0; i < calls; i++)
         BENCH_TRY(timed.enqueue(timed.work));
     BENCH_TRY(claret_queue_finish(timed.queue));
-    *seconds = now() - start;
+    *seconds = wall_seconds() - start;
     return CLARET_OK;
 }
 
@@ -61,8 +62,9 @@ static claret_status time_by(rule by, double *medians, const bench_job *jobs, si
         BENCH_TRY(bench_time_batch(times[i], jobs[i], 1)); /* may compile or allocate */
     int calls, repeats = 0;
     BENCH_TRY(bench_size_batch(&calls, *jobs, by.batch_seconds));
-    double end = now() + by.enough_seconds;
-    for (; repeats < FEWEST_REPEATS || (repeats < by.most_repeats && now() < end); repeats++)
+    double end = wall_seconds() + by.enough_seconds;
+    for (; repeats < FEWEST_REPEATS || (repeats < by.most_repeats && wall_seconds() < end);
+         repeats++)
         for (size_t i = 0; i < count; i++)
             BENCH_TRY(bench_time_batch(&times[i][repeats], jobs[i], calls));
     for (size_t i = 0; i < count; i++)

@@ -13,9 +13,9 @@ typedef struct bench_job {
 enum { BENCH_MOST_JOBS = 4 };
 
 claret_status bench_time_batch(double *seconds, bench_job timed, int calls);
-/* The calls that take `wanted` seconds or more. */
+/* Finds how many calls take `wanted` seconds or more. */
 claret_status bench_size_batch(int *calls, bench_job timed, double wanted);
-/* Sorts them. */
+/* Sorts the values in place, and gives their median. */
 double bench_median(double *values, int count);
 
 /* The median over batches of the time per call. */

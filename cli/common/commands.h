@@ -1,7 +1,8 @@
 /* The tool's commands. Each takes its own name as argv[0], and returns the exit status. */
-#ifndef CLI_COMMANDS_H
-#define CLI_COMMANDS_H
+#ifndef CLI_COMMON_COMMANDS_H
+#define CLI_COMMON_COMMANDS_H
 
+int cli_bench(int argc, char **argv);
 int cli_build(int argc, char **argv);
 int cli_cache(int argc, char **argv);
 int cli_devices(int argc, char **argv);

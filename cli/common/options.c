@@ -1,3 +1,5 @@
+/* Parses a command line against a command's table of options, and adds the options for reading
+ * files. */
 #include "common/options.h"
 
 #include "common/report.h"
@@ -22,7 +24,7 @@ typedef struct load_words {
     const char *lines, *separator, *decimal, *missing, *dtype, *limit;
 } load_words;
 
-/* Reads digits up to `stop`; none are zero. */
+/* Reads the digits up to `stop`. No digits at all read as zero. */
 static bool read_count(size_t *count, const char *text, char stop)
 {
     size_t digits = strspn(text, "0123456789");

@@ -1,10 +1,11 @@
-/* A command's options and operands, in any order. */
-#ifndef CLI_ARGUMENTS_H
-#define CLI_ARGUMENTS_H
+/* Parsing a command line, whose options and operands may come in any order. */
+#ifndef CLI_COMMON_OPTIONS_H
+#define CLI_COMMON_OPTIONS_H
 
 #include <claret/claret.h>
 
-/* For takes_value, beside false and true: only as --name=VALUE. */
+/* A third value for takes_value, beside false and true. The option takes a value only when it is
+ * written as --name=VALUE. */
 enum { CLI_MAY_TAKE_VALUE = 2 };
 
 typedef struct cli_option {

@@ -1,3 +1,4 @@
+/* The --profile option: prints a queue's timings as a table, or saves them as a trace. */
 #include "common/profile.h"
 
 #include "common/report.h"
@@ -17,7 +18,7 @@ int cli_profile_check(const char *word)
     return cli_misuse("--profile= takes a file that ends in .json, not '%s'", word);
 }
 
-static int print_table(const claret_profile *profile)
+static int print_profile(const claret_profile *profile)
 {
     char *table;
     CLI_TRY(cli_check_output()); /* the results come first on a terminal that shows both */
@@ -32,7 +33,7 @@ int cli_profile_report(const char *word, claret_queue *queue)
     if (!word) return CLI_OK;
     claret_profile *profile;
     CLI_TRY(cli_check(claret_profile_take(&profile, CLARET_QUEUES(queue))));
-    int status = wants_table(word) ? print_table(profile)
+    int status = wants_table(word) ? print_profile(profile)
                                    : cli_check(claret_profile_save_trace(word, profile));
     claret_profile_release(profile);
     return status;

@@ -1,6 +1,6 @@
 /* --profile, for the commands that run work on a queue. `word` is NULL without the option. */
-#ifndef CLI_PROFILE_H
-#define CLI_PROFILE_H
+#ifndef CLI_COMMON_PROFILE_H
+#define CLI_COMMON_PROFILE_H
 
 #include "common/options.h"
 

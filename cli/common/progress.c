@@ -1,3 +1,4 @@
+/* Draws the progress bar on standard error. */
 #include "common/progress.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A progress bar on standard error, shown only when that is a terminal. */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#ifndef CLI_COMMON_PROGRESS_H
+#define CLI_COMMON_PROGRESS_H
 
 typedef struct cli_progress {
     int total, done;
@@ -8,7 +8,7 @@ typedef struct cli_progress {
 
 /* Shows that the next step has begun. */
 void cli_progress_step(cli_progress *progress, const char *label);
-/* Comes before any other output. */
+/* Erases the bar. Call it before any other output. */
 void cli_progress_clear(const cli_progress *progress);
 
 #endif

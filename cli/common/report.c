@@ -1,3 +1,5 @@
+/* Prints the tool's error messages and warnings, and turns the library's statuses into exit
+ * statuses. */
 #include "common/report.h"
 
 #include <errno.h>

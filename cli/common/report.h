@@ -1,6 +1,6 @@
 /* Failures, on standard error. Each function returns the exit status that goes with it. */
-#ifndef CLI_REPORT_H
-#define CLI_REPORT_H
+#ifndef CLI_COMMON_REPORT_H
+#define CLI_COMMON_REPORT_H
 
 #include <claret/claret.h>
 
@@ -15,12 +15,12 @@ enum { CLI_OK = 0, CLI_FAILED = 1, CLI_USAGE = 2, CLI_DONE = -1 };
 
 void cli_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Macros, so that analysers see that they are not zero. */
+/* These are macros, so that static analysers see that their value is not zero. */
 #define cli_fail(...) (cli_complain(__VA_ARGS__), CLI_FAILED)
 #define cli_misuse(...) (cli_complain(__VA_ARGS__), CLI_USAGE)
 #define cli_out_of_memory() cli_fail("out of memory")
 
-/* A compiler's messages. */
+/* Prints a compiler's messages. */
 void cli_print_log(const char *log);
 /* Reports the library's failure, if `status` is one. */
 int cli_check(claret_status status);
@@ -29,9 +29,9 @@ void cli_warn_of_tuning(const claret_device *device);
 /* Flushes standard output, and reports a failure to write it. */
 int cli_check_output(void);
 
-/* As NumPy writes it: (), (3,) or (3, 4). */
+/* Prints a shape as NumPy does: (), (3,) or (3, 4). */
 void cli_print_shape(claret_shape shape);
-/* Text from a file, with its control characters replaced. */
+/* Prints text that came from a file, with its control characters replaced. */
 void cli_print_safely(FILE *stream, const char *text);
 
 #endif

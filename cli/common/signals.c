@@ -1,3 +1,4 @@
+/* Handles signals so that an interrupted or failed write leaves no half-written file. */
 #include "common/signals.h"
 
 #include <claret/interrupt.h>

@@ -1,8 +1,8 @@
-/* The signals that bear on writing a file. */
-#ifndef CLI_SIGNALS_H
-#define CLI_SIGNALS_H
+/* Handling of the signals that can interrupt the writing of a file. */
+#ifndef CLI_COMMON_SIGNALS_H
+#define CLI_COMMON_SIGNALS_H
 
-/* Before a driver is loaded, since some install handlers of their own. */
+/* Call this before a driver is loaded, since some drivers install handlers of their own. */
 void cli_prepare_signals(void);
 
 /* Between these two, Ctrl-C, SIGTERM and SIGHUP interrupt the library, which can then remove a

@@ -1,3 +1,4 @@
+/* Finds the file, column or number that each name stands for, and loads only those arrays. */
 #include "data/bindings.h"
 
 #include "common/report.h"
@@ -7,7 +8,7 @@
 
 #define WHOLE SIZE_MAX
 
-/* A name means whatever has the strongest claim to it. */
+/* When several inputs offer a name, the strongest claim wins. */
 typedef enum claim { NO_CLAIM, FILE_NAME, CONTENT, TYPED } claim;
 
 enum { MOST_NAMES_LISTED = 24 };
@@ -92,7 +93,7 @@ int cli_bindings_resolve(cli_bindings *bindings, const cli_uses *uses, cli_input
 }
 
 /* Two names of one column share its array, so that a write through one shows in the other. */
-static claret_status load(cli_source *source, const cli_source *first, claret_queue *queue)
+static claret_status load_source(cli_source *source, const cli_source *first, claret_queue *queue)
 {
     for (const cli_source *earlier = first; earlier < source; earlier++) {
         if (earlier->input != source->input || earlier->entry != source->entry) continue;
@@ -110,7 +111,7 @@ int cli_bindings_load(cli_bindings *bindings, claret_queue *queue)
         cli_source *source = &bindings->sources[i];
         bindings->args[i].value = source->input->number;
         if (!source->input->file) continue;
-        if (cli_check(load(source, bindings->sources, queue))) {
+        if (cli_check(load_source(source, bindings->sources, queue))) {
             if (source->entry == WHOLE && has_entries(source->input))
                 cli_list_names((cli_inputs){(cli_input *)source->input, 1});
             return CLI_FAILED;

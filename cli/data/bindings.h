@@ -1,6 +1,7 @@
-/* From the names that a text reads, or a kernel's parameters, to their values. */
-#ifndef CLI_BINDINGS_H
-#define CLI_BINDINGS_H
+/* Gives values to the names that a text reads, or to a kernel's parameters, from the command's
+ * inputs. */
+#ifndef CLI_DATA_BINDINGS_H
+#define CLI_DATA_BINDINGS_H
 
 #include "data/inputs.h"
 #include "data/uses.h"
@@ -24,8 +25,9 @@ int cli_bindings_resolve(cli_bindings *bindings, const cli_uses *uses, cli_input
 int cli_bindings_load(cli_bindings *bindings, claret_queue *queue);
 void cli_bindings_free(cli_bindings *bindings);
 
-/* The entry's own name, for a result that is named as the text reads it from this table or archive:
- * without the prefix in INPUT_ENTRY, and "" for a whole table. Any other name is unchanged. */
+/* Translates a result's name back to the name of a column or member of this input. It drops the
+ * prefix of INPUT_ENTRY, and gives "" for the name of a whole table. Any other name is
+ * unchanged. */
 const char *cli_name_within(const cli_input *input, const char *name);
 
 /* Tells the user, on standard error, which names each input gives. */

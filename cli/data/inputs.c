@@ -1,3 +1,4 @@
+/* Reads a command's operands, [NAME=]FILE and NAME=NUMBER, and gives each a name. */
 #include "data/inputs.h"
 
 #include "common/report.h"
@@ -13,7 +14,7 @@
 /* Each of these gives a value of no kind for text of another form, and sets errno to ERANGE for a
  * number that is too large. */
 
-static claret_value read_integer(const char *text)
+static claret_value integer_operand(const char *text)
 {
     const char *digits = text + (*text == '-' || *text == '+');
     if (!isdigit((unsigned char)*digits)) return (claret_value){0};
@@ -51,12 +52,12 @@ static claret_value read_inexact(const char *text)
     return complete ? claret_value_complex(real, imag) : (claret_value){0};
 }
 
-static claret_value read_number(const char *text)
+static claret_value number_operand(const char *text)
 {
     errno = 0;
     if (strcasecmp(text, "true") == 0) return claret_value_bool(true);
     if (strcasecmp(text, "false") == 0) return claret_value_bool(false);
-    claret_value value = read_integer(text);
+    claret_value value = integer_operand(text);
     return value.kind ? value : read_inexact(text);
 }
 
@@ -101,7 +102,7 @@ static bool exists(const char *path)
 static int read_named(cli_input *input, const char *word, const char *value,
                       const claret_load_options *load)
 {
-    input->number = read_number(value);
+    input->number = number_operand(value);
     if (input->number.kind)
         return errno == ERANGE ? cli_misuse("%s: the number does not fit 64 bits", word) : CLI_OK;
     if (exists(value)) return cli_input_read(input, value, load);
@@ -115,7 +116,7 @@ int cli_input_parse(cli_input *input, const char *word, const claret_load_option
     if (!length || word[length] != '=') return cli_input_read(input, word, load);
     const char *value = word + length + 1;
     /* Instruments write files such as T=300.dat. */
-    if (exists(word) && !exists(value) && !read_number(value).kind)
+    if (exists(word) && !exists(value) && !number_operand(value).kind)
         return cli_input_read(input, word, load);
     CLI_TRY(read_named(input, word, value, load));
     free(input->name);

@@ -1,7 +1,7 @@
 /* The operands of `claret eval` and `claret run`: files and numbers, and the names that they give.
  */
-#ifndef CLI_INPUTS_H
-#define CLI_INPUTS_H
+#ifndef CLI_DATA_INPUTS_H
+#define CLI_DATA_INPUTS_H
 
 #include <claret/claret.h>
 #include <sys/stat.h>

@@ -1,8 +1,9 @@
+/* Prints a command's resulting arrays, or saves them to the file that -o names. */
 #include "data/results.h"
 
-#include "data/bindings.h"
 #include "common/report.h"
 #include "common/signals.h"
+#include "data/bindings.h"
 
 int cli_choose_output(claret_save_options *save, const char *output, bool compress)
 {

@@ -1,17 +1,18 @@
-/* Where a command's arrays go. */
-#ifndef CLI_RESULTS_H
-#define CLI_RESULTS_H
+/* Printing and saving the arrays that a command computes. */
+#ifndef CLI_DATA_RESULTS_H
+#define CLI_DATA_RESULTS_H
 
 #include "data/inputs.h"
 
 /* Checks -o, which may be NULL, and --compress before any work is done. */
 int cli_choose_output(claret_save_options *save, const char *output, bool compress);
-/* Over a table or an archive among the inputs, keeps all that the results do not replace. */
+/* Saves the results. When the output is also an input table or archive, the arrays in it that
+ * the results do not replace are kept. */
 int cli_save_results(const char *output, const claret_bundle *results, claret_save_options save,
                      cli_inputs inputs);
 
 int cli_print_array(const claret_array *array);
-/* Each after its name, if it has one. */
+/* Prints each array, after its name if it has one. */
 int cli_print_results(const claret_bundle *results);
 
 #endif

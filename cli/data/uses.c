@@ -1,3 +1,4 @@
+/* Scans the text of `claret eval` for the names that it reads before it assigns them. */
 #include "data/uses.h"
 
 #include "common/report.h"
@@ -30,7 +31,7 @@ static bool has(const cli_uses *set, const char *name)
     return false;
 }
 
-static int add(cli_uses *set, const char *name)
+static int add_use(cli_uses *set, const char *name)
 {
     if (has(set, name)) return CLI_OK;
     char **names = realloc(set->names, (set->count + 1) * sizeof *names);
@@ -54,7 +55,7 @@ static const char *find_sign(const char *at)
 static int take_targets(walker *text)
 {
     for (const char *at = text->targets; text->sign && at < text->sign;) {
-        CLI_TRY(add(&text->made, at));
+        CLI_TRY(add_use(&text->made, at));
         at += cli_name_length(at);
         at += strspn(at, ", \t");
     }
@@ -71,7 +72,7 @@ static int take_name(walker *text)
     bool assigned = (text->sign && name < text->sign) || (next[0] == '=' && next[1] != '=');
     bool attribute = name > text->start && name[-1] == '.';
     if (assigned || attribute || *next == '(' || has(&text->made, name)) return CLI_OK;
-    return add(text->uses, name);
+    return add_use(text->uses, name);
 }
 
 /* Anything but a name. A number takes its letters with it, as in 1e3 and 2j. */

@@ -1,6 +1,6 @@
 /* The names that a text reads, so that only those are loaded and only those can clash. */
-#ifndef CLI_USES_H
-#define CLI_USES_H
+#ifndef CLI_DATA_USES_H
+#define CLI_DATA_USES_H
 
 #include <stdbool.h>
 #include <stddef.h>

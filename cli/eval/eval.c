@@ -1,10 +1,11 @@
-#include "common/options.h"
-#include "data/bindings.h"
+/* `claret eval`: evaluates NumPy-style text over files, and prints or saves the results. */
 #include "common/commands.h"
-#include "eval/long_integers.h"
+#include "common/options.h"
 #include "common/profile.h"
 #include "common/report.h"
+#include "data/bindings.h"
 #include "data/results.h"
+#include "eval/long_integers.h"
 
 static const char help[] =
     "usage: claret eval 'TEXT' [[NAME=]FILE | NAME=NUMBER]... [OPTION...]\n"
@@ -38,7 +39,7 @@ static const char help[] =
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
     "  --                   end the options, before a text such as '-o' or '--x'\n";
 
-typedef struct job {
+typedef struct eval_job {
     const char *text, *output, *device, *profile, *exact;
     claret_load_options load;
     claret_save_options save;
@@ -47,9 +48,9 @@ typedef struct job {
     cli_bindings bindings;
     claret_queue *queue;
     claret_bundle *results;
-} job;
+} eval_job;
 
-static int read_command_line(job *work, int *argc, char **argv)
+static int read_command_line(eval_job *work, int *argc, char **argv)
 {
     const char *compress = NULL;
     const cli_option options[] = {
@@ -64,8 +65,8 @@ static int read_command_line(job *work, int *argc, char **argv)
 }
 
 /* When only the last value is wanted, claret_eval can fuse the names before it away. */
-static claret_status evaluate(claret_bundle **results, const job *work,
-                              const cli_bindings *bindings)
+static claret_status evaluate_text(claret_bundle **results, const eval_job *work,
+                                   const cli_bindings *bindings)
 {
     claret_args args = {bindings->count, bindings->args};
     if (!work->uses.ends_with_value || work->save.format == CLARET_FORMAT_NPZ)
@@ -79,7 +80,7 @@ static claret_status evaluate(claret_bundle **results, const job *work,
 }
 
 /* A text that fails with floats, as one that shifts them does, can be read in only one way. */
-static int compare_with_floats(const job *work)
+static int compare_with_floats(const eval_job *work)
 {
     const char *name = cli_find_long_integers(&work->bindings);
     if (!name || work->exact || work->load.dtype) return CLI_OK;
@@ -88,7 +89,7 @@ static int compare_with_floats(const job *work)
     int status = cli_bindings_resolve(&floats, &work->uses, work->inputs);
     if (!status) status = cli_bindings_load(&floats, work->queue);
     if (!status) status = cli_round_long_integers(&floats);
-    claret_status failure = status ? CLARET_OK : evaluate(&results, work, &floats);
+    claret_status failure = status ? CLARET_OK : evaluate_text(&results, work, &floats);
     if (failure == CLARET_ERROR_MEMORY) status = cli_check(failure);
     if (!status && !failure) status = cli_check_agreement(work->results, results, name);
     claret_bundle_release(results);
@@ -96,7 +97,7 @@ static int compare_with_floats(const job *work)
     return status;
 }
 
-static int deliver(const job *work)
+static int output_results(const eval_job *work)
 {
     if (!claret_bundle_count(work->results))
         return cli_fail("the text has no result: names that start with an underscore are dropped");
@@ -106,7 +107,7 @@ static int deliver(const job *work)
     return value && !claret_array_ndim(value) ? cli_print_array(value) : CLI_OK;
 }
 
-static int run(job *work, int argc, char **argv)
+static int run_eval_command(eval_job *work, int argc, char **argv)
 {
     CLI_TRY(read_command_line(work, &argc, argv));
     CLI_TRY(cli_inputs_parse(&work->inputs, (size_t)argc - 2, argv + 2, &work->load));
@@ -117,10 +118,10 @@ static int run(job *work, int argc, char **argv)
                                                        .profile = work->profile != NULL))));
     cli_warn_of_tuning(claret_queue_device(work->queue));
     CLI_TRY(cli_bindings_load(&work->bindings, work->queue));
-    claret_status status = evaluate(&work->results, work, &work->bindings);
+    claret_status status = evaluate_text(&work->results, work, &work->bindings);
     if (!cli_check(status)) {
         CLI_TRY(compare_with_floats(work));
-        return deliver(work);
+        return output_results(work);
     }
     if (status == CLARET_ERROR_NAME) cli_list_names(work->inputs);
     return CLI_FAILED;
@@ -128,8 +129,8 @@ static int run(job *work, int argc, char **argv)
 
 int cli_eval(int argc, char **argv)
 {
-    job work = {0};
-    int status = run(&work, argc, argv);
+    eval_job work = {0};
+    int status = run_eval_command(&work, argc, argv);
     if (!status) status = cli_profile_report(work.profile, work.queue);
     claret_bundle_release(work.results);
     cli_bindings_free(&work.bindings);

@@ -1,3 +1,5 @@
+/* Checks that a text gives the same results whether a table's columns of very large integers are
+ * read as integers or as floats. */
 #include "eval/long_integers.h"
 
 #include "common/report.h"

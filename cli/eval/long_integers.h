@@ -1,7 +1,7 @@
 /* A table's column is of integers only where floats would round it. Integers wrap and floats round,
  * so a text that reads such a column is run both ways, and its results must agree. */
-#ifndef CLI_LONG_INTEGERS_H
-#define CLI_LONG_INTEGERS_H
+#ifndef CLI_EVAL_LONG_INTEGERS_H
+#define CLI_EVAL_LONG_INTEGERS_H
 
 #include "data/bindings.h"
 

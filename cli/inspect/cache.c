@@ -1,5 +1,6 @@
-#include "common/options.h"
+/* `claret cache`: shows or clears the cache of built programs. */
 #include "common/commands.h"
+#include "common/options.h"
 #include "common/report.h"
 
 #include <inttypes.h>

@@ -1,5 +1,6 @@
-#include "common/options.h"
+/* `claret devices`: lists the OpenCL platforms and devices, as a table or as JSON. */
 #include "common/commands.h"
+#include "common/options.h"
 #include "common/report.h"
 
 #include <inttypes.h>

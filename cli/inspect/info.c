@@ -1,7 +1,8 @@
-#include "common/options.h"
+/* `claret info`: shows the names, dtypes and shapes of the arrays in files. */
 #include "common/commands.h"
-#include "data/inputs.h"
+#include "common/options.h"
 #include "common/report.h"
+#include "data/inputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -50,7 +51,7 @@ static void print_contents(const claret_file_entry *entry)
     putchar('\n');
 }
 
-static void print_table(const claret_file *file)
+static void print_text_table(const claret_file *file)
 {
     const claret_file_info *info = claret_file_describe(file);
     printf("table (%" PRId64 ", %zu), lines %zu:%zu\n",
@@ -79,14 +80,14 @@ static void print_arrays(const cli_input *input)
     }
 }
 
-static int show(const char *path, const claret_load_options *load)
+static int show_file(const char *path, const claret_load_options *load)
 {
     cli_input input;
     int status = cli_input_read(&input, path, load);
     if (!status) {
         printf("%s: ", path);
         if (claret_file_describe(input.file)->format == CLARET_FORMAT_TEXT)
-            print_table(input.file);
+            print_text_table(input.file);
         else
             print_arrays(&input);
     }
@@ -101,6 +102,6 @@ int cli_info(int argc, char **argv)
     if (argc < 2) return cli_misuse("info needs a file; see 'claret info --help'");
     int status = CLI_OK;
     for (int i = 1; i < argc; i++)
-        if (show(argv[i], &load)) status = CLI_FAILED;
+        if (show_file(argv[i], &load)) status = CLI_FAILED;
     return status;
 }

@@ -1,7 +1,9 @@
+/* Matches the operands of `claret run` to the kernel's parameters, and converts each to its
+ * parameter's type. */
 #include "run/arguments.h"
 
-#include "data/bindings.h"
 #include "common/report.h"
+#include "data/bindings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* From the operands of `claret run` to a kernel's arguments. */
+/* Turns the operands of `claret run` into a kernel's arguments. */
 #ifndef CLI_RUN_ARGUMENTS_H
 #define CLI_RUN_ARGUMENTS_H
 
@@ -25,7 +25,7 @@ typedef struct cli_call {
 int cli_call_bind(cli_call *call, size_t count, char **words, const claret_load_options *load);
 void cli_call_free(cli_call *call);
 
-/* By the first `length` characters of `name`; NULL when there is no such parameter. */
+/* Finds the parameter named by the first `length` characters of `name`, or gives NULL. */
 cli_argument *cli_call_find(const cli_call *call, const char *name, size_t length);
 
 #endif

@@ -1,3 +1,5 @@
+/* Converts arrays between the form that a file holds and the form that a kernel's parameter
+ * takes, such as float4 for a last axis of four. */
 #include "run/arrays.h"
 
 #include "common/report.h"
@@ -14,12 +16,12 @@ claret_dtype cli_lane_dtype(claret_dtype dtype)
     return is_vector(dtype) ? claret_dtype_field(dtype, 0)->dtype : dtype;
 }
 
-/* Makes `filed`, with an axis for the lanes, from the dense `passed`. */
+/* Makes `in_file`, which has an axis for the lanes, from the dense `passed`. */
 static claret_status show_lanes(cli_array *array)
 {
     claret_dtype dtype = claret_array_dtype(array->passed), lane = cli_lane_dtype(dtype);
     if (!is_vector(dtype)) {
-        array->filed = claret_array_retain(array->passed);
+        array->in_file = claret_array_retain(array->passed);
         return CLARET_OK;
     }
     claret_shape shape = claret_array_shape(array->passed);
@@ -30,7 +32,7 @@ static claret_status show_lanes(cli_array *array)
     }
     dims[shape.ndim] = (int64_t)claret_dtype_field_count(dtype);
     strides[shape.ndim] = (int64_t)claret_dtype_size(lane);
-    return claret_array_from_buffer(&array->filed, claret_array_queue(array->passed),
+    return claret_array_from_buffer(&array->in_file, claret_array_queue(array->passed),
                                     claret_array_buffer(array->passed), 0, lane,
                                     (claret_shape){shape.ndim + 1, dims}, strides);
 }
@@ -41,7 +43,7 @@ int cli_array_zeros(cli_array *out, claret_queue *queue, claret_dtype dtype, cla
     return cli_check(show_lanes(out));
 }
 
-/* By a copy, since three lanes take the room of four. */
+/* Packing takes a copy, since a vector of three lanes has the size of four. */
 static int pack_lanes(cli_array *out, const claret_array *numbers,
                       const claret_parameter *parameter)
 {
@@ -51,7 +53,7 @@ static int pack_lanes(cli_array *out, const claret_array *numbers,
         return cli_fail("%s is of %s, so it takes %zu numbers, along the last axis",
                         parameter->name, claret_dtype_c_name(parameter->dtype), lanes);
     CLI_TRY(cli_array_zeros(out, claret_array_queue(numbers), parameter->dtype, shape));
-    return cli_check(claret_assign(out->filed, CLARET_VALUE(numbers)));
+    return cli_check(claret_assign(out->in_file, CLARET_VALUE(numbers)));
 }
 
 static int check_cast(const claret_array *from, const claret_array *to, const char *name)
@@ -116,6 +118,6 @@ int cli_array_adapt(cli_array *out, const claret_array *loaded, const claret_par
 
 void cli_array_free(cli_array *array)
 {
-    claret_array_release(array->filed);
+    claret_array_release(array->in_file);
     claret_array_release(array->passed);
 }

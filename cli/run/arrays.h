@@ -1,4 +1,4 @@
-/* Between arrays as files hold them and as a kernel's parameter takes them. */
+/* Converts between arrays as files hold them and as a kernel's parameter takes them. */
 #ifndef CLI_RUN_ARRAYS_H
 #define CLI_RUN_ARRAYS_H
 
@@ -6,7 +6,7 @@
 
 /* Two views of the same memory. They differ where a file's last axis holds a vector's lanes. */
 typedef struct cli_array {
-    claret_array *filed, *passed;
+    claret_array *in_file, *passed;
 } cli_array;
 
 /* Without `may_cast`, another type of number is an error. Free the array after a failure too. */

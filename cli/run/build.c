@@ -1,7 +1,8 @@
-#include "common/options.h"
+/* `claret build`: compiles a file of OpenCL C, and prints its kernels' signatures. */
 #include "common/commands.h"
-#include "run/program.h"
+#include "common/options.h"
 #include "common/report.h"
+#include "run/program.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ static const char help[] =
     "Options:\n" CLI_PROGRAM_HELP
     "  --source             print what the compiler was given, instead of the signatures\n";
 
-/* What the declaration does not show. */
+/* Says what a type name in the declaration stands for, the first time that it occurs. */
 static void explain_type(const claret_kernel *kernel, size_t index)
 {
     const claret_parameter *parameter = claret_kernel_parameter(kernel, index);
@@ -46,7 +47,7 @@ static int print_signature(claret_program *program, const char *name)
     return CLI_OK;
 }
 
-static int build(cli_program *program, int argc, char **argv)
+static int build_and_list(cli_program *program, int argc, char **argv)
 {
     const char *source = NULL;
     const cli_option options[] = {
@@ -68,7 +69,7 @@ static int build(cli_program *program, int argc, char **argv)
 int cli_build(int argc, char **argv)
 {
     cli_program program = {0};
-    int status = build(&program, argc, argv);
+    int status = build_and_list(&program, argc, argv);
     cli_program_free(&program);
     return status;
 }

@@ -1,3 +1,4 @@
+/* Opens a queue and builds a file of OpenCL C, for `claret build` and `claret run`. */
 #include "run/program.h"
 
 #include "common/report.h"

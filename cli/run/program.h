@@ -1,6 +1,7 @@
-/* What `claret build` and `claret run` share: from options and a file to a program. */
-#ifndef CLI_PROGRAM_H
-#define CLI_PROGRAM_H
+/* What `claret build` and `claret run` share: their compiler options, and the building of a
+ * file. */
+#ifndef CLI_RUN_PROGRAM_H
+#define CLI_RUN_PROGRAM_H
 
 #include <claret/claret.h>
 

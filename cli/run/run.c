@@ -1,10 +1,12 @@
-#include "common/options.h"
+/* `claret run`: launches one of the user's kernels on files, and prints or saves the arrays that
+ * it writes. */
 #include "common/commands.h"
+#include "common/options.h"
 #include "common/profile.h"
-#include "run/program.h"
 #include "common/report.h"
 #include "data/results.h"
 #include "run/arguments.h"
+#include "run/program.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -39,7 +41,7 @@ static const char help[] =
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
     "  --compress           deflate an .npz\n" CLI_PROGRAM_HELP;
 
-typedef struct job {
+typedef struct run_job {
     const char *output, *global, *local, *offset, *round_up, *profile;
     claret_strings new_arrays, result_names;
     claret_load_options load;
@@ -47,14 +49,14 @@ typedef struct job {
     cli_program program;
     cli_call call;
     claret_bundle *results;
-} job;
+} run_job;
 
 typedef struct extents {
     claret_shape shape;
     int64_t room[CLARET_MAX_DIMS];
 } extents;
 
-static int read_command_line(job *work, int *argc, char **argv)
+static int read_command_line(run_job *work, int *argc, char **argv)
 {
     const char *compress = NULL, *cast = NULL;
     const cli_option options[] = {
@@ -76,7 +78,7 @@ static int read_command_line(job *work, int *argc, char **argv)
     return cli_choose_output(&work->save, work->output, compress != NULL);
 }
 
-static const claret_array *array_of(const cli_argument *argument)
+static const claret_array *passed_array(const cli_argument *argument)
 {
     bool has_one = argument && argument->value.kind == CLARET_VALUE_ARRAY;
     return has_one ? argument->value.as.array : NULL;
@@ -84,7 +86,7 @@ static const claret_array *array_of(const cli_argument *argument)
 
 static int read_shape(extents *out, const cli_call *call, const char *word)
 {
-    const claret_array *named = array_of(cli_call_find(call, word, strlen(word)));
+    const claret_array *named = passed_array(cli_call_find(call, word, strlen(word)));
     out->shape = named ? claret_array_shape(named) : (claret_shape){0, out->room};
     if (named) return CLI_OK;
     errno = 0;
@@ -103,17 +105,17 @@ static int find_typical(const claret_array **typical, const cli_call *call)
 {
     const cli_argument *first = NULL;
     for (const cli_argument *next = call->arguments; next < call->arguments + call->count; next++) {
-        if (!array_of(next) || next->parameter->kind != CLARET_PARAMETER_GLOBAL) continue;
+        if (!passed_array(next) || next->parameter->kind != CLARET_PARAMETER_GLOBAL) continue;
         if (!first) first = next;
-        if (claret_array_size(array_of(next)) != claret_array_size(array_of(first)))
+        if (claret_array_size(passed_array(next)) != claret_array_size(passed_array(first)))
             return cli_misuse("%s and %s differ in size, so give --global", first->parameter->name,
                               next->parameter->name);
     }
-    *typical = array_of(first);
+    *typical = passed_array(first);
     return first ? CLI_OK : cli_misuse("no array tells the size of the work, so give --global");
 }
 
-static int make_array(job *work, const char *word)
+static int make_array(run_job *work, const char *word)
 {
     size_t length = strcspn(word, "=");
     cli_argument *argument = cli_call_find(&work->call, word, length);
@@ -123,7 +125,7 @@ static int make_array(job *work, const char *word)
     const char *like = word[length] ? word + length + 1 : work->global;
     const claret_array *model = NULL;
     if (like)
-        model = array_of(cli_call_find(&work->call, like, strlen(like)));
+        model = passed_array(cli_call_find(&work->call, like, strlen(like)));
     else
         CLI_TRY(find_typical(&model, &work->call));
     extents size = {.shape = model ? claret_array_shape(model) : CLARET_SHAPE_0D};
@@ -155,21 +157,21 @@ static int check_complete(const cli_call *call)
     return CLI_OK;
 }
 
-static int add_result(job *work, const char *name)
+static int add_result(run_job *work, const char *name)
 {
     const cli_argument *argument = cli_call_find(&work->call, name, strlen(name));
-    if (!array_of(argument)) return cli_misuse("--result %s names no array", name);
-    return cli_check(claret_bundle_set(work->results, name, argument->array.filed));
+    if (!passed_array(argument)) return cli_misuse("--result %s names no array", name);
+    return cli_check(claret_bundle_set(work->results, name, argument->array.in_file));
 }
 
-static int choose_results(job *work)
+static int choose_results(run_job *work)
 {
     CLI_TRY(cli_check(claret_bundle_create(&work->results)));
     for (size_t i = 0; i < work->result_names.count; i++)
         CLI_TRY(add_result(work, work->result_names.items[i]));
     for (size_t i = 0; i < work->call.count && !work->result_names.count; i++) {
         const cli_argument *argument = &work->call.arguments[i];
-        if (argument->parameter->writes && array_of(argument))
+        if (argument->parameter->writes && passed_array(argument))
             CLI_TRY(add_result(work, argument->parameter->name));
     }
     size_t count = claret_bundle_count(work->results);
@@ -201,7 +203,7 @@ static int launch_and_wait(const cli_call *call, claret_args args,
     return cli_check(status);
 }
 
-static int launch(const job *work)
+static int launch_job(const run_job *work)
 {
     const cli_call *call = &work->call;
     extents global = {0}, local = {0}, offset = {0};
@@ -214,9 +216,9 @@ static int launch(const job *work)
         /* The library checks its own default, which is the first array's size, against the source.
          */
         const cli_argument *first = call->arguments;
-        while (!array_of(first))
+        while (!passed_array(first))
             first++;
-        if (array_of(first) != typical) global.shape = (claret_shape){1, global.room};
+        if (passed_array(first) != typical) global.shape = (claret_shape){1, global.room};
     }
     if (work->local) CLI_TRY(read_shape(&local, call, work->local));
     if (work->offset) CLI_TRY(read_shape(&offset, call, work->offset));
@@ -232,7 +234,7 @@ static int launch(const job *work)
     return status;
 }
 
-static int deliver(const job *work)
+static int output_arrays(const run_job *work)
 {
     if (work->output)
         return cli_save_results(work->output, work->results, work->save, work->call.inputs);
@@ -240,7 +242,7 @@ static int deliver(const job *work)
     return cli_print_array(claret_bundle_array(work->results, 0));
 }
 
-static int run(job *work, int argc, char **argv)
+static int run_kernel_command(run_job *work, int argc, char **argv)
 {
     CLI_TRY(read_command_line(work, &argc, argv));
     CLI_TRY(cli_program_build(&work->program, argv[1], work->profile != NULL));
@@ -252,14 +254,14 @@ static int run(job *work, int argc, char **argv)
         CLI_TRY(make_array(work, work->new_arrays.items[i]));
     CLI_TRY(check_complete(&work->call));
     CLI_TRY(choose_results(work));
-    CLI_TRY(launch(work));
-    return deliver(work);
+    CLI_TRY(launch_job(work));
+    return output_arrays(work);
 }
 
 int cli_run(int argc, char **argv)
 {
-    job work = {0};
-    int status = run(&work, argc, argv);
+    run_job work = {0};
+    int status = run_kernel_command(&work, argc, argv);
     if (!status) status = cli_profile_report(work.profile, work.program.queue);
     claret_bundle_release(work.results);
     cli_call_free(&work.call);

@@ -1,3 +1,4 @@
+/* The table of tuning parameters: the values to try for each, and the workloads that judge them. */
 #include "tune/patterns.h"
 
 /* No group is above 512: a value serves every dtype, and wide ones need more registers. */

@@ -1,3 +1,4 @@
+/* Searches for a pattern's fastest tuning values, changing one parameter at a time. */
 #include "tune/search.h"
 
 #include "common/report.h"
@@ -8,15 +9,15 @@
 /* Parameters depend on each other, so a sweep that changed any is followed by another. */
 enum { SWEEPS = 2 };
 
-typedef struct search {
+typedef struct search_state {
     tune_trial *trial;
     bool gpu_shape;
     cli_progress *progress;
     tune_choice best;
     bool improved;
-} search;
+} search_state;
 
-/* 0 past the last. */
+/* Gives 0 for an index past the last value. */
 static int value_at(const tune_parameter *parameter, bool gpu_shape, int index)
 {
     return index < TUNE_MOST_VALUES ? (gpu_shape ? parameter->gpu : parameter->cpu)[index] : 0;
@@ -32,7 +33,7 @@ int tune_steps(const tune_pattern *pattern, bool gpu_shape)
 }
 
 /* Checking takes longer than a race, so only a winner is checked. */
-static claret_status challenge(search *s, const tune_choice *challenger)
+static claret_status challenge(search_state *s, const tune_choice *challenger)
 {
     double gain;
     BENCH_TRY(tune_warm_up(s->trial, challenger));
@@ -45,7 +46,7 @@ static claret_status challenge(search *s, const tune_choice *challenger)
 }
 
 /* A value that the device refuses or gets wrong is passed over, if the device still works. */
-static claret_status try_value(search *s, int index, int value)
+static claret_status try_value(search_state *s, int index, int value)
 {
     const char *name = s->trial->pattern->parameters[index].name;
     claret_tuning_parameter now = {.size = sizeof now};
@@ -64,7 +65,7 @@ static claret_status try_value(search *s, int index, int value)
     return tune_warm_up(s->trial, &s->best);
 }
 
-static claret_status sweep(search *s)
+static claret_status sweep_parameters(search_state *s)
 {
     const tune_parameter *parameters = s->trial->pattern->parameters;
     s->improved = false;
@@ -78,11 +79,11 @@ claret_status tune_search(tune_choice *best, double *gain, tune_trial *trial, bo
                           cli_progress *progress)
 {
     static const tune_choice built_in;
-    search s = {trial, gpu_shape, progress, built_in, true};
+    search_state s = {trial, gpu_shape, progress, built_in, true};
     int end = progress->done + tune_steps(trial->pattern, gpu_shape);
     BENCH_TRY(tune_warm_up(trial, &built_in));
     for (int i = 0; i < SWEEPS && s.improved; i++)
-        BENCH_TRY(sweep(&s));
+        BENCH_TRY(sweep_parameters(&s));
     progress->done = end;
     /* Of many races one may be won by luck, but hardly a second time. */
     *gain = 0;

@@ -1,3 +1,5 @@
+/* Runs a pattern's workloads under given tuning values, to check their results and to compare
+ * the speeds of two choices. */
 #include "tune/trial.h"
 
 #include "bench/rows.h"
@@ -32,8 +34,8 @@ void tune_trial_release(tune_trial *trial)
         bench_data_release(&trial->checked[i]);
 }
 
-/* NULL past the last. */
-static const bench_row *row_at(const tune_trial *trial, int index)
+/* Gives NULL for an index past the last workload. */
+static const bench_row *workload_at(const tune_trial *trial, int index)
 {
     const char *name = index < TUNE_MOST_ROWS ? trial->pattern->rows[index] : NULL;
     for (const bench_row *row = bench_rows; name && row->name; row++)
@@ -61,7 +63,7 @@ claret_status tune_warm_up(tune_trial *trial, const tune_choice *choice)
 {
     BENCH_TRY(tune_apply(trial, choice));
     const bench_row *row;
-    for (int i = 0; (row = row_at(trial, i)); i++) {
+    for (int i = 0; (row = workload_at(trial, i)); i++) {
         double seconds;
         BENCH_TRY(bench_data_prepare(&trial->timed, row->inputs));
         BENCH_TRY(time_row(&seconds, row, &trial->timed, 1));
@@ -87,7 +89,7 @@ claret_status tune_check(tune_trial *trial, const tune_choice *choice)
 {
     BENCH_TRY(tune_apply(trial, choice));
     const bench_row *row;
-    for (int i = 0; (row = row_at(trial, i)); i++) {
+    for (int i = 0; (row = workload_at(trial, i)); i++) {
         for (int other = 0; other < TUNE_CHECKS; other++)
             BENCH_TRY(check_row(row, &trial->checked[other]));
         BENCH_TRY(check_row(row, &trial->timed));
@@ -110,7 +112,8 @@ static claret_status run_round(double *gain, const race *r, int first_side)
         for (int turn = 0; turn < 2; turn++) {
             int side = turn ^ first_side;
             BENCH_TRY(tune_apply(r->trial, r->sides[side]));
-            BENCH_TRY(time_row(&seconds[side], row_at(r->trial, i), &r->trial->timed, r->calls[i]));
+            BENCH_TRY(
+                time_row(&seconds[side], workload_at(r->trial, i), &r->trial->timed, r->calls[i]));
         }
         double ratio = seconds[0] / seconds[1];
         product *= ratio < WORST_ROW ? 0 : ratio;
@@ -124,7 +127,7 @@ claret_status tune_race(double *gain, tune_trial *trial, const tune_choice *hold
 {
     race r = {trial, .sides = {holder, challenger}};
     BENCH_TRY(tune_apply(trial, holder));
-    for (const bench_row *row; (row = row_at(trial, r.rows)); r.rows++) {
+    for (const bench_row *row; (row = workload_at(trial, r.rows)); r.rows++) {
         bench_job job = {trial->timed.queue, bench_row_enqueue,
                          &(bench_row_work){row, &trial->timed}};
         BENCH_TRY(bench_size_batch(&r.calls[r.rows], job, BATCH_SECONDS));

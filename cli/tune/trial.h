@@ -1,4 +1,5 @@
-/* Trying a pattern's rows under different values: are they right, and are they faster? */
+/* Tries a pattern's workloads under different tuning values, to see whether they stay right and
+ * get faster. */
 #ifndef CLI_TUNE_TRIAL_H
 #define CLI_TUNE_TRIAL_H
 
@@ -27,7 +28,8 @@ claret_status tune_apply(const tune_trial *trial, const tune_choice *choice);
 claret_status tune_warm_up(tune_trial *trial, const tune_choice *choice);
 /* A wrong result is a failure. */
 claret_status tune_check(tune_trial *trial, const tune_choice *choice);
-/* How many times as fast the challenger is, or 0 unless that is beyond noise. Both are warm. */
+/* Sets `gain` to how many times as fast the challenger is, or to 0 when the difference is within
+ * noise. Both choices must have been warmed up. */
 claret_status tune_race(double *gain, tune_trial *trial, const tune_choice *holder,
                         const tune_choice *challenger);
 

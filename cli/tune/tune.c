@@ -1,6 +1,7 @@
-#include "common/options.h"
+/* `claret tune`: finds the fastest tuning values for a device, and stores them. */
 #include "bench/options.h"
 #include "common/commands.h"
+#include "common/options.h"
 #include "common/report.h"
 #include "tune/search.h"
 
@@ -117,7 +118,7 @@ static int tune_all(const tuner *t)
     return status;
 }
 
-static int show(const tuner *t)
+static int show_tuning(const tuner *t)
 {
     const claret_tuning_info *info = &t->info;
     printf("File: %s%s\n", *info->path ? info->path : "none",
@@ -165,5 +166,5 @@ int cli_tune(int argc, char **argv)
     if (reset) return cli_check(claret_tuning_reset(t.device));
     cli_warn_of_tuning(t.device);
     printf("%s, in %s shape\n", claret_device_describe(t.device)->name, t.info.shape);
-    return showing ? show(&t) : tune_all(&t);
+    return showing ? show_tuning(&t) : tune_all(&t);
 }
