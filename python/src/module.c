@@ -9,7 +9,7 @@ PyTypeObject *py_add_type(PyType_Spec *spec)
     return type;
 }
 
-void *py_instance(PyTypeObject *type)
+void *py_new_instance(PyTypeObject *type)
 {
     return PyType_GenericAlloc(type, 0);
 }
@@ -29,7 +29,7 @@ static PyObject *import_from(const char *module_name, const char *name)
     return found;
 }
 
-PyObject *py_call_in(const char *module, const char *name, const char *format, ...)
+PyObject *py_call_python(const char *module, const char *name, const char *format, ...)
 {
     va_list list;
     va_start(list, format);

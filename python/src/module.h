@@ -22,11 +22,11 @@ extern py_state py;
 /* Makes a type, adds it to the module, and keeps it for ever. NULL after a failure. */
 PyTypeObject *py_add_type(PyType_Spec *spec);
 /* A zeroed instance of a type or of a subclass. */
-void *py_instance(PyTypeObject *type);
+void *py_new_instance(PyTypeObject *type);
 /* The last step of a tp_dealloc. */
 void py_free_instance(PyObject *object);
 /* module.name(*arguments), with a tuple's format as for Py_BuildValue: "(Oi)". */
-PyObject *py_call_in(const char *module, const char *name, const char *format, ...);
+PyObject *py_call_python(const char *module, const char *name, const char *format, ...);
 /* Raises a TypeError such as "axis must be an integer, not str", and gives NULL. */
 PyObject *py_wrong_type(const char *what, const char *wanted, PyObject *object);
 

@@ -16,7 +16,7 @@ bool py_bind(py_array *self, claret_array *array)
 
 PyObject *py_from_array(PyTypeObject *type, claret_array *array)
 {
-    PyObject *self = py_instance(type ? type : py.array);
+    PyObject *self = py_new_instance(type ? type : py.array);
     if (!self)
         claret_array_release(array);
     else if (!py_bind((py_array *)self, array))
@@ -145,10 +145,10 @@ static int64_t size_of(claret_shape shape)
 
 static PyObject *flags_of(const claret_array *array)
 {
-    return py_call_in("claret._core", "Flags", "((NNN))",
-                      PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_C)),
-                      PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_F)),
-                      PyBool_FromLong(claret_array_is_writable(array)));
+    return py_call_python("claret._core", "Flags", "((NNN))",
+                          PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_C)),
+                          PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_F)),
+                          PyBool_FromLong(claret_array_is_writable(array)));
 }
 
 /* `value` is in terms of x, which is what `look` gives for the array. */

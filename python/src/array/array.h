@@ -117,13 +117,13 @@ claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_sh
 /* A new array on the call's queue, from whatever NumPy takes. A dtype of 0 is the data's own. */
 claret_array *py_upload(py_call *call, PyObject *host, claret_dtype dtype);
 /* target[...] = host */
-bool py_write(py_call *call, claret_array *target, PyObject *host);
+bool py_write_from_host(py_call *call, claret_array *target, PyObject *host);
 /* As asarray(source, dtype, device=device, copy=copy). */
 PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObject *device,
                       PyObject *copy);
 /* A new NumPy array. */
 PyObject *py_download(py_call *call, const claret_array *array);
 /* The object's buffer, with flags as for PyObject_GetBuffer. */
-Py_buffer *py_buffer(py_call *call, PyObject *object, int flags);
+Py_buffer *py_buffer_view(py_call *call, PyObject *object, int flags);
 
 #endif

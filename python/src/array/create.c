@@ -10,7 +10,7 @@ static claret_array_options order_option(py_call *call, PyObject *order)
 }
 
 /* `args` are shape, dtype, order and device. A fallback of 0 is the device's default float. */
-static PyObject *allocate(py_call *call, PyObject *const args[4], claret_dtype fallback)
+static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_dtype fallback)
 {
     claret_queue *queue = py_given(args[3]) ? py_queue(call, args[3]) : py_use_default_queue(call);
     claret_shape shape = py_shape(call, args[0]);
@@ -43,7 +43,7 @@ claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_sh
 }
 
 /* `args` are x, dtype, order, shape and device. */
-static PyObject *allocate_like(py_call *call, PyObject *const args[5])
+static PyObject *empty_by_model(py_call *call, PyObject *const args[5])
 {
     claret_value x = py_operand(call, args[0]);
     claret_dtype dtype = py_dtype(call, args[1], py_value_dtype(x));
@@ -88,17 +88,17 @@ static PyObject *filled(py_call *call, PyObject *array, PyObject *value)
 
 PY_DEFINE(empty, "shape, " BY_SHAPE, "A new array with undefined contents.")
 {
-    return allocate(call, call->args, 0);
+    return empty_by_shape(call, call->args, 0);
 }
 
 PY_DEFINE(zeros, "shape, " BY_SHAPE, "A new array of zeros.")
 {
-    return zeroed(call, allocate(call, call->args, 0));
+    return zeroed(call, empty_by_shape(call, call->args, 0));
 }
 
 PY_DEFINE(ones, "shape, " BY_SHAPE, "A new array of ones.")
 {
-    return filled(call, allocate(call, call->args, 0), Py_True);
+    return filled(call, empty_by_shape(call, call->args, 0), Py_True);
 }
 
 PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
@@ -109,29 +109,29 @@ PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
         ARG(4) = py_hold_object(call, PyObject_GetAttrString(ARG(1), "queue"));
     if (!py_given(ARG(2)) && !PyFloat_CheckExact(ARG(1)))
         dtype = py_value_dtype(py_operand(call, ARG(1)));
-    return filled(call, allocate(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype),
+    return filled(call, empty_by_shape(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype),
                   ARG(1));
 }
 
 PY_DEFINE(empty_like, "x, /, " BY_MODEL, "A new array like x, with undefined contents.")
 {
-    return allocate_like(call, call->args);
+    return empty_by_model(call, call->args);
 }
 
 PY_DEFINE(zeros_like, "x, /, " BY_MODEL, "A new array like x, of zeros.")
 {
-    return zeroed(call, allocate_like(call, call->args));
+    return zeroed(call, empty_by_model(call, call->args));
 }
 
 PY_DEFINE(ones_like, "x, /, " BY_MODEL, "A new array like x, of ones.")
 {
-    return filled(call, allocate_like(call, call->args), Py_True);
+    return filled(call, empty_by_model(call, call->args), Py_True);
 }
 
 PY_DEFINE(full_like, "x, /, fill_value, " BY_MODEL, "A new array like x, of one value.")
 {
-    return filled(call, allocate_like(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4), ARG(5)}),
-                  ARG(1));
+    return filled(
+        call, empty_by_model(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4), ARG(5)}), ARG(1));
 }
 
 PY_DEFINE(fill, "self, value, /", "Sets every element.")

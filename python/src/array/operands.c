@@ -65,7 +65,7 @@ claret_value py_operand_for(py_call *call, PyObject *object, const claret_array 
     if (call->failed) return (claret_value){0};
     claret_dtype dtype = claret_array_dtype(target);
     bool is_number = PyFloat_Check(object) || PyLong_Check(object) || PyComplex_Check(object) ||
-                     py_native_number((PyObject *)Py_TYPE(object));
+                     py_number_dtype((PyObject *)Py_TYPE(object));
     if (py_is_array(object) || object == Py_None || (is_number && dtype <= CLARET_C128))
         return py_operand_among(call, object, py_is_inexact(dtype) || dtype == CLARET_BOOL);
     py_use_queue(call, claret_array_queue(target));
@@ -74,7 +74,8 @@ claret_value py_operand_for(py_call *call, PyObject *object, const claret_array 
 
 bool py_assign_object(py_call *call, claret_array *target, PyObject *object)
 {
-    if (!call->failed && Py_IS_TYPE(object, py.ndarray)) return py_write(call, target, object);
+    if (!call->failed && Py_IS_TYPE(object, py.ndarray))
+        return py_write_from_host(call, target, object);
     claret_value value = py_operand_for(call, object, target);
     return !call->failed && py_assign(call, target, value);
 }
@@ -85,7 +86,7 @@ static bool needs_range_check(py_call *call, claret_dtype dtype, PyObject *objec
     claret_dtype own = 0, common = dtype;
     if (py_is_scalar(object)) own = py_array_outline(call, object).dtype;
     if (PyObject_TypeCheck(object, py.numpy_scalar))
-        own = py_native_number((PyObject *)Py_TYPE(object));
+        own = py_number_dtype((PyObject *)Py_TYPE(object));
     return own && claret_dtype_kind(dtype) == CLARET_KIND_SIGNED &&
            PY_CHECK(call, claret_dtype_promote(&common, own, dtype)) && common != dtype;
 }

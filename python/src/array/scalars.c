@@ -21,7 +21,7 @@ static PyObject *truth_of(PyObject *host)
     return truth < 0 ? NULL : PyBool_FromLong(truth);
 }
 
-static PyObject *complex_of(PyObject *host)
+static PyObject *python_complex(PyObject *host)
 {
     return PyObject_CallFunctionObjArgs((PyObject *)&PyComplex_Type, host, NULL);
 }
@@ -63,7 +63,7 @@ const PyType_Slot py_scalar_slots[] = {
 
 PY_DEFINE(__complex__, "self, /", "")
 {
-    return convert_one(ARG(0), complex_of, PyExc_TypeError);
+    return convert_one(ARG(0), python_complex, PyExc_TypeError);
 }
 
 PY_DEFINE(item, "self, /", "The only element, as a Python number.")

@@ -18,7 +18,7 @@ static claret_index slice_of(py_call *call, PyObject *slice)
     return claret_slice(Py_MAX(start, CLARET_NONE + 1), Py_MAX(stop, CLARET_NONE + 1), step);
 }
 
-static claret_index place_of(py_call *call, PyObject *integer)
+static claret_index integer_index(py_call *call, PyObject *integer)
 {
     Py_ssize_t index = PyNumber_AsSsize_t(integer, PyExc_IndexError);
     if (index == -1) py_no_error(call);
@@ -27,7 +27,7 @@ static claret_index place_of(py_call *call, PyObject *integer)
 
 static bool selects_many(PyObject *item)
 {
-    claret_dtype scalar = py_native_number((PyObject *)Py_TYPE(item));
+    claret_dtype scalar = py_number_dtype((PyObject *)Py_TYPE(item));
     return scalar == CLARET_BOOL || py_is_array(item) || PyList_Check(item) ||
            PyTuple_Check(item) || PyRange_Check(item) || PyObject_TypeCheck(item, py.ndarray);
 }
@@ -39,7 +39,7 @@ static bool is_integer_scalar(py_call *call, PyObject *item)
     return dtype > CLARET_BOOL && !py_is_inexact(dtype);
 }
 
-static void add_item(py_call *call, parsed_key *key, PyObject *item)
+static void add_subscript(py_call *call, parsed_key *key, PyObject *item)
 {
     claret_index *basic = &key->basic[key->count];
     key->by[key->count] = NULL;
@@ -52,7 +52,7 @@ static void add_item(py_call *call, parsed_key *key, PyObject *item)
         key->by[key->count] = item;
         key->is_basic = false;
     } else if (PyIndex_Check(item)) {
-        *basic = place_of(call, item);
+        *basic = integer_index(call, item);
     } else {
         py_fail(
             call, PyExc_IndexError,
@@ -69,13 +69,13 @@ static void read_key(py_call *call, parsed_key *key, PyObject *object)
     key->has_ellipsis = false;
     if (call->failed) return;
     if (!PyTuple_Check(object)) {
-        add_item(call, key, object);
+        add_subscript(call, key, object);
         return;
     }
     Py_ssize_t count = PyTuple_Size(object);
     if (count > MOST_ITEMS) py_fail(call, PyExc_IndexError, "too many indices: %zd", count);
     for (Py_ssize_t i = 0; i < count && !call->failed; i++)
-        add_item(call, key, PyTuple_GetItem(object, i));
+        add_subscript(call, key, PyTuple_GetItem(object, i));
 }
 
 static claret_subscripts subscripts_of(py_call *call, const parsed_key *key)

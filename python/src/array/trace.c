@@ -13,7 +13,7 @@ static _Thread_local py_trace *current;
 
 /* Unlike PY_RUN, this does not catch up first. */
 #define RUN_NOW(call, expression)                                                                  \
-    (((call)->thread = PyEval_SaveThread()), py_return((call), (expression)))
+    (((call)->thread = PyEval_SaveThread()), py_restore_gil((call), (expression)))
 
 static claret_status run_by_queue(const claret_store *stores, size_t count)
 {
@@ -182,7 +182,7 @@ PyObject *py_deliver(py_call *call, PyObject *result, PyObject *out)
 }
 
 /* Also after an exception, so that earlier statements have their effect, as they would unfused. */
-static void finish(py_call *call)
+static void end_trace(py_call *call)
 {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
@@ -203,7 +203,7 @@ PY_DEFINE(_call_fused, "function, args, kwargs, /", "Calls the function, and fus
     trace.operations = trace.store_count = 0;
     current = &trace;
     PyObject *result = PyObject_Call(ARG(0), ARG(1), ARG(2));
-    finish(call);
+    end_trace(call);
     current = NULL;
     return result;
 }

@@ -3,19 +3,20 @@
 
 _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "a buffer's shape serves as an array's");
 
-static void release_buffer(void *view)
+static void release_buffer_view(void *view)
 {
     PyBuffer_Release(view);
 }
 
-Py_buffer *py_buffer(py_call *call, PyObject *object, int flags)
+Py_buffer *py_buffer_view(py_call *call, PyObject *object, int flags)
 {
     Py_buffer *view = py_scratch(call, 1, sizeof *view);
     if (!view) return NULL;
-    return py_hold(call, release_buffer, PyObject_GetBuffer(object, view, flags) ? NULL : view);
+    return py_hold(call, release_buffer_view,
+                   PyObject_GetBuffer(object, view, flags) ? NULL : view);
 }
 
-static claret_shape shape_of(const Py_buffer *view)
+static claret_shape view_shape(const Py_buffer *view)
 {
     return (claret_shape){(size_t)view->ndim, (const int64_t *)view->shape};
 }
@@ -26,14 +27,14 @@ static PyObject *as_ndarray(py_call *call, PyObject *host, claret_dtype *dtype)
     if (call->failed) return NULL;
     if (Py_IS_TYPE(host, py.ndarray)) {
         PyObject *own = py_hold_object(call, PyObject_GetAttrString(host, "dtype"));
-        claret_dtype number = own ? py_native_number(own) : 0;
+        claret_dtype number = own ? py_number_dtype(own) : 0;
         if (!*dtype) *dtype = number;
         if (number && number == *dtype) return host;
     }
     bool fp64 = py_default_float(py_call_queue(call)) == CLARET_F64;
     if (call->failed) return NULL;
     host = py_hold_object(
-        call, py_call_in("claret._dtypes", "as_ndarray", "(Oii)", host, (int)*dtype, fp64));
+        call, py_call_python("claret._dtypes", "as_ndarray", "(Oii)", host, (int)*dtype, fp64));
     if (!host) return NULL;
     *dtype = py_dtype(call, py_hold_object(call, PyObject_GetAttrString(host, "dtype")), 0);
     return host;
@@ -56,24 +57,25 @@ static bool has_other_order(const Py_buffer *view)
 claret_array *py_upload(py_call *call, PyObject *host, claret_dtype dtype)
 {
     claret_queue *queue = py_call_queue(call);
-    const Py_buffer *view = py_buffer(call, as_ndarray(call, host, &dtype), PyBUF_STRIDES);
+    const Py_buffer *view = py_buffer_view(call, as_ndarray(call, host, &dtype), PyBUF_STRIDES);
     if (!view) return NULL;
     claret_array *array = NULL;
     if (has_other_order(view))
-        array = py_empty_like_strides(call, dtype, shape_of(view), (const int64_t *)view->strides);
-    else if (PY_READ(call, claret_empty(&array, queue, dtype, shape_of(view), NULL)))
+        array =
+            py_empty_like_strides(call, dtype, view_shape(view), (const int64_t *)view->strides);
+    else if (PY_READ(call, claret_empty(&array, queue, dtype, view_shape(view), NULL)))
         array = py_hold_array(call, array);
     return write_from(call, array, view) ? claret_array_retain(array) : NULL;
 }
 
-bool py_write(py_call *call, claret_array *target, PyObject *host)
+bool py_write_from_host(py_call *call, claret_array *target, PyObject *host)
 {
     claret_dtype dtype = claret_array_dtype(target);
     py_use_queue(call, claret_array_queue(target));
     host = as_ndarray(call, host, &dtype);
-    const Py_buffer *view = py_buffer(call, host, PyBUF_STRIDES);
+    const Py_buffer *view = py_buffer_view(call, host, PyBUF_STRIDES);
     if (!view) return false;
-    if (py_is_same_shape(shape_of(view), claret_array_shape(target)))
+    if (py_is_same_shape(view_shape(view), claret_array_shape(target)))
         return py_catch_up(call, true) && write_from(call, target, view);
     const claret_array *value = py_hold_array(call, py_upload(call, host, dtype));
     return value && py_assign(call, target, claret_value_array(value));
@@ -81,9 +83,9 @@ bool py_write(py_call *call, claret_array *target, PyObject *host)
 
 static bool read_into(py_call *call, const claret_array *array, PyObject *host)
 {
-    const Py_buffer *view = py_buffer(call, host, PyBUF_STRIDES | PyBUF_WRITABLE);
+    const Py_buffer *view = py_buffer_view(call, host, PyBUF_STRIDES | PyBUF_WRITABLE);
     if (!view) return false;
-    if (!py_is_same_shape(shape_of(view), claret_array_shape(array)))
+    if (!py_is_same_shape(view_shape(view), claret_array_shape(array)))
         return py_fail(call, PyExc_ValueError, "out must have the array's shape");
     return PY_READ(call, claret_array_read(array, view->buf, (const int64_t *)view->strides, NULL));
 }
@@ -120,7 +122,7 @@ PY_DEFINE(get, "self, /, out=None",
 }
 
 /* The array where the call works: the same memory within a context, and a copy outside it. */
-static claret_array *move(py_call *call, const claret_array *array, bool may_copy)
+static claret_array *on_call_queue(py_call *call, const claret_array *array, bool may_copy)
 {
     claret_queue *queue = py_call_queue(call), *own = claret_array_queue(array);
     claret_array *moved;
@@ -157,7 +159,7 @@ PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObj
     bool is_own_device = device && Py_IS_TYPE(device, py.device) &&
                          py_device(call, device) == claret_queue_device(claret_array_queue(given));
     if (py_given(device) && !is_own_device && py_queue(call, device))
-        array = move(call, given, may_copy);
+        array = on_call_queue(call, given, may_copy);
     if (call->failed || !array) return NULL;
     if (!dtype) dtype = claret_array_dtype(array);
     if (dtype == claret_array_dtype(array) && !must_copy)

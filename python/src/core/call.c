@@ -31,7 +31,7 @@ PyObject *py_end(py_call *call, PyObject *result)
     return result;
 }
 
-static bool make_room(py_call *call)
+static bool grow_held(py_call *call)
 {
     py_held *larger = PyMem_Calloc(2 * call->held_room, sizeof *larger);
     if (!larger) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
@@ -48,7 +48,7 @@ void *py_hold(py_call *call, py_release *release, void *thing)
         call->failed = true;
         return NULL;
     }
-    if (call->failed || (call->held_count == call->held_room && !make_room(call))) {
+    if (call->failed || (call->held_count == call->held_room && !grow_held(call))) {
         release(thing);
         return NULL;
     }
@@ -137,24 +137,24 @@ bool py_check(py_call *call, claret_status status)
     return false;
 }
 
-static bool leave(py_call *call, bool may_write)
+static bool release_gil(py_call *call, bool may_write)
 {
     if (call->failed || !py_catch_up(call, may_write)) return false;
     call->thread = PyEval_SaveThread();
     return true;
 }
 
-bool py_leave(py_call *call)
+bool py_release_gil(py_call *call)
 {
-    return leave(call, true);
+    return release_gil(call, true);
 }
 
-bool py_leave_to_read(py_call *call)
+bool py_release_gil_to_read(py_call *call)
 {
-    return leave(call, false);
+    return release_gil(call, false);
 }
 
-bool py_return(py_call *call, claret_status status)
+bool py_restore_gil(py_call *call, claret_status status)
 {
     PyEval_RestoreThread(call->thread);
     return py_check(call, status);

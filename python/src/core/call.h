@@ -84,15 +84,16 @@ PyObject *py_raise(claret_status status);
 /* Both are true on success, and raise otherwise. PY_RUN is for whatever may queue work, allocate,
  * compile or wait. It releases the GIL, so the expression must not touch Python. PY_CHECK keeps the
  * GIL, for calls that only compute. */
-#define PY_RUN(call, expression) (py_leave(call) && py_return((call), (expression)))
+#define PY_RUN(call, expression) (py_release_gil(call) && py_restore_gil((call), (expression)))
 #define PY_CHECK(call, expression) (!(call)->failed && py_check((call), (expression)))
 /* PY_RUN for work that changes no existing array, so that a fused function need not first compute
  * the values that it has put off. */
-#define PY_READ(call, expression) (py_leave_to_read(call) && py_return((call), (expression)))
+#define PY_READ(call, expression)                                                                  \
+    (py_release_gil_to_read(call) && py_restore_gil((call), (expression)))
 
-bool py_leave(py_call *call);
-bool py_leave_to_read(py_call *call);
-bool py_return(py_call *call, claret_status status);
+bool py_release_gil(py_call *call);
+bool py_release_gil_to_read(py_call *call);
+bool py_restore_gil(py_call *call, claret_status status);
 bool py_check(py_call *call, claret_status status);
 
 /* ---- Functions and methods ---- */

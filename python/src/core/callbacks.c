@@ -1,6 +1,6 @@
 /* The library's calls back into Python: from its own threads, during waits, and at exit. */
-#include "sim/object_locks.h"
 #include "runtime/events.h"
+#include "sim/object_locks.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -8,58 +8,58 @@
 
 enum { PATIENCE_AT_EXIT_MS = 2000 };
 
-static atomic_int visitors;
+static atomic_int running_callbacks;
 static atomic_bool closed;
 static _Thread_local bool is_closer;
 _Thread_local bool py_defers_signals;
 
 /* The thread that is exiting may still run other exit handlers, which may use an allocator. */
-bool py_visit_begin(py_visit *visit)
+bool py_enter_python(py_callback_scope *scope)
 {
-    visitors++;
+    running_callbacks++;
     if (closed && !(is_closer && Py_IsInitialized())) {
-        visitors--;
+        running_callbacks--;
         return false;
     }
-    visit->gil = PyGILState_Ensure();
-    PyErr_Fetch(&visit->type, &visit->value, &visit->traceback);
+    scope->gil = PyGILState_Ensure();
+    PyErr_Fetch(&scope->type, &scope->value, &scope->traceback);
     return true;
 }
 
-void py_visit_end(py_visit *visit)
+void py_leave_python(py_callback_scope *scope)
 {
-    if (visit->type) PyErr_Restore(visit->type, visit->value, visit->traceback);
-    PyGILState_Release(visit->gil);
-    visitors--;
+    if (scope->type) PyErr_Restore(scope->type, scope->value, scope->traceback);
+    PyGILState_Release(scope->gil);
+    running_callbacks--;
 }
 
-void py_drop(void *object)
+void py_decref_on_any_thread(void *object)
 {
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return;
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return;
     Py_DECREF(object);
-    py_visit_end(&visit);
+    py_leave_python(&scope);
 }
 
 static bool has_signal_raised(void *Py_UNUSED(user))
 {
-    py_visit visit;
-    if (py_defers_signals || !py_visit_begin(&visit)) return false;
+    py_callback_scope scope;
+    if (py_defers_signals || !py_enter_python(&scope)) return false;
     py_note_long_wait();
     bool raised = PyErr_CheckSignals() < 0;
-    py_visit_end(&visit);
+    py_leave_python(&scope);
     return raised;
 }
 
 /* The collector does not know how much memory an array stands for. */
 static void collect_garbage(void *Py_UNUSED(user))
 {
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return;
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return;
     bool was_enabled = PyGC_Enable(); /* or it would do nothing */
     PyGC_Collect();
     if (!was_enabled) PyGC_Disable();
-    py_visit_end(&visit);
+    py_leave_python(&scope);
 }
 
 PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the others some time.")
@@ -68,7 +68,7 @@ PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the 
     claret_prepare_exit();
     closed = is_closer = true;
     PyThreadState *thread = PyEval_SaveThread();
-    for (int waited = 0; visitors > 0 && waited < PATIENCE_AT_EXIT_MS; waited++)
+    for (int waited = 0; running_callbacks > 0 && waited < PATIENCE_AT_EXIT_MS; waited++)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     PyEval_RestoreThread(thread);
     Py_RETURN_NONE;
@@ -76,7 +76,7 @@ PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the 
 
 static void forget_other_threads(void)
 {
-    visitors = 0;
+    running_callbacks = 0;
     py_forget_claims_of_others();
 }
 
@@ -97,7 +97,7 @@ static claret_status status_for(PyObject *exception)
 
 claret_status py_status_of(PyObject *exception)
 {
-    PyObject *text = py_call_in("claret._arguments", "describe_error", "(O)", exception);
+    PyObject *text = py_call_python("claret._arguments", "describe_error", "(O)", exception);
     if (!text) PyErr_Clear();
     claret_status status =
         claret_error_set(status_for(exception), text ? PyBytes_AsString(text) : "an exception");
@@ -123,7 +123,7 @@ static PyObject *new_reference(const void *objects, size_t index)
     return Py_NewRef(((PyObject *const *)objects)[index]);
 }
 
-PyObject *py_task(py_call *call, PyObject *function)
+PyObject *py_partial(py_call *call, PyObject *function)
 {
     if (!PyCallable_Check(function)) py_reject(call, function, "callable");
     PyObject *named = call->failed ? NULL : py_hold_object(call, PyDict_New());
@@ -134,11 +134,11 @@ PyObject *py_task(py_call *call, PyObject *function)
     return py_hold_object(call, Py_BuildValue("(ONO)", function, rest, named));
 }
 
-PyObject *py_run_task(PyObject *task, PyObject *first)
+PyObject *py_call_partial(PyObject *partial, PyObject *first)
 {
-    PyObject *all = first ? PySequence_Concat(first, PyTuple_GetItem(task, 1)) : NULL;
+    PyObject *all = first ? PySequence_Concat(first, PyTuple_GetItem(partial, 1)) : NULL;
     PyObject *result =
-        all ? PyObject_Call(PyTuple_GetItem(task, 0), all, PyTuple_GetItem(task, 2)) : NULL;
+        all ? PyObject_Call(PyTuple_GetItem(partial, 0), all, PyTuple_GetItem(partial, 2)) : NULL;
     Py_XDECREF(all);
     return result;
 }
@@ -146,8 +146,8 @@ PyObject *py_run_task(PyObject *task, PyObject *first)
 bool py_init_reentry(void)
 {
     if (!PY_FUNCTIONS(&_close_to_callbacks_def)) return false;
-    PyObject *registered = py_call_in("atexit", "register", "(N)",
-                                      PyObject_GetAttrString(py.module, "_close_to_callbacks"));
+    PyObject *registered = py_call_python("atexit", "register", "(N)",
+                                          PyObject_GetAttrString(py.module, "_close_to_callbacks"));
     Py_XDECREF(registered);
     pthread_atfork(NULL, NULL, forget_other_threads);
     claret_set_shortage_handler(collect_garbage, NULL);

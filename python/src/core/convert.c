@@ -1,13 +1,13 @@
 #include "core/convert.h"
 
-static bool is_wanted(const py_call *call, const PyObject *object)
+static bool should_convert(const py_call *call, const PyObject *object)
 {
     return !call->failed && py_given(object);
 }
 
 bool py_flag(py_call *call, PyObject *object, bool fallback)
 {
-    if (!is_wanted(call, object)) return fallback;
+    if (!should_convert(call, object)) return fallback;
     int truth = PyObject_IsTrue(object);
     call->failed = truth < 0;
     return truth > 0;
@@ -23,12 +23,12 @@ static int64_t required_integer(py_call *call, PyObject *object)
 
 int64_t py_integer(py_call *call, PyObject *object, int64_t fallback)
 {
-    return is_wanted(call, object) ? required_integer(call, object) : fallback;
+    return should_convert(call, object) ? required_integer(call, object) : fallback;
 }
 
 uint64_t py_natural(py_call *call, PyObject *object, uint64_t fallback)
 {
-    if (!is_wanted(call, object)) return fallback;
+    if (!should_convert(call, object)) return fallback;
     PyObject *whole = PyIndex_Check(object) ? py_hold_object(call, PyNumber_Index(object))
                                             : py_reject(call, object, "an integer");
     if (!whole) return 0;
@@ -41,14 +41,14 @@ uint64_t py_natural(py_call *call, PyObject *object, uint64_t fallback)
 
 double py_real(py_call *call, PyObject *object, double fallback)
 {
-    if (!is_wanted(call, object)) return fallback;
+    if (!should_convert(call, object)) return fallback;
     double value = PyFloat_AsDouble(object);
     return py_no_error(call) ? value : fallback;
 }
 
 const char *py_text(py_call *call, PyObject *object, const char *fallback)
 {
-    if (!is_wanted(call, object)) return fallback;
+    if (!should_convert(call, object)) return fallback;
     if (!PyUnicode_Check(object)) return py_reject(call, object, "a str");
     Py_ssize_t length;
     const char *text = PyUnicode_AsUTF8AndSize(object, &length);
@@ -84,7 +84,7 @@ py_list py_items(py_call *call, PyObject *object)
 {
     /* A tuple, because converting one item may run code that changes a list. */
     PyObject *tuple =
-        is_wanted(call, object) ? py_hold_object(call, PySequence_Tuple(object)) : NULL;
+        should_convert(call, object) ? py_hold_object(call, PySequence_Tuple(object)) : NULL;
     size_t count = tuple ? (size_t)PyTuple_Size(tuple) : 0;
     PyObject **items = py_scratch(call, count, sizeof *items);
     if (!items) return (py_list){0};
@@ -118,7 +118,7 @@ claret_shape py_shape(py_call *call, PyObject *object)
 
 claret_axes py_axes(py_call *call, PyObject *object)
 {
-    if (!is_wanted(call, object)) return CLARET_AXES_DEFAULT;
+    if (!should_convert(call, object)) return CLARET_AXES_DEFAULT;
     claret_shape given = py_shape(call, object);
     int *items = py_scratch(call, given.ndim, sizeof *items);
     if (!items) return CLARET_AXES_DEFAULT;
@@ -129,7 +129,8 @@ claret_axes py_axes(py_call *call, PyObject *object)
 
 claret_axes py_axis(py_call *call, PyObject *object)
 {
-    if (is_wanted(call, object) && !is_one_integer(object)) py_reject(call, object, "an integer");
+    if (should_convert(call, object) && !is_one_integer(object))
+        py_reject(call, object, "an integer");
     return py_axes(call, object);
 }
 

@@ -46,7 +46,7 @@ PyObject *py_from_integers(const int64_t *items, size_t count);
 
 claret_dtype py_dtype(py_call *call, PyObject *object, claret_dtype fallback);
 /* The dtype of a NumPy dtype that is a number in the host's byte order; otherwise 0. */
-claret_dtype py_native_number(PyObject *dtype);
+claret_dtype py_number_dtype(PyObject *dtype);
 PyObject *py_from_dtype(claret_dtype dtype);
 static inline bool py_is_inexact(claret_dtype dtype)
 {

@@ -22,7 +22,7 @@ static bool read_parameter(py_definition *d, const char *text, size_t length, bo
     return true;
 }
 
-static bool read_parameters(py_definition *d)
+static bool read_signature(py_definition *d)
 {
     bool keyword_only = false;
     d->count = 0;
@@ -38,7 +38,7 @@ static bool read_parameters(py_definition *d)
 }
 
 /* The count, when there is no such parameter. Names in code are interned, so most match at once. */
-static size_t find_parameter(const py_definition *d, PyObject *name)
+static size_t parameter_named(const py_definition *d, PyObject *name)
 {
     for (size_t i = d->positional_only; i < d->count; i++)
         if (d->names[i] == name) return i;
@@ -57,7 +57,7 @@ static void bind_keywords(py_call *call, PyObject *const *values, PyObject *name
     }
     for (size_t i = 0; i < count && !call->failed; i++) {
         PyObject *name = PyTuple_GetItem(names, (Py_ssize_t)i);
-        size_t index = find_parameter(d, name);
+        size_t index = parameter_named(d, name);
         if (index < d->count && call->args[index]) {
             py_fail(call, PyExc_TypeError, "%s() got multiple values for argument %R", d->name,
                     name);
@@ -73,8 +73,8 @@ static void bind_keywords(py_call *call, PyObject *const *values, PyObject *name
     }
 }
 
-static void bind(py_call *call, PyObject *self, PyObject *const *args, size_t count,
-                 PyObject *names)
+static void bind_to_parameters(py_call *call, PyObject *self, PyObject *const *args, size_t count,
+                               PyObject *names)
 {
     const py_definition *d = call->definition;
     size_t first = self != py.module, room = d->positional - first;
@@ -100,11 +100,11 @@ static void bind(py_call *call, PyObject *self, PyObject *const *args, size_t co
 PyObject *py_invoke(py_definition *definition, PyObject *self, PyObject *const *args,
                     Py_ssize_t count, PyObject *names)
 {
-    if (!definition->ready && !read_parameters(definition)) return NULL;
+    if (!definition->ready && !read_signature(definition)) return NULL;
     py_call call;
     py_begin(&call);
     call.definition = definition;
-    bind(&call, self, args, (size_t)count, names);
+    bind_to_parameters(&call, self, args, (size_t)count, names);
     return py_end(&call, call.failed ? NULL : definition->body(&call));
 }
 
@@ -134,7 +134,7 @@ PyObject *py_invoke_tuple(py_definition *definition, PyObject *self, PyObject *a
 
 /* It lasts for ever, as the module does. The signature in its doc is the form that inspect reads.
  */
-static PyMethodDef *describe(const py_definition *d, bool is_method)
+static PyMethodDef *new_method_def(const py_definition *d, bool is_method)
 {
     size_t length = strlen(d->name) + strlen(d->parameters) + strlen(d->doc) + 16;
     PyMethodDef *method = PyMem_Malloc(sizeof *method + length);
@@ -157,7 +157,7 @@ static bool set_and_release(PyObject *owner, const char *name, PyObject *value)
 bool py_add(PyTypeObject *type, py_definition *const *definitions)
 {
     for (; *definitions; definitions++) {
-        PyMethodDef *method = describe(*definitions, type);
+        PyMethodDef *method = new_method_def(*definitions, type);
         if (!method) return false;
         PyObject *package = type ? NULL : PyUnicode_InternFromString("claret._core");
         PyObject *made = type      ? PyDescr_NewMethod(type, method)

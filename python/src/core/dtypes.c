@@ -4,7 +4,7 @@
 static PyObject *numbers[CLARET_C128 + 1]; /* NumPy's dtypes */
 static PyObject *codes;                    /* the usual ways to name those -> claret_dtype */
 
-claret_dtype py_native_number(PyObject *dtype)
+claret_dtype py_number_dtype(PyObject *dtype)
 {
     if (PyObject_Hash(dtype) == -1) { /* such as a list of fields */
         PyErr_Clear();
@@ -17,16 +17,17 @@ claret_dtype py_native_number(PyObject *dtype)
 claret_dtype py_dtype(py_call *call, PyObject *object, claret_dtype fallback)
 {
     if (call->failed || !py_given(object)) return fallback;
-    claret_dtype number = py_native_number(object);
+    claret_dtype number = py_number_dtype(object);
     if (number) return number;
-    PyObject *code = py_hold_object(call, py_call_in("claret._dtypes", "code_of", "(O)", object));
+    PyObject *code =
+        py_hold_object(call, py_call_python("claret._dtypes", "code_of", "(O)", object));
     return code ? (claret_dtype)PyLong_AsLong(code) : fallback;
 }
 
 PyObject *py_from_dtype(claret_dtype dtype)
 {
     if (dtype >= CLARET_BOOL && dtype <= CLARET_C128) return Py_NewRef(numbers[dtype]);
-    return py_call_in("claret._dtypes", "dtype_of", "(i)", (int)dtype);
+    return py_call_python("claret._dtypes", "dtype_of", "(i)", (int)dtype);
 }
 
 claret_dtype py_default_float(const claret_queue *queue)

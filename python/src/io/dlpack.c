@@ -21,7 +21,7 @@ static claret_copy_rule copy_rule(py_call *call, PyObject *copy)
 }
 
 /* The protocol's exception for whatever cannot be exchanged. */
-static PyObject *refuse(py_call *call, claret_status status)
+static PyObject *raise_buffer_error(py_call *call, claret_status status)
 {
     if (status != CLARET_ERROR_VALUE && status != CLARET_ERROR_TYPE &&
         status != CLARET_ERROR_UNSUPPORTED)
@@ -57,14 +57,14 @@ PY_DEFINE(__dlpack__, "self, /, *, stream=None, max_version=None, dl_device=None
     if (version.ndim && version.dims[0] >= 1) {
         struct DLManagedTensorVersioned *tensor;
         if (!PY_RUN(call, status = claret_to_dlpack(&tensor, array, &options)))
-            return refuse(call, status);
+            return raise_buffer_error(call, status);
         PyObject *capsule = PyCapsule_New(tensor, VERSIONED, destroy_capsule);
         if (!capsule) claret_dlpack_release(tensor);
         return capsule;
     }
     struct DLManagedTensor *tensor;
     if (!PY_RUN(call, status = claret_to_dlpack_unversioned(&tensor, array, &options)))
-        return refuse(call, status);
+        return raise_buffer_error(call, status);
     PyObject *capsule = PyCapsule_New(tensor, UNVERSIONED, destroy_capsule);
     if (!capsule) claret_dlpack_release_unversioned(tensor);
     return capsule;
@@ -93,7 +93,7 @@ PY_DEFINE(_from_capsule, "capsule, device, copy, /", "Takes the tensor out of a 
                                    : claret_from_dlpack_unversioned(OUT, queue, tensor, &options)))
         return py_result(call, call->made);
     PyCapsule_SetName(capsule, name);
-    return refuse(call, status);
+    return raise_buffer_error(call, status);
 }
 
 bool py_init_dlpack(void)

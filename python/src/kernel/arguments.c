@@ -15,7 +15,7 @@ PY_CONSTRUCTOR(LocalMemory, "count, dtype='uint8'")
     if (call->failed) return NULL;
     if (count > SIZE_MAX / size)
         return py_fail(call, PyExc_OverflowError, "that is too many bytes");
-    local_memory *self = py_instance((PyTypeObject *)ARG(0));
+    local_memory *self = py_new_instance((PyTypeObject *)ARG(0));
     if (self) self->bytes = count * size;
     return (PyObject *)self;
 }
@@ -25,7 +25,8 @@ static PyObject *get_nbytes(PyObject *self, void *Py_UNUSED(closure))
     return PyLong_FromSize_t(((local_memory *)self)->bytes);
 }
 
-static const claret_parameter *find(py_callee callee, const char *name, size_t position)
+static const claret_parameter *find_callee_parameter(py_callee callee, const char *name,
+                                                     size_t position)
 {
     if (!name) return callee.parameter(callee.handle, position);
     const claret_parameter *parameter;
@@ -37,7 +38,7 @@ static const claret_parameter *find(py_callee callee, const char *name, size_t p
 /* The common scalars of NumPy, without the call of item() that py_number makes. */
 static bool quick_scalar(py_call *call, PyObject *object, claret_value *out)
 {
-    claret_dtype dtype = py_native_number((PyObject *)Py_TYPE(object));
+    claret_dtype dtype = py_number_dtype((PyObject *)Py_TYPE(object));
     if (dtype >= CLARET_F16 && dtype <= CLARET_F64)
         *out = claret_value_float(PyFloat_AsDouble(object));
     else if (dtype >= CLARET_I8 && dtype <= CLARET_U32)
@@ -48,7 +49,7 @@ static bool quick_scalar(py_call *call, PyObject *object, claret_value *out)
     return py_no_error(call);
 }
 
-static claret_value bytes_of(py_call *call, PyObject *object, claret_dtype dtype)
+static claret_value bytes_argument(py_call *call, PyObject *object, claret_dtype dtype)
 {
     PyObject *keeper;
     const Py_buffer *view =
@@ -63,55 +64,55 @@ static claret_value bytes_of(py_call *call, PyObject *object, claret_dtype dtype
 static struct {
     PyObject *dtype;
     claret_dtype code;
-} seen[16];
+} recent_dtypes[16];
 
-static claret_dtype recall(PyObject *dtype)
+static claret_dtype recall_dtype(PyObject *dtype)
 {
-    for (size_t i = 0; i < PY_COUNT(seen); i++)
-        if (seen[i].dtype == dtype) return seen[i].code;
+    for (size_t i = 0; i < PY_COUNT(recent_dtypes); i++)
+        if (recent_dtypes[i].dtype == dtype) return recent_dtypes[i].code;
     return 0;
 }
 
-static void remember(PyObject *dtype, claret_dtype code)
+static void remember_dtype(PyObject *dtype, claret_dtype code)
 {
     static size_t turn;
-    size_t place = turn++ % PY_COUNT(seen);
-    PyObject *old = seen[place].dtype;
-    seen[place].dtype = Py_NewRef(dtype);
-    seen[place].code = code;
+    size_t place = turn++ % PY_COUNT(recent_dtypes);
+    PyObject *old = recent_dtypes[place].dtype;
+    recent_dtypes[place].dtype = Py_NewRef(dtype);
+    recent_dtypes[place].code = code;
     Py_XDECREF(old);
 }
 
 /* A NumPy struct or vector, or an array of one. */
 static claret_value record_of(py_call *call, PyObject *object, PyObject *dtype)
 {
-    claret_dtype code = recall(dtype);
+    claret_dtype code = recall_dtype(dtype);
     if (code) {
-        const Py_buffer *view = py_buffer(call, object, PyBUF_SIMPLE);
+        const Py_buffer *view = py_buffer_view(call, object, PyBUF_SIMPLE);
         if (view && (size_t)view->len == claret_dtype_size(code))
             return claret_value_element(view->buf, code);
-        return bytes_of(call, object, code);
+        return bytes_argument(call, object, code);
     }
     code = py_dtype(call, dtype, 0);
     PyObject *wanted = code ? py_hold_object(call, py_from_dtype(code)) : NULL;
     if (!wanted) return (claret_value){0};
-    if (PyObject_RichCompareBool(dtype, wanted, Py_EQ) > 0) remember(dtype, code);
+    if (PyObject_RichCompareBool(dtype, wanted, Py_EQ) > 0) remember_dtype(dtype, code);
     if (!py_no_error(call)) return (claret_value){0};
     PyObject *laid_out = PyObject_CallMethod(py.numpy, "asarray", "OO", object, wanted);
-    return bytes_of(call, py_hold_object(call, laid_out), code);
+    return bytes_argument(call, py_hold_object(call, laid_out), code);
 }
 
 static bool is_record_dtype(py_call *call, PyObject *dtype)
 {
-    if (!dtype || recall(dtype)) return dtype;
+    if (!dtype || recall_dtype(dtype)) return dtype;
     return py_given(py_hold_object(call, PyObject_GetAttrString(dtype, "names")));
 }
 
 static claret_value vector_of(py_call *call, PyObject *object, const claret_parameter *parameter)
 {
-    PyObject *packed = py_call_in("claret._arguments", "pack_vector", "(Ois)", object,
-                                  (int)parameter->dtype, parameter->name);
-    return bytes_of(call, py_hold_object(call, packed), parameter->dtype);
+    PyObject *packed = py_call_python("claret._arguments", "pack_vector", "(Ois)", object,
+                                      (int)parameter->dtype, parameter->name);
+    return bytes_argument(call, py_hold_object(call, packed), parameter->dtype);
 }
 
 /* For a parameter that takes a value: whatever is neither a handle nor a number. */
@@ -128,20 +129,20 @@ static claret_value host_value(py_call *call, PyObject *object, const claret_par
     if (is_sequence && claret_dtype_kind(parameter->dtype) == CLARET_KIND_VECTOR)
         return vector_of(call, object, parameter);
     if (is_array && parameter->dtype) {
-        PyObject *item = py_hold_object(
-            call, py_call_in("claret._arguments", "only_item", "(Os)", object, parameter->name));
+        PyObject *item = py_hold_object(call, py_call_python("claret._arguments", "only_item",
+                                                             "(Os)", object, parameter->name));
         if (item && py_number(call, item, &value)) return value;
     } else if (PyObject_CheckBuffer(object) && !PyObject_TypeCheck(object, py.numpy_scalar)) {
-        return bytes_of(call, object, 0);
+        return bytes_argument(call, object, 0);
     }
     py_fail(call, PyExc_TypeError, "parameter \"%s %s\" cannot take %R", parameter->type,
             parameter->name, (PyObject *)Py_TYPE(object));
     return value;
 }
 
-static void *memory_of(py_call *call, const py_kind *kind, PyObject *object)
+static void *memory_of(py_call *call, const py_class *cls, PyObject *object)
 {
-    return call->queue ? py_unwrap(call, kind, object) : py_unwrap_on(call, kind, object, NULL);
+    return call->queue ? py_unwrap(call, cls, object) : py_unwrap_on(call, cls, object, NULL);
 }
 
 static bool is_plain_record(PyObject *object)
@@ -156,13 +157,13 @@ static bool is_by_value(const claret_parameter *parameter)
     return parameter && parameter->kind == CLARET_PARAMETER_VALUE;
 }
 
-static claret_value value_of(py_call *call, py_callee callee, const char *name, size_t position,
-                             PyObject *object)
+static claret_value argument_value(py_call *call, py_callee callee, const char *name,
+                                   size_t position, PyObject *object)
 {
     claret_value value = {0};
     if (PyFloat_CheckExact(object)) return claret_value_float(PyFloat_AsDouble(object));
     if (PyLong_CheckExact(object) && py_number(call, object, &value)) return value;
-    if (py_is_scalar(object) && is_by_value(find(callee, name, position))) {
+    if (py_is_scalar(object) && is_by_value(find_callee_parameter(callee, name, position))) {
         PyObject *host = py_hold_object(call, PyObject_CallMethod(object, "get", NULL));
         PyObject *nothing = host ? py_hold_object(call, PyTuple_New(0)) : NULL;
         if (!nothing || !(object = py_hold_object(call, PyObject_GetItem(host, nothing))))
@@ -175,17 +176,17 @@ static claret_value value_of(py_call *call, py_callee callee, const char *name, 
         return claret_value_array(array);
     }
     if (object == Py_None) return claret_value_null();
-    if (py_is(&py_buffer_kind, object))
-        return claret_value_buffer(memory_of(call, &py_buffer_kind, object));
+    if (py_is(&py_buffer_class, object))
+        return claret_value_buffer(memory_of(call, &py_buffer_class, object));
     if (quick_scalar(call, object, &value)) return value;
     if (PyObject_TypeCheck(object, local_type))
         return claret_value_local(((local_memory *)object)->bytes);
-    if (py_is(&py_image_kind, object))
-        return claret_value_image(memory_of(call, &py_image_kind, object));
-    if (py_is(&py_sampler_kind, object))
-        return claret_value_sampler(py_unwrap(call, &py_sampler_kind, object));
+    if (py_is(&py_image_class, object))
+        return claret_value_image(memory_of(call, &py_image_class, object));
+    if (py_is(&py_sampler_class, object))
+        return claret_value_sampler(py_unwrap(call, &py_sampler_class, object));
     if (!is_plain_record(object) && py_number(call, object, &value)) return value;
-    const claret_parameter *parameter = find(callee, name, position);
+    const claret_parameter *parameter = find_callee_parameter(callee, name, position);
     /* The library says what is wrong, in its own words. */
     if (!parameter || call->failed) return claret_value_null();
     if (parameter->kind == CLARET_PARAMETER_VALUE || parameter->kind == CLARET_PARAMETER_UNKNOWN)
@@ -201,7 +202,7 @@ static claret_value value_of(py_call *call, py_callee callee, const char *name, 
 
 claret_value py_argument(py_call *call, py_callee callee, size_t position, PyObject *object)
 {
-    return value_of(call, callee, NULL, position, object);
+    return argument_value(call, callee, NULL, position, object);
 }
 
 bool py_define_options(py_definition *options, const char *name, const char *const *names)
@@ -213,10 +214,10 @@ bool py_define_options(py_definition *options, const char *name, const char *con
 }
 
 /* The count for none. Names in code are interned, so most match at once. */
-static size_t find_option(const py_definition *options, PyObject *key, const char *name,
-                          py_callee callee)
+static size_t find_call_option(const py_definition *options, PyObject *key, const char *name,
+                               py_callee callee)
 {
-    if (find(callee, name, 0)) return options->count;
+    if (find_callee_parameter(callee, name, 0)) return options->count;
     for (size_t i = 0; i < options->count; i++)
         if (options->names[i] == key) return i;
     for (size_t i = 0; i < options->count; i++) {
@@ -235,9 +236,9 @@ static bool add_keyword(py_call *call, claret_arg *item, py_callee callee, PyObj
 {
     const char *name = py_text(call, key, "");
     if (call->failed) return false;
-    size_t option = find_option(call->definition, key, name, callee);
+    size_t option = find_call_option(call->definition, key, name, callee);
     if (option == call->count)
-        *item = (claret_arg){name, value_of(call, callee, name, 0, object)};
+        *item = (claret_arg){name, argument_value(call, callee, name, 0, object)};
     else if (ARG(option))
         py_fail(call, PyExc_TypeError, "the option %R is given twice", key);
     else
@@ -275,7 +276,8 @@ claret_args py_arguments(py_call *call, py_callee callee, const py_definition *o
     claret_arg *items = py_scratch(call, count + named, sizeof *items);
     if (!items) return CLARET_NO_ARGS;
     for (size_t i = 0; i < count && !call->failed; i++)
-        items[i].value = value_of(call, callee, NULL, i, PyTuple_GetItem(args, (Py_ssize_t)i));
+        items[i].value =
+            argument_value(call, callee, NULL, i, PyTuple_GetItem(args, (Py_ssize_t)i));
     return (claret_args){count + add_keywords(call, items + count, named, callee, kwargs), items};
 }
 
@@ -287,18 +289,18 @@ claret_args py_vector_arguments(py_call *call, py_callee callee, const py_defini
     claret_arg *items = py_scratch(call, count + named, sizeof *items);
     if (!items) return CLARET_NO_ARGS;
     for (size_t i = 0; i < count && !call->failed; i++)
-        items[i].value = value_of(call, callee, NULL, i, args[i]);
+        items[i].value = argument_value(call, callee, NULL, i, args[i]);
     for (size_t i = 0; i < named && !call->failed; i++)
         used += add_keyword(call, items + used, callee, PyTuple_GetItem(names, (Py_ssize_t)i),
                             args[count + i]);
     return (claret_args){used, items};
 }
 
-static PyObject *parameter_at(const void *owner, size_t index)
+static PyObject *parameter_tuple_at(const void *owner, size_t index)
 {
     static const char *const kinds[] = {"value", "global",  "constant", "local",
                                         "image", "sampler", "unknown"};
-    const claret_parameter *p = find(*(const py_callee *)owner, NULL, index);
+    const claret_parameter *p = find_callee_parameter(*(const py_callee *)owner, NULL, index);
     return PyObject_CallFunction(parameter_record, "NNsNnN", py_from_text(p->name),
                                  py_from_text(p->type), kinds[p->kind - CLARET_PARAMETER_VALUE],
                                  p->dtype ? py_from_dtype(p->dtype) : Py_NewRef(Py_None),
@@ -307,7 +309,7 @@ static PyObject *parameter_at(const void *owner, size_t index)
 
 PyObject *py_from_parameters(py_callee callee, size_t count)
 {
-    return py_tuple_of(count, parameter_at, &callee);
+    return py_tuple_of(count, parameter_tuple_at, &callee);
 }
 
 bool py_init_arguments(void)
@@ -322,7 +324,8 @@ bool py_init_arguments(void)
         {0},
     };
     return (dtype_name = PyUnicode_InternFromString("dtype")) &&
-           (parameter_record = py_add_record("Parameter", "name type kind dtype nbytes writes")) &&
+           (parameter_record =
+                py_add_named_tuple("Parameter", "name type kind dtype nbytes writes")) &&
            (local_type = py_add_type(&(PyType_Spec){"claret.LocalMemory", sizeof(local_memory), 0,
                                                     Py_TPFLAGS_BASETYPE, slots}));
 }

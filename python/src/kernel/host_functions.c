@@ -1,16 +1,16 @@
 /* A Python callable as a command in a queue. */
-#include "sim/object_locks.h"
 #include "runtime/events.h"
+#include "sim/object_locks.h"
 
-typedef struct host_call {
-    PyObject *task;
+typedef struct queued_callable {
+    PyObject *partial;
     bool copy;
     size_t reads, count;
     claret_array *arrays[];
-} host_call;
+} queued_callable;
 
-static PyObject *lend(py_call *call, PyObject **lender, const host_call *host, size_t index,
-                      void *data)
+static PyObject *lend_array(py_call *call, PyObject **lender, const queued_callable *host,
+                            size_t index, void *data)
 {
     const claret_array *array = host->arrays[index];
     py_loan loan = {.info = {data, claret_array_dtype(array), claret_array_shape(array),
@@ -21,36 +21,36 @@ static PyObject *lend(py_call *call, PyObject **lender, const host_call *host, s
     return Py_XNewRef(view);
 }
 
-static claret_status run(void *const *data, void *user)
+static claret_status run_callable(void *const *data, void *user)
 {
-    const host_call *host = user;
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
+    const queued_callable *host = user;
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
     py_call call;
     py_begin(&call);
     PyObject *views = py_hold_object(&call, PyTuple_New((Py_ssize_t)host->count));
     PyObject **lenders = py_scratch(&call, host->count, sizeof *lenders);
     for (size_t i = 0; i < host->count && !call.failed; i++)
-        PyTuple_SetItem(views, (Py_ssize_t)i, lend(&call, &lenders[i], host, i, data[i]));
-    py_holds_up_a_queue = true;
-    if (!call.failed) py_hold_object(&call, py_run_task(host->task, views));
-    py_holds_up_a_queue = false;
+        PyTuple_SetItem(views, (Py_ssize_t)i, lend_array(&call, &lenders[i], host, i, data[i]));
+    py_in_host_function = true;
+    if (!call.failed) py_hold_object(&call, py_call_partial(host->partial, views));
+    py_in_host_function = false;
     for (size_t i = 0; lenders && i < host->count && lenders[i]; i++) {
         py_take_back(lenders[i]);
         Py_DECREF(lenders[i]);
     }
     py_end(&call, NULL);
     claret_status status = call.failed ? py_take_error() : CLARET_OK;
-    py_visit_end(&visit);
+    py_leave_python(&scope);
     return status;
 }
 
-static void free_call(void *user)
+static void free_callable(void *user)
 {
-    host_call *host = user;
+    queued_callable *host = user;
     for (size_t i = 0; i < host->count; i++)
         claret_array_release(host->arrays[i]);
-    py_drop(host->task);
+    py_decref_on_any_thread(host->partial);
     free(host);
 }
 
@@ -59,13 +59,15 @@ static py_list array_list(py_call *call, PyObject *const *object)
     return *object && py_is_array(*object) ? (py_list){1, object} : py_items(call, *object);
 }
 
-static host_call *new_call(py_call *call, PyObject *task, py_list reads, py_list writes)
+static queued_callable *new_callable(py_call *call, PyObject *partial, py_list reads,
+                                     py_list writes)
 {
     if (call->failed) return NULL;
     size_t count = reads.count + writes.count;
-    host_call *host = calloc(1, sizeof *host + count * sizeof *host->arrays);
+    queued_callable *host = calloc(1, sizeof *host + count * sizeof *host->arrays);
     if (!host) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
-    *host = (host_call){Py_NewRef(task), !py_maps_in_place(call->queue), reads.count, count};
+    *host =
+        (queued_callable){Py_NewRef(partial), !py_maps_in_place(call->queue), reads.count, count};
     for (size_t i = 0; i < count; i++) {
         PyObject *item = i < reads.count ? reads.items[i] : writes.items[i - reads.count];
         host->arrays[i] = claret_array_retain(py_array_handle(call, item));
@@ -90,7 +92,7 @@ PY_DEFINE(call, "self, function, /, *args, reads=(), writes=(), after=None, **kw
     py_command_read(call, &command, ARG(4), Py_True, NULL);
     const char *name = name_of(call, ARG(1));
     py_list reads = array_list(call, &ARG(2)), writes = array_list(call, &ARG(3));
-    host_call *host = new_call(call, py_task(call, ARG(1)), reads, writes);
+    queued_callable *host = new_callable(call, py_partial(call, ARG(1)), reads, writes);
     if (!host) return NULL;
     claret_host_options options = {.size = sizeof options,
                                    .after = command.options.after,
@@ -98,8 +100,8 @@ PY_DEFINE(call, "self, function, /, *args, reads=(), writes=(), after=None, **kw
                                    .name = name,
                                    .reads = {reads.count, host->arrays},
                                    .writes = {writes.count, host->arrays + reads.count},
-                                   .free_user = free_call};
-    if (!PY_RUN(call, claret_queue_call(queue, run, host, &options))) free_call(host);
+                                   .free_user = free_callable};
+    if (!PY_RUN(call, claret_queue_call(queue, run_callable, host, &options))) free_callable(host);
     return py_command_result(call, &command);
 }
 

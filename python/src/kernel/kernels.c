@@ -1,7 +1,7 @@
 #include "kernel/arguments.h"
 
 static py_vectorcall launch_from_vector;
-PY_KIND(kernel, .name = "claret.Kernel", .wanted = "a Kernel", .call = launch_from_vector);
+PY_CLASS(kernel, .name = "claret.Kernel", .wanted = "a Kernel", .call = launch_from_vector);
 
 enum { GLOBAL_SIZE, LOCAL_SIZE, GLOBAL_OFFSET, ROUND_UP, QUEUE, AFTER, EVENT };
 static py_definition launch_options, no_options;
@@ -20,7 +20,7 @@ static claret_shape extents_of(py_call *call, PyObject *object)
     return shape.ndim || object == ARG(GLOBAL_OFFSET) ? shape : (claret_shape){1, &one};
 }
 
-static PyObject *launch(py_call *call, const py_counted *self, claret_args all)
+static PyObject *launch_with_options(py_call *call, const py_counted *self, claret_args all)
 {
     claret_queue *queue = py_given(ARG(QUEUE)) ? py_queue(call, ARG(QUEUE))
                           : call->queue        ? call->queue
@@ -44,7 +44,8 @@ static PyObject *launch_from_tuple(PyObject *object, PyObject *args, PyObject *k
     py_callee callee = {self->handle, parameter_at};
     py_call call;
     py_begin(&call);
-    return launch(&call, self, py_arguments(&call, callee, &launch_options, args, kwargs));
+    return launch_with_options(&call, self,
+                               py_arguments(&call, callee, &launch_options, args, kwargs));
 }
 
 static PyObject *launch_from_vector(PyObject *object, PyObject *const *args, size_t count,
@@ -55,8 +56,8 @@ static PyObject *launch_from_vector(PyObject *object, PyObject *const *args, siz
     count &= SIZE_MAX >> 1; /* the top bit is a flag */
     py_call call;
     py_begin(&call);
-    return launch(&call, self,
-                  py_vector_arguments(&call, callee, &launch_options, args, count, names));
+    return launch_with_options(
+        &call, self, py_vector_arguments(&call, callee, &launch_options, args, count, names));
 }
 
 static bool set_defaults(claret_kernel *kernel, PyObject *args, PyObject *kwargs)
@@ -73,15 +74,15 @@ static bool set_defaults(claret_kernel *kernel, PyObject *args, PyObject *kwargs
 PY_DEFINE(set_defaults, "self, /, *args, **kwargs",
           "Keeps arguments, alive, for the calls that do not give their own.")
 {
-    PyObject *task = py_task(call, ARG(0));
-    claret_kernel *kernel = py_unwrap(call, &py_kernel_kind, ARG(0));
-    return PY_NONE_IF(kernel &&
-                      set_defaults(kernel, PyTuple_GetItem(task, 1), PyTuple_GetItem(task, 2)));
+    PyObject *partial = py_partial(call, ARG(0));
+    claret_kernel *kernel = py_unwrap(call, &py_kernel_class, ARG(0));
+    return PY_NONE_IF(
+        kernel && set_defaults(kernel, PyTuple_GetItem(partial, 1), PyTuple_GetItem(partial, 2)));
 }
 
 PY_DEFINE(clear_defaults, "self, /, *names", "Forgets the defaults of these parameters, or of all.")
 {
-    claret_kernel *kernel = py_unwrap(call, &py_kernel_kind, ARG(0));
+    claret_kernel *kernel = py_unwrap(call, &py_kernel_class, ARG(0));
     if (!kernel) return NULL;
     size_t named = call->rest.count;
     size_t count = named ? named : claret_kernel_describe(kernel)->parameter_count;
@@ -91,18 +92,18 @@ PY_DEFINE(clear_defaults, "self, /, *names", "Forgets the defaults of these para
     return PY_NONE_IF(PY_RUN(call, claret_kernel_set(kernel, (claret_args){count, items})));
 }
 
-static PyObject *create(py_call *call, PyObject *type, PyObject *source, const char *name,
-                        const claret_kernel_options *options)
+static PyObject *kernel_object(py_call *call, PyObject *type, PyObject *source, const char *name,
+                               const claret_kernel_options *options)
 {
-    claret_program *program = py_unwrap_on(call, &py_program_kind, source, NULL);
+    claret_program *program = py_unwrap_on(call, &py_program_class, source, NULL);
     claret_kernel *kernel;
     if (!PY_RUN(call, claret_kernel_create(&kernel, program, name, options))) return NULL;
-    return py_adopt(call, &py_kernel_kind, type, kernel);
+    return py_adopt(call, &py_kernel_class, type, kernel);
 }
 
 PyObject *py_new_kernel(py_call *call, PyObject *program, const char *name)
 {
-    return create(call, NULL, program, name, NULL);
+    return kernel_object(call, NULL, program, name, NULL);
 }
 
 PY_CONSTRUCTOR(
@@ -113,12 +114,12 @@ PY_CONSTRUCTOR(
     if (defaults && !PyDict_Check(defaults)) return py_reject(call, defaults, "a dict");
     if (PyUnicode_Check(program))
         program = py_hold_object(
-            call, PyObject_CallFunctionObjArgs((PyObject *)py_program_kind.type, program, NULL));
+            call, PyObject_CallFunctionObjArgs((PyObject *)py_program_class.type, program, NULL));
     claret_kernel_options options = {sizeof options, .parameters = py_text(call, ARG(3), NULL),
                                      .names = py_strings(call, ARG(4)),
                                      .trust_arguments = py_flag(call, ARG(6), false)};
     const char *name = py_text(call, ARG(2), NULL);
-    PyObject *self = create(call, ARG(0), program, name, &options);
+    PyObject *self = kernel_object(call, ARG(0), program, name, &options);
     if (self && defaults && !set_defaults(((py_counted *)self)->handle, NULL, defaults))
         Py_CLEAR(self);
     return self;
@@ -171,9 +172,9 @@ bool py_init_kernels(void)
     return py_define_options(&launch_options, "kernel",
                              PY_WORDS("global_size", "local_size", "global_offset", "round_up",
                                       "queue", "after", "event")) &&
-           py_add_kind(&py_kernel_kind,
-                       PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Kernel_new},
-                                {Py_tp_call, launch_from_tuple}, {Py_tp_repr, represent},
-                                {Py_tp_getset, properties})) &&
-           PY_METHODS(py_kernel_kind.type, &set_defaults_def, &clear_defaults_def);
+           py_add_class(&py_kernel_class,
+                        PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Kernel_new},
+                                 {Py_tp_call, launch_from_tuple}, {Py_tp_repr, represent},
+                                 {Py_tp_getset, properties})) &&
+           PY_METHODS(py_kernel_class.type, &set_defaults_def, &clear_defaults_def);
 }

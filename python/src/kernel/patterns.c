@@ -1,7 +1,7 @@
 /* The five patterns around users' snippets. claret/_patterns.py has a class for each. */
 #include "kernel/arguments.h"
 
-PY_KIND(pattern, .name = "claret.Pattern", .wanted = "a Pattern");
+PY_CLASS(pattern, .name = "claret.Pattern", .wanted = "a Pattern");
 
 static const char *const kinds[] = {"map", "reduce", "scan", "sort", "histogram", NULL};
 
@@ -74,10 +74,10 @@ PY_CONSTRUCTOR(Pattern, PARAMETERS)
     read_snippets(call, &spec);
     claret_pattern *pattern;
     if (!PY_RUN(call, claret_pattern_create(&pattern, &spec))) return NULL;
-    return py_adopt(call, &py_pattern_kind, ARG(0), pattern);
+    return py_adopt(call, &py_pattern_class, ARG(0), pattern);
 }
 
-typedef struct run {
+typedef struct pattern_run {
     claret_pattern *pattern;
     claret_queue *queue;
     claret_args args;
@@ -85,10 +85,10 @@ typedef struct run {
     int64_t length;
     claret_range range;
     claret_index slice;
-} run;
+} pattern_run;
 
 /* Of a range or a slice. */
-static claret_range bounds_of(py_call *call, PyObject *object)
+static claret_range start_stop_step(py_call *call, PyObject *object)
 {
     static const char *const names[] = {"start", "stop", "step"};
     int64_t parts[3] = {0};
@@ -98,18 +98,18 @@ static claret_range bounds_of(py_call *call, PyObject *object)
     return (claret_range){parts[0], parts[1], parts[2] == CLARET_NONE ? 1 : parts[2]};
 }
 
-static void read_indices(py_call *call, run *r)
+static void read_index_options(py_call *call, pattern_run *r)
 {
     r->length = py_integer(call, ARG(LENGTH), 0);
     if (py_given(ARG(LENGTH))) r->options.length = &r->length;
     if (py_given(ARG(RANGE))) {
         if (!PyRange_Check(ARG(RANGE))) py_reject(call, ARG(RANGE), "a range");
-        r->range = bounds_of(call, ARG(RANGE));
+        r->range = start_stop_step(call, ARG(RANGE));
         r->options.range = &r->range;
     }
     if (py_given(ARG(SLICE))) {
         if (!PySlice_Check(ARG(SLICE))) py_reject(call, ARG(SLICE), "a slice");
-        claret_range bounds = bounds_of(call, ARG(SLICE));
+        claret_range bounds = start_stop_step(call, ARG(SLICE));
         r->slice = claret_slice(bounds.start, bounds.stop, bounds.step);
         r->options.slice = &r->slice;
     }
@@ -117,19 +117,19 @@ static void read_indices(py_call *call, run *r)
 
 /* Each of these gives the pattern's result, or NULL when it has none or fails. */
 
-static PyObject *run_map(py_call *call, run *r)
+static PyObject *run_map(py_call *call, pattern_run *r)
 {
     (void)PY_RUN(call, claret_pattern_map(r->pattern, r->queue, r->args, &r->options));
     return NULL;
 }
 
-static PyObject *run_scan(py_call *call, run *r)
+static PyObject *run_scan(py_call *call, pattern_run *r)
 {
     (void)PY_RUN(call, claret_pattern_scan(r->pattern, r->queue, r->args, &r->options));
     return NULL;
 }
 
-static PyObject *run_into(py_call *call, run *r,
+static PyObject *run_into(py_call *call, pattern_run *r,
                           claret_status (*action)(claret_array *, claret_pattern *, claret_queue *,
                                                   claret_args, const claret_pattern_options *))
 {
@@ -138,7 +138,7 @@ static PyObject *run_into(py_call *call, run *r,
     return done ? ARG(TARGET) : NULL;
 }
 
-static PyObject *run_reduce(py_call *call, run *r)
+static PyObject *run_reduce(py_call *call, pattern_run *r)
 {
     if (py_given(ARG(TARGET))) return run_into(call, r, claret_pattern_reduce_into);
     claret_array *total;
@@ -148,13 +148,13 @@ static PyObject *run_reduce(py_call *call, run *r)
     return py_hold_object(call, py_result(call, total));
 }
 
-static PyObject *run_histogram(py_call *call, run *r)
+static PyObject *run_histogram(py_call *call, pattern_run *r)
 {
     if (py_given(ARG(TARGET))) return run_into(call, r, claret_pattern_histogram);
     return py_fail(call, PyExc_TypeError, "a histogram needs bins=, the Array that it adds to");
 }
 
-static PyObject *run_sort(py_call *call, run *r)
+static PyObject *run_sort(py_call *call, pattern_run *r)
 {
     bool is_one = ARG(CARRY) && py_is_array(ARG(CARRY));
     py_list list = is_one ? (py_list){1, &ARG(CARRY)} : py_items(call, ARG(CARRY));
@@ -177,16 +177,16 @@ static PyObject *run_sort(py_call *call, run *r)
 
 static PyObject *invoke(PyObject *self, PyObject *args, PyObject *kwargs)
 {
-    static PyObject *(*const runners[])(py_call *, run *) = {run_map, run_reduce, run_scan,
-                                                             run_sort, run_histogram};
+    static PyObject *(*const runners[])(py_call *, pattern_run *) = {run_map, run_reduce, run_scan,
+                                                                     run_sort, run_histogram};
     py_call own, *call = &own;
     py_begin(call);
-    run r = {.pattern = ((py_counted *)self)->handle, .options.size = sizeof r.options};
+    pattern_run r = {.pattern = ((py_counted *)self)->handle, .options.size = sizeof r.options};
     claret_pattern_kind kind = claret_pattern_describe(r.pattern)->kind;
     py_callee callee = {r.pattern, parameter_at};
     r.args = py_arguments(call, callee, &options_of[kind], args, kwargs);
     r.queue = py_queue(call, ARG(QUEUE));
-    read_indices(call, &r);
+    read_index_options(call, &r);
     py_command command;
     py_command_read(call, &command, ARG(AFTER), ARG(EVENT), NULL);
     r.options.after = command.options.after;
@@ -223,9 +223,9 @@ bool py_init_patterns(void)
                                     PY_WORDS(SHARED_OPTIONS, "bins")};
     for (size_t i = 0; i < PY_COUNT(options); i++)
         if (!py_define_options(&options_of[i], kinds[i], options[i])) return false;
-    return py_add_kind(&py_pattern_kind,
-                       PY_SLOTS({Py_tp_doc, "Pattern(" PARAMETERS ")\n--\n\n"
-                                            "The base of Map, Reduce, Scan, Sort and Histogram."},
-                                {Py_tp_new, Pattern_new}, {Py_tp_call, invoke},
-                                {Py_tp_getset, properties}));
+    return py_add_class(&py_pattern_class,
+                        PY_SLOTS({Py_tp_doc, "Pattern(" PARAMETERS ")\n--\n\n"
+                                             "The base of Map, Reduce, Scan, Sort and Histogram."},
+                                 {Py_tp_new, Pattern_new}, {Py_tp_call, invoke},
+                                 {Py_tp_getset, properties}));
 }

@@ -1,7 +1,7 @@
 /* Matrix products and Fourier transforms. */
 #include "array/trace.h"
 
-static PyObject *multiply(py_call *call, PyObject *out)
+static PyObject *matrix_product(py_call *call, PyObject *out)
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
     call->gives_scalar = true;
@@ -10,25 +10,25 @@ static PyObject *multiply(py_call *call, PyObject *out)
 
 PY_DEFINE(matmul, "x1, x2, /, out=None", "The matrix product over the last two axes: x1 @ x2.")
 {
-    return multiply(call, ARG(2));
+    return matrix_product(call, ARG(2));
 }
 
-static PyObject *operate(PyObject *a, PyObject *b, PyObject *out)
+static PyObject *matmul_operator(PyObject *a, PyObject *b, PyObject *out)
 {
     if (!py_is_operand(a) || !py_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
     py_call call;
     py_begin_with(&call, a, b);
-    return py_end(&call, multiply(&call, out));
+    return py_end(&call, matrix_product(&call, out));
 }
 
 static PyObject *slot_matmul(PyObject *a, PyObject *b)
 {
-    return operate(a, b, NULL);
+    return matmul_operator(a, b, NULL);
 }
 
 static PyObject *slot_inplace_matmul(PyObject *a, PyObject *b)
 {
-    return operate(a, b, py_in_place(a));
+    return matmul_operator(a, b, py_in_place(a));
 }
 
 const PyType_Slot py_product_slots[] = {{Py_nb_matrix_multiply, slot_matmul},

@@ -3,7 +3,7 @@
 
 /* An allocator's `user` is the callable, and a dictionary from each lent buffer's address to a list
  * of the objects that stood for it. */
-static bool remember(PyObject *lent, claret_buffer *buffer, PyObject *object)
+static bool note_lent_buffer(PyObject *lent, claret_buffer *buffer, PyObject *object)
 {
     PyObject *key = PyLong_FromVoidPtr(buffer);
     PyObject *list = key ? PyObject_CallMethod(lent, "setdefault", "O[]", key) : NULL;
@@ -13,7 +13,7 @@ static bool remember(PyObject *lent, claret_buffer *buffer, PyObject *object)
     return added;
 }
 
-static PyObject *recall(py_call *call, PyObject *lent, claret_buffer *buffer)
+static PyObject *pop_lent_buffer(py_call *call, PyObject *lent, claret_buffer *buffer)
 {
     PyObject *key = py_hold_object(call, PyLong_FromVoidPtr(buffer));
     PyObject *list = key ? py_hold_object(call, PyObject_GetItem(lent, key)) : NULL;
@@ -22,37 +22,38 @@ static PyObject *recall(py_call *call, PyObject *lent, claret_buffer *buffer)
 }
 
 /* An exception stays set, and so is the one that the call which needed the memory raises. */
-static claret_status allocate(claret_buffer **out, claret_queue *queue, size_t bytes, void *user)
+static claret_status call_allocator(claret_buffer **out, claret_queue *queue, size_t bytes,
+                                    void *user)
 {
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
     py_call call;
     py_begin(&call);
     PyObject *given = py_hold_object(
         &call, PyObject_CallFunction(PyTuple_GetItem(user, 0), "KN", bytes, py_from_queue(queue)));
-    if (given && !py_is(&py_buffer_kind, given))
+    if (given && !py_is(&py_buffer_class, given))
         py_hold_object(&call, py_wrong_type("an allocator's result", "a Buffer", given));
-    claret_buffer *buffer = py_unwrap(&call, &py_buffer_kind, given);
-    bool lent = buffer && remember(PyTuple_GetItem(user, 1), buffer, given);
+    claret_buffer *buffer = py_unwrap(&call, &py_buffer_class, given);
+    bool lent = buffer && note_lent_buffer(PyTuple_GetItem(user, 1), buffer, given);
     *out = lent ? claret_buffer_retain(buffer) : NULL;
     py_end(&call, NULL);
-    py_visit_end(&visit);
+    py_leave_python(&scope);
     return lent ? CLARET_OK : claret_error_set(CLARET_ERROR_CALLER, "the allocator failed");
 }
 
-static void take_back(claret_buffer *buffer, void *user)
+static void return_to_allocator(claret_buffer *buffer, void *user)
 {
-    py_visit visit;
-    if (py_visit_begin(&visit)) {
+    py_callback_scope scope;
+    if (py_enter_python(&scope)) {
         py_call call;
         py_begin(&call);
         PyObject *allocator = PyTuple_GetItem(user, 0);
-        PyObject *object = recall(&call, PyTuple_GetItem(user, 1), buffer);
+        PyObject *object = pop_lent_buffer(&call, PyTuple_GetItem(user, 1), buffer);
         if (object && PyObject_HasAttrString(allocator, "release"))
             py_hold_object(&call, PyObject_CallMethod(allocator, "release", "(O)", object));
         if (PyErr_Occurred()) PyErr_WriteUnraisable(allocator);
         py_end(&call, NULL);
-        py_visit_end(&visit);
+        py_leave_python(&scope);
     }
     claret_buffer_release(buffer);
 }
@@ -60,12 +61,13 @@ static void take_back(claret_buffer *buffer, void *user)
 void py_queue_memory(py_call *call, claret_queue_options *options, PyObject *pool,
                      PyObject *allocator)
 {
-    if (py_given(pool)) options->pool = py_unwrap(call, &py_pool_kind, pool);
+    if (py_given(pool)) options->pool = py_unwrap(call, &py_pool_class, pool);
     if (!py_given(allocator)) return;
     if (!PyCallable_Check(allocator)) py_reject(call, allocator, "callable");
     claret_allocator *functions = py_scratch(call, 1, sizeof *functions);
     if (!functions) return;
-    *functions = (claret_allocator){sizeof *functions, allocate, take_back, py_drop,
+    *functions = (claret_allocator){sizeof *functions, call_allocator, return_to_allocator,
+                                    py_decref_on_any_thread,
                                     py_hold_object(call, Py_BuildValue("(O{})", allocator))};
     options->allocator = functions;
 }
@@ -90,7 +92,7 @@ PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
         if (!PY_RUN(call, claret_queue_wrap(&queue, raw, &options))) return NULL;
         py_queue_opened(&options);
     }
-    py_handle *self = queue ? py_instance((PyTypeObject *)ARG(0)) : NULL;
+    py_handle *self = queue ? py_new_instance((PyTypeObject *)ARG(0)) : NULL;
     if (self)
         self->handle = queue;
     else
@@ -107,8 +109,8 @@ PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
         return py_end(call, x ? (value) : NULL);                                                   \
     }
 
-GETTER(context, py_wrap(call, &py_context_kind, claret_queue_context(x)))
-GETTER(pool, py_wrap(call, &py_pool_kind, claret_queue_pool(x)))
+GETTER(context, py_wrap(call, &py_context_class, claret_queue_context(x)))
+GETTER(pool, py_wrap(call, &py_pool_class, claret_queue_pool(x)))
 GETTER(handle, PyLong_FromVoidPtr(claret_queue_cl(x)))
 GETTER(profiled, PyBool_FromLong(claret_queue_is_profiled(x)))
 GETTER(out_of_order, PyBool_FromLong(claret_queue_is_out_of_order(x)))

@@ -7,8 +7,8 @@ static claret_context *context_of(void *buffer)
 }
 
 PY_WRAPPER(buffer)
-PY_KIND(buffer, .name = "claret.Buffer", .wanted = "a Buffer", .wrap = wrap_buffer,
-        .context = context_of);
+PY_CLASS(buffer, .name = "claret.Buffer", .wanted = "a Buffer", .wrap = wrap_buffer,
+         .context = context_of);
 
 static const char *const accesses[] = {"rw", "r", "w", "overwrite", NULL};
 static const char *const kinds[] = {"device", "pinned", "host", "shared", "shared_fine", NULL};
@@ -26,7 +26,8 @@ PyObject *py_from_access(claret_access access)
 /* A buffer of the kind "host" is the data's own memory, so it pins that until it is freed. */
 static bool keep_host(py_call *call, claret_buffer *buffer, PyObject *keeper)
 {
-    if (PY_CHECK(call, claret_buffer_on_free(buffer, py_drop, keeper))) return Py_XNewRef(keeper);
+    if (PY_CHECK(call, claret_buffer_on_free(buffer, py_decref_on_any_thread, keeper)))
+        return Py_XNewRef(keeper);
     claret_buffer_release(buffer);
     return false;
 }
@@ -50,7 +51,7 @@ PY_CONSTRUCTOR(Buffer, "nbytes=None, *, data=None, kind='device', access='rw', q
     claret_buffer *buffer;
     if (!PY_RUN(call, claret_buffer_create(&buffer, queue, bytes, &options))) return NULL;
     if (is_host && !keep_host(call, buffer, keeper)) return NULL;
-    return py_adopt(call, &py_buffer_kind, ARG(0), buffer);
+    return py_adopt(call, &py_buffer_class, ARG(0), buffer);
 }
 
 static size_t bytes_from(py_call *call, const claret_buffer *buffer, size_t offset, PyObject *given)
@@ -61,16 +62,16 @@ static size_t bytes_from(py_call *call, const claret_buffer *buffer, size_t offs
 
 PY_DEFINE(sub, "self, /, offset=0, nbytes=None", "A part of it, at any offset.")
 {
-    claret_buffer *base = py_unwrap_on(call, &py_buffer_kind, ARG(0), NULL), *part;
+    claret_buffer *base = py_unwrap_on(call, &py_buffer_class, ARG(0), NULL), *part;
     size_t offset = py_natural(call, ARG(1), 0), bytes = bytes_from(call, base, offset, ARG(2));
     if (!PY_CHECK(call, claret_buffer_sub(&part, base, offset, bytes))) return NULL;
-    return py_adopt(call, &py_buffer_kind, (PyObject *)Py_TYPE(ARG(0)), part);
+    return py_adopt(call, &py_buffer_class, (PyObject *)Py_TYPE(ARG(0)), part);
 }
 
 PY_DEFINE(as_array, "self, /, dtype, shape=None, *, offset=0, strides=None, queue=None",
           "An Array over the memory. The default shape is all that follows the offset.")
 {
-    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(5));
+    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(5));
     claret_dtype dtype = py_dtype(call, ARG(1), CLARET_U8);
     size_t offset = py_natural(call, ARG(3), 0), left = bytes_from(call, buffer, offset, NULL);
     if (call->failed) return NULL;
@@ -93,7 +94,7 @@ PY_DEFINE(map,
           "event=False",
           "Lends the bytes to the host: `with buffer.map('r') as host:`.")
 {
-    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(5));
+    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(5));
     claret_access access = py_access(call, ARG(1));
     size_t offset = py_natural(call, ARG(2), 0), bytes = bytes_from(call, buffer, offset, ARG(3));
     py_command command;
@@ -108,7 +109,7 @@ PY_DEFINE(map,
 PY_DEFINE(fill, "self, pattern, /, offset=0, nbytes=None, *, queue=None, after=None, event=False",
           "Repeats the bytes of a pattern, such as a NumPy scalar.")
 {
-    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(4));
+    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(4));
     PyObject *keeper;
     const Py_buffer *pattern = py_host_view(call, &keeper, ARG(1), PyBUF_ANY_CONTIGUOUS);
     size_t offset = py_natural(call, ARG(2), 0), bytes = bytes_from(call, buffer, offset, ARG(3));
@@ -124,8 +125,8 @@ PY_DEFINE(copy_from,
           "event=False",
           "Copies from a Buffer, by default to its end. The two ranges may overlap.")
 {
-    claret_buffer *target = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(5));
-    claret_buffer *source = py_unwrap(call, &py_buffer_kind, ARG(1));
+    claret_buffer *target = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(5));
+    claret_buffer *source = py_unwrap(call, &py_buffer_class, ARG(1));
     size_t to = py_natural(call, ARG(2), 0), from = py_natural(call, ARG(3), 0);
     size_t bytes = bytes_from(call, source, from, ARG(4));
     py_command command;
@@ -135,29 +136,29 @@ PY_DEFINE(copy_from,
     return py_command_result(call, &command);
 }
 
-static void run_on_free(void *task)
+static void run_on_free(void *partial)
 {
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return;
-    PyObject *none = PyTuple_New(0), *result = py_run_task(task, none);
-    if (!result) PyErr_WriteUnraisable(PyTuple_GetItem(task, 0));
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return;
+    PyObject *none = PyTuple_New(0), *result = py_call_partial(partial, none);
+    if (!result) PyErr_WriteUnraisable(PyTuple_GetItem(partial, 0));
     Py_XDECREF(result);
     Py_XDECREF(none);
-    Py_DECREF(task);
-    py_visit_end(&visit);
+    Py_DECREF(partial);
+    py_leave_python(&scope);
 }
 
 PY_DEFINE(on_free, "self, function, /, *args, **kwargs",
           "Calls function(*args, **kwargs) once, on another thread, when the memory has gone.")
 {
-    claret_buffer *buffer = py_unwrap(call, &py_buffer_kind, ARG(0));
-    PyObject *task = py_task(call, ARG(1));
-    if (!PY_CHECK(call, claret_buffer_on_free(buffer, run_on_free, task))) return NULL;
-    Py_INCREF(task);
+    claret_buffer *buffer = py_unwrap(call, &py_buffer_class, ARG(0));
+    PyObject *partial = py_partial(call, ARG(1));
+    if (!PY_CHECK(call, claret_buffer_on_free(buffer, run_on_free, partial))) return NULL;
+    Py_INCREF(partial);
     Py_RETURN_NONE;
 }
 
-static claret_buffer_info info_of(py_call *call, const claret_buffer *buffer)
+static claret_buffer_info buffer_info(py_call *call, const claret_buffer *buffer)
 {
     claret_buffer_info info = {.size = sizeof info};
     (void)PY_CHECK(call, claret_buffer_get_info(&info, buffer));
@@ -166,7 +167,7 @@ static claret_buffer_info info_of(py_call *call, const claret_buffer *buffer)
 
 static PyObject *host_of(py_call *call, claret_buffer *buffer)
 {
-    claret_buffer_info info = info_of(call, buffer);
+    claret_buffer_info info = buffer_info(call, buffer);
     if (info.kind != CLARET_MEMORY_HOST && info.kind != CLARET_MEMORY_SHARED_FINE) Py_RETURN_NONE;
     int64_t bytes = (int64_t)claret_buffer_bytes(buffer), stride = 1;
     py_loan loan = {{info.host, CLARET_U8, {1, &bytes}, &stride, true}, .buffer = buffer};
@@ -183,14 +184,14 @@ static PyObject *raw_of(py_call *call, claret_buffer *buffer)
 }
 
 PY_GETTER(nbytes, buffer, PyLong_FromSize_t(claret_buffer_bytes(x)))
-PY_GETTER(context, buffer, py_wrap(call, &py_context_kind, claret_buffer_context(x)))
+PY_GETTER(context, buffer, py_wrap(call, &py_context_class, claret_buffer_context(x)))
 PY_GETTER(queue, buffer, py_from_queue(call->queue))
-PY_GETTER(kind, buffer, PyUnicode_FromString(kinds[info_of(call, x).kind]))
-PY_GETTER(access, buffer, py_from_access(info_of(call, x).access))
-PY_GETTER(base, buffer, py_wrap(call, &py_buffer_kind, info_of(call, x).base))
-PY_GETTER(offset, buffer, PyLong_FromSize_t(info_of(call, x).offset))
-PY_GETTER(address, buffer, PyLong_FromVoidPtr(info_of(call, x).host))
-PY_GETTER(map_count, buffer, PyLong_FromSize_t(info_of(call, x).mappings))
+PY_GETTER(kind, buffer, PyUnicode_FromString(kinds[buffer_info(call, x).kind]))
+PY_GETTER(access, buffer, py_from_access(buffer_info(call, x).access))
+PY_GETTER(base, buffer, py_wrap(call, &py_buffer_class, buffer_info(call, x).base))
+PY_GETTER(offset, buffer, PyLong_FromSize_t(buffer_info(call, x).offset))
+PY_GETTER(address, buffer, PyLong_FromVoidPtr(buffer_info(call, x).host))
+PY_GETTER(map_count, buffer, PyLong_FromSize_t(buffer_info(call, x).mappings))
 PY_GETTER(host, buffer, host_of(call, x))
 PY_GETTER(handle, buffer, raw_of(call, x))
 
@@ -201,7 +202,7 @@ static PyObject *get_buffer(PyObject *self, void *Py_UNUSED(closure))
     const claret_array *array = py_array_handle(&call, self);
     if (!array) return py_end(&call, NULL);
     py_use_queue(&call, claret_array_queue(array));
-    return py_end(&call, py_wrap(&call, &py_buffer_kind, claret_array_buffer(array)));
+    return py_end(&call, py_wrap(&call, &py_buffer_class, claret_array_buffer(array)));
 }
 
 bool py_init_buffers(void)
@@ -221,13 +222,13 @@ bool py_init_buffers(void)
         {0},
     };
     static PyGetSetDef of_array[] = {PY_PROPERTY(buffer, "The Buffer that it is a view of."), {0}};
-    return py_add_kind(
-               &py_buffer_kind,
+    return py_add_class(
+               &py_buffer_class,
                PY_SLOTS({Py_tp_doc,
                          "Buffer(nbytes=None, *, data=None, kind='device', access='rw', queue=None)"
                          "\n--\n\nBytes of a device's memory, from outside any pool."},
                         {Py_tp_new, Buffer_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_buffer_kind.type, &sub_def, &as_array_def, &map_def, &fill_def,
+           PY_METHODS(py_buffer_class.type, &sub_def, &as_array_def, &map_def, &fill_def,
                       &copy_from_def, &on_free_def) &&
-           py_add_release(&py_buffer_kind) && py_add_properties(py.array, of_array);
+           py_add_release(&py_buffer_class) && py_add_properties(py.array, of_array);
 }

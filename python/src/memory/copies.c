@@ -16,7 +16,7 @@ static void check_like(py_call *call, const claret_array *array, PyObject *host)
     py_no_error(call);
 }
 
-static PyObject *move_elements(py_call *call, bool to_host)
+static PyObject *transfer_array_elements(py_call *call, bool to_host)
 {
     claret_array *array = py_array_handle(call, ARG(0));
     check_like(call, array, ARG(1));
@@ -36,9 +36,9 @@ static PyObject *move_elements(py_call *call, bool to_host)
     return py_transfer_result(call, &command, keeper);
 }
 
-static PyObject *move_bytes(py_call *call, bool to_host)
+static PyObject *transfer_buffer_bytes(py_call *call, bool to_host)
 {
-    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(3));
+    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(3));
     PyObject *keeper;
     const Py_buffer *view =
         py_host_view(call, &keeper, ARG(1), PyBUF_ANY_CONTIGUOUS | (to_host ? PyBUF_WRITABLE : 0));
@@ -55,28 +55,28 @@ static PyObject *move_bytes(py_call *call, bool to_host)
 
 PY_DEFINE(read, "self, out, /, *, " OPTIONS, "Copies to a NumPy array of the same dtype and shape.")
 {
-    return move_elements(call, true);
+    return transfer_array_elements(call, true);
 }
 
 PY_DEFINE(write, "self, data, /, *, " OPTIONS,
           "Copies from a NumPy array of the same dtype and shape.")
 {
-    return move_elements(call, false);
+    return transfer_array_elements(call, false);
 }
 
 PY_DEFINE(read_bytes, "self, out, /, offset=0, *, queue=None, " OPTIONS,
           "Fills contiguous host memory with the bytes from an offset on.")
 {
-    return move_bytes(call, true);
+    return transfer_buffer_bytes(call, true);
 }
 
 PY_DEFINE(write_bytes, "self, data, /, offset=0, *, queue=None, " OPTIONS,
           "Copies the bytes of contiguous host memory to an offset.")
 {
-    return move_bytes(call, false);
+    return transfer_buffer_bytes(call, false);
 }
 
-static void read_sizes(py_call *call, size_t *out, size_t most, PyObject *object)
+static void read_rect_sizes(py_call *call, size_t *out, size_t most, PyObject *object)
 {
     py_list list = py_items(call, object);
     if (list.count > most)
@@ -85,20 +85,21 @@ static void read_sizes(py_call *call, size_t *out, size_t most, PyObject *object
         out[i] = py_natural(call, list.items[i], 0);
 }
 
-static claret_rect_place place_of(py_call *call, PyObject *origin, PyObject *pitches)
+static claret_rect_place rect_place(py_call *call, PyObject *origin, PyObject *pitches)
 {
     size_t steps[2] = {0};
-    read_sizes(call, steps, 2, pitches);
+    read_rect_sizes(call, steps, 2, pitches);
     claret_rect_place place = {.row_pitch = steps[0], .slice_pitch = steps[1]};
-    read_sizes(call, place.origin, 3, origin);
+    read_rect_sizes(call, place.origin, 3, origin);
     return place;
 }
 
 static claret_rect rect_of(py_call *call, bool is_source)
 {
-    claret_rect_place own = place_of(call, ARG(3), ARG(4)), other = place_of(call, ARG(5), ARG(6));
+    claret_rect_place own = rect_place(call, ARG(3), ARG(4)),
+                      other = rect_place(call, ARG(5), ARG(6));
     claret_rect rect = {{1, 1, 1}, is_source ? other : own, is_source ? own : other};
-    read_sizes(call, rect.extent, 3, ARG(2));
+    read_rect_sizes(call, rect.extent, 3, ARG(2));
     return rect;
 }
 
@@ -117,9 +118,9 @@ static void check_within(py_call *call, const size_t *extent, const claret_rect_
                 view->len);
 }
 
-static PyObject *move_box(py_call *call, bool to_host)
+static PyObject *transfer_rect(py_call *call, bool to_host)
 {
-    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(7));
+    claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(7));
     PyObject *keeper;
     const Py_buffer *view =
         py_host_view(call, &keeper, ARG(1), PyBUF_ANY_CONTIGUOUS | (to_host ? PyBUF_WRITABLE : 0));
@@ -138,20 +139,20 @@ static PyObject *move_box(py_call *call, bool to_host)
 PY_DEFINE(read_rect, "self, out, /, extent, " BOX OPTIONS,
           "Copies a box of (bytes, rows, slices) to host memory.")
 {
-    return move_box(call, true);
+    return transfer_rect(call, true);
 }
 
 PY_DEFINE(write_rect, "self, data, /, extent, " BOX OPTIONS,
           "Copies a box of (bytes, rows, slices) from host memory.")
 {
-    return move_box(call, false);
+    return transfer_rect(call, false);
 }
 
 PY_DEFINE(copy_rect_from, "self, source, /, extent, " BOX "after=None, event=False",
           "Copies a box of (bytes, rows, slices) from a Buffer.")
 {
-    claret_buffer *target = py_unwrap_on(call, &py_buffer_kind, ARG(0), ARG(7));
-    claret_buffer *source = py_unwrap(call, &py_buffer_kind, ARG(1));
+    claret_buffer *target = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(7));
+    claret_buffer *source = py_unwrap(call, &py_buffer_class, ARG(1));
     claret_rect rect = rect_of(call, false);
     py_command command;
     py_command_read(call, &command, ARG(8), ARG(9), NULL);
@@ -165,6 +166,6 @@ bool py_init_copies(void)
     read_bytes_def.name = "read";
     write_bytes_def.name = "write";
     return PY_METHODS(py.array, &read_def, &write_def) &&
-           PY_METHODS(py_buffer_kind.type, &read_bytes_def, &write_bytes_def, &read_rect_def,
+           PY_METHODS(py_buffer_class.type, &read_bytes_def, &write_bytes_def, &read_rect_def,
                       &write_rect_def, &copy_rect_from_def);
 }

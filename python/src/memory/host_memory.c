@@ -21,7 +21,7 @@ const Py_buffer *py_host_view(py_call *call, PyObject **keeper, PyObject *object
         py_reject(call, object, "host memory, such as a NumPy array or bytes");
     if (call->failed) return NULL;
     *keeper = py_hold_object(call, PyMemoryView_FromObject(object));
-    const Py_buffer *view = *keeper ? py_buffer(call, *keeper, PyBUF_RECORDS_RO) : NULL;
+    const Py_buffer *view = *keeper ? py_buffer_view(call, *keeper, PyBUF_RECORDS_RO) : NULL;
     if (!view) return NULL;
     if (holds_objects(view->format))
         return py_fail(call, PyExc_TypeError, "the host memory holds Python objects");
@@ -51,7 +51,7 @@ bool py_maps_in_place(const claret_queue *queue)
     return device->type == CLARET_DEVICE_CPU && device->host_memory;
 }
 
-static void measure(lender *self, const claret_mapping_info *info)
+static void measure_span(lender *self, const claret_mapping_info *info)
 {
     self->ndim = info->shape.ndim;
     self->item_bytes = claret_dtype_size(info->dtype);
@@ -97,9 +97,9 @@ void py_take_back(PyObject *object)
 
 static lender *new_lender(const py_loan *loan)
 {
-    lender *self = py_instance(lender_type);
+    lender *self = py_new_instance(lender_type);
     if (!self) return NULL;
-    measure(self, &loan->info);
+    measure_span(self, &loan->info);
     self->mapping = claret_mapping_retain(loan->mapping);
     self->writable = loan->info.writable;
     self->is_copy = loan->copy || !self->span;

@@ -1,7 +1,7 @@
 /* Images. Shapes and origins are in NumPy's order, with x last. */
 #include "runtime/events.h"
 
-static claret_image_info info_of(const claret_image *image)
+static claret_image_info image_info(const claret_image *image)
 {
     claret_image_info info = {.size = sizeof info};
     return image && !claret_image_get_info(&info, image) ? info : (claret_image_info){0};
@@ -9,16 +9,17 @@ static claret_image_info info_of(const claret_image *image)
 
 static claret_context *context_of(void *image)
 {
-    return info_of(image).context;
+    return image_info(image).context;
 }
 
 PY_WRAPPER(image)
-PY_KIND(image, .name = "claret.Image", .wanted = "an Image", .wrap = wrap_image,
-        .context = context_of);
+PY_CLASS(image, .name = "claret.Image", .wanted = "an Image", .wrap = wrap_image,
+         .context = context_of);
 
 static const char *const kinds[] = {"1d", "2d", "3d", "1d_array", "2d_array", "1d_buffer", NULL};
 
-static claret_image_kind kind_of(py_call *call, PyObject *object, claret_image_kind fallback)
+static claret_image_kind image_kind_argument(py_call *call, PyObject *object,
+                                             claret_image_kind fallback)
 {
     return py_given(object) ? (claret_image_kind)(CLARET_IMAGE_1D + py_choice(call, object, kinds))
                             : fallback;
@@ -57,16 +58,16 @@ PY_CONSTRUCTOR(Image, PARAMETERS)
 {
     claret_shape shape = py_shape(call, ARG(1));
     claret_image_format format = {channels_of(call, ARG(2)), channel_type_of(call, ARG(3))};
-    claret_image_options options = {sizeof options, .kind = kind_of(call, ARG(4), 0),
+    claret_image_options options = {sizeof options, .kind = image_kind_argument(call, ARG(4), 0),
                                     .access = py_access(call, ARG(5))};
-    if (py_given(ARG(6))) options.buffer = py_unwrap_on(call, &py_buffer_kind, ARG(6), NULL);
+    if (py_given(ARG(6))) options.buffer = py_unwrap_on(call, &py_buffer_class, ARG(6), NULL);
     claret_queue *queue = py_queue(call, ARG(7));
     claret_image *image;
     if (!PY_RUN(call, claret_image_create(&image, queue, format, shape, &options))) return NULL;
-    return py_adopt(call, &py_image_kind, ARG(0), image);
+    return py_adopt(call, &py_image_class, ARG(0), image);
 }
 
-static void read_axes(py_call *call, int64_t *out, size_t ndim, PyObject *object)
+static void read_per_axis(py_call *call, int64_t *out, size_t ndim, PyObject *object)
 {
     if (!py_given(object)) return;
     claret_shape given = py_shape(call, object);
@@ -81,11 +82,11 @@ static claret_region region_of(py_call *call, const claret_image *image, PyObjec
                                PyObject *shape)
 {
     claret_region region = {0};
-    claret_shape whole = info_of(image).shape;
-    read_axes(call, region.origin, whole.ndim, origin);
+    claret_shape whole = image_info(image).shape;
+    read_per_axis(call, region.origin, whole.ndim, origin);
     for (size_t i = 0; i < whole.ndim; i++)
         region.shape[i] = whole.dims[i] - Py_MAX(0, Py_MIN(region.origin[i], whole.dims[i]));
-    read_axes(call, region.shape, whole.ndim, shape);
+    read_per_axis(call, region.shape, whole.ndim, shape);
     return region;
 }
 
@@ -94,7 +95,7 @@ static claret_region region_for(py_call *call, const claret_image *image, PyObje
                                 claret_shape shape)
 {
     claret_region region = region_of(call, image, origin, NULL);
-    size_t ndim = info_of(image).shape.ndim;
+    size_t ndim = image_info(image).shape.ndim;
     if (shape.ndim != ndim && shape.ndim != ndim + 1)
         py_fail(call, PyExc_ValueError, "an array of %zu axes does not suit an image of %zu",
                 shape.ndim, ndim);
@@ -111,7 +112,7 @@ typedef struct pixel {
 static pixel pixel_of(py_call *call, const claret_image *image)
 {
     claret_dtype whole;
-    if (!PY_CHECK(call, claret_image_format_dtype(&whole, info_of(image).format)))
+    if (!PY_CHECK(call, claret_image_format_dtype(&whole, image_info(image).format)))
         return (pixel){0};
     const claret_field *first = claret_dtype_field(whole, 0);
     return first ? (pixel){whole, first->dtype, (int64_t)claret_dtype_field_count(whole)}
@@ -127,9 +128,9 @@ static void check_pixels(py_call *call, const claret_image *image, PyObject *hos
     PyObject *dtype = py_hold_object(call, PyObject_GetAttrString(host, "dtype"));
     claret_dtype given = py_dtype(call, dtype, 0);
     const claret_field *first = claret_dtype_field(given, 0);
-    size_t ndim = info_of(image).shape.ndim;
+    size_t ndim = image_info(image).shape.ndim;
     bool has_axis = (size_t)view->ndim > ndim;
-    if ((first ? first->dtype : py_native_number(dtype)) != wanted.channel)
+    if ((first ? first->dtype : py_number_dtype(dtype)) != wanted.channel)
         py_fail(call, PyExc_TypeError, "the image's channels are %s, not %S",
                 claret_dtype_name(wanted.channel), dtype);
     else if ((size_t)(view->itemsize * (has_axis ? view->shape[ndim] : 1)) !=
@@ -139,8 +140,8 @@ static void check_pixels(py_call *call, const claret_image *image, PyObject *hos
         py_fail(call, PyExc_ValueError, "a pixel's channels must lie side by side on the host");
 }
 
-static PyObject *move_host(py_call *call, claret_image *image, PyObject *host, PyObject *origin,
-                           py_command *command, bool to_host)
+static PyObject *transfer_host_pixels(py_call *call, claret_image *image, PyObject *host,
+                                      PyObject *origin, py_command *command, bool to_host)
 {
     if (!PyObject_TypeCheck(host, py.ndarray)) py_reject(call, host, "an Array or a NumPy array");
     PyObject *keeper;
@@ -158,12 +159,13 @@ static PyObject *move_host(py_call *call, claret_image *image, PyObject *host, P
     return py_transfer_result(call, command, keeper);
 }
 
-static PyObject *move(py_call *call, bool from_image)
+static PyObject *transfer_pixels(py_call *call, bool from_image)
 {
-    claret_image *image = py_unwrap_on(call, &py_image_kind, ARG(0), ARG(3));
+    claret_image *image = py_unwrap_on(call, &py_image_class, ARG(0), ARG(3));
     py_command command;
     py_command_read(call, &command, ARG(4), ARG(5), ARG(6));
-    if (!py_is_array(ARG(1))) return move_host(call, image, ARG(1), ARG(2), &command, from_image);
+    if (!py_is_array(ARG(1)))
+        return transfer_host_pixels(call, image, ARG(1), ARG(2), &command, from_image);
     claret_array *array = py_array_handle(call, ARG(1));
     if (py_given(ARG(3)) && PY_CHECK(call, claret_array_with_queue(&array, array, call->queue)))
         py_hold_array(call, array);
@@ -178,23 +180,23 @@ static PyObject *move(py_call *call, bool from_image)
 PY_DEFINE(write, "self, data, /, origin=None, *, queue=None, after=None, event=False, wait=True",
           "Copies pixels from an Array or a NumPy array.")
 {
-    return move(call, false);
+    return transfer_pixels(call, false);
 }
 
 PY_DEFINE(read, "self, out, /, origin=None, *, queue=None, after=None, event=False, wait=True",
           "Fills an Array or a NumPy array with pixels.")
 {
-    return move(call, true);
+    return transfer_pixels(call, true);
 }
 
 PY_DEFINE(get, "self, /", "A new NumPy array of the pixels; several channels add a last axis.")
 {
-    claret_image *image = py_unwrap_on(call, &py_image_kind, ARG(0), NULL);
+    claret_image *image = py_unwrap_on(call, &py_image_class, ARG(0), NULL);
     pixel own = pixel_of(call, image);
     if (call->failed) return NULL;
-    claret_shape shape = info_of(image).shape;
+    claret_shape shape = image_info(image).shape;
     int64_t dims[4];
-    uint64_t bytes = info_of(image).pixel_bytes;
+    uint64_t bytes = image_info(image).pixel_bytes;
     for (size_t i = 0; i < shape.ndim; i++)
         bytes *= (uint64_t)(dims[i] = shape.dims[i]);
     dims[shape.ndim] = own.channels;
@@ -203,7 +205,7 @@ PY_DEFINE(get, "self, /", "A new NumPy array of the pixels; several channels add
         call, PyObject_CallMethod(py.numpy, "empty", "NN",
                                   py_from_integers(dims, shape.ndim + (own.channels > 1)),
                                   py_from_dtype(own.channel)));
-    const Py_buffer *view = host ? py_buffer(call, host, PyBUF_WRITABLE) : NULL;
+    const Py_buffer *view = host ? py_buffer_view(call, host, PyBUF_WRITABLE) : NULL;
     if (!view) return NULL;
     return PY_RUN(call, claret_image_read(image, call->queue, NULL, view->buf, NULL, NULL))
                ? Py_NewRef(host)
@@ -215,12 +217,12 @@ PY_DEFINE(copy_from,
           "after=None, event=False",
           "Copies a region of an Image of the same format. The two regions may overlap.")
 {
-    claret_image *target = py_unwrap_on(call, &py_image_kind, ARG(0), ARG(5));
-    claret_image *source = py_unwrap(call, &py_image_kind, ARG(1));
+    claret_image *target = py_unwrap_on(call, &py_image_class, ARG(0), ARG(5));
+    claret_image *source = py_unwrap(call, &py_image_class, ARG(1));
     claret_region from = region_of(call, source, ARG(3), ARG(4));
     claret_region to = region_of(call, target, ARG(2), NULL);
     /* The axes line up from the last, and those that the source lacks have one pixel. */
-    for (size_t i = info_of(target).shape.ndim, j = info_of(source).shape.ndim; i-- > 0;)
+    for (size_t i = image_info(target).shape.ndim, j = image_info(source).shape.ndim; i-- > 0;)
         to.shape[i] = j ? from.shape[--j] : 1;
     py_command command;
     py_command_read(call, &command, ARG(6), ARG(7), NULL);
@@ -232,7 +234,7 @@ PY_DEFINE(copy_from,
 PY_DEFINE(fill, "self, color, /, origin=None, shape=None, *, queue=None, after=None, event=False",
           "Sets pixels to one number, or to red, green, blue and alpha as a kernel writes them.")
 {
-    claret_image *image = py_unwrap_on(call, &py_image_kind, ARG(0), ARG(4));
+    claret_image *image = py_unwrap_on(call, &py_image_class, ARG(0), ARG(4));
     bool is_one = !PySequence_Check(ARG(1));
     py_list parts = is_one ? (py_list){1, &ARG(1)} : py_items(call, ARG(1));
     if (!is_one && parts.count != 4) py_fail(call, PyExc_ValueError, "a color has four numbers");
@@ -251,7 +253,7 @@ PY_DEFINE(map,
           "event=False",
           "Lends pixels to the host: `with image.map('r') as host:`.")
 {
-    claret_image *image = py_unwrap_on(call, &py_image_kind, ARG(0), ARG(5));
+    claret_image *image = py_unwrap_on(call, &py_image_class, ARG(0), ARG(5));
     claret_access access = py_access(call, ARG(1));
     claret_region region = region_of(call, image, ARG(2), ARG(3));
     py_command command;
@@ -273,7 +275,7 @@ static PyObject *format_at(const void *formats, size_t index)
 PY_DEFINE(image_formats, "kind='2d', access='rw', *, context=None",
           "The (channels, type) pairs that a context has.")
 {
-    claret_image_kind kind = kind_of(call, ARG(0), CLARET_IMAGE_2D);
+    claret_image_kind kind = image_kind_argument(call, ARG(0), CLARET_IMAGE_2D);
     claret_access access = py_access(call, ARG(1));
     claret_context *context = py_context(call, ARG(2));
     claret_image_format *formats;
@@ -290,20 +292,20 @@ static PyObject *raw_of(py_call *call, claret_image *image)
     return PY_RUN(call, claret_image_cl(&raw, image, call->queue)) ? PyLong_FromVoidPtr(raw) : NULL;
 }
 
-static PyObject *dtype_of(py_call *call, const claret_image *image)
+static PyObject *pixel_dtype(py_call *call, const claret_image *image)
 {
     claret_dtype dtype = pixel_of(call, image).whole;
     return dtype ? py_from_dtype(dtype) : NULL;
 }
 
-PY_GETTER(shape, image, py_from_integers(info_of(x).shape.dims, info_of(x).shape.ndim))
-PY_GETTER(kind, image, kind_name(info_of(x).kind))
-PY_GETTER(channels, image, Py_BuildValue("s", claret_channels_name(info_of(x).format.channels)))
-PY_GETTER(type, image, Py_BuildValue("s", claret_channel_type_name(info_of(x).format.type)))
-PY_GETTER(dtype, image, dtype_of(call, x))
-PY_GETTER(access, image, py_from_access(info_of(x).access))
-PY_GETTER(buffer, image, py_wrap(call, &py_buffer_kind, info_of(x).buffer))
-PY_GETTER(context, image, py_wrap(call, &py_context_kind, context_of(x)))
+PY_GETTER(shape, image, py_from_integers(image_info(x).shape.dims, image_info(x).shape.ndim))
+PY_GETTER(kind, image, kind_name(image_info(x).kind))
+PY_GETTER(channels, image, Py_BuildValue("s", claret_channels_name(image_info(x).format.channels)))
+PY_GETTER(type, image, Py_BuildValue("s", claret_channel_type_name(image_info(x).format.type)))
+PY_GETTER(dtype, image, pixel_dtype(call, x))
+PY_GETTER(access, image, py_from_access(image_info(x).access))
+PY_GETTER(buffer, image, py_wrap(call, &py_buffer_class, image_info(x).buffer))
+PY_GETTER(context, image, py_wrap(call, &py_context_class, context_of(x)))
 PY_GETTER(queue, image, py_from_queue(call->queue))
 PY_GETTER(handle, image, raw_of(call, x))
 
@@ -322,11 +324,11 @@ bool py_init_images(void)
         PY_PROPERTY(handle, "The cl_mem, for your next commands on its queue."),
         {0},
     };
-    return py_add_kind(&py_image_kind,
-                       PY_SLOTS({Py_tp_doc, "Image(" PARAMETERS ")\n--\n\n"
-                                            "Pixels that kernels read through a sampler."},
-                                {Py_tp_new, Image_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_image_kind.type, &write_def, &read_def, &get_def, &copy_from_def,
+    return py_add_class(&py_image_class,
+                        PY_SLOTS({Py_tp_doc, "Image(" PARAMETERS ")\n--\n\n"
+                                             "Pixels that kernels read through a sampler."},
+                                 {Py_tp_new, Image_new}, {Py_tp_getset, properties})) &&
+           PY_METHODS(py_image_class.type, &write_def, &read_def, &get_def, &copy_from_def,
                       &fill_def, &map_def) &&
-           py_add_release(&py_image_kind) && PY_FUNCTIONS(&image_formats_def);
+           py_add_release(&py_image_class) && PY_FUNCTIONS(&image_formats_def);
 }

@@ -16,7 +16,7 @@ PyObject *py_from_mapping(py_call *call, claret_mapping *mapping, claret_buffer 
     PyObject *event = py_hold_object(call, py_command_result(call, command));
     py_loan loan = {*claret_mapping_describe(mapping), mapping, buffer,
                     py_flag(call, copy, !buffer || !py_maps_in_place(call->queue))};
-    py_mapping *self = call->failed || !event ? NULL : py_instance(mapping_type);
+    py_mapping *self = call->failed || !event ? NULL : py_new_instance(mapping_type);
     if (!self) {
         claret_mapping_release(mapping);
         return NULL;

@@ -1,6 +1,6 @@
 #include "runtime/handles.h"
 
-PY_KIND(pool, .name = "claret.Pool", .wanted = "a Pool");
+PY_CLASS(pool, .name = "claret.Pool", .wanted = "a Pool");
 
 static PyObject *stats_record;
 
@@ -11,42 +11,42 @@ PY_CONSTRUCTOR(Pool, "context=None, *, limit=0")
     py_queue_in(call, context, NULL);
     claret_pool *pool;
     if (!PY_RUN(call, claret_pool_create(&pool, context, &options))) return NULL;
-    return py_adopt(call, &py_pool_kind, ARG(0), pool);
+    return py_adopt(call, &py_pool_class, ARG(0), pool);
 }
 
 PY_DEFINE(allocate, "self, nbytes, /, queue=None", "A Buffer that returns here when it is dropped.")
 {
-    claret_pool *pool = py_unwrap_on(call, &py_pool_kind, ARG(0), ARG(2));
+    claret_pool *pool = py_unwrap_on(call, &py_pool_class, ARG(0), ARG(2));
     size_t bytes = py_natural(call, ARG(1), 0);
     claret_buffer *buffer;
     if (!PY_RUN(call, claret_pool_allocate(&buffer, pool, call->queue, bytes))) return NULL;
-    return py_adopt(call, &py_buffer_kind, NULL, buffer);
+    return py_adopt(call, &py_buffer_class, NULL, buffer);
 }
 
-static PyObject *apply(py_call *call, void (*action)(claret_pool *pool))
+static PyObject *act_on_pool(py_call *call, void (*action)(claret_pool *pool))
 {
-    claret_pool *pool = py_unwrap(call, &py_pool_kind, ARG(0));
+    claret_pool *pool = py_unwrap(call, &py_pool_class, ARG(0));
     return PY_NONE_IF(PY_RUN(call, (action(pool), CLARET_OK)));
 }
 
 PY_DEFINE(free_held, "self, /", "Returns the blocks that are kept for reuse to the driver.")
 {
-    return apply(call, claret_pool_free_held);
+    return act_on_pool(call, claret_pool_free_held);
 }
 
 PY_DEFINE(stop_holding, "self, /", "Frees the held blocks, and holds none from now on.")
 {
-    return apply(call, claret_pool_stop_holding);
+    return act_on_pool(call, claret_pool_stop_holding);
 }
 
 PY_DEFINE(reset_peak, "self, /", "Starts peak_active_bytes again.")
 {
-    return apply(call, claret_pool_reset_peak);
+    return act_on_pool(call, claret_pool_reset_peak);
 }
 
 PY_DEFINE(set_limit, "self, nbytes, /", "The most bytes, active and held together; 0 for no limit.")
 {
-    claret_pool *pool = py_unwrap(call, &py_pool_kind, ARG(0));
+    claret_pool *pool = py_unwrap(call, &py_pool_class, ARG(0));
     uint64_t bytes = py_natural(call, ARG(1), 0);
     return PY_NONE_IF(PY_RUN(call, (claret_pool_set_limit(pool, bytes), CLARET_OK)));
 }
@@ -78,15 +78,16 @@ PY_GETTER(stats, pool, stats_of(call, x))
 bool py_init_pools(void)
 {
     static PyGetSetDef properties[] = {PY_PROPERTY(stats, "Its counts, at this moment."), {0}};
-    stats_record = py_add_record("PoolStats", "active_blocks active_bytes held_blocks held_bytes "
-                                              "peak_active_bytes reuses driver_allocations limit");
+    stats_record =
+        py_add_named_tuple("PoolStats", "active_blocks active_bytes held_blocks held_bytes "
+                                        "peak_active_bytes reuses driver_allocations limit");
     return stats_record &&
-           py_add_kind(&py_pool_kind,
-                       PY_SLOTS({Py_tp_doc, "Pool(context=None, *, limit=0)\n--\n\n"
-                                            "Holds released memory for reuse."},
-                                {Py_tp_new, Pool_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_pool_kind.type, &allocate_def, &free_held_def, &stop_holding_def,
+           py_add_class(&py_pool_class,
+                        PY_SLOTS({Py_tp_doc, "Pool(context=None, *, limit=0)\n--\n\n"
+                                             "Holds released memory for reuse."},
+                                 {Py_tp_new, Pool_new}, {Py_tp_getset, properties})) &&
+           PY_METHODS(py_pool_class.type, &allocate_def, &free_held_def, &stop_holding_def,
                       &reset_peak_def, &set_limit_def) &&
-           py_add_class_method(py_pool_kind.type, &bin_number_def) &&
-           py_add_class_method(py_pool_kind.type, &alloc_size_def);
+           py_add_class_method(py_pool_class.type, &bin_number_def) &&
+           py_add_class_method(py_pool_class.type, &alloc_size_def);
 }

@@ -3,7 +3,7 @@
 #define PARAMETERS "addressing='edge', *, normalized=False, linear=False, context=None"
 
 PY_WRAPPER(sampler)
-PY_KIND(sampler, .name = "claret.Sampler", .wanted = "a Sampler", .wrap = wrap_sampler);
+PY_CLASS(sampler, .name = "claret.Sampler", .wanted = "a Sampler", .wrap = wrap_sampler);
 
 static const char *const modes[] = {"edge", "border", "repeat", "mirror", "none", NULL};
 
@@ -14,13 +14,13 @@ PY_CONSTRUCTOR(Sampler, PARAMETERS)
     claret_context *context = py_context(call, ARG(4));
     claret_sampler *sampler;
     if (!PY_RUN(call, claret_sampler_create(&sampler, context, &options))) return NULL;
-    return py_adopt(call, &py_sampler_kind, ARG(0), sampler);
+    return py_adopt(call, &py_sampler_class, ARG(0), sampler);
 }
 
 PY_GETTER(addressing, sampler, PyUnicode_FromString(modes[claret_sampler_describe(x)->addressing]))
 PY_GETTER(normalized, sampler, PyBool_FromLong(claret_sampler_describe(x)->normalized))
 PY_GETTER(linear, sampler, PyBool_FromLong(claret_sampler_describe(x)->linear))
-PY_GETTER(context, sampler, py_wrap(call, &py_context_kind, claret_sampler_describe(x)->context))
+PY_GETTER(context, sampler, py_wrap(call, &py_context_class, claret_sampler_describe(x)->context))
 PY_GETTER(handle, sampler, PyLong_FromVoidPtr(claret_sampler_cl(x)))
 
 bool py_init_samplers(void)
@@ -33,8 +33,8 @@ bool py_init_samplers(void)
         PY_PROPERTY(handle, "The cl_sampler."),
         {0},
     };
-    return py_add_kind(
-        &py_sampler_kind,
+    return py_add_class(
+        &py_sampler_class,
         PY_SLOTS({Py_tp_doc, "Sampler(" PARAMETERS ")\n--\n\nHow a kernel reads an image."},
                  {Py_tp_new, Sampler_new}, {Py_tp_getset, properties}));
 }

@@ -4,7 +4,7 @@
 typedef claret_status joiner(claret_array **, claret_queue *, claret_values,
                              const claret_join_options *);
 
-static PyObject *join(py_call *call, joiner *function)
+static PyObject *join_arrays(py_call *call, joiner *function)
 {
     claret_values parts = py_operands(call, py_items(call, ARG(0)));
     claret_join_options options = {.size = sizeof options, .flatten = ARG(1) == Py_None};
@@ -20,14 +20,14 @@ static PyObject *join(py_call *call, joiner *function)
 PY_DEFINE(concatenate, "arrays, /, axis=0, out=None, *, dtype=None",
           "Joins arrays along an axis, or with None their elements in C order.")
 {
-    return join(call, claret_concatenate);
+    return join_arrays(call, claret_concatenate);
 }
 
 PY_DEFINE(stack, "arrays, /, axis=0, out=None, *, dtype=None",
           "Joins arrays of one shape along a new axis.")
 {
     if (ARG(1) == Py_None) return py_reject(call, ARG(1), "an integer");
-    return join(call, claret_stack);
+    return join_arrays(call, claret_stack);
 }
 
 PY_DEFINE(repeat, "x, /, repeats, axis=None",
@@ -64,7 +64,7 @@ PY_DEFINE(flip, "x, /, axis=None", "A view with these axes, or all, reversed.")
     return PY_VIEW(call, claret_flip(OUT, x, axes));
 }
 
-static PyObject *triangle(py_call *call, bool is_lower)
+static PyObject *triangular_copy(py_call *call, bool is_lower)
 {
     claret_value x = py_operand(call, ARG(0));
     int64_t k = py_integer(call, ARG(1), 0);
@@ -74,12 +74,12 @@ static PyObject *triangle(py_call *call, bool is_lower)
 
 PY_DEFINE(tril, "x, /, k=0", "A copy with zeros above diagonal k.")
 {
-    return triangle(call, true);
+    return triangular_copy(call, true);
 }
 
 PY_DEFINE(triu, "x, /, k=0", "A copy with zeros below diagonal k.")
 {
-    return triangle(call, false);
+    return triangular_copy(call, false);
 }
 
 PY_DEFINE(diff, "x, /, n=1, axis=-1, prepend=None, append=None",

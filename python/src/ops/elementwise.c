@@ -8,8 +8,8 @@ static claret_expr *tree_of_values(py_call *call, claret_op op, claret_values va
 }
 
 /* Converts as many objects as the operation takes. */
-static claret_values read_operands(claret_value values[3], py_call *call, claret_op op,
-                                   PyObject *const *objects)
+static claret_values convert_operands(claret_value values[3], py_call *call, claret_op op,
+                                      PyObject *const *objects)
 {
     size_t count = claret_op_arity(op);
     bool takes_floats =
@@ -39,7 +39,7 @@ static bool checks_exponents(claret_op op, claret_values values)
 PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyObject *out)
 {
     claret_value room[3] = {0};
-    claret_values values = read_operands(room, call, op, objects);
+    claret_values values = convert_operands(room, call, op, objects);
     call->gives_scalar = op != CLARET_OP_WHERE;
     if (checks_exponents(op, values)) {
         claret_expr *power = tree_of_values(call, op, values);
@@ -73,12 +73,12 @@ static claret_value mask_of(py_call *call, PyObject *where)
 }
 
 /* The parameters are the operands, then out and where. */
-static PyObject *apply(py_call *call, claret_op op)
+static PyObject *call_ufunc(py_call *call, claret_op op)
 {
     PyObject *out = ARG(claret_op_arity(op)), *where = ARG(claret_op_arity(op) + 1);
     if (!where || where == Py_True) return py_operate(call, op, call->args, out);
     claret_value room[3] = {0};
-    claret_values values = read_operands(room, call, op, call->args);
+    claret_values values = convert_operands(room, call, op, call->args);
     if (!py_given(out)) return py_fail(call, PyExc_TypeError, "where= needs out=");
     claret_value mask = mask_of(call, where);
     /* An exponent that is masked out may be negative. */
@@ -121,7 +121,7 @@ static PyObject *apply(py_call *call, claret_op op)
 #define DEFINE(name, op, operands)                                                                 \
     PY_DEFINE(name, operands ", /, out=None, *, where=True", "Elementwise " #name ".")             \
     {                                                                                              \
-        return apply(call, CLARET_OP_##op);                                                        \
+        return call_ufunc(call, CLARET_OP_##op);                                                   \
     }
 #define DEFINE_UNARY(name, op) DEFINE(name, op, "x")
 #define DEFINE_BINARY(name, op) DEFINE(name, op, "x1, x2")
@@ -131,13 +131,13 @@ BINARY(DEFINE_BINARY)
 PY_DEFINE(where, "condition, x1=None, x2=None, /",
           "x1 where the condition holds, and x2 elsewhere. With neither, nonzero(condition).")
 {
-    if (!ARG(1)) return py_call_in("claret", "nonzero", "(O)", ARG(0));
+    if (!ARG(1)) return py_call_python("claret", "nonzero", "(O)", ARG(0));
     if (!ARG(2)) return py_fail(call, PyExc_ValueError, "where() takes both x1 and x2, or neither");
     return py_operate(call, CLARET_OP_WHERE, call->args, NULL);
 }
 
 /* A Python int may be of any size, and beyond an integer dtype's range it clips nothing. */
-static claret_value bound_of(py_call *call, PyObject *bound, claret_dtype dtype, bool is_upper)
+static claret_value clip_bound(py_call *call, PyObject *bound, claret_dtype dtype, bool is_upper)
 {
     if (!py_given(bound)) return (claret_value){0};
     claret_value value = py_operand_among(call, bound, true);
@@ -150,8 +150,8 @@ PY_DEFINE(clip, "x, /, min=None, max=None, out=None", "Each element, limited to 
 {
     claret_value x = py_operand(call, ARG(0));
     claret_dtype dtype = py_value_dtype(x);
-    claret_value low = bound_of(call, ARG(1), dtype, false),
-                 high = bound_of(call, ARG(2), dtype, true);
+    claret_value low = clip_bound(call, ARG(1), dtype, false),
+                 high = clip_bound(call, ARG(2), dtype, true);
     claret_expr *expr;
     if (!PY_CHECK(call, claret_expr_clip(&expr, x, low, high))) return NULL;
     call->gives_scalar = true;
@@ -208,7 +208,7 @@ static PyObject *conjugate_of(py_call *call)
 {
     claret_dtype dtype = py_array_outline(call, ARG(0)).dtype;
     if (dtype && dtype < CLARET_C64 && !py_given(ARG(1)) && !ARG(2)) return Py_NewRef(ARG(0));
-    return apply(call, CLARET_OP_CONJ);
+    return call_ufunc(call, CLARET_OP_CONJ);
 }
 
 #define DEFINE_CONJUGATE(name)                                                                     \

@@ -68,7 +68,7 @@ static PyObject *slot_divmod(PyObject *a, PyObject *b)
     return Py_BuildValue("(NN)", quotient, slot_remainder(a, b));
 }
 
-static PyObject *compare(PyObject *a, PyObject *b, int op)
+static PyObject *slot_compare(PyObject *a, PyObject *b, int op)
 {
     static const claret_op ops[] = {
         [Py_LT] = CLARET_OP_LESS,    [Py_LE] = CLARET_OP_LESS_EQUAL,
@@ -79,7 +79,7 @@ static PyObject *compare(PyObject *a, PyObject *b, int op)
      */
     if ((op == Py_EQ || op == Py_NE) && !py_is_operand(b) &&
         !PyObject_HasAttrString((PyObject *)Py_TYPE(b), "__array_ufunc__"))
-        return py_call_in("claret._interop", "compare_on_host", "(OOi)", a, b, op == Py_EQ);
+        return py_call_python("claret._interop", "compare_on_host", "(OOi)", a, b, op == Py_EQ);
     return operate(ops[op], a, b, NULL);
 }
 
@@ -91,7 +91,7 @@ const PyType_Slot py_operator_slots[] = {
     BINARY(BINARY_SLOTS)
     BINARY_SLOTS(power, POWER)
     {Py_nb_divmod, slot_divmod},
-    {Py_tp_richcompare, compare},
+    {Py_tp_richcompare, slot_compare},
     {0},
 };
 /* clang-format on */

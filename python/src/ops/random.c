@@ -13,9 +13,9 @@ PY_CONSTRUCTOR(BitGenerator, "seed=None, stream=0, counter=0, algorithm='philox'
     state.stream = py_natural(call, ARG(2), 0);
     state.counter = py_natural(call, ARG(3), 0);
     int algorithm = py_choice(call, ARG(4), PY_WORDS("philox", "threefry"));
-    py_handle *self = call->failed
-                          ? NULL
-                          : (py_handle *)py_hold_object(call, py_instance((PyTypeObject *)ARG(0)));
+    py_handle *self =
+        call->failed ? NULL
+                     : (py_handle *)py_hold_object(call, py_new_instance((PyTypeObject *)ARG(0)));
     claret_generator *generator;
     if (!self || !PY_CHECK(call, claret_generator_create(&generator, algorithm, state.seed)))
         return NULL;
@@ -55,7 +55,7 @@ PY_DEFINE(advance, "self, blocks, /",
 }
 
 /* None is no number, and must not pass for the default. */
-static double number(py_call *call, PyObject *object, double fallback)
+static double required_real(py_call *call, PyObject *object, double fallback)
 {
     if (object == Py_None) py_reject(call, object, "a number");
     return py_real(call, object, fallback);
@@ -73,14 +73,14 @@ PY_DEFINE(fill_uniform, "self, out, /, low=0.0, high=1.0",
           "Fills an array with floats from low up to, but never, high.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
-    double low = number(call, ARG(2), 0), high = number(call, ARG(3), 1);
+    double low = required_real(call, ARG(2), 0), high = required_real(call, ARG(3), 1);
     return FILL(claret_random_uniform, generator_of(ARG(0)), low, high);
 }
 
 PY_DEFINE(fill_normal, "self, out, /, loc=0.0, scale=1.0", "Fills an array with normal deviates.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
-    double mean = number(call, ARG(2), 0), deviation = number(call, ARG(3), 1);
+    double mean = required_real(call, ARG(2), 0), deviation = required_real(call, ARG(3), 1);
     return FILL(claret_random_normal, generator_of(ARG(0)), mean, deviation);
 }
 

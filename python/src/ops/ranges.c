@@ -2,7 +2,7 @@
 #include "array/array.h"
 
 /* A number, also from an array of no dimensions. */
-static claret_value bound_of(py_call *call, PyObject *object, int64_t fallback)
+static claret_value range_number(py_call *call, PyObject *object, int64_t fallback)
 {
     claret_value value = claret_value_int(fallback);
     if (call->failed || !py_given(object)) return value;
@@ -17,9 +17,9 @@ PY_DEFINE(arange, "start, /, stop=None, step=1, dtype=None, *, device=None",
           "Numbers from start up to, but not including, stop.")
 {
     claret_queue *queue = py_queue(call, ARG(4));
-    claret_value start = bound_of(call, py_given(ARG(1)) ? ARG(0) : NULL, 0);
-    claret_value stop = bound_of(call, py_given(ARG(1)) ? ARG(1) : ARG(0), 0),
-                 step = bound_of(call, ARG(2), 1);
+    claret_value start = range_number(call, py_given(ARG(1)) ? ARG(0) : NULL, 0);
+    claret_value stop = range_number(call, py_given(ARG(1)) ? ARG(1) : ARG(0), 0),
+                 step = range_number(call, ARG(2), 1);
     bool is_real = start.kind == CLARET_VALUE_FLOAT || stop.kind == CLARET_VALUE_FLOAT ||
                    step.kind == CLARET_VALUE_FLOAT;
     claret_dtype dtype = py_dtype(call, ARG(3), is_real ? py_default_float(queue) : 0);

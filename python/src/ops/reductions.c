@@ -1,12 +1,13 @@
 #include "ops/elementwise.h"
 
 /* The arguments that the reductions share, wherever each has them. */
-typedef struct arguments {
+typedef struct reduction_arguments {
     PyObject *axis, *dtype, *out, *keepdims;
     double ddof;
-} arguments;
+} reduction_arguments;
 
-static PyObject *reduce(py_call *call, claret_reduction reduction, claret_value x, arguments given)
+static PyObject *reduce_operand(py_call *call, claret_reduction reduction, claret_value x,
+                                reduction_arguments given)
 {
     claret_reduce_options options = {.size = sizeof options, .ddof = given.ddof};
     options.axes = py_axes(call, given.axis);
@@ -31,14 +32,14 @@ static PyObject *reduce(py_call *call, claret_reduction reduction, claret_value 
 #define WITH_DTYPE(name, reduction, doc)                                                           \
     PY_DEFINE(name, "x, /, axis=None, dtype=None, out=None, keepdims=False", doc)                  \
     {                                                                                              \
-        return reduce(call, reduction, py_operand(call, ARG(0)),                                   \
-                      (arguments){ARG(1), ARG(2), ARG(3), ARG(4), 0});                             \
+        return reduce_operand(call, reduction, py_operand(call, ARG(0)),                           \
+                              (reduction_arguments){ARG(1), ARG(2), ARG(3), ARG(4), 0});           \
     }
 #define PLAIN(name, reduction, doc)                                                                \
     PY_DEFINE(name, "x, /, axis=None, out=None, keepdims=False", doc)                              \
     {                                                                                              \
-        return reduce(call, reduction, py_operand(call, ARG(0)),                                   \
-                      (arguments){ARG(1), NULL, ARG(2), ARG(3), 0});                               \
+        return reduce_operand(call, reduction, py_operand(call, ARG(0)),                           \
+                              (reduction_arguments){ARG(1), NULL, ARG(2), ARG(3), 0});             \
     }
 
 WITH_DTYPE(sum, CLARET_SUM, "The sum over some axes, or all.")
@@ -53,30 +54,30 @@ PLAIN(all, CLARET_ALL, "Whether no element is zero.")
 
 #define SPREAD "x, /, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=0.0"
 
-static PyObject *spread(py_call *call, claret_reduction reduction)
+static PyObject *variance_or_deviation(py_call *call, claret_reduction reduction)
 {
     double ddof = py_real(call, ARG(4), 0), correction = py_real(call, ARG(6), ddof);
     if (ddof != 0 && ARG(6))
         py_fail(call, PyExc_ValueError, "ddof and correction are the same; give one");
-    return reduce(call, reduction, py_operand(call, ARG(0)),
-                  (arguments){ARG(1), ARG(2), ARG(3), ARG(5), correction});
+    return reduce_operand(call, reduction, py_operand(call, ARG(0)),
+                          (reduction_arguments){ARG(1), ARG(2), ARG(3), ARG(5), correction});
 }
 
 PY_DEFINE(var, SPREAD, "The variance, with the count less ddof as its divisor.")
 {
-    return spread(call, CLARET_VAR);
+    return variance_or_deviation(call, CLARET_VAR);
 }
 
 PY_DEFINE(std, SPREAD, "The square root of the variance.")
 {
-    return spread(call, CLARET_STD);
+    return variance_or_deviation(call, CLARET_STD);
 }
 
 PY_DEFINE(count_nonzero, "x, /, axis=None, *, keepdims=False", "How many elements are not zero.")
 {
     const claret_expr *truth = py_cast_tree(call, py_operand(call, ARG(0)), CLARET_BOOL);
-    return reduce(call, CLARET_SUM, claret_value_expr(truth),
-                  (arguments){.axis = ARG(1), .keepdims = ARG(2)});
+    return reduce_operand(call, CLARET_SUM, claret_value_expr(truth),
+                          (reduction_arguments){.axis = ARG(1), .keepdims = ARG(2)});
 }
 
 #define METHODS                                                                                    \

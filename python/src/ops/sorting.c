@@ -6,7 +6,7 @@ typedef claret_status accumulator(claret_array **, claret_queue *, claret_value,
 
 /* The standard's functions need an axis for more than one dimension, where NumPy's older ones
  * flatten. */
-static PyObject *accumulate(py_call *call, accumulator *function, bool is_standard)
+static PyObject *cumulate(py_call *call, accumulator *function, bool is_standard)
 {
     claret_value x = py_operand(call, ARG(0));
     claret_cumulative_options options = {.size = sizeof options};
@@ -24,22 +24,22 @@ static PyObject *accumulate(py_call *call, accumulator *function, bool is_standa
 
 PY_DEFINE(cumsum, OLDER, "Running sums along an axis, or of all elements in C order.")
 {
-    return accumulate(call, claret_cumsum, false);
+    return cumulate(call, claret_cumsum, false);
 }
 
 PY_DEFINE(cumprod, OLDER, "Running products along an axis, or of all elements in C order.")
 {
-    return accumulate(call, claret_cumprod, false);
+    return cumulate(call, claret_cumprod, false);
 }
 
 PY_DEFINE(cumulative_sum, STANDARD, "Running sums along an axis.")
 {
-    return accumulate(call, claret_cumsum, true);
+    return cumulate(call, claret_cumsum, true);
 }
 
 PY_DEFINE(cumulative_prod, STANDARD, "Running products along an axis.")
 {
-    return accumulate(call, claret_cumprod, true);
+    return cumulate(call, claret_cumprod, true);
 }
 
 PY_DEFINE(flatnonzero, "x, /", "The places in C order of the elements that are not zero.")

@@ -1,7 +1,7 @@
 /* Reading and writing by index arrays, through functions. */
 #include "array/trace.h"
 
-static claret_bounds bounds_of(py_call *call, PyObject *mode)
+static claret_bounds bounds_mode(py_call *call, PyObject *mode)
 {
     return py_choice(call, mode, PY_WORDS("raise", "wrap", "clip"));
 }
@@ -12,7 +12,7 @@ PY_DEFINE(take, "x, /, indices, axis=None, out=None, mode='raise'",
     claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
     claret_take_options options = {.size = sizeof options};
     options.axis = py_axis(call, ARG(2));
-    options.bounds = bounds_of(call, ARG(4));
+    options.bounds = bounds_mode(call, ARG(4));
     claret_queue *queue = py_call_queue(call);
     call->gives_scalar = true;
     return py_deliver(call, PY_MAKE(call, claret_take(OUT, queue, x, indices, &options)), ARG(3));
@@ -23,7 +23,7 @@ PY_DEFINE(put, "x, /, indices, values, mode='raise'", "Sets elements by their pl
     claret_array *target = py_array_handle(call, ARG(0));
     claret_value indices = py_index_operand(call, ARG(1)),
                  values = py_operand_for(call, ARG(2), target);
-    claret_put_options options = {sizeof options, .bounds = bounds_of(call, ARG(3))};
+    claret_put_options options = {sizeof options, .bounds = bounds_mode(call, ARG(3))};
     return PY_RUN(call, claret_put(target, indices, values, &options)) ? Py_NewRef(Py_None) : NULL;
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/handles.h"
 
-PY_KIND(profile, .name = "claret.Profile", .wanted = "a Profile");
+PY_CLASS(profile, .name = "claret.Profile", .wanted = "a Profile");
 
 static PyObject *row_record;
 
@@ -13,12 +13,12 @@ PY_CONSTRUCTOR(Profile, "*queues")
     claret_profile *profile;
     if (!PY_RUN(call, claret_profile_take(&profile, (claret_queues){count, queues}))) return NULL;
     call->queue = NULL; /* it has no more need of any */
-    return py_adopt(call, &py_profile_kind, ARG(0), profile);
+    return py_adopt(call, &py_profile_class, ARG(0), profile);
 }
 
 PY_DEFINE(save_trace, "self, path, /", "Writes Chrome's JSON trace format, which Perfetto opens.")
 {
-    const claret_profile *profile = py_unwrap(call, &py_profile_kind, ARG(0));
+    const claret_profile *profile = py_unwrap(call, &py_profile_class, ARG(0));
     const char *path = py_path(call, ARG(1));
     return PY_NONE_IF(PY_RUN(call, claret_profile_save_trace(path, profile)));
 }
@@ -34,7 +34,7 @@ static double seconds(uint64_t nanoseconds)
     return (double)nanoseconds / 1e9;
 }
 
-static PyObject *row_at(const void *profile, size_t index)
+static PyObject *row_tuple_at(const void *profile, size_t index)
 {
     const claret_profile_row *row = claret_profile_row_at(profile, index);
     return PyObject_CallFunction(row_record, "NKdddd", py_from_text(row->name), row->calls,
@@ -42,7 +42,7 @@ static PyObject *row_at(const void *profile, size_t index)
                                  seconds(row->longest));
 }
 
-PY_GETTER(rows, profile, py_tuple_of(claret_profile_describe(x)->row_count, row_at, x))
+PY_GETTER(rows, profile, py_tuple_of(claret_profile_describe(x)->row_count, row_tuple_at, x))
 PY_GETTER(calls, profile, PyLong_FromUnsignedLongLong(claret_profile_describe(x)->calls))
 PY_GETTER(total, profile, PyFloat_FromDouble(seconds(claret_profile_describe(x)->total)))
 PY_GETTER(traced, profile, PyLong_FromUnsignedLongLong(claret_profile_describe(x)->traced))
@@ -68,13 +68,13 @@ bool py_init_profiles(void)
         PY_PROPERTY(untimed, "Commands for which the driver gave no times."),
         {0},
     };
-    row_record = py_add_record("ProfileRow", "name calls total mean shortest longest");
+    row_record = py_add_named_tuple("ProfileRow", "name calls total mean shortest longest");
     return row_record &&
-           py_add_kind(&py_profile_kind,
-                       PY_SLOTS({Py_tp_doc, "Profile(*queues)\n--\n\n"
-                                            "Waits, and holds what profiled queues have timed."},
-                                {Py_tp_new, Profile_new}, {Py_tp_str, as_table},
-                                {Py_tp_getset, properties})) &&
-           PY_METHODS(py_profile_kind.type, &save_trace_def) &&
+           py_add_class(&py_profile_class,
+                        PY_SLOTS({Py_tp_doc, "Profile(*queues)\n--\n\n"
+                                             "Waits, and holds what profiled queues have timed."},
+                                 {Py_tp_new, Profile_new}, {Py_tp_str, as_table},
+                                 {Py_tp_getset, properties})) &&
+           PY_METHODS(py_profile_class.type, &save_trace_def) &&
            PY_METHODS(py.queue, &reset_profile_def);
 }

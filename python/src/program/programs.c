@@ -13,8 +13,8 @@ static claret_status wrap_program(void **out, claret_queue *queue, void *raw)
     return status;
 }
 
-PY_KIND(program, .name = "claret.Program", .wanted = "a Program", .wrap_on = wrap_program);
-PY_KIND(model, .name = "claret.Model", .wanted = "a Model");
+PY_CLASS(program, .name = "claret.Program", .wanted = "a Program", .wrap_on = wrap_program);
+PY_CLASS(model, .name = "claret.Model", .wanted = "a Model");
 
 static claret_strings texts_of(py_call *call, PyObject *object, bool are_paths)
 {
@@ -46,7 +46,8 @@ claret_program_options py_build_options(py_call *call, PyObject *const *argument
 {
     PyObject *defines = arguments[1];
     if (!call->failed && defines && PyDict_Check(defines))
-        defines = py_hold_object(call, py_call_in("claret._arguments", "defines", "(O)", defines));
+        defines =
+            py_hold_object(call, py_call_python("claret._arguments", "defines", "(O)", defines));
     return (claret_program_options){.size = sizeof(claret_program_options),
                                     .name = py_text(call, arguments[0], NULL),
                                     .defines = py_strings(call, defines),
@@ -55,7 +56,7 @@ claret_program_options py_build_options(py_call *call, PyObject *const *argument
                                     .structs = dtypes_of(call, arguments[4])};
 }
 
-static PyObject *build(py_call *call, const char *given, bool is_path)
+static PyObject *build_from_source(py_call *call, const char *given, bool is_path)
 {
     claret_program_options options = py_build_options(call, &ARG(2));
     options.real = py_dtype(call, ARG(7), 0);
@@ -67,17 +68,17 @@ static PyObject *build(py_call *call, const char *given, bool is_path)
     if (!PY_RUN(call, is_path ? claret_program_from_file(&program, queue, given, &options)
                               : claret_program_from_text(&program, queue, given, &options)))
         return NULL;
-    return py_adopt(call, &py_program_kind, ARG(0), program);
+    return py_adopt(call, &py_program_class, ARG(0), program);
 }
 
 PY_CONSTRUCTOR(Program, "source, " PROGRAM_OPTIONS)
 {
-    return build(call, py_text(call, ARG(1), NULL), false);
+    return build_from_source(call, py_text(call, ARG(1), NULL), false);
 }
 
 PY_DEFINE(from_file, "cls, /, path, " PROGRAM_OPTIONS, "Builds a file of OpenCL C.")
 {
-    return build(call, py_path(call, ARG(1)), true);
+    return build_from_source(call, py_path(call, ARG(1)), true);
 }
 
 PY_DEFINE(from_binary, "cls, /, binary, *, flags=None, queue=None",
@@ -91,7 +92,7 @@ PY_DEFINE(from_binary, "cls, /, binary, *, flags=None, queue=None",
     if (!PY_RUN(call, claret_program_from_binary(&program, queue, view->buf, (size_t)view->len,
                                                  &options)))
         return NULL;
-    return py_adopt(call, &py_program_kind, ARG(0), program);
+    return py_adopt(call, &py_program_class, ARG(0), program);
 }
 
 PY_DEFINE(link, "cls, /, objects, *, flags=None", "Links programs that were built compile_only.")
@@ -99,17 +100,17 @@ PY_DEFINE(link, "cls, /, objects, *, flags=None", "Links programs that were buil
     py_list list = py_items(call, ARG(1));
     claret_program **objects = py_scratch(call, list.count, sizeof *objects), *program;
     for (size_t i = list.count; objects && i-- > 0;)
-        objects[i] = py_unwrap_on(call, &py_program_kind, list.items[i], NULL);
+        objects[i] = py_unwrap_on(call, &py_program_class, list.items[i], NULL);
     claret_program_options options = {sizeof options, .flags = py_text(call, ARG(2), NULL)};
     claret_programs all = {list.count, objects};
     if (!PY_RUN(call, claret_program_link(&program, all, &options))) return NULL;
-    return py_adopt(call, &py_program_kind, ARG(0), program);
+    return py_adopt(call, &py_program_class, ARG(0), program);
 }
 
 PY_DEFINE(binary, "self, /, format='claret'",
           "The built program: with a checksum and signatures, or as the 'driver' has it.")
 {
-    claret_program *program = py_unwrap(call, &py_program_kind, ARG(0));
+    claret_program *program = py_unwrap(call, &py_program_class, ARG(0));
     claret_binary_format format = py_choice(call, ARG(1), PY_WORDS("claret", "driver"));
     void *data;
     size_t length;
@@ -180,7 +181,7 @@ static PyObject *read_model(py_call *call, const char *given, bool is_path)
     if (!PY_RUN(call, is_path ? claret_model_from_file(&model, given, &options)
                               : claret_model_from_text(&model, given, &options)))
         return NULL;
-    return py_adopt(call, &py_model_kind, ARG(0), model);
+    return py_adopt(call, &py_model_class, ARG(0), model);
 }
 
 PY_CONSTRUCTOR(Model, "source, *, " PY_BUILD_OPTIONS)
@@ -195,12 +196,12 @@ PY_DEFINE(model_from_file, "cls, /, path, *, " PY_BUILD_OPTIONS, "Reads a file; 
 
 PY_DEFINE(program, "self, /, real, queue=None", "The Program in one precision, built once.")
 {
-    claret_model *model = py_unwrap(call, &py_model_kind, ARG(0));
+    claret_model *model = py_unwrap(call, &py_model_class, ARG(0));
     claret_dtype real = py_dtype(call, ARG(1), 0);
     claret_queue *queue = py_queue(call, ARG(2));
     claret_program *program;
     if (!PY_RUN(call, claret_model_program(&program, model, queue, real))) return NULL;
-    return py_adopt(call, &py_program_kind, NULL, program);
+    return py_adopt(call, &py_program_class, NULL, program);
 }
 
 static bool add_model(void)
@@ -208,10 +209,10 @@ static bool add_model(void)
     static const char doc[] = "Model(source, *, " PY_BUILD_OPTIONS ")\n--\n\n"
                               "A source written with `real`, built for a precision when asked.";
     model_from_file_def.name = "from_file";
-    return py_add_kind(&py_model_kind,
-                       PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Model_new})) &&
-           py_add_class_method(py_model_kind.type, &model_from_file_def) &&
-           PY_METHODS(py_model_kind.type, &program_def);
+    return py_add_class(&py_model_class,
+                        PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Model_new})) &&
+           py_add_class_method(py_model_class.type, &model_from_file_def) &&
+           PY_METHODS(py_model_class.type, &program_def);
 }
 
 bool py_init_programs(void)
@@ -226,12 +227,12 @@ bool py_init_programs(void)
     };
     static const char doc[] = "Program(source, " PROGRAM_OPTIONS ")\n--\n\n"
                               "Built OpenCL C, whose kernels are its attributes.";
-    return py_add_kind(&py_program_kind,
-                       PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Program_new},
-                                {Py_tp_getattro, get_attribute}, {Py_tp_getset, properties})) &&
-           py_add_class_method(py_program_kind.type, &from_file_def) &&
-           py_add_class_method(py_program_kind.type, &from_binary_def) &&
-           py_add_class_method(py_program_kind.type, &link_def) &&
-           PY_METHODS(py_program_kind.type, &binary_def) && PY_FUNCTIONS(&declare_def) &&
+    return py_add_class(&py_program_class,
+                        PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Program_new},
+                                 {Py_tp_getattro, get_attribute}, {Py_tp_getset, properties})) &&
+           py_add_class_method(py_program_class.type, &from_file_def) &&
+           py_add_class_method(py_program_class.type, &from_binary_def) &&
+           py_add_class_method(py_program_class.type, &link_def) &&
+           PY_METHODS(py_program_class.type, &binary_def) && PY_FUNCTIONS(&declare_def) &&
            add_model();
 }

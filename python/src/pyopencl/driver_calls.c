@@ -1,20 +1,20 @@
 /* The driver's own answers about raw handles, and the few calls that only claret.compat needs. */
 #include "runtime/events.h"
 
-#define FIND(call, name) ((__typeof__(name) *)find((call), #name))
+#define FIND(call, name) ((__typeof__(name) *)find_driver_function((call), #name))
 
-static claret_opencl_function *find(py_call *call, const char *name)
+static claret_opencl_function *find_driver_function(py_call *call, const char *name)
 {
     claret_opencl_function *function;
     return PY_RUN(call, claret_opencl_find(&function, name)) ? function : NULL;
 }
 
 /* Raises a DriverError, whose message is the routine's name. */
-static bool check(py_call *call, cl_int code, const char *routine)
+static bool check_driver_code(py_call *call, cl_int code, const char *routine)
 {
     if (!code || call->failed) return !call->failed;
     PyObject *error =
-        py_hold_object(call, py_call_in("claret._core", "DriverError", "(s)", routine));
+        py_hold_object(call, py_call_python("claret._core", "DriverError", "(s)", routine));
     PyObject *number = py_hold_object(call, PyLong_FromLong(code));
     if (number && PyObject_SetAttrString(error, "code", number) == 0)
         PyErr_SetObject((PyObject *)Py_TYPE(error), error);
@@ -22,48 +22,53 @@ static bool check(py_call *call, cl_int code, const char *routine)
     return false;
 }
 
-static cl_uint key_of(py_call *call, PyObject *object)
+static cl_uint uint_argument(py_call *call, PyObject *object)
 {
     uint64_t key = py_natural(call, object, 0);
     if (key > UINT32_MAX) py_fail(call, PyExc_ValueError, "%R does not fit 32 bits", object);
     return (cl_uint)key;
 }
 
-typedef struct question {
+typedef struct info_query {
     claret_opencl_function *function;
     enum { PLAIN, OF_DEVICE, OF_ARGUMENT } form;
     void *handle, *device;
     cl_uint index, key;
-} question;
+} info_query;
 
-typedef cl_int ask_plain(void *, cl_uint, size_t, void *, size_t *);
-typedef cl_int ask_of_device(void *, void *, cl_uint, size_t, void *, size_t *);
-typedef cl_int ask_of_argument(void *, cl_uint, cl_uint, size_t, void *, size_t *);
+typedef cl_int plain_info_function(void *, cl_uint, size_t, void *, size_t *);
+typedef cl_int device_info_function(void *, void *, cl_uint, size_t, void *, size_t *);
+typedef cl_int argument_info_function(void *, cl_uint, cl_uint, size_t, void *, size_t *);
 
-static cl_int ask(const question *q, size_t room, void *answer, size_t *size)
+static cl_int get_info(const info_query *q, size_t room, void *answer, size_t *size)
 {
-    if (q->form == PLAIN) return ((ask_plain *)q->function)(q->handle, q->key, room, answer, size);
+    if (q->form == PLAIN)
+        return ((plain_info_function *)q->function)(q->handle, q->key, room, answer, size);
     if (q->form == OF_DEVICE)
-        return ((ask_of_device *)q->function)(q->handle, q->device, q->key, room, answer, size);
-    return ((ask_of_argument *)q->function)(q->handle, q->index, q->key, room, answer, size);
+        return ((device_info_function *)q->function)(q->handle, q->device, q->key, room, answer,
+                                                     size);
+    return ((argument_info_function *)q->function)(q->handle, q->index, q->key, room, answer, size);
 }
 
 PY_DEFINE(_driver_info, "routine, handle, key, /, device=None, index=None",
           "The bytes that one of the clGet...Info functions answers.")
 {
     const char *routine = py_text(call, ARG(0), "");
-    question q = {.function = find(call, routine),
-                  .form = py_given(ARG(3))   ? OF_DEVICE
-                          : py_given(ARG(4)) ? OF_ARGUMENT
-                                             : PLAIN,
-                  .handle = py_raw_handle(call, ARG(1)),
-                  .device = py_given(ARG(3)) ? py_raw_handle(call, ARG(3)) : NULL,
-                  .index = key_of(call, ARG(4)),
-                  .key = key_of(call, ARG(2))};
+    info_query q = {.function = find_driver_function(call, routine),
+                    .form = py_given(ARG(3))   ? OF_DEVICE
+                            : py_given(ARG(4)) ? OF_ARGUMENT
+                                               : PLAIN,
+                    .handle = py_raw_handle(call, ARG(1)),
+                    .device = py_given(ARG(3)) ? py_raw_handle(call, ARG(3)) : NULL,
+                    .index = uint_argument(call, ARG(4)),
+                    .key = uint_argument(call, ARG(2))};
     size_t size = 0;
-    if (!q.function || call->failed || !check(call, ask(&q, 0, NULL, &size), routine)) return NULL;
+    if (!q.function || call->failed ||
+        !check_driver_code(call, get_info(&q, 0, NULL, &size), routine))
+        return NULL;
     char *answer = py_scratch(call, size + 1, 1);
-    if (!answer || (size && !check(call, ask(&q, size, answer, NULL), routine))) return NULL;
+    if (!answer || (size && !check_driver_code(call, get_info(&q, size, answer, NULL), routine)))
+        return NULL;
     return PyBytes_FromStringAndSize(answer, (Py_ssize_t)size);
 }
 
@@ -72,14 +77,14 @@ PY_DEFINE(_sub_group_info, "kernel, device, key, sizes, count, /", "So many size
     __auto_type function = FIND(call, clGetKernelSubGroupInfo);
     cl_kernel kernel = py_raw_handle(call, ARG(0));
     cl_device_id device = py_raw_handle(call, ARG(1));
-    cl_uint key = key_of(call, ARG(2));
+    cl_uint key = uint_argument(call, ARG(2));
     claret_shape given = py_shape(call, ARG(3));
     size_t answer[3], bytes = py_natural(call, ARG(4), 1) * sizeof *answer;
     if (call->failed) return NULL;
     bytes = Py_MIN(bytes, sizeof answer);
     cl_int code = function(kernel, device, key, given.ndim * sizeof *given.dims,
                            given.ndim ? given.dims : NULL, bytes, answer, NULL);
-    if (!check(call, code, "clGetKernelSubGroupInfo")) return NULL;
+    if (!check_driver_code(call, code, "clGetKernelSubGroupInfo")) return NULL;
     return PyBytes_FromStringAndSize((char *)answer, (Py_ssize_t)bytes);
 }
 
@@ -92,9 +97,11 @@ PY_DEFINE(_platform_handles, "", "Every cl_platform_id.")
 {
     __auto_type function = FIND(call, clGetPlatformIDs);
     cl_uint count = 0;
-    if (!function || !check(call, function(0, NULL, &count), "clGetPlatformIDs")) return NULL;
+    if (!function || !check_driver_code(call, function(0, NULL, &count), "clGetPlatformIDs"))
+        return NULL;
     cl_platform_id *handles = py_scratch(call, count + 1, sizeof(cl_platform_id));
-    if (!handles || (count && !check(call, function(count, handles, NULL), "clGetPlatformIDs")))
+    if (!handles ||
+        (count && !check_driver_code(call, function(count, handles, NULL), "clGetPlatformIDs")))
         return NULL;
     return py_tuple_of(count, handle_at, handles);
 }
@@ -111,9 +118,9 @@ PY_DEFINE(_sub_device_handles, "device, properties, /", "Each has a reference, f
     for (size_t i = 0; i < given.ndim; i++)
         list[i] = given.dims[i];
     cl_uint count = 0;
-    if (!check(call, function(device, list, 0, NULL, &count), routine)) return NULL;
+    if (!check_driver_code(call, function(device, list, 0, NULL, &count), routine)) return NULL;
     cl_device_id *handles = py_scratch(call, count + 1, sizeof(cl_device_id));
-    if (!handles || !check(call, function(device, list, count, handles, NULL), routine))
+    if (!handles || !check_driver_code(call, function(device, list, count, handles, NULL), routine))
         return NULL;
     return py_tuple_of(count, handle_at, handles);
 }
@@ -123,7 +130,8 @@ PY_DEFINE(_device_timers, "device, /", "The device's clock and the host's, in na
     __auto_type function = FIND(call, clGetDeviceAndHostTimer);
     cl_device_id device = py_raw_handle(call, ARG(0));
     cl_ulong own, host;
-    if (call->failed || !check(call, function(device, &own, &host), "clGetDeviceAndHostTimer"))
+    if (call->failed ||
+        !check_driver_code(call, function(device, &own, &host), "clGetDeviceAndHostTimer"))
         return NULL;
     return Py_BuildValue("(KK)", own, host);
 }
@@ -131,11 +139,11 @@ PY_DEFINE(_device_timers, "device, /", "The device's clock and the host's, in na
 PY_DEFINE(_driver_call, "routine, handle, /", "Calls a function of one handle, such as a release.")
 {
     const char *routine = py_text(call, ARG(0), "");
-    cl_int (*function)(void *) = (cl_int(*)(void *))find(call, routine);
+    cl_int (*function)(void *) = (cl_int(*)(void *))find_driver_function(call, routine);
     void *handle = py_raw_handle(call, ARG(1));
     cl_int code = CL_SUCCESS;
     (void)PY_RUN(call, (code = function(handle), CLARET_OK));
-    return PY_NONE_IF(check(call, code, routine));
+    return PY_NONE_IF(check_driver_code(call, code, routine));
 }
 
 PY_DEFINE(_migrate, "queue, memory, flags, /", "Queues the move of a cl_mem to or from the device.")
@@ -146,12 +154,12 @@ PY_DEFINE(_migrate, "queue, memory, flags, /", "Queues the move of a cl_mem to o
     cl_mem_migration_flags flags = py_natural(call, ARG(2), 0);
     cl_int code = CL_SUCCESS;
     (void)PY_RUN(call, (code = function(queue, 1, &memory, flags, 0, NULL, NULL), CLARET_OK));
-    return PY_NONE_IF(check(call, code, "clEnqueueMigrateMemObjects"));
+    return PY_NONE_IF(check_driver_code(call, code, "clEnqueueMigrateMemObjects"));
 }
 
 static PyObject *created(py_call *call, void *handle, cl_int code, const char *routine)
 {
-    return check(call, code, routine) ? PyLong_FromVoidPtr(handle) : NULL;
+    return check_driver_code(call, code, routine) ? PyLong_FromVoidPtr(handle) : NULL;
 }
 
 PY_DEFINE(_pipe, "context, flags, packet_size, max_packets, /",
@@ -160,7 +168,7 @@ PY_DEFINE(_pipe, "context, flags, packet_size, max_packets, /",
     __auto_type create = FIND(call, clCreatePipe);
     cl_context context = py_raw_handle(call, ARG(0));
     cl_mem_flags flags = py_natural(call, ARG(1), 0);
-    cl_uint size = key_of(call, ARG(2)), count = key_of(call, ARG(3));
+    cl_uint size = uint_argument(call, ARG(2)), count = uint_argument(call, ARG(3));
     if (call->failed) return NULL;
     cl_int code;
     cl_mem pipe = create(context, flags, size, count, NULL, &code);
@@ -191,8 +199,8 @@ PY_DEFINE(_set_default_device_queue, "context, device, queue, /",
     cl_device_id device = py_raw_handle(call, ARG(1));
     cl_command_queue queue = py_raw_handle(call, ARG(2));
     if (call->failed) return NULL;
-    return PY_NONE_IF(
-        check(call, function(context, device, queue), "clSetDefaultDeviceCommandQueue"));
+    return PY_NONE_IF(check_driver_code(call, function(context, device, queue),
+                                        "clSetDefaultDeviceCommandQueue"));
 }
 
 PY_DEFINE(_image_over, "context, flags, description, host, /",
@@ -213,14 +221,15 @@ PY_DEFINE(_image_over, "context, flags, description, host, /",
         return NULL;
     cl_int code;
     cl_mem raw = create(claret_context_cl(context), flags, &format, &d, view->buf, &code);
-    if (!check(call, code, "clCreateImage")) return NULL;
+    if (!check_driver_code(call, code, "clCreateImage")) return NULL;
     claret_image *image;
     bool wrapped = PY_RUN(call, claret_image_wrap(&image, raw));
     release(raw);
     if (!wrapped) return NULL;
-    if (PY_CHECK(call, claret_image_on_free(image, py_drop, keeper))) Py_INCREF(keeper);
+    if (PY_CHECK(call, claret_image_on_free(image, py_decref_on_any_thread, keeper)))
+        Py_INCREF(keeper);
     py_queue_in(call, context, NULL);
-    return py_adopt(call, &py_image_kind, NULL, image);
+    return py_adopt(call, &py_image_class, NULL, image);
 }
 
 bool py_init_driver(void)

@@ -43,13 +43,13 @@ static PyObject *raise_translated(const char *routine)
 static claret_kernel *kernel_for(py_call *call, launcher *self, PyObject *queue)
 {
     if (!self->kernel) return py_fail(call, PyExc_ValueError, "the kernel is not initialized");
-    claret_kernel *kernel = py_unwrap(call, &py_kernel_kind, self->kernel);
+    claret_kernel *kernel = py_unwrap(call, &py_kernel_class, self->kernel);
     if (!kernel || !queue ||
         claret_queue_device(((py_counted *)self->kernel)->queue) ==
             claret_queue_device(call->queue))
         return kernel;
     PyObject *other = PyObject_CallMethod((PyObject *)self, "_kernel_for", "(O)", queue);
-    return py_unwrap(call, &py_kernel_kind, py_hold_object(call, other));
+    return py_unwrap(call, &py_kernel_class, py_hold_object(call, other));
 }
 
 static PyObject *arguments_of(py_call *call, launcher *self, size_t count)
@@ -67,7 +67,7 @@ static PyObject *arguments_of(py_call *call, launcher *self, size_t count)
 static claret_value set_one(py_call *call, const claret_kernel *kernel, PyObject *list,
                             size_t index, PyObject *object, bool weakly)
 {
-    claret_value value = py_loose_argument(call, kernel, index, &object);
+    claret_value value = py_pyopencl_argument(call, kernel, index, &object);
     if (call->failed) return value;
     bool is_memory = value.kind == CLARET_VALUE_BUFFER || value.kind == CLARET_VALUE_ARRAY ||
                      value.kind == CLARET_VALUE_IMAGE;
@@ -112,7 +112,7 @@ static claret_args recall_all(py_call *call, launcher *self, const claret_kernel
             py_fail(call, PyExc_TypeError, "the argument for \"%s\" %s",
                     claret_kernel_parameter(kernel, i)->name,
                     is_weak ? "has been freed since the last call" : "is not set");
-        if (!call->failed) items[i].value = py_loose_argument(call, kernel, i, &object);
+        if (!call->failed) items[i].value = py_pyopencl_argument(call, kernel, i, &object);
     }
     return (claret_args){count, items};
 }
@@ -135,7 +135,7 @@ static void multiply_sizes(py_call *call, claret_launch_options *options)
 
 enum { SELF, QUEUE, GLOBAL_SIZE, LOCAL_SIZE, GLOBAL_OFFSET, WAIT_FOR, G_TIMES_L };
 
-static PyObject *launch(py_call *call, bool has_arguments)
+static PyObject *enqueue_nd_range(py_call *call, bool has_arguments)
 {
     launcher *self = (launcher *)ARG(SELF);
     if (!PyObject_TypeCheck(ARG(QUEUE), py.queue))
@@ -156,7 +156,7 @@ static PyObject *launch(py_call *call, bool has_arguments)
     if (py_flag(call, ARG(G_TIMES_L), false)) multiply_sizes(call, &options);
     if (!PY_RUN(call, claret_launch(kernel, queue, args, &options)))
         return raise_translated("clEnqueueNDRangeKernel");
-    return py_adopt(call, &py_event_kind, event_class, event);
+    return py_adopt(call, &py_event_class, event_class, event);
 }
 
 PY_DEFINE(kernel,
@@ -164,7 +164,7 @@ PY_DEFINE(kernel,
           "g_times_l=False, allow_empty_ndrange=False",
           "")
 {
-    return launch(call, true);
+    return enqueue_nd_range(call, true);
 }
 
 static PyObject *call_launcher(PyObject *self, PyObject *args, PyObject *kwargs)
@@ -175,7 +175,7 @@ static PyObject *call_launcher(PyObject *self, PyObject *args, PyObject *kwargs)
 PY_DEFINE(_enqueue, "self, queue, global_size, local_size, global_offset, wait_for, g_times_l, /",
           "Launches with the arguments that are set.")
 {
-    return launch(call, false);
+    return enqueue_nd_range(call, false);
 }
 
 PY_DEFINE(set_args, "self, /, *args", "Sets every argument, for enqueue_nd_range_kernel.")
@@ -228,7 +228,7 @@ static void destroy_launcher(PyObject *self)
 
 static PyObject *new_launcher(PyObject *program, PyObject *kernel)
 {
-    launcher *self = kernel ? py_instance((PyTypeObject *)kernel_class) : NULL;
+    launcher *self = kernel ? py_new_instance((PyTypeObject *)kernel_class) : NULL;
     if (self) {
         self->kernel = kernel;
         self->program = Py_NewRef(program);

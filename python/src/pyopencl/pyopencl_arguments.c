@@ -38,7 +38,7 @@ static claret_value from_bytes(PyObject *bytes)
 static PyObject *copy_of(py_call *call, PyObject *object)
 {
     if (PyBytes_CheckExact(object)) return object;
-    const Py_buffer *view = py_buffer(call, object, PyBUF_ANY_CONTIGUOUS);
+    const Py_buffer *view = py_buffer_view(call, object, PyBUF_ANY_CONTIGUOUS);
     return view ? py_hold_object(call, PyBytes_FromStringAndSize(view->buf, view->len)) : NULL;
 }
 
@@ -46,8 +46,8 @@ static PyObject *copy_of(py_call *call, PyObject *object)
 static PyObject *only_number(py_call *call, PyObject *array)
 {
     PyObject *dtype = py_hold_object(call, PyObject_GetAttrString(array, "dtype"));
-    claret_dtype code = dtype ? py_native_number(dtype) : 0;
-    const Py_buffer *view = is_real(code) ? py_buffer(call, array, PyBUF_STRIDES) : NULL;
+    claret_dtype code = dtype ? py_number_dtype(dtype) : 0;
+    const Py_buffer *view = is_real(code) ? py_buffer_view(call, array, PyBUF_STRIDES) : NULL;
     if (!view || view->len != view->itemsize) return NULL;
     PyObject *index = py_hold_object(call, PyTuple_New(view->ndim));
     for (int i = 0; index && i < view->ndim; i++)
@@ -85,7 +85,7 @@ static claret_value by_value(py_call *call, py_callee callee, size_t index, PyOb
         PyObject *number =
             PyObject_TypeCheck(*object, py.ndarray) ? only_number(call, *object) : NULL;
         if (number) *object = number;
-        if (!PyObject_CheckBuffer(*object) || py_native_number((PyObject *)Py_TYPE(*object)) != 0)
+        if (!PyObject_CheckBuffer(*object) || py_number_dtype((PyObject *)Py_TYPE(*object)) != 0)
             return wrapped(py_argument(call, callee, index, *object), parameter->dtype);
     } else if (!strcmp(parameter->type, "pipe") || !strcmp(parameter->type, "queue_t")) {
         return raw_handle(call, *object, parameter);
@@ -97,15 +97,15 @@ static claret_value by_value(py_call *call, py_callee callee, size_t index, PyOb
     return from_bytes(*object = copy_of(call, *object));
 }
 
-claret_value py_loose_argument(py_call *call, const claret_kernel *kernel, size_t index,
-                               PyObject **object)
+claret_value py_pyopencl_argument(py_call *call, const claret_kernel *kernel, size_t index,
+                                  PyObject **object)
 {
     py_callee callee = {kernel, parameter_at};
     claret_parameter_kind kind = parameter_at(kernel, index)->kind;
     if (kind == CLARET_PARAMETER_VALUE) return by_value(call, callee, index, object);
     bool is_unknown = kind == CLARET_PARAMETER_UNKNOWN;
     /* Shared virtual memory stands for the buffer that holds it. */
-    if ((kind < CLARET_PARAMETER_LOCAL || is_unknown) && !py_is(&py_buffer_kind, *object) &&
+    if ((kind < CLARET_PARAMETER_LOCAL || is_unknown) && !py_is(&py_buffer_class, *object) &&
         !py_is_array(*object) && *object != Py_None &&
         PyObject_HasAttrString(*object, "_shared_buffer"))
         *object = py_hold_object(call, PyObject_CallMethod(*object, "_shared_buffer", NULL));

@@ -5,7 +5,7 @@
 #include "kernel/arguments.h"
 
 /* The value for a parameter. `*object` becomes one that means the same, and cannot change. */
-claret_value py_loose_argument(py_call *call, const claret_kernel *kernel, size_t index,
-                               PyObject **object);
+claret_value py_pyopencl_argument(py_call *call, const claret_kernel *kernel, size_t index,
+                                  PyObject **object);
 
 #endif

@@ -2,13 +2,14 @@
 #include "runtime/handles.h"
 
 PY_WRAPPER(context)
-PY_KIND(context, .name = "claret.Context", .wanted = "a Context", .wrap = wrap_context);
+PY_CLASS(context, .name = "claret.Context", .wanted = "a Context", .wrap = wrap_context);
 
 static PyObject *cache_record;
 
 claret_context *py_context(py_call *call, PyObject *object)
 {
-    if (object && py_is(&py_context_kind, object)) return py_unwrap(call, &py_context_kind, object);
+    if (object && py_is(&py_context_class, object))
+        return py_unwrap(call, &py_context_class, object);
     claret_queue *queue = py_queue(call, object);
     return queue ? claret_queue_context(queue) : NULL;
 }
@@ -39,7 +40,7 @@ PY_CONSTRUCTOR(Context, "devices=None")
     claret_context *context;
     if (!PY_RUN(call, claret_context_create(&context, devices, list.count))) return NULL;
     call->queue = NULL; /* of another context */
-    return py_adopt(call, &py_context_kind, ARG(0), context);
+    return py_adopt(call, &py_context_class, ARG(0), context);
 }
 
 static PyObject *device_at(const void *context, size_t index)
@@ -49,7 +50,7 @@ static PyObject *device_at(const void *context, size_t index)
 
 PY_GETTER(devices, context, py_tuple_of(claret_context_device_count(x), device_at, x))
 PY_GETTER(pool, context,
-          py_queue_in(call, x, NULL) ? py_wrap(call, &py_pool_kind, claret_context_pool(x)) : NULL)
+          py_queue_in(call, x, NULL) ? py_wrap(call, &py_pool_class, claret_context_pool(x)) : NULL)
 PY_GETTER(handle, context, PyLong_FromVoidPtr(claret_context_cl(x)))
 
 PY_DEFINE(cache_info, "", "Where built programs are kept, and how many.")
@@ -74,11 +75,11 @@ bool py_init_contexts(void)
         PY_PROPERTY(handle, "The cl_context."),
         {0},
     };
-    cache_record = py_add_record("CacheInfo", "folder limit entries bytes compiled loaded");
+    cache_record = py_add_named_tuple("CacheInfo", "folder limit entries bytes compiled loaded");
     return cache_record &&
-           py_add_kind(&py_context_kind,
-                       PY_SLOTS({Py_tp_doc, "Context(devices=None)\n--\n\n"
-                                            "A context of its own, over one device or a list."},
-                                {Py_tp_new, Context_new}, {Py_tp_getset, properties})) &&
+           py_add_class(&py_context_class,
+                        PY_SLOTS({Py_tp_doc, "Context(devices=None)\n--\n\n"
+                                             "A context of its own, over one device or a list."},
+                                 {Py_tp_new, Context_new}, {Py_tp_getset, properties})) &&
            PY_FUNCTIONS(&cache_info_def, &clear_cache_def);
 }

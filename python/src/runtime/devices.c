@@ -19,7 +19,7 @@ Py_hash_t py_handle_hash(PyObject *self)
 
 PyObject *py_from_device(const claret_device *device)
 {
-    py_handle *self = py_instance(py.device);
+    py_handle *self = py_new_instance(py.device);
     if (self) self->handle = (void *)device;
     return (PyObject *)self;
 }
@@ -42,7 +42,7 @@ const claret_device *py_device(py_call *call, PyObject *object)
 PY_CONSTRUCTOR(Device, "spec=None")
 {
     const claret_device *device = py_device(call, ARG(1));
-    py_handle *self = device ? py_instance((PyTypeObject *)ARG(0)) : NULL;
+    py_handle *self = device ? py_new_instance((PyTypeObject *)ARG(0)) : NULL;
     if (self) self->handle = (void *)device;
     return (PyObject *)self;
 }
@@ -61,7 +61,7 @@ PY_DEFINE(devices, "", "Every device of every platform; none on a machine withou
     return Py_XNewRef(list);
 }
 
-static const claret_device_info *info_of(PyObject *self)
+static const claret_device_info *device_info(PyObject *self)
 {
     return claret_device_describe(handle_of(self));
 }
@@ -70,7 +70,7 @@ static const claret_device_info *info_of(PyObject *self)
 #define GETTER(name, type, convert)                                                                \
     static PyObject *name(PyObject *self, void *offset)                                            \
     {                                                                                              \
-        return convert(*(type const *)((const char *)info_of(self) + (size_t)offset));             \
+        return convert(*(type const *)((const char *)device_info(self) + (size_t)offset));         \
     }
 
 static PyObject *from_driver_text(const char *text)
@@ -114,7 +114,7 @@ static PyGetSetDef fields[] = {
 
 static PyObject *represent(PyObject *self)
 {
-    const claret_device_info *info = info_of(self);
+    const claret_device_info *info = device_info(self);
     return PyUnicode_FromFormat("<claret.Device %zu: %s (%s)>", info->index, info->name,
                                 claret_device_type_name(info->type));
 }

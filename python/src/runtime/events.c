@@ -2,19 +2,19 @@
 #include "runtime/events.h"
 
 PY_WRAPPER(event)
-PY_KIND(event, .name = "claret.Event", .wanted = "an Event", .wrap = wrap_event);
+PY_CLASS(event, .name = "claret.Event", .wanted = "an Event", .wrap = wrap_event);
 
 static PyObject *times_record;
 
 static claret_event *event_of(py_call *call, PyObject *object)
 {
-    return py_unwrap(call, &py_event_kind, object);
+    return py_unwrap(call, &py_event_class, object);
 }
 
 claret_events py_events(py_call *call, PyObject *object)
 {
     if (!py_given(object)) return (claret_events){0};
-    py_list list = py_is(&py_event_kind, object) ? (py_list){1, &object} : py_items(call, object);
+    py_list list = py_is(&py_event_class, object) ? (py_list){1, &object} : py_items(call, object);
     claret_event **events = py_scratch(call, list.count, sizeof *events);
     for (size_t i = 0; events && i < list.count; i++)
         events[i] = event_of(call, list.items[i]);
@@ -36,13 +36,13 @@ PyObject *py_command_result(py_call *call, py_command *command)
 {
     if (!command->event) return PY_NONE_IF(!call->failed);
     /* py_end drops it after a failure. */
-    return py_adopt(call, &py_event_kind, NULL, command->event);
+    return py_adopt(call, &py_event_class, NULL, command->event);
 }
 
 static void drop_at_end(claret_event *event, claret_status status, void *object)
 {
     (void)event, (void)status;
-    py_drop(object);
+    py_decref_on_any_thread(object);
 }
 
 PyObject *py_transfer_result(py_call *call, py_command *command, PyObject *host)
@@ -60,7 +60,7 @@ PY_CONSTRUCTOR(Event, "context=None")
     claret_context *context = py_context(call, ARG(1));
     claret_event *event;
     if (!PY_CHECK(call, claret_event_create(&event, context))) return NULL;
-    return py_adopt(call, &py_event_kind, ARG(0), event);
+    return py_adopt(call, &py_event_class, ARG(0), event);
 }
 
 PY_DEFINE(complete, "self, /", "Ends a user event, so that the commands which wait for it run.")
@@ -88,7 +88,7 @@ PY_DEFINE(wait, "self, /", "Waits for the command and its callbacks, and raises 
 }
 
 /* A wait would count as the report of a failure. */
-static claret_status settle(claret_event *event)
+static claret_status wait_quietly(claret_event *event)
 {
     if (claret_event_is_held(event) || claret_event_poll(event) == CLARET_EVENT_FAILED)
         return CLARET_OK;
@@ -102,7 +102,7 @@ PY_DEFINE(_settle, "self, /",
           "For __del__, where Ctrl-C would be lost: waits for the device, if only that is needed.")
 {
     claret_event *event = event_of(call, ARG(0));
-    return PY_NONE_IF(PY_RUN(call, settle(event)));
+    return PY_NONE_IF(PY_RUN(call, wait_quietly(event)));
 }
 
 PY_DEFINE(wait_all, "events, /", "Waits for every event, and raises the first failure.")
@@ -112,32 +112,32 @@ PY_DEFINE(wait_all, "events, /", "Waits for every event, and raises the first fa
 }
 
 /* `user` is a task and the class of the event. */
-static void run_callback(claret_event *event, claret_status status, void *user)
+static void call_on_end(claret_event *event, claret_status status, void *user)
 {
     (void)status;
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return;
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return;
     py_call call;
     py_begin(&call);
-    PyObject *pair = py_hold_object(&call, user), *task = PyTuple_GetItem(pair, 0);
+    PyObject *pair = py_hold_object(&call, user), *partial = PyTuple_GetItem(pair, 0);
     PyObject *own =
-        py_adopt(&call, &py_event_kind, PyTuple_GetItem(pair, 1), claret_event_retain(event));
+        py_adopt(&call, &py_event_class, PyTuple_GetItem(pair, 1), claret_event_retain(event));
     PyObject *first = py_hold_object(&call, Py_BuildValue("(N)", own));
-    if (!py_hold_object(&call, py_run_task(task, first)))
-        PyErr_WriteUnraisable(PyTuple_GetItem(task, 0));
+    if (!py_hold_object(&call, py_call_partial(partial, first)))
+        PyErr_WriteUnraisable(PyTuple_GetItem(partial, 0));
     py_end(&call, NULL);
-    py_visit_end(&visit);
+    py_leave_python(&scope);
 }
 
 PY_DEFINE(on_end, "self, function, /, *args, **kwargs",
           "Calls function(event, *args, **kwargs) once, on another thread, after the event ends.")
 {
     claret_event *event = event_of(call, ARG(0));
-    PyObject *task = py_task(call, ARG(1));
+    PyObject *partial = py_partial(call, ARG(1));
     /* Not the object itself: dropping a user event must still fail it. */
-    PyObject *user = task ? PyTuple_Pack(2, task, Py_TYPE(ARG(0))) : NULL;
+    PyObject *user = partial ? PyTuple_Pack(2, partial, Py_TYPE(ARG(0))) : NULL;
     if (!user) return NULL;
-    if (PY_RUN(call, claret_event_on_end(event, run_callback, user))) Py_RETURN_NONE;
+    if (PY_RUN(call, claret_event_on_end(event, call_on_end, user))) Py_RETURN_NONE;
     Py_DECREF(user);
     return NULL;
 }
@@ -228,14 +228,14 @@ bool py_init_events(void)
         PY_PROPERTY(handle, "The cl_event."),
         {0},
     };
-    times_record = py_add_record("EventTimes", "queued submitted started ended");
+    times_record = py_add_named_tuple("EventTimes", "queued submitted started ended");
     return times_record &&
-           py_add_kind(&py_event_kind,
-                       PY_SLOTS({Py_tp_doc, "Event(context=None)\n--\n\n"
-                                            "Follows one command. The constructor makes a user "
-                                            "event, which complete() or fail() ends."},
-                                {Py_tp_new, Event_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_event_kind.type, &complete_def, &fail_def, &wait_def, &_settle_def,
+           py_add_class(&py_event_class,
+                        PY_SLOTS({Py_tp_doc, "Event(context=None)\n--\n\n"
+                                             "Follows one command. The constructor makes a user "
+                                             "event, which complete() or fail() ends."},
+                                 {Py_tp_new, Event_new}, {Py_tp_getset, properties})) &&
+           PY_METHODS(py_event_class.type, &complete_def, &fail_def, &wait_def, &_settle_def,
                       &on_end_def) &&
            PY_METHODS(py.queue, &marker_def, &barrier_def) && PY_FUNCTIONS(&wait_all_def);
 }

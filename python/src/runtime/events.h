@@ -25,17 +25,17 @@ PyObject *py_transfer_result(py_call *call, py_command *command, PyObject *host)
 
 /* ---- reentry.c ---- */
 
-typedef struct py_visit {
+typedef struct py_callback_scope {
     PyGILState_STATE gil;
     PyObject *type, *value, *traceback; /* the exception that was being raised */
-} py_visit;
+} py_callback_scope;
 
 /* Takes the GIL on any thread. False once the interpreter is exiting; then touch nothing. */
-bool py_visit_begin(py_visit *visit);
+bool py_enter_python(py_callback_scope *scope);
 /* An exception that is still set stays so, for the call that this thread is in. */
-void py_visit_end(py_visit *visit);
+void py_leave_python(py_callback_scope *scope);
 /* Py_DECREF from any thread. */
-void py_drop(void *object);
+void py_decref_on_any_thread(void *object);
 /* While set, this thread's waits run no signal handlers, and a signal stays pending. */
 extern _Thread_local bool py_defers_signals;
 /* The status and the library's message for an exception. */
@@ -44,9 +44,9 @@ claret_status py_status_of(PyObject *exception);
 claret_status py_take_error(void);
 
 /* A callable with the call's *args and **kwargs, until the call ends. */
-PyObject *py_task(py_call *call, PyObject *function);
+PyObject *py_partial(py_call *call, PyObject *function);
 /* Calls it with `first`, a tuple, before its own arguments. */
-PyObject *py_run_task(PyObject *task, PyObject *first);
+PyObject *py_call_partial(PyObject *partial, PyObject *first);
 
 /* ---- host_memory.c ---- */
 

@@ -2,22 +2,22 @@
 
 #include <structmember.h>
 
-static py_kind *kinds;
+static py_class *classes;
 
-void *py_unwrap(py_call *call, const py_kind *kind, PyObject *object)
+void *py_unwrap(py_call *call, const py_class *cls, PyObject *object)
 {
     if (call->failed) return NULL;
-    if (!py_is(kind, object)) return py_reject(call, object, kind->wanted);
+    if (!py_is(cls, object)) return py_reject(call, object, cls->wanted);
     void *handle = ((py_counted *)object)->handle;
-    if (!handle) return py_fail(call, PyExc_ValueError, "this %s has been released", kind->name);
+    if (!handle) return py_fail(call, PyExc_ValueError, "this %s has been released", cls->name);
     /* A reference of the call's own, since another thread may release the object's meanwhile. */
-    kind->retain(handle);
-    return py_hold(call, kind->release, handle);
+    cls->retain(handle);
+    return py_hold(call, cls->release, handle);
 }
 
-void *py_unwrap_on(py_call *call, const py_kind *kind, PyObject *object, PyObject *queue)
+void *py_unwrap_on(py_call *call, const py_class *cls, PyObject *object, PyObject *queue)
 {
-    void *handle = py_unwrap(call, kind, object);
+    void *handle = py_unwrap(call, cls, object);
     if (!handle) return NULL;
     if (py_given(queue))
         py_queue(call, queue);
@@ -26,35 +26,35 @@ void *py_unwrap_on(py_call *call, const py_kind *kind, PyObject *object, PyObjec
     return call->failed ? NULL : handle;
 }
 
-PyObject *py_adopt(py_call *call, const py_kind *kind, PyObject *type, void *handle)
+PyObject *py_adopt(py_call *call, const py_class *cls, PyObject *type, void *handle)
 {
-    py_counted *self = py_instance(type ? (PyTypeObject *)type : kind->type);
+    py_counted *self = py_new_instance(type ? (PyTypeObject *)type : cls->type);
     if (!self) {
-        kind->release(handle);
+        cls->release(handle);
         return NULL;
     }
     self->handle = handle;
-    self->kind = kind;
-    self->call = kind->call;
+    self->cls = cls;
+    self->call = cls->call;
     self->hash = (Py_hash_t)((uintptr_t)handle >> 4);
     self->queue = claret_queue_retain(call->queue);
     return (PyObject *)self;
 }
 
-PyObject *py_wrap(py_call *call, const py_kind *kind, void *handle)
+PyObject *py_wrap(py_call *call, const py_class *cls, void *handle)
 {
     if (call->failed) return NULL;
     if (!handle) Py_RETURN_NONE;
-    kind->retain(handle);
-    return py_adopt(call, kind, NULL, handle);
+    cls->retain(handle);
+    return py_adopt(call, cls, NULL, handle);
 }
 
-static void let_go(py_counted *self)
+static void release_handle(py_counted *self)
 {
     py_counted old = *self;
     self->handle = NULL;
     self->queue = NULL;
-    if (old.handle) old.kind->release(old.handle);
+    if (old.handle) old.cls->release(old.handle);
     claret_queue_release(old.queue);
 }
 
@@ -62,15 +62,15 @@ static void destroy(PyObject *object)
 {
     py_counted *self = (py_counted *)object;
     if (self->weak_references) PyObject_ClearWeakRefs(object);
-    let_go(self);
+    release_handle(self);
     Py_XDECREF(self->cache);
     py_free_instance(object);
 }
 
-static PyObject *compare(PyObject *a, PyObject *b, int op)
+static PyObject *compare_handles(PyObject *a, PyObject *b, int op)
 {
     const py_counted *self = (py_counted *)a;
-    if ((op != Py_EQ && op != Py_NE) || !py_is(self->kind, b)) Py_RETURN_NOTIMPLEMENTED;
+    if ((op != Py_EQ && op != Py_NE) || !py_is(self->cls, b)) Py_RETURN_NOTIMPLEMENTED;
     bool same = a == b || (self->handle && self->handle == ((py_counted *)b)->handle);
     return PyBool_FromLong(same == (op == Py_EQ));
 }
@@ -83,13 +83,13 @@ static Py_hash_t hash(PyObject *self)
 PY_DEFINE(release, "self, /",
           "Gives up this object's reference now. Arrays and queued work keep their own.")
 {
-    let_go((py_counted *)ARG(0));
+    release_handle((py_counted *)ARG(0));
     Py_RETURN_NONE;
 }
 
-bool py_add_release(const py_kind *kind)
+bool py_add_release(const py_class *cls)
 {
-    return PY_METHODS(kind->type, &release_def);
+    return PY_METHODS(cls->type, &release_def);
 }
 
 void *py_raw_handle(py_call *call, PyObject *object)
@@ -102,26 +102,26 @@ void *py_raw_handle(py_call *call, PyObject *object)
 PY_DEFINE(from_handle, "cls, handle, /, queue=None",
           "An object of this class for OpenCL's handle, as an integer, or for another object's.")
 {
-    const py_kind *kind = kinds;
-    while (!PyType_IsSubtype((PyTypeObject *)ARG(0), kind->type))
-        kind = kind->next;
+    const py_class *cls = classes;
+    while (!PyType_IsSubtype((PyTypeObject *)ARG(0), cls->type))
+        cls = cls->next;
     void *handle;
-    if (!(kind->wrap || kind->wrap_on) || py_is(kind, ARG(1))) {
-        handle = py_unwrap_on(call, kind, ARG(1), ARG(2));
-    } else if (kind->wrap_on) {
+    if (!(cls->wrap || cls->wrap_on) || py_is(cls, ARG(1))) {
+        handle = py_unwrap_on(call, cls, ARG(1), ARG(2));
+    } else if (cls->wrap_on) {
         void *raw = py_raw_handle(call, ARG(1));
         claret_queue *queue = py_queue(call, ARG(2));
-        if (!PY_RUN(call, kind->wrap_on(&handle, queue, raw))) return NULL;
-        py_hold(call, kind->release, handle);
+        if (!PY_RUN(call, cls->wrap_on(&handle, queue, raw))) return NULL;
+        py_hold(call, cls->release, handle);
     } else {
         void *raw = py_raw_handle(call, ARG(1));
-        if (!PY_RUN(call, kind->wrap(&handle, raw))) return NULL;
-        if (py_hold(call, kind->release, handle) && kind->context)
-            py_queue_in(call, kind->context(handle), ARG(2));
+        if (!PY_RUN(call, cls->wrap(&handle, raw))) return NULL;
+        if (py_hold(call, cls->release, handle) && cls->context)
+            py_queue_in(call, cls->context(handle), ARG(2));
     }
     if (call->failed) return NULL;
-    kind->retain(handle);
-    return py_adopt(call, kind, ARG(0), handle);
+    cls->retain(handle);
+    return py_adopt(call, cls, ARG(0), handle);
 }
 
 /* The method lasts for ever, as the module does. */
@@ -140,7 +140,7 @@ bool py_add_class_method(PyTypeObject *type, const py_definition *d)
     return added;
 }
 
-bool py_add_kind(py_kind *kind, const PyType_Slot *slots)
+bool py_add_class(py_class *cls, const PyType_Slot *slots)
 {
     static PyMemberDef members[] = {
         {"__weaklistoffset__", T_PYSSIZET, offsetof(py_counted, weak_references), READONLY, NULL},
@@ -149,18 +149,18 @@ bool py_add_kind(py_kind *kind, const PyType_Slot *slots)
     };
     enum { SHARED = 4, HAVE_VECTORCALL = 1 << 11 };
     PyType_Slot all[16] = {{Py_tp_dealloc, destroy},
-                           {Py_tp_richcompare, compare},
+                           {Py_tp_richcompare, compare_handles},
                            {Py_tp_hash, hash},
                            {Py_tp_members, members}};
     for (size_t i = 0; slots[i].slot; i++)
         all[SHARED + i] = slots[i];
-    kind->type = py_add_type(&(PyType_Spec){
-        kind->name, sizeof(py_counted), 0,
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | (kind->call ? HAVE_VECTORCALL : 0), all});
-    if (!kind->type) return false;
-    kind->next = kinds;
-    kinds = kind;
-    return py_add_class_method(kind->type, &from_handle_def);
+    cls->type = py_add_type(&(PyType_Spec){
+        cls->name, sizeof(py_counted), 0,
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | (cls->call ? HAVE_VECTORCALL : 0), all});
+    if (!cls->type) return false;
+    cls->next = classes;
+    classes = cls;
+    return py_add_class_method(cls->type, &from_handle_def);
 }
 
 PyObject *py_from_text(const char *text)
@@ -168,9 +168,9 @@ PyObject *py_from_text(const char *text)
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
 }
 
-PyObject *py_add_record(const char *name, const char *fields)
+PyObject *py_add_named_tuple(const char *name, const char *fields)
 {
-    PyObject *type = py_call_in("collections", "namedtuple", "(ss)", name, fields);
+    PyObject *type = py_call_python("collections", "namedtuple", "(ss)", name, fields);
     PyObject *package = type ? PyUnicode_FromString("claret") : NULL;
     if (!package || PyObject_SetAttrString(type, "__module__", package) < 0 ||
         PyModule_AddObjectRef(py.module, name, type) < 0)

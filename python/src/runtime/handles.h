@@ -11,7 +11,7 @@
 typedef PyObject *py_vectorcall(PyObject *self, PyObject *const *args, size_t count,
                                 PyObject *names);
 
-typedef struct py_kind {
+typedef struct py_class {
     const char *name, *wanted; /* "claret.Buffer", "a Buffer" */
     void (*retain)(void *handle);
     py_release *release;
@@ -21,12 +21,12 @@ typedef struct py_kind {
     claret_context *(*context)(void *handle);
     py_vectorcall *call; /* optional: as its tp_call, without a tuple and a dictionary */
     PyTypeObject *type;
-    struct py_kind *next;
-} py_kind;
+    struct py_class *next;
+} py_class;
 
 typedef struct py_counted {
     PyObject_HEAD void *handle; /* NULL once released early */
-    const py_kind *kind;
+    const py_class *cls;
     Py_hash_t hash;
     claret_queue *queue; /* for commands that name none; may be NULL */
     PyObject *cache;     /* the kind's own; it must not lead back here */
@@ -35,7 +35,7 @@ typedef struct py_counted {
 } py_counted;
 
 /* Defines py_NOUN_kind. The rest are more of its fields. */
-#define PY_KIND(noun, ...)                                                                         \
+#define PY_CLASS(noun, ...)                                                                        \
     static void retain_##noun(void *handle)                                                        \
     {                                                                                              \
         claret_##noun##_retain(handle);                                                            \
@@ -44,7 +44,7 @@ typedef struct py_counted {
     {                                                                                              \
         claret_##noun##_release(handle);                                                           \
     }                                                                                              \
-    py_kind py_##noun##_kind = {.retain = retain_##noun, .release = release_##noun, __VA_ARGS__}
+    py_class py_##noun##_class = {.retain = retain_##noun, .release = release_##noun, __VA_ARGS__}
 
 /* Defines wrap_NOUN, for the field `wrap`. */
 #define PY_WRAPPER(noun)                                                                           \
@@ -56,29 +56,29 @@ typedef struct py_counted {
         return status;                                                                             \
     }
 
-extern py_kind py_context_kind, py_pool_kind, py_buffer_kind, py_event_kind, py_program_kind,
-    py_kernel_kind, py_image_kind, py_sampler_kind;
+extern py_class py_context_class, py_pool_class, py_buffer_class, py_event_class, py_program_class,
+    py_kernel_class, py_image_class, py_sampler_class;
 
 /* Adds the type, with the classmethod from_handle. PY_SLOTS lists those that are its own. */
-bool py_add_kind(py_kind *kind, const PyType_Slot *slots);
+bool py_add_class(py_class *cls, const PyType_Slot *slots);
 #define PY_SLOTS(...) ((const PyType_Slot[]){__VA_ARGS__, {0}})
 bool py_add_class_method(PyTypeObject *type, const py_definition *definition);
 
-static inline bool py_is(const py_kind *kind, PyObject *object)
+static inline bool py_is(const py_class *cls, PyObject *object)
 {
-    return PyObject_TypeCheck(object, kind->type);
+    return PyObject_TypeCheck(object, cls->type);
 }
 
 /* The handle, until the call ends. */
-void *py_unwrap(py_call *call, const py_kind *kind, PyObject *object);
+void *py_unwrap(py_call *call, const py_class *cls, PyObject *object);
 /* The same, and the call's queue becomes `queue`, or else the object's. */
-void *py_unwrap_on(py_call *call, const py_kind *kind, PyObject *object, PyObject *queue);
+void *py_unwrap_on(py_call *call, const py_class *cls, PyObject *object, PyObject *queue);
 /* A new object of `type`, or of the kind's for NULL. py_adopt takes over the reference, and py_wrap
  * takes one of its own and gives None for NULL. Both give the object the call's queue, if any. */
-PyObject *py_adopt(py_call *call, const py_kind *kind, PyObject *type, void *handle);
-PyObject *py_wrap(py_call *call, const py_kind *kind, void *handle);
+PyObject *py_adopt(py_call *call, const py_class *cls, PyObject *type, void *handle);
+PyObject *py_wrap(py_call *call, const py_class *cls, void *handle);
 /* Adds release(), for a kind that holds much memory. */
-bool py_add_release(const py_kind *kind);
+bool py_add_release(const py_class *cls);
 
 /* OpenCL's handle as an integer, and back. */
 void *py_raw_handle(py_call *call, PyObject *object);
@@ -91,7 +91,7 @@ PyObject *py_from_text(const char *text);
     {                                                                                              \
         py_call own, *call = &own;                                                                 \
         py_begin_with(call, self, NULL);                                                           \
-        claret_##noun *x = py_unwrap_on(call, &py_##noun##_kind, self, NULL);                      \
+        claret_##noun *x = py_unwrap_on(call, &py_##noun##_class, self, NULL);                     \
         return py_end(call, x ? (value) : NULL);                                                   \
     }
 #define PY_PROPERTY(name, doc)                                                                     \
@@ -101,7 +101,7 @@ PyObject *py_from_text(const char *text);
 #define PY_NONE_IF(done) ((done) ? Py_NewRef(Py_None) : NULL)
 
 /* Adds a named tuple, such as ("Times", "started ended"), and keeps it for ever. */
-PyObject *py_add_record(const char *name, const char *fields);
+PyObject *py_add_named_tuple(const char *name, const char *fields);
 /* A tuple of what `item` makes for each index. */
 PyObject *py_tuple_of(size_t count, PyObject *(*item)(const void *owner, size_t index),
                       const void *owner);

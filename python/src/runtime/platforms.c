@@ -55,7 +55,7 @@ PY_DEFINE(from_handle, "cls, handle, /", "A device for a cl_device_id, or for an
                                                              : py_raw_handle(call, ARG(1));
     const claret_device *device;
     if (!PY_RUN(call, claret_device_wrap(&device, raw))) return NULL;
-    py_handle *self = py_instance((PyTypeObject *)ARG(0));
+    py_handle *self = py_new_instance((PyTypeObject *)ARG(0));
     if (self) self->handle = (void *)device;
     return (PyObject *)self;
 }
@@ -94,7 +94,8 @@ bool py_init_platforms(void)
         PY_PROPERTY(handle, "The cl_device_id."),
         {0},
     };
-    platform_record = py_add_record("Platform", "index name vendor version extensions devices");
+    platform_record =
+        py_add_named_tuple("Platform", "index name vendor version extensions devices");
     return platform_record && py_add_properties(py.device, properties) &&
            py_add_class_method(py.device, &from_handle_def) && PY_METHODS(py.device, &query_def) &&
            PY_FUNCTIONS(&platforms_def, &find_device_def);

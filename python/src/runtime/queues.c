@@ -15,16 +15,16 @@ static claret_queue *handle_of(PyObject *object)
     return ((py_handle *)object)->handle;
 }
 
-static PyObject *wrap(PyTypeObject *type, claret_queue *queue)
+static PyObject *queue_object(PyTypeObject *type, claret_queue *queue)
 {
-    py_handle *self = py_instance(type);
+    py_handle *self = py_new_instance(type);
     if (self) self->handle = claret_queue_retain(queue);
     return (PyObject *)self;
 }
 
 PyObject *py_from_queue(claret_queue *queue)
 {
-    return wrap(py.queue, queue);
+    return queue_object(py.queue, queue);
 }
 
 static void release_queue(void *queue)
@@ -134,7 +134,7 @@ PY_CONSTRUCTOR(Queue, PARAMETERS)
     options.out_of_order = py_flag(call, ARG(3), false);
     claret_queue *queue = open_queue(call, &options);
     if (queue) py_queue_opened(&options);
-    return queue ? wrap((PyTypeObject *)ARG(0), queue) : NULL;
+    return queue ? queue_object((PyTypeObject *)ARG(0), queue) : NULL;
 }
 
 static void destroy(PyObject *self)

@@ -3,26 +3,26 @@
 #include <time.h>
 
 /* On the heap, since a daemon thread loses its stack at exit without giving its claims up. */
-typedef struct py_claimant {
+typedef struct py_object_lock {
     const claret_context *context;
     const claret_table *table; /* NULL for all */
     unsigned long thread;
     bool is_suspended;
     uint64_t long_waits; /* how often its thread has been seen in one */
-    struct py_claimant *next;
-} claimant;
+    struct py_object_lock *next;
+} object_lock;
 
-static claimant *claims; /* the latest first */
+static object_lock *locks; /* the latest first */
 
-_Thread_local bool py_holds_up_a_queue;
+_Thread_local bool py_in_host_function;
 
-static const claimant *rival_of(const claimant *wanted, bool on_own_thread)
+static const object_lock *rival_of(const object_lock *wanted, bool on_own_thread)
 {
-    for (const claimant *claim = claims; claim; claim = claim->next)
-        if (claim->context == wanted->context && !claim->is_suspended &&
-            (claim->thread == wanted->thread) == on_own_thread &&
-            (!claim->table || !wanted->table || claim->table == wanted->table))
-            return claim;
+    for (const object_lock *lock = locks; lock; lock = lock->next)
+        if (lock->context == wanted->context && !lock->is_suspended &&
+            (lock->thread == wanted->thread) == on_own_thread &&
+            (!lock->table || !wanted->table || lock->table == wanted->table))
+            return lock;
     return NULL;
 }
 
@@ -33,31 +33,31 @@ static void let_others_run(void)
     PyEval_RestoreThread(thread);
 }
 
-static void give_up(void *claim)
+static void unlock(void *lock)
 {
-    claimant **link = &claims;
-    while (*link != claim)
+    object_lock **link = &locks;
+    while (*link != lock)
         link = &(*link)->next;
     *link = (*link)->next;
-    free(claim);
+    free(lock);
 }
 
 static const claret_table *only_table(py_call *call)
 {
-    if (!call->count || !py_is(&py_table_kind, ARG(0))) return NULL;
+    if (!call->count || !py_is(&py_table_class, ARG(0))) return NULL;
     for (size_t i = 1; i < call->count; i++)
-        if (ARG(i) && py_is(&py_table_kind, ARG(i))) return NULL;
+        if (ARG(i) && py_is(&py_table_class, ARG(i))) return NULL;
     return ((py_counted *)ARG(0))->handle;
 }
 
-static bool wait_for_turn(py_call *call, const claimant *wanted)
+static bool wait_for_lock(py_call *call, const object_lock *wanted)
 {
-    const claimant *rival = rival_of(wanted, false);
+    const object_lock *rival = rival_of(wanted, false);
     for (uint64_t seen = rival ? rival->long_waits : 0; rival; rival = rival_of(wanted, false)) {
         if (!Py_IsInitialized())
             return py_fail(call, PyExc_RuntimeError,
                            "another thread was using this when Python began to exit");
-        if (py_holds_up_a_queue && rival->long_waits > seen)
+        if (py_in_host_function && rival->long_waits > seen)
             return py_fail(call, PyExc_RuntimeError,
                            "a queue's host function cannot wait for a table, workspace or plan "
                            "that another thread is using while it waits for the device");
@@ -67,47 +67,47 @@ static bool wait_for_turn(py_call *call, const claimant *wanted)
     return true;
 }
 
-bool py_claim(py_call *call, bool changes)
+bool py_lock_objects(py_call *call, bool changes)
 {
     if (call->failed) return false;
-    claimant wanted = {claret_queue_context(call->queue), only_table(call),
-                       PyThread_get_thread_ident(), .next = NULL};
-    if (!wait_for_turn(call, &wanted)) return false;
+    object_lock wanted = {claret_queue_context(call->queue), only_table(call),
+                          PyThread_get_thread_ident(), .next = NULL};
+    if (!wait_for_lock(call, &wanted)) return false;
     if (changes && rival_of(&wanted, true))
         return py_fail(call, PyExc_RuntimeError,
                        "tables, workspaces and plans cannot change within a call on one of them");
-    claimant *claim = malloc(sizeof *claim);
-    if (!claim) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
-    wanted.next = claims;
-    *(claims = claim) = wanted;
-    return py_hold(call, give_up, claim);
+    object_lock *lock = malloc(sizeof *lock);
+    if (!lock) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
+    wanted.next = locks;
+    *(locks = lock) = wanted;
+    return py_hold(call, unlock, lock);
 }
 
-claimant *py_suspend_claim(void)
+object_lock *py_suspend_lock(void)
 {
-    claimant *claim = claims;
-    while (claim->thread != PyThread_get_thread_ident())
-        claim = claim->next;
-    claim->is_suspended = true;
-    return claim;
+    object_lock *lock = locks;
+    while (lock->thread != PyThread_get_thread_ident())
+        lock = lock->next;
+    lock->is_suspended = true;
+    return lock;
 }
 
-void py_resume_claim(claimant *claim)
+void py_resume_lock(object_lock *lock)
 {
-    while (rival_of(claim, false))
+    while (rival_of(lock, false))
         let_others_run();
-    claim->is_suspended = false;
+    lock->is_suspended = false;
 }
 
 void py_note_long_wait(void)
 {
-    for (claimant *claim = claims; claim; claim = claim->next)
-        claim->long_waits += claim->thread == PyThread_get_thread_ident();
+    for (object_lock *lock = locks; lock; lock = lock->next)
+        lock->long_waits += lock->thread == PyThread_get_thread_ident();
 }
 
 void py_forget_claims_of_others(void)
 {
-    for (claimant **link = &claims; *link;)
+    for (object_lock **link = &locks; *link;)
         if ((*link)->thread == PyThread_get_thread_ident())
             link = &(*link)->next;
         else

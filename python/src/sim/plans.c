@@ -1,32 +1,32 @@
 /* Plans. claret/_plans.py has the class that users see. */
 #include "sim/object_locks.h"
 
-PY_KIND(plan, .name = "claret._Plan", .wanted = "a Plan");
+PY_CLASS(plan, .name = "claret._Plan", .wanted = "a Plan");
 
 static claret_plan *own_plan(py_call *call)
 {
-    return py_unwrap_on(call, &py_plan_kind, ARG(0), NULL);
+    return py_unwrap_on(call, &py_plan_class, ARG(0), NULL);
 }
 
 PY_CONSTRUCTOR(Plan, "workspace")
 {
-    claret_workspace *workspace = py_unwrap_on(call, &py_workspace_kind, ARG(1), NULL);
+    claret_workspace *workspace = py_unwrap_on(call, &py_workspace_class, ARG(1), NULL);
     claret_plan *plan;
     if (!PY_CHECK(call, claret_plan_create(&plan, workspace))) return NULL;
-    return py_adopt(call, &py_plan_kind, ARG(0), plan);
+    return py_adopt(call, &py_plan_class, ARG(0), plan);
 }
 
 /* An exception stays set, and is raised by the call that runs the plan. */
 static claret_status call_function(claret_workspace *workspace, void *function)
 {
     (void)workspace;
-    py_visit visit;
-    if (!py_visit_begin(&visit)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
-    struct py_claimant *claim = py_suspend_claim();
+    py_callback_scope scope;
+    if (!py_enter_python(&scope)) return claret_error_set(CLARET_ERROR_CALLER, "Python is exiting");
+    struct py_object_lock *lock = py_suspend_lock();
     PyObject *result = PyObject_CallNoArgs(function);
     Py_XDECREF(result);
-    py_resume_claim(claim);
-    py_visit_end(&visit);
+    py_resume_lock(lock);
+    py_leave_python(&scope);
     return result ? CLARET_OK : claret_error_set(CLARET_ERROR_CALLER, "it raised this exception");
 }
 
@@ -44,8 +44,8 @@ static PyObject *add_callee(py_call *call, claret_plan *plan, claret_step_option
 {
     static py_definition no_options;
     PyObject *object = ARG(2), *given = ARG(5);
-    bool is_kernel = !py_is(&py_pattern_kind, object);
-    void *handle = py_unwrap(call, is_kernel ? &py_kernel_kind : &py_pattern_kind, object);
+    bool is_kernel = !py_is(&py_pattern_class, object);
+    void *handle = py_unwrap(call, is_kernel ? &py_kernel_class : &py_pattern_class, object);
     if (!handle) return NULL;
     if (py_given(given) && !PyDict_Check(given)) return py_reject(call, given, "a dict");
     options->args = py_arguments(call, (py_callee){handle, is_kernel ? of_kernel : of_pattern},
@@ -57,7 +57,7 @@ static PyObject *add_callee(py_call *call, claret_plan *plan, claret_step_option
 static PyObject *add_host(py_call *call, claret_plan *plan, claret_step_options *options)
 {
     PyObject *function = Py_NewRef(ARG(2));
-    options->free_user = py_drop;
+    options->free_user = py_decref_on_any_thread;
     if (PY_CHANGE(call, claret_plan_add_host(plan, call_function, function, options)))
         Py_RETURN_NONE;
     Py_DECREF(function);
@@ -66,8 +66,8 @@ static PyObject *add_host(py_call *call, claret_plan *plan, claret_step_options 
 
 enum { CALL, HOST, EVAL, REDUCE, BIN, SORT, REMOVE };
 
-static claret_status add_text(claret_plan *plan, int kind, const char *text,
-                              claret_step_options options)
+static claret_status add_text_step(claret_plan *plan, int kind, const char *text,
+                                   claret_step_options options)
 {
     const char *result = options.result;
     if (kind == REDUCE) options.result = NULL;
@@ -105,7 +105,7 @@ PY_DEFINE(_add,
     options.args = py_named_operands(call, ARG(5));
     if (kind == HOST) return add_host(call, plan, &options);
     const char *text = py_text(call, ARG(2), NULL);
-    return PY_NONE_IF(PY_CHANGE(call, add_text(plan, kind, text, options)));
+    return PY_NONE_IF(PY_CHANGE(call, add_text_step(plan, kind, text, options)));
 }
 
 PY_DEFINE(_add_group,
@@ -113,7 +113,7 @@ PY_DEFINE(_add_group,
           "counter=None, must_converge=False",
           "")
 {
-    claret_plan *plan = own_plan(call), *body = py_unwrap(call, &py_plan_kind, ARG(1));
+    claret_plan *plan = own_plan(call), *body = py_unwrap(call, &py_plan_class, ARG(1));
     claret_group_options options = {.size = sizeof options,
                                     .name = py_text(call, ARG(2), NULL),
                                     .table = py_text(call, ARG(3), NULL),
@@ -155,12 +155,12 @@ PY_DEFINE(run, "self, /, times=1", "Runs the steps, and returns once the last is
 }
 
 PY_GETTER(step_count, plan,
-          py_claim(call, false) ? PyLong_FromSize_t(claret_plan_step_count(x)) : NULL)
+          py_lock_objects(call, false) ? PyLong_FromSize_t(claret_plan_step_count(x)) : NULL)
 
 bool py_init_plans(void)
 {
     static PyGetSetDef properties[] = {PY_PROPERTY(step_count, "A group counts as one."), {0}};
-    return py_add_kind(&py_plan_kind,
-                       PY_SLOTS({Py_tp_new, Plan_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_plan_kind.type, &_add_def, &_add_group_def, &check_def, &run_def);
+    return py_add_class(&py_plan_class,
+                        PY_SLOTS({Py_tp_new, Plan_new}, {Py_tp_getset, properties})) &&
+           PY_METHODS(py_plan_class.type, &_add_def, &_add_group_def, &check_def, &run_def);
 }

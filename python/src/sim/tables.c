@@ -1,7 +1,7 @@
 /* Particle tables. claret/_simulation.py has the class that users see. */
 #include "sim/object_locks.h"
 
-PY_KIND(table, .name = "claret._Table", .wanted = "a ParticleTable");
+PY_CLASS(table, .name = "claret._Table", .wanted = "a ParticleTable");
 
 static claret_value table_operand(py_call *call, PyObject *object)
 {
@@ -40,7 +40,7 @@ PyObject *py_from_value(py_call *call, claret_value value)
 
 static claret_table *own_table(py_call *call)
 {
-    claret_table *table = py_unwrap(call, &py_table_kind, ARG(0));
+    claret_table *table = py_unwrap(call, &py_table_class, ARG(0));
     return table && py_use_queue(call, claret_table_queue(table)) ? table : NULL;
 }
 
@@ -53,7 +53,7 @@ static claret_table_options table_options(py_call *call, PyObject *real, PyObjec
 /* `type` is the class, and `expression` gives `made`. */
 #define NEW_TABLE(type, run, expression)                                                           \
     claret_table *made;                                                                            \
-    return run(call, expression) ? py_adopt(call, &py_table_kind, (PyObject *)(type), made) : NULL
+    return run(call, expression) ? py_adopt(call, &py_table_class, (PyObject *)(type), made) : NULL
 
 PY_CONSTRUCTOR(ParticleTable, "columns=None, *, real=None, capacity=0, device=None")
 {
@@ -75,8 +75,8 @@ PY_DEFINE(from_matrix, "cls, /, matrix, names=None, *, real=None, capacity=0, de
     claret_queue *queue = py_queue(call, ARG(5));
     if (call->failed) return NULL;
     PyObject *host =
-        py_hold_object(call, py_call_in("claret._simulation", "_matrix", "(O)", ARG(1)));
-    const Py_buffer *view = host ? py_buffer(call, host, PyBUF_STRIDES) : NULL;
+        py_hold_object(call, py_call_python("claret._simulation", "_matrix", "(O)", ARG(1)));
+    const Py_buffer *view = host ? py_buffer_view(call, host, PyBUF_STRIDES) : NULL;
     if (!view) return NULL;
     claret_host_matrix matrix = {
         view->buf,
@@ -110,7 +110,7 @@ PY_DEFINE(_get, "self, name, /", "")
     claret_table *table = own_table(call);
     const char *name = py_text(call, ARG(1), NULL);
     claret_value value;
-    return py_claim(call, false) && PY_CHECK(call, claret_table_get(&value, table, name))
+    return py_lock_objects(call, false) && PY_CHECK(call, claret_table_get(&value, table, name))
                ? py_from_value(call, value)
                : NULL;
 }
@@ -164,7 +164,7 @@ PY_DEFINE(_append, "self, values, /", "")
 /* The claim is on one context, so the other table has to be from it. */
 static claret_table *other_table(py_call *call, PyObject *object)
 {
-    claret_table *other = py_unwrap(call, &py_table_kind, object);
+    claret_table *other = py_unwrap(call, &py_table_class, object);
     if (!other ||
         claret_queue_context(claret_table_queue(other)) == claret_queue_context(call->queue))
         return other;
@@ -286,10 +286,10 @@ static PyObject *name_at(const void *table, size_t index)
     return py_from_text(claret_table_column_name(table, index));
 }
 
-#define CLAIMED(value) (py_claim(call, false) ? (value) : NULL)
-PY_GETTER(names, table, CLAIMED(py_tuple_of(claret_table_column_count(x), name_at, x)))
-PY_GETTER(length, table, CLAIMED(PyLong_FromLongLong(claret_table_length(x))))
-PY_GETTER(capacity, table, CLAIMED(PyLong_FromLongLong(claret_table_capacity(x))))
+#define LOCKED(value) (py_lock_objects(call, false) ? (value) : NULL)
+PY_GETTER(names, table, LOCKED(py_tuple_of(claret_table_column_count(x), name_at, x)))
+PY_GETTER(length, table, LOCKED(PyLong_FromLongLong(claret_table_length(x))))
+PY_GETTER(capacity, table, LOCKED(PyLong_FromLongLong(claret_table_capacity(x))))
 PY_GETTER(real, table, py_from_dtype(claret_table_real(x)))
 PY_GETTER(queue, table, py_from_queue(claret_table_queue(x)))
 
@@ -303,12 +303,12 @@ bool py_init_tables(void)
         PY_PROPERTY(queue, "The queue of its columns."),
         {0},
     };
-    const py_kind *kind = &py_table_kind;
-    return py_add_kind(&py_table_kind,
-                       PY_SLOTS({Py_tp_new, ParticleTable_new}, {Py_tp_getset, properties})) &&
-           py_add_class_method(kind->type, &from_matrix_def) &&
-           py_add_class_method(kind->type, &load_def) &&
-           PY_METHODS(kind->type, &save_def, &_get_def, &add_column_def, &_set_column_def,
+    const py_class *cls = &py_table_class;
+    return py_add_class(&py_table_class,
+                        PY_SLOTS({Py_tp_new, ParticleTable_new}, {Py_tp_getset, properties})) &&
+           py_add_class_method(cls->type, &from_matrix_def) &&
+           py_add_class_method(cls->type, &load_def) &&
+           PY_METHODS(cls->type, &save_def, &_get_def, &add_column_def, &_set_column_def,
                       &drop_column_def, &reserve_def, &resize_def, &_append_def, &merge_def,
                       &swap_def, &_get_rows_def, &_set_rows_def, &eval_def, &update_def,
                       &remove_def, &select_def, &sort_def, &_set_grid_def, &bin_def);

@@ -1,19 +1,19 @@
 /* Workspaces. claret/_simulation.py has the class that users see. */
 #include "sim/object_locks.h"
 
-PY_KIND(workspace, .name = "claret._Workspace", .wanted = "a Workspace");
+PY_CLASS(workspace, .name = "claret._Workspace", .wanted = "a Workspace");
 
 static claret_workspace *own_workspace(py_call *call)
 {
-    return py_unwrap_on(call, &py_workspace_kind, ARG(0), NULL);
+    return py_unwrap_on(call, &py_workspace_class, ARG(0), NULL);
 }
 
 PY_CONSTRUCTOR(Workspace, "device=None, *, profile=False")
 {
     claret_workspace_options options = {sizeof options, .profile = py_flag(call, ARG(2), false)};
     PyObject *where = ARG(1);
-    if (where && py_is(&py_context_kind, where))
-        options.context = py_unwrap(call, &py_context_kind, where);
+    if (where && py_is(&py_context_class, where))
+        options.context = py_unwrap(call, &py_context_class, where);
     else
         options.queue = py_queue(call, where);
     /* A device's shared queue does not profile, so that takes one of the workspace's own. */
@@ -28,7 +28,7 @@ PY_CONSTRUCTOR(Workspace, "device=None, *, profile=False")
     claret_workspace *workspace;
     if (!PY_RUN(call, claret_workspace_open(&workspace, &options))) return NULL;
     py_use_queue(call, claret_workspace_queue(workspace));
-    return py_adopt(call, &py_workspace_kind, ARG(0), workspace);
+    return py_adopt(call, &py_workspace_class, ARG(0), workspace);
 }
 
 PY_DEFINE(array, "self, /, name, shape, dtype=None",
@@ -56,8 +56,8 @@ PY_DEFINE(_set, "self, name, /, *value", "")
     claret_workspace *workspace = own_workspace(call);
     const char *name = py_text(call, ARG(1), "");
     PyObject *object = call->rest.count ? call->rest.items[0] : NULL;
-    if (object && py_is(&py_table_kind, object)) {
-        claret_table *table = py_unwrap(call, &py_table_kind, object);
+    if (object && py_is(&py_table_class, object)) {
+        claret_table *table = py_unwrap(call, &py_table_class, object);
         return PY_NONE_IF(PY_CHANGE(call, claret_workspace_set_table(workspace, name, table)));
     }
     /* Steps may write to what a name stands for, so a Scalar becomes an array of its own. */
@@ -77,7 +77,8 @@ PY_DEFINE(_get, "self, name, /", "")
     claret_workspace *workspace = own_workspace(call);
     const char *name = py_text(call, ARG(1), NULL);
     claret_value value;
-    return py_claim(call, false) && PY_CHECK(call, claret_workspace_get(&value, workspace, name))
+    return py_lock_objects(call, false) &&
+                   PY_CHECK(call, claret_workspace_get(&value, workspace, name))
                ? py_from_value(call, value)
                : NULL;
 }
@@ -94,7 +95,7 @@ static PyObject *build_kernel(py_call *call, const char *source, bool is_path)
                                   : claret_workspace_kernel_from_text)(&kernel, workspace, source,
                                                                        name, &options)))
         return NULL;
-    return py_adopt(call, &py_kernel_kind, NULL, kernel);
+    return py_adopt(call, &py_kernel_class, NULL, kernel);
 }
 
 #define KERNEL_OPTIONS                                                                             \
@@ -131,7 +132,7 @@ static PyObject *names_of(const claret_workspace *workspace)
     return py_tuple_of(count, name_at, workspace);
 }
 
-PY_GETTER(names, workspace, py_claim(call, false) ? names_of(x) : NULL)
+PY_GETTER(names, workspace, py_lock_objects(call, false) ? names_of(x) : NULL)
 PY_GETTER(queue, workspace, py_from_queue(claret_workspace_queue(x)))
 
 bool py_init_workspaces(void)
@@ -141,8 +142,8 @@ bool py_init_workspaces(void)
         PY_PROPERTY(queue, "The queue that its plans run on."),
         {0},
     };
-    return py_add_kind(&py_workspace_kind,
-                       PY_SLOTS({Py_tp_new, Workspace_new}, {Py_tp_getset, properties})) &&
-           PY_METHODS(py_workspace_kind.type, &array_def, &_set_def, &_get_def, &kernel_def,
+    return py_add_class(&py_workspace_class,
+                        PY_SLOTS({Py_tp_new, Workspace_new}, {Py_tp_getset, properties})) &&
+           PY_METHODS(py_workspace_class.type, &array_def, &_set_def, &_get_def, &kernel_def,
                       &kernel_from_file_def, &c_name_def);
 }
