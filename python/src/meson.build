@@ -2,6 +2,7 @@ extension_include = include_directories('.')
 extension_sources = files('module.c')
 
 # Each layer adds its sources, and may use only the layers before it.
+# Unlike in the library, memory comes after array, since buffers and images take and give Arrays.
 foreach layer : [
   'core',
   'runtime',
@@ -11,6 +12,8 @@ foreach layer : [
   'program',
   'ops',
   'linalg',
+  'fft',
+  'eval',
   'kernel',
   'io',
   'sim',

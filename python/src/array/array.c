@@ -1,7 +1,33 @@
-/* The Array type: its life, and what describes it. Other files add its methods. */
+/* The Array and Scalar types: making and freeing them, and properties such as shape and dtype.
+ * Other files add the methods. */
+#include "array/array.h"
+
+#include "array/operands.h"
 #include "array/trace.h"
 
 #include <structmember.h>
+
+PyTypeObject *py_array_type, *py_scalar_type;
+
+static void release_array(void *array)
+{
+    claret_array_release(array);
+}
+
+static void release_expr(void *expr)
+{
+    claret_expr_release(expr);
+}
+
+claret_array *py_hold_array(py_call *call, claret_array *array)
+{
+    return py_hold(call, release_array, array);
+}
+
+claret_expr *py_hold_expr(py_call *call, claret_expr *expr)
+{
+    return py_hold(call, release_expr, expr);
+}
 
 bool py_bind(py_array *self, claret_array *array)
 {
@@ -16,7 +42,7 @@ bool py_bind(py_array *self, claret_array *array)
 
 PyObject *py_from_array(PyTypeObject *type, claret_array *array)
 {
-    PyObject *self = py_new_instance(type ? type : py.array);
+    PyObject *self = py_new_instance(type ? type : py_array_type);
     if (!self)
         claret_array_release(array);
     else if (!py_bind((py_array *)self, array))
@@ -27,7 +53,8 @@ PyObject *py_from_array(PyTypeObject *type, claret_array *array)
 static PyTypeObject *result_type(const py_call *call, py_outline result)
 {
     bool is_number = !result.shape.ndim && result.dtype <= CLARET_C128;
-    return call->gives_scalar && is_number && !call->result_type ? py.scalar : call->result_type;
+    return call->gives_scalar && is_number && !call->result_type ? py_scalar_type
+                                                                 : call->result_type;
 }
 
 PyObject *py_result_as(py_call *call, claret_array *array, py_outline outline)
@@ -62,10 +89,24 @@ claret_queue *py_array_queue(PyObject *array)
     return self->handle ? claret_array_queue(self->handle) : NULL;
 }
 
+static claret_queue *first_queue(PyObject *const *objects, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (objects[i] && py_is_array(objects[i])) return py_array_queue(objects[i]);
+    return NULL;
+}
+
+static claret_queue *queue_of_first_array(const py_call *call)
+{
+    claret_queue *queue = first_queue(call->args, call->count);
+    if (!queue) queue = first_queue(call->rest.items, call->rest.count);
+    return queue ? queue : first_queue(call->named.items, call->named.count);
+}
+
 static py_array *as_operand(py_call *call, PyObject *object)
 {
     if (call->failed) return NULL;
-    if (Py_IS_TYPE(object, py.array) || py_is_scalar(object)) return (py_array *)object;
+    if (Py_IS_TYPE(object, py_array_type) || py_is_scalar(object)) return (py_array *)object;
     if (!py_is_array(object)) return py_reject(call, object, "a claret.Array");
     py_array *self = (py_array *)object;
     if (call->result_type) return self;
@@ -215,13 +256,13 @@ static bool add_scalar_type(void)
     PyType_Slot slots[] = {
         {Py_tp_doc, "One number on a device, where NumPy gives a scalar: x[0], x.sum().\n\n"
                     "It is a value. No write changes it, and `t += dt` makes a new one."},
-        {Py_tp_base, py.array},
+        {Py_tp_base, py_array_type},
         {Py_tp_dealloc, destroy},
         {0},
     };
-    py.scalar = py_add_type(&(PyType_Spec){
+    py_scalar_type = py_add_type(&(PyType_Spec){
         "claret.Scalar", 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots});
-    return py.scalar != NULL;
+    return py_scalar_type != NULL;
 }
 
 /* Only subclasses have a heritage, and only they are tracked by the collector. */
@@ -232,7 +273,7 @@ static int traverse(PyObject *self, visitproc visit, void *arg)
     return 0;
 }
 
-bool py_init_array(void)
+bool py_add_array_types(const PyType_Slot *const *more_slots)
 {
     static PyMemberDef members[] = {
         {"_heritage", T_OBJECT, offsetof(py_array, heritage), 0,
@@ -253,11 +294,11 @@ bool py_init_array(void)
         {Py_tp_getset, properties},
         {0},
     };
-    append_slots(slots, py_operator_slots);
-    append_slots(slots, py_sequence_slots);
-    append_slots(slots, py_scalar_slots);
-    append_slots(slots, py_product_slots);
-    py.array = py_add_type(&(PyType_Spec){"claret.Array", sizeof(py_array), 0,
-                                          Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
-    return py.array && add_scalar_type() && add_flags_type() && PY_METHODS(py.array, &rebind_def);
+    for (; *more_slots; more_slots++)
+        append_slots(slots, *more_slots);
+    py_queue_hooks.queue_of_arguments = queue_of_first_array;
+    py_array_type = py_add_type(&(PyType_Spec){"claret.Array", sizeof(py_array), 0,
+                                               Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
+    return py_array_type && add_scalar_type() && add_flags_type() &&
+           PY_METHODS(py_array_type, &rebind_def);
 }

@@ -1,5 +1,7 @@
-/* New arrays of one value, or of none, and copies. */
-#include "ops/elementwise.h"
+/* empty, zeros, ones and full, their _like forms, and the methods fill and copy. */
+#include "array/operands.h"
+#include "array/trace.h"
+#include "array/transfer.h"
 
 #include <stdlib.h>
 
@@ -136,8 +138,7 @@ PY_DEFINE(full_like, "x, /, fill_value, " BY_MODEL, "A new array like x, of one 
 
 PY_DEFINE(fill, "self, value, /", "Sets every element.")
 {
-    return py_set_object(call, py_array_handle(call, ARG(0)), ARG(1), true) ? Py_NewRef(Py_None)
-                                                                            : NULL;
+    return PY_NONE_IF(py_set_object(call, py_array_handle(call, ARG(0)), ARG(1), true));
 }
 
 PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in that of x.")
@@ -149,9 +150,9 @@ PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in
     return PY_MAKE(call, claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
 }
 
-bool py_init_create(void)
+PY_PART(create)
 {
     return PY_FUNCTIONS(&empty_def, &zeros_def, &ones_def, &full_def, &empty_like_def,
                         &zeros_like_def, &ones_like_def, &full_like_def) &&
-           PY_METHODS(py.array, &fill_def, &copy_def);
+           PY_METHODS(py_array_type, &fill_def, &copy_def);
 }

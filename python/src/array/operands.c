@@ -1,5 +1,8 @@
-/* Python's objects as the library's values. */
+/* Converts Arrays, numbers and host data to the values that the library's operations take. */
+#include "array/operands.h"
+
 #include "array/trace.h"
+#include "array/transfer.h"
 
 static claret_value from_int(py_call *call, PyObject *object)
 {
@@ -172,4 +175,22 @@ bool py_is_operand(PyObject *object)
            PyComplex_Check(object) || PyList_Check(object) || PyTuple_Check(object) ||
            PyRange_Check(object) || PyObject_TypeCheck(object, py.numpy_scalar) ||
            PyObject_TypeCheck(object, py.ndarray);
+}
+
+claret_expr *py_cast_tree(py_call *call, claret_value value, claret_dtype dtype)
+{
+    claret_expr *expr;
+    if (!PY_CHECK(call, claret_expr_cast(&expr, value, dtype ? dtype : py_value_dtype(value))))
+        return NULL;
+    return py_hold_expr(call, expr);
+}
+
+bool py_views_any(const claret_array *array, claret_args operands)
+{
+    for (size_t i = 0; i < operands.count && claret_array_is_writable(array); i++) {
+        claret_value operand = operands.items[i].value;
+        if (operand.kind == CLARET_VALUE_ARRAY && claret_array_may_overlap(operand.as.array, array))
+            return true;
+    }
+    return false;
 }

@@ -1,5 +1,6 @@
-/* An Array as Python's numbers and lists, and as NumPy's array. Each waits for the elements. */
-#include "array/array.h"
+/* Converts an Array to Python's numbers and lists, and to a NumPy array. Each conversion waits
+ * for the elements. */
+#include "array/transfer.h"
 
 /* NumPy converts, so that its rules hold; the size is checked first, to spare a long download. */
 static PyObject *convert_one(PyObject *self, PyObject *(*convert)(PyObject *), PyObject *exception)
@@ -101,8 +102,8 @@ PY_DEFINE(__array__, "self, /, dtype=None, copy=None",
     return PyObject_CallMethod(py.numpy, "asarray", "OO", host, ARG(1));
 }
 
-bool py_init_scalars(void)
+PY_PART(scalars)
 {
-    return PY_METHODS(py.array, &__complex___def, &item_def, &tolist_def, &tobytes_def,
+    return PY_METHODS(py_array_type, &__complex___def, &item_def, &tolist_def, &tobytes_def,
                       &__array___def);
 }

@@ -1,5 +1,6 @@
-/* x[key], and an Array as a sequence. */
-#include "ops/elementwise.h"
+/* Indexing: x[key] and x[key] = value, and len, iteration and `in` for an Array. */
+#include "array/operands.h"
+#include "array/trace.h"
 
 enum { MOST_ITEMS = 2 * CLARET_MAX_DIMS + 1 };
 
@@ -32,7 +33,8 @@ static bool selects_many(PyObject *item)
            PyTuple_Check(item) || PyRange_Check(item) || PyObject_TypeCheck(item, py.ndarray);
 }
 
-/* As in NumPy, it is an integer, where an array of no dimensions is an index array. */
+/* As in NumPy, a scalar indexes as an integer does, whereas an array of no dimensions is an
+ * index array. */
 static bool is_integer_scalar(py_call *call, PyObject *item)
 {
     claret_dtype dtype = py_is_scalar(item) ? py_array_outline(call, item).dtype : 0;

@@ -1,4 +1,8 @@
-#include "ops/elementwise.h"
+/* The tracer under claret.fuse. Within a fused function it records elementwise results as
+ * expression trees and gathers stores, so that they share kernels. trace.h has the rules. */
+#include "array/trace.h"
+
+#include "array/operands.h"
 
 /* With these, a long loop stays within the library's limit on a tree's depth. */
 enum { MOST_STORES = 64, MOST_OPERATIONS = 256 };
@@ -208,7 +212,8 @@ PY_DEFINE(_call_fused, "function, args, kwargs, /", "Calls the function, and fus
     return result;
 }
 
-bool py_init_trace(void)
+PY_PART(trace)
 {
+    py_hooks.before_work = py_catch_up;
     return PY_FUNCTIONS(&_call_fused_def);
 }

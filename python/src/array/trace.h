@@ -3,8 +3,8 @@
  * There, an elementwise result is an Array that holds a tree and no memory, and writes are gathered
  * in a list. Such an array is settled, which gives it memory and a place in that list, when its
  * memory is asked for, when a write would change its value, or when it outlives the function. */
-#ifndef PY_TRACE_H
-#define PY_TRACE_H
+#ifndef PY_ARRAY_TRACE_H
+#define PY_ARRAY_TRACE_H
 
 #include "array/array.h"
 

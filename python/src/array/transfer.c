@@ -1,27 +1,18 @@
-/* Between NumPy's arrays and the device's. */
+/* Copies between NumPy's arrays and the device's, and between devices: asarray, get and
+ * to_device. */
+#include "array/transfer.h"
+
 #include "array/trace.h"
 
 _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "a buffer's shape serves as an array's");
-
-static void release_buffer_view(void *view)
-{
-    PyBuffer_Release(view);
-}
-
-Py_buffer *py_buffer_view(py_call *call, PyObject *object, int flags)
-{
-    Py_buffer *view = py_scratch(call, 1, sizeof *view);
-    if (!view) return NULL;
-    return py_hold(call, release_buffer_view,
-                   PyObject_GetBuffer(object, view, flags) ? NULL : view);
-}
 
 static claret_shape view_shape(const Py_buffer *view)
 {
     return (claret_shape){(size_t)view->ndim, (const int64_t *)view->shape};
 }
 
-/* A NumPy array whose elements are laid out as the device's are. Sets a dtype of 0. */
+/* Gives a NumPy array whose elements are laid out as the device's are. A `*dtype` of 0 is set to
+ * the data's own. */
 static PyObject *as_ndarray(py_call *call, PyObject *host, claret_dtype *dtype)
 {
     if (call->failed) return NULL;
@@ -121,7 +112,8 @@ PY_DEFINE(get, "self, /, out=None",
     return read_into(call, array, ARG(1)) ? Py_NewRef(ARG(1)) : NULL;
 }
 
-/* The array where the call works: the same memory within a context, and a copy outside it. */
+/* Brings the array to the call's queue: as the same memory within a context, and as a copy
+ * outside it. */
 static claret_array *on_call_queue(py_call *call, const claret_array *array, bool may_copy)
 {
     claret_queue *queue = py_call_queue(call), *own = claret_array_queue(array);
@@ -156,7 +148,7 @@ PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObj
         return Py_NewRef(source);
     const claret_array *given = py_array_handle(call, source), *array = given;
     if (!given) return NULL;
-    bool is_own_device = device && Py_IS_TYPE(device, py.device) &&
+    bool is_own_device = device && Py_IS_TYPE(device, py_device_type) &&
                          py_device(call, device) == claret_queue_device(claret_array_queue(given));
     if (py_given(device) && !is_own_device && py_queue(call, device))
         array = on_call_queue(call, given, may_copy);
@@ -182,7 +174,7 @@ PY_DEFINE(to_device, "self, device, /, stream=None",
     return py_as_array(call, ARG(0), 0, py_given(ARG(2)) ? ARG(2) : ARG(1), NULL);
 }
 
-bool py_init_transfer(void)
+PY_PART(transfer)
 {
-    return PY_FUNCTIONS(&asarray_def) && PY_METHODS(py.array, &get_def, &to_device_def);
+    return PY_FUNCTIONS(&asarray_def) && PY_METHODS(py_array_type, &get_def, &to_device_def);
 }

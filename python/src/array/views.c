@@ -1,14 +1,12 @@
-/* Other shapes, axes and dtypes for the same memory. */
-#include "array/array.h"
+/* Views of an array's memory with another shape, order of axes or dtype: reshape, transpose and
+ * their like. */
+#include "array/operands.h"
 
-/* For f(2, 3) as well as f((2, 3)). */
+/* Gives the call's *args as one object, so that f(2, 3) means f((2, 3)). */
 static PyObject *rest_as_one(py_call *call)
 {
     if (call->rest.count == 1) return call->rest.items[0];
-    PyObject *tuple = py_hold_object(call, PyTuple_New((Py_ssize_t)call->rest.count));
-    for (size_t i = 0; tuple && i < call->rest.count; i++)
-        PyTuple_SetItem(tuple, (Py_ssize_t)i, Py_NewRef(call->rest.items[i]));
-    return tuple;
+    return py_hold_object(call, py_from_objects(call->rest.items, call->rest.count));
 }
 
 static claret_array *held_transpose(py_call *call, const claret_array *array)
@@ -169,7 +167,7 @@ PY_DEFINE(may_share_memory, "a, b, /", "Whether two arrays may overlap. False is
 
 #define BOTH &ravel_def, &swapaxes_def, &squeeze_def, &diagonal_def
 
-bool py_init_views(void)
+PY_PART(views)
 {
     static PyGetSetDef properties[] = {
         {"T", py_invoke_getter, NULL, "A view with the axes reversed.", &transpose_def},
@@ -180,7 +178,7 @@ bool py_init_views(void)
     reshape_method_def.name = "reshape";
     return PY_FUNCTIONS(BOTH, &reshape_def, &permute_dims_def, &matrix_transpose_def, &moveaxis_def,
                         &expand_dims_def, &broadcast_to_def, &may_share_memory_def) &&
-           PY_METHODS(py.array, BOTH, &reshape_method_def, &flatten_def, &transpose_def,
+           PY_METHODS(py_array_type, BOTH, &reshape_method_def, &flatten_def, &transpose_def,
                       &view_def) &&
-           py_add_properties(py.array, properties);
+           py_add_properties(py_array_type, properties);
 }

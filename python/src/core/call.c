@@ -1,4 +1,6 @@
-#include "array/trace.h"
+/* The life of one call from Python: holding resources until it ends, recording its first
+ * failure, and releasing the GIL around the library. */
+#include "core/call.h"
 
 void py_begin(py_call *call)
 {
@@ -61,29 +63,9 @@ static void release_object(void *object)
     Py_DECREF(object);
 }
 
-static void release_array(void *array)
-{
-    claret_array_release(array);
-}
-
-static void release_expr(void *expr)
-{
-    claret_expr_release(expr);
-}
-
 PyObject *py_hold_object(py_call *call, PyObject *object)
 {
     return py_hold(call, release_object, object);
-}
-
-claret_array *py_hold_array(py_call *call, claret_array *array)
-{
-    return py_hold(call, release_array, array);
-}
-
-claret_expr *py_hold_expr(py_call *call, claret_expr *expr)
-{
-    return py_hold(call, release_expr, expr);
 }
 
 void *py_scratch(py_call *call, size_t count, size_t size)
@@ -139,7 +121,7 @@ bool py_check(py_call *call, claret_status status)
 
 static bool release_gil(py_call *call, bool may_write)
 {
-    if (call->failed || !py_catch_up(call, may_write)) return false;
+    if (call->failed || !py_hooks.before_work(call, may_write)) return false;
     call->thread = PyEval_SaveThread();
     return true;
 }

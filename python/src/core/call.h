@@ -13,10 +13,10 @@
  *
  * A converter of a handle gives NULL after a failure, so check `call->failed` before looking into
  * one outside PY_RUN. */
-#ifndef PY_CALL_H
-#define PY_CALL_H
+#ifndef PY_CORE_CALL_H
+#define PY_CORE_CALL_H
 
-#include "module.h"
+#include "core/extension.h"
 
 enum { PY_MOST_PARAMETERS = 16 };
 
@@ -31,7 +31,7 @@ typedef struct py_call {
     bool failed;               /* an exception is set */
     claret_queue *queue;       /* see py_call_queue */
     PyTypeObject *result_type; /* a subclass of Array among the operands, or NULL */
-    PyObject *heritage;        /* that operand's, while result_type is set */
+    PyObject *heritage;        /* the state that results inherit from that operand */
     bool gives_scalar;         /* a result of no dimensions is a Scalar, as it is in NumPy */
 
     const struct py_definition *definition; /* NULL in a slot */
@@ -55,9 +55,10 @@ typedef struct py_call {
 
 #define ARG(index) (call->args[index])
 
-/* For slots and getters; PY_DEFINE does this itself. py_end returns `result`. */
+/* Slots and getters begin and end a call themselves; PY_DEFINE does it for its body. py_end
+ * returns `result`, or NULL after a failure. */
 void py_begin(py_call *call);
-/* The same, with two operands as its arguments; the second may be NULL. */
+/* Begins a call whose arguments are two operands, of which the second may be NULL. */
 void py_begin_with(py_call *call, PyObject *first, PyObject *second);
 PyObject *py_end(py_call *call, PyObject *result);
 
@@ -65,9 +66,7 @@ PyObject *py_end(py_call *call, PyObject *result);
  * is already raised. After a failure the result is NULL. */
 void *py_hold(py_call *call, py_release *release, void *thing);
 PyObject *py_hold_object(py_call *call, PyObject *object);
-claret_array *py_hold_array(py_call *call, claret_array *array);
-claret_expr *py_hold_expr(py_call *call, claret_expr *expr);
-/* Zeroed memory until the call ends; NULL after a failure. */
+/* Gives zeroed memory that lasts until the call ends, or NULL after a failure. */
 void *py_scratch(py_call *call, size_t count, size_t size);
 
 /* Fails the call, unless it already has, with a message as for PyErr_Format. Gives NULL. */
@@ -77,8 +76,8 @@ void *py_reject(py_call *call, PyObject *object, const char *wanted);
 /* Fails the call if an exception is set. True when all is well. */
 bool py_no_error(py_call *call);
 
-/* The exception for a status and this thread's error detail, unless one is set already, as by a
- * signal handler during a wait. Gives NULL. */
+/* Raises the exception for a status and this thread's error detail, and gives NULL. An exception
+ * that is set already, as by a signal handler during a wait, stays. */
 PyObject *py_raise(claret_status status);
 
 /* Both are true on success, and raise otherwise. PY_RUN is for whatever may queue work, allocate,
@@ -86,11 +85,12 @@ PyObject *py_raise(claret_status status);
  * GIL, for calls that only compute. */
 #define PY_RUN(call, expression) (py_release_gil(call) && py_restore_gil((call), (expression)))
 #define PY_CHECK(call, expression) (!(call)->failed && py_check((call), (expression)))
-/* PY_RUN for work that changes no existing array, so that a fused function need not first compute
- * the values that it has put off. */
+/* This is PY_RUN for work that changes no existing array, so that a fused function need not
+ * first compute the values that it has put off. */
 #define PY_READ(call, expression)                                                                  \
     (py_release_gil_to_read(call) && py_restore_gil((call), (expression)))
 
+/* The macros above are made of these. */
 bool py_release_gil(py_call *call);
 bool py_release_gil_to_read(py_call *call);
 bool py_restore_gil(py_call *call, claret_status status);
@@ -130,9 +130,9 @@ typedef struct py_definition {
 
 PyObject *py_invoke(py_definition *definition, PyObject *self, PyObject *const *args,
                     Py_ssize_t count, PyObject *names);
-/* A property whose closure is the definition of a method without arguments. */
+/* The getter of a property whose closure is the definition of a method without arguments. */
 PyObject *py_invoke_getter(PyObject *self, void *definition);
-/* For tp_new, tp_init and tp_call. */
+/* Invokes a definition with a tuple and a dictionary, as tp_new, tp_init and tp_call are given. */
 PyObject *py_invoke_tuple(py_definition *definition, PyObject *self, PyObject *args,
                           PyObject *kwargs);
 
@@ -149,6 +149,8 @@ PyObject *py_invoke_tuple(py_definition *definition, PyObject *self, PyObject *a
 #define PY_FUNCTIONS(...) py_add(NULL, (py_definition *[]){__VA_ARGS__, NULL})
 #define PY_METHODS(type, ...) py_add((type), (py_definition *[]){__VA_ARGS__, NULL})
 bool py_add(PyTypeObject *type, py_definition *const *definitions);
+/* Adds a classmethod, whose first parameter is the class. */
+bool py_add_class_method(PyTypeObject *type, const py_definition *definition);
 /* Adds properties to a type, from any file. The list is static, and ends with a zeroed entry. */
 bool py_add_properties(PyTypeObject *type, PyGetSetDef *properties);
 

@@ -1,6 +1,8 @@
-/* The library's calls back into Python: from its own threads, during waits, and at exit. */
-#include "runtime/events.h"
-#include "sim/object_locks.h"
+/* Lets the library call back into Python safely: from its own threads, during waits, when memory
+ * is short, and while the interpreter exits. */
+#include "core/callbacks.h"
+
+#include "core/convert.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,7 +13,7 @@ enum { PATIENCE_AT_EXIT_MS = 2000 };
 static atomic_int running_callbacks;
 static atomic_bool closed;
 static _Thread_local bool is_closer;
-_Thread_local bool py_defers_signals;
+_Thread_local bool py_defers_signals, py_in_host_function;
 
 /* The thread that is exiting may still run other exit handlers, which may use an allocator. */
 bool py_enter_python(py_callback_scope *scope)
@@ -45,7 +47,7 @@ static bool has_signal_raised(void *Py_UNUSED(user))
 {
     py_callback_scope scope;
     if (py_defers_signals || !py_enter_python(&scope)) return false;
-    py_note_long_wait();
+    py_hooks.during_wait();
     bool raised = PyErr_CheckSignals() < 0;
     py_leave_python(&scope);
     return raised;
@@ -77,7 +79,6 @@ PY_DEFINE(_close_to_callbacks, "", "Lets no more callbacks start, and gives the 
 static void forget_other_threads(void)
 {
     running_callbacks = 0;
-    py_forget_claims_of_others();
 }
 
 static claret_status status_for(PyObject *exception)
@@ -118,19 +119,12 @@ claret_status py_take_error(void)
     return status;
 }
 
-static PyObject *new_reference(const void *objects, size_t index)
-{
-    return Py_NewRef(((PyObject *const *)objects)[index]);
-}
-
 PyObject *py_partial(py_call *call, PyObject *function)
 {
     if (!PyCallable_Check(function)) py_reject(call, function, "callable");
-    PyObject *named = call->failed ? NULL : py_hold_object(call, PyDict_New());
-    for (size_t i = 0; named && i < call->named.count; i++)
-        if (PyDict_SetItem(named, call->named.names[i], call->named.items[i]) < 0) named = NULL;
-    if (!named) return py_hold_object(call, NULL);
-    PyObject *rest = py_tuple_of(call->rest.count, new_reference, call->rest.items);
+    PyObject *named = py_keywords(call);
+    if (!named) return NULL;
+    PyObject *rest = py_from_objects(call->rest.items, call->rest.count);
     return py_hold_object(call, Py_BuildValue("(ONO)", function, rest, named));
 }
 
@@ -143,7 +137,7 @@ PyObject *py_call_partial(PyObject *partial, PyObject *first)
     return result;
 }
 
-bool py_init_reentry(void)
+PY_PART(callbacks)
 {
     if (!PY_FUNCTIONS(&_close_to_callbacks_def)) return false;
     PyObject *registered = py_call_python("atexit", "register", "(N)",

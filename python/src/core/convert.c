@@ -1,3 +1,4 @@
+/* Converts Python's numbers, strings, paths, sequences, shapes and axes to C values. */
 #include "core/convert.h"
 
 static bool should_convert(const py_call *call, const PyObject *object)
@@ -82,7 +83,7 @@ int py_choice(py_call *call, PyObject *object, const char *const *words)
 
 py_list py_items(py_call *call, PyObject *object)
 {
-    /* A tuple, because converting one item may run code that changes a list. */
+    /* The items are copied to a tuple, because converting one may run code that changes a list. */
     PyObject *tuple =
         should_convert(call, object) ? py_hold_object(call, PySequence_Tuple(object)) : NULL;
     size_t count = tuple ? (size_t)PyTuple_Size(tuple) : 0;
@@ -147,4 +148,54 @@ PyObject *py_from_integers(const int64_t *items, size_t count)
         if (!item || PyTuple_SetItem(tuple, (Py_ssize_t)i, item) < 0) Py_CLEAR(tuple);
     }
     return tuple;
+}
+
+static void release_buffer_view(void *view)
+{
+    PyBuffer_Release(view);
+}
+
+Py_buffer *py_buffer_view(py_call *call, PyObject *object, int flags)
+{
+    Py_buffer *view = py_scratch(call, 1, sizeof *view);
+    if (!view) return NULL;
+    return py_hold(call, release_buffer_view,
+                   PyObject_GetBuffer(object, view, flags) ? NULL : view);
+}
+
+static claret_strings texts_of(py_call *call, PyObject *object, bool are_paths)
+{
+    if (call->failed || !py_given(object)) return (claret_strings){0};
+    bool is_one = PyUnicode_Check(object) || PyBytes_Check(object) ||
+                  PyObject_HasAttrString(object, "__fspath__");
+    py_list list = is_one ? (py_list){1, &object} : py_items(call, object);
+    const char **texts = py_scratch(call, list.count, sizeof *texts);
+    for (size_t i = 0; texts && i < list.count; i++)
+        texts[i] = are_paths ? py_path(call, list.items[i]) : py_text(call, list.items[i], NULL);
+    return (claret_strings){list.count, texts};
+}
+
+claret_strings py_strings(py_call *call, PyObject *object)
+{
+    return texts_of(call, object, false);
+}
+
+claret_strings py_paths(py_call *call, PyObject *object)
+{
+    return texts_of(call, object, true);
+}
+
+int py_key_bits(py_call *call, PyObject *object)
+{
+    uint64_t bits = py_natural(call, object, 0);
+    return bits < INT_MAX ? (int)bits : INT_MAX;
+}
+
+PyObject *py_keywords(py_call *call)
+{
+    PyObject *dict = call->failed ? NULL : py_hold_object(call, PyDict_New());
+    for (size_t i = 0; dict && i < call->named.count; i++)
+        if (PyDict_SetItem(dict, call->named.names[i], call->named.items[i]) < 0)
+            return py_hold_object(call, NULL);
+    return dict;
 }

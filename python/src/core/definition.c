@@ -37,7 +37,8 @@ static bool read_signature(py_definition *d)
     return true;
 }
 
-/* The count, when there is no such parameter. Names in code are interned, so most match at once. */
+/* Gives the count of parameters when none has this name. Names in code are interned, so most
+ * match by identity. */
 static size_t parameter_named(const py_definition *d, PyObject *name)
 {
     for (size_t i = d->positional_only; i < d->count; i++)
@@ -132,8 +133,8 @@ PyObject *py_invoke_tuple(py_definition *definition, PyObject *self, PyObject *a
     return py_end(&outer, py_invoke(definition, self, flat, count, names));
 }
 
-/* It lasts for ever, as the module does. The signature in its doc is the form that inspect reads.
- */
+/* The result lasts for ever, as the module does. The signature in its docstring has the form
+ * that the inspect module reads. */
 static PyMethodDef *new_method_def(const py_definition *d, bool is_method)
 {
     size_t length = strlen(d->name) + strlen(d->parameters) + strlen(d->doc) + 16;
@@ -168,6 +169,14 @@ bool py_add(PyTypeObject *type, py_definition *const *definitions)
             return false;
     }
     return true;
+}
+
+bool py_add_class_method(PyTypeObject *type, const py_definition *definition)
+{
+    PyMethodDef *method = new_method_def(definition, true);
+    if (!method) return false;
+    method->ml_flags |= METH_CLASS;
+    return set_and_release((PyObject *)type, method->ml_name, PyDescr_NewClassMethod(type, method));
 }
 
 bool py_add_properties(PyTypeObject *type, PyGetSetDef *properties)

@@ -1,4 +1,5 @@
-/* The numbers are looked up here; claret/_dtypes.py translates the rest. */
+/* Converts between NumPy's dtypes and the library's. Number types are looked up here, and
+ * claret/_dtypes.py translates structs and vectors. */
 #include "core/convert.h"
 
 static PyObject *numbers[CLARET_C128 + 1]; /* NumPy's dtypes */
@@ -96,7 +97,7 @@ static bool add_number(claret_dtype dtype)
     return added;
 }
 
-bool py_init_dtypes(void)
+PY_PART(dtypes)
 {
     codes = Py_BuildValue("{OiOiOiOi}", &PyBool_Type, CLARET_BOOL, &PyLong_Type, CLARET_I64,
                           &PyFloat_Type, CLARET_F64, &PyComplex_Type, CLARET_C128);

@@ -1,4 +1,5 @@
-/* Statuses as the exceptions that NumPy raises, or as Claret's own where NumPy has no such case. */
+/* Raises the library's statuses as the exceptions that NumPy raises, or as Claret's own where
+ * NumPy has no such case. */
 #include "core/call.h"
 
 static struct {
@@ -26,17 +27,11 @@ static PyObject *exception_for(claret_status status, const char *message)
     }
 }
 
-/* A path or a compiler's log need not be UTF-8. */
-static PyObject *decode(const char *text)
-{
-    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
-}
-
 static PyObject *details_for(claret_status status)
 {
     if (status == CLARET_ERROR_BUILD)
-        return Py_BuildValue("{sNsN}", "log", decode(claret_error_log()), "source",
-                             decode(claret_error_source()));
+        return Py_BuildValue("{sNsN}", "log", py_from_text(claret_error_log()), "source",
+                             py_from_text(claret_error_source()));
     if (status == CLARET_ERROR_DRIVER)
         return Py_BuildValue("{si}", "code", claret_error_opencl_code());
     return PyDict_New();
@@ -50,8 +45,8 @@ PyObject *py_raise(claret_status status)
     if (!details) return NULL;
     int number = status == CLARET_ERROR_IO ? claret_error_errno() : 0;
     /* Given a number, OSError becomes FileNotFoundError and the like. */
-    PyObject *error = number ? PyObject_CallFunction(type, "iN", number, decode(message))
-                             : PyObject_CallFunction(type, "N", decode(message));
+    PyObject *error = number ? PyObject_CallFunction(type, "iN", number, py_from_text(message))
+                             : PyObject_CallFunction(type, "N", py_from_text(message));
     PyObject *name, *value;
     for (Py_ssize_t at = 0; error && PyDict_Next(details, &at, &name, &value);)
         if (PyObject_SetAttr(error, name, value) < 0) Py_CLEAR(error);
@@ -70,7 +65,7 @@ static bool add_error(PyObject **out, const char *name, PyObject *base, PyObject
     return PyModule_AddObjectRef(py.module, strchr(name, '.') + 1, *out) == 0;
 }
 
-bool py_init_errors(void)
+PY_PART(errors)
 {
     PyObject *of_numpy = PyImport_ImportModule("numpy.exceptions");
     errors.axis = of_numpy ? PyObject_GetAttrString(of_numpy, "AxisError") : NULL;

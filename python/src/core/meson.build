@@ -5,4 +5,5 @@ extension_sources += files(
   'definition.c',
   'dtypes.c',
   'errors.c',
+  'extension.c',
 )

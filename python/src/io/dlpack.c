@@ -1,4 +1,5 @@
-/* DLPack's capsules. A consumer renames the one that it takes, and then owns the tensor. */
+/* Exchanges arrays with other libraries through DLPack's capsules. A consumer renames the
+ * capsule that it takes, and then owns the tensor. */
 #include "array/array.h"
 
 #define VERSIONED "dltensor_versioned"
@@ -20,7 +21,7 @@ static claret_copy_rule copy_rule(py_call *call, PyObject *copy)
     return py_flag(call, copy, false) ? CLARET_COPY_ALWAYS : CLARET_COPY_NEVER;
 }
 
-/* The protocol's exception for whatever cannot be exchanged. */
+/* Raises BufferError, which the protocol asks for when an array cannot be exchanged. */
 static PyObject *raise_buffer_error(py_call *call, claret_status status)
 {
     if (status != CLARET_ERROR_VALUE && status != CLARET_ERROR_TYPE &&
@@ -96,8 +97,8 @@ PY_DEFINE(_from_capsule, "capsule, device, copy, /", "Takes the tensor out of a 
     return raise_buffer_error(call, status);
 }
 
-bool py_init_dlpack(void)
+PY_PART(dlpack)
 {
     return PY_FUNCTIONS(&_from_capsule_def) &&
-           PY_METHODS(py.array, &__dlpack___def, &__dlpack_device___def);
+           PY_METHODS(py_array_type, &__dlpack___def, &__dlpack_device___def);
 }

@@ -1,1 +1,1 @@
-extension_sources += files('dlpack.c')
+extension_sources += files('dlpack.c', 'files.c')

@@ -1,5 +1,11 @@
-/* The library checks every argument against its parameter; this only says what each one is. */
+/* Converts the arguments of a user's kernel or pattern to the library's values, and defines
+ * LocalMemory. This only says what each argument is; the library checks it against its
+ * parameter. */
 #include "kernel/arguments.h"
+
+#include "array/operands.h"
+#include "memory/buffers.h"
+#include "memory/host_memory.h"
 
 typedef struct local_memory {
     PyObject_HEAD size_t bytes;
@@ -35,7 +41,7 @@ static const claret_parameter *find_callee_parameter(py_callee callee, const cha
     return parameter;
 }
 
-/* The common scalars of NumPy, without the call of item() that py_number makes. */
+/* Converts NumPy's common scalars without the call of item() that py_number makes. */
 static bool quick_scalar(py_call *call, PyObject *object, claret_value *out)
 {
     claret_dtype dtype = py_number_dtype((PyObject *)Py_TYPE(object));
@@ -60,7 +66,8 @@ static claret_value bytes_argument(py_call *call, PyObject *object, claret_dtype
     return value;
 }
 
-/* The dtypes of late that have the device's layout, by identity, since equality ignores names. */
+/* The recently used struct dtypes that have the device's layout. They are matched by identity,
+ * since equality ignores a struct's name. */
 static struct {
     PyObject *dtype;
     claret_dtype code;
@@ -83,7 +90,7 @@ static void remember_dtype(PyObject *dtype, claret_dtype code)
     Py_XDECREF(old);
 }
 
-/* A NumPy struct or vector, or an array of one. */
+/* Converts a NumPy struct or vector, or an array that holds one. */
 static claret_value record_of(py_call *call, PyObject *object, PyObject *dtype)
 {
     claret_dtype code = recall_dtype(dtype);
@@ -115,7 +122,8 @@ static claret_value vector_of(py_call *call, PyObject *object, const claret_para
     return bytes_argument(call, py_hold_object(call, packed), parameter->dtype);
 }
 
-/* For a parameter that takes a value: whatever is neither a handle nor a number. */
+/* Converts an object that is neither a handle nor a number, for a parameter that is passed by
+ * value. */
 static claret_value host_value(py_call *call, PyObject *object, const claret_parameter *parameter)
 {
     claret_value value = {0};
@@ -213,7 +221,8 @@ bool py_define_options(py_definition *options, const char *name, const char *con
     return true;
 }
 
-/* The count for none. Names in code are interned, so most match at once. */
+/* Gives the count of options when the name is not one. Names in code are interned, so most match
+ * by identity. */
 static size_t find_call_option(const py_definition *options, PyObject *key, const char *name,
                                py_callee callee)
 {
@@ -312,7 +321,7 @@ PyObject *py_from_parameters(py_callee callee, size_t count)
     return py_tuple_of(count, parameter_tuple_at, &callee);
 }
 
-bool py_init_arguments(void)
+PY_PART(arguments)
 {
     static PyGetSetDef properties[] = {PY_PROPERTY(nbytes, "Its size."), {0}};
     PyType_Slot slots[] = {

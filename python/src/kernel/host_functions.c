@@ -1,6 +1,7 @@
-/* A Python callable as a command in a queue. */
-#include "runtime/events.h"
-#include "sim/object_locks.h"
+/* Queue.call, which queues a Python callable as a command, and shows it Arrays as NumPy's. */
+#include "array/array.h"
+#include "core/callbacks.h"
+#include "memory/host_memory.h"
 
 typedef struct queued_callable {
     PyObject *partial;
@@ -105,7 +106,7 @@ PY_DEFINE(call, "self, function, /, *args, reads=(), writes=(), after=None, **kw
     return py_command_result(call, &command);
 }
 
-bool py_init_host_functions(void)
+PY_PART(host_functions)
 {
-    return PY_METHODS(py.queue, &call_def);
+    return PY_METHODS(py_queue_type, &call_def);
 }

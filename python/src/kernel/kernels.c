@@ -1,4 +1,8 @@
+/* The Kernel class: making one from a Program, and launching it when it is called. */
+#include "core/callbacks.h"
 #include "kernel/arguments.h"
+#include "program/programs.h"
+#include "runtime/events.h"
 
 static py_vectorcall launch_from_vector;
 PY_CLASS(kernel, .name = "claret.Kernel", .wanted = "a Kernel", .call = launch_from_vector);
@@ -6,7 +10,7 @@ PY_CLASS(kernel, .name = "claret.Kernel", .wanted = "a Kernel", .call = launch_f
 enum { GLOBAL_SIZE, LOCAL_SIZE, GLOBAL_OFFSET, ROUND_UP, QUEUE, AFTER, EVENT };
 static py_definition launch_options, no_options;
 
-static const claret_parameter *parameter_at(const void *kernel, size_t index)
+const claret_parameter *py_kernel_parameter(const void *kernel, size_t index)
 {
     return claret_kernel_parameter(kernel, index);
 }
@@ -41,7 +45,7 @@ static PyObject *launch_with_options(py_call *call, const py_counted *self, clar
 static PyObject *launch_from_tuple(PyObject *object, PyObject *args, PyObject *kwargs)
 {
     const py_counted *self = (py_counted *)object;
-    py_callee callee = {self->handle, parameter_at};
+    py_callee callee = {self->handle, py_kernel_parameter};
     py_call call;
     py_begin(&call);
     return launch_with_options(&call, self,
@@ -52,7 +56,7 @@ static PyObject *launch_from_vector(PyObject *object, PyObject *const *args, siz
                                     PyObject *names)
 {
     const py_counted *self = (py_counted *)object;
-    py_callee callee = {self->handle, parameter_at};
+    py_callee callee = {self->handle, py_kernel_parameter};
     count &= SIZE_MAX >> 1; /* the top bit is a flag */
     py_call call;
     py_begin(&call);
@@ -65,7 +69,7 @@ static bool set_defaults(claret_kernel *kernel, PyObject *args, PyObject *kwargs
     py_call call;
     py_begin(&call);
     claret_args all =
-        py_arguments(&call, (py_callee){kernel, parameter_at}, &no_options, args, kwargs);
+        py_arguments(&call, (py_callee){kernel, py_kernel_parameter}, &no_options, args, kwargs);
     bool done = PY_RUN(&call, claret_kernel_set(kernel, all));
     py_end(&call, NULL);
     return done;
@@ -101,7 +105,7 @@ static PyObject *kernel_object(py_call *call, PyObject *type, PyObject *source, 
     return py_adopt(call, &py_kernel_class, type, kernel);
 }
 
-PyObject *py_new_kernel(py_call *call, PyObject *program, const char *name)
+static PyObject *kernel_by_name(py_call *call, PyObject *program, const char *name)
 {
     return kernel_object(call, NULL, program, name, NULL);
 }
@@ -135,7 +139,7 @@ static PyObject *required_of(const claret_kernel_info *info)
 PY_GETTER(name, kernel, py_from_text(INFO->name))
 PY_GETTER(declaration, kernel, py_from_text(INFO->declaration))
 PY_GETTER(parameters, kernel,
-          py_from_parameters((py_callee){x, parameter_at}, INFO->parameter_count))
+          py_from_parameters((py_callee){x, py_kernel_parameter}, INFO->parameter_count))
 PY_GETTER(max_group_size, kernel, PyLong_FromSize_t(INFO->max_group_size))
 PY_GETTER(group_size_multiple, kernel, PyLong_FromSize_t(INFO->group_size_multiple))
 PY_GETTER(required_group, kernel, required_of(INFO))
@@ -149,7 +153,7 @@ static PyObject *represent(PyObject *self)
                                 claret_kernel_describe(((py_counted *)self)->handle)->declaration);
 }
 
-bool py_init_kernels(void)
+PY_PART(kernels)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(name, "Its name in the source."),
@@ -169,6 +173,7 @@ bool py_init_kernels(void)
         "A kernel of a Program, or of a source. Call it with its arguments, and the options\n"
         "global_size, local_size, global_offset, round_up, queue, after and event.";
     no_options.name = "set_defaults";
+    py_new_kernel = kernel_by_name;
     return py_define_options(&launch_options, "kernel",
                              PY_WORDS("global_size", "local_size", "global_offset", "round_up",
                                       "queue", "after", "event")) &&

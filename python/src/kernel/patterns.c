@@ -1,5 +1,9 @@
-/* The five patterns around users' snippets. claret/_patterns.py has a class for each. */
+/* The Pattern class, which runs a user's snippets of OpenCL C as a map, reduction, scan, sort or
+ * histogram. claret/_patterns.py has a subclass for each. */
+#include "array/array.h"
 #include "kernel/arguments.h"
+#include "program/programs.h"
+#include "runtime/events.h"
 
 PY_CLASS(pattern, .name = "claret.Pattern", .wanted = "a Pattern");
 
@@ -12,7 +16,7 @@ enum { TARGET = OWN };
 enum { CARRY = OWN, DESCENDING, KEY_BITS };
 static py_definition options_of[CLARET_PATTERN_HISTOGRAM + 1];
 
-static const claret_parameter *parameter_at(const void *pattern, size_t index)
+const claret_parameter *py_pattern_parameter(const void *pattern, size_t index)
 {
     return claret_pattern_parameter(pattern, index);
 }
@@ -87,7 +91,7 @@ typedef struct pattern_run {
     claret_index slice;
 } pattern_run;
 
-/* Of a range or a slice. */
+/* Reads the bounds of a range or of a slice. */
 static claret_range start_stop_step(py_call *call, PyObject *object)
 {
     static const char *const names[] = {"start", "stop", "step"};
@@ -163,8 +167,7 @@ static PyObject *run_sort(py_call *call, pattern_run *r)
     for (size_t i = 0; i < list.count; i++)
         carried[i] = py_array_handle(call, list.items[i]);
     r->options.descending = py_flag(call, ARG(DESCENDING), false);
-    uint64_t bits = py_natural(call, ARG(KEY_BITS), 0);
-    r->options.key_bits = (int)Py_MIN(bits, INT_MAX);
+    r->options.key_bits = py_key_bits(call, ARG(KEY_BITS));
     PyObject *all = py_hold_object(call, PyTuple_New((Py_ssize_t)list.count + 1));
     claret_array **sorted = carried + list.count;
     if (!PY_RUN(call, claret_pattern_sort(sorted, sorted + 1, r->pattern, r->queue, r->args,
@@ -183,7 +186,7 @@ static PyObject *invoke(PyObject *self, PyObject *args, PyObject *kwargs)
     py_begin(call);
     pattern_run r = {.pattern = ((py_counted *)self)->handle, .options.size = sizeof r.options};
     claret_pattern_kind kind = claret_pattern_describe(r.pattern)->kind;
-    py_callee callee = {r.pattern, parameter_at};
+    py_callee callee = {r.pattern, py_pattern_parameter};
     r.args = py_arguments(call, callee, &options_of[kind], args, kwargs);
     r.queue = py_queue(call, ARG(QUEUE));
     read_index_options(call, &r);
@@ -202,11 +205,11 @@ PY_GETTER(kind, pattern, PyUnicode_FromString(kinds[INFO->kind]))
 PY_GETTER(name, pattern, py_from_text(INFO->name))
 PY_GETTER(declaration, pattern, py_from_text(INFO->declaration))
 PY_GETTER(parameters, pattern,
-          py_from_parameters((py_callee){x, parameter_at}, INFO->parameter_count))
+          py_from_parameters((py_callee){x, py_pattern_parameter}, INFO->parameter_count))
 PY_GETTER(dtype, pattern, INFO->dtype ? py_from_dtype(INFO->dtype) : Py_NewRef(Py_None))
 PY_GETTER(source, pattern, py_from_text(INFO->source))
 
-bool py_init_patterns(void)
+PY_PART(patterns)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(kind, "'map', 'reduce', 'scan', 'sort' or 'histogram'."),

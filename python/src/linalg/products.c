@@ -1,4 +1,5 @@
-/* Matrix products and Fourier transforms. */
+/* Matrix products: matmul and the @ operator, tensordot and vecdot. */
+#include "array/operands.h"
 #include "array/trace.h"
 
 static PyObject *matrix_product(py_call *call, PyObject *out)
@@ -35,7 +36,8 @@ const PyType_Slot py_product_slots[] = {{Py_nb_matrix_multiply, slot_matmul},
                                         {Py_nb_inplace_matrix_multiply, slot_inplace_matmul},
                                         {0}};
 
-/* From a number n: the last n axes of the first operand, and the first n of the second. */
+/* Converts tensordot's axes. A number n means the last n axes of the first operand, and the
+ * first n of the second. */
 static void read_pairs(py_call *call, PyObject *axes, claret_axes out[2])
 {
     out[0] = out[1] = CLARET_AXES_DEFAULT;
@@ -75,18 +77,7 @@ PY_DEFINE(vecdot, "x1, x2, /, out=None, *, axis=-1", "The sum of conj(x1) * x2 a
         call, PY_MAKE(call, claret_vecdot(OUT, NULL, a, b, axis.count ? *axis.items : -1)), ARG(2));
 }
 
-PY_DEFINE(_fft, "kind, x, lengths, axes, norm, /", "Any of the transforms of claret.fft.")
+PY_PART(products)
 {
-    int kind = py_choice(call, ARG(0), PY_WORDS("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"));
-    const claret_array *x = py_operand_array(call, ARG(1));
-    claret_fft_options options = {.size = sizeof options};
-    options.lengths = py_shape(call, py_given(ARG(2)) ? ARG(2) : NULL);
-    options.axes = py_axes(call, ARG(3));
-    options.norm = py_choice(call, ARG(4), PY_WORDS("backward", "ortho", "forward"));
-    return PY_MAKE(call, claret_fft(OUT, NULL, kind, x, &options));
-}
-
-bool py_init_products(void)
-{
-    return PY_FUNCTIONS(&matmul_def, &tensordot_def, &vecdot_def, &_fft_def);
+    return PY_FUNCTIONS(&matmul_def, &tensordot_def, &vecdot_def);
 }

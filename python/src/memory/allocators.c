@@ -1,5 +1,6 @@
-/* Where a queue's memory comes from: its context, its pool, or an allocator in Python. */
-#include "runtime/events.h"
+/* Gives a new queue the memory that it asks for: a Pool, or an allocator written in Python. */
+#include "core/callbacks.h"
+#include "memory/buffers.h"
 
 /* An allocator's `user` is the callable, and a dictionary from each lent buffer's address to a list
  * of the objects that stood for it. */
@@ -58,8 +59,8 @@ static void return_to_allocator(claret_buffer *buffer, void *user)
     claret_buffer_release(buffer);
 }
 
-void py_queue_memory(py_call *call, claret_queue_options *options, PyObject *pool,
-                     PyObject *allocator)
+static void read_memory_options(py_call *call, claret_queue_options *options, PyObject *pool,
+                                PyObject *allocator)
 {
     if (py_given(pool)) options->pool = py_unwrap(call, &py_pool_class, pool);
     if (!py_given(allocator)) return;
@@ -72,59 +73,8 @@ void py_queue_memory(py_call *call, claret_queue_options *options, PyObject *poo
     options->allocator = functions;
 }
 
-void py_queue_opened(const claret_queue_options *options)
+PY_PART(allocators)
 {
-    if (options->allocator) Py_INCREF((PyObject *)options->allocator->user);
-}
-
-PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
-          "A queue for a cl_command_queue, as an integer, or for another Queue's.")
-{
-    claret_queue_options options = {.size = sizeof options};
-    py_queue_memory(call, &options, ARG(2), ARG(3));
-    claret_queue *queue;
-    bool is_queue = PyObject_TypeCheck(ARG(1), py.queue);
-    if (is_queue && !options.pool && !options.allocator) {
-        queue = claret_queue_retain(py_queue(call, ARG(1)));
-    } else {
-        cl_command_queue raw =
-            is_queue ? claret_queue_cl(((py_handle *)ARG(1))->handle) : py_raw_handle(call, ARG(1));
-        if (!PY_RUN(call, claret_queue_wrap(&queue, raw, &options))) return NULL;
-        py_queue_opened(&options);
-    }
-    py_handle *self = queue ? py_new_instance((PyTypeObject *)ARG(0)) : NULL;
-    if (self)
-        self->handle = queue;
-    else
-        claret_queue_release(queue);
-    return (PyObject *)self;
-}
-
-#define GETTER(name, value)                                                                        \
-    static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure))                          \
-    {                                                                                              \
-        py_call own, *call = &own;                                                                 \
-        py_begin(call);                                                                            \
-        claret_queue *x = py_queue(call, self);                                                    \
-        return py_end(call, x ? (value) : NULL);                                                   \
-    }
-
-GETTER(context, py_wrap(call, &py_context_class, claret_queue_context(x)))
-GETTER(pool, py_wrap(call, &py_pool_class, claret_queue_pool(x)))
-GETTER(handle, PyLong_FromVoidPtr(claret_queue_cl(x)))
-GETTER(profiled, PyBool_FromLong(claret_queue_is_profiled(x)))
-GETTER(out_of_order, PyBool_FromLong(claret_queue_is_out_of_order(x)))
-
-bool py_init_queue_memory(void)
-{
-    static PyGetSetDef properties[] = {
-        PY_PROPERTY(context, "Its context."),
-        PY_PROPERTY(pool, "The pool under its arrays; None with an allocator."),
-        PY_PROPERTY(handle, "The cl_command_queue."),
-        PY_PROPERTY(profiled, "Whether it times its commands."),
-        PY_PROPERTY(out_of_order, "Whether commands that share no memory may overlap."),
-        {0},
-    };
-    return py_add_properties(py.queue, properties) &&
-           py_add_class_method(py.queue, &from_handle_def);
+    py_queue_hooks.read_memory_options = read_memory_options;
+    return true;
 }

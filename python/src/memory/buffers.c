@@ -1,5 +1,9 @@
-/* Buffers: their kinds, their parts, and arrays over them. */
-#include "runtime/events.h"
+/* The Buffer class, which is plain bytes of device memory, and Arrays over a buffer. */
+#include "memory/buffers.h"
+
+#include "array/array.h"
+#include "core/callbacks.h"
+#include "memory/host_memory.h"
 
 static claret_context *context_of(void *buffer)
 {
@@ -205,7 +209,7 @@ static PyObject *get_buffer(PyObject *self, void *Py_UNUSED(closure))
     return py_end(&call, py_wrap(&call, &py_buffer_class, claret_array_buffer(array)));
 }
 
-bool py_init_buffers(void)
+PY_PART(buffers)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(nbytes, "Its size."),
@@ -230,5 +234,5 @@ bool py_init_buffers(void)
                         {Py_tp_new, Buffer_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_buffer_class.type, &sub_def, &as_array_def, &map_def, &fill_def,
                       &copy_from_def, &on_free_def) &&
-           py_add_release(&py_buffer_class) && py_add_properties(py.array, of_array);
+           py_add_release(&py_buffer_class) && py_add_properties(py_array_type, of_array);
 }

@@ -1,6 +1,8 @@
-/* Transfers with wait lists and events, which need not wait: of arrays, bytes and boxes of bytes.
- */
-#include "runtime/events.h"
+/* The methods read and write of Array and Buffer, and copies of rectangular regions. Each takes
+ * a wait list, and need not block. */
+#include "array/array.h"
+#include "memory/buffers.h"
+#include "memory/host_memory.h"
 
 #define OPTIONS "after=None, event=False, wait=True"
 #define BOX "*, origin=None, pitches=None, other_origin=None, other_pitches=None, queue=None, "
@@ -161,11 +163,11 @@ PY_DEFINE(copy_rect_from, "self, source, /, extent, " BOX "after=None, event=Fal
     return py_command_result(call, &command);
 }
 
-bool py_init_copies(void)
+PY_PART(copies)
 {
     read_bytes_def.name = "read";
     write_bytes_def.name = "write";
-    return PY_METHODS(py.array, &read_def, &write_def) &&
+    return PY_METHODS(py_array_type, &read_def, &write_def) &&
            PY_METHODS(py_buffer_class.type, &read_bytes_def, &write_bytes_def, &read_rect_def,
                       &write_rect_def, &copy_rect_from_def);
 }

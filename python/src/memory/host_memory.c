@@ -2,7 +2,9 @@
  *
  * Nothing can take a pointer back from an array or a memoryview that Python code has kept. So
  * memory that will not stay in place is lent as a copy, and other memory is kept alive. */
-#include "runtime/events.h"
+#include "memory/host_memory.h"
+
+#include "array/array.h"
 
 /* In a buffer's format, the names of fields stand between colons. */
 static bool holds_objects(const char *format)
@@ -66,7 +68,7 @@ static void measure_span(lender *self, const claret_mapping_info *info)
     if (!info->data) self->span = self->first = 0;
 }
 
-/* Only the elements, since what lies between them may be another view's. */
+/* Copies only the elements, since what lies between them may be another view's. */
 static void copy_from_axis(const lender *self, char *target, const char *source, size_t axis)
 {
     if (axis == self->ndim) {
@@ -145,7 +147,7 @@ static void destroy(PyObject *object)
     py_free_instance(object);
 }
 
-bool py_init_host_memory(void)
+PY_PART(host_memory)
 {
     PyType_Slot slots[] = {{Py_tp_dealloc, destroy}, {Py_bf_getbuffer, export_bytes}, {0}};
     lender_type = py_add_type(&(PyType_Spec){"claret._LentMemory", sizeof(lender), 0,

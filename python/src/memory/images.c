@@ -1,5 +1,7 @@
-/* Images. Shapes and origins are in NumPy's order, with x last. */
-#include "runtime/events.h"
+/* The Image class, for OpenCL's images. Shapes and origins are in NumPy's order, with x last. */
+#include "array/array.h"
+#include "memory/buffers.h"
+#include "memory/host_memory.h"
 
 static claret_image_info image_info(const claret_image *image)
 {
@@ -119,7 +121,8 @@ static pixel pixel_of(py_call *call, const claret_image *image)
                  : (pixel){whole, whole, 1};
 }
 
-/* An element is a pixel, or else the last axis holds its channels, side by side. */
+/* Checks that each of the host's elements is a pixel, or else that its last axis holds a pixel's
+ * channels side by side. */
 static void check_pixels(py_call *call, const claret_image *image, PyObject *host,
                          const Py_buffer *view)
 {
@@ -309,7 +312,7 @@ PY_GETTER(context, image, py_wrap(call, &py_context_class, context_of(x)))
 PY_GETTER(queue, image, py_from_queue(call->queue))
 PY_GETTER(handle, image, raw_of(call, x))
 
-bool py_init_images(void)
+PY_PART(images)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(shape, "In pixels, with x last."),

@@ -1,5 +1,8 @@
-/* Device memory that is lent to the host. */
-#include "runtime/events.h"
+/* The Mapping class, which map() returns: device memory that the host may use until it is
+ * unmapped. */
+#include "array/array.h"
+#include "memory/buffers.h"
+#include "memory/host_memory.h"
 
 typedef struct py_mapping {
     PyObject_HEAD claret_mapping *handle;
@@ -116,7 +119,7 @@ PY_DEFINE(map, "self, /, access=None, *, copy=None, after=None, event=False",
     return py_from_mapping(call, mapping, claret_array_buffer(array), &command, ARG(2));
 }
 
-bool py_init_mappings(void)
+PY_PART(mappings)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(array, "The memory as a NumPy array."),
@@ -133,5 +136,5 @@ bool py_init_mappings(void)
     mapping_type = py_add_type(&(PyType_Spec){"claret.Mapping", sizeof(py_mapping), 0,
                                               Py_TPFLAGS_DISALLOW_INSTANTIATION, slots});
     return mapping_type && PY_METHODS(mapping_type, &unmap_def, &__enter___def, &__exit___def) &&
-           PY_METHODS(py.array, &map_def);
+           PY_METHODS(py_array_type, &map_def);
 }

@@ -1,4 +1,5 @@
-#include "runtime/handles.h"
+/* The Pool class, which holds released device memory for reuse. */
+#include "memory/buffers.h"
 
 PY_CLASS(pool, .name = "claret.Pool", .wanted = "a Pool");
 
@@ -75,13 +76,28 @@ static PyObject *stats_of(py_call *call, claret_pool *pool)
 
 PY_GETTER(stats, pool, stats_of(call, x))
 
-bool py_init_pools(void)
+PY_GETTER(pool, context,
+          py_queue_in(call, x, NULL) ? py_wrap(call, &py_pool_class, claret_context_pool(x)) : NULL)
+PY_QUEUE_GETTER(queue_pool, py_wrap(call, &py_pool_class, claret_queue_pool(x)))
+
+static bool add_pool_properties(void)
+{
+    static PyGetSetDef of_context[] = {
+        PY_PROPERTY(pool, "The pool under its arrays, unless their queue names another."), {0}};
+    static PyGetSetDef of_queue[] = {
+        {"pool", get_queue_pool, NULL, "The pool under its arrays; None with an allocator.", NULL},
+        {0}};
+    return py_add_properties(py_context_class.type, of_context) &&
+           py_add_properties(py_queue_type, of_queue);
+}
+
+PY_PART(pools)
 {
     static PyGetSetDef properties[] = {PY_PROPERTY(stats, "Its counts, at this moment."), {0}};
     stats_record =
         py_add_named_tuple("PoolStats", "active_blocks active_bytes held_blocks held_bytes "
                                         "peak_active_bytes reuses driver_allocations limit");
-    return stats_record &&
+    return stats_record && add_pool_properties() &&
            py_add_class(&py_pool_class,
                         PY_SLOTS({Py_tp_doc, "Pool(context=None, *, limit=0)\n--\n\n"
                                              "Holds released memory for reuse."},

@@ -1,4 +1,5 @@
-#include "runtime/handles.h"
+/* The Sampler class, which says how a kernel reads an image. */
+#include "memory/buffers.h"
 
 #define PARAMETERS "addressing='edge', *, normalized=False, linear=False, context=None"
 
@@ -23,7 +24,7 @@ PY_GETTER(linear, sampler, PyBool_FromLong(claret_sampler_describe(x)->linear))
 PY_GETTER(context, sampler, py_wrap(call, &py_context_class, claret_sampler_describe(x)->context))
 PY_GETTER(handle, sampler, PyLong_FromVoidPtr(claret_sampler_cl(x)))
 
-bool py_init_samplers(void)
+PY_PART(samplers)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(addressing, "What lies outside: 'edge', 'border', 'repeat', 'mirror', 'none'."),

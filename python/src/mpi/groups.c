@@ -1,7 +1,10 @@
-/* Groups of ranks. claret/mpi.py has the classes that users see, and tells the other ranks of a
- * failure that comes before the library's call. */
+/* The base of claret.mpi's Group, whose collective operations span MPI's ranks. claret/mpi.py
+ * has the classes that users see, and tells the other ranks of a failure that comes before the
+ * library's call. */
+#include "array/operands.h"
 #include "mpi/mpi4py.h"
 #include "sim/object_locks.h"
+#include "sim/tables.h"
 
 #include <claret/mpi/arrays.h>
 #include <claret/mpi/tables.h>
@@ -177,16 +180,10 @@ PY_DEFINE(_histogram, "self, x, bins, low, high, density, weights, /", "")
                : NULL;
 }
 
-static claret_table *table_of(py_call *call, PyObject *object)
-{
-    claret_table *table = py_unwrap(call, &py_table_class, object);
-    return table && py_use_queue(call, claret_table_queue(table)) ? table : NULL;
-}
-
 PY_DEFINE(_migrate, "self, table, rank, values, /", "")
 {
     claret_mpi_group *group = own_group(call);
-    claret_table *table = table_of(call, ARG(1));
+    claret_table *table = py_table(call, ARG(1));
     const char *rank = py_text(call, ARG(2), NULL);
     claret_args values = py_named_operands(call, ARG(3));
     return PY_NONE_IF(COLLECTIVE(claret_mpi_migrate(group, table, rank, values)));
@@ -195,11 +192,12 @@ PY_DEFINE(_migrate, "self, table, rank, values, /", "")
 PY_DEFINE(_rebalance, "self, table, /", "")
 {
     claret_mpi_group *group = own_group(call);
-    claret_table *table = table_of(call, ARG(1));
+    claret_table *table = py_table(call, ARG(1));
     return PY_NONE_IF(COLLECTIVE(claret_mpi_rebalance(group, table)));
 }
 
-/* From the arguments 2 and 3: a name, and the caller's own array of float64. */
+/* Reads the slabs from arguments 2 and 3: a column's name, and the caller's own array of float64
+ * edges. */
 static claret_mpi_slabs slabs_of(py_call *call, const claret_mpi_group *group)
 {
     claret_mpi_slabs slabs = {sizeof slabs, .position = py_text(call, ARG(2), NULL)};
@@ -215,7 +213,7 @@ static claret_mpi_slabs slabs_of(py_call *call, const claret_mpi_group *group)
 PY_DEFINE(_fill_slabs, "self, table, position, edges, rebalances, /", "")
 {
     claret_mpi_group *group = own_group(call);
-    claret_table *table = table_of(call, ARG(1));
+    claret_table *table = py_table(call, ARG(1));
     claret_mpi_slabs slabs = slabs_of(call, group);
     bool rebalances = py_flag(call, ARG(4), false);
     return PY_NONE_IF(COLLECTIVE((rebalances ? claret_mpi_rebalance_slabs
@@ -225,7 +223,7 @@ PY_DEFINE(_fill_slabs, "self, table, position, edges, rebalances, /", "")
 PY_DEFINE(_add_halo, "self, table, position, edges, periodic, distance, /", "")
 {
     claret_mpi_group *group = own_group(call);
-    claret_table *table = table_of(call, ARG(1));
+    claret_table *table = py_table(call, ARG(1));
     claret_mpi_slabs slabs = slabs_of(call, group);
     slabs.periodic = py_flag(call, ARG(4), false);
     double distance = py_real(call, ARG(5), -1);
@@ -252,7 +250,7 @@ PY_GETTER(rank, mpi_group, PyLong_FromLong(claret_mpi_rank(x)))
 PY_GETTER(size, mpi_group, PyLong_FromLong(claret_mpi_size(x)))
 PY_GETTER(queue, mpi_group, py_from_queue(claret_mpi_queue(x)))
 
-bool py_init_ranks(void)
+PY_PART(groups)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(rank, "This process's number."),

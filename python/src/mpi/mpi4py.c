@@ -1,3 +1,4 @@
+/* Sends the library's messages between ranks by calling the methods of an mpi4py communicator. */
 #include "mpi/mpi4py.h"
 
 #include <stdlib.h>

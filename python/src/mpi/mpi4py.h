@@ -1,6 +1,6 @@
 /* A transport that calls mpi4py, so that the package links no MPI and works with any. */
-#ifndef PY_MPI4PY_H
-#define PY_MPI4PY_H
+#ifndef PY_MPI_MPI4PY_H
+#define PY_MPI_MPI4PY_H
 
 #include "core/convert.h"
 

@@ -1,4 +1,6 @@
-/* Joining, repeating and moving elements. */
+/* NumPy's functions that join, repeat and move elements: concatenate, tile, roll, tril, diff and
+ * their like. */
+#include "array/operands.h"
 #include "array/trace.h"
 
 typedef claret_status joiner(claret_array **, claret_queue *, claret_values,
@@ -96,9 +98,9 @@ PY_DEFINE(diff, "x, /, n=1, axis=-1, prepend=None, append=None",
     return PY_MAKE(call, claret_diff(OUT, queue, x, times, &options));
 }
 
-bool py_init_arrange(void)
+PY_PART(arrange)
 {
     return PY_FUNCTIONS(&concatenate_def, &stack_def, &repeat_def, &tile_def, &roll_def, &flip_def,
                         &tril_def, &triu_def, &diff_def) &&
-           PY_METHODS(py.array, &repeat_def);
+           PY_METHODS(py_array_type, &repeat_def);
 }

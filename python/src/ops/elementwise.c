@@ -1,5 +1,9 @@
-/* The elementwise functions, and casts. */
+/* NumPy's elementwise functions (ufuncs), with where, clip, round, real, imag and astype. */
 #include "ops/elementwise.h"
+
+#include "array/operands.h"
+#include "array/trace.h"
+#include "array/transfer.h"
 
 static claret_expr *tree_of_values(py_call *call, claret_op op, claret_values values)
 {
@@ -54,14 +58,6 @@ PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyOb
     return PY_MAKE(call, claret_apply(OUT, queue, op, values));
 }
 
-claret_expr *py_cast_tree(py_call *call, claret_value value, claret_dtype dtype)
-{
-    claret_expr *expr;
-    if (!PY_CHECK(call, claret_expr_cast(&expr, value, dtype ? dtype : py_value_dtype(value))))
-        return NULL;
-    return py_hold_expr(call, expr);
-}
-
 /* A list is taken for its truth, and an array must be of bools. */
 static claret_value mask_of(py_call *call, PyObject *where)
 {
@@ -94,7 +90,7 @@ static PyObject *call_ufunc(py_call *call, claret_op op)
     return py_compute(call, tree_of_values(call, CLARET_OP_WHERE, (claret_values){3, choice}), out);
 }
 
-/* By NumPy's names; claret/__init__.py adds the others. */
+/* The ufuncs, by NumPy's names. claret/__init__.py adds their other spellings. */
 /* clang-format off */
 #define UNARY(X) \
     X(negative, NEGATIVE) X(positive, POSITIVE) X(absolute, ABS) X(fabs, FABS) X(sign, SIGN) \
@@ -247,7 +243,7 @@ static int set_part(PyObject *self, PyObject *value, void *definition)
     return result;
 }
 
-bool py_init_elementwise(void)
+PY_PART(elementwise)
 {
     static PyGetSetDef properties[] = {
         {"real", py_invoke_getter, set_part, "The real parts.", &real_def},
@@ -259,7 +255,7 @@ bool py_init_elementwise(void)
     conjugate_method_def.name = "conjugate";
     return PY_FUNCTIONS(UNARY(ADDRESS) BINARY(ADDRESS) & where_def, &clip_def, &round_def,
                         &real_def, &imag_def, &astype_def) &&
-           PY_METHODS(py.array, &clip_def, &round_def, &astype_def, &conj_method_def,
+           PY_METHODS(py_array_type, &clip_def, &round_def, &astype_def, &conj_method_def,
                       &conjugate_method_def) &&
-           py_add_properties(py.array, properties);
+           py_add_properties(py_array_type, properties);
 }

@@ -1,4 +1,5 @@
-#include "array/array.h"
+/* NumPy's bincount and histogram. */
+#include "array/operands.h"
 
 PY_DEFINE(bincount, "x, /, weights=None, minlength=0",
           "How often each integer from 0 occurs, or the sum of its weights.")
@@ -34,7 +35,7 @@ PY_DEFINE(histogram, "x, /, bins=10, range=None, density=None, weights=None",
                : NULL;
 }
 
-bool py_init_histogram(void)
+PY_PART(histogram)
 {
     return PY_FUNCTIONS(&bincount_def, &histogram_def);
 }

@@ -1,5 +1,6 @@
 extension_sources += files(
   'arrange.c',
+  'cumulative.c',
   'elementwise.c',
   'histogram.c',
   'operators.c',

@@ -1,4 +1,5 @@
-/* Python's operators, as slots of Array. */
+/* Python's arithmetic, bitwise and comparison operators, as slots of Array. */
+#include "array/operands.h"
 #include "ops/elementwise.h"
 
 static bool is_count_for(PyObject *count, PyObject *sequence)

@@ -1,5 +1,6 @@
-/* The library's generator, which fills arrays; claret/random.py gives it NumPy's face. */
-#include "array/array.h"
+/* The BitGenerator class, which fills arrays with random numbers. claret/random.py builds
+ * NumPy's interface on it. */
+#include "array/operands.h"
 
 static claret_generator *generator_of(PyObject *self)
 {
@@ -109,7 +110,7 @@ PY_DEFINE(sample, "self, population, count, /, *, device=None",
     return PY_MAKE(call, claret_random_sample(OUT, queue, generator_of(ARG(0)), population, count));
 }
 
-bool py_init_random(void)
+PY_PART(random)
 {
     static PyGetSetDef properties[] = {
         {"state", get_state, NULL, "The arguments that make a generator in this state.", NULL},

@@ -1,7 +1,7 @@
-/* Evenly spaced numbers, and the identity matrix. */
-#include "array/array.h"
+/* NumPy's arange, linspace and eye. */
+#include "array/operands.h"
 
-/* A number, also from an array of no dimensions. */
+/* Converts a number, which may also be given as an array of one element. */
 static claret_value range_number(py_call *call, PyObject *object, int64_t fallback)
 {
     claret_value value = claret_value_int(fallback);
@@ -53,7 +53,7 @@ PY_DEFINE(eye, "n_rows, n_cols=None, /, k=0, dtype=None, *, device=None",
     return PY_MAKE(call, claret_eye(OUT, queue, dtype, rows, columns, k));
 }
 
-bool py_init_ranges(void)
+PY_PART(ranges)
 {
     return PY_FUNCTIONS(&arange_def, &linspace_def, &eye_def);
 }

@@ -1,4 +1,6 @@
-#include "ops/elementwise.h"
+/* NumPy's reductions: sum, mean, min, argmax, var, any and their like. */
+#include "array/operands.h"
+#include "array/trace.h"
 
 /* The arguments that the reductions share, wherever each has them. */
 typedef struct reduction_arguments {
@@ -84,7 +86,7 @@ PY_DEFINE(count_nonzero, "x, /, axis=None, *, keepdims=False", "How many element
     &sum_def, &prod_def, &mean_def, &min_def, &max_def, &argmin_def, &argmax_def, &any_def,        \
         &all_def, &var_def, &std_def
 
-bool py_init_reductions(void)
+PY_PART(reductions)
 {
-    return PY_FUNCTIONS(METHODS, &count_nonzero_def) && PY_METHODS(py.array, METHODS);
+    return PY_FUNCTIONS(METHODS, &count_nonzero_def) && PY_METHODS(py_array_type, METHODS);
 }

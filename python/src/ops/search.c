@@ -1,5 +1,23 @@
-/* Searching and sets. */
-#include "array/array.h"
+/* NumPy's functions for searching and sets: nonzero, searchsorted, unique and isin. */
+#include "array/operands.h"
+
+PY_DEFINE(flatnonzero, "x, /", "The places in C order of the elements that are not zero.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_flatnonzero(OUT, queue, x));
+}
+
+PY_DEFINE(nonzero, "x, /",
+          "The indices of the elements that are not zero, as an array for each axis.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    if (!py_value_shape(x).ndim)
+        return py_fail(call, PyExc_ValueError, "nonzero needs at least one dimension");
+    claret_queue *queue = py_call_queue(call);
+    PyObject *rows = py_hold_object(call, PY_MAKE(call, claret_nonzero(OUT, queue, x)));
+    return rows ? PySequence_Tuple(rows) : NULL;
+}
 
 PY_DEFINE(searchsorted, "x1, x2, /, side='left', sorter=None",
           "Where each of x2 would go in the sorted x1.")
@@ -41,8 +59,9 @@ PY_DEFINE(isin, "x1, x2, /, *, invert=False", "Whether each element of x1 is amo
     return PY_MAKE(call, claret_isin(OUT, queue, elements, among, invert));
 }
 
-bool py_init_search(void)
+PY_PART(search)
 {
-    return PY_FUNCTIONS(&searchsorted_def, &unique_def, &isin_def) &&
-           PY_METHODS(py.array, &searchsorted_def);
+    return PY_FUNCTIONS(&flatnonzero_def, &nonzero_def, &searchsorted_def, &unique_def,
+                        &isin_def) &&
+           PY_METHODS(py_array_type, &nonzero_def, &searchsorted_def);
 }

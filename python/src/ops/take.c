@@ -1,4 +1,6 @@
-/* Reading and writing by index arrays, through functions. */
+/* The functions that read and write through index arrays: take, put, their _along_axis forms,
+ * and scatter_add. */
+#include "array/operands.h"
 #include "array/trace.h"
 
 static claret_bounds bounds_mode(py_call *call, PyObject *mode)
@@ -24,7 +26,7 @@ PY_DEFINE(put, "x, /, indices, values, mode='raise'", "Sets elements by their pl
     claret_value indices = py_index_operand(call, ARG(1)),
                  values = py_operand_for(call, ARG(2), target);
     claret_put_options options = {sizeof options, .bounds = bounds_mode(call, ARG(3))};
-    return PY_RUN(call, claret_put(target, indices, values, &options)) ? Py_NewRef(Py_None) : NULL;
+    return PY_NONE_IF(PY_RUN(call, claret_put(target, indices, values, &options)));
 }
 
 PY_DEFINE(take_along_axis, "x, /, indices, axis=-1", "Elements by indices like those from argsort.")
@@ -42,8 +44,7 @@ PY_DEFINE(put_along_axis, "x, /, indices, values, axis",
     claret_value indices = py_index_operand(call, ARG(1)),
                  values = py_operand_for(call, ARG(2), target);
     claret_axes axis = py_axis(call, ARG(3));
-    return PY_RUN(call, claret_put_along_axis(target, indices, values, axis)) ? Py_NewRef(Py_None)
-                                                                              : NULL;
+    return PY_NONE_IF(PY_RUN(call, claret_put_along_axis(target, indices, values, axis)));
 }
 
 PY_DEFINE(scatter_add, "x, key, values, /",
@@ -52,12 +53,12 @@ PY_DEFINE(scatter_add, "x, key, values, /",
     claret_array *target = py_array_handle(call, ARG(0));
     claret_subscripts subscripts = py_subscripts(call, ARG(1));
     claret_value values = py_operand(call, ARG(2));
-    return PY_RUN(call, claret_scatter_add(target, subscripts, values)) ? Py_NewRef(Py_None) : NULL;
+    return PY_NONE_IF(PY_RUN(call, claret_scatter_add(target, subscripts, values)));
 }
 
-bool py_init_take(void)
+PY_PART(take)
 {
     return PY_FUNCTIONS(&take_def, &put_def, &take_along_axis_def, &put_along_axis_def,
                         &scatter_add_def) &&
-           PY_METHODS(py.array, &take_def, &put_def);
+           PY_METHODS(py_array_type, &take_def, &put_def);
 }

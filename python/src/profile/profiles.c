@@ -1,3 +1,4 @@
+/* The Profile class, which holds the timings of profiled queues. */
 #include "runtime/handles.h"
 
 PY_CLASS(profile, .name = "claret.Profile", .wanted = "a Profile");
@@ -58,7 +59,7 @@ static PyObject *as_table(PyObject *self)
     return text;
 }
 
-bool py_init_profiles(void)
+PY_PART(profiles)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(rows, "A ProfileRow for each name, with the largest total first."),
@@ -76,5 +77,5 @@ bool py_init_profiles(void)
                                  {Py_tp_new, Profile_new}, {Py_tp_str, as_table},
                                  {Py_tp_getset, properties})) &&
            PY_METHODS(py_profile_class.type, &save_trace_def) &&
-           PY_METHODS(py.queue, &reset_profile_def);
+           PY_METHODS(py_queue_type, &reset_profile_def);
 }

@@ -1,1 +1,1 @@
-extension_sources += files('programs.c')
+extension_sources += files('cache.c', 'models.c', 'programs.c')

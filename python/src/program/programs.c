@@ -1,5 +1,7 @@
-/* Programs, and models, which are programs in any precision. */
-#include "kernel/arguments.h"
+/* The Program class: building, linking and loading OpenCL C, whose kernels become attributes. */
+#include "program/programs.h"
+
+#include "memory/host_memory.h"
 
 #define PROGRAM_OPTIONS                                                                            \
     "*, " PY_BUILD_OPTIONS                                                                         \
@@ -14,24 +16,8 @@ static claret_status wrap_program(void **out, claret_queue *queue, void *raw)
 }
 
 PY_CLASS(program, .name = "claret.Program", .wanted = "a Program", .wrap_on = wrap_program);
-PY_CLASS(model, .name = "claret.Model", .wanted = "a Model");
 
-static claret_strings texts_of(py_call *call, PyObject *object, bool are_paths)
-{
-    if (call->failed || !py_given(object)) return (claret_strings){0};
-    bool is_one = PyUnicode_Check(object) || PyBytes_Check(object) ||
-                  PyObject_HasAttrString(object, "__fspath__");
-    py_list list = is_one ? (py_list){1, &object} : py_items(call, object);
-    const char **texts = py_scratch(call, list.count, sizeof *texts);
-    for (size_t i = 0; texts && i < list.count; i++)
-        texts[i] = are_paths ? py_path(call, list.items[i]) : py_text(call, list.items[i], NULL);
-    return (claret_strings){list.count, texts};
-}
-
-claret_strings py_strings(py_call *call, PyObject *object)
-{
-    return texts_of(call, object, false);
-}
+py_kernel_maker *py_new_kernel;
 
 static claret_dtypes dtypes_of(py_call *call, PyObject *object)
 {
@@ -51,7 +37,7 @@ claret_program_options py_build_options(py_call *call, PyObject *const *argument
     return (claret_program_options){.size = sizeof(claret_program_options),
                                     .name = py_text(call, arguments[0], NULL),
                                     .defines = py_strings(call, defines),
-                                    .include_folders = texts_of(call, arguments[2], true),
+                                    .include_folders = py_paths(call, arguments[2]),
                                     .flags = py_text(call, arguments[3], NULL),
                                     .structs = dtypes_of(call, arguments[4])};
 }
@@ -174,48 +160,7 @@ PY_DEFINE(declare, "dtype, /", "The OpenCL C for a struct dtype and those that i
     return py_hold(call, claret_free, text) ? py_from_text(text) : NULL;
 }
 
-static PyObject *read_model(py_call *call, const char *given, bool is_path)
-{
-    claret_program_options options = py_build_options(call, &ARG(2));
-    claret_model *model;
-    if (!PY_RUN(call, is_path ? claret_model_from_file(&model, given, &options)
-                              : claret_model_from_text(&model, given, &options)))
-        return NULL;
-    return py_adopt(call, &py_model_class, ARG(0), model);
-}
-
-PY_CONSTRUCTOR(Model, "source, *, " PY_BUILD_OPTIONS)
-{
-    return read_model(call, py_text(call, ARG(1), NULL), false);
-}
-
-PY_DEFINE(model_from_file, "cls, /, path, *, " PY_BUILD_OPTIONS, "Reads a file; builds nothing.")
-{
-    return read_model(call, py_path(call, ARG(1)), true);
-}
-
-PY_DEFINE(program, "self, /, real, queue=None", "The Program in one precision, built once.")
-{
-    claret_model *model = py_unwrap(call, &py_model_class, ARG(0));
-    claret_dtype real = py_dtype(call, ARG(1), 0);
-    claret_queue *queue = py_queue(call, ARG(2));
-    claret_program *program;
-    if (!PY_RUN(call, claret_model_program(&program, model, queue, real))) return NULL;
-    return py_adopt(call, &py_program_class, NULL, program);
-}
-
-static bool add_model(void)
-{
-    static const char doc[] = "Model(source, *, " PY_BUILD_OPTIONS ")\n--\n\n"
-                              "A source written with `real`, built for a precision when asked.";
-    model_from_file_def.name = "from_file";
-    return py_add_class(&py_model_class,
-                        PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Model_new})) &&
-           py_add_class_method(py_model_class.type, &model_from_file_def) &&
-           PY_METHODS(py_model_class.type, &program_def);
-}
-
-bool py_init_programs(void)
+PY_PART(programs)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(log, "The compiler's warnings, also when the program came from a cache."),
@@ -233,6 +178,5 @@ bool py_init_programs(void)
            py_add_class_method(py_program_class.type, &from_file_def) &&
            py_add_class_method(py_program_class.type, &from_binary_def) &&
            py_add_class_method(py_program_class.type, &link_def) &&
-           PY_METHODS(py_program_class.type, &binary_def) && PY_FUNCTIONS(&declare_def) &&
-           add_model();
+           PY_METHODS(py_program_class.type, &binary_def) && PY_FUNCTIONS(&declare_def);
 }

@@ -1,5 +1,8 @@
-/* The driver's own answers about raw handles, and the few calls that only claret.compat needs. */
-#include "runtime/events.h"
+/* Calls of the OpenCL driver on raw handles that only the PyOpenCL layer needs: the clGet...Info
+ * queries, sub-devices, pipes and device queues. */
+#include "core/callbacks.h"
+#include "memory/buffers.h"
+#include "memory/host_memory.h"
 
 #define FIND(call, name) ((__typeof__(name) *)find_driver_function((call), #name))
 
@@ -232,7 +235,7 @@ PY_DEFINE(_image_over, "context, flags, description, host, /",
     return py_adopt(call, &py_image_class, NULL, image);
 }
 
-bool py_init_driver(void)
+PY_PART(driver_calls)
 {
     return PY_FUNCTIONS(&_driver_info_def, &_sub_group_info_def, &_platform_handles_def,
                         &_sub_device_handles_def, &_device_timers_def, &_driver_call_def,

@@ -1,5 +1,7 @@
-/* The bases of claret.compat's Kernel and Program, so that a launch runs no Python. */
+/* The base classes of the PyOpenCL layer's Kernel and Program. They are in C so that a launch
+ * runs no Python. */
 #include "pyopencl/pyopencl_arguments.h"
+#include "runtime/events.h"
 
 #include <structmember.h>
 
@@ -39,7 +41,7 @@ static PyObject *raise_translated(const char *routine)
     return NULL;
 }
 
-/* The kernel for a queue's device, or for NULL the first. */
+/* Gives the kernel that was built for the queue's device, or for NULL the first device's. */
 static claret_kernel *kernel_for(py_call *call, launcher *self, PyObject *queue)
 {
     if (!self->kernel) return py_fail(call, PyExc_ValueError, "the kernel is not initialized");
@@ -76,14 +78,12 @@ static claret_value set_one(py_call *call, const claret_kernel *kernel, PyObject
     return value;
 }
 
-/* Sets those of the call's *args. */
+/* Sets every argument from the call's *args. */
 static claret_args set_all(py_call *call, launcher *self, const claret_kernel *kernel, bool weakly)
 {
     py_list given = {call->rest.count, call->rest.items};
     if (!call->failed && py_given(self->prepare)) {
-        PyObject *all = py_hold_object(call, PyTuple_New((Py_ssize_t)given.count));
-        for (size_t i = 0; all && i < given.count; i++)
-            PyTuple_SetItem(all, (Py_ssize_t)i, Py_NewRef(given.items[i]));
+        PyObject *all = py_hold_object(call, py_from_objects(given.items, given.count));
         PyObject *made = all ? PyObject_CallFunctionObjArgs(self->prepare, all, NULL) : NULL;
         given = py_items(call, py_hold_object(call, made));
     }
@@ -117,7 +117,8 @@ static claret_args recall_all(py_call *call, launcher *self, const claret_kernel
     return (claret_args){count, items};
 }
 
-/* The global size counted groups. Axes that either lacks have an extent of one. */
+/* With g_times_l the global size counts groups, so it is multiplied by the local size. An axis
+ * that either lacks has an extent of one. */
 static void multiply_sizes(py_call *call, claret_launch_options *options)
 {
     claret_shape groups = options->global, items = options->local;
@@ -138,7 +139,7 @@ enum { SELF, QUEUE, GLOBAL_SIZE, LOCAL_SIZE, GLOBAL_OFFSET, WAIT_FOR, G_TIMES_L 
 static PyObject *enqueue_nd_range(py_call *call, bool has_arguments)
 {
     launcher *self = (launcher *)ARG(SELF);
-    if (!PyObject_TypeCheck(ARG(QUEUE), py.queue))
+    if (!PyObject_TypeCheck(ARG(QUEUE), py_queue_type))
         return py_reject(call, ARG(QUEUE), "a CommandQueue");
     claret_queue *queue = py_queue(call, ARG(QUEUE));
     claret_kernel *kernel = kernel_for(call, self, ARG(QUEUE));
@@ -271,7 +272,7 @@ static bool add_kernel_source(void)
                                       Py_TPFLAGS_BASETYPE, slots});
 }
 
-bool py_init_launcher(void)
+PY_PART(launcher)
 {
     static PyMemberDef members[] = {
         {"_kernel", T_OBJECT, offsetof(launcher, kernel), 0, NULL},

@@ -1,11 +1,9 @@
-/* PyOpenCL hands the driver an argument's bytes. So does this, unless they are a number of another
- * type than the parameter's, which is converted. */
+/* Converts a kernel's arguments as PyOpenCL does, which hands the driver each argument's bytes.
+ * The one difference is that a number of another type than its parameter's is converted. */
 #include "pyopencl/pyopencl_arguments.h"
 
-static const claret_parameter *parameter_at(const void *kernel, size_t index)
-{
-    return claret_kernel_parameter(kernel, index);
-}
+#include "array/array.h"
+#include "memory/buffers.h"
 
 static bool is_integer(claret_dtype dtype)
 {
@@ -42,7 +40,7 @@ static PyObject *copy_of(py_call *call, PyObject *object)
     return view ? py_hold_object(call, PyBytes_FromStringAndSize(view->buf, view->len)) : NULL;
 }
 
-/* Of a NumPy array that holds one real number, that number; otherwise NULL. */
+/* Gives the number in a NumPy array that holds one real number, and otherwise NULL. */
 static PyObject *only_number(py_call *call, PyObject *array)
 {
     PyObject *dtype = py_hold_object(call, PyObject_GetAttrString(array, "dtype"));
@@ -55,7 +53,7 @@ static PyObject *only_number(py_call *call, PyObject *array)
     return index ? py_hold_object(call, PyObject_GetItem(array, index)) : NULL;
 }
 
-/* For a struct or a vector of two floats, as which kernels take complex numbers. */
+/* Packs a complex number as two floats or doubles, which is how kernels take one. */
 static PyObject *complex_bytes(py_call *call, PyObject *number, size_t bytes)
 {
     double wide[2] = {PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
@@ -65,7 +63,8 @@ static PyObject *complex_bytes(py_call *call, PyObject *number, size_t bytes)
                                     : PyBytes_FromStringAndSize((char *)wide, sizeof wide));
 }
 
-/* A pipe or a queue on the device. It learns of the launch's queue, to outlast the launch. */
+/* Gives the handle of a pipe or of a device queue. The object is told of the launch's queue, so
+ * that it can outlast the launch. */
 static claret_value raw_handle(py_call *call, PyObject *object, const claret_parameter *parameter)
 {
     if (!PyObject_HasAttrString(object, "_handle_for")) {
@@ -80,7 +79,7 @@ static claret_value raw_handle(py_call *call, PyObject *object, const claret_par
 
 static claret_value by_value(py_call *call, py_callee callee, size_t index, PyObject **object)
 {
-    const claret_parameter *parameter = parameter_at(callee.handle, index);
+    const claret_parameter *parameter = claret_kernel_parameter(callee.handle, index);
     if (is_real(parameter->dtype)) {
         PyObject *number =
             PyObject_TypeCheck(*object, py.ndarray) ? only_number(call, *object) : NULL;
@@ -100,8 +99,8 @@ static claret_value by_value(py_call *call, py_callee callee, size_t index, PyOb
 claret_value py_pyopencl_argument(py_call *call, const claret_kernel *kernel, size_t index,
                                   PyObject **object)
 {
-    py_callee callee = {kernel, parameter_at};
-    claret_parameter_kind kind = parameter_at(kernel, index)->kind;
+    py_callee callee = {kernel, py_kernel_parameter};
+    claret_parameter_kind kind = claret_kernel_parameter(kernel, index)->kind;
     if (kind == CLARET_PARAMETER_VALUE) return by_value(call, callee, index, object);
     bool is_unknown = kind == CLARET_PARAMETER_UNKNOWN;
     /* Shared virtual memory stands for the buffer that holds it. */

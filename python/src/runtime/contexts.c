@@ -1,10 +1,8 @@
-/* Contexts, and the cache of programs. */
+/* The Context class, and the conversion of a context= argument. */
 #include "runtime/handles.h"
 
 PY_WRAPPER(context)
 PY_CLASS(context, .name = "claret.Context", .wanted = "a Context", .wrap = wrap_context);
-
-static PyObject *cache_record;
 
 claret_context *py_context(py_call *call, PyObject *object)
 {
@@ -49,37 +47,17 @@ static PyObject *device_at(const void *context, size_t index)
 }
 
 PY_GETTER(devices, context, py_tuple_of(claret_context_device_count(x), device_at, x))
-PY_GETTER(pool, context,
-          py_queue_in(call, x, NULL) ? py_wrap(call, &py_pool_class, claret_context_pool(x)) : NULL)
 PY_GETTER(handle, context, PyLong_FromVoidPtr(claret_context_cl(x)))
 
-PY_DEFINE(cache_info, "", "Where built programs are kept, and how many.")
-{
-    claret_cache_info info = {.size = sizeof info};
-    if (!PY_RUN(call, claret_cache_get_info(&info))) return NULL;
-    PyObject *folder = *info.folder ? PyUnicode_DecodeFSDefault(info.folder) : Py_NewRef(Py_None);
-    return PyObject_CallFunction(cache_record, "NKKKKK", folder, info.limit, info.entries,
-                                 info.bytes, info.compiled, info.loaded);
-}
-
-PY_DEFINE(clear_cache, "", "Removes the built programs on disk, and no other file.")
-{
-    return PY_NONE_IF(PY_RUN(call, claret_cache_clear()));
-}
-
-bool py_init_contexts(void)
+PY_PART(contexts)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(devices, "Its devices."),
-        PY_PROPERTY(pool, "The pool under its arrays, unless their queue names another."),
         PY_PROPERTY(handle, "The cl_context."),
         {0},
     };
-    cache_record = py_add_named_tuple("CacheInfo", "folder limit entries bytes compiled loaded");
-    return cache_record &&
-           py_add_class(&py_context_class,
+    return py_add_class(&py_context_class,
                         PY_SLOTS({Py_tp_doc, "Context(devices=None)\n--\n\n"
                                              "A context of its own, over one device or a list."},
-                                 {Py_tp_new, Context_new}, {Py_tp_getset, properties})) &&
-           PY_FUNCTIONS(&cache_info_def, &clear_cache_def);
+                                 {Py_tp_new, Context_new}, {Py_tp_getset, properties}));
 }

@@ -1,4 +1,7 @@
-#include "array/array.h"
+/* The Device class and claret.devices(), and the conversion of a device= argument. */
+#include "runtime/queues.h"
+
+PyTypeObject *py_device_type;
 
 static void *handle_of(PyObject *object)
 {
@@ -19,7 +22,7 @@ Py_hash_t py_handle_hash(PyObject *self)
 
 PyObject *py_from_device(const claret_device *device)
 {
-    py_handle *self = py_new_instance(py.device);
+    py_handle *self = py_new_instance(py_device_type);
     if (self) self->handle = (void *)device;
     return (PyObject *)self;
 }
@@ -27,11 +30,11 @@ PyObject *py_from_device(const claret_device *device)
 const claret_device *py_device(py_call *call, PyObject *object)
 {
     if (call->failed) return NULL;
-    if (!py_given(object) || PyObject_TypeCheck(object, py.queue)) {
+    if (!py_given(object) || PyObject_TypeCheck(object, py_queue_type)) {
         claret_queue *queue = py_queue(call, object);
         return queue ? claret_queue_device(queue) : NULL;
     }
-    if (PyObject_TypeCheck(object, py.device)) return handle_of(object);
+    if (PyObject_TypeCheck(object, py_device_type)) return handle_of(object);
     if (PyLong_CheckExact(object)) object = py_hold_object(call, PyObject_Str(object));
     if (object && !PyUnicode_Check(object)) py_reject(call, object, "a Device, a Queue or a str");
     const char *spec = py_text(call, object, NULL);
@@ -119,7 +122,7 @@ static PyObject *represent(PyObject *self)
                                 claret_device_type_name(info->type));
 }
 
-bool py_init_device(void)
+PY_PART(devices)
 {
     PyType_Slot slots[] = {
         {Py_tp_doc,
@@ -133,7 +136,7 @@ bool py_init_device(void)
         {Py_tp_getset, fields},
         {0},
     };
-    py.device = py_add_type(
+    py_device_type = py_add_type(
         &(PyType_Spec){"claret.Device", sizeof(py_handle), 0, Py_TPFLAGS_BASETYPE, slots});
-    return py.device && PY_FUNCTIONS(&devices_def);
+    return py_device_type && PY_FUNCTIONS(&devices_def);
 }

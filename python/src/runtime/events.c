@@ -1,5 +1,7 @@
-/* Events, user events, callbacks, markers and barriers. */
+/* The Event class, with user events and callbacks, and a queue's markers and barriers. */
 #include "runtime/events.h"
+
+#include "core/callbacks.h"
 
 PY_WRAPPER(event)
 PY_CLASS(event, .name = "claret.Event", .wanted = "an Event", .wrap = wrap_event);
@@ -87,7 +89,8 @@ PY_DEFINE(wait, "self, /", "Waits for the command and its callbacks, and raises 
     return PY_NONE_IF(PY_RUN(call, claret_event_wait(event)));
 }
 
-/* A wait would count as the report of a failure. */
+/* Waits only if the device alone can end the event. A failed event is left alone, since a wait
+ * would count as the report of its failure. */
 static claret_status wait_quietly(claret_event *event)
 {
     if (claret_event_is_held(event) || claret_event_poll(event) == CLARET_EVENT_FAILED)
@@ -217,7 +220,7 @@ PY_DEFINE(barrier, "self, /, after=None", "A marker that later commands wait for
     return mark(call, claret_queue_barrier);
 }
 
-bool py_init_events(void)
+PY_PART(events)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(state, "'queued', 'submitted', 'running', 'complete' or 'failed'."),
@@ -237,5 +240,5 @@ bool py_init_events(void)
                                  {Py_tp_new, Event_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_event_class.type, &complete_def, &fail_def, &wait_def, &_settle_def,
                       &on_end_def) &&
-           PY_METHODS(py.queue, &marker_def, &barrier_def) && PY_FUNCTIONS(&wait_all_def);
+           PY_METHODS(py_queue_type, &marker_def, &barrier_def) && PY_FUNCTIONS(&wait_all_def);
 }

@@ -1,3 +1,5 @@
+/* What the classes that wrap a reference-counted handle share: making and freeing objects,
+ * equality, release() and from_handle(). */
 #include "runtime/handles.h"
 
 #include <structmember.h>
@@ -124,22 +126,6 @@ PY_DEFINE(from_handle, "cls, handle, /, queue=None",
     return py_adopt(call, cls, ARG(0), handle);
 }
 
-/* The method lasts for ever, as the module does. */
-bool py_add_class_method(PyTypeObject *type, const py_definition *d)
-{
-    size_t length = strlen(d->name) + strlen(d->parameters) + strlen(d->doc) + 16;
-    PyMethodDef *method = PyMem_Malloc(sizeof *method + length);
-    if (!method) return PyErr_NoMemory();
-    char *doc = (char *)(method + 1);
-    snprintf(doc, length, "%s($%s)\n--\n\n%s", d->name, d->parameters, d->doc);
-    *method = (PyMethodDef){d->name, (PyCFunction)(void (*)(void))d->entry,
-                            METH_CLASS | METH_FASTCALL | METH_KEYWORDS, doc};
-    PyObject *made = PyDescr_NewClassMethod(type, method);
-    bool added = made && PyObject_SetAttrString((PyObject *)type, d->name, made) == 0;
-    Py_XDECREF(made);
-    return added;
-}
-
 bool py_add_class(py_class *cls, const PyType_Slot *slots)
 {
     static PyMemberDef members[] = {
@@ -161,31 +147,4 @@ bool py_add_class(py_class *cls, const PyType_Slot *slots)
     cls->next = classes;
     classes = cls;
     return py_add_class_method(cls->type, &from_handle_def);
-}
-
-PyObject *py_from_text(const char *text)
-{
-    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
-}
-
-PyObject *py_add_named_tuple(const char *name, const char *fields)
-{
-    PyObject *type = py_call_python("collections", "namedtuple", "(ss)", name, fields);
-    PyObject *package = type ? PyUnicode_FromString("claret") : NULL;
-    if (!package || PyObject_SetAttrString(type, "__module__", package) < 0 ||
-        PyModule_AddObjectRef(py.module, name, type) < 0)
-        Py_CLEAR(type);
-    Py_XDECREF(package);
-    return type;
-}
-
-PyObject *py_tuple_of(size_t count, PyObject *(*item)(const void *owner, size_t index),
-                      const void *owner)
-{
-    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
-    for (size_t i = 0; tuple && i < count; i++) {
-        PyObject *made = item(owner, i);
-        if (!made || PyTuple_SetItem(tuple, (Py_ssize_t)i, made) < 0) Py_CLEAR(tuple);
-    }
-    return tuple;
 }

@@ -1,4 +1,5 @@
-/* Platforms, and what a Device has beyond its plain fields. */
+/* claret.platforms() and find_device(), and the parts of Device that reach OpenCL's own handle
+ * and queries. */
 #include "runtime/handles.h"
 
 static PyObject *platform_record;
@@ -51,8 +52,9 @@ PY_DEFINE(find_device, "spec=None, *, precision='float32'",
 
 PY_DEFINE(from_handle, "cls, handle, /", "A device for a cl_device_id, or for another Device's.")
 {
-    cl_device_id raw = PyObject_TypeCheck(ARG(1), py.device) ? claret_device_cl(device_of(ARG(1)))
-                                                             : py_raw_handle(call, ARG(1));
+    cl_device_id raw = PyObject_TypeCheck(ARG(1), py_device_type)
+                           ? claret_device_cl(device_of(ARG(1)))
+                           : py_raw_handle(call, ARG(1));
     const claret_device *device;
     if (!PY_RUN(call, claret_device_wrap(&device, raw))) return NULL;
     py_handle *self = py_new_instance((PyTypeObject *)ARG(0));
@@ -85,7 +87,7 @@ GETTER(index_in_platform, PyLong_FromSize_t(claret_device_describe(x)->index_in_
 GETTER(fine_shared_memory, PyBool_FromLong(claret_device_describe(x)->fine_shared_memory))
 GETTER(handle, PyLong_FromVoidPtr(claret_device_cl(x)))
 
-bool py_init_platforms(void)
+PY_PART(platforms)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(platform_index, "Its platform's place in platforms()."),
@@ -96,7 +98,7 @@ bool py_init_platforms(void)
     };
     platform_record =
         py_add_named_tuple("Platform", "index name vendor version extensions devices");
-    return platform_record && py_add_properties(py.device, properties) &&
-           py_add_class_method(py.device, &from_handle_def) && PY_METHODS(py.device, &query_def) &&
-           PY_FUNCTIONS(&platforms_def, &find_device_def);
+    return platform_record && py_add_properties(py_device_type, properties) &&
+           py_add_class_method(py_device_type, &from_handle_def) &&
+           PY_METHODS(py_device_type, &query_def) && PY_FUNCTIONS(&platforms_def, &find_device_def);
 }

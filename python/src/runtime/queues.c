@@ -1,5 +1,10 @@
-/* Queues, and the choice of one for a call that names none. */
+/* The Queue class, and the choice of a default queue for a call that names none. */
+#include "runtime/queues.h"
+
 #include "runtime/handles.h"
+
+PyTypeObject *py_queue_type;
+py_queue_hook_table py_queue_hooks;
 
 typedef struct queue_link {
     claret_queue *queue;
@@ -24,7 +29,7 @@ static PyObject *queue_object(PyTypeObject *type, claret_queue *queue)
 
 PyObject *py_from_queue(claret_queue *queue)
 {
-    return queue_object(py.queue, queue);
+    return queue_object(py_queue_type, queue);
 }
 
 static void release_queue(void *queue)
@@ -96,28 +101,25 @@ claret_queue *py_use_default_queue(py_call *call)
     return py_use_queue(call, default_queue(call));
 }
 
-static claret_queue *first_queue(PyObject *const *objects, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (objects[i] && py_is_array(objects[i])) return py_array_queue(objects[i]);
-    return NULL;
-}
-
 claret_queue *py_call_queue(py_call *call)
 {
     if (call->failed) return NULL;
     if (call->queue) return call->queue;
-    claret_queue *queue = first_queue(call->args, call->count);
-    if (!queue) queue = first_queue(call->rest.items, call->rest.count);
-    if (!queue) queue = first_queue(call->named.items, call->named.count);
+    claret_queue *queue = py_queue_hooks.queue_of_arguments(call);
     return py_use_queue(call, queue ? queue : default_queue(call));
 }
 
 claret_queue *py_queue(py_call *call, PyObject *object)
 {
     if (call->failed || !py_given(object)) return py_call_queue(call);
-    if (PyObject_TypeCheck(object, py.queue)) return py_use_queue(call, handle_of(object));
+    if (PyObject_TypeCheck(object, py_queue_type)) return py_use_queue(call, handle_of(object));
     return py_use_queue(call, queue_for(call, py_device(call, object)));
+}
+
+/* The queue now owns a reference to its allocator, and drops it when it closes. */
+static void keep_allocator(const claret_queue_options *options)
+{
+    if (options->allocator) Py_INCREF((PyObject *)options->allocator->user);
 }
 
 #define PARAMETERS                                                                                 \
@@ -127,14 +129,37 @@ PY_CONSTRUCTOR(Queue, PARAMETERS)
 {
     claret_queue_options options = {.size = sizeof options};
     if (py_given(ARG(4))) options.context = py_context(call, ARG(4));
-    py_queue_memory(call, &options, ARG(5), ARG(6));
+    py_queue_hooks.read_memory_options(call, &options, ARG(5), ARG(6));
     if (py_given(ARG(1)) || (!options.context && !options.pool))
         options.device_handle = py_device(call, ARG(1));
     options.profile = py_flag(call, ARG(2), false);
     options.out_of_order = py_flag(call, ARG(3), false);
     claret_queue *queue = open_queue(call, &options);
-    if (queue) py_queue_opened(&options);
+    if (queue) keep_allocator(&options);
     return queue ? queue_object((PyTypeObject *)ARG(0), queue) : NULL;
+}
+
+PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
+          "A queue for a cl_command_queue, as an integer, or for another Queue's.")
+{
+    claret_queue_options options = {.size = sizeof options};
+    py_queue_hooks.read_memory_options(call, &options, ARG(2), ARG(3));
+    claret_queue *queue;
+    bool is_queue = PyObject_TypeCheck(ARG(1), py_queue_type);
+    if (is_queue && !options.pool && !options.allocator) {
+        queue = claret_queue_retain(py_queue(call, ARG(1)));
+    } else {
+        cl_command_queue raw =
+            is_queue ? claret_queue_cl(handle_of(ARG(1))) : py_raw_handle(call, ARG(1));
+        if (!PY_RUN(call, claret_queue_wrap(&queue, raw, &options))) return NULL;
+        keep_allocator(&options);
+    }
+    py_handle *self = queue ? py_new_instance((PyTypeObject *)ARG(0)) : NULL;
+    if (self)
+        self->handle = queue;
+    else
+        claret_queue_release(queue);
+    return (PyObject *)self;
 }
 
 static void destroy(PyObject *self)
@@ -145,12 +170,12 @@ static void destroy(PyObject *self)
 
 PY_DEFINE(flush, "self, /", "Starts the queued work without waiting for it.")
 {
-    return PY_RUN(call, claret_queue_flush(handle_of(ARG(0)))) ? Py_NewRef(Py_None) : NULL;
+    return PY_NONE_IF(PY_RUN(call, claret_queue_flush(handle_of(ARG(0)))));
 }
 
 PY_DEFINE(finish, "self, /", "Waits for the queued work, and raises its failure.")
 {
-    return PY_RUN(call, claret_queue_finish(handle_of(ARG(0)))) ? Py_NewRef(Py_None) : NULL;
+    return PY_NONE_IF(PY_RUN(call, claret_queue_finish(handle_of(ARG(0)))));
 }
 
 PY_DEFINE(__enter__, "self, /", "Makes this the thread's default queue within the block.")
@@ -202,18 +227,27 @@ static PyObject *get_count(PyObject *self, void *of_kernels)
     return PyLong_FromUnsignedLongLong(of_kernels ? stats.kernels : stats.commands);
 }
 
+PY_QUEUE_GETTER(context, py_wrap(call, &py_context_class, claret_queue_context(x)))
+PY_QUEUE_GETTER(handle, PyLong_FromVoidPtr(claret_queue_cl(x)))
+PY_QUEUE_GETTER(profiled, PyBool_FromLong(claret_queue_is_profiled(x)))
+PY_QUEUE_GETTER(out_of_order, PyBool_FromLong(claret_queue_is_out_of_order(x)))
+
 static PyObject *represent(PyObject *self)
 {
     return PyUnicode_FromFormat("<claret.Queue %p on %s>", handle_of(self),
                                 claret_device_describe(claret_queue_device(handle_of(self)))->name);
 }
 
-bool py_init_queue(void)
+PY_PART(queues)
 {
     static PyGetSetDef properties[] = {
         {"device", get_device, NULL, NULL, NULL},
         {"kernel_count", get_count, NULL, "Kernels launched so far.", "kernels"},
         {"command_count", get_count, NULL, "Kernels, transfers and fills so far.", NULL},
+        PY_PROPERTY(context, "Its context."),
+        PY_PROPERTY(handle, "The cl_command_queue."),
+        PY_PROPERTY(profiled, "Whether it times its commands."),
+        PY_PROPERTY(out_of_order, "Whether commands that share no memory may overlap."),
         {0},
     };
     PyType_Slot slots[] = {
@@ -227,9 +261,9 @@ bool py_init_queue(void)
         {Py_tp_getset, properties},
         {0},
     };
-    py.queue = py_add_type(&(PyType_Spec){"claret.Queue", sizeof(py_handle), 0,
-                                          Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
-    return py.queue &&
-           PY_METHODS(py.queue, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
+    py_queue_type = py_add_type(&(PyType_Spec){"claret.Queue", sizeof(py_handle), 0,
+                                               Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
+    return py_queue_type && py_add_class_method(py_queue_type, &from_handle_def) &&
+           PY_METHODS(py_queue_type, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
            PY_FUNCTIONS(&get_queue_def, &set_default_queue_def);
 }

@@ -1,20 +1,24 @@
+/* Keeps the list of locks that threads hold on tables, workspaces and plans, and makes a thread
+ * wait for another's. */
 #include "sim/object_locks.h"
 
+#include "core/callbacks.h"
+#include "sim/tables.h"
+
+#include <pthread.h>
 #include <time.h>
 
-/* On the heap, since a daemon thread loses its stack at exit without giving its claims up. */
+/* A lock lives on the heap, since a daemon thread loses its stack at exit without unlocking. */
 typedef struct py_object_lock {
     const claret_context *context;
     const claret_table *table; /* NULL for all */
     unsigned long thread;
     bool is_suspended;
-    uint64_t long_waits; /* how often its thread has been seen in one */
+    uint64_t long_waits; /* how often its thread was seen waiting for the device */
     struct py_object_lock *next;
 } object_lock;
 
 static object_lock *locks; /* the latest first */
-
-_Thread_local bool py_in_host_function;
 
 static const object_lock *rival_of(const object_lock *wanted, bool on_own_thread)
 {
@@ -50,6 +54,8 @@ static const claret_table *only_table(py_call *call)
     return ((py_counted *)ARG(0))->handle;
 }
 
+/* A queue's host function gives up when the holder is waiting for the device, since that wait may
+ * be for the function itself. */
 static bool wait_for_lock(py_call *call, const object_lock *wanted)
 {
     const object_lock *rival = rival_of(wanted, false);
@@ -99,17 +105,25 @@ void py_resume_lock(object_lock *lock)
     lock->is_suspended = false;
 }
 
-void py_note_long_wait(void)
+static void note_long_wait(void)
 {
     for (object_lock *lock = locks; lock; lock = lock->next)
         lock->long_waits += lock->thread == PyThread_get_thread_ident();
 }
 
-void py_forget_claims_of_others(void)
+/* A forked child has none of its parent's other threads. */
+static void forget_locks_of_others(void)
 {
     for (object_lock **link = &locks; *link;)
         if ((*link)->thread == PyThread_get_thread_ident())
             link = &(*link)->next;
         else
             *link = (*link)->next;
+}
+
+PY_PART(object_locks)
+{
+    py_hooks.during_wait = note_long_wait;
+    pthread_atfork(NULL, NULL, forget_locks_of_others);
+    return true;
 }

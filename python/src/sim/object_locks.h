@@ -1,35 +1,21 @@
-/* Tables, workspaces and plans are for one thread at a time, and calls release the GIL. So a call
- * first claims what it uses, and other threads wait their turn. Claims are guarded by the GIL. */
-#ifndef PY_CLAIMS_H
-#define PY_CLAIMS_H
+/* Locks on tables, workspaces and plans. The library allows one thread at a time in these, and
+ * calls release the GIL. So a call first locks what it uses, and other threads wait their turn.
+ * The list of locks is itself guarded by the GIL. */
+#ifndef PY_SIM_OBJECT_LOCKS_H
+#define PY_SIM_OBJECT_LOCKS_H
 
-#include "kernel/arguments.h"
+#include "core/call.h"
 
-extern py_class py_table_class, py_workspace_class, py_pattern_class;
-
-/* Until the call ends: its table if it is a method with just that one, and otherwise all in the
- * context of its queue. Code that runs within a claimed call, such as a signal handler, may look
- * but not change anything. */
+/* Locks until the call ends. A method with just one table locks that table, and any other call
+ * locks every object in its queue's context. Code that runs within a locked call, such as a signal
+ * handler, may look at the objects but not change them. */
 bool py_lock_objects(py_call *call, bool changes);
+/* These are PY_RUN under the lock. */
 #define PY_CHANGE(call, expression) (py_lock_objects(call, true) && PY_RUN(call, expression))
 #define PY_LOOK(call, expression) (py_lock_objects(call, false) && PY_RUN(call, expression))
 
-/* Around a plan's host function, between whose steps anything may change. */
+/* These go around a plan's host step, which may use and change any object. */
 struct py_object_lock *py_suspend_lock(void);
 void py_resume_lock(struct py_object_lock *lock);
-
-/* A queue's host function gives up on a claim whose holder is waiting for the device, since that
- * wait may be for the function. */
-extern _Thread_local bool py_in_host_function;
-void py_note_long_wait(void);
-/* In a forked child. */
-void py_forget_claims_of_others(void);
-
-/* ---- tables.c ---- */
-
-/* From a dict, or None. Host data is copied to the call's queue. */
-claret_args py_named_operands(py_call *call, PyObject *dict);
-/* An Array, a number or bytes. */
-PyObject *py_from_value(py_call *call, claret_value value);
 
 #endif

@@ -1,5 +1,9 @@
-/* Plans. claret/_plans.py has the class that users see. */
+/* The base of the Plan class, a list of steps that runs many times. claret/_plans.py has the
+ * class that users see. */
+#include "core/callbacks.h"
+#include "kernel/arguments.h"
 #include "sim/object_locks.h"
+#include "sim/tables.h"
 
 PY_CLASS(plan, .name = "claret._Plan", .wanted = "a Plan");
 
@@ -30,16 +34,6 @@ static claret_status call_function(claret_workspace *workspace, void *function)
     return result ? CLARET_OK : claret_error_set(CLARET_ERROR_CALLER, "it raised this exception");
 }
 
-static const claret_parameter *of_kernel(const void *kernel, size_t index)
-{
-    return claret_kernel_parameter(kernel, index);
-}
-
-static const claret_parameter *of_pattern(const void *pattern, size_t index)
-{
-    return claret_pattern_parameter(pattern, index);
-}
-
 static PyObject *add_callee(py_call *call, claret_plan *plan, claret_step_options *options)
 {
     static py_definition no_options;
@@ -48,8 +42,9 @@ static PyObject *add_callee(py_call *call, claret_plan *plan, claret_step_option
     void *handle = py_unwrap(call, is_kernel ? &py_kernel_class : &py_pattern_class, object);
     if (!handle) return NULL;
     if (py_given(given) && !PyDict_Check(given)) return py_reject(call, given, "a dict");
-    options->args = py_arguments(call, (py_callee){handle, is_kernel ? of_kernel : of_pattern},
-                                 &no_options, NULL, py_given(given) ? given : NULL);
+    options->args = py_arguments(
+        call, (py_callee){handle, is_kernel ? py_kernel_parameter : py_pattern_parameter},
+        &no_options, NULL, py_given(given) ? given : NULL);
     return PY_NONE_IF(PY_CHANGE(call, is_kernel ? claret_plan_add_kernel(plan, handle, options)
                                                 : claret_plan_add_pattern(plan, handle, options)));
 }
@@ -89,7 +84,7 @@ PY_DEFINE(_add,
     claret_plan *plan = own_plan(call);
     int kind = py_choice(call, ARG(1),
                          PY_WORDS("call", "host", "eval", "reduce", "bin", "sort", "remove"));
-    uint64_t bits = py_natural(call, ARG(13), 0);
+    int key_bits = py_key_bits(call, ARG(13));
     claret_step_options options = {.size = sizeof options,
                                    .name = py_text(call, ARG(3), NULL),
                                    .table = py_text(call, ARG(4), NULL),
@@ -100,7 +95,7 @@ PY_DEFINE(_add,
                                    .result = py_text(call, ARG(10), NULL),
                                    .keep_order = py_flag(call, ARG(11), false),
                                    .descending = py_flag(call, ARG(12), false),
-                                   .key_bits = bits < INT_MAX ? (int)bits : INT_MAX};
+                                   .key_bits = key_bits};
     if (kind == CALL) return add_callee(call, plan, &options);
     options.args = py_named_operands(call, ARG(5));
     if (kind == HOST) return add_host(call, plan, &options);
@@ -157,7 +152,7 @@ PY_DEFINE(run, "self, /, times=1", "Runs the steps, and returns once the last is
 PY_GETTER(step_count, plan,
           py_lock_objects(call, false) ? PyLong_FromSize_t(claret_plan_step_count(x)) : NULL)
 
-bool py_init_plans(void)
+PY_PART(plans)
 {
     static PyGetSetDef properties[] = {PY_PROPERTY(step_count, "A group counts as one."), {0}};
     return py_add_class(&py_plan_class,

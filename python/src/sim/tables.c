@@ -1,4 +1,8 @@
-/* Particle tables. claret/_simulation.py has the class that users see. */
+/* The base of ParticleTable, a set of named columns of one length. claret/_simulation.py has the
+ * class that users see. */
+#include "sim/tables.h"
+
+#include "array/operands.h"
 #include "sim/object_locks.h"
 
 PY_CLASS(table, .name = "claret._Table", .wanted = "a ParticleTable");
@@ -38,9 +42,9 @@ PyObject *py_from_value(py_call *call, claret_value value)
     }
 }
 
-static claret_table *own_table(py_call *call)
+claret_table *py_table(py_call *call, PyObject *object)
 {
-    claret_table *table = py_unwrap(call, &py_table_class, ARG(0));
+    claret_table *table = py_unwrap(call, &py_table_class, object);
     return table && py_use_queue(call, claret_table_queue(table)) ? table : NULL;
 }
 
@@ -99,7 +103,7 @@ PY_DEFINE(
     save, "self, /, path, *, compress=False",
     "Writes the columns in the format of the extension, or else as an .npz; whole or not at all.")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     const char *path = py_path(call, ARG(1));
     claret_save_options options = {sizeof options, .compress = py_flag(call, ARG(2), false)};
     return PY_NONE_IF(PY_LOOK(call, claret_table_save(path, table, &options)));
@@ -107,7 +111,7 @@ PY_DEFINE(
 
 PY_DEFINE(_get, "self, name, /", "")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     const char *name = py_text(call, ARG(1), NULL);
     claret_value value;
     return py_lock_objects(call, false) && PY_CHECK(call, claret_table_get(&value, table, name))
@@ -118,7 +122,7 @@ PY_DEFINE(_get, "self, name, /", "")
 PY_DEFINE(add_column, "self, /, name, value=0, dtype=None",
           "The default dtype is an array's own, and for a plain number the table's precision.")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     const char *name = py_text(call, ARG(1), NULL);
     claret_value value = ARG(2) ? py_operand(call, ARG(2)) : claret_value_int(0);
     claret_dtype dtype = py_dtype(call, ARG(3), 0);
@@ -127,7 +131,7 @@ PY_DEFINE(add_column, "self, /, name, value=0, dtype=None",
 
 PY_DEFINE(_set_column, "self, name, value, /", "")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     const char *name = py_text(call, ARG(1), NULL);
     claret_value value = table_operand(call, ARG(2));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_set_column(table, name, value)));
@@ -135,33 +139,33 @@ PY_DEFINE(_set_column, "self, name, value, /", "")
 
 PY_DEFINE(drop_column, "self, name, /", "Removes a column.")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     const char *name = py_text(call, ARG(1), NULL);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_drop_column(table, name)));
 }
 
 PY_DEFINE(reserve, "self, capacity, /", "Room for exactly this many rows, or for the length.")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     int64_t rows = py_integer(call, ARG(1), -1);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_reserve(table, rows)));
 }
 
 PY_DEFINE(resize, "self, rows, /", "Drops rows from the end, or adds rows of zeros.")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     int64_t rows = py_integer(call, ARG(1), -1);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_resize(table, rows)));
 }
 
 PY_DEFINE(_append, "self, values, /", "")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     claret_args values = py_named_operands(call, ARG(1));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_append(table, values)));
 }
 
-/* The claim is on one context, so the other table has to be from it. */
+/* The lock covers one context, so the other table has to be from it. */
 static claret_table *other_table(py_call *call, PyObject *object)
 {
     claret_table *other = py_unwrap(call, &py_table_class, object);
@@ -173,26 +177,26 @@ static claret_table *other_table(py_call *call, PyObject *object)
 
 PY_DEFINE(merge, "self, other, /", "Appends the rows of a table with the same columns and dtypes.")
 {
-    claret_table *table = own_table(call), *other = other_table(call, ARG(1));
+    claret_table *table = py_table(call, ARG(0)), *other = other_table(call, ARG(1));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_merge(table, other)));
 }
 
 PY_DEFINE(swap, "self, other, /", "Exchanges the columns and rows of two tables.")
 {
-    claret_table *table = own_table(call), *other = other_table(call, ARG(1));
+    claret_table *table = py_table(call, ARG(0)), *other = other_table(call, ARG(1));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_swap(table, other)));
 }
 
 PY_DEFINE(_get_rows, "self, start, stop, /", "")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     int64_t start = py_integer(call, ARG(1), 0), stop = py_integer(call, ARG(2), 0);
     NEW_TABLE(Py_TYPE(ARG(0)), PY_LOOK, claret_table_get_rows(&made, table, start, stop));
 }
 
 PY_DEFINE(_set_rows, "self, start, stop, values, /", "")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     int64_t start = py_integer(call, ARG(1), 0), stop = py_integer(call, ARG(2), 0);
     claret_args values = py_named_operands(call, ARG(3));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_set_rows(table, start, stop, values)));
@@ -206,12 +210,8 @@ typedef struct text_call {
 
 static text_call read_text_call(py_call *call)
 {
-    text_call c = {own_table(call), py_text(call, ARG(1), NULL), CLARET_NO_ARGS};
-    PyObject *named = call->failed ? NULL : py_hold_object(call, PyDict_New());
-    for (size_t i = 0; named && i < call->named.count; i++)
-        if (PyDict_SetItem(named, call->named.names[i], call->named.items[i]) < 0)
-            py_no_error(call);
-    c.args = py_named_operands(call, named);
+    text_call c = {py_table(call, ARG(0)), py_text(call, ARG(1), NULL), CLARET_NO_ARGS};
+    c.args = py_named_operands(call, py_keywords(call));
     return c;
 }
 
@@ -250,15 +250,14 @@ PY_DEFINE(sort, "self, key, /, *, descending=False, key_bits=0, **operands",
           "Sorts all columns by a text's value, stably.")
 {
     text_call c = read_text_call(call);
-    uint64_t bits = py_natural(call, ARG(3), 0);
-    claret_table_sort_options options = {sizeof options, py_flag(call, ARG(2), false),
-                                         bits < INT_MAX ? (int)bits : INT_MAX};
+    int key_bits = py_key_bits(call, ARG(3));
+    claret_table_sort_options options = {sizeof options, py_flag(call, ARG(2), false), key_bits};
     return PY_NONE_IF(PY_CHANGE(call, claret_table_sort(c.table, c.text, c.args, &options)));
 }
 
 PY_DEFINE(_set_grid, "self, positions, axes, /", "")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     claret_grid grid = {sizeof grid, .positions = py_strings(call, ARG(1))};
     py_list axes = py_items(call, ARG(2));
     for (size_t k = 0; k < axes.count && k < PY_COUNT(grid.cells); k++) {
@@ -276,7 +275,7 @@ PY_DEFINE(bin, "self, /, *, keep_order=False",
           "Bins the rows into the grid, and sorts them by cell. The results have names: cell, "
           "cell_place, cell_order, cell_counts, cell_offsets and outside.")
 {
-    claret_table *table = own_table(call);
+    claret_table *table = py_table(call, ARG(0));
     claret_bin_options options = {sizeof options, py_flag(call, ARG(1), false)};
     return PY_NONE_IF(PY_CHANGE(call, claret_table_bin(table, &options)));
 }
@@ -293,7 +292,7 @@ PY_GETTER(capacity, table, LOCKED(PyLong_FromLongLong(claret_table_capacity(x)))
 PY_GETTER(real, table, py_from_dtype(claret_table_real(x)))
 PY_GETTER(queue, table, py_from_queue(claret_table_queue(x)))
 
-bool py_init_tables(void)
+PY_PART(tables)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(names, "The columns' names, in order."),

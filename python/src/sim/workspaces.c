@@ -1,5 +1,10 @@
-/* Workspaces. claret/_simulation.py has the class that users see. */
+/* The base of Workspace, which holds a simulation's named arrays, numbers and tables.
+ * claret/_simulation.py has the class that users see. */
+#include "array/transfer.h"
+#include "kernel/arguments.h"
+#include "program/programs.h"
 #include "sim/object_locks.h"
+#include "sim/tables.h"
 
 PY_CLASS(workspace, .name = "claret._Workspace", .wanted = "a Workspace");
 
@@ -17,7 +22,7 @@ PY_CONSTRUCTOR(Workspace, "device=None, *, profile=False")
     else
         options.queue = py_queue(call, where);
     /* A device's shared queue does not profile, so that takes one of the workspace's own. */
-    if (options.queue && options.profile && !(where && PyObject_TypeCheck(where, py.queue))) {
+    if (options.queue && options.profile && !(where && PyObject_TypeCheck(where, py_queue_type))) {
         claret_queue_options own = {sizeof own, .device_handle = claret_queue_device(options.queue),
                                     .context = claret_queue_context(options.queue),
                                     .profile = true};
@@ -135,7 +140,7 @@ static PyObject *names_of(const claret_workspace *workspace)
 PY_GETTER(names, workspace, py_lock_objects(call, false) ? names_of(x) : NULL)
 PY_GETTER(queue, workspace, py_from_queue(claret_workspace_queue(x)))
 
-bool py_init_workspaces(void)
+PY_PART(workspaces)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(names, "Of its arrays, numbers and tables."),
