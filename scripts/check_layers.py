@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Check that each #include respects the layers. Usage: check_layers.py ROOT
 
-- A layer of src/ includes only itself and the layers before it in src/meson.build.
+- In src/, cli/ and python/src/, a layer includes only itself and the layers before it in that
+  folder's meson.build. Only the entry point, main.c or module.c, stands above all the layers.
 - Public headers, and the library's clients, include nothing from src/.
 - Among public headers only opencl.h shows OpenCL's types, and no other includes it.
 """
@@ -11,6 +12,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+LAYERED = ("src", "cli", "python/src")
+ENTRY_POINTS = ("cli/main.c", "python/src/module.c")
 CLIENTS = ("cli", "examples", "bench", "python", "mpi")
 SUFFIXES = (".c", ".h", ".cl", ".cu")
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|("(?:\\.|[^"\\\n])*")', re.DOTALL)
@@ -18,13 +21,13 @@ INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 OPENCL = re.compile(r"\b_?cl_\w+|\b(?:Open)?CL/|\bopencl\.h")
 
 
-def read_layers(root: Path) -> list[str]:
-    listed = re.search(
-        r"foreach layer\s*:\s*\[(.*?)\]", (root / "src/meson.build").read_text(), re.S
-    )
+def read_layers(root: Path, tree: str) -> list[str]:
+    """The tree's layers in order, such as "src/base"."""
+    build = (root / tree / "meson.build").read_text()
+    listed = re.search(r"foreach layer\s*:\s*\[(.*?)\]", build, re.S)
     if not listed:
-        sys.exit("src/meson.build has no list of layers")
-    return re.findall(r"'(\w+)'", listed[1])
+        sys.exit(f"{tree}/meson.build has no list of layers")
+    return [f"{tree}/{layer}" for layer in re.findall(r"'(\w+)'", listed[1])]
 
 
 def code_lines(source: Path) -> Iterator[tuple[int, str]]:
@@ -33,16 +36,24 @@ def code_lines(source: Path) -> Iterator[tuple[int, str]]:
     return enumerate(code.split("\n"), start=1)
 
 
+def tree_of(root: Path, file: Path) -> str:
+    """The layered folder that holds the file, or else its top folder."""
+    layered = (tree for tree in LAYERED if file.is_relative_to(root / tree))
+    return next(layered, file.relative_to(root).parts[0])
+
+
 def part_of(root: Path, file: Path) -> str:
-    """The top folder, or the layer for a file of src/: "cli", "src/base"."""
-    folders = file.relative_to(root).parts[:-1]
-    return "/".join(folders[: 2 if folders[:1] == ("src",) else 1])
+    """The file's layer, or else its tree: "src/base", "cli/bench", "mpi"."""
+    tree = tree_of(root, file)
+    folders = file.relative_to(root / tree).parts[:-1]
+    return f"{tree}/{folders[0]}" if tree in LAYERED and folders else tree
 
 
 def included_part(root: Path, source: Path, line: str) -> str | None:
     """The part of this project that the line includes from, if any."""
     if include := INCLUDE.match(line):
-        for folder in (source.parent, root / "include", root / "src", root):
+        own_tree = root / tree_of(root, source)
+        for folder in (source.parent, own_tree, root / "include", root / "src", root):
             file = (folder / include[1]).resolve()
             if file.is_file() and file.is_relative_to(root):
                 return part_of(root, file)
@@ -54,8 +65,10 @@ def faults_in(root: Path, source: Path, layers: list[str]) -> Iterator[tuple[int
     allowed = {"include", part}
     if part in layers:
         allowed.update(layers[: layers.index(part)])
-    elif part.startswith("src"):
-        yield 1, f"{part} is not among the layers of src/meson.build"
+    elif str(source.relative_to(root)) in ENTRY_POINTS:
+        allowed.update(layers)
+    elif layers:
+        yield 1, f"{part} is not among the layers of {tree_of(root, source)}/meson.build"
     hides_opencl = part == "include" and source.name != "opencl.h"
     for number, line in code_lines(source):
         used = included_part(root, source, line)
@@ -66,13 +79,13 @@ def faults_in(root: Path, source: Path, layers: list[str]) -> Iterator[tuple[int
 
 
 def main(root: Path) -> int:
-    layers = [f"src/{layer}" for layer in read_layers(root)]
+    layers = {tree: read_layers(root, tree) for tree in LAYERED}
     files = (file for top in ("include", "src", *CLIENTS) for file in (root / top).rglob("*"))
     sources = sorted(file for file in files if file.suffix in SUFFIXES)
     faults = [
         f"{source.relative_to(root)}:{number}: {fault}"
         for source in sources
-        for number, fault in faults_in(root, source, layers)
+        for number, fault in faults_in(root, source, layers.get(tree_of(root, source), []))
     ]
     print("\n".join(faults) or f"{len(sources)} files keep to their layers")
     return 1 if faults else 0
