@@ -59,17 +59,11 @@ foreach name : [
 endforeach
 
 if get_option('wheel')
-  install_subdir(
-    'compat',
-    install_dir: package_folder,
-    exclude_directories: [
-      '__pycache__',
-      'path/__pycache__',
-      'path/pyopencl/__pycache__',
-      'path/pyopencl/characterize/__pycache__',
-      'path/pyopencl/compyte/__pycache__',
-    ],
-  )
+  caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']
+  foreach folder : ['_array', '_constants', '_kernel', '_memory', '_patterns', '_runtime', 'characterize', 'compyte']
+    caches += 'path/pyopencl' / folder / '__pycache__'
+  endforeach
+  install_subdir('compat', install_dir: package_folder, exclude_directories: caches)
 else
   custom_target(
     'link compat',

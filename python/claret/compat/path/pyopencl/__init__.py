@@ -1,31 +1,12 @@
 """PyOpenCL's API on Claret. docs/pyopencl.md lists where the two differ."""
 
+import sys
 from collections.abc import Callable
 
 from . import _cl, cltypes, tools, version
-from ._choice import choose_devices, create_some_context
 from ._cl import *
-from ._contexts import Context
-from ._copies import enqueue_copy, enqueue_fill, enqueue_fill_buffer, enqueue_svm_memfill
 from ._errors import CommandQueueUsedAfterExit, CompilerWarning, RepeatedKernelRetrieval
-from ._events import WaitList, enqueue_barrier, enqueue_marker
-from ._images import (
-    DTYPE_TO_CHANNEL_TYPE,
-    DTYPE_TO_CHANNEL_TYPE_NORM,
-    create_image,
-    image_from_array,
-)
-from ._opengl import (
-    GLBuffer,
-    GLRenderBuffer,
-    GLTexture,
-    enqueue_acquire_gl_objects,
-    enqueue_release_gl_objects,
-    get_apple_cgl_share_group,
-    gl_object_type,
-    gl_texture_info,
-)
-from ._programs import (
+from ._kernel.programs import (
     Program,
     _find_pyopencl_include_path,
     compiler_output,
@@ -33,7 +14,14 @@ from ._programs import (
     enable_debugging,
     link_program,
 )
-from ._svm import (
+from ._memory.copies import enqueue_copy, enqueue_fill, enqueue_fill_buffer, enqueue_svm_memfill
+from ._memory.images import (
+    DTYPE_TO_CHANNEL_TYPE,
+    DTYPE_TO_CHANNEL_TYPE_NORM,
+    create_image,
+    image_from_array,
+)
+from ._memory.svm import (
     SVMMap,
     csvm_empty,
     csvm_empty_like,
@@ -43,8 +31,33 @@ from ._svm import (
     svm_empty,
     svm_empty_like,
 )
+from ._runtime.contexts import Context
+from ._runtime.device_choice import choose_devices, create_some_context
+from ._runtime.events import WaitList, enqueue_barrier, enqueue_marker
+from ._runtime.opengl import (
+    GLBuffer,
+    GLRenderBuffer,
+    GLTexture,
+    enqueue_acquire_gl_objects,
+    enqueue_release_gl_objects,
+    get_apple_cgl_share_group,
+    gl_object_type,
+    gl_texture_info,
+)
 from .version import VERSION, VERSION_STATUS, VERSION_TEXT
 
 CLARET = True
 CtxFactory = Callable[[], Context]
 _csc = create_some_context
+
+# A pickle names the module of its class, and stored ones have these names.
+for _stored, _home in {
+    "_arguments": "_kernel.arguments",
+    "_array_layout": "_array.layout",
+    "_device_keys": "_constants.device_keys",
+    "_devices": "_runtime.devices",
+    "_images": "_memory.images",
+    "_info": "_runtime.queries",
+    "_keys": "_constants.keys",
+}.items():
+    sys.modules[f"{__name__}.{_stored}"] = sys.modules[f"{__name__}.{_home}"]

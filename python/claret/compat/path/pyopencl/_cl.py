@@ -1,6 +1,11 @@
 """The runtime's names, in the module where PyOpenCL defines them."""
 
-from ._allocators import (
+from ._constants import *
+from ._constants.device_keys import *
+from ._constants.keys import *
+from ._errors import Error, LogicError, MemoryError, RuntimeError, _ErrorRecord
+from ._kernel.kernels import Kernel, LocalMemory, enqueue_nd_range_kernel
+from ._memory.allocators import (
     AllocatorBase,
     DeferredAllocator,
     ImmediateAllocator,
@@ -10,18 +15,21 @@ from ._allocators import (
     SVMAllocator,
     SVMPool,
 )
-from ._buffers import (
+from ._memory.buffers import (
     Buffer,
     DevicePointerEXT,
     MemoryObject,
     MemoryObjectHolder,
     enqueue_migrate_mem_objects,
 )
-from ._constants import *
-from ._contexts import CommandQueue, Context
-from ._copies import enqueue_copy_buffer_p2p_amd, enqueue_fill_image
-from ._device_keys import *
-from ._devices import (
+from ._memory.copies import enqueue_copy_buffer_p2p_amd, enqueue_fill_image
+from ._memory.images import Image, ImageDescriptor, ImageFormat, get_supported_image_formats
+from ._memory.maps import MemoryMap, enqueue_map_buffer, enqueue_map_image
+from ._memory.pipes import Pipe
+from ._memory.samplers import Sampler
+from ._memory.svm import SVM, SVMAllocation, SVMPointer
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.devices import (
     Device,
     DeviceTopologyAmd,
     Platform,
@@ -29,14 +37,6 @@ from ._devices import (
     get_platforms,
     unload_platform_compiler,
 )
-from ._errors import Error, LogicError, MemoryError, RuntimeError, _ErrorRecord
-from ._events import Event, NannyEvent, UserEvent, wait_for_events
-from ._images import Image, ImageDescriptor, ImageFormat, get_supported_image_formats
-from ._info import NameVersion
-from ._kernels import Kernel, LocalMemory, enqueue_nd_range_kernel
-from ._keys import *
-from ._maps import MemoryMap, enqueue_map_buffer, enqueue_map_image
-from ._opengl import have_gl
-from ._pipes import Pipe
-from ._samplers import Sampler
-from ._svm import SVM, SVMAllocation, SVMPointer
+from ._runtime.events import Event, NannyEvent, UserEvent, wait_for_events
+from ._runtime.opengl import have_gl
+from ._runtime.queries import NameVersion

@@ -5,10 +5,10 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ._choice import find
-from ._contexts import Context
-from ._devices import Device, Platform, get_platforms
 from ._memoize import clear_first_arg_caches
+from ._runtime.contexts import Context
+from ._runtime.device_choice import find
+from ._runtime.devices import Device, Platform, get_platforms
 
 
 def get_test_platforms_and_devices(

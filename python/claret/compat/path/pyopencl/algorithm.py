@@ -7,16 +7,16 @@ from typing import Any, TypeAlias
 import claret
 import numpy as np
 
-from ._arguments import DtypedArgument, ScalarArg, VectorArg
-from ._array import Array, adopt
-from ._contexts import CommandQueue
-from ._events import Event, WaitList
-from ._lists import BuiltList as BuiltList
-from ._lists import ListOfListsBuilder as ListOfListsBuilder
-from ._snippets import Snippets, c_name, declare
-from ._sorts import KeyValueSorter as KeyValueSorter
-from ._sorts import RadixSort as RadixSort
-from ._templates import declarations
+from ._array.array import Array, adopt
+from ._kernel.arguments import DtypedArgument, ScalarArg, VectorArg
+from ._patterns.lists import BuiltList as BuiltList
+from ._patterns.lists import ListOfListsBuilder as ListOfListsBuilder
+from ._patterns.snippets import Snippets, c_name, declare
+from ._patterns.sorts import KeyValueSorter as KeyValueSorter
+from ._patterns.sorts import RadixSort as RadixSort
+from ._patterns.templates import declarations
+from ._runtime.contexts import CommandQueue
+from ._runtime.events import Event, WaitList
 from .scan import GenericDebugScanKernel as GenericDebugScanKernel
 from .scan import GenericScanKernel as GenericScanKernel
 from .scan import GenericScanKernelBase as GenericScanKernelBase

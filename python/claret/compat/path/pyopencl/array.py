@@ -10,23 +10,23 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import cltypes
-from ._array import SAME_QUEUE, Array, adopt, as_mask
-from ._array_layout import ArrayHasOffsetError as ArrayHasOffsetError
-from ._array_layout import Base
-from ._array_reductions import all as all
-from ._array_reductions import any as any
-from ._array_reductions import cumsum as cumsum
-from ._array_reductions import dot as dot
-from ._array_reductions import max as max
-from ._array_reductions import min as min
-from ._array_reductions import subset_dot as subset_dot
-from ._array_reductions import subset_max as subset_max
-from ._array_reductions import subset_min as subset_min
-from ._array_reductions import sum as sum
-from ._array_reductions import vdot as vdot
-from ._events import WaitList
-from ._home import home_of
-from ._storage import stored
+from ._array.array import SAME_QUEUE, Array, adopt, as_mask
+from ._array.home import home_of
+from ._array.layout import ArrayHasOffsetError as ArrayHasOffsetError
+from ._array.layout import Base
+from ._array.reductions import all as all
+from ._array.reductions import any as any
+from ._array.reductions import cumsum as cumsum
+from ._array.reductions import dot as dot
+from ._array.reductions import max as max
+from ._array.reductions import min as min
+from ._array.reductions import subset_dot as subset_dot
+from ._array.reductions import subset_max as subset_max
+from ._array.reductions import subset_min as subset_min
+from ._array.reductions import sum as sum
+from ._array.reductions import vdot as vdot
+from ._array.stored_dtypes import stored
+from ._runtime.events import WaitList
 
 Allocator: TypeAlias = Callable[[int], Any]
 empty = Array

@@ -2,9 +2,9 @@
 
 import claret
 
-from ._array import Array
-from ._contexts import CommandQueue, Context
-from ._events import Event, Stopwatch, WaitList
+from ._array.array import Array
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.events import Event, Stopwatch, WaitList
 
 
 class BitonicSort:

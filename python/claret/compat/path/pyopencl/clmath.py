@@ -8,12 +8,12 @@ import claret
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arguments import VectorArg
-from ._array import Array, adopt
-from ._array_layout import Base
-from ._contexts import CommandQueue
-from ._snippets import Snippets
-from ._storage import DType
+from ._array.array import Array, adopt
+from ._array.layout import Base
+from ._array.stored_dtypes import DType
+from ._kernel.arguments import VectorArg
+from ._patterns.snippets import Snippets
+from ._runtime.contexts import CommandQueue
 
 _Queue: TypeAlias = CommandQueue | None
 _BESSEL = "#include <pyopencl-bessel.cl>\n"

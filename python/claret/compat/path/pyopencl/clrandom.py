@@ -8,9 +8,9 @@ import claret
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._array import Array
-from ._contexts import CommandQueue, Context
-from ._events import Event, Stopwatch
+from ._array.array import Array
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.events import Event, Stopwatch
 from .cltypes import vec_type_to_scalar_and_count
 
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from ._arguments import DtypedArgument
-from ._arguments import ScalarArg as ScalarArg
-from ._arguments import VectorArg as VectorArg
-from ._contexts import CommandQueue, Context
-from ._events import Event, WaitList
-from ._item_loop import ItemLoop, knows_of_work_items
-from ._snippets import Arguments, Options, Snippets, indices, parse, source_info
-from ._templates import KernelTemplateBase, Pairs
+from ._kernel.arguments import DtypedArgument
+from ._kernel.arguments import ScalarArg as ScalarArg
+from ._kernel.arguments import VectorArg as VectorArg
+from ._patterns.item_loop import ItemLoop, knows_of_work_items
+from ._patterns.snippets import Arguments, Options, Snippets, indices, parse, source_info
+from ._patterns.templates import KernelTemplateBase, Pairs
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.events import Event, WaitList
 
 # Spelled out, so that the pattern sees that an element may be skipped.
 _CONTINUE = re.compile(r"\bPYOPENCL_ELWISE_CONTINUE\b")

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arguments import VectorArg
-from ._array import Array, adopt
-from ._contexts import CommandQueue, Context
-from ._events import Event, WaitList
-from ._snippets import Arguments, Options, Snippets, indices, parse
-from ._templates import KernelTemplateBase, Pairs
+from ._array.array import Array, adopt
+from ._kernel.arguments import VectorArg
+from ._patterns.snippets import Arguments, Options, Snippets, indices, parse
+from ._patterns.templates import KernelTemplateBase, Pairs
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.events import Event, WaitList
 
 # It is what a program means by this, and what PyOpenCL gives while one group takes all elements.
 _OWN_ID = re.compile(r"\bget_global_id\s*\(\s*0\s*\)")

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arguments import VectorArg
-from ._array import Array
-from ._contexts import CommandQueue, Context
-from ._events import Event, WaitList
-from ._scan_snippets import scan_snippets
-from ._snippets import Arguments, Options, parse
-from ._templates import KernelTemplateBase, Pairs
+from ._array.array import Array
+from ._kernel.arguments import VectorArg
+from ._patterns.scan_snippets import scan_snippets
+from ._patterns.snippets import Arguments, Options, parse
+from ._patterns.templates import KernelTemplateBase, Pairs
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.events import Event, WaitList
 
 _Fetches = Sequence[tuple[str, str, int]] | None
 

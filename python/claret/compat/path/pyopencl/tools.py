@@ -6,17 +6,7 @@ from types import ModuleType
 import claret
 import numpy as np
 
-from ._allocators import (
-    AllocatorBase,
-    DeferredAllocator,
-    ImmediateAllocator,
-    MemoryPool,
-    PooledBuffer,
-    PooledSVM,
-    SVMAllocator,
-    SVMPool,
-)
-from ._arguments import (
+from ._kernel.arguments import (
     Argument,
     DtypedArgument,
     OtherArg,
@@ -28,17 +18,27 @@ from ._arguments import (
     parse_arg_list,
     parse_c_arg,
 )
-from ._devices import get_cl_header_version
+from ._kernel.programs import is_spirv
 from ._memoize import (
     clear_first_arg_caches,
     context_dependent_memoize,
     first_arg_dependent_memoize,
     first_arg_dependent_memoize_nested,
 )
-from ._opengl import get_gl_sharing_context_properties
-from ._programs import is_spirv
-from ._structs import dtype_to_c_struct, match_dtype_to_c_struct
-from ._templates import KernelTemplateBase
+from ._memory.allocators import (
+    AllocatorBase,
+    DeferredAllocator,
+    ImmediateAllocator,
+    MemoryPool,
+    PooledBuffer,
+    PooledSVM,
+    SVMAllocator,
+    SVMPool,
+)
+from ._patterns.structs import dtype_to_c_struct, match_dtype_to_c_struct
+from ._patterns.templates import KernelTemplateBase
+from ._runtime.devices import get_cl_header_version
+from ._runtime.opengl import get_gl_sharing_context_properties
 from ._testing import (
     get_pyopencl_fixture_arg_names,
     get_pyopencl_fixture_arg_values,

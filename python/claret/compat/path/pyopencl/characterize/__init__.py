@@ -8,12 +8,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._contexts import Context
-from .._device_keys import device_info, device_local_mem_type, device_svm_capabilities, device_type
-from .._devices import Device, Platform
+from .._constants.device_keys import (
+    device_info,
+    device_local_mem_type,
+    device_svm_capabilities,
+    device_type,
+)
+from .._constants.keys import kernel_work_group_info
 from .._errors import Error
-from .._keys import kernel_work_group_info
-from .._programs import Program
+from .._kernel.programs import Program
+from .._runtime.contexts import Context
+from .._runtime.devices import Device, Platform
 
 
 class CLCharacterizationWarning(UserWarning):

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._buffers import Buffer
 from .._constants import command_queue_properties, mem_flags
-from .._contexts import CommandQueue, Context
-from .._copies import enqueue_copy
-from .._events import Event
-from .._kernels import Kernel
-from .._programs import Program
+from .._kernel.kernels import Kernel
+from .._kernel.programs import Program
+from .._memory.buffers import Buffer
+from .._memory.copies import enqueue_copy
+from .._runtime.contexts import CommandQueue, Context
+from .._runtime.events import Event
 
 _ENOUGH_SECONDS = 0.1
 

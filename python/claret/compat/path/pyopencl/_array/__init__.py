@@ -1,0 +1,1 @@
+"""pyopencl.array.Array, as a subclass of claret.Array."""

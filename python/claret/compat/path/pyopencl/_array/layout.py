@@ -1,0 +1,229 @@
+"""An Array's memory, layout and queue: how they are first given, read, and assigned."""
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+import claret
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._memory.buffers import Buffer
+from .home import Home, home_of, memory_of
+from .stored_dtypes import DType, original, stored
+
+Base = claret.Array
+_dtype_of = vars(Base)["dtype"].__get__
+_flags_of, _nbytes_of = vars(Base)["flags"].__get__, vars(Base)["nbytes"].__get__
+_OWN_STATE = ("_data", "_events", "_is_mask", "_is_from_host", "_nbytes")
+
+
+class ArrayHasOffsetError(ValueError):
+    def __init__(
+        self, val: str = "a strided view has no buffer of its own; use base_data, or copy() it"
+    ) -> None:
+        super().__init__(val)
+
+
+class Flags(NamedTuple):
+    c_contiguous: bool
+    f_contiguous: bool
+    forc: bool
+    writeable: bool
+
+    def __str__(self) -> str:
+        return f"  C_CONTIGUOUS : {self.c_contiguous}\n  F_CONTIGUOUS : {self.f_contiguous}"
+
+
+def _as_shape(shape: Any) -> tuple[int, ...]:
+    return tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+
+
+def _dense_strides(shape: Sequence[int], itemsize: int, order: str) -> list[int]:
+    if order not in ("C", "F"):
+        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
+    axes = range(len(shape))
+    return [itemsize * math.prod(shape[k + 1 :] if order == "C" else shape[:k]) for k in axes]
+
+
+def _span(shape: Sequence[int], strides: Sequence[int], itemsize: int) -> int:
+    """Bytes from the first element to the end of the farthest."""
+    if min(shape, default=1) < 0:
+        raise ValueError(f"the shape {tuple(shape)} has a negative length")
+    reach = sum((length - 1) * max(step, 0) for length, step in zip(shape, strides, strict=True))
+    return reach + itemsize if all(shape) else 0
+
+
+def _assignable(name: str) -> Any:
+    def assign(self: "Layout", value: Any) -> None:
+        self._lay_out(**{name: value})
+
+    return property(vars(Base)[name].__get__, assign)
+
+
+class Layout(Base):
+    _heritage: Home
+    _data: Any = None  # the program's own object for the buffer
+    _events: list[Any] | None = None
+    _is_mask = False  # int8 truth values, which select as an index
+    _is_from_host = False  # int8 numbers that the program uploaded, which gather as an index
+    _nbytes: int | None = None
+
+    def __init__(
+        self,
+        cq: Any,
+        shape: int | Sequence[int],
+        dtype: DTypeLike | None,
+        order: str = "C",
+        allocator: Any = None,
+        data: Any = None,
+        offset: int = 0,
+        strides: Sequence[int] | None = None,
+        events: Iterable[Any] | None = None,
+        _flags: object = None,
+        _fast: bool = False,
+        _size: int | None = None,
+        _context: Any = None,
+        _queue: Any = None,
+    ) -> None:
+        if cq is None:
+            cq = _queue or _context or getattr(data, "context", None)
+        self._heritage = home = home_of(cq, allocator)
+        if allocator is None and data is None and strides is None and not offset:
+            self.rebind(home.create(claret.empty, shape, stored(dtype), order))
+        else:
+            shape, dtype = _as_shape(shape), stored(dtype)
+            if strides is None:
+                strides = _dense_strides(shape, dtype.itemsize, order)
+            self._bind(data, shape, dtype, offset, strides)
+        for event in events or ():
+            self.add_event(event)  # type: ignore[attr-defined]
+
+    def _bind(
+        self, data: Any, shape: Sequence[int], dtype: DType, offset: int, strides: Sequence[int]
+    ) -> None:
+        home, nbytes = self._heritage, _span(shape, strides, dtype.itemsize)
+        if data is None and nbytes and home.allocator is not None:
+            data = home.allocator(offset + nbytes)
+        if data is None:
+            memory = home.create(claret.empty, offset + nbytes, np.uint8).buffer
+        else:
+            memory = memory_of(data)
+        self.rebind(
+            claret.Buffer.as_array(
+                memory, dtype, shape, offset=offset, strides=strides, queue=home.engine
+            )
+        )
+        self._data = data
+
+    def _lay_out(self, **changes: Any) -> None:
+        """Programs assign base_data and shape one after the other, so the two may disagree."""
+        data = changes.get("data", self.base_data)
+        shape = _as_shape(changes.get("shape", self.shape))
+        dtype = stored(changes.get("dtype", self.dtype))
+        offset = changes.get("offset", self.offset)
+        strides = changes.get("strides", self.strides)
+        if shape != self.shape or dtype.itemsize != self.itemsize:
+            is_fortran = self.flags.f_contiguous and not self.flags.c_contiguous
+            strides = _dense_strides(shape, dtype.itemsize, "F" if is_fortran else "C")
+        room = 0 if data is None else memory_of(data).nbytes
+        if offset + _span(shape, strides, dtype.itemsize) <= room:
+            self._bind(data, shape, dtype, offset, strides)
+        elif "data" in changes:  # the shape is yet to come
+            self._bind(data, (room // dtype.itemsize,), dtype, 0, (dtype.itemsize,))
+        else:  # the memory is yet to come
+            self._bind(None, shape, dtype, offset, strides)
+            if room:
+                claret.Buffer.copy_from(self.buffer, memory_of(data))
+
+    def _share(self, view: Self) -> Self:
+        """Completes a view of this array."""
+        if state := self.__dict__:
+            view.__dict__.update(state)
+            if "_nbytes" in state:
+                del view._nbytes
+        return view
+
+    def _bequeath(self, result: Self) -> Self:
+        """Gives a result with memory of its own the attributes that a subclass has added."""
+        for name, value in self.__dict__.items():
+            if name not in _OWN_STATE:
+                result.__dict__[name] = value
+        return result
+
+    def _at(self, home: Home) -> Self:
+        view = Base.__new__(type(self))
+        view.rebind(Base.to_device(self, home.engine))
+        view._heritage = home
+        return self._share(view)
+
+    def with_queue(self, queue: Any) -> Self:
+        """The same memory with another queue, which may be None."""
+        home = self._heritage
+        if queue is not None and queue.context != home.context:
+            raise ValueError("the queue is of another context than the array")
+        return self._at(home.without_queue() if queue is None else home_of(queue, home.allocator))
+
+    def _move(self, home: Home) -> None:
+        self.rebind(Base.to_device(self, home.engine))
+        self._heritage = home
+
+    def _set_queue(self, queue: Any) -> None:
+        self._move(self.with_queue(queue)._heritage)
+
+    def _set_allocator(self, allocator: Any) -> None:
+        self._move(home_of(self.queue or self.context, allocator))
+
+    queue: Any = property(operator.attrgetter("_heritage.queue"), _set_queue)
+    allocator: Any = property(operator.attrgetter("_heritage.allocator"), _set_allocator)
+    context: Any = property(operator.attrgetter("_heritage.context"))
+    shape, strides, offset = _assignable("shape"), _assignable("strides"), _assignable("offset")
+
+    @property
+    def dtype(self) -> DType:
+        return original(_dtype_of(self))
+
+    @dtype.setter
+    def dtype(self, dtype: DTypeLike) -> None:
+        self._lay_out(dtype=dtype)
+
+    @property
+    def nbytes(self) -> int:
+        return _nbytes_of(self) if self._nbytes is None else self._nbytes
+
+    @nbytes.setter
+    def nbytes(self, nbytes: int | None) -> None:
+        self._nbytes = nbytes
+
+    def _check_size(self, size: int) -> None:
+        if size != self.size:
+            raise ValueError(f"an array of shape {self.shape} cannot have the size {size}")
+
+    size: Any = property(vars(Base)["size"].__get__, _check_size)
+
+    @property
+    def flags(self) -> Flags:  # type: ignore[override]
+        c, f, writeable = _flags_of(self)
+        return Flags(c, f, c or f, writeable)
+
+    @property
+    def base_data(self) -> Any:
+        if self._data is None and (buffer := self.buffer).nbytes:
+            self._data = self._heritage.buffer_class.from_handle(buffer)
+        return self._data
+
+    @base_data.setter
+    def base_data(self, data: Any) -> None:
+        self._lay_out(data=data)
+
+    @property
+    def data(self) -> Any:
+        """The buffer from the first element on, or None when there are no elements."""
+        if not self.size:
+            return None
+        if not self.offset:
+            return self._data or self.base_data
+        if not self.flags.forc:
+            raise ArrayHasOffsetError
+        return Buffer.from_handle(self.buffer.sub(self.offset, _nbytes_of(self)))

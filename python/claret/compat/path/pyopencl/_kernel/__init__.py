@@ -1,0 +1,1 @@
+"""Programs, their kernels, and the descriptions of kernels' parameters."""

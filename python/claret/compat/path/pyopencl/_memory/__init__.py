@@ -1,0 +1,1 @@
+"""Buffers, images, shared virtual memory, and the copies and maps between them."""

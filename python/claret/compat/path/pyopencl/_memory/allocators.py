@@ -1,0 +1,177 @@
+"""Allocators and pools. A MemoryPool's `_pool` is Claret's."""
+
+import collections
+import contextlib
+
+import claret
+
+from .._constants import mem_flags as flag
+from .._constants import svm_mem_flags
+from .._errors import MemoryError, as_routine, invalid
+from .._runtime.contexts import CommandQueue, Context
+from .._runtime.events import Event, WaitList
+from .buffers import Buffer
+from .svm import SVMAllocation
+
+
+class AllocatorBase:
+    def __init__(self, context: Context, flags: int) -> None:
+        if flags & (flag.USE_HOST_PTR | flag.COPY_HOST_PTR):
+            raise invalid("Allocator", "an allocator has no host memory to use or copy")
+        self._context, self._flags = context, flags
+
+    def __call__(self, size: int) -> Buffer | None:
+        """None for no bytes."""
+        return Buffer(self._context, self._flags, size) if size else None
+
+
+class DeferredAllocator(AllocatorBase):
+    """Claret reports a shortage at once, so this one is as immediate as the other."""
+
+    def __init__(self, context: Context, mem_flags: int = flag.READ_WRITE) -> None:
+        super().__init__(context, mem_flags)
+
+
+class ImmediateAllocator(AllocatorBase):
+    def __init__(self, queue: CommandQueue, mem_flags: int = flag.READ_WRITE) -> None:
+        super().__init__(queue.context, mem_flags)
+        self._queue = queue
+
+
+class PooledBuffer(Buffer):
+    """Goes back to its pool once no array uses it. Claret knows which queues have."""
+
+    def bind_to_queue(self, queue: CommandQueue) -> None:
+        pass
+
+    def unbind_from_queue(self) -> None:
+        pass
+
+
+class _SizeClasses:
+    def bin_number(self, size: int) -> int:
+        return claret.Pool.bin_number(size)
+
+    def alloc_size(self, bin_nr: int) -> int:
+        return claret.Pool.alloc_size(bin_nr)
+
+
+class MemoryPool(_SizeClasses):
+    def __init__(self, allocator: AllocatorBase, leading_bits_in_bin_id: int = 4) -> None:
+        if not isinstance(allocator, AllocatorBase):
+            raise TypeError("a pool needs an ImmediateAllocator or a DeferredAllocator")
+        context = allocator._context
+        self._queue: claret.Queue = getattr(allocator, "_queue", None) or context._queue()
+        self._pool = claret.Pool(context)
+
+    @as_routine("MemoryPool.allocate")
+    def allocate(self, size: int) -> PooledBuffer:
+        return PooledBuffer.from_handle(self._pool.allocate(size, self._queue))
+
+    __call__ = allocate
+
+    def free_held(self) -> None:
+        self._pool.free_held()
+
+    def stop_holding(self) -> None:
+        self._pool.stop_holding()
+
+    @property
+    def held_blocks(self) -> int:
+        return self._pool.stats.held_blocks
+
+    @property
+    def active_blocks(self) -> int:
+        return self._pool.stats.active_blocks
+
+    @property
+    def managed_bytes(self) -> int:
+        stats = self._pool.stats
+        return stats.active_bytes + stats.held_bytes
+
+    @property
+    def active_bytes(self) -> int:
+        return self._pool.stats.active_bytes
+
+
+class SVMAllocator:
+    def __init__(
+        self,
+        context: Context,
+        alignment: int = 0,
+        flags: int = svm_mem_flags.READ_WRITE,
+        queue: CommandQueue | None = None,
+    ) -> None:
+        self._context, self._alignment, self._flags, self._queue = context, alignment, flags, queue
+
+    def __call__(self, size: int) -> SVMAllocation:
+        return SVMAllocation(self._context, size, self._alignment, self._flags, self._queue)
+
+
+class PooledSVM(SVMAllocation):
+    def __init__(self, pool: "SVMPool", block: SVMAllocation, size: int) -> None:
+        whole = block._shared_buffer()
+        self._block, self._pool = block, pool
+        self._buffer, self._queue, self._address = whole.sub(0, size), block._queue, whole.address
+        pool._active[id(self)] = size, whole.nbytes
+
+    def release(self) -> None:
+        super().release()
+        del self._pool._active[id(self)]
+        if self._pool._holding:
+            self._pool._held[self._block.size].append(self._block)
+        del self._block
+
+    def enqueue_release(
+        self, queue: CommandQueue | None = None, wait_for: WaitList = None
+    ) -> Event:
+        return super().enqueue_release(queue or self._pool._any_queue(self._queue), wait_for)
+
+    def __del__(self) -> None:
+        if self._buffer is not None:
+            self.release()
+
+
+class SVMPool(_SizeClasses):
+    """Claret's pools hold device memory only. Commands on a reused block stay in order."""
+
+    def __init__(self, allocator: SVMAllocator, leading_bits_in_bin_id: int = 4) -> None:
+        self._allocator, self._holding = allocator, True
+        self._held: dict[int, list[SVMAllocation]] = collections.defaultdict(list)
+        self._active: dict[int, tuple[int, int]] = {}  # the bytes asked for, and the block's
+
+    def _any_queue(self, queue: CommandQueue | None) -> CommandQueue:
+        return queue or CommandQueue.from_handle(self._allocator._context._queue())
+
+    def __call__(self, size: int) -> PooledSVM:
+        block_size = self.alloc_size(self.bin_number(size))
+        with contextlib.suppress(IndexError):
+            return PooledSVM(self, self._held[block_size].pop(), size)
+        with contextlib.suppress(MemoryError):
+            return PooledSVM(self, self._allocator(block_size), size)
+        self.free_held()
+        return PooledSVM(self, self._allocator(block_size), size)
+
+    def free_held(self) -> None:
+        self._held.clear()
+
+    def stop_holding(self) -> None:
+        self._holding = False
+        self.free_held()
+
+    @property
+    def held_blocks(self) -> int:
+        return sum(map(len, list(self._held.values())))
+
+    @property
+    def active_blocks(self) -> int:
+        return len(self._active)
+
+    @property
+    def managed_bytes(self) -> int:
+        held = sum(size * len(blocks) for size, blocks in list(self._held.items()))
+        return held + sum(size for _, size in list(self._active.values()))
+
+    @property
+    def active_bytes(self) -> int:
+        return sum(size for size, _ in list(self._active.values()))

@@ -1,0 +1,1 @@
+"""What turns PyOpenCL's kernel generators (elementwise, reduction, scan) into Claret's patterns."""

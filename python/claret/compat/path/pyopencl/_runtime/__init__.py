@@ -1,0 +1,1 @@
+"""Platforms, devices, contexts, queues and events."""

@@ -1,0 +1,202 @@
+"""Events, markers and barriers."""
+
+import operator
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self
+
+import claret
+
+from .._constants import command_execution_status, status_code
+from .._constants.keys import event_info, profiling_info
+from .._errors import as_routine, failure, invalid, translate
+from . import queries
+from .contexts import CommandQueue, Context
+from .queries import Handle, add_attributes, ask
+
+WaitList = Sequence["Event"] | None
+
+_STATUSES = {
+    "queued": command_execution_status.QUEUED,
+    "submitted": command_execution_status.SUBMITTED,
+    "running": command_execution_status.RUNNING,
+    "complete": command_execution_status.COMPLETE,
+    "failed": status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+}
+_DECODERS = {
+    event_info.COMMAND_QUEUE: queries.handle_of(CommandQueue.from_int_ptr),
+    event_info.CONTEXT: queries.handle_of(Context.from_int_ptr),
+}
+_TIMES = {
+    profiling_info.QUEUED: "queued",
+    profiling_info.SUBMIT: "submitted",
+    profiling_info.START: "started",
+    profiling_info.END: "ended",
+    profiling_info.COMPLETE: "ended",
+}
+
+
+class Event(Handle, claret.Event):
+    """Event.from_handle(event) makes one from a claret.Event."""
+
+    __slots__ = ()
+    _release_routine = "clReleaseEvent"
+
+    def __new__(cls, *args: object) -> Self:
+        raise TypeError("an Event comes from a command; see UserEvent")
+
+    def _raw(self) -> int:
+        return self.handle
+
+    @classmethod
+    def _wrap(cls, raw: int, known: Any) -> Self:
+        return cls.from_handle(known or raw)
+
+    def wait(self) -> None:
+        try:
+            claret.Event.wait(self)
+        except Exception as error:
+            raise translate(error, "clWaitForEvents") from None
+
+    @as_routine("clGetEventInfo")
+    def get_info(self, param: int) -> Any:
+        if param == event_info.COMMAND_EXECUTION_STATUS:
+            return _STATUSES[self.state]
+        return ask("clGetEventInfo", self.handle, param, _DECODERS)
+
+    @as_routine("clGetEventProfilingInfo")
+    def get_profiling_info(self, param: int) -> int:
+        """Waits for the command."""
+        routine = "clGetEventProfilingInfo"
+        if param not in _TIMES:
+            raise invalid(routine, f"{param} is not in profiling_info")
+        try:
+            nanoseconds: int = getattr(self.times, _TIMES[param])
+        except (ValueError, claret.UnsupportedError) as error:
+            raise failure(routine, status_code.PROFILING_INFO_NOT_AVAILABLE, str(error)) from None
+        return nanoseconds
+
+    @property
+    def profile(self) -> "ProfilingInfoGetter":
+        return ProfilingInfoGetter(self)
+
+    @as_routine("clSetEventCallback")
+    def set_callback(self, type: int, cb: Callable[[int], object]) -> None:
+        """Calls cb(status) on another thread, once the command has ended."""
+        if not command_execution_status.COMPLETE <= type <= command_execution_status.SUBMITTED:
+            raise invalid("clSetEventCallback", f"{type} is not a status that can be waited for")
+
+        # Claret's waits include its callbacks. PyOpenCL's do not, so cb may need the waiter's lock.
+        def start(event: claret.Event) -> None:
+            status = type if event.state == "complete" else _STATUSES["failed"]
+            threading.Thread(target=cb, args=(status,), daemon=True).start()
+
+        self.on_end(start)
+
+
+class ProfilingInfoGetter:
+    def __init__(self, event: Event) -> None:
+        self.event = event
+
+    def get_info(self, param: int) -> int:
+        return self.event.get_profiling_info(param)
+
+
+add_attributes(Event, event_info)
+add_attributes(ProfilingInfoGetter, profiling_info)
+
+
+class NannyEvent(Event):
+    """Of a transfer with host memory. Claret keeps that alive until the transfer ends."""
+
+    __slots__ = ("_ward",)
+    _ward: object
+
+    def get_ward(self) -> object:
+        return None if self.done else self._ward
+
+
+class _WaitingNannyEvent(NannyEvent):
+    """Programs count on PyOpenCL's wait at the drop. For a held transfer it could be endless."""
+
+    __slots__ = ()
+    __del__ = claret.Event._settle
+
+
+def nanny(event: claret.Event | None, ward: object, has_ended: bool) -> NannyEvent:
+    made = (NannyEvent if has_ended else _WaitingNannyEvent).from_handle(event)  # type: ignore[arg-type]
+    made._ward = ward
+    return made
+
+
+def event_for(event: claret.Event | None) -> Event:
+    """From the result of a command that was asked for its event."""
+    return Event.from_handle(event)  # type: ignore[arg-type]
+
+
+class _SpanEvent(Event):
+    """A marker after some work, which reports the time since a marker before it."""
+
+    __slots__ = ("_before",)
+    _before: Event
+
+    def get_profiling_info(self, param: int) -> int:
+        if param == profiling_info.START:
+            return self._before.get_profiling_info(profiling_info.END)
+        is_earlier = param in (profiling_info.QUEUED, profiling_info.SUBMIT)
+        return Event.get_profiling_info(self._before if is_earlier else self, param)
+
+
+class Stopwatch:
+    """Makes the event of operations on arrays, which have none of their own."""
+
+    def __init__(self, queue: claret.Queue) -> None:
+        self._queue = queue
+        self._before = event_for(queue.marker()) if queue.profiled else None
+
+    def stop(self) -> Event:
+        if self._before is None:
+            return event_for(self._queue.marker())
+        event = _SpanEvent.from_handle(self._queue.marker())
+        event._before = self._before
+        return event
+
+
+class UserEvent(Event):
+    _failure: int | None = None
+
+    @as_routine("clCreateUserEvent")
+    def __new__(cls, context: Context) -> Self:
+        return claret.Event.__new__(cls, context)
+
+    @as_routine("clSetUserEventStatus")
+    def set_status(self, status: int) -> None:
+        if operator.index(status) > 0:
+            raise invalid("clSetUserEventStatus", "the status must be COMPLETE or negative")
+        if self.done:
+            raise failure("clSetUserEventStatus", status_code.INVALID_OPERATION, "it is set")
+        if status:
+            self._failure = status
+            self.fail(f"a user event was set to {status_code.to_string(status, '%d')}")
+        else:
+            self.complete()
+
+    def get_info(self, param: int) -> Any:
+        if param == event_info.COMMAND_EXECUTION_STATUS and self._failure:
+            return self._failure
+        return super().get_info(param)
+
+
+@as_routine("clWaitForEvents")
+def wait_for_events(events: Iterable[Event]) -> None:
+    claret.wait_all(events)
+
+
+@as_routine("clEnqueueMarkerWithWaitList")
+def enqueue_marker(queue: CommandQueue, wait_for: WaitList = None) -> Event:
+    return Event.from_handle(queue.marker(wait_for))
+
+
+@as_routine("clEnqueueBarrierWithWaitList")
+def enqueue_barrier(queue: CommandQueue, wait_for: WaitList = None) -> Event:
+    return Event.from_handle(queue.barrier(wait_for))
