@@ -36,14 +36,17 @@ typedef struct claret_store {
 /* Has the effect of the stores in order. Neighbours of one shape share a kernel. */
 CLARET_CALL claret_expr_store(claret_queue *queue, const claret_store *stores, size_t count);
 
-/* For a caller that gathers stores to run later. None of these queues any work. */
+/* For a caller that gathers stores to run later. Neither of these queues any work. */
 
-/* An array for the tree's value, as claret_expr_run would make, with undefined contents. */
-CLARET_CALL claret_expr_allocate(claret_array **out, claret_queue *queue, const claret_expr *expr);
 /* Whether writing to the array could change the tree's value. True may be cautious. */
 CLARET_API bool claret_expr_reads(const claret_expr *expr, const claret_array *array);
 /* Fails as the store would, for its shapes, its dtypes or a read-only target. */
 CLARET_CALL claret_expr_check_store(claret_store store);
+
+/* Internal: the rest serve the Python package's tracer, and may change in any release. */
+
+/* An array for the tree's value, as claret_expr_run would make, with undefined contents. */
+CLARET_CALL claret_expr_allocate(claret_array **out, claret_queue *queue, const claret_expr *expr);
 /* NumPy's stricter rule for out= and +=, with a target of this dtype and shape. */
 CLARET_CALL claret_expr_check_into(const claret_expr *expr, claret_dtype dtype, claret_shape shape);
 

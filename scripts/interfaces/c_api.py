@@ -16,6 +16,8 @@ FOREIGN_TYPE = re.compile(r"\b(?:u?int\d+_t|size_t|bool|FILE|cl_\w+|MPI_[A-Z][a-
 PLUMBING = re.compile(r"CLARET_(\w+_H|VERSION|API|CALL|MUST_USE|\w+_DECLS)")
 # Besides NOUN_info, the structs that only the library makes.
 LENT = {"claret_file_entry", "claret_parameter", "claret_profile_row"}
+# A header's declarations after a comment that starts so are exported, but are not for users.
+INTERNAL = r"^/\* Internal:.*?(?=^CLARET_END_DECLS)"
 SIZE = re.compile(r"(\d+) bytes( or more)?")
 
 
@@ -100,6 +102,13 @@ def macros(defines: str) -> Iterator[tuple[str, str]]:
             yield f"macro {name}", re.sub(r"\w+", "_", parameters).replace(" ", "") or body
 
 
+def internal_names(root: Path) -> set[str]:
+    texts = (header.read_text() for header in headers(root).values())
+    sections = (part for text in texts for part in re.findall(INTERNAL, text, re.M | re.S))
+    declaration = re.compile(r"^CLARET_(?:CALL|API) [^(]*?(\w+)\(", re.MULTILINE)
+    return {name for section in sections for name in declaration.findall(section)}
+
+
 def facts(root: Path) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as scratch:
         declared = list(declarations(preprocess(root, Path(empty), "-P")))
@@ -107,6 +116,8 @@ def facts(root: Path) -> dict[str, str]:
         found = dict(macros(preprocess(root, Path(empty), "-dM")))
     for (key, text, _), number in zip(declared, numbers, strict=True):
         found[key] = text.format(number)
+    for name in internal_names(root):
+        del found[f"function {name}"]
     return found
 
 

@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
+from c_api import INTERNAL
+
 INTRODUCTION = """\
 # C reference
 
@@ -58,7 +60,7 @@ def realigned(declaration: re.Match[str]) -> str:
 
 
 def blocks(header: str) -> Iterator[str]:
-    for pattern in PLUMBING:
+    for pattern in (INTERNAL, *PLUMBING):
         header = re.sub(pattern, "", header, flags=re.MULTILINE | re.DOTALL)
     for number, piece in enumerate(COMMENT.split(header)):
         if number % 2:

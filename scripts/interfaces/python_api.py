@@ -12,7 +12,9 @@ from types import ModuleType
 from typing import Any
 
 PACKAGES = ("claret", "pyopencl")
-OPERATORS = {name[2:] for name in dir(operator) if callable(getattr(operator, name))}
+# Star imports carry these along. PyOpenCL has no such names, and the manual shows neither.
+INCIDENTAL = {"pyopencl.Constants", "pyopencl.Flags"}
+OPERATORS =  {name[2:] for name in dir(operator) if callable(getattr(operator, name))}
 PROTOCOLS = "array array_function array_namespace array_ufunc bool complex dlpack dlpack_device"
 PROTOCOLS += " enter exit float int iter len"
 SPECIAL = {
@@ -47,12 +49,17 @@ def describe(thing: Any) -> str:
     return str(inspect.Signature(bare)).replace("Ellipsis", "...")
 
 
-def members(cls: type) -> Iterator[tuple[str, str]]:
-    """Also those that it inherits from our classes, and the builtin errors that catch it."""
-    for base in cls.__mro__ if issubclass(cls, Exception) else ():
+def members(cls: type, names: dict[type, str]) -> Iterator[tuple[str, str]]:
+    """Its own members, and its bases. `names` has the public classes, which list their own."""
+    public_bases = [base for base in cls.__mro__[1:] if base in names]
+    for base in public_bases:
+        yield f"<{names[base]}>", "base"
+    for base in cls.__mro__:
         if base.__module__ == "builtins" and issubclass(base, Exception):
             yield f"<{base.__name__}>", "base"
-    for name in {name for base in cls.__mro__ if is_ours(base) for name in vars(base)}:
+    inherited = {ancestor for base in public_bases for ancestor in base.__mro__}
+    own = (base for base in cls.__mro__ if is_ours(base) and base not in inherited)
+    for name in {name for base in own for name in vars(base)}:
         if name in SPECIAL:
             yield name, "special"
         elif not name.startswith("_"):
@@ -85,19 +92,26 @@ def modules(name: str) -> Iterator[ModuleType]:
             yield from modules(f"{name}.{child.name}")
 
 
-def facts(package: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    seen: dict[type, str] = {}
+def contents(package: str) -> Iterator[tuple[str, Any]]:
     for module in list(modules(package)):
         for name, thing in sorted(public(module), key=lambda item: item[0]):
-            key = f"{module.__name__}.{name}"
-            if not (inspect.isclass(thing) and is_ours(thing)):
-                found[key] = describe(thing)
-            elif seen.setdefault(thing, key) != key:
-                found[key] = f"is {seen[thing]}"
-            else:
-                found[key] = describe(thing)
-                found |= {f"{key}.{member}": text for member, text in members(thing)}
+            if (key := f"{module.__name__}.{name}") not in INCIDENTAL:
+                yield key, thing
+
+
+def facts(package: str) -> dict[str, str]:
+    # A class goes by its first name. The layer's classes also inherit from the package's.
+    names: dict[type, str] = {}
+    for each in PACKAGES[: PACKAGES.index(package) + 1]:
+        for key, thing in contents(each):
+            if inspect.isclass(thing) and is_ours(thing):
+                names.setdefault(thing, key)
+    found: dict[str, str] = {}
+    for key, thing in contents(package):
+        name = names.get(thing) if inspect.isclass(thing) else None
+        found[key] = describe(thing) if name in (None, key) else f"is {name}"
+        if name == key:
+            found |= {f"{key}.{member}": text for member, text in members(thing, names)}
     return found
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import cltypes
-from ._array.array import SAME_QUEUE, Array, adopt, as_mask
+from ._array.array import SAME_QUEUE, adopt, as_mask
+from ._array.array import Array as Array
 from ._array.home import home_of
 from ._array.layout import ArrayHasOffsetError as ArrayHasOffsetError
 from ._array.layout import Base
