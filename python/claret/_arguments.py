@@ -1,4 +1,4 @@
-"""Rarer conversions that the extension leaves to Python."""
+"""Rarer conversions of kernels' arguments and build options, which the extension calls here."""
 
 import traceback
 from collections.abc import Mapping

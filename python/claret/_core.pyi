@@ -1,3 +1,4 @@
+# Type stubs for the C extension's arrays and their operations; python/src has the code.
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import EllipsisType, ModuleType

@@ -1,3 +1,5 @@
+"""The decorator claret.fuse. The tracer that does its work is in the extension."""
+
 import functools
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar

@@ -1,3 +1,5 @@
+"""Brings the operands of a function written in Python onto one queue, as Arrays."""
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""A constructor for each pattern. Calls go straight to the extension."""
+"""The classes Map, Reduce, Scan, Sort and Histogram. Calling one goes straight to the extension."""
 
 from typing import Any, Self
 

@@ -1,4 +1,4 @@
-"""Building plans. Running one is the extension's work."""
+"""The Plan class, whose methods add steps. Running a plan is the extension's work."""
 
 import weakref
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""A Scalar as one of Python's numbers. Each of these waits for it, and asks NumPy's scalar."""
+"""Lets a Scalar act as a Python number. Each method waits for it, and asks NumPy's scalar."""
 
 import math
 import numbers

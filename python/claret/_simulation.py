@@ -1,4 +1,4 @@
-"""Particle tables and workspaces, with Python's ways of naming things."""
+"""The classes ParticleTable and Workspace, which add Python's item syntax to the extension's."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload

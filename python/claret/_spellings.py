@@ -1,4 +1,4 @@
-"""NumPy's names for what is another call with its arguments rearranged."""
+"""NumPy's functions that are only another of Claret's calls with its arguments rearranged."""
 
 from collections.abc import Iterable
 from types import SimpleNamespace

@@ -14,7 +14,7 @@ from typing import Any
 PACKAGES = ("claret", "pyopencl")
 # Star imports carry these along. PyOpenCL has no such names, and the manual shows neither.
 INCIDENTAL = {"pyopencl.Constants", "pyopencl.Flags"}
-OPERATORS =  {name[2:] for name in dir(operator) if callable(getattr(operator, name))}
+OPERATORS = {name[2:] for name in dir(operator) if callable(getattr(operator, name))}
 PROTOCOLS = "array array_function array_namespace array_ufunc bool complex dlpack dlpack_device"
 PROTOCOLS += " enter exit float int iter len"
 SPECIAL = {

@@ -1,4 +1,4 @@
-"""The runtime's names, in the module where PyOpenCL defines them."""
+"""The names of PyOpenCL's C extension, pyopencl._cl, which programs import from here too."""
 
 from ._constants import *
 from ._constants.device_keys import *

@@ -1,4 +1,4 @@
-"""Caches of what is made within a context, such as programs."""
+"""The decorators of pyopencl.tools that cache what a function makes for a context."""
 
 import functools
 import sys

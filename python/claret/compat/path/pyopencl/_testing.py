@@ -1,4 +1,4 @@
-"""pytest's parameters for running a test on every device."""
+"""The helpers of pyopencl.tools that make pytest run a test on every device."""
 
 import gc
 import os

@@ -70,14 +70,16 @@ def _select(
     outputs: int = 1,
 ) -> Any:
     ary = ary._on(queue)
-    home, index = ary._heritage, np.int32 if ary.size < 2**31 else np.int64
-    count = adopt(home.create(claret.empty if ary.size else claret.zeros, (), index), home)
+    placement, index = ary._heritage, np.int32 if ary.size < 2**31 else np.int64
+    count = adopt(
+        placement.create(claret.empty if ary.size else claret.zeros, (), index), placement
+    )
     outs = [ary._new_like_me() for _ in range(outputs)]
     parameters = [VectorArg(ary.dtype, "ary"), VectorArg(index, "pyopencl_count")]
     parameters += [VectorArg(ary.dtype, f"pyopencl_out{k}") for k in range(outputs)]
     scan = _selection(name, (*parameters, *_parameters(extra_args)), test, outputs, preamble)
     args = [ary, count, *outs, *(value for _, value in extra_args or ())]
-    return *outs, count, Event.from_handle(scan(home, args, after_=wait_for, event_=True))
+    return *outs, count, Event.from_handle(scan(placement, args, after_=wait_for, event_=True))
 
 
 def copy_if(

@@ -12,9 +12,9 @@ from numpy.typing import DTypeLike, NDArray
 from . import cltypes
 from ._array.array import SAME_QUEUE, adopt, as_mask
 from ._array.array import Array as Array
-from ._array.home import home_of
 from ._array.layout import ArrayHasOffsetError as ArrayHasOffsetError
 from ._array.layout import Base
+from ._array.placement import placement_of
 from ._array.reductions import all as all
 from ._array.reductions import any as any
 from ._array.reductions import cumsum as cumsum
@@ -74,20 +74,20 @@ def zeros(
     order: str = "C",
     allocator: Allocator | None = None,
 ) -> Array:
-    home = home_of(queue, allocator)
-    result: Array = adopt(home.create(claret.zeros, shape, stored(dtype), order), home)
+    placement = placement_of(queue, allocator)
+    result: Array = adopt(placement.create(claret.zeros, shape, stored(dtype), order), placement)
     return result
 
 
 def empty_like(ary: Array, queue: Any = SAME_QUEUE, allocator: Allocator | None = None) -> Array:
     like = ary if queue is SAME_QUEUE else ary.with_queue(queue)
     if allocator is not None:
-        like = like._at(home_of(like.queue or like.context, allocator))
+        like = like._at(placement_of(like.queue or like.context, allocator))
     return Array._new_like_me(like)
 
 
 def zeros_like(ary: Array) -> Array:
-    return ary._bequeath(adopt(claret.zeros_like(ary), ary._heritage, type(ary)))
+    return ary._pass_attributes_to(adopt(claret.zeros_like(ary), ary._heritage, type(ary)))
 
 
 def arange(queue: Any, *args: Any, **kwargs: Any) -> Array:
@@ -112,9 +112,9 @@ def _arange(
 ) -> Array:
     if dtype is None:
         raise TypeError("arange needs a dtype")
-    home = home_of(queue, allocator)
-    home.wait_for(wait_for)
-    result: Array = adopt(home.create(claret.arange, start, stop, step, dtype), home)
+    placement = placement_of(queue, allocator)
+    placement.wait_for(wait_for)
+    result: Array = adopt(placement.create(claret.arange, start, stop, step, dtype), placement)
     return result
 
 
@@ -149,7 +149,7 @@ def _led(arrays: Sequence[Array], queue: Any, allocator: Allocator | None = None
         raise ValueError("there must be at least one array")
     first = arrays[0]._on(queue)
     if allocator is not None:
-        first = first._at(home_of(first.queue or first.context, allocator))
+        first = first._at(placement_of(first.queue or first.context, allocator))
     return [first, *arrays[1:]]
 
 

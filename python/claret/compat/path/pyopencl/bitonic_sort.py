@@ -21,7 +21,7 @@ class BitonicSort:
     ) -> tuple[Array, Event]:
         """Moves the elements of idx along with those of arr."""
         keys = arr._on(queue, wait_for)
-        watch = Stopwatch(keys._heritage.engine)
+        watch = Stopwatch(keys._heritage.claret_queue)
         targets = [keys] if idx is None else [keys, idx._at(keys._heritage)]
         for target, result in zip(targets, claret.sort_by_key(*targets, axis=axis), strict=True):
             claret.Array.__setitem__(target, ..., result)

@@ -23,7 +23,7 @@ def _own(function: Any) -> Callable[..., Array]:
     def apply(array: Array, queue: _Queue = None) -> Any:
         if type(array) is Array and queue is None:
             return function(array)
-        return array._bequeath(function(array._on(queue)))
+        return array._pass_attributes_to(function(array._on(queue)))
 
     return apply
 
@@ -41,14 +41,16 @@ def _run(
     statement: str, inputs: Sequence[Any], outputs: Sequence[DTypeLike], queue: _Queue
 ) -> list[Array]:
     first = next(x for x in inputs if isinstance(x, Array))._on(queue)
-    home, shape = first._heritage, np.broadcast_shapes(*(x.shape for x in inputs))
+    placement, shape = first._heritage, np.broadcast_shapes(*(x.shape for x in inputs))
     order = "F" if first.ndim > 1 and not first.flags.c_contiguous and first.flags.forc else "C"
-    results = [adopt(home.create(claret.empty, shape, t, order), home) for t in outputs]
-    operands = [claret.broadcast_to(claret.asarray(x, device=home.engine), shape) for x in inputs]
+    results = [adopt(placement.create(claret.empty, shape, t, order), placement) for t in outputs]
+    operands = [
+        claret.broadcast_to(claret.asarray(x, device=placement.claret_queue), shape) for x in inputs
+    ]
     run = _map(statement, tuple(x.dtype for x in inputs), tuple(np.dtype(t) for t in outputs))
     # Elements are matched by their indices, and not by their places in memory.
     arrays = [Base.transpose(x) if order == "F" else x for x in (*results, *operands)]
-    run.run(None, home, arrays, {}, by_memory=False)
+    run.run(None, placement, arrays, {}, by_memory=False)
     return results
 
 

@@ -65,7 +65,7 @@ class Random123GeneratorBase:
     ) -> Event:
         """From a up to, but never, b."""
         ary = ary._on(queue)
-        watch = Stopwatch(ary._heritage.engine)
+        watch = Stopwatch(ary._heritage.claret_queue)
         self._uniform(ary, a, b)
         return watch.stop()
 
@@ -73,7 +73,7 @@ class Random123GeneratorBase:
         self, ary: Array, mu: float = 0, sigma: float = 1, queue: CommandQueue | None = None
     ) -> Event:
         ary = ary._on(queue)
-        watch = Stopwatch(ary._heritage.engine)
+        watch = Stopwatch(ary._heritage.claret_queue)
         self._bits.fill_normal(ary, mu, sigma)
         return watch.stop()
 

@@ -1,4 +1,4 @@
-"""A statement for each element, on Claret's map pattern."""
+"""ElementwiseKernel, which runs a statement for each element, on Claret's map pattern."""
 
 import builtins
 import functools
@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from ._kernel.arguments import DtypedArgument
 from ._kernel.arguments import ScalarArg as ScalarArg
 from ._kernel.arguments import VectorArg as VectorArg
-from ._patterns.item_loop import ItemLoop, knows_of_work_items
+from ._patterns.item_loop import ItemLoop, uses_work_items
 from ._patterns.snippets import Arguments, Options, Snippets, indices, parse, source_info
 from ._patterns.templates import KernelTemplateBase, Pairs
 from ._runtime.contexts import CommandQueue, Context
@@ -48,7 +48,7 @@ class ElementwiseKernel:
 
     @functools.cached_property
     def _run(self) -> Snippets | ItemLoop:
-        return ItemLoop(self._snippets) if knows_of_work_items(self._snippets) else self._snippets
+        return ItemLoop(self._snippets) if uses_work_items(self._snippets) else self._snippets
 
     def get_kernel(self, use_range: bool) -> tuple[Any, list[DtypedArgument]]:
         """An object with the source as program.source, and the parameters."""
@@ -68,8 +68,8 @@ class ElementwiseKernel:
     ) -> Event:
         if kwargs or capture_as is not None:
             raise TypeError(f"unsupported keyword arguments: {', '.join(kwargs or ['capture_as'])}")
-        home = self._snippets.home(args, queue)
-        event = self._run(home, args, after_=wait_for, event_=True, **indices(range, slice))
+        placement = self._snippets.placement(args, queue)
+        event = self._run(placement, args, after_=wait_for, event_=True, **indices(range, slice))
         return Event.from_handle(event)
 
 

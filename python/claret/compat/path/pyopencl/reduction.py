@@ -1,4 +1,4 @@
-"""A total of the elements, on Claret's reduce pattern."""
+"""ReductionKernel, which combines all elements into one total, on Claret's reduce pattern."""
 
 import builtins
 import re
@@ -10,12 +10,13 @@ from numpy.typing import DTypeLike
 
 from ._array.array import Array, adopt
 from ._kernel.arguments import VectorArg
-from ._patterns.snippets import Arguments, Options, Snippets, indices, parse
+from ._patterns.snippets import Arguments, Options, Snippets, as_expression, indices, parse
 from ._patterns.templates import KernelTemplateBase, Pairs
 from ._runtime.contexts import CommandQueue, Context
 from ._runtime.events import Event, WaitList
 
-# It is what a program means by this, and what PyOpenCL gives while one group takes all elements.
+# get_global_id(0) becomes `i`. That is what a program means by it, and what PyOpenCL gives while
+# one group takes all the elements.
 _OWN_ID = re.compile(r"\bget_global_id\s*\(\s*0\s*\)")
 
 
@@ -42,7 +43,7 @@ class ReductionKernel:
             preamble,
             dtype_out,
             input=_OWN_ID.sub("((size_t)i)", map_expr or "in[i]"),
-            combine=re.sub(r";\s*$", "", reduce_expr),
+            combine=as_expression(reduce_expr),
             neutral=str(neutral),
         )
 
@@ -64,11 +65,11 @@ class ReductionKernel:
         slice: builtins.slice | None = None,
     ) -> Any:
         """An array without dimensions; with return_event, (array, event)."""
-        home = self._snippets.home(args, queue, allocator)
+        placement = self._snippets.placement(args, queue, allocator)
         options = indices(range, slice) | {"after_": wait_for, "event_": return_event, "out_": out}
-        result = self._snippets(home, args, **options)
+        result = self._snippets(placement, args, **options)
         total, event = result if return_event else (result, None)
-        total = adopt(total, home) if out is None else out
+        total = adopt(total, placement) if out is None else out
         return total if event is None else (total, Event.from_handle(event))
 
 

@@ -1,4 +1,4 @@
-"""Running totals, on Claret's scan pattern."""
+"""GenericScanKernel and its kin, which compute running totals, on Claret's scan pattern."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _Fetches = Sequence[tuple[str, str, int]] | None
 
 
 class ScanPerformanceWarning(UserWarning):
-    """Never given."""
+    """Programs name this warning in their filters, but Claret never gives it."""
 
 
 class GenericScanKernelBase:
@@ -71,8 +71,8 @@ class GenericScanKernelBase:
     ) -> Event:
         if kwargs:
             raise TypeError(f"unknown keyword arguments: {', '.join(kwargs)}")
-        home = self._snippets.home(args, queue, allocator)
-        event = self._snippets(home, args, length_=size, after_=wait_for, event_=True)
+        placement = self._snippets.placement(args, queue, allocator)
+        event = self._snippets(placement, args, length_=size, after_=wait_for, event_=True)
         return Event.from_handle(event)
 
 
@@ -81,7 +81,7 @@ class GenericScanKernel(GenericScanKernelBase):
 
 
 class GenericDebugScanKernel(GenericScanKernelBase):
-    """The same scan as the other."""
+    """In PyOpenCL this is a serial scan for debugging. Here it is the same as GenericScanKernel."""
 
 
 class _LegacyScanKernelBase(GenericScanKernel):
@@ -123,8 +123,8 @@ class _LegacyScanKernelBase(GenericScanKernel):
         if isinstance(output_ary, str):
             if output_ary != "new":
                 raise ValueError(f'output_ary is an array, "new" or None, not {output_ary!r}')
-            home = self._snippets.home((input_ary, input_ary), queue, allocator)
-            output_ary = input_ary._at(home)._new_like_me()
+            placement = self._snippets.placement((input_ary, input_ary), queue, allocator)
+            output_ary = input_ary._at(placement)._new_like_me()
         output = input_ary if output_ary is None else output_ary
         if output.shape != input_ary.shape:
             raise ValueError(f"the output has the shape {output.shape}, not {input_ary.shape}")

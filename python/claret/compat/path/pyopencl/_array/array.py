@@ -10,8 +10,8 @@ from numpy.typing import DTypeLike, NDArray
 from .._constants import map_flags
 from .._memory.maps import enqueue_map_buffer
 from .._runtime.events import WaitList, event_for, wait_for_events
-from .home import Home
 from .layout import Base, Layout
+from .placement import Placement
 from .stored_dtypes import as_stored, stored
 from .subclasses import adapt_operators
 
@@ -94,7 +94,7 @@ class Array(Layout):
     def _new_like_me(self, dtype: DTypeLike | None = None, queue: Any = None) -> Self:
         like: Any = self._on(queue)
         made = claret.empty_like(like, None if dtype is None else stored(dtype))
-        return self._bequeath(adopt(made, like._heritage, type(self)))
+        return self._pass_attributes_to(adopt(made, like._heritage, type(self)))
 
     # Events
 
@@ -184,16 +184,16 @@ class Array(Layout):
 
     def copy(self, queue: Any = SAME_QUEUE) -> Self:
         source = self if queue is SAME_QUEUE else self.with_queue(queue)
-        result = self._bequeath(Base.copy(source, "K"))
+        result = self._pass_attributes_to(Base.copy(source, "K"))
         if self._is_mask:
             result._is_mask = True
         return result
 
     def astype(self, dtype: DTypeLike, queue: Any = None) -> Self:  # type: ignore[override]
-        return self._bequeath(Base.astype(self._on(queue), stored(dtype)))
+        return self._pass_attributes_to(Base.astype(self._on(queue), stored(dtype)))
 
     def reverse(self, queue: Any = None) -> Self:
-        return self._bequeath(Base.copy(claret.flip(self._on(queue))))  # type: ignore[arg-type]
+        return self._pass_attributes_to(Base.copy(claret.flip(self._on(queue))))  # type: ignore[arg-type]
 
     def _as_value(self, value: Any) -> Any:
         dtype = self.dtype
@@ -209,7 +209,7 @@ class Array(Layout):
 
     def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: Any = None) -> Self:
         """selffac * self + otherfac * other, in one kernel."""
-        return self._bequeath(_weighted_sum(selffac, self._on(queue), otherfac, other))
+        return self._pass_attributes_to(_weighted_sum(selffac, self._on(queue), otherfac, other))
 
     __lt__, __le__ = _comparison("__lt__"), _comparison("__le__")
     __gt__, __ge__ = _comparison("__gt__"), _comparison("__ge__")
@@ -232,17 +232,17 @@ class Array(Layout):
     # The parts are dense copies, since programs hand their .data to kernels.
     @property
     def real(self) -> Any:  # type: ignore[override]
-        return self._part(claret.real(self)) if self.dtype.kind == "c" else self
+        return self._dense_copy(claret.real(self)) if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> Any:  # type: ignore[override]
-        return self._part(claret.imag(self))
+        return self._dense_copy(claret.imag(self))
 
-    def _part(self, view: Any) -> Self:
-        return self._bequeath(Base.copy(view, "K"))
+    def _dense_copy(self, view: Any) -> Self:
+        return self._pass_attributes_to(Base.copy(view, "K"))
 
     def conj(self) -> Self:  # type: ignore[override]
-        return self._bequeath(Base.conj(self)) if self.dtype.kind == "c" else self
+        return self._pass_attributes_to(Base.conj(self)) if self.dtype.kind == "c" else self
 
     conjugate = conj  # type: ignore[assignment]
 
@@ -254,7 +254,7 @@ class Array(Layout):
         if result.buffer == self.buffer:
             return self._share(result)
         result._is_mask = self._is_mask
-        return self._bequeath(result)
+        return self._pass_attributes_to(result)
 
     def reshape(self, *shape: Any, **kwargs: Any) -> Self:
         return self._view_or_copy(Base.reshape(self, *shape, **kwargs))
@@ -327,9 +327,9 @@ class Array(Layout):
         raise TypeError("an array belongs to a context and cannot be pickled; pickle its get()")
 
 
-def adopt(source: Base, home: Home, kind: Any = Array) -> Any:
-    """An array of the layer for one that Claret has made on home.engine."""
+def adopt(source: Base, placement: Placement, kind: Any = Array) -> Any:
+    """An array of the layer for one that Claret has made on placement.claret_queue."""
     array = Base.__new__(kind)
     array.rebind(source)
-    array._heritage = home
+    array._heritage = placement
     return array

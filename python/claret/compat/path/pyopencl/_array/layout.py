@@ -1,6 +1,5 @@
-"""An Array's memory, layout and queue: how they are first given, read, and assigned."""
+"""The base of Array, which holds its memory, layout and queue, and lets programs assign them."""
 
-import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
@@ -9,8 +8,8 @@ import claret
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._memory.buffers import Buffer
-from .home import Home, home_of, memory_of
+from .._memory.buffers import Buffer, dense_strides, span_of
+from .placement import Placement, memory_of, placement_of
 from .stored_dtypes import DType, original, stored
 
 Base = claret.Array
@@ -40,21 +39,6 @@ def _as_shape(shape: Any) -> tuple[int, ...]:
     return tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
 
 
-def _dense_strides(shape: Sequence[int], itemsize: int, order: str) -> list[int]:
-    if order not in ("C", "F"):
-        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
-    axes = range(len(shape))
-    return [itemsize * math.prod(shape[k + 1 :] if order == "C" else shape[:k]) for k in axes]
-
-
-def _span(shape: Sequence[int], strides: Sequence[int], itemsize: int) -> int:
-    """Bytes from the first element to the end of the farthest."""
-    if min(shape, default=1) < 0:
-        raise ValueError(f"the shape {tuple(shape)} has a negative length")
-    reach = sum((length - 1) * max(step, 0) for length, step in zip(shape, strides, strict=True))
-    return reach + itemsize if all(shape) else 0
-
-
 def _assignable(name: str) -> Any:
     def assign(self: "Layout", value: Any) -> None:
         self._lay_out(**{name: value})
@@ -63,7 +47,7 @@ def _assignable(name: str) -> Any:
 
 
 class Layout(Base):
-    _heritage: Home
+    _heritage: Placement
     _data: Any = None  # the program's own object for the buffer
     _events: list[Any] | None = None
     _is_mask = False  # int8 truth values, which select as an index
@@ -89,13 +73,13 @@ class Layout(Base):
     ) -> None:
         if cq is None:
             cq = _queue or _context or getattr(data, "context", None)
-        self._heritage = home = home_of(cq, allocator)
+        self._heritage = placement = placement_of(cq, allocator)
         if allocator is None and data is None and strides is None and not offset:
-            self.rebind(home.create(claret.empty, shape, stored(dtype), order))
+            self.rebind(placement.create(claret.empty, shape, stored(dtype), order))
         else:
             shape, dtype = _as_shape(shape), stored(dtype)
             if strides is None:
-                strides = _dense_strides(shape, dtype.itemsize, order)
+                strides = dense_strides(shape, dtype.itemsize, order)
             self._bind(data, shape, dtype, offset, strides)
         for event in events or ():
             self.add_event(event)  # type: ignore[attr-defined]
@@ -103,16 +87,16 @@ class Layout(Base):
     def _bind(
         self, data: Any, shape: Sequence[int], dtype: DType, offset: int, strides: Sequence[int]
     ) -> None:
-        home, nbytes = self._heritage, _span(shape, strides, dtype.itemsize)
-        if data is None and nbytes and home.allocator is not None:
-            data = home.allocator(offset + nbytes)
+        placement, nbytes = self._heritage, span_of(shape, strides, dtype.itemsize)
+        if data is None and nbytes and placement.allocator is not None:
+            data = placement.allocator(offset + nbytes)
         if data is None:
-            memory = home.create(claret.empty, offset + nbytes, np.uint8).buffer
+            memory = placement.create(claret.empty, offset + nbytes, np.uint8).buffer
         else:
             memory = memory_of(data)
         self.rebind(
             claret.Buffer.as_array(
-                memory, dtype, shape, offset=offset, strides=strides, queue=home.engine
+                memory, dtype, shape, offset=offset, strides=strides, queue=placement.claret_queue
             )
         )
         self._data = data
@@ -126,9 +110,9 @@ class Layout(Base):
         strides = changes.get("strides", self.strides)
         if shape != self.shape or dtype.itemsize != self.itemsize:
             is_fortran = self.flags.f_contiguous and not self.flags.c_contiguous
-            strides = _dense_strides(shape, dtype.itemsize, "F" if is_fortran else "C")
+            strides = dense_strides(shape, dtype.itemsize, "F" if is_fortran else "C")
         room = 0 if data is None else memory_of(data).nbytes
-        if offset + _span(shape, strides, dtype.itemsize) <= room:
+        if offset + span_of(shape, strides, dtype.itemsize) <= room:
             self._bind(data, shape, dtype, offset, strides)
         elif "data" in changes:  # the shape is yet to come
             self._bind(data, (room // dtype.itemsize,), dtype, 0, (dtype.itemsize,))
@@ -138,42 +122,44 @@ class Layout(Base):
                 claret.Buffer.copy_from(self.buffer, memory_of(data))
 
     def _share(self, view: Self) -> Self:
-        """Completes a view of this array."""
+        """Gives a new view of this array the attributes that this one has."""
         if state := self.__dict__:
             view.__dict__.update(state)
             if "_nbytes" in state:
                 del view._nbytes
         return view
 
-    def _bequeath(self, result: Self) -> Self:
+    def _pass_attributes_to(self, result: Self) -> Self:
         """Gives a result with memory of its own the attributes that a subclass has added."""
         for name, value in self.__dict__.items():
             if name not in _OWN_STATE:
                 result.__dict__[name] = value
         return result
 
-    def _at(self, home: Home) -> Self:
+    def _at(self, placement: Placement) -> Self:
         view = Base.__new__(type(self))
-        view.rebind(Base.to_device(self, home.engine))
-        view._heritage = home
+        view.rebind(Base.to_device(self, placement.claret_queue))
+        view._heritage = placement
         return self._share(view)
 
     def with_queue(self, queue: Any) -> Self:
         """The same memory with another queue, which may be None."""
-        home = self._heritage
-        if queue is not None and queue.context != home.context:
+        placement = self._heritage
+        if queue is not None and queue.context != placement.context:
             raise ValueError("the queue is of another context than the array")
-        return self._at(home.without_queue() if queue is None else home_of(queue, home.allocator))
+        return self._at(
+            placement.without_queue() if queue is None else placement_of(queue, placement.allocator)
+        )
 
-    def _move(self, home: Home) -> None:
-        self.rebind(Base.to_device(self, home.engine))
-        self._heritage = home
+    def _move(self, placement: Placement) -> None:
+        self.rebind(Base.to_device(self, placement.claret_queue))
+        self._heritage = placement
 
     def _set_queue(self, queue: Any) -> None:
         self._move(self.with_queue(queue)._heritage)
 
     def _set_allocator(self, allocator: Any) -> None:
-        self._move(home_of(self.queue or self.context, allocator))
+        self._move(placement_of(self.queue or self.context, allocator))
 
     queue: Any = property(operator.attrgetter("_heritage.queue"), _set_queue)
     allocator: Any = property(operator.attrgetter("_heritage.allocator"), _set_allocator)

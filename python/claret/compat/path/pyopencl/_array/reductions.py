@@ -14,7 +14,7 @@ from .layout import Base
 _NO_VALUE: Any = object()
 
 
-def _part(a: Array, part: builtins.slice | None) -> Array:
+def _sliced(a: Array, part: builtins.slice | None) -> Array:
     return a if part is None else a.ravel("K")[part]
 
 
@@ -32,7 +32,7 @@ def sum(
 ) -> Any:
     if dtype is None and not _may_be_truths(a.dtype):
         dtype = a.dtype
-    total = Base.sum(_part(a._on(queue), slice), dtype=dtype)
+    total = Base.sum(_sliced(a._on(queue), slice), dtype=dtype)
     if initial is not _NO_VALUE:
         total += total.dtype.type(initial)
     return total
@@ -71,7 +71,7 @@ def dot(
     queue: Any = None,
     slice: builtins.slice | None = None,
 ) -> Any:
-    return _dot(_part(a._on(queue), slice), _part(b, slice), dtype)
+    return _dot(_sliced(a._on(queue), slice), _sliced(b, slice), dtype)
 
 
 def vdot(
@@ -81,11 +81,11 @@ def vdot(
     queue: Any = None,
     slice: builtins.slice | None = None,
 ) -> Any:
-    return _dot(_part(a._on(queue), slice), _part(b, slice), dtype, conjugate=True)
+    return _dot(_sliced(a._on(queue), slice), _sliced(b, slice), dtype, conjugate=True)
 
 
 def _subset(subset: Array, a: Array, queue: Any, part: builtins.slice | None) -> Any:
-    return claret.take(a._on(queue), _part(subset, part))
+    return claret.take(a._on(queue), _sliced(subset, part))
 
 
 def subset_dot(
@@ -138,7 +138,7 @@ def cumsum(
     if output_dtype is None and a.itemsize >= 4:
         output_dtype = a.dtype
     a = a._on(queue, wait_for)
-    watch = Stopwatch(a._heritage.engine) if return_event else None
+    watch = Stopwatch(a._heritage.claret_queue) if return_event else None
     sums = Base.cumsum(a, dtype=output_dtype)
     if a.ndim != 1:
         sums = sums.reshape(a.shape)

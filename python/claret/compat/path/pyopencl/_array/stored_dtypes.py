@@ -1,4 +1,4 @@
-"""The dtype that Claret stores for a program's dtype. Both have the same bytes."""
+"""Translates a program's dtype to the one that Claret stores for it, which has the same bytes."""
 
 import functools
 import zlib

@@ -42,7 +42,7 @@ def _adapt(base: Any, operator: Callable[..., Any], may_fuse: bool) -> Callable[
         if type(self)._new_like_me is not base._new_like_me:
             return run(self, *operands)
         value = operator(self, *operands)
-        return value if value is NotImplemented else self._bequeath(value)
+        return value if value is NotImplemented else self._pass_attributes_to(value)
 
     return adapted
 

@@ -1,4 +1,4 @@
-"""OpenCL's enumerations and flags."""
+"""OpenCL's enumerations and flags, as PyOpenCL's classes of constants."""
 
 from .base import Constants, Flags
 

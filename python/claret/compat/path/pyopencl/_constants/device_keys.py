@@ -1,4 +1,4 @@
-"""What can be asked of a device, and the constants in its answers."""
+"""The keys of clGetDeviceInfo, and the constants that occur in its answers."""
 
 from .base import Constants, Flags
 

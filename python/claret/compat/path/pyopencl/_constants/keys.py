@@ -1,4 +1,4 @@
-"""The keys of OpenCL's queries, apart from a device's."""
+"""The keys of OpenCL's clGet...Info queries, for every object but a device."""
 
 from .base import Constants
 

@@ -1,4 +1,4 @@
-"""The parameters of generated kernels."""
+"""VectorArg, ScalarArg and their parsers, which describe the parameters of generated kernels."""
 
 import abc
 import functools

@@ -1,4 +1,4 @@
-"""A launch as a script of its own."""
+"""Kernel.capture_call: writes a Python script that repeats one launch with the same data."""
 
 import base64
 import os
@@ -37,7 +37,7 @@ def _packed(memory: Any) -> str:
     return repr(base64.b64encode(zlib.compress(host_bytes(memory).tobytes())).decode())
 
 
-def _expression(argument: Any, parameter: claret.Parameter, queue: CommandQueue) -> str:
+def _argument_source(argument: Any, parameter: claret.Parameter, queue: CommandQueue) -> str:
     if argument is None:
         return "None"
     if isinstance(argument, claret.LocalMemory):
@@ -56,7 +56,7 @@ def _expression(argument: Any, parameter: claret.Parameter, queue: CommandQueue)
     return f"data({_packed(argument)})"
 
 
-def _plain(value: Any) -> Any:
+def _as_literal(value: Any) -> Any:
     return value if value is None or isinstance(value, bool) else np.atleast_1d(value).tolist()
 
 
@@ -72,13 +72,13 @@ def write_script(
     if not program._source:
         raise ValueError("a kernel without a source cannot be captured")
     pairs = zip(arguments, own.parameters, strict=True)
-    launch = [repr(_plain(size)) for size in sizes] + ["*arguments"]
-    launch += [f"{name}={_plain(value)!r}" for name, value in options.items()]
+    launch = [repr(_as_literal(size)) for size in sizes] + ["*arguments"]
+    launch += [f"{name}={_as_literal(value)!r}" for name, value in options.items()]
     lines = [
         _START,
         f"program = cl.Program(context, {program._for().source!r}).build({program._options!r})",
         "arguments = [",
-        *(f"    {_expression(argument, parameter, queue)}," for argument, parameter in pairs),
+        *(f"    {_argument_source(argument, parameter, queue)}," for argument, parameter in pairs),
         "]",
         f"cl.Kernel(program, {own.name!r})(queue, {', '.join(launch)}).wait()\n",
     ]

@@ -1,4 +1,4 @@
-"""Kernels. Launching, set_arg and set_args are in the extension."""
+"""PyOpenCL's Kernel and LocalMemory. Launching, set_arg and set_args are in the extension."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Self
@@ -69,7 +69,7 @@ def _expander(declared: Any, parameter: claret.Parameter) -> _Expand | None:
 
 
 def _described(parameter: claret.Parameter, key: int) -> Any:
-    """For a program from a binary, of which drivers forget these."""
+    """Answers get_arg_info from the signature, since drivers cannot for a program from a binary."""
     is_image = parameter.kind == "image"
     space = {"value": "private", "sampler": "private", "image": "global"}
     is_pointer = parameter.kind not in space
@@ -98,7 +98,7 @@ class Kernel(Handle, _core._Launcher):
         self._program, self._kernel, self._is_own = program, program._new_kernel(name), True
 
     def _kernel_for(self, queue: CommandQueue) -> claret.Kernel:
-        """For a device other than the program's first."""
+        """The extension calls this to launch on a device other than the program's first."""
         return self._on(queue.device)
 
     def _on(self, device: Device) -> claret.Kernel:

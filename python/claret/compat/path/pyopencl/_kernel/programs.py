@@ -1,4 +1,4 @@
-"""Programs: one of Claret's for each device."""
+"""PyOpenCL's Program, which holds one of Claret's programs for each device."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""Allocators and pools. A MemoryPool's `_pool` is Claret's."""
+"""The allocators and memory pools of pyopencl.tools. A MemoryPool wraps one of Claret's pools."""
 
 import collections
 import contextlib
@@ -21,7 +21,7 @@ class AllocatorBase:
         self._context, self._flags = context, flags
 
     def __call__(self, size: int) -> Buffer | None:
-        """None for no bytes."""
+        """Gives None for a size of zero."""
         return Buffer(self._context, self._flags, size) if size else None
 
 
@@ -39,7 +39,7 @@ class ImmediateAllocator(AllocatorBase):
 
 
 class PooledBuffer(Buffer):
-    """Goes back to its pool once no array uses it. Claret knows which queues have."""
+    """Goes back to its pool once no array uses it. Claret tracks its queues, so none is bound."""
 
     def bind_to_queue(self, queue: CommandQueue) -> None:
         pass

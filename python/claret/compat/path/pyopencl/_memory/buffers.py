@@ -1,5 +1,6 @@
-"""Memory objects. A Buffer is also Claret's own; Buffer.from_handle makes one from that."""
+"""PyOpenCL's MemoryObject and Buffer, and helpers for host memory. A Buffer is also Claret's."""
 
+import math
 import warnings
 import weakref
 from collections.abc import Iterable, Sequence
@@ -32,6 +33,21 @@ def host_bytes(host: Any) -> NDArray[np.uint8]:
     if array.dtype.hasobject:
         raise TypeError("the host memory holds Python objects")
     return array.ravel("K").view(np.uint8)
+
+
+def dense_strides(shape: Sequence[int], itemsize: int, order: str) -> list[int]:
+    if order not in ("C", "F"):
+        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
+    axes = range(len(shape))
+    return [itemsize * math.prod(shape[k + 1 :] if order == "C" else shape[:k]) for k in axes]
+
+
+def span_of(shape: Sequence[int], strides: Sequence[int], itemsize: int) -> int:
+    """Bytes from the first element to the end of the farthest."""
+    if min(shape, default=1) < 0:
+        raise ValueError(f"the shape {tuple(shape)} has a negative length")
+    reach = sum((length - 1) * max(step, 0) for length, step in zip(shape, strides, strict=True))
+    return reach + itemsize if all(shape) else 0
 
 
 def check_flags(routine: str, flags: int, hostbuf: object) -> None:

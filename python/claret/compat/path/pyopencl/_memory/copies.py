@@ -1,4 +1,4 @@
-"""Copies and fills, between any of the host, buffers, images and shared memory."""
+"""enqueue_copy and the fills, between any of the host, buffers, images and shared memory."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -186,7 +186,7 @@ def _between_images(
 
 
 def _resolved(memory: Any) -> Any:
-    """The buffer of shared memory; or else host memory, which SVM may mark too."""
+    """Gives the buffer under shared memory, or else host bytes, which an SVM may also wrap."""
     if isinstance(memory, SVM) and memory._buffer is None:
         return memory._bytes
     if isinstance(memory, SVMPointer):
@@ -213,7 +213,7 @@ def _with_shared_memory(
     count = given if byte_count is None else byte_count
     if min(count, src_offset, dst_offset) < 0 or count > min(room, given):
         raise ValueError(f"{count} bytes reach outside the source or the destination")
-    target, source = _part(target, dst_offset, count), _part(source, src_offset, count)
+    target, source = _byte_range(target, dst_offset, count), _byte_range(source, src_offset, count)
     if not isinstance(target, _Buffer) or not isinstance(source, _Buffer):
         return enqueue_copy(queue, target, source, wait_for=wait_for, is_blocking=is_blocking)
     event = _between_buffers(queue, target, source, wait_for=wait_for)
@@ -222,7 +222,7 @@ def _with_shared_memory(
     return event
 
 
-def _part(memory: Any, offset: int, count: int) -> Any:
+def _byte_range(memory: Any, offset: int, count: int) -> Any:
     return memory.sub(offset, count) if isinstance(memory, _Buffer) else memory[offset:][:count]
 
 
@@ -251,7 +251,7 @@ def _choose(dest: Any, src: Any, is_box: bool) -> tuple[str, Callable[..., Event
     raise TypeError("enqueue_copy cannot copy from the host to the host")
 
 
-def _respell(options: dict[str, Any], old: str, new: str) -> None:
+def _rename_deprecated(options: dict[str, Any], old: str, new: str) -> None:
     warnings.warn(f"enqueue_copy's {old} is now {new}", DeprecationWarning, stacklevel=3)
     options[new] = options.pop(old)
 
@@ -259,11 +259,11 @@ def _respell(options: dict[str, Any], old: str, new: str) -> None:
 def enqueue_copy(queue: CommandQueue, dest: Any, src: Any, **kwargs: Any) -> Event:
     """The keywords are those of the function in this module that handles the two operands."""
     if "device_offset" in kwargs:
-        _respell(
+        _rename_deprecated(
             kwargs, "device_offset", "dst_offset" if isinstance(dest, _Buffer) else "src_offset"
         )
     if "dest_offset" in kwargs:
-        _respell(kwargs, "dest_offset", "dst_offset")
+        _rename_deprecated(kwargs, "dest_offset", "dst_offset")
     routine, copy, operands = _choose(dest, src, "region" in kwargs)
     try:
         return copy(queue, *operands, **kwargs)

@@ -1,6 +1,5 @@
-"""Images and samplers. Shapes here have x first, and Claret's have it last."""
+"""PyOpenCL's Image and its formats. Shapes here have x first, and Claret's have it last."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -23,7 +22,7 @@ from .._errors import as_routine, failure, invalid, unsupported
 from .._runtime import queries
 from .._runtime.contexts import Context
 from .._runtime.queries import add_attributes, ask
-from .buffers import Buffer, MemoryObject, check_flags, host_bytes
+from .buffers import Buffer, MemoryObject, check_flags, host_bytes, span_of
 
 # Claret's name for each type, and the bytes of a channel, or of a whole packed pixel.
 _TYPES = {
@@ -102,14 +101,14 @@ class ImageDescriptor:
     buffer: Buffer | None = None
 
 
-def _access(flags: int) -> Any:
+def _kernel_access(flags: int) -> Any:
     return "r" if flags & mem_flags.READ_ONLY else "w" if flags & mem_flags.WRITE_ONLY else "rw"
 
 
 def pixel_strides(
     kind: str, shape: Sequence[int], pixel: int, pitches: Sequence[int] | None
 ) -> tuple[int, ...]:
-    """Of host memory with these pitches, for one of Claret's shapes."""
+    """The strides of host memory that has these pitches, for a shape in Claret's order."""
     row, plane = (*(pitches or ()), 0, 0)[:2]
     row = row or shape[-1] * pixel
     if kind == "1d_array":
@@ -121,8 +120,8 @@ def host_pixels(
     host: Any, dtype: np.dtype[Any], shape: Sequence[int], strides: Sequence[int]
 ) -> NDArray[Any]:
     memory = host_bytes(host)
-    needed = dtype.itemsize + sum((n - 1) * step for n, step in zip(shape, strides, strict=True))
-    if math.prod(shape) and needed > memory.size:
+    needed = span_of(shape, strides, dtype.itemsize)
+    if needed > memory.size:
         raise ValueError(f"the pixels take {needed} bytes, and the host's memory has {memory.size}")
     return np.ndarray(shape, dtype, memory, strides=strides)
 
@@ -175,7 +174,7 @@ def _create(
         channel_order.to_string(format.channel_order),
         _TYPES[format.channel_data_type][0],
         kind=kind,
-        access=_access(flags),
+        access=_kernel_access(flags),
         buffer=desc.buffer,
         queue=context._queue(),
     )
@@ -246,7 +245,7 @@ def get_supported_image_formats(context: Context, flags: int, image_type: int) -
     if image_type not in _KINDS:
         raise invalid("clGetSupportedImageFormats", f"{image_type} is not a type of image")
     codes = {name: code for code, (name, _) in _TYPES.items()}
-    pairs = claret.image_formats(_KINDS[image_type], _access(flags), context=context)
+    pairs = claret.image_formats(_KINDS[image_type], _kernel_access(flags), context=context)
     return [ImageFormat(getattr(channel_order, order), codes[kind]) for order, kind in pairs]
 
 

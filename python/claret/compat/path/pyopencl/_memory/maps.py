@@ -1,4 +1,4 @@
-"""Mapping buffers and images."""
+"""enqueue_map_buffer and enqueue_map_image, which show device memory as NumPy arrays."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self
@@ -11,6 +11,7 @@ from .._constants import map_flags
 from .._errors import as_routine, invalid
 from .._runtime.contexts import CommandQueue
 from .._runtime.events import Event, WaitList, enqueue_barrier, enqueue_marker, event_for
+from .buffers import dense_strides, span_of
 from .images import Image, region_of
 
 _ACCESSES: dict[int, Any] = {
@@ -22,7 +23,7 @@ _ACCESSES: dict[int, Any] = {
 }
 
 
-class Layout(NamedTuple):
+class HostLayout(NamedTuple):
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -53,7 +54,7 @@ class MemoryMap:
         if detach:
             mapping.unmap()
 
-    def _array(self, layout: Layout) -> NDArray[Any]:
+    def _array(self, layout: HostLayout) -> NDArray[Any]:
         """An array whose base is this object."""
         self.__array_interface__ = layout.at(self._memory.ctypes.data)
         return np.asarray(self)
@@ -75,7 +76,7 @@ class MemoryMap:
         self.release()
 
 
-def _access(flags: int) -> Any:
+def _map_access(flags: int) -> Any:
     if flags not in _ACCESSES:
         raise ValueError(f"{flags} is not a possible combination of map_flags")
     return _ACCESSES[flags]
@@ -83,20 +84,16 @@ def _access(flags: int) -> Any:
 
 def layout_of(
     shape: int | Sequence[int], dtype: DTypeLike, order: Any, strides: Sequence[int] | None
-) -> Layout:
+) -> HostLayout:
     dtype = np.dtype(dtype)
     if dtype.hasobject:
         raise TypeError("a device cannot hold Python objects")
     extents = np.broadcast_shapes(shape)
     if strides is None:
-        inner_first = extents if order == "F" else extents[::-1]
-        steps = np.cumprod([dtype.itemsize, *inner_first])[:-1].tolist()
-        strides = steps if order == "F" else steps[::-1]
+        strides = dense_strides(extents, dtype.itemsize, "F" if order == "F" else "C")
     if min(strides, default=0) < 0:
         raise ValueError("the strides of a mapped array cannot be negative")
-    last = sum((extent - 1) * step for extent, step in zip(extents, strides, strict=True))
-    span = 0 if 0 in extents else last + dtype.itemsize
-    return Layout(extents, tuple(strides), dtype, span)
+    return HostLayout(extents, tuple(strides), dtype, span_of(extents, strides, dtype.itemsize))
 
 
 def map_bytes(
@@ -107,7 +104,7 @@ def map_bytes(
     size: int,
     wait_for: WaitList,
 ) -> MemoryMap:
-    access, device = _access(flags), queue.device._device
+    access, device = _map_access(flags), queue.device._device
     in_place = device.type == "cpu" and device.host_memory
     # The address of pinned, shared or the caller's memory is the point of mapping it.
     copy = not in_place and buffer.kind == "device"
@@ -153,7 +150,7 @@ def enqueue_map_image(
     is_blocking: bool = True,
 ) -> tuple[NDArray[Any], Event, int, int]:
     """Also gives the pitches of rows and of slices. Always waits for the memory."""
-    layout, access = layout_of(shape, dtype, order, strides), _access(flags)
+    layout, access = layout_of(shape, dtype, order, strides), _map_access(flags)
     start, extents = region_of(img, origin, region)
     mapping = img.map(access, start, extents, copy=True, queue=queue, after=wait_for, event=True)
     pixels = mapping.array

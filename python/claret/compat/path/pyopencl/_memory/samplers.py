@@ -1,4 +1,4 @@
-"""Samplers."""
+"""PyOpenCL's Sampler, which says how a kernel reads an image."""
 
 import struct
 from collections.abc import Sequence

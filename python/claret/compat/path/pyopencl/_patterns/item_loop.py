@@ -1,4 +1,4 @@
-"""An ElementwiseKernel whose snippets know of work-items, as a plain kernel with a fixed loop.
+"""Runs an ElementwiseKernel whose snippets use work-items or local memory as a plain kernel.
 
 A pattern arranges its work-items as it likes. This kernel has the names and the sizes of groups
 that PyOpenCL's has, since such snippets were written for those.
@@ -12,11 +12,11 @@ from typing import Any
 import claret
 import numpy as np
 
-from .._array.home import Home
+from .._array.placement import Placement
 from .._kernel.arguments import DtypedArgument, ScalarArg
 from .snippets import COMMENT, Snippets, declare
 
-_OF_THE_LOOP = re.compile(
+_WORK_ITEM_NAMES = re.compile(
     r"\b(?:lid|gsize|work_group_start|(?:__)?local|LOCAL_MEM|(?:local_)?barrier(?=\s*\())\b"
 )
 _SMALLEST_GROUP, _LARGEST_GROUP, _GROUPS_PER_UNIT = 32, 128, 32
@@ -42,9 +42,9 @@ __kernel void pyopencl_loop(long pyopencl_first, long pyopencl_step, long pyopen
 """
 
 
-def knows_of_work_items(snippets: Snippets) -> bool:
+def uses_work_items(snippets: Snippets) -> bool:
     texts = " ".join(text for text in snippets.spec.values() if text)
-    if _OF_THE_LOOP.search(COMMENT.sub(" ", texts)):
+    if _WORK_ITEM_NAMES.search(COMMENT.sub(" ", texts)):
         return True
     try:
         snippets.pattern  # noqa: B018
@@ -95,7 +95,7 @@ class ItemLoop:
 
     def __call__(
         self,
-        home: Home,
+        placement: Placement,
         args: Sequence[Any],
         range_: range | None = None,
         slice_: builtins.slice | None = None,
@@ -107,11 +107,13 @@ class ItemLoop:
             taken = (
                 range(length_ or 0)[slice_ or builtins.slice(None)] if range_ is None else range_
             )
-            kernel = self._kernel(home.engine)
-            device: Any = home.queue.device if home.queue else home.context.devices[0]
+            kernel = self._kernel(placement.claret_queue)
+            device: Any = (
+                placement.queue.device if placement.queue else placement.context.devices[0]
+            )
             total, group = _launch_sizes(len(taken), kernel, device.max_compute_units)
             bounds = taken.start, taken.step, len(taken), length_ or 0
             values = tuple(map(_as_struct, values, self._snippets.parameters))
             return kernel(*bounds, *values, global_size_=total, local_size_=group, **more)
 
-        return self._snippets.run(launch, home, args, options)
+        return self._snippets.run(launch, placement, args, options)

@@ -1,4 +1,4 @@
-"""Lists of varying length: a map that counts, a running sum, and a map that writes."""
+"""ListOfListsBuilder, as three steps: a map that counts, a running sum, and a map that writes."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._array.array import Array, adopt
-from .._array.home import Home, home_of
 from .._array.layout import Base
+from .._array.placement import Placement, placement_of
 from .._array.stored_dtypes import DType, stored
 from .._kernel.arguments import DtypedArgument, VectorArg
 from .._runtime.contexts import CommandQueue, Context
@@ -66,10 +66,10 @@ class ListOfListsBuilder:
         self._stages: dict[tuple[bool, DType], Snippets] = {}
 
     def _append(self, name: str, writes: bool) -> str:
-        mother = self.count_sharing.get(name)
+        counted_by = self.count_sharing.get(name)
         if not writes:
-            return "0" if mother else f"++*plb_{name}_index"
-        place = f"*plb_{mother}_index - 1" if mother else f"(*plb_{name}_index)++"
+            return "0" if counted_by else f"++*plb_{name}_index"
+        place = f"*plb_{counted_by}_index - 1" if counted_by else f"(*plb_{name}_index)++"
         return f"plb_{name}_list[{place}] = (value)"
 
     def _preamble(self, lists: Sequence[DtypedArgument], index: DType) -> str:
@@ -90,7 +90,7 @@ class ListOfListsBuilder:
         return f"{header}{defines}{self.preamble}\n{self.generate_template}"
 
     def _stage(self, writes: bool, index: DType) -> Snippets:
-        """Its arguments: the counts or the starts, the lists if it writes, and the caller's."""
+        """The map takes the counts or the starts, the lists if it writes, then the caller's."""
         if (writes, index) in self._stages:
             return self._stages[writes, index]
         starts = [VectorArg(index, f"plb_{name}_starts") for name in self._counted]
@@ -112,28 +112,28 @@ class ListOfListsBuilder:
         )
         return stage
 
-    def _thin(self, built: BuiltList, counts: Base, home: Home) -> BuiltList:
+    def _drop_empty(self, built: BuiltList, counts: Base, placement: Placement) -> BuiltList:
         """Drops the empty lists from `starts`."""
         kept, index = claret.flatnonzero(counts), counts.dtype
-        last = claret.full(1, len(counts), np.int64, device=home.engine)
+        last = claret.full(1, len(counts), np.int64, device=placement.claret_queue)
         starts = claret.take(built.starts, claret.concatenate([kept, last]), mode="clip")  # type: ignore[arg-type]
         ranks = claret.cumulative_sum(
             claret.not_equal(counts, 0), dtype=index, include_initial=True
         )
         return replace(
             built,
-            starts=adopt(starts, home),
+            starts=adopt(starts, placement),
             num_nonempty_lists=len(kept),
-            nonempty_indices=adopt(Base.astype(kept, index), home),
-            compressed_indices=adopt(ranks, home),
+            nonempty_indices=adopt(Base.astype(kept, index), placement),
+            compressed_indices=adopt(ranks, placement),
         )
 
-    def _measure(self, counts: Base, home: Home) -> BuiltList:
+    def _measure(self, counts: Base, placement: Placement) -> BuiltList:
         total = int(claret.sum(counts, dtype=np.int64))
         if total > np.iinfo(counts.dtype).max:
             raise OverflowError(f"{total} entries are too many for starts of {counts.dtype}")
         starts = claret.cumulative_sum(counts, dtype=counts.dtype, include_initial=True)
-        return BuiltList(total, adopt(starts, home))
+        return BuiltList(total, adopt(starts, placement))
 
     def __call__(
         self,
@@ -152,20 +152,22 @@ class ListOfListsBuilder:
             raise ValueError(f"{min(unknown)!r} is not one of the lists")
         if len(args) != len(self.arg_decls):
             raise TypeError(f"the builder takes {len(self.arg_decls)} arguments, not {len(args)}")
-        home = home_of(queue, allocator)
+        placement = placement_of(queue, allocator)
         index = np.dtype(np.int32 if n_objects < np.iinfo(np.int32).max else np.int64)
-        counts = {name: home.create(claret.empty, n_objects, index) for name in self._counted}
-        self._stage(False, index)(home, [*counts.values(), *args], after_=wait_for)
+        counts = {name: placement.create(claret.empty, n_objects, index) for name in self._counted}
+        self._stage(False, index)(placement, [*counts.values(), *args], after_=wait_for)
 
-        measured = {name: self._measure(counts[name], home) for name in self._counted}
+        measured = {name: self._measure(counts[name], placement) for name in self._counted}
         built = {}
         for name, dtype in self._dtypes.items():
             shape = measured[self.count_sharing.get(name, name)]
-            entries = home.create(claret.empty, shape.count, stored(dtype))
-            built[name] = replace(shape, lists=adopt(entries, home))
+            entries = placement.create(claret.empty, shape.count, stored(dtype))
+            built[name] = replace(shape, lists=adopt(entries, placement))
         own = [*(item.starts for item in measured.values()), *(b.lists for b in built.values())]
-        event = self._stage(True, index)(home, [*own, *args], length_=n_objects, event_=True)
+        event = self._stage(True, index)(placement, [*own, *args], length_=n_objects, event_=True)
 
         for name in self.eliminate_empty_output_lists:
-            built[name] = self._thin(built[name], counts[self.count_sharing.get(name, name)], home)
+            built[name] = self._drop_empty(
+                built[name], counts[self.count_sharing.get(name, name)], placement
+            )
         return {k: item for k, item in built.items() if k not in omitted}, Event.from_handle(event)

@@ -1,11 +1,11 @@
-"""PyOpenCL's snippets of a scan, as the snippets of Claret's."""
+"""Translates the snippets of a GenericScanKernel to those of Claret's scan pattern."""
 
 import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .snippets import Snippets, c_name, mentions
+from .snippets import Snippets, as_expression, c_name, mentions
 from .structs import match_dtype_to_c_struct
 
 if TYPE_CHECKING:
@@ -13,10 +13,6 @@ if TYPE_CHECKING:
 
 _ACROSS = "across_seg_boundary"
 _RESTARTS = re.compile(rf"[\s(]*{_ACROSS}[\s)]*\?[\s(]*b[\s)]*:[^?]*")
-
-
-def _expression(text: str) -> str:
-    return re.sub(r";\s*$", "", text)
 
 
 def _fetches(scan: "GenericScanKernelBase") -> str:
@@ -31,8 +27,8 @@ def _fetches(scan: "GenericScanKernelBase") -> str:
     return "\n".join(lines)
 
 
-def _plain(scan: "GenericScanKernelBase") -> dict[str, Any]:
-    before, value = _fetches(scan), _expression(scan.input_expr)
+def _plain_spec(scan: "GenericScanKernelBase") -> dict[str, Any]:
+    before, value = _fetches(scan), as_expression(scan.input_expr)
     segment = scan.is_segment_start_expr
     if mentions(segment, "a") and all(item.name != "a" for item in scan.parsed_args):
         before, value = f"{before}\n{c_name(scan.dtype)} a = {value};", "a"
@@ -41,8 +37,8 @@ def _plain(scan: "GenericScanKernelBase") -> dict[str, Any]:
         "preamble": scan.preamble,
         "before": before or None,
         "input": value,
-        "segment": segment and _expression(segment),
-        "combine": re.sub(rf"\b{_ACROSS}\b", "false", _expression(scan.scan_expr)),
+        "segment": segment and as_expression(segment),
+        "combine": re.sub(rf"\b{_ACROSS}\b", "false", as_expression(scan.scan_expr)),
         "neutral": str(scan.neutral),
         "output": scan.output_statement,
     }
@@ -75,9 +71,9 @@ pyopencl_flagged pyopencl_join(pyopencl_flagged pyopencl_a, pyopencl_flagged pyo
 """
 
 
-def _flagged(scan: "GenericScanKernelBase") -> dict[str, Any]:
-    spec, kind = _plain(scan), c_name(scan.dtype)
-    combine = _expression(scan.scan_expr)
+def _flagged_spec(scan: "GenericScanKernelBase") -> dict[str, Any]:
+    spec, kind = _plain_spec(scan), c_name(scan.dtype)
+    combine = as_expression(scan.scan_expr)
     if not mentions(combine, _ACROSS):
         combine = f"{_ACROSS} ? b : ({combine})"
     dtype, _ = match_dtype_to_c_struct(
@@ -112,7 +108,7 @@ def scan_snippets(scan: "GenericScanKernelBase") -> Snippets:
         and mentions(scan.scan_expr, _ACROSS)
         and not _RESTARTS.fullmatch(scan.scan_expr)
     )
-    spec = _flagged(scan) if own_rule or scan.neutral is None else _plain(scan)
+    spec = _flagged_spec(scan) if own_rule or scan.neutral is None else _plain_spec(scan)
     # Snippets may use these names for the types, unless a template has defined them.
     text = " ".join(value for value in spec.values() if isinstance(value, str))
     for name, dtype in (("index_type", scan.index_dtype), ("scan_type", scan.dtype)):

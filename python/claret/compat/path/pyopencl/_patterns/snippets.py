@@ -1,4 +1,4 @@
-"""What the generators share: a program's declarations and snippets as one of Claret's patterns."""
+"""Turns a generator's parameters and snippets of C into one of Claret's patterns, and calls it."""
 
 import functools
 import os
@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._array.array import Array
-from .._array.home import Home, home_of
 from .._array.layout import Base
+from .._array.placement import Placement, placement_of
 from .._array.stored_dtypes import DType, stored
 from .._cluda import CLUDA_PREAMBLE
 from .._errors import translate
@@ -45,7 +45,7 @@ def _typed(argument: Argument) -> DtypedArgument:
 
 
 def declare(argument: DtypedArgument) -> str:
-    """Without const, as PyOpenCL does it: programs pass such pointers to any function."""
+    """Declares it without const, as PyOpenCL does, since programs pass it to any function."""
     pointer = isinstance(argument, VectorArg)
     return f"{'__global ' * pointer}{c_name(argument.dtype)} {'*' * pointer}{argument.name}"
 
@@ -56,6 +56,11 @@ def c_name(dtype: DTypeLike) -> str:
 
 def mentions(text: str | None, name: str) -> bool:
     return bool(text and re.search(rf"\b{re.escape(name)}\b", text))
+
+
+def as_expression(text: str) -> str:
+    """PyOpenCL lets an expression end in a semicolon."""
+    return re.sub(r";\s*$", "", text)
 
 
 def complex_header(dtypes: Iterable[DType]) -> str:
@@ -115,7 +120,7 @@ class Snippets:
 
     @functools.cached_property
     def _types(self) -> dict[str, DType]:
-        """Those that the preamble or the complex header defines."""
+        """The types that the preamble or the complex header defines, by their names in C."""
         dtypes = [item.dtype for item in self.parameters]
         dtypes += [] if self._dtype is None else [self._dtype]
         types: dict[str, DType] = self.spec.get("types", {})
@@ -164,16 +169,16 @@ class Snippets:
                 return args[at]
         return None
 
-    def home(self, args: Sequence[Any], queue: Any, allocator: Any = None) -> Home:
-        """By default, the first array's."""
-        own: Home | None = getattr(self.first_array(args), "_heritage", None)
+    def placement(self, args: Sequence[Any], queue: Any, allocator: Any = None) -> Placement:
+        """Where a call runs. The default is the first array's placement."""
+        own: Placement | None = getattr(self.first_array(args), "_heritage", None)
         if own is None:
             if queue is None:
                 raise TypeError(f"{self._name} needs queue=, since no argument is an Array")
-            return home_of(queue, allocator)
+            return placement_of(queue, allocator)
         if allocator is None and (queue is None or queue is own.queue):
             return own
-        return home_of(queue or own.queue or own.context, allocator or own.allocator)
+        return placement_of(queue or own.queue or own.context, allocator or own.allocator)
 
     def _convert(self, args: Sequence[Any], by_memory: bool) -> Sequence[Any]:
         for at in self._pointers:
@@ -195,14 +200,14 @@ class Snippets:
         turned = [at for at in grids if not args[at].flags.c_contiguous]
         return [Base.transpose(x) if at in turned else x for at, x in enumerate(args)]
 
-    def __call__(self, home: Home, args: Sequence[Any], **options: Any) -> Any:
+    def __call__(self, placement: Placement, args: Sequence[Any], **options: Any) -> Any:
         """An option ends in an underscore, since a parameter may have its plain name."""
-        return self.run(None, home, args, options)
+        return self.run(None, placement, args, options)
 
     def run(
         self,
         launch: Callable[..., Any] | None,
-        home: Home,
+        placement: Placement,
         args: Sequence[Any],
         options: dict[str, Any],
         by_memory: bool = True,
@@ -214,16 +219,16 @@ class Snippets:
         try:
             launch, args = launch or self.pattern, self._convert(args, by_memory)
             try:
-                return launch(*args, queue_=home.engine, **options)
+                return launch(*args, queue_=placement.claret_queue, **options)
             except TypeError:
                 args = list(map(_reinterpret, args, self.parameters))
-                return launch(*args, queue_=home.engine, **options)
+                return launch(*args, queue_=placement.claret_queue, **options)
         except (claret.Error, MemoryError) as error:
             raise translate(error, self._name) from None
 
 
 def source_info(source: str) -> SimpleNamespace:
-    """The source, by each of the paths on which programs look for it."""
+    """An object with the source under each attribute where programs look for it."""
     program = SimpleNamespace(source=source)
     return SimpleNamespace(source=source, program=program, kernel=SimpleNamespace(program=program))
 

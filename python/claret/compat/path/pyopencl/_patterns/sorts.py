@@ -1,4 +1,4 @@
-"""Sorts by key, on Claret's sort."""
+"""RadixSort and KeyValueSorter of pyopencl.algorithm, on Claret's sort."""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._array.array import Array, adopt
-from .._array.home import Home, home_of
 from .._array.layout import Base
+from .._array.placement import Placement, placement_of
 from .._array.stored_dtypes import DType
 from .._kernel.arguments import VectorArg
 from .._runtime.contexts import CommandQueue, Context
@@ -78,9 +78,11 @@ class RadixSort:
             for wide in (False, True)
         }
 
-    def _by_array(self, home: Home, args: Sequence[Any], at: int, bits: int | None) -> list[Base]:
+    def _by_array(
+        self, placement: Placement, args: Sequence[Any], at: int, bits: int | None
+    ) -> list[Base]:
         others = [place for place in self._carried if place != at]
-        keys = Base.to_device(args[at], home.engine)
+        keys = Base.to_device(args[at], placement.claret_queue)
         keys = Base.view(keys, self.arguments[at].dtype)
         bits = _bits(bits, keys.dtype)
         results = claret.sort_by_key(keys, *(args[k] for k in others), axis=None, key_bits=bits)
@@ -88,11 +90,13 @@ class RadixSort:
         found[at] = Base.view(found[at], args[at].dtype)
         return [found[place] for place in self._carried]
 
-    def _by_expression(self, home: Home, args: Sequence[Any], bits: int | None) -> list[Base]:
+    def _by_expression(
+        self, placement: Placement, args: Sequence[Any], bits: int | None
+    ) -> list[Base]:
         sort = self._sorts[bits is not None and bits > 8 * self.key_dtype.itemsize]
         carried = [args[at] for at in self._carried]
         bits = _bits(bits, sort.pattern.dtype or self.key_dtype)
-        return list(sort(home, args, carry_=carried, key_bits_=bits)[1:])
+        return list(sort(placement, args, carry_=carried, key_bits_=bits)[1:])
 
     def _can_sort_directly(self, args: Sequence[Any], first: Array) -> bool:
         if self._key_array is None or not isinstance(keys := args[self._key_array], Base):
@@ -114,19 +118,21 @@ class RadixSort:
         """Sorted copies of the arrays in sort_arg_names, and an event."""
         if kwargs:
             raise TypeError(f"unknown keyword arguments: {', '.join(kwargs)}")
-        home = self._sorts[False].home(args, queue, allocator)
+        placement = self._sorts[False].placement(args, queue, allocator)
         args = tuple(self._sorts[False].in_memory_order(args))
-        home.wait_for(wait_for)
-        watch = Stopwatch(home.engine)
+        placement.wait_for(wait_for)
+        watch = Stopwatch(placement.claret_queue)
         bits = None if key_bits is None else int(key_bits)
         first = self._sorts[False].first_array(args)
         if bits == 0:
-            results = [Base.copy(Base.to_device(args[at], home.engine)) for at in self._carried]
+            results = [
+                Base.copy(Base.to_device(args[at], placement.claret_queue)) for at in self._carried
+            ]
         elif self._key_array is not None and self._can_sort_directly(args, first):
-            results = self._by_array(home, args, self._key_array, bits)
+            results = self._by_array(placement, args, self._key_array, bits)
         else:
-            results = self._by_expression(home, args, bits)
-        return [adopt(result, home) for result in results], watch.stop()
+            results = self._by_expression(placement, args, bits)
+        return [adopt(result, placement) for result in results], watch.stop()
 
 
 class KeyValueSorter:
@@ -144,11 +150,13 @@ class KeyValueSorter:
         wait_for: WaitList = None,
     ) -> tuple[Array, Array, Event]:
         """(starts, lists, event): the values of key k are lists[starts[k]:starts[k + 1]]."""
-        home = home_of(queue, allocator or values.allocator)
-        home.wait_for(wait_for)
-        watch = Stopwatch(home.engine)
+        placement = placement_of(queue, allocator or values.allocator)
+        placement.wait_for(wait_for)
+        watch = Stopwatch(placement.claret_queue)
         bits = _bits(max(int(nkeys).bit_length(), 1), keys.dtype)
-        ordered, lists = claret.sort_by_key(keys._at(home), values, key_bits=bits)
-        places = claret.searchsorted(ordered, claret.arange(nkeys + 1, device=home.engine))
+        ordered, lists = claret.sort_by_key(keys._at(placement), values, key_bits=bits)
+        places = claret.searchsorted(
+            ordered, claret.arange(nkeys + 1, device=placement.claret_queue)
+        )
         starts = Base.astype(places, starts_dtype, copy=False)
-        return adopt(starts, home), adopt(lists, home), watch.stop()
+        return adopt(starts, placement), adopt(lists, placement), watch.stop()

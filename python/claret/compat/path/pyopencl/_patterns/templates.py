@@ -1,4 +1,4 @@
-"""Generators whose text has types and values left open."""
+"""KernelTemplateBase: kernel generators whose text has types and values to fill in later."""
 
 import abc
 import re

@@ -1,4 +1,4 @@
-"""Contexts and queues. Each is also Claret's own, so either API takes it."""
+"""PyOpenCL's Context and CommandQueue. Each subclasses Claret's own, so either API takes it."""
 
 import functools
 import weakref

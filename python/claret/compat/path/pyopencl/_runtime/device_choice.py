@@ -1,4 +1,8 @@
-"""Choosing devices: from answers, the environment, the user, or else the best there is."""
+"""create_some_context and choose_devices.
+
+The choice comes from the caller's answers, the environment or the user, and is otherwise the best
+device there is.
+"""
 
 import os
 import sys
@@ -28,7 +32,7 @@ def find(choices: Sequence[_Named], answer: str, what: str) -> _Named:
     raise RuntimeError(f"input did not match any {what}: {answer!r} is not among [{names}]")
 
 
-def _ask(choices: Sequence[_Named], what: str, hint: str = "") -> str:
+def _prompt(choices: Sequence[_Named], what: str, hint: str = "") -> str:
     if len(choices) < 2:
         return ""
     print(f"Choose {what}:")
@@ -59,10 +63,10 @@ def choose_devices(
         return [device_for(claret.find_device())]
     interactive = interactive and not given
     if interactive:
-        given = [_ask(platforms, "platform")]
+        given = [_prompt(platforms, "platform")]
     devices = find(platforms, given[0], "platform").get_devices()
     if interactive:
-        given.append(_ask(devices, "device(s)", ", comma-separated"))
+        given.append(_prompt(devices, "device(s)", ", comma-separated"))
         if any(given):
             print(f"Set PYOPENCL_CTX={':'.join(given)!r} to choose this without being asked.")
     return [find(devices, word, "device") for word in (*given, "")[1].split(",")]

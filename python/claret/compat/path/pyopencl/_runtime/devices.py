@@ -1,4 +1,4 @@
-"""Platforms and devices."""
+"""PyOpenCL's Platform and Device, and get_platforms."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""Events, markers and barriers."""
+"""PyOpenCL's Event, UserEvent and NannyEvent, with markers and barriers."""
 
 import operator
 import threading
@@ -107,7 +107,7 @@ add_attributes(ProfilingInfoGetter, profiling_info)
 
 
 class NannyEvent(Event):
-    """Of a transfer with host memory. Claret keeps that alive until the transfer ends."""
+    """The event of a transfer with host memory, which Claret keeps alive until it ends."""
 
     __slots__ = ("_ward",)
     _ward: object
@@ -117,7 +117,10 @@ class NannyEvent(Event):
 
 
 class _WaitingNannyEvent(NannyEvent):
-    """Programs count on PyOpenCL's wait at the drop. For a held transfer it could be endless."""
+    """Waits for the transfer when it is dropped, as programs expect from PyOpenCL.
+
+    It does not wait for one that a user event holds back, since that might never end.
+    """
 
     __slots__ = ()
     __del__ = claret.Event._settle
@@ -130,7 +133,7 @@ def nanny(event: claret.Event | None, ward: object, has_ended: bool) -> NannyEve
 
 
 def event_for(event: claret.Event | None) -> Event:
-    """From the result of a command that was asked for its event."""
+    """Wraps the result of one of Claret's commands that was called with event=True."""
     return Event.from_handle(event)  # type: ignore[arg-type]
 
 

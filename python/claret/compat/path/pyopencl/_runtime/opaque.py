@@ -1,4 +1,4 @@
-"""Objects of which Claret knows nothing, and which kernels take as OpenCL's own handle."""
+"""The base of pipes and device queues, which Claret lacks, so kernels take their raw handles."""
 
 import struct
 import weakref
@@ -21,7 +21,7 @@ def is_offered(device: Device, limit: str) -> bool:
 
 
 def _release_after(routine: str, raw: int, queues: list[claret.Queue]) -> None:
-    """A launch that Claret still holds back has only the handle's bytes."""
+    """Releases the handle after the queues' work, since a queued launch holds no reference."""
     if queues:
         queues[0].marker().on_end(lambda *_: _release_after(routine, raw, queues[1:]))
     else:

@@ -1,4 +1,4 @@
-"""Queries of the driver, and raw handles in both directions."""
+"""Asks the driver's clGet...Info functions and decodes their answers, and gives objects int_ptr."""
 
 import struct
 import sys

@@ -1,4 +1,4 @@
-"""Where an Array's operations run, and where the memory of their results comes from."""
+"""An Array's placement: the queue that its operations run on, and their results' allocator."""
 
 import itertools
 import weakref
@@ -15,26 +15,39 @@ from .._runtime.contexts import CommandQueue, Context
 from .._runtime.events import WaitList
 
 
-class Home:
-    """Results inherit it from their first operand. `engine` is the queue that Claret is given."""
+class Placement:
+    """Results inherit it from their first operand.
 
-    __slots__ = ("queue", "context", "allocator", "engine", "__weakref__")
+    `queue` is the program's, and may be None. `claret_queue` is the one that Claret is given, which
+    takes its memory from the allocator.
+    """
+
+    __slots__ = ("queue", "context", "allocator", "claret_queue", "__weakref__")
 
     def __init__(
-        self, queue: CommandQueue | None, context: Context, allocator: Any, engine: claret.Queue
+        self,
+        queue: CommandQueue | None,
+        context: Context,
+        allocator: Any,
+        claret_queue: claret.Queue,
     ) -> None:
-        self.queue, self.context, self.allocator, self.engine = queue, context, allocator, engine
+        self.queue, self.context, self.allocator, self.claret_queue = (
+            queue,
+            context,
+            allocator,
+            claret_queue,
+        )
 
-    def without_queue(self) -> "Home":
-        return Home(None, self.context, self.allocator, self.engine)
+    def without_queue(self) -> "Placement":
+        return Placement(None, self.context, self.allocator, self.claret_queue)
 
     def wait_for(self, events: WaitList) -> None:
         if events:
-            self.engine.barrier(events)
+            self.claret_queue.barrier(events)
 
     def create(self, function: Callable[..., claret.Array], *args: Any) -> claret.Array:
         try:
-            return function(*args, device=self.engine)
+            return function(*args, device=self.claret_queue)
         except (MemoryError, claret.Error) as error:
             raise translate(error, "clCreateBuffer") from None
 
@@ -43,27 +56,27 @@ class Home:
         return PooledBuffer if isinstance(self.allocator, MemoryPool) else Buffer
 
 
-# Each home keeps both objects alive, and so their ids in use.
-_with_allocators: "weakref.WeakValueDictionary[tuple[int, int], Home]" = (
+# Each placement keeps both objects alive, and so their ids in use.
+_with_allocators: "weakref.WeakValueDictionary[tuple[int, int], Placement]" = (
     weakref.WeakValueDictionary()
 )
 
 
-def home_of(cq: CommandQueue | Context, allocator: Any = None) -> Home:
+def placement_of(cq: CommandQueue | Context, allocator: Any = None) -> Placement:
     if isinstance(cq, CommandQueue):
-        home = Home(cq, cq.context, allocator, cq)
+        placement = Placement(cq, cq.context, allocator, cq)
     elif isinstance(cq, Context):
-        home = Home(None, cq, allocator, cq._queue())
+        placement = Placement(None, cq, allocator, cq._queue())
     else:
         raise TypeError(f"an array needs a CommandQueue or a Context, not {type(cq).__name__}")
     if allocator is None:
-        return home
+        return placement
     key = id(cq), id(allocator)
     if known := _with_allocators.get(key):
         return known
-    home.engine = _allocating(home.engine, allocator)
-    _with_allocators[key] = home
-    return home
+    placement.claret_queue = _allocating(placement.claret_queue, allocator)
+    _with_allocators[key] = placement
+    return placement
 
 
 def _allocating(queue: claret.Queue, allocator: Any) -> claret.Queue:
