@@ -41,19 +41,21 @@ static void list_rows(void)
          "  cache              the programs that a second process compiles");
 }
 
-static bool is_word(const char *word, size_t length, const char *name)
+static bool matches_name(const char *word, size_t length, const char *name)
 {
     return length && strlen(name) == length && strncasecmp(word, name, length) == 0;
 }
 
 static int choose_row(bench_options *options, const char *word, size_t length)
 {
-    bool scaling = is_word(word, length, "scaling"), cache = is_word(word, length, "cache");
-    bool launch = is_word(word, length, "launch") || is_word(word, length, BENCH_LAUNCH_LABEL);
+    bool scaling = matches_name(word, length, "scaling"),
+         cache = matches_name(word, length, "cache");
+    bool launch =
+        matches_name(word, length, "launch") || matches_name(word, length, BENCH_LAUNCH_LABEL);
     uint64_t rows = 0;
     for (const bench_row *row = bench_rows; row->name; row++)
-        if (is_word(word, length, row->name) || is_word(word, length, row->gpu_label) ||
-            is_word(word, length, row->cpu_label))
+        if (matches_name(word, length, row->name) || matches_name(word, length, row->gpu_label) ||
+            matches_name(word, length, row->cpu_label))
             rows |= UINT64_C(1) << (row - bench_rows);
     options->rows |= rows;
     options->scaling |= scaling;

@@ -31,7 +31,7 @@ static claret_status run_by_queue(const claret_store *stores, size_t count)
     return status;
 }
 
-static bool run_stores(py_call *call)
+static bool flush_stores(py_call *call)
 {
     size_t count = current->store_count;
     if (!count) return true;
@@ -46,9 +46,9 @@ static bool run_stores(py_call *call)
     return done;
 }
 
-static bool add_store(py_call *call, const claret_array *target, const claret_expr *expr)
+static bool gather_store(py_call *call, const claret_array *target, const claret_expr *expr)
 {
-    if (current->store_count == MOST_STORES && !run_stores(call)) return false;
+    if (current->store_count == MOST_STORES && !flush_stores(call)) return false;
     current->stores[current->store_count++] =
         (claret_store){claret_array_retain(target), claret_value_expr(claret_expr_retain(expr))};
     return true;
@@ -81,7 +81,7 @@ bool py_settle(py_call *call, py_array *array)
     claret_queue *queue = array->deferred->queue;
     claret_array *memory;
     if (!RUN_NOW(call, claret_expr_allocate(&memory, queue, expr))) return false;
-    if (!py_hold_array(call, memory) || !add_store(call, memory, expr)) return false;
+    if (!py_hold_array(call, memory) || !gather_store(call, memory, expr)) return false;
     py_forget_deferred(array);
     return array->handle || py_bind(array, claret_array_retain(memory)) || py_no_error(call);
 }
@@ -103,7 +103,7 @@ static bool settle_readers(py_call *call, const claret_array *target)
 
 bool py_catch_up(py_call *call, bool before_write)
 {
-    return !current || ((!before_write || settle_readers(call, NULL)) && run_stores(call));
+    return !current || ((!before_write || settle_readers(call, NULL)) && flush_stores(call));
 }
 
 static bool count_operation(py_call *call)
@@ -124,7 +124,7 @@ static PyObject *defer(py_call *call, const claret_expr *expr, claret_queue *que
 }
 
 /* As in the last step of `x[1:] += 1`. */
-static bool is_same_view(const claret_array *a, const claret_array *b)
+static bool is_self_assignment(const claret_array *a, const claret_array *b)
 {
     return claret_array_buffer(a) == claret_array_buffer(b) &&
            claret_array_offset(a) == claret_array_offset(b) &&
@@ -138,11 +138,11 @@ bool py_assign(py_call *call, claret_array *target, claret_value value)
 {
     if (!current) return PY_RUN(call, claret_assign(target, value));
     if (!PY_CHECK(call, claret_expr_check_store((claret_store){target, value}))) return false;
-    if (value.kind == CLARET_VALUE_ARRAY && is_same_view(target, value.as.array)) return true;
+    if (value.kind == CLARET_VALUE_ARRAY && is_self_assignment(target, value.as.array)) return true;
     claret_expr *expr;
     return PY_CHECK(call, claret_expr_cast(&expr, value, claret_array_dtype(target))) &&
            py_hold_expr(call, expr) && settle_readers(call, target) &&
-           add_store(call, target, expr);
+           gather_store(call, target, expr);
 }
 
 static bool compute_into(py_call *call, const claret_expr *expr, PyObject *out)
@@ -193,7 +193,7 @@ static void end_trace(py_call *call)
     py_catch_up(call, true);
     while (current->ring.next != &current->ring)
         py_forget_deferred(current->ring.next->owner);
-    run_stores(call);
+    flush_stores(call);
     if (type) PyErr_Restore(type, value, traceback);
 }
 

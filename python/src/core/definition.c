@@ -39,7 +39,7 @@ static bool read_signature(py_definition *d)
 
 /* Gives the count of parameters when none has this name. Names in code are interned, so most
  * match by identity. */
-static size_t parameter_named(const py_definition *d, PyObject *name)
+static size_t keyword_position(const py_definition *d, PyObject *name)
 {
     for (size_t i = d->positional_only; i < d->count; i++)
         if (d->names[i] == name) return i;
@@ -58,7 +58,7 @@ static void bind_keywords(py_call *call, PyObject *const *values, PyObject *name
     }
     for (size_t i = 0; i < count && !call->failed; i++) {
         PyObject *name = PyTuple_GetItem(names, (Py_ssize_t)i);
-        size_t index = parameter_named(d, name);
+        size_t index = keyword_position(d, name);
         if (index < d->count && call->args[index]) {
             py_fail(call, PyExc_TypeError, "%s() got multiple values for argument %R", d->name,
                     name);

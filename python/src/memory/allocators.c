@@ -42,7 +42,7 @@ static claret_status call_allocator(claret_buffer **out, claret_queue *queue, si
     return lent ? CLARET_OK : claret_error_set(CLARET_ERROR_CALLER, "the allocator failed");
 }
 
-static void return_to_allocator(claret_buffer *buffer, void *user)
+static void call_release(claret_buffer *buffer, void *user)
 {
     py_callback_scope scope;
     if (py_enter_python(&scope)) {
@@ -59,22 +59,22 @@ static void return_to_allocator(claret_buffer *buffer, void *user)
     claret_buffer_release(buffer);
 }
 
-static void read_memory_options(py_call *call, claret_queue_options *options, PyObject *pool,
-                                PyObject *allocator)
+static void convert_pool_or_allocator(py_call *call, claret_queue_options *options, PyObject *pool,
+                                      PyObject *allocator)
 {
     if (py_given(pool)) options->pool = py_unwrap(call, &py_pool_class, pool);
     if (!py_given(allocator)) return;
     if (!PyCallable_Check(allocator)) py_reject(call, allocator, "callable");
     claret_allocator *functions = py_scratch(call, 1, sizeof *functions);
     if (!functions) return;
-    *functions = (claret_allocator){sizeof *functions, call_allocator, return_to_allocator,
-                                    py_decref_on_any_thread,
-                                    py_hold_object(call, Py_BuildValue("(O{})", allocator))};
+    *functions =
+        (claret_allocator){sizeof *functions, call_allocator, call_release, py_decref_on_any_thread,
+                           py_hold_object(call, Py_BuildValue("(O{})", allocator))};
     options->allocator = functions;
 }
 
 PY_PART(allocators)
 {
-    py_queue_hooks.read_memory_options = read_memory_options;
+    py_queue_hooks.read_memory_options = convert_pool_or_allocator;
     return true;
 }

@@ -39,7 +39,7 @@ static PyObject *memory_view(const void *data, Py_ssize_t bytes)
     return PyMemoryView_FromMemory((char *)data, bytes, PyBUF_WRITE);
 }
 
-static void start_message(void *user, int request, claret_mpi_message kind, void *data, int bytes,
+static void start_request(void *user, int request, claret_mpi_message kind, void *data, int bytes,
                           int peer, int tag)
 {
     mpi4py_link *own = user;
@@ -99,7 +99,7 @@ bool py_mpi4py_transport(claret_mpi_transport *transport, PyObject *communicator
     if (!own) return PyErr_NoMemory();
     own->communicator = Py_NewRef(communicator);
     own->ranks = transport->ranks;
-    transport->start = start_message;
+    transport->start = start_request;
     transport->wait = wait_for_request;
     transport->all_gather = call_allgather;
     transport->all_to_all = call_alltoall;

@@ -37,7 +37,7 @@ static void let_others_run(void)
     PyEval_RestoreThread(thread);
 }
 
-static void unlock(void *lock)
+static void remove_lock(void *lock)
 {
     object_lock **link = &locks;
     while (*link != lock)
@@ -86,7 +86,7 @@ bool py_lock_objects(py_call *call, bool changes)
     if (!lock) return py_fail(call, PyExc_MemoryError, "the host is out of memory");
     wanted.next = locks;
     *(locks = lock) = wanted;
-    return py_hold(call, unlock, lock);
+    return py_hold(call, remove_lock, lock);
 }
 
 object_lock *py_suspend_lock(void)
