@@ -1,7 +1,6 @@
 """PyOpenCL's Program, which holds one of Claret's programs for each device."""
 
 import os
-import shlex
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
@@ -141,7 +140,10 @@ class Program(Handle, _core._KernelSource):
         self, routine: str, options: _Options, devices: Iterable[Device] | None, source: str
     ) -> Self:
         words, folders = _split_options(options)
-        words += shlex.split(os.environ.get("PYOPENCL_BUILD_OPTIONS", ""), posix=False)
+        if more := os.environ.get("PYOPENCL_BUILD_OPTIONS"):
+            import shlex  # Few programs need it, so the others do not wait for it.
+
+            words += shlex.split(more, posix=False)
         if _debugged and self.devices[0].platform in _debugged:
             words += ["-g", "-cl-opt-disable"]
         flags, self._is_object = " ".join(words), routine == "clCompileProgram"

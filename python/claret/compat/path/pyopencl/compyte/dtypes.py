@@ -122,8 +122,9 @@ def register_dtype(dtype: DTypeLike, c_names: str | Iterable[str], alias_ok: boo
     get_or_register_dtype(c_names, dtype)
 
 
-_QUALIFIER = re.compile(r"\b(?:const|volatile|_*restrict_*)\b")
-_DECLARATION = re.compile(r"\s*(\w[\w\s]*?)\s*(\**)[\s*]*\b(\w+)\s*((?:\[[^\]]*\]\s*)*)")
+# The re module compiles these at their first use, and so not during every import.
+_QUALIFIER = r"\b(?:const|volatile|_*restrict_*)\b"
+_DECLARATION = r"\s*(\w[\w\s]*?)\s*(\**)[\s*]*\b(\w+)\s*((?:\[[^\]]*\]\s*)*)"
 
 
 def parse_c_arg_backend(
@@ -133,7 +134,7 @@ def parse_c_arg_backend(
     name_to_dtype: Callable[[str], _Dtype] | DTypeRegistry | Mapping[str, _Dtype] | None = None,
 ) -> _Argument:
     """Calls one of the factories with the dtype and the name of a declaration: "float *x"."""
-    found = _DECLARATION.fullmatch(_QUALIFIER.sub(" ", c_arg))
+    found = re.fullmatch(_DECLARATION, re.sub(_QUALIFIER, " ", c_arg))
     if not found:
         raise ValueError(f"{c_arg!r} is not a declaration of C")
     known = TYPE_REGISTRY if name_to_dtype is None else name_to_dtype
