@@ -3,6 +3,7 @@ package_folder = python.get_install_dir(pure: false) / 'claret'
 shared_module(
   '_core',
   extension_sources,
+  include_directories: extension_include,
   name_prefix: '',
   name_suffix: 'abi3.so',
   c_args: ['-DPy_LIMITED_API=0x030B0000'] + cc.get_supported_arguments('-fno-plt'),
@@ -58,17 +59,11 @@ foreach name : [
 endforeach
 
 if get_option('wheel')
-  install_subdir(
-    'compat',
-    install_dir: package_folder,
-    exclude_directories: [
-      '__pycache__',
-      'path/__pycache__',
-      'path/pyopencl/__pycache__',
-      'path/pyopencl/characterize/__pycache__',
-      'path/pyopencl/compyte/__pycache__',
-    ],
-  )
+  caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']
+  foreach folder : ['_array', '_constants', '_kernel', '_memory', '_patterns', '_runtime', 'characterize', 'compyte']
+    caches += 'path/pyopencl' / folder / '__pycache__'
+  endforeach
+  install_subdir('compat', install_dir: package_folder, exclude_directories: caches)
 else
   custom_target(
     'link compat',

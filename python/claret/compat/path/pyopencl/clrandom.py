@@ -8,9 +8,9 @@ import claret
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._array import Array
-from ._contexts import CommandQueue, Context
-from ._events import Event, Stopwatch
+from ._array.array import Array
+from ._runtime.contexts import CommandQueue, Context
+from ._runtime.events import Event, Stopwatch
 from .cltypes import vec_type_to_scalar_and_count
 
 
@@ -65,7 +65,7 @@ class Random123GeneratorBase:
     ) -> Event:
         """From a up to, but never, b."""
         ary = ary._on(queue)
-        watch = Stopwatch(ary._heritage.engine)
+        watch = Stopwatch(ary._heritage.claret_queue)
         self._uniform(ary, a, b)
         return watch.stop()
 
@@ -73,7 +73,7 @@ class Random123GeneratorBase:
         self, ary: Array, mu: float = 0, sigma: float = 1, queue: CommandQueue | None = None
     ) -> Event:
         ary = ary._on(queue)
-        watch = Stopwatch(ary._heritage.engine)
+        watch = Stopwatch(ary._heritage.claret_queue)
         self._bits.fill_normal(ary, mu, sigma)
         return watch.stop()
 

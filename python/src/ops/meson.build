@@ -1,0 +1,13 @@
+extension_sources += files(
+  'arrange.c',
+  'cumulative.c',
+  'elementwise.c',
+  'histogram.c',
+  'operators.c',
+  'random.c',
+  'ranges.c',
+  'reductions.c',
+  'search.c',
+  'sorting.c',
+  'take.c',
+)

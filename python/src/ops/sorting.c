@@ -1,0 +1,67 @@
+/* NumPy's sort and argsort, and sort_by_key. */
+#include "array/operands.h"
+#include "array/trace.h"
+
+#define SORT "x, /, axis=-1, kind=None, *, descending=False, stable=True"
+
+/* Every sort is stable, which is right for each kind. */
+static claret_sort_options sort_options(py_call *call)
+{
+    claret_sort_options options = {.size = sizeof options, .flatten = ARG(1) == Py_None};
+    options.axis = py_axis(call, ARG(1));
+    py_choice(call, ARG(2), PY_WORDS("stable", "quicksort", "mergesort", "heapsort"));
+    options.descending = py_flag(call, ARG(3), false);
+    return options;
+}
+
+static PyObject *sorted(py_call *call, bool as_indices)
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_sort_options options = sort_options(call);
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, (as_indices ? claret_argsort : claret_sort)(OUT, queue, x, &options));
+}
+
+PY_DEFINE(sort, SORT, "A sorted copy. Equal elements keep their order, and NaN comes last.")
+{
+    return sorted(call, false);
+}
+
+PY_DEFINE(argsort, SORT, "The indices that sort the array.")
+{
+    return sorted(call, true);
+}
+
+PY_DEFINE(sort_method, SORT, "Sorts the array in place.")
+{
+    if (ARG(1) == Py_None) return py_reject(call, ARG(1), "an integer");
+    return PY_NONE_IF(py_hold_object(call, py_deliver(call, sorted(call, false), ARG(0))));
+}
+
+PY_DEFINE(sort_by_key, "keys, /, *carried, axis=-1, descending=False, key_bits=None",
+          "The sorted keys, followed by each other array in their order. Only the low key_bits of "
+          "an integer key count.")
+{
+    claret_value keys = py_operand(call, ARG(0));
+    size_t count = call->rest.count;
+    claret_array **carried = py_scratch(call, count, sizeof *carried),
+                 **results = py_scratch(call, count + 1, sizeof *results);
+    for (size_t i = 0; carried && i < count; i++)
+        carried[i] = py_operand_array(call, call->rest.items[i]);
+    claret_sort_options options = {.size = sizeof options, .flatten = ARG(1) == Py_None};
+    options.axis = py_axis(call, ARG(1));
+    options.descending = py_flag(call, ARG(2), false);
+    options.key_bits = py_key_bits(call, ARG(3));
+    claret_queue *queue = py_call_queue(call);
+    if (!PY_READ(call, claret_sort_by_key(results, results + 1, queue, keys,
+                                          (claret_arrays){count, carried}, &options)))
+        return NULL;
+    return py_results(call, results, count + 1);
+}
+
+PY_PART(sorting)
+{
+    sort_method_def.name = "sort";
+    return PY_FUNCTIONS(&sort_def, &argsort_def, &sort_by_key_def) &&
+           PY_METHODS(py_array_type, &sort_method_def, &argsort_def);
+}

@@ -1,0 +1,1 @@
+extension_sources += files('cache.c', 'models.c', 'programs.c')
