@@ -68,13 +68,14 @@ test_sanitize() {
     export LSAN_OPTIONS="suppressions='$PWD/scripts/driver-leaks.supp':print_suppressions=0"
     run_meson_tests sanitize --timeout-multiplier 3
 
-    local tool_tests=(tests/python/test_cli*.py tests/python/test_files*.py tests/python/test_examples.py)
-    run_pytest "${tool_tests[@]}" --deselect tests/python/test_cli_bench.py::test_compare \
-        --deselect tests/python/test_examples.py::test_particles_on_several_ranks
+    local tool_tests=(tests/cli tests/io/test_{limits,numpy_files,table_lines,text_tables}.py
+        tests/project/test_examples.py)
+    run_pytest "${tool_tests[@]}" --deselect tests/cli/test_bench.py::test_compare \
+        --deselect tests/project/test_examples.py::test_particles_on_several_ranks
     # These check compilers' and kernels' work, which the sanitizers do not see.
-    local unseen=(--ignore tests/python/test_install.py --ignore tests/python/test_manual.py
-        --ignore tests/package/test_mpi.py --ignore tests/python/test_interfaces.py
-        --deselect tests/python/test_operators.py::test_operation)
+    local unseen=(--ignore tests/project/test_install.py --ignore tests/project/test_manual_c.py
+        --ignore tests/mpi/test_mpi.py --ignore tests/project/test_interfaces.py
+        --deselect tests/expr/test_operators.py::test_operation)
     # The rest load the library into Python, whose own leaks would drown ours. The C++ library
     # comes too, or the sanitizer could not pass on the exceptions of a driver's compiler.
     LD_PRELOAD="$(${CC:-cc} -print-file-name=libasan.so) libstdc++.so.6" \
@@ -85,7 +86,7 @@ test_sanitize() {
 # ThreadSanitizer needs certain addresses to be free, which some kernels' random layouts deny it.
 test_threads() {
     local probe=build/threads-probe fixed_layout=(setarch "$(uname -m)" -R)
-    local names=(threads events host schedules staging)
+    local names=(threads events host_functions schedules staging)
     "${fixed_layout[@]}" true 2>/dev/null || fixed_layout=(env)
     echo 'int main(void) { return 0; }' | ${CC:-cc} -fsanitize=thread -x c - -o "$probe"
     for _ in {1..20}; do

@@ -1,11 +1,36 @@
-"""Fixtures for every test."""
+"""What every Python test gets: the build's package, the choice of a tier, and fixtures."""
 
+import os
+import sys
 import zlib
 
 import numpy as np
 import pytest
 
-pytest.register_assert_rewrite("reference")
+pytest.register_assert_rewrite("checks", "reference", "tool")
+
+from tool import BUILD, ROOT  # noqa: E402
+
+
+class SkipsThePackage:
+    """An import hook that skips each test module which imports claret."""
+
+    @staticmethod
+    def find_spec(name, *_):
+        if name == "claret":
+            pytest.skip("the package needs Python 3.11", allow_module_level=True)
+
+
+# The processes that tests start find their modules through PYTHONPATH.
+folders = [str(ROOT / "tests/support")]
+if sys.version_info < (3, 11):
+    sys.meta_path.insert(0, SkipsThePackage)
+elif (BUILD / "python/claret/_core.abi3.so").exists():  # otherwise an installed one is tested
+    sys.path.insert(0, str(BUILD / "python"))
+    folders.insert(0, str(BUILD / "python"))
+else:
+    folders += filter(None, [os.environ.get("PYTHONPATH")])
+os.environ["PYTHONPATH"] = os.pathsep.join(folders)
 
 
 @pytest.fixture

@@ -1,97 +1,115 @@
-# Linked statically, so that a test can reach inside, and runs wherever it is copied.
+# Each C test is a program, in the folder and the suite of its subject. It is linked statically, so
+# that it can reach inside the library, and runs wherever it is copied.
 cmocka = dependency('cmocka', version: '>=1.1.5')
+test_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  dependencies: [claret_internal_dep, cmocka, dependency('jansson')],
+)
 support = static_library(
   'support',
-  files('c/support/arrays.c', 'c/support/process.c', 'c/support/raw.c', 'c/support/spy.c'),
-  files('c/support/events.c'),
-  files('c/support/guarded.c'),
-  files('c/support/kernels.c'),
-  files('c/support/memory.c'),
-  files('c/support/tour.c'),
-  dependencies: [claret_internal_dep, cmocka],
+  files(
+    'support/arrays.c',
+    'support/events.c',
+    'support/guarded.c',
+    'support/kernels.c',
+    'support/memory.c',
+    'support/process.c',
+    'support/raw.c',
+    'support/spy.c',
+    'support/tour.c',
+  ),
+  dependencies: test_dep,
 )
 
-programs = {}
-foreach name : [
-  'api',
-  'arguments',
-  'bins',
-  'buffers',
-  'cache',
-  'cells',
-  'crowd',
-  'devices',
-  'dtypes',
-  'endurance',
-  'events',
-  'faults',
-  'fusion',
-  'host',
-  'images',
-  'indexing',
-  'large',
-  'launches',
-  'linalg',
-  'mappings',
-  'memory',
-  'patterns',
-  'plans',
-  'pool',
-  'precisions',
-  'process',
-  'profile',
-  'programs',
-  'queues',
-  'random',
-  'samplers',
-  'samples',
-  'scans',
-  'schedules',
-  'shapes',
-  'snippets',
-  'sorts',
-  'staging',
-  'sweeps',
-  'tables',
-  'threads',
-  'transfers',
-  'tuning',
-  'waits',
-  'windows',
-]
-  programs += {
-    name: executable(
-      'test_' + name,
-      'c/test_@0@.c'.format(name),
-      link_with: support,
-      dependencies: [claret_internal_dep, cmocka, dependency('jansson')],
-    ),
-  }
-  suites = name in ['bins', 'indexing', 'linalg', 'patterns', 'random', 'shapes'] ? ['shapes'] : ['runtime']
-  if name in ['scans', 'sorts']
-    suites = ['shapes', 'lookback']
-  endif
-  test(name, programs[name], suite: suites, timeout: 600)
-endforeach
+# Each program has its further suites beside it:
+#   full       too slow for the quick tier
+#   shapes     runs again in the GPU shape of each kernel, and under Oclgrind
+#   lookback   runs again with scans that look back
+#   threads    runs again under ThreadSanitizer
+#   pinned     runs a second time, downloading small arrays through pinned memory as a GPU does
+subjects = {
+  'runtime': {
+    'api': [],
+    'devices': [],
+    'endurance': ['full'],
+    'events': ['threads'],
+    'fault_sweeps': ['full'],
+    'faults': ['full'],
+    'host_functions': ['threads', 'pinned'],
+    'process': [],
+    'queues': [],
+    'schedules': ['threads'],
+    'threads': ['threads'],
+    'waits': ['pinned'],
+  },
+  'memory': {
+    'buffers': [],
+    'images': [],
+    'limits': ['full'],
+    'mappings': [],
+    'pool': [],
+    'staging': ['threads'],
+    'transfers': ['pinned'],
+  },
+  'profile': {'profile': []},
+  'program': {'cache': [], 'programs': [], 'shared_cache': ['full']},
+  'array': {'dtypes': []},
+  'patterns': {
+    'long_inputs': ['full'],
+    'map_reduce': ['shapes'],
+    'patterns': ['shapes'],
+    'scans': ['shapes', 'lookback'],
+    'snippets': [],
+    'sorts': ['shapes', 'lookback'],
+    'tuning': [],
+  },
+  'expr': {'fusion': []},
+  'ops': {'histograms': ['shapes'], 'indexing': ['shapes'], 'pitfalls': [], 'random': ['shapes']},
+  'linalg': {'linalg': ['shapes']},
+  'kernel': {
+    'arguments': [],
+    'launches': [],
+    'precisions': [],
+    'samplers': [],
+    'view_arguments': [],
+  },
+  'sim': {'cells': [], 'plans': [], 'tables': []},
+}
 
-# A card's way with small downloads, on any device.
-foreach name : ['host', 'transfers', 'waits']
-  test(name + '-pinned', programs[name], suite: 'runtime', env: ['CLARET_STAGING=pin_small=1'], timeout: 600)
+foreach subject, programs : subjects
+  foreach name, suites : programs
+    program = executable(
+      'test_' + name,
+      subject / 'test_@0@.c'.format(name),
+      link_with: support,
+      dependencies: test_dep,
+    )
+    test(name, program, suite: [subject] + suites, timeout: 600)
+    if 'pinned' in suites
+      test(
+        name + '-pinned',
+        program,
+        suite: [subject] + ('full' in suites ? ['full'] : []),
+        env: ['CLARET_STAGING=pin_small=1'],
+        timeout: 600,
+      )
+    endif
+  endforeach
 endforeach
 
 # With stand-ins for the tool's timing and checks.
 tune_search = executable(
   'test_tune_search',
-  files('c/test_tune_search.c', '../cli/progress.c', '../cli/report.c', '../cli/tune_search.c'),
+  files('cli/test_tune_search.c', '../cli/progress.c', '../cli/report.c', '../cli/tune_search.c'),
   link_with: support,
-  dependencies: [claret_internal_dep, cmocka],
+  dependencies: test_dep,
 )
-test('tune_search', tune_search, suite: ['runtime'])
+test('tune_search', tune_search, suite: 'cli')
 
 if mpi.found()
   test_mpi = executable(
     'test_mpi',
-    files('c/mpi/arrays.c', 'c/mpi/main.c', 'c/mpi/tables.c'),
+    files('mpi/arrays.c', 'mpi/main.c', 'mpi/tables.c'),
     dependencies: [claret_mpi_static_dep, claret_internal_dep, cmocka.partial_dependency(compile_args: true)],
   )
   # One rank goes first and alone, so that the others find most kernels in the driver's cache.
@@ -111,7 +129,7 @@ endif
 # Makes the machine's device pass for a smaller one, for any program that loads it.
 small_device = shared_library(
   'small_device',
-  'c/support/small_device.c',
+  'support/small_device.c',
   include_directories: [public_include, private_include],
   dependencies: cc.find_library('dl', required: false),
   override_options: ['b_sanitize=none'],
@@ -120,10 +138,10 @@ test(
   'small_device',
   executable(
     'test_small_device',
-    'c/test_small_device.c',
+    'runtime/test_small_device.c',
     link_with: [support, small_device],
-    dependencies: [claret_internal_dep, cmocka],
+    dependencies: test_dep,
   ),
-  suite: 'simulated',
+  suite: ['runtime', 'simulated', 'full'],
   timeout: 600,
 )

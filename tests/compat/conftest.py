@@ -11,13 +11,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).resolve().parent
-IN_PLACE = Path(os.environ.get("CLARET_BUILD", HERE.parents[1] / "build/dev")).resolve() / "python"
 timings = []
-
-if (IN_PLACE / "claret/_core.abi3.so").exists():
-    os.environ["PYTHONPATH"] = str(IN_PLACE)
-    sys.path.insert(0, str(IN_PLACE))
-sys.path.append(str(HERE.parent / "package"))  # for layer.py
 
 
 @dataclass

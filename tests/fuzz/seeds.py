@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write a fuzz target's seeds, dictionary and working folder. Usage: seeds.py TARGET FOLDER
 
-The reader accepts every seed, which tests/python/test_fuzz.py checks. The dictionary has each word
+The reader accepts every seed, which tests/project/test_fuzz.py checks. The dictionary has each word
 of the seeds and of the reader's string literals, so it follows the code.
 """
 

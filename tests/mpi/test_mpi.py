@@ -29,7 +29,7 @@ def on_ranks(count, *arguments, **variables):
 def test_against_numpy():
     # One rank goes first, so that the others find most kernels in the driver's cache.
     for count in 1, 3:
-        assert on_ranks(count, ROOT / "tests/package/on_ranks.py") == f"passed on {count}\n"
+        assert on_ranks(count, ROOT / "tests/mpi/on_ranks.py") == f"passed on {count}\n"
 
 
 def test_the_manual():
