@@ -39,6 +39,7 @@ subjects = {
     'process': [],
     'queues': [],
     'schedules': ['threads'],
+    'statuses': [],
     'threads': ['threads'],
     'waits': ['pinned'],
   },
@@ -53,7 +54,7 @@ subjects = {
   },
   'profile': {'profile': []},
   'program': {'cache': [], 'programs': [], 'shared_cache': ['full']},
-  'array': {'dtypes': []},
+  'array': {'dtypes': [], 'numbers': []},
   'patterns': {
     'long_inputs': ['full'],
     'map_reduce': ['shapes'],
@@ -63,8 +64,14 @@ subjects = {
     'sorts': ['shapes', 'lookback'],
     'tuning': [],
   },
-  'expr': {'fusion': []},
-  'ops': {'histograms': ['shapes'], 'indexing': ['shapes'], 'pitfalls': [], 'random': ['shapes']},
+  'expr': {'fusion': [], 'trees': []},
+  'ops': {
+    'histograms': ['shapes'],
+    'indexing': ['shapes'],
+    'masks': [],
+    'pitfalls': [],
+    'random': ['shapes'],
+  },
   'linalg': {'linalg': ['shapes']},
   'kernel': {
     'arguments': [],
@@ -73,6 +80,7 @@ subjects = {
     'samplers': [],
     'view_arguments': [],
   },
+  'io': {'files': []},
   'sim': {'cells': [], 'plans': [], 'tables': []},
 }
 

@@ -1,13 +1,11 @@
 """Views: their shapes, strides and offsets, and what they refuse."""
 
-import ctypes
 import math
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from reference import assert_same, cases, numbered, outcome, raises, random_layout
+from reference import assert_same, cases, evaluate, failed, numbered, outcome, random_layout
 
 
 def random_shape(rng):
@@ -36,18 +34,18 @@ def random_factors(rng, size):
     return shape
 
 
-def numpy_view(host, method, argument):
+def view_by(module, array, method, argument):
     if method == "broadcast_to":
-        return np.broadcast_to(host, argument)
+        return module.broadcast_to(array, argument)
     if method == "transpose":
-        return host.transpose(argument)
+        return array.transpose(argument)
     if method == "reshape":
-        return np.reshape(host, argument, copy=False)
-    return host[argument if ... in argument else (*argument, ...)]  # a view, never a scalar
+        return module.reshape(array, argument, copy=False)
+    return array[argument if ... in argument else (*argument, ...)]  # a view, never a scalar
 
 
 def random_step(rng, shape):
-    """A method of Array and its argument, which is sometimes one that must be refused."""
+    """A way to make a view and its argument, which is sometimes one that must be refused."""
     choice = rng.random()
     if choice < 0.5:
         return "__getitem__", tuple(
@@ -64,9 +62,9 @@ def random_step(rng, shape):
 
 def assert_same_layout(device, host, base, note):
     assert device.shape == host.shape, note
-    assert device.writable == host.flags.writeable, note
-    for order in "CF":
-        assert device.is_contiguous(order) == host.flags[order], note
+    assert device.flags.writeable == host.flags.writeable, note
+    assert device.flags.c_contiguous == host.flags.c_contiguous, note
+    assert device.flags.f_contiguous == host.flags.f_contiguous, note
     if host.size:  # strides along an axis of length 1 lead nowhere, so they may be anything
         moving = np.array(host.shape) > 1
         assert list(np.compress(moving, device.strides)) == list(
@@ -78,24 +76,23 @@ def assert_same_layout(device, host, base, note):
 def test_chains_of_views_match_numpy(rng):
     for _ in cases(1500):
         host = base = numbered(random_shape(rng))
-        device, history = binding.upload(base), [base.shape]
+        device, history = claret.asarray(base), [base.shape]
         for _ in range(5):
             method, argument = random_step(rng, host.shape)
-            want = outcome(numpy_view, host, method, argument)
-            keywords = {"copy": False} if method == "reshape" else {}
-            got = outcome(getattr(device, method), argument, **keywords)
-            if isinstance(want, Status):
+            want = outcome(view_by, np, host, method, argument)
+            got = outcome(view_by, claret, device, method, argument)
+            if failed(want):
                 assert got is want, (history, method, argument)
                 continue
             history.append((method, argument))
-            assert not isinstance(got, Status), history
+            assert not failed(got), history
             host, device = want, got
             assert_same_layout(device, host, base, history)
 
 
 def test_every_slice_of_a_short_array():
     host = numbered((4,))
-    device = binding.upload(host)
+    device = claret.asarray(host)
     bounds = [None, *range(-6, 7), 2**63 - 1, -(2**63) + 1]
     for step in (1, 2, 3, -1, -2, 2**63 - 1, -(2**63) + 1):
         for key in (slice(start, stop, step) for start in bounds for stop in bounds):
@@ -105,7 +102,7 @@ def test_every_slice_of_a_short_array():
 def test_overlap_is_never_missed(rng):
     for _ in cases(500):
         host = numbered((6, 6))
-        device = binding.upload(host)
+        device = claret.asarray(host)
         a, b = (
             (
                 slice(*rng.integers(6, size=2).tolist(), int(rng.choice([1, 2, -1]))),
@@ -114,54 +111,54 @@ def test_overlap_is_never_missed(rng):
             for _ in range(2)
         )
         if np.shares_memory(host[a], host.T[b]):
-            assert binding.lib.claret_array_may_overlap(device[a], device.transpose()[b]), (a, b)
-    assert not binding.lib.claret_array_may_overlap(device[:3], device[3:])
-    assert not binding.lib.claret_array_may_overlap(device, binding.upload(host))
+            assert claret.may_share_memory(device[a], device.transpose()[b]), (a, b)
+    assert not claret.may_share_memory(device[:3], device[3:])
+    assert not claret.may_share_memory(device, claret.asarray(host))
 
 
 @pytest.mark.parametrize("key", [2, -3, (0, 3), (0, 0, 0), (..., ...), 2**63 - 1], ids=str)
 def test_bad_indices_are_index_errors(key):
-    with raises(Status.INDEX):
-        binding.empty((2, 3), np.int32)[key]
+    with pytest.raises(IndexError):
+        claret.empty((2, 3), np.int32)[key]
 
 
 @pytest.mark.parametrize(
-    ("status", "method", "argument"),
+    ("error", "method", "argument"),
     [
-        (Status.VALUE, "__getitem__", slice(None, None, 0)),
-        (Status.VALUE, "transpose", (0, 0)),
-        (Status.VALUE, "transpose", (0,)),
-        (Status.INDEX, "transpose", (0, 2)),
-        (Status.VALUE, "reshape", (-1, -1)),
-        (Status.VALUE, "reshape", (4, -1)),
-        (Status.VALUE, "reshape", (0, -1)),
-        (Status.VALUE, "broadcast_to", (3,)),
-        (Status.VALUE, "broadcast_to", (-1, 2, 3)),
-        (Status.LIMIT, "reshape", (1,) * 32 + (6,)),
-        (Status.LIMIT, "__getitem__", (None,) * 31),
-        (Status.LIMIT, "broadcast_to", (2**40, 2**40, 2, 3)),
+        (ValueError, "__getitem__", (slice(None, None, 0),)),
+        (ValueError, "transpose", (0, 0)),
+        (ValueError, "transpose", (0,)),
+        (IndexError, "transpose", (0, 2)),
+        (ValueError, "reshape", (-1, -1)),
+        (ValueError, "reshape", (4, -1)),
+        (ValueError, "reshape", (0, -1)),
+        (ValueError, "broadcast_to", (3,)),
+        (ValueError, "broadcast_to", (-1, 2, 3)),
+        (ValueError, "reshape", (1,) * 32 + (6,)),
+        (ValueError, "__getitem__", (None,) * 31),
+        (ValueError, "broadcast_to", (2**40, 2**40, 2, 3)),
     ],
     ids=str,
 )
-def test_impossible_views_are_refused(status, method, argument):
-    with raises(status):
-        getattr(binding.empty((2, 3), np.int32), method)(argument)
+def test_impossible_views_are_refused(error, method, argument):
+    with pytest.raises(error):
+        view_by(claret, claret.empty((2, 3), np.int32), method, argument)
 
 
 def test_a_broadcast_is_read_only():
-    wide = binding.zeros((3,), np.int32).broadcast_to((2, 3))
-    with raises(Status.VALUE, "read-only"):
+    wide = claret.broadcast_to(claret.zeros((3,), np.int32), (2, 3))
+    with pytest.raises(ValueError, match="read-only"):
         wide[0] = 1
-    with raises(Status.VALUE, "read-only"):
-        wide.write_from(numbered((2, 3)))
-    with raises(Status.VALUE, "read-only"):
-        binding.execute("a += 1", a=wide)
+    with pytest.raises(ValueError, match="read-only"):
+        wide.write(numbered((2, 3)))
+    with pytest.raises(ValueError, match="read-only"):
+        evaluate("a += 1", a=wide)
 
 
 def test_reshape_copies_only_when_it_must():
     host = numbered((4, 6))
-    device = binding.upload(host)
-    assert binding.lib.claret_array_may_overlap(device[:, ::2].reshape((12,)), device)
+    device = claret.asarray(host)
+    assert claret.may_share_memory(device[:, ::2].reshape((12,)), device)
     assert_same(device.transpose().reshape((3, -1)), host.T.reshape(3, -1))
 
 
@@ -170,33 +167,31 @@ def test_the_same_bytes_as_another_dtype(rng):
         host, device, base, _ = random_layout(rng, numbered((2, 4)))
         for dtype in (np.float32, np.uint8):
             want, got = outcome(host.view, dtype), outcome(device.view, dtype)
-            if isinstance(want, Status):
+            if failed(want):
                 assert got is want
             else:
                 assert_same_layout(got, want, base, (host.strides, dtype))
     host = numbered((3, 4))
-    assert_same(binding.upload(host).view(np.int64), host.view(np.int64))
+    assert_same(claret.asarray(host).view(np.int64), host.view(np.int64))
 
 
 def test_fields_of_complex_numbers_vectors_and_structs():
     z = numbered((5,), np.complex64) * (1 + 2j)
-    assert_same(binding.upload(z).field("imag"), z.imag)
+    assert_same(claret.asarray(z)["imag"], z.imag)
 
-    float3 = binding.get(
-        ctypes.c_int32, "dtype_vector", binding.dtype_code("f4"), binding.size_t(3)
-    )
+    float3 = claret.vector_dtype("f4", 3)
     lanes = numbered((5, 4), np.float32)
-    assert_same(binding.upload(lanes.view("V16")[:, 0], float3).field("z"), lanes[:, 2])
+    assert_same(claret.asarray(lanes.view(float3)[:, 0])["z"], lanes[:, 2])
 
     fields = [("tag", "u1"), ("mass", "f8"), ("cell", "i4", 3)]
-    host = np.zeros(5, np.dtype(fields, align=True, metadata={"name": "grain"}))
+    host = np.zeros(5, claret.struct_dtype("grain", fields))
     host["mass"], host["cell"] = np.arange(5) / 3, numbered((5, 3))
-    device = binding.upload(host, binding.register(host.dtype))
-    assert_same(device.field("cell"), host["cell"])
-    device.field("mass")[1:] = device.field("mass")[:-1]
+    device = claret.asarray(host)
+    assert_same(device["cell"], host["cell"])
+    device["mass"][1:] = device["mass"][:-1]
     host["mass"][1:] = host["mass"][:-1]
-    np.testing.assert_array_equal(device[::-2].copy().get(host.dtype), host[::-2])
-    with raises(Status.NAME, "charge"):
-        device.field("charge")
-    with raises(Status.TYPE):
-        binding.apply("add", device, 1)
+    np.testing.assert_array_equal(device[::-2].copy().get(), host[::-2])
+    with pytest.raises(ValueError, match="charge"):
+        device["charge"]
+    with pytest.raises(TypeError):
+        claret.add(device, 1)

@@ -1,3 +1,5 @@
+"""The layer has the names and the signatures of the real PyOpenCL."""
+
 import subprocess
 import sys
 from pathlib import Path

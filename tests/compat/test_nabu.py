@@ -1,3 +1,5 @@
+"""The tomography package nabu reconstructs the same slices on PyOpenCL and through the layer."""
+
 from pathlib import Path
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The scattering models of sasmodels give the same values on PyOpenCL and through the layer."""
+
 import re
 from pathlib import Path
 

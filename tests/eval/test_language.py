@@ -1,18 +1,21 @@
 """Single expressions: syntax, precedence, numbers, and the errors with their places."""
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import Status
 from reference import (
+    ERRORS,
     assert_expressions,
     assert_same,
     cases,
+    evaluate,
+    evaluate_all,
     evaluate_each,
+    failed,
     numbered,
     numpy_names,
     outcome,
-    raises,
+    place_of,
     random_values,
 )
 
@@ -38,7 +41,7 @@ def random_expression(rng, depth):
 def test_precedence_is_pythons(abc, rng):
     for _ in cases(2):
         texts = {f"a + {random_expression(rng, 5)}" for _ in range(25)}
-        valid = [t for t in sorted(texts) if not isinstance(outcome(eval, t, dict(abc)), Status)]
+        valid = [t for t in sorted(texts) if not failed(outcome(eval, t, dict(abc)))]
         assert_expressions(valid, **abc)
     texts = ["-a ** 2", "a ** 2 ** 2", "a - b - c", "a / 2 / 4", "- - +a"]
     assert_expressions([*texts, "a & b == c", "a + 1 < b | c", "~a * b", "a << 1 + 2"], **abc)
@@ -73,13 +76,6 @@ def test_calls_methods_and_attributes(rng):
     assert_expressions([*texts, "x.T", "(x + 1).T", "x.real", "x.round()"], x=x, z=z)
 
 
-def test_other_names_for_operations():
-    names = "absolute true_divide mod pow conjugate asin acos atan atan2 asinh acosh "
-    for name in (names + "atanh bitwise_invert bitwise_left_shift bitwise_right_shift").split():
-        ours = binding.lib.claret_op_name(binding.op_code(name)).decode()
-        assert getattr(np, ours) is getattr(np, name)
-
-
 def test_arguments_of_reductions():
     texts = ["sum(a)", "np.sum(a, 0)", "a.sum(axis=-1)", "a.sum(1, keepdims=True)", "a.sum(None)"]
     texts += ["sum(a, axis=(0, 1))", "sum(a, axis=(1,), keepdims=False)", "sum(a, dtype=int64)"]
@@ -95,7 +91,7 @@ def test_indexing():
 
 
 def test_an_empty_index_reads_and_writes_a_single_element():
-    got = binding.evaluate_all("old = a[()]; a[()] = 5", a=np.array(3))
+    got = evaluate_all("old = a[()]; a[()] = 5", a=np.array(3))
     assert (got["old"].get(), got["a"].get()) == (3, 5)
 
 
@@ -128,8 +124,8 @@ def test_plain_numbers_follow_numpy_where_python_raises_or_turns_complex():
     wanted = {"1 / 0": np.inf, "1 // 0": 0, "1 % 0": 0, "(-8) ** 0.5": np.nan, "2 ** 200": 2.0**200}
     for text, got in evaluate_each(list(wanted)).items():
         assert_same(got, wanted[text], text)
-    with raises(Status.OVERFLOW):
-        binding.evaluate("2 ** 64")
+    with pytest.raises(OverflowError):
+        evaluate("2 ** 64")
 
 
 def test_operators_keep_numbers_plain_and_functions_do_not():
@@ -147,18 +143,18 @@ def test_operators_keep_numbers_plain_and_functions_do_not():
 
 def test_spacing_comments_and_continued_lines():
     text = "\n# about\n\tb = (a +  # inside ; brackets\n  1) ;c = b \\\n * 2;\r\n\r\nc # last\n\n"
-    assert_same(binding.evaluate(text, a=numbered((3,))), (numbered((3,)) + 1) * 2)
+    assert_same(evaluate(text, a=numbered((3,))), (numbered((3,)) + 1) * 2)
 
 
 def test_operands_hide_constants_and_never_meet_device_code():
     names = ["e", "pi", "sum", "float", "kernel", "i", "n", "v0"]
     operands = {name: numbered((3,)) * k for k, name in enumerate(names)}
-    assert_same(binding.evaluate(" + ".join(names), **operands), sum(operands.values()))
+    assert_same(evaluate(" + ".join(names), **operands), sum(operands.values()))
 
 
 # The dollar sign marks the place that the error must point to.
-ERRORS = {
-    Status.SYNTAX: [
+MISTAKES = {
+    SyntaxError: [
         *[
             "$",
             "a +$",
@@ -174,19 +170,19 @@ ERRORS = {
         *["a.$", "a if a$", "$1e", "$0x", "$1__0", "$012", "$2a", "a = $= 1", "b = 1\nb +$\nb"],
         *["sum(axis=0, $a)", "a $! a", "a + $'x", "a + $\u00e9", "$a + 1; a", "a $+ 1 = 2"],
     ],
-    Status.NAME: ["a + $missing", "$missing(a)", "a.$missing", "b = a\n$c += b", "$c[0] = 1"],
-    Status.TYPE: [
+    NameError: ["a + $missing", "$missing(a)", "a.$missing", "b = a\n$c += b", "$c[0] = 1"],
+    TypeError: [
         *["x $& 1", "$~x", "a $+= 0.5", "a $/= 2", "1 + $floor(1j * x)", "sin(a, $a)", "$sin()"],
         *["a + $None", "a[$1.5]", "sum(a, $wrong=1)", "sum(a, axis=$0.5)", "astype(a, $3)"],
         *["$len(3)", "1.5 $<< 1", "sum(a, 0, $axis=0)", "round(x, $1.5)", "$round(a > 0, 1)"],
     ],
-    Status.VALUE: [
+    ValueError: [
         "a $+ x[:2]",
         "a $** -1",
         "$min(a[:0])",
     ],
-    Status.INDEX: ["a$[3]", "a$[0, 0]", "$sum(a, axis=1)", "a.shape$[1]"],
-    Status.OVERFLOW: [
+    IndexError: ["a$[3]", "a$[0, 0]", "$sum(a, axis=1)", "a.shape$[1]"],
+    OverflowError: [
         "a $+ 3000000000",
         "$int8(300)",
     ],
@@ -194,25 +190,25 @@ ERRORS = {
 
 
 @pytest.mark.parametrize(
-    ("status", "marked"), [(status, text) for status in ERRORS for text in ERRORS[status]], ids=repr
+    ("error", "marked"), [(error, text) for error in MISTAKES for text in MISTAKES[error]], ids=repr
 )
-def test_an_error_gives_its_place(status, marked):
-    with raises(status) as caught:
-        binding.evaluate(marked.replace("$", ""), a=numbered((3,)), x=numbered((3,), np.float32))
-    assert caught.value.offset == marked.index("$"), caught.value
+def test_an_error_gives_its_place(error, marked):
+    with pytest.raises(error) as caught:
+        evaluate(marked.replace("$", ""), a=numbered((3,)), x=numbered((3,), np.float32))
+    assert place_of(caught.value, marked.replace("$", "")) == marked.index("$"), caught.value
 
 
 @pytest.mark.parametrize("piece", ["(", "-", "sin(", "a[", "not ", "a ** ", "a if a else "])
 def test_endless_nesting_is_refused(piece):
-    with raises(Status.LIMIT, "nests"):
-        binding.evaluate(piece * 20_000 + "a", a=numbered((3,)))
+    with pytest.raises(ValueError, match="nests"):
+        evaluate(piece * 20_000 + "a", a=numbered((3,)))
 
 
 @pytest.mark.parametrize("piece", [" + a", ".T", "[:]", " < a", " and a", "; a = a + a"])
 def test_endless_chains_never_overflow_the_stack(piece):
     """The array is empty, so a chain that is accepted compiles nothing."""
-    result = outcome(binding.evaluate, "a = a" + piece * 20_000, a=numbered((0,)))
-    assert result is Status.LIMIT or result.shape == (0,)
+    result = outcome(evaluate, "a = a" + piece * 20_000, a=numbered((0,)))
+    assert result is ValueError or result.shape == (0,)
 
 
 def test_random_tokens_give_a_value_or_an_error_with_a_place(rng):
@@ -220,12 +216,12 @@ def test_random_tokens_give_a_value_or_an_error_with_a_place(rng):
     tokens = (tokens + "not and if else sin sum where astype float32 len T shape axis np").split(
         " "
     )
-    operands = {"a": binding.empty((0,), np.int32), "x": binding.empty((0, 0), np.float32)}
+    operands = {"a": claret.empty((0,), np.int32), "x": claret.empty((0, 0), np.float32)}
     for _ in cases(5000):
         # The last statement always fails, so the rest is checked but never compiled.
         text = " ".join(rng.choice(tokens, rng.integers(1, 9)))
         text = f"b = {text}\nmissing"
-        with pytest.raises(binding.ClaretError) as caught:
-            binding.evaluate(text, **operands)
-        assert caught.value.status <= Status.NAME, text
-        assert 0 <= caught.value.offset <= len(text), text
+        with pytest.raises(ERRORS) as caught:
+            evaluate(text, **operands)
+        assert not isinstance(caught.value, MemoryError), text
+        assert 0 <= place_of(caught.value, text) <= len(text), text

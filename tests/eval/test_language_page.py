@@ -1,15 +1,13 @@
 """docs/expressions.md against the tables of operations and functions."""
 
-import ctypes
-import itertools
 import re
 
+import claret
 import numpy as np
-from binding import ClaretError, arity, lib, tree
+from reference import OPERATIONS, REDUCTIONS, arity, failed, operate, outcome
 from tool import ROOT
 
 PAGE = (ROOT / "docs/expressions.md").read_text("utf-8")
-lib.claret_reduction_name.restype = ctypes.c_char_p
 FUNCTION_ROW = re.compile(r'\{"(\w+)",\s+\w+,\s+\d,\s+(\d),\s+\{([^}]*)\},\s+CLR_\w+\}')
 
 
@@ -26,10 +24,6 @@ def names_in(text):
     return set(re.findall(r"`(\w+)(?:\([^`]*)?`", text))
 
 
-def listed(name_of):
-    return {name.decode() for name in itertools.takewhile(bool, map(name_of, itertools.count(1)))}
-
-
 def functions(file):
     """For each name, how many parameters may go by position, and the names of all."""
     rows = FUNCTION_ROW.findall((ROOT / "src/eval" / file).read_text())
@@ -37,21 +31,15 @@ def functions(file):
 
 
 def other_names():
-    """The words of the operation table that are not first names, yet find something."""
-    words = set(re.findall(r'"(\w+)"', (ROOT / "src/expr/table.c").read_text()))
-    found = (lib.claret_op_find, lib.claret_reduction_find)
-    known = {
-        word
-        for word in words
-        for find in found
-        if not find(ctypes.pointer(ctypes.c_int()), word.encode())
-    }
-    return known - listed(lib.claret_op_name) - listed(lib.claret_reduction_name)
+    """The words of the operation table that are not first names, yet name a function."""
+    words = set(re.findall(r'"([A-Za-z]\w*)"', (ROOT / "src/expr/table.c").read_text()))
+    known = {word for word in words if outcome(claret.eval, f"{word}()") is TypeError}
+    return known - {*OPERATIONS, *REDUCTIONS}
 
 
 def test_fused_functions():
     documented = names_in(column("Functions", 1)) - {"None", "float32"}
-    assert documented == listed(lib.claret_op_name) | set(functions("call.c")) - {
+    assert documented == set(OPERATIONS) | set(functions("call.c")) - {
         "around",
         "conjugate",
     }
@@ -75,7 +63,7 @@ def test_operators_and_how_tightly_they_bind():
 
 
 def test_reductions():
-    assert names_in(column("Reductions", 0)) == listed(lib.claret_reduction_name)
+    assert names_in(column("Reductions", 0)) == set(REDUCTIONS)
 
 
 def test_stages_and_their_parameters():
@@ -89,14 +77,10 @@ def test_stages_and_their_parameters():
 
 def test_which_take_complex_numbers():
     def refuses(name):
-        try:
-            tree(name, *[operand] * arity(name))
-        except ClaretError:
-            return True
-        return False
+        return failed(outcome(operate, name, *[operand] * arity(name)))
 
-    operand = np.ones(1, np.complex64)
+    operand = claret.empty(0, np.complex64)
     text = section("Functions")
     integers_only = names_in(re.search(r"^\| Bits .*", text, re.MULTILINE)[0])
     expected = {*re.findall(r"`(\w+)`†", text), *integers_only, "complex"}
-    assert set(filter(refuses, listed(lib.claret_op_name))) == expected
+    assert set(filter(refuses, set(OPERATIONS))) == expected

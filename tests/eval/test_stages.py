@@ -1,10 +1,9 @@
-"""Masks, index arrays and the functions that run as stages, against Python with NumPy."""
+"""Masks, index arrays and the functions that a text cannot fuse, against Python with NumPy."""
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from reference import assert_like_exec, assert_same, cases, raises
+from reference import ERRORS, assert_like_exec, assert_same, cases, evaluate, evaluate_all, place_of
 
 
 @pytest.fixture
@@ -103,65 +102,66 @@ def test_stages_keep_the_order_of_statements(text, operands):
 
 def test_a_text_that_ends_with_a_histogram_gives_its_counts(operands):
     a = operands["a"]
-    assert_same(binding.evaluate("histogram(a)", a=a), np.histogram(a)[0])
-    assert_same(binding.evaluate("nonzero(a > 0)", a=a), np.nonzero(a > 0)[0])
-    assert_same(binding.evaluate("sort(a, descending=True)", a=a), np.sort(a)[::-1])
+    assert_same(evaluate("histogram(a)", a=a), np.histogram(a)[0])
+    assert_same(evaluate("nonzero(a > 0)", a=a), np.nonzero(a > 0)[0])
+    assert_same(evaluate("sort(a, descending=True)", a=a), np.sort(a)[::-1])
 
 
 # The dollar sign marks the place that the error must point to.
 MISTAKES = [
-    (Status.SYNTAX, "r = ($"),
-    (Status.SYNTAX, "r, s $+= histogram(a)"),
-    (Status.SYNTAX, "r, $1 = histogram(a)"),
-    (Status.NAME, "r = $missing"),
-    (Status.NAME, "r = $cumsum"),
-    (Status.NAME, "r = cumsum(a, dtype=$'long')"),
-    (Status.TYPE, "r = $histogram(a)"),
-    (Status.TYPE, "r = $[1, 2] * 2"),
-    (Status.TYPE, "r = histogram(a, $'auto')[0]"),
-    (Status.TYPE, "r = histogram(a, range=$3)[0]"),
-    (Status.TYPE, "r = concatenate($a)"),
-    (Status.TYPE, "r = a.$sort()"),
-    (Status.TYPE, "r = $where(a, 1)"),
-    (Status.TYPE, "r, s $= a"),
-    (Status.TYPE, "a$[i][0] = 1"),
-    (Status.TYPE, "a[a > 0] $+= 0.5"),
-    (Status.TYPE, "a[i] $+= 0.5"),
-    (Status.VALUE, "r, s, u $= histogram(a)"),
-    (Status.VALUE, "r = searchsorted(a, 1, $'up')"),
-    (Status.VALUE, "r = $bincount([-1])"),
-    (Status.VALUE, "r = a[a > 9999] $+ b"),
-    (Status.VALUE, "a[i] $= b[:2]"),
-    (Status.INDEX, "r = a[:8]$[[8]]"),
-    (Status.INDEX, "a[[0, 40]] $= 1"),
-    (Status.INDEX, "r = a$[b[1:] > 0]"),
-    (Status.INDEX, "r = a[a > 9999]$[0]"),
-    (Status.OVERFLOW, "a[a > 0] $= 2 ** 63"),
+    (SyntaxError, "r = ($"),
+    (SyntaxError, "r, s $+= histogram(a)"),
+    (SyntaxError, "r, $1 = histogram(a)"),
+    (NameError, "r = $missing"),
+    (NameError, "r = $cumsum"),
+    (NameError, "r = cumsum(a, dtype=$'long')"),
+    (TypeError, "r = $histogram(a)"),
+    (TypeError, "r = $[1, 2] * 2"),
+    (TypeError, "r = histogram(a, $'auto')[0]"),
+    (TypeError, "r = histogram(a, range=$3)[0]"),
+    (TypeError, "r = concatenate($a)"),
+    (TypeError, "r = a.$sort()"),
+    (TypeError, "r = $where(a, 1)"),
+    (TypeError, "r, s $= a"),
+    (TypeError, "a$[i][0] = 1"),
+    (TypeError, "a[a > 0] $+= 0.5"),
+    (TypeError, "a[i] $+= 0.5"),
+    (ValueError, "r, s, u $= histogram(a)"),
+    (ValueError, "r = searchsorted(a, 1, $'up')"),
+    (ValueError, "r = $bincount([-1])"),
+    (ValueError, "r = a[a > 9999] $+ b"),
+    (ValueError, "a[i] $= b[:2]"),
+    (IndexError, "r = a[:8]$[[8]]"),
+    (IndexError, "a[[0, 40]] $= 1"),
+    (IndexError, "r = a$[b[1:] > 0]"),
+    (IndexError, "r = a[a > 9999]$[0]"),
+    (OverflowError, "a[a > 0] $= 2 ** 63"),
 ]
 
 
-@pytest.mark.parametrize(("status", "marked"), MISTAKES, ids=repr)
-def test_a_mistake_after_stages_leaves_the_arguments_as_they_were(status, marked, operands):
+@pytest.mark.parametrize(("error", "marked"), MISTAKES, ids=repr)
+def test_a_mistake_after_stages_leaves_the_arguments_as_they_were(error, marked, operands):
     writes = "a[:9] += b[:9]; _c = cumsum(a); a[i] = _c // 99; b += b; t[0] = 1; b.sort(); a += b\n"
-    devices = {name: binding.upload(host) for name, host in operands.items()}
-    with raises(status) as caught:
-        binding.execute(writes + marked.replace("$", ""), **devices)
-    assert caught.value.offset == len(writes) + marked.index("$"), caught.value
+    devices = {name: claret.asarray(host) for name, host in operands.items()}
+    text = writes + marked.replace("$", "")
+    with pytest.raises(error) as caught:
+        claret.eval(text, **devices)
+    assert place_of(caught.value, text) == len(writes) + marked.index("$"), caught.value
     for name, device in devices.items():
         assert_same(device, operands[name], name)
 
 
 def test_an_output_that_cannot_be_an_array_stops_a_last_write(operands):
-    a = binding.upload(operands["a"])
-    with raises(Status.OVERFLOW):
-        binding.evaluate_all("k = 2 ** 64; a[[0]] = 1", a=a)
+    a = claret.asarray(operands["a"])
+    with pytest.raises(OverflowError):
+        evaluate_all("k = 2 ** 64; a[[0]] = 1", a=a)
     assert_same(a, operands["a"])
 
 
 def test_arguments_that_share_memory_are_restored(operands):
-    a = binding.upload(operands["a"])
-    with raises(Status.NAME):
-        binding.execute("x += x; _s = cumsum(x); y += y; _s = cumsum(y); z", x=a[:30], y=a[10:])
+    a = claret.asarray(operands["a"])
+    with pytest.raises(NameError):
+        evaluate("x += x; _s = cumsum(x); y += y; _s = cumsum(y); z", x=a[:30], y=a[10:])
     assert_same(a, operands["a"])
 
 
@@ -169,9 +169,9 @@ def test_random_tokens_give_a_value_or_an_error(rng):
     tokens = "a a a 1 0 -1 None True ( ) ( ) [ ] [ ] , , : . = += 'left' axis range "
     calls = "cumsum sort searchsorted bincount histogram nonzero take stack repeat roll diff array"
     tokens = [*tokens.split(), *(name + "(" for name in calls.split())]
-    a = binding.empty((0,), np.int64)
+    a = claret.empty((0,), np.int64)
     for _ in cases(5000):
         text = " ".join(rng.choice(tokens, rng.integers(1, 9))) + ")" * rng.integers(2)
-        with pytest.raises(binding.ClaretError) as caught:
-            binding.evaluate(f"{rng.choice(['b = ', 'a[', 'b, '])}{text}\nmissing", a=a)
-        assert caught.value.status <= Status.NAME, text
+        with pytest.raises(ERRORS) as caught:
+            evaluate(f"{rng.choice(['b = ', 'a[', 'b, '])}{text}\nmissing", a=a)
+        assert not isinstance(caught.value, MemoryError), text

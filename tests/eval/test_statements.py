@@ -1,10 +1,18 @@
 """Texts of several statements: outputs, writes in place, aliasing and fusion."""
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from reference import assert_like_exec, assert_same, cases, numbered, raises, random_values
+from checks import kernels_launched, programs_built
+from reference import (
+    assert_like_exec,
+    assert_same,
+    cases,
+    evaluate,
+    evaluate_all,
+    numbered,
+    random_values,
+)
 
 
 @pytest.fixture
@@ -69,78 +77,70 @@ def test_random_texts(case, rng, ab):
 
 
 def test_which_names_come_out_and_in_what_order(ab):
-    outputs = binding.evaluate_all("z = a; _t = a; b[0] = 0; y = _t; z = b; a", **ab)
+    outputs = evaluate_all("z = a; _t = a; b[0] = 0; y = _t; z = b; a", **ab)
     assert list(outputs) == ["z", "b", "y", ""]
 
 
 def test_a_bare_name_or_slice_is_a_view(ab):
-    a = binding.upload(ab["a"])
+    a = claret.asarray(ab["a"])
     for text in ("a", "a[1:]", "t = a.T; t[0]"):
-        assert binding.lib.claret_array_may_overlap(binding.evaluate(text, a=a), a), text
+        assert claret.may_share_memory(evaluate(text, a=a), a), text
     for text in ("+a", "a.astype(int32)"):
-        assert not binding.lib.claret_array_may_overlap(binding.evaluate(text, a=a), a), text
+        assert not claret.may_share_memory(evaluate(text, a=a), a), text
 
 
 def test_equal_expressions_give_separate_arrays(ab):
-    outputs = binding.evaluate_all("t = a + 1; u = a + 1; v = t", a=ab["a"])
-    assert not binding.lib.claret_array_may_overlap(outputs["t"], outputs["u"])
-    assert binding.lib.claret_array_may_overlap(outputs["t"], outputs["v"])
+    outputs = evaluate_all("t = a + 1; u = a + 1; v = t", a=ab["a"])
+    assert not claret.may_share_memory(outputs["t"], outputs["u"])
+    assert claret.may_share_memory(outputs["t"], outputs["v"])
 
 
 @pytest.mark.parametrize(
-    ("status", "mistake"),
+    ("error", "mistake"),
     [
-        (Status.SYNTAX, "b = ("),
-        (Status.NAME, "b = missing"),
-        (Status.TYPE, "a += 0.5"),
-        (Status.VALUE, "a[0] = a"),
-        (Status.VALUE, "b = max(a[:0])"),
-        (Status.INDEX, "a[24] = 0"),
-        (Status.OVERFLOW, "a[...] = 2 ** 40"),
+        (SyntaxError, "b = ("),
+        (NameError, "b = missing"),
+        (TypeError, "a += 0.5"),
+        (ValueError, "a[0] = a"),
+        (ValueError, "b = max(a[:0])"),
+        (IndexError, "a[24] = 0"),
+        (OverflowError, "a[...] = 2 ** 40"),
     ],
 )
-def test_a_faulty_text_writes_nothing(status, mistake, ab):
-    a = binding.upload(ab["a"])
-    with raises(status):
-        binding.execute(f"a += 1; s = sum(a); a[0] = s\n{mistake}", a=a)
+def test_a_faulty_text_writes_nothing(error, mistake, ab):
+    a = claret.asarray(ab["a"])
+    with pytest.raises(error):
+        evaluate(f"a += 1; s = sum(a); a[0] = s\n{mistake}", a=a)
     assert_same(a, ab["a"])
 
 
 def launches(text, **operands):
-    before = binding.kernels_launched()
-    binding.evaluate_all(text, **operands)
-    return binding.kernels_launched() - before
+    before = kernels_launched()
+    evaluate_all(text, **operands)
+    return kernels_launched() - before
 
 
 def test_elementwise_work_fuses(rng):
-    x, v = (binding.upload(random_values(rng, np.float32, 1000)) for _ in range(2))
+    x, v = (claret.asarray(random_values(rng, np.float32, 1000)) for _ in range(2))
     assert launches("_a = -x * 4; v += _a * 0.1; x += v * 0.1; k = v * v / 2", x=x, v=v) == 1
     assert launches("_s = x * x; sum(_s * v + 1)", x=x, v=v) == launches("sum(x)", x=x)
 
 
 def test_a_new_scalar_or_length_compiles_nothing():
-    binding.evaluate("x * s + 1.5", x=numbered((1000,), np.float32), s=2.5)
-    before = binding.programs_built()
+    evaluate("x * s + 1.5", x=numbered((1000,), np.float32), s=2.5)
+    before = programs_built()
     for length, s, offset in [(1000, 0, 1), (1000, 2, 2), (777, -1.0, 0.25), (5000, np.inf, 0)]:
         x = numbered((length,), np.float32)
-        assert_same(binding.evaluate(f"x * s + {offset}", x=x, s=s), x * s + offset)
-    assert binding.programs_built() == before
+        assert_same(evaluate(f"x * s + {offset}", x=x, s=s), x * s + offset)
+    assert programs_built() == before
 
 
 def test_a_shared_value_is_computed_once():
     """Written out as a tree, this would have 2 ** 40 leaves."""
     x = numbered((5,), np.int64)
-    assert_same(binding.evaluate("x = x + x\n" * 40, x=x), x << 40)
+    assert_same(evaluate("x = x + x\n" * 40, x=x), x << 40)
 
 
 def test_more_operands_than_a_kernel_can_take():
     operands = {f"x{k}": numbered((5,)) + k for k in range(70)}
-    assert_same(binding.evaluate(" + ".join(operands), **operands), sum(operands.values()))
-
-
-def test_a_tree_reads_its_arrays_each_time_it_runs():
-    a = binding.upload(numbered((4,)))
-    tree = binding.tree("subtract", a, binding.reduce_tree("sum", a, dtype=np.int32))
-    assert_same(tree.run(), numbered((4,)) - 6)
-    a.write_from(numbered((4,)) * 2)
-    assert_same(tree.run(), numbered((4,)) * 2 - 12)
+    assert_same(evaluate(" + ".join(operands), **operands), sum(operands.values()))

@@ -1,18 +1,9 @@
 """Transfers, copies and elementwise work on any strides, and overlap."""
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from reference import (
-    assert_same,
-    cases,
-    numbered,
-    raises,
-    random_layout,
-    random_values,
-    scattered,
-)
+from reference import assert_same, cases, numbered, random_layout, random_values, scattered
 
 pytestmark = pytest.mark.shapes
 
@@ -32,7 +23,7 @@ def test_download_of_any_view_into_any_strides(rng):
         assert_same(device, values)
         host, _, base, _ = random_layout(rng, np.zeros_like(values))
         before = base.copy()
-        device.read_into(host)
+        device.read(host)
         assert_same(host, values)
         host[...] = 0
         assert_same(base, before, "bytes between the host's elements")
@@ -45,7 +36,7 @@ def test_upload_from_any_strides_into_any_view(rng):
         source = random_layout(rng, values)[0]
         if values.size and rng.random() < 0.3:
             source = np.broadcast_to(source[(slice(1),) * min(source.ndim, 1)], source.shape)
-        device.write_from(source)
+        device.write(source)
         host[...] = source
         assert_same(device_base, base)
 
@@ -53,9 +44,9 @@ def test_upload_from_any_strides_into_any_view(rng):
 def test_unaligned_host_elements():
     records = np.zeros(9, [("pad", "u1"), ("value", "i4")])
     records["value"] = numbered((9,))
-    device = binding.empty((9,), np.int32)
-    device.write_from(records["value"])
-    device[::-1].read_into(records["value"])
+    device = claret.empty((9,), np.int32)
+    device.write(records["value"])
+    device[::-1].read(records["value"])
     assert records.tolist() == [(0, 8 - i) for i in range(9)]
 
 
@@ -63,9 +54,9 @@ def test_unaligned_host_elements():
 def test_copies_keep_every_bit(dtype, rng):
     """Random bytes include signalling NaNs, which a trip through a float register may change."""
     host = np.frombuffer(rng.bytes(67 * 45 * np.dtype(dtype).itemsize), dtype).reshape(67, 45)
-    device = binding.upload(host)
+    device = claret.asarray(host)
     by_columns = device.copy("F")
-    assert by_columns.is_contiguous("F")
+    assert by_columns.flags.f_contiguous
     assert by_columns.transpose().get().tobytes() == host.T.tobytes()
     assert device[::-2, 1:].get().tobytes() == host[::-2, 1:].tobytes()
 
@@ -87,18 +78,18 @@ def test_elementwise_on_any_strides_with_broadcasting(rng):
         narrow = tuple(1 if rng.random() < 0.3 else n for n in shape)[rng.integers(2) :]
         x, y = random_values(rng, np.int32, shape), random_values(rng, np.int32, narrow)
         host, device, base, device_base = random_layout(rng, np.zeros_like(x))
-        binding.apply_into(device, "subtract", scattered(rng, x), scattered(rng, y))
+        claret.subtract(scattered(rng, x), scattered(rng, y), out=device)
         np.subtract(x, y, out=host)
         assert_same(device_base, base, (shape, narrow))
 
 
 def test_dense_work_at_every_alignment_and_length(rng):
     x = random_values(rng, np.int8, 70_000)
-    device = binding.upload(x)
+    device = claret.asarray(x)
     for length in (1, 2, 15, 16, 17, 255, 1024, 1025, 4099, 66_000):
         for source, to in rng.choice([0, 0, 1, 2, 4, 7, 16], (3, 2)).tolist():
             want = np.zeros(length + 40, np.float32)
-            got = binding.upload(want)
+            got = claret.asarray(want)
             got[to : to + length] = device[source : source + length]
             want[to : to + length] = x[source : source + length]
             assert_same(got, want, (length, source, to))
@@ -108,16 +99,16 @@ def test_dense_work_at_every_alignment_and_length(rng):
 def test_an_array_with_its_own_transpose(shape):
     host = numbered(shape)
     axes = (*range(len(shape) - 2), -1, -2)
-    device = binding.upload(host)
+    device = claret.asarray(host)
     want = host - host.transpose(axes)
-    assert_same(binding.apply("subtract", device, device.transpose(axes)), want)
-    binding.apply_into(device, "subtract", device, device.transpose(axes))
+    assert_same(claret.subtract(device, device.transpose(axes)), want)
+    claret.subtract(device, device.transpose(axes), out=device)
     assert_same(device, want)
 
 
 def test_a_result_is_laid_out_as_its_operands_are():
-    by_columns = binding.upload(numbered((5, 7))).transpose()
-    assert binding.apply("subtract", by_columns, by_columns).is_contiguous("F")
+    by_columns = claret.asarray(numbered((5, 7))).transpose()
+    assert claret.subtract(by_columns, by_columns).flags.f_contiguous
 
 
 def test_many_dimensions(rng):
@@ -125,12 +116,12 @@ def test_many_dimensions(rng):
     host = numbered((2,) * 16 + (1,) * (ndim - 16))
     axes = rng.permutation(ndim)
     key = tuple(slice(None, None, int(step)) for step in rng.choice([1, -1], ndim))
-    device = binding.upload(host).transpose(axes)
+    device = claret.asarray(host).transpose(axes)
     want = host.transpose(axes) - host.transpose(axes)[key]
-    assert_same(binding.apply("subtract", device, device[key]), want)
+    assert_same(claret.subtract(device, device[key]), want)
     every_other = tuple(range(0, ndim, 2))
     want = host.transpose(axes)[key].sum(every_other)
-    assert_same(binding.reduce("sum", device[key], axis=every_other), want)
+    assert_same(claret.sum(device[key], axis=every_other), want)
 
 
 def random_window(rng, length, extent):
@@ -147,22 +138,22 @@ def random_window(rng, length, extent):
 @pytest.mark.parametrize("shape", [(5,), (3000,), (20, 20)], ids=str)
 def test_overlap_gives_the_answer_of_reading_first(shape, rng):
     host = numbered(tuple(2 * n for n in shape))
-    device = binding.upload(host)
+    device = claret.asarray(host)
     for case in cases(20):
         to, source = (tuple(random_window(rng, n, 2 * n) for n in shape) for _ in range(2))
         if case % 2:
             device[to] = device[source].transpose()
             host[to] = host[source].T.copy()
         else:
-            binding.apply_into(device[to], "subtract", device[to], device[source])
+            claret.subtract(device[to], device[source], out=device[to])
             host[to] -= host[source].copy()
         assert_same(device, host, (to, source))
 
 
 def test_overlap_with_a_broadcast_or_another_dtype():
     host = numbered((50, 50))
-    device = binding.upload(host)
-    binding.apply_into(device, "subtract", device, device[1])
+    device = claret.asarray(host)
+    claret.subtract(device, device[1], out=device)
     host -= host[1].copy()
     assert_same(device, host)
     flat, flat_host = device.reshape((-1,)), host.reshape(-1)
@@ -172,8 +163,15 @@ def test_overlap_with_a_broadcast_or_another_dtype():
 
 
 def test_stores_take_effect_in_order():
-    a, b, c = (binding.upload(numbered((100,)) * k) for k in (1, 2, 3))
-    binding.store((a, binding.tree("add", a, b)), (b, a), (c, b[::-1]), (a[:1], 7))
+    @claret.fuse
+    def store(a, b, c):
+        a += b
+        b[...] = a
+        c[...] = b[::-1]
+        a[:1] = 7
+
+    a, b, c = (claret.asarray(numbered((100,)) * k) for k in (1, 2, 3))
+    store(a, b, c)
     want = numbered((100,)) * 3
     assert_same(b, want)
     assert_same(c, want[::-1])
@@ -182,15 +180,15 @@ def test_stores_take_effect_in_order():
 
 
 def test_assignment_drops_leading_axes_of_length_one():
-    device = binding.zeros((3,), np.int32)
-    device[...] = numbered((1, 1, 3))
+    device = claret.zeros((3,), np.int32)
+    device[...] = claret.asarray(numbered((1, 1, 3)))
     assert_same(device, numbered((3,)))
 
 
 def test_shapes_that_do_not_broadcast_are_named():
-    with raises(Status.VALUE, r"\(2, 3\).*\(2,\)"):
-        binding.apply("add", numbered((2, 3)), numbered((2,)))
-    with raises(Status.VALUE):
-        binding.zeros((3,), np.int32)[...] = numbered((2, 3))
-    with raises(Status.VALUE):
-        binding.apply_into(binding.zeros((3,), np.int32), "add", numbered((1, 3)), 1)
+    with pytest.raises(ValueError, match=r"\(2, 3\).*\(2,\)"):
+        claret.add(numbered((2, 3)), numbered((2,)))
+    with pytest.raises(ValueError):
+        claret.zeros((3,), np.int32)[...] = claret.asarray(numbered((2, 3)))
+    with pytest.raises(ValueError):
+        claret.add(numbered((1, 3)), 1, out=claret.zeros((3,), np.int32))

@@ -1,21 +1,26 @@
 """The value of every elementwise operation in every dtype."""
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import DTYPES, Status
+from checks import DTYPES
 from reference import (
+    OPERATIONS,
     SCALE,
+    arity,
     assert_expressions,
     assert_same,
     edge_values,
+    evaluate_all,
     evaluate_each,
+    failed,
     make_complex,
     numpy_function,
+    operate,
     outcome,
     quiet,
-    raises,
     random_values,
+    traced_type,
     type_of,
 )
 
@@ -44,14 +49,14 @@ def make_operands(dtype):
     others = edges if dtype.kind != "c" else rng.choice(edges, 8 * len(edges))
     x = np.repeat(edges, len(edges) if dtype.kind != "c" else 8)
     columns = [x, np.resize(others, x.size), rng.choice(edges, x.size)]
-    count = round(1001 * SCALE)
+    count = round(1001 * max(SCALE, 1))
     order = rng.permutation(x.size + count)  # vector code can let one element spoil its neighbours
     return [np.append(column, random_values(rng, dtype, count))[order] for column in columns]
 
 
 def arguments(op, operands):
     x, y, z, exponent = operands
-    return [x, exponent] if op == "power" else [x, y, z][: binding.arity(op)]
+    return [x, exponent] if op == "power" else [x, y, z][: arity(op)]
 
 
 def call_text(op):
@@ -74,9 +79,9 @@ def computed(request):
     operands = x, y, z, np.maximum(y, 0) if y.dtype.kind == "i" else y
     texts = [
         call_text(op)
-        for op in binding.op_names()
+        for op in OPERATIONS
         if is_sampled(op, x.dtype)
-        and outcome(numpy_function(op), *arguments(op, operands)) is not Status.TYPE
+        and outcome(numpy_function(op), *arguments(op, operands)) is not TypeError
     ]
     return operands, evaluate_each(texts, **dict(zip("xyzn", operands, strict=True)))
 
@@ -134,13 +139,14 @@ def without_open_signs(result, x):
     return np.where(is_open, make_complex(abs(result.real), abs(result.imag)), result)
 
 
-@pytest.mark.parametrize("op", binding.op_names())
+@pytest.mark.parametrize("op", OPERATIONS)
 def test_operation(computed, op):
     operands, results = computed
     inputs = arguments(op, operands)
     want = outcome(numpy_function(op), *inputs)
-    assert type_of(outcome(binding.tree, op, *inputs)) == type_of(want)
-    if want is Status.TYPE or not is_sampled(op, inputs[0].dtype):
+    nothing = (claret.empty(0, x.dtype) for x in inputs)
+    assert traced_type(operate, op, *nothing) == type_of(want if failed(want) else want[:0])
+    if want is TypeError or not is_sampled(op, inputs[0].dtype):
         return
     expectation = complex_expectation if inputs[0].dtype.kind == "c" else real_expectation
     with quiet():
@@ -166,7 +172,7 @@ def test_complex_arithmetic_at_the_extremes():
         (inf, 1, complex(inf, nan), inf),
     ]
     x, y, quotient, power = (np.array(column, complex) for column in zip(*rows, strict=True))
-    got = binding.evaluate_all("q = x / y; p = x ** y", x=x, y=y)
+    got = evaluate_all("q = x / y; p = x ** y", x=x, y=y)
     assert_same(got["q"], quotient, inputs=(x, y), signed_zeros=False)
     known = np.array([row[3] is not None for row in rows])
     assert_same(got["p"], power, inputs=(x, y), signed_zeros=False, where=known)
@@ -175,9 +181,9 @@ def test_complex_arithmetic_at_the_extremes():
 def test_negative_integer_exponents_in_an_array_are_refused():
     x = np.array([1, -1, 2], np.int32)
     for _ in range(2):  # The second time, the same call is remembered.
-        assert_same(binding.apply("power", x, abs(x)), x ** abs(x))
-        with raises(Status.VALUE, "negative powers"):
-            binding.apply("power", x, x)
+        assert_same(claret.power(x, abs(x)), x ** abs(x))
+        with pytest.raises(ValueError, match="negative powers"):
+            claret.power(x, x)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

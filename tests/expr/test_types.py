@@ -1,22 +1,25 @@
 """Result dtypes, plain and typed numbers, and casts."""
 
-import ctypes
 import itertools
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import DTYPES, Status
+from checks import DTYPES
 from reference import (
+    OPERATIONS,
+    arity,
     assert_expressions,
     assert_same,
     edge_values,
+    evaluate,
     evaluate_each,
     numpy_function,
+    operate,
     outcome,
     quiet,
-    raises,
     random_values,
+    traced_type,
     type_of,
 )
 
@@ -27,34 +30,28 @@ COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 
 @pytest.fixture(scope="module")
 def arrays():
-    """One small array of each dtype, as (host, device)."""
-    return [(np.ones(2, dtype), binding.upload(np.ones(2, dtype))) for dtype in DTYPES]
+    """An array of each dtype, as (host, device). The device's is empty, to compile nothing."""
+    return [(np.ones(2, dtype), claret.empty(0, dtype)) for dtype in DTYPES]
 
 
 def assert_same_types(op, combinations):
-    """Building a tree checks its types and compiles nothing, so every combination is cheap."""
     wrong = []
     for operands in combinations:
         hosts, devices = zip(*operands, strict=True)
         want = outcome(lambda *xs: np.asarray(numpy_function(op)(*xs)), *hosts)
-        got = outcome(binding.tree, op, *devices)
-        if type_of(got) != type_of(want):
+        want = type_of(want[:0] if np.ndim(want) else want)
+        got = traced_type(operate, op, *devices)
+        if got != want:
             names = [getattr(x, "dtype", x) for x in hosts]
-            wrong.append(f"{op}{names}: got {type_of(got)}, want {type_of(want)}")
+            wrong.append(f"{op}{names}: got {got}, want {want}")
     assert not wrong, "\n".join([f"{len(wrong)} differ", *wrong[:20]])
 
 
-def test_promotion_of_every_pair():
-    for a, b in itertools.product(DTYPES, repeat=2):
-        code = binding.get(ctypes.c_int32, "dtype_promote", *map(binding.dtype_code, (a, b)))
-        assert DTYPES[code.value - 1] == np.result_type(a, b), (a, b)
-
-
-@pytest.mark.parametrize("op", binding.op_names())
+@pytest.mark.parametrize("op", OPERATIONS)
 def test_result_dtype_of_arrays_and_plain_numbers(op, arrays):
     operands = arrays + [(number, number) for number in PLAIN]
     first = arrays if op == "clip" else operands  # NumPy makes a plain number an array there
-    assert_same_types(op, itertools.product(first, *[operands] * (binding.arity(op) - 1)))
+    assert_same_types(op, itertools.product(first, *[operands] * (arity(op) - 1)))
 
 
 @pytest.mark.parametrize("op", ["add", "divide", "power", "less", "arctan2", "left_shift"])
@@ -157,20 +154,8 @@ def test_casts_between_every_pair(kinds, rng):
             assert_same(got, x.astype(to), text, inputs=[x], where=fits(x, to))
 
 
-def test_host_conversions_of_float16(rng):
-    halves = np.arange(2**16, dtype=np.uint16)
-    doubles = np.array([binding.lib.claret_half_to_double(bits) for bits in halves.tolist()])
-    assert_same(doubles, halves.view(np.float16).astype(float))
-    ties = rng.choice((doubles[:0x7C00] + doubles[1:0x7C01]) / 2, 3000)
-    x = np.concatenate(
-        [ties, -np.nextafter(ties, 0), np.nextafter(ties, np.inf), edge_values("f8")]
-    )
-    bits = [binding.lib.claret_half_from_double(ctypes.c_double(value)) for value in x]
-    assert_same(np.array(bits, np.uint16).view(np.float16), x.astype(np.float16), inputs=[x])
-
-
 def test_any_nonzero_byte_is_true():
-    flags = binding.upload(np.array([0, 1, 2, 128, 255], np.uint8)).view(bool)
+    flags = claret.asarray(np.array([0, 1, 2, 128, 255], np.uint8)).view(bool)
     got = evaluate_each(["b + 0", "~b", "b == True", "b & True"], b=flags)
     truth = np.array([False, True, True, True, True])
     for result, want in zip(got.values(), [truth + 0, ~truth, truth, truth], strict=True):
@@ -182,11 +167,11 @@ def test_writing_in_place_follows_the_same_kind_rule():
     for to, source in itertools.product(DTYPES, [*DTYPES, *PLAIN]):
         target = np.empty(0, to)
         other = np.empty(0, source) if isinstance(source, np.dtype) else source
-        refused = outcome(np.add, target, other, out=target) is Status.TYPE
-        want = Status.TYPE if refused else None
-        device = binding.upload(target)
-        assert outcome(binding.apply_into, device, "add", device, other) is want, (to, source)
-        assert outcome(binding.execute, "a += b", a=device, b=other) is want, (to, source)
+        refused = outcome(np.add, target, other, out=target) is TypeError
+        want = TypeError if refused else type_of(target)
+        device = claret.asarray(target)
+        assert type_of(outcome(claret.add, device, other, out=device)) == want, (to, source)
+        assert type_of(outcome(evaluate, "a += b", a=device, b=other)) == want, (to, source)
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
@@ -194,7 +179,7 @@ def test_assigning_a_plain_number(dtype):
     for number in [True, 1, -1, 300, 2**63, 2.75, -2.75, 1e30, np.inf, np.nan, 1j]:
         want = np.zeros(3, dtype)
         failure = outcome(want.__setitem__, ..., number)
-        got = outcome(binding.full, (3,), number, dtype)
+        got = outcome(claret.full, (3,), number, dtype)
         if failure:
             assert got is failure, number
         else:
@@ -203,5 +188,5 @@ def test_assigning_a_plain_number(dtype):
 
 def test_a_negative_scalar_exponent_of_an_integer_is_refused():
     for exponent in (-1, np.int8(-1)):
-        with raises(Status.VALUE, "negative"):
-            binding.apply("power", np.arange(3), exponent)
+        with pytest.raises(ValueError, match="negative"):
+            claret.power(np.arange(3), exponent)

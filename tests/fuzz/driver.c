@@ -1,3 +1,4 @@
+/* A stub OpenCL driver for the fuzzer: it checks the bounds of transfers, and compiles nothing. */
 #include "driver/opencl.h"
 #include "fuzz.h"
 

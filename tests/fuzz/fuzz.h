@@ -33,7 +33,7 @@ void confine_includes(char *source);
 /* driver.c: a driver that checks the bounds of transfers, compiles nothing, and reads zeros. */
 
 void start_stub_driver(void);
-/* Lent. The stub has a GPU and a CPU, for both shapes of each kernel. */
+/* The queue is lent. The stub has a GPU and a CPU, for both shapes of each kernel. */
 claret_queue *stub_queue(bool cpu);
 /* What the driver reports of every kernel from now on. Each parameter has a line, of three digits
  * (address space, access, qualifiers), a type, a tab and a name. The text is lent. */

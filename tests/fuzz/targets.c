@@ -1,3 +1,4 @@
+/* libFuzzer's entry points, which choose a target, and the helpers that all targets use. */
 #include "fuzz.h"
 
 #include <stdio.h>
@@ -59,7 +60,7 @@ void fuzz_finding(const char *file, int line, const char *condition)
 void touch(const void *bytes, size_t size)
 {
     static char sink[1 << 16];
-    /* Through a pointer, or the compiler would drop the copy. */
+    /* The call goes through a pointer, or the compiler would drop the copy. */
     void *(*volatile copy)(void *, const void *, size_t) = memcpy;
     for (size_t at = 0; at < size; at += sizeof sink)
         copy(sink, (const char *)bytes + at, CLR_MIN(size - at, sizeof sink));

@@ -7,7 +7,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from test_files_numpy import header_of, npy_bytes, zipped
+from files import header_of, npy_bytes, zipped
 from tool import cap_resources, run, write
 
 

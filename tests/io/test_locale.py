@@ -13,8 +13,8 @@ from pathlib import Path
 import claret
 import numpy as np
 import pytest
+from tool import TOOL
 
-TOOL = Path(claret.__file__).parents[2] / "cli/claret"
 TABLE = "Q,INDEX\n0.5,1.25\n1234.5,-INF\n2.5E-3,INFINITY\n"
 
 

@@ -1,12 +1,10 @@
 """.npy and .npz files, and tables that the tool writes, against NumPy's readers and writers."""
 
-import io
-import struct
 import zipfile
 
 import numpy as np
 import pytest
-from numpy.lib import format as npy
+from files import header_of, npy_bytes, with_header, zipped
 from numpy.lib.recfunctions import repack_fields
 from numpy.testing import assert_array_equal
 from tool import failure, output, printed, run, write
@@ -20,28 +18,6 @@ def random_bits(dtype, shape):
     if dtype.kind == "b":
         return rng.random(shape) < 0.5
     return np.frombuffer(rng.bytes(dtype.itemsize * int(np.prod(shape))), dtype).reshape(shape)
-
-
-def npy_bytes(array, version=None):
-    stream = io.BytesIO()
-    npy.write_array(stream, array, version)
-    return stream.getvalue()
-
-
-def with_header(literal, data=b""):
-    return b"\x93NUMPY\1\0" + struct.pack("<H", len(literal)) + literal.encode() + data
-
-
-def header_of(descr="'<f8'", shape="()"):
-    return with_header(f"{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}")
-
-
-def zipped(members, method=zipfile.ZIP_STORED):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 def through_npz(tmp_path, arrays, save=np.savez, *options):

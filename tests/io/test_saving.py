@@ -13,6 +13,7 @@ import sys
 import claret
 import numpy as np
 import pytest
+from files import has_unnamed_files
 
 ARRAY = np.random.default_rng(1).random(3000)
 
@@ -37,14 +38,6 @@ def write_array(path):
 
 WRITERS = dict.fromkeys(["a.npy", "a.npz", "packed.npz", "a.txt", "a.csv", "a.tsv"], write_array)
 WRITERS |= {"trace.json": write_trace, "table.npz": write_table}
-
-
-def has_unnamed_files(folder):
-    try:
-        os.close(os.open(folder, os.O_TMPFILE | os.O_WRONLY))
-    except OSError:
-        return False
-    return True
 
 
 def limit_files(size):

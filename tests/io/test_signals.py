@@ -12,9 +12,9 @@ from pathlib import Path
 import claret
 import numpy as np
 import pytest
-from test_saving import has_unnamed_files
+from files import has_unnamed_files
+from tool import TOOL
 
-TOOL = Path(claret.__file__).parents[2] / "cli/claret"
 SAVE = "import claret, sys; claret.save(sys.argv[1], claret.load('../x.npy'), compress=True)"
 
 

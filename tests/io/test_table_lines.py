@@ -4,9 +4,9 @@ import gzip
 import io
 import re
 
+import claret
 import numpy as np
 import pytest
-from binding import Array, Bundle, call, queue, upload
 from numpy.testing import assert_array_equal
 from tool import failure, output, printed, run, write
 
@@ -163,11 +163,11 @@ def test_all_that_is_written_is_read_back(tmp_path):
     rng = np.random.default_rng(4)
     pools = [[0, 1, 2, 3], [-1, 5, 100, 234], [0.0, -0.0, 1.0, 2.0, 1.125, np.nan, -np.inf, 1e300]]
     for _ in range(400):
-        path = bytes(tmp_path / f"t.{rng.choice(['txt', 'csv', 'tsv', 'csv.gz'])}")
+        path = tmp_path / f"t.{rng.choice(['txt', 'csv', 'tsv', 'csv.gz'])}"
         shape = rng.integers(0, 5), rng.integers(1, 5)
         values = rng.choice(pools[rng.integers(3)], shape)
-        call("save_array", path, upload(values), None)
-        loaded = Array.made_by("load_array", queue(), path, None).get()
+        claret.save(path, claret.asarray(values))
+        loaded = claret.load(path).get()
         assert loaded.shape == (shape if shape[1] > 1 else shape[:1])
         assert loaded.tobytes() == values.astype(float).tobytes()
 
@@ -194,7 +194,7 @@ def test_empty_cells_make_a_row_when_they_are_wanted(tmp_path):
 )
 def test_a_heading_beats_a_position(tmp_path, headings, expected):
     path = write(tmp_path / "t.csv", f"{headings}\n1,2,3\n")
-    bundle = Bundle.made_by("load", queue(), bytes(path), None)
+    bundle = claret.load_all(path)
     assert {name: array.get()[0] for name, array in bundle.items()} == expected
 
 

@@ -92,7 +92,7 @@ typedef struct span {
     int64_t first, step;
 } span;
 
-/* A quarter start where a sub-buffer may. */
+/* A quarter of the views start at an offset that a sub-buffer could have. */
 static span random_span(uint64_t *seed)
 {
     static const int64_t steps[] = {1, 1, 1, 2, 3, -1, -2};

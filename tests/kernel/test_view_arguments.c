@@ -46,7 +46,7 @@ static cl_mem refuse_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
     return NULL;
 }
 
-/* Any release of PoCL passes for one of those, for the rest of the process. */
+/* From here on, any release of PoCL is treated as a driver whose sub-buffers are faulty. */
 static void distrust_sub_buffers(void)
 {
     claret_device *device = (claret_device *)claret_queue_device(shared_queue());

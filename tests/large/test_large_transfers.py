@@ -1,14 +1,10 @@
 """Moving bytes: to and from the host, between contexts, through files and over MPI."""
 
-import shutil
-import sys
-from importlib.util import find_spec
-
 import claret
 import numpy as np
 import pytest
 from sizes import GIB, check, each_view, ladder, need_memory, placed
-from test_mpi import on_ranks
+from tool import needs_mpi4py, python_on_ranks
 
 
 @each_view
@@ -72,12 +68,9 @@ def test_users_kernels():
             check(x, np.arange(size, dtype="i4"), f"{size} {view}")
 
 
-@pytest.mark.skipif(
-    not (shutil.which("mpirun") and find_spec("mpi4py")), reason="needs Open MPI and mpi4py"
-)
+@needs_mpi4py
 def test_mpi():
-    source = f"""
-import sys; sys.path[:0] = {sys.path!r}
+    source = """
 import claret, claret.mpi, numpy as np
 from sizes import check, ladder, placed
 group = claret.mpi.Group()
@@ -91,4 +84,4 @@ for size in ladder(21)[30:]:
     check(x, hosts[0], size)
 print("checked")
 """
-    assert on_ranks(3, "-c", source).count("checked") == 3
+    assert python_on_ranks(3, "-c", source).count("checked") == 3

@@ -60,7 +60,7 @@ static void fill_randomly(uint8_t *bytes, size_t count, uint64_t *seed)
         bytes[i] = (uint8_t)next_random(seed);
 }
 
-/* By a mapping, which is not staged. */
+/* This goes through a mapping, so it does not depend on the pinned chunks under test. */
 static void assert_holds(claret_buffer *buffer, const uint8_t *expected)
 {
     claret_mapping *mapping;

@@ -1,3 +1,4 @@
+/* Sending, gathering and reducing arrays among the ranks. */
 #include "ranks.h"
 
 #define EXPECT(array, first, step) expect(array, first, step, __LINE__)

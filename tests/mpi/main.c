@@ -1,4 +1,5 @@
-/* Usage: test_mpi [large]. `large` sends more than 2^31 elements, and needs 2.2 GB on each rank. */
+/* Runs the C tests of libclaret-mpi on every rank. Usage: test_mpi [large].
+ * `large` sends more than 2^31 elements, and needs 2.2 GB on each rank. */
 #include "ranks.h"
 
 #include <stdlib.h>

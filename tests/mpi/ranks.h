@@ -16,7 +16,7 @@ claret_array *integers(int64_t first, int64_t step, claret_shape shape);
 claret_array *sliced(const claret_array *array, int64_t start, int64_t stop, int64_t step);
 void *fetched(const claret_array *array);
 
-/* Uneven, and none on rank 1. */
+/* The ranks get unequal shares, and rank 1 gets none. */
 int64_t rows_of(int of_rank);
 int64_t rows_before(int of_rank);
 

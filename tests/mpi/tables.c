@@ -1,4 +1,5 @@
-/* A row's position follows from its id, so each rank can work out by a loop what it should have. */
+/* Particle tables that are split among the ranks.
+ * A row's position follows from its id, so each rank can work out by a loop what it should have. */
 #include "ranks.h"
 
 #include <math.h>

@@ -1,12 +1,10 @@
 """Joining, repeating and moving elements."""
 
-import binding
-import indexing
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from indexing import Both, agree
-from reference import assert_same, cases, numbered, raises, random_values
+from checks import kernels_launched
+from reference import Mirrored, agree, assert_same, cases, numbered, random_values
 
 
 def random_shape(rng):
@@ -15,7 +13,7 @@ def random_shape(rng):
 
 
 def random_array(rng, shape):
-    return Both(rng, random_values(rng, np.int32, tuple(shape)))
+    return Mirrored(rng, random_values(rng, np.int32, tuple(shape)))
 
 
 def random_axis(rng, ndim):
@@ -45,16 +43,19 @@ def test_joins_promote_and_fuse():
     small, large = numbered((5,), np.uint8), numbered((3,), np.int32)
     agree("concatenate", [small, large])
     agree("concatenate", [small, large.astype(float)], dtype="int32")
-    doubled = binding.tree("add", large, large)
-    before = binding.kernels_launched()
-    assert_same(indexing.stack([doubled, doubled]), np.stack([2 * large] * 2))
-    assert binding.kernels_launched() == before + 2
+    device = claret.asarray(large)
+    stack_doubled = claret.fuse(lambda x: claret.stack([x + x] * 2))
+    before = kernels_launched()
+    assert_same(stack_doubled(device), np.stack([2 * large] * 2))
+    assert kernels_launched() == before + 2
 
 
 def test_joins_refuse_parts_that_do_not_match():
     a = numbered((2, 3))
-    with raises(Status.VALUE, r"part 1, of shape \(3, 2\), cannot be joined to shape \(2, 3\)"):
-        indexing.concatenate([a, a.T])
+    with pytest.raises(
+        ValueError, match=r"part 1, of shape \(3, 2\), cannot be joined to shape \(2, 3\)"
+    ):
+        claret.concatenate([a, a.T])
     for parts in ([], [a, a[0]], [a[0, 0, ...]] * 2):
         agree("concatenate", parts)
     agree("stack", [a, a[:1]])
@@ -85,11 +86,11 @@ def test_repeat_refuses_bad_counts():
     a = numbered((3,))
     for counts in (-1, np.array([1, 2]), np.ones((3, 1), int), np.ones(3)):
         agree("repeat", a, counts)
-    with raises(Status.VALUE, "repeated -2 times"):
-        indexing.repeat(a, np.array([5, -2, 1]))
+    with pytest.raises(ValueError, match="repeated -2 times"):
+        claret.repeat(a, np.array([5, -2, 1]))
     for counts in (2**62, np.full(3, 2**62)):
-        with raises(Status.LIMIT, "too large"):
-            indexing.repeat(a, counts)
+        with pytest.raises(ValueError, match="too large"):
+            claret.repeat(a, counts)
 
 
 def test_tile(rng):
@@ -127,8 +128,8 @@ def test_flip_is_a_view():
     a = numbered((2, 3))
     for axis in (None, 0, -1, (0, 1), (), (0, 0), 2):
         agree("flip", a, axis)
-    device = binding.upload(a)
-    indexing.flip(device)[0, 0] = 9
+    device = claret.asarray(a)
+    claret.flip(device)[0, 0] = 9
     assert device.get()[-1, -1] == 9
 
 
@@ -136,7 +137,7 @@ def test_diff(rng):
     a = random_values(rng, np.int32, (4, 6))
     for n in (0, 1, 2, 3, 4, 6, 2**40):
         for axis in (0, -1):
-            assert_same(indexing.diff(a, n, axis), np.diff(a, min(n, 9), axis))
+            assert_same(claret.diff(a, n, axis), np.diff(a, min(n, 9), axis))
     agree("diff", a, prepend=np.int32(7), append=a[:, :2])
     agree("diff", a[0] > 0)
     agree("diff", a, -1)

@@ -1,20 +1,18 @@
 """bincount and histogram, against NumPy."""
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from binding_histogram import bincount, histogram
-from reference import assert_same, cases, outcome, quiet, raises, random_values
+from reference import assert_same, cases, failed, outcome, quiet, random_values
 
 LENGTHS = [1, 2, 31, 33, 1000, 100_003]
 
 
 def assert_like_numpy(a, ulps=0, **arguments):
     """Also where NumPy fails."""
-    want, got = (outcome(function, a, **arguments) for function in (np.histogram, histogram))
+    want, got = (outcome(function, a, **arguments) for function in (np.histogram, claret.histogram))
     note = f"{a.dtype}{a.shape} {arguments}"
-    if isinstance(want, Status) or isinstance(got, Status):
+    if failed(want) or failed(got):
         assert got is want, note
         return
     assert_same(got[1], want[1], f"edges of {note}")
@@ -36,7 +34,7 @@ def test_bincount(dtype, rng):
         for bins, minlength in [(1, 0), (7, 3), (7, 20), (70_000, 0)]:
             x = rng.integers(0, bins, length).astype(dtype)
             want = np.bincount(x.astype(np.int64), minlength=minlength)
-            assert_same(bincount(x, minlength=minlength), want)
+            assert_same(claret.bincount(x, minlength=minlength), want)
 
 
 @pytest.mark.shapes
@@ -44,26 +42,26 @@ def test_bincount_with_weights(rng):
     for length in [0, *LENGTHS]:
         x = rng.integers(0, 50, length)
         weights = rng.integers(-999, 999, length).astype(np.float32) / 8
-        assert_same(bincount(x, weights, 5), np.bincount(x, weights, 5))
+        assert_same(claret.bincount(x, weights, 5), np.bincount(x, weights, 5))
 
 
 @pytest.mark.parametrize(
-    ("status", "phrase", "arguments"),
+    ("error", "phrase", "arguments"),
     [
-        (Status.VALUE, "no bin for -2", [np.array([1, -2, 3])]),
-        (Status.VALUE, "no bin for 9223372036854775808", [np.uint64([2**63])]),
-        (Status.MEMORY, None, [np.array([2**45])]),
-        (Status.VALUE, "one dimension, not 2", [np.int32([[1]])]),
-        (Status.VALUE, "one dimension, not 0", [3]),
-        (Status.VALUE, "minlength", [np.int32([1]), None, -1]),
-        (Status.VALUE, r"shape \(1,\), and the values \(2,\)", [np.int32([1, 2]), np.ones(1)]),
-        (Status.TYPE, "not float32", [np.float32([1])]),
-        (Status.TYPE, "real weights", [np.int32([1]), np.complex64([1])]),
+        (ValueError, "no bin for -2", [np.array([1, -2, 3])]),
+        (ValueError, "no bin for 9223372036854775808", [np.uint64([2**63])]),
+        (MemoryError, None, [np.array([2**45])]),
+        (ValueError, "one dimension, not 2", [np.int32([[1]])]),
+        (ValueError, "one dimension, not 0", [3]),
+        (ValueError, "minlength", [np.int32([1]), None, -1]),
+        (ValueError, r"shape \(1,\), and the values \(2,\)", [np.int32([1, 2]), np.ones(1)]),
+        (TypeError, "not float32", [np.float32([1])]),
+        (TypeError, "real weights", [np.int32([1]), np.complex64([1])]),
     ],
 )
-def test_bincount_refuses(status, phrase, arguments):
-    with raises(status, phrase):
-        bincount(*arguments)
+def test_bincount_refuses(error, phrase, arguments):
+    with pytest.raises(error, match=phrase):
+        claret.bincount(*arguments)
 
 
 @pytest.mark.shapes
@@ -118,7 +116,7 @@ def test_the_ends_of_a_range_choose_the_dtype(bounds, rng):
 
 def test_a_range_too_wide_to_subtract():
     a = np.float32([-3e38, -1, 1, 2e38, 3e38])
-    assert_same(histogram(a, 4, (-3e38, 3e38))[0], np.array([1, 1, 1, 2]))
+    assert_same(claret.histogram(a, 4, (-3e38, 3e38))[0], np.array([1, 1, 1, 2]))
 
 
 def test_large_integers_are_held_to_an_integer_range():
@@ -138,7 +136,9 @@ def test_given_edges(dtype, edge_dtype, rng):
 
 def test_given_edges_may_be_infinite_or_a_view():
     a, edges = np.float32([np.nan, -np.inf, -1, 0, np.inf]), np.float32([np.inf, 0, -np.inf])
-    assert_same(histogram(a, binding.upload(edges)[::-1])[0], np.histogram(a, edges[::-1])[0])
+    assert_same(
+        claret.histogram(a, claret.asarray(edges)[::-1])[0], np.histogram(a, edges[::-1])[0]
+    )
 
 
 @pytest.mark.shapes
@@ -166,22 +166,21 @@ def test_bools_count_as_bytes():
 
 
 @pytest.mark.parametrize(
-    ("status", "phrase", "values", "arguments"),
+    ("error", "phrase", "values", "arguments"),
     [
-        (Status.VALUE, "values' range .* not finite", [1, np.nan, 2], {}),
-        (Status.VALUE, "not finite", [1] * 999 + [-np.inf], {}),
-        (Status.VALUE, "1 bin or more", [1], {"bins": 0}),
-        (Status.LIMIT, "may have 268435456 bins", [1], {"bins": 10**12}),
-        (Status.TYPE, "integer or real edges", [1], {"bins": 2.5}),
-        (Status.VALUE, "edge 2 is 1 after 2", [1], {"bins": np.int8([-1, 2, 1])}),
-        (Status.VALUE, "must rise", [1], {"bins": np.array([2**60 + 1, 2**60])}),
-        (Status.VALUE, "must rise", [1], {"bins": np.array([0, np.nan])}),
-        (Status.VALUE, "one dimension", [1], {"bins": np.eye(2)}),
-        (Status.VALUE, "both ends", [1], {"range": (0, None)}),
-        (Status.TYPE, "one real number", [1], {"range": (0, 1j)}),
-        (Status.VALUE, "weights have shape", [1, 2], {"weights": np.ones(1)}),
+        (ValueError, "values' range .* not finite", [1, np.nan, 2], {}),
+        (ValueError, "not finite", [1] * 999 + [-np.inf], {}),
+        (ValueError, "1 bin or more", [1], {"bins": 0}),
+        (ValueError, "may have 268435456 bins", [1], {"bins": 10**12}),
+        (TypeError, "integer or real edges", [1], {"bins": 2.5}),
+        (ValueError, "edge 2 is 1 after 2", [1], {"bins": np.int8([-1, 2, 1])}),
+        (ValueError, "must rise", [1], {"bins": np.array([2**60 + 1, 2**60])}),
+        (ValueError, "must rise", [1], {"bins": np.array([0, np.nan])}),
+        (ValueError, "one dimension", [1], {"bins": np.eye(2)}),
+        (TypeError, "one real number", [1], {"range": (0, 1j)}),
+        (ValueError, "weights have shape", [1, 2], {"weights": np.ones(1)}),
     ],
 )
-def test_histogram_refuses(status, phrase, values, arguments):
-    with raises(status, phrase):
-        histogram(np.float32(values), **arguments)
+def test_histogram_refuses(error, phrase, values, arguments):
+    with pytest.raises(error, match=phrase):
+        claret.histogram(np.float32(values), **arguments)

@@ -1,31 +1,37 @@
 """Reading, writing and adding by index arrays and masks."""
 
-import ctypes as c
 import operator
 
-import binding
-import indexing
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from indexing import Both, agree, assert_outcome, sides
-from reference import assert_same, cases, numbered, outcome, raises, random_values
+from reference import (
+    Mirrored,
+    agree,
+    assert_outcome,
+    assert_same,
+    cases,
+    failed,
+    numbered,
+    outcome,
+    random_values,
+    sides,
+)
 
 pytestmark = pytest.mark.shapes
 
-PARTICLE = np.dtype(
-    [("id", "i4"), ("place", "f4", (3,)), ("mass", "f4")], align=True, metadata={"name": "Grain"}
-)
+PARTICLE = claret.struct_dtype("Grain", [("id", "i4"), ("place", "f4", (3,)), ("mass", "f4")])
+MODES = ["raise", "wrap", "clip"]
 LONG = 20_011  # past the kernel for short walks, and enough for several work-items
 
 
 def random_array(rng):
     shape = rng.choice([0, 1, 2, 3, 4, 5], rng.integers(1, 5), p=[0.02, 0.18, *[0.2] * 4])
-    return Both(rng, random_values(rng, np.int32, tuple(shape.tolist())))
+    return Mirrored(rng, random_values(rng, np.int32, tuple(shape.tolist())))
 
 
 def random_indices(rng, extent, shape):
-    return Both(rng, np.asarray(rng.integers(-extent, max(extent, 1), shape)))
+    return Mirrored(rng, np.asarray(rng.integers(-extent, max(extent, 1), shape)))
 
 
 def broadcastable(rng, shape):
@@ -69,7 +75,7 @@ def random_advanced_key(rng, shape):
     while True:
         key = random_key(rng, shape)
         kinds = [type(item) for item in key]
-        if kinds != [np.ndarray] and {Both, np.ndarray, bool} & set(kinds):
+        if kinds != [np.ndarray] and {Mirrored, np.ndarray, bool} & set(kinds):
             return key
 
 
@@ -78,7 +84,7 @@ def random_valid_key(rng, shape):
     while True:
         key = random_advanced_key(rng, shape)
         places = outcome(operator.getitem, numbered(shape), sides(key)[1])
-        if not isinstance(places, Status):
+        if not failed(places):
             return key, places
 
 
@@ -88,7 +94,7 @@ def test_any_subscripts_read_as_in_numpy(rng):
         a = random_array(rng)
         ours, theirs = sides(random_advanced_key(rng, a.host.shape))
         want = outcome(operator.getitem, a.host, theirs)
-        assert_outcome(outcome(indexing.getitem, a.device, ours), want, f"{a.host.shape} {theirs}")
+        assert_outcome(outcome(operator.getitem, a.device, ours), want, f"{a.host.shape} {theirs}")
         sizes.append(np.size(want))
     assert np.median(sizes) > 1, "most cases should select something"
 
@@ -98,8 +104,8 @@ def test_any_subscripts_write_as_in_numpy(rng):
     for _ in cases(400):
         a = random_array(rng)
         key, places = random_valid_key(rng, a.host.shape)
-        value = Both(rng, random_values(rng, np.int32, broadcastable(rng, places.shape)))
-        indexing.setitem(a.device, sides(key)[0], value.device)
+        value = Mirrored(rng, random_values(rng, np.int32, broadcastable(rng, places.shape)))
+        a.device[sides(key)[0]] = value.device
         a.host.flat[places.ravel()] = np.broadcast_to(value.host, places.shape).ravel()
         a.assert_equal(f"{a.host.shape} {sides(key)[1]}")
 
@@ -107,29 +113,29 @@ def test_any_subscripts_write_as_in_numpy(rng):
 def test_any_subscripts_add_as_in_numpy(rng):
     for _ in cases(100):
         base = random_array(rng).host.copy()
-        d, order = binding.upload(base), rng.permutation(base.ndim)
+        d, order = claret.asarray(base), rng.permutation(base.ndim)
         key, places = random_valid_key(rng, base.transpose(order).shape)
         ours, theirs = sides(key)
         values = random_values(rng, np.int32, places.shape)
-        indexing.add_at(d.transpose(order), ours, values)
+        claret.scatter_add(d.transpose(order), ours, values)
         np.add.at(base.transpose(order), theirs, values)
         assert_same(d, base, f"{base.shape} {order} {theirs}")
 
 
 def test_scatter_add_into_a_strided_view():
     want, indices = numbered((9,)), np.array([0, -1, 0])
-    d = binding.upload(want)
-    indexing.add_at(d[::-2], indices, want[:3] + 1)
+    d = claret.asarray(want)
+    claret.scatter_add(d[::-2], indices, want[:3] + 1)
     np.add.at(want[::-2], indices, want[:3] + 1)
     assert_same(d, want)
 
 
 def test_a_mask_over_rows():
     want, mask = numbered((4, 3)), np.array([True, False, False, True])
-    d = binding.upload(want)
-    assert_same(indexing.getitem(d, mask), want[mask])
+    d = claret.asarray(want)
+    assert_same(d[mask], want[mask])
     for value in (-numbered((3,)), -numbered((2, 1))):
-        indexing.assign_mask(d, mask, value)
+        d[mask] = value
         want[mask] = value
         assert_same(d, want)
 
@@ -144,67 +150,57 @@ def test_where_the_new_axes_go():
         (np.s_[:, i, None, i], (7, 1, 2, 1, 5)),
         (np.s_[:, i, ..., i, :], (7, 1, 2, 5)),
     ]:
-        assert indexing.getitem(a, key).shape == shape == a[key].shape
+        assert claret.asarray(a)[key].shape == shape == a[key].shape
 
 
 def test_basic_subscripts_give_a_view_and_others_a_copy():
-    d = binding.upload(numbered((3, 2)))
-    indexing.getitem(d, np.s_[np.int8(1), ::-1])[0] = 70
-    indexing.getitem(d, np.array(2))[0] = 80
+    d = claret.asarray(numbered((3, 2)))
+    d[np.int8(1), ::-1][0] = 70
+    d[np.array(2)][0] = 80
     assert d.get().tolist() == [[0, 1], [2, 70], [4, 5]]
-
-
-def test_a_mask_that_is_an_expression():
-    d = binding.upload(np.array([10, 20, 30, 40], "int32"))
-    above = binding.tree("greater", d, 25)
-    assert indexing.getitem(d, above).get().tolist() == [30, 40]
-    before = binding.kernels_launched()
-    indexing.assign_mask(d, above, -1)
-    assert binding.kernels_launched() == before + 1
-    assert d.get().tolist() == [10, 20, -1, -1]
-    indexing.assign_mask(d, binding.tree("greater", d, 0), d[::-1][1:3])
-    assert d.get().tolist() == [-1, 20, -1, -1]
 
 
 @pytest.mark.parametrize("bad", [8, -9, 2**40, -(2**63)])
 def test_an_index_out_of_range_is_named_and_nothing_is_written(bad):
     values = numbered((8,))
-    d, indices = binding.upload(values), np.array([0, 7, bad, 99, -8])
+    d, indices = claret.asarray(values), np.array([0, 7, bad, 99, -8])
     for attempt in (
-        lambda: indexing.take(d, indices),
-        lambda: indexing.getitem(d, indices),
-        lambda: indexing.take_along_axis(d, indices, 0),
-        lambda: indexing.setitem(d, indices, 5),
-        lambda: indexing.setitem(d, indices, values[:5]),
-        lambda: indexing.put(d, indices, values),
-        lambda: indexing.put_along_axis(d, indices, values[:5], 0),
-        lambda: indexing.add_at(d, indices, values[:5]),
+        lambda: claret.take(d, indices),
+        lambda: d[indices],
+        lambda: claret.take_along_axis(d, indices, 0),
+        lambda: operator.setitem(d, indices, 5),
+        lambda: operator.setitem(d, indices, values[:5]),
+        lambda: claret.put(d, indices, values),
+        lambda: claret.put_along_axis(d, indices, values[:5], 0),
+        lambda: claret.scatter_add(d, indices, values[:5]),
     ):
-        with raises(Status.INDEX, f"index {bad} is out of range for axis 0, of length 8"):
+        with pytest.raises(
+            IndexError, match=f"index {bad} is out of range for axis 0, of length 8"
+        ):
             attempt()
         assert_same(d, values)
 
 
 def test_each_index_array_is_checked_against_its_own_axis():
-    a, fine = numbered((3, 2, 9)), np.array([0, 1])
-    with raises(Status.INDEX, "index 9 is out of range for axis 2, of length 9"):
-        indexing.getitem(a, np.s_[fine, None, :, fine + 8])
-    with raises(Status.INDEX, "index 3 is out of range for axis 0"):
-        indexing.getitem(a, np.s_[fine + 2, :0])
-    with raises(Status.INDEX, "index 3 is out of range for axis 0"):
-        indexing.getitem(a, np.s_[np.array(3), fine[:0]])
-    assert indexing.getitem(a, (np.array([3]), False)).shape == (0, 2, 9)
-    with raises(Status.INDEX, "index 0 is out of range for axis 0, of length 0"):
-        indexing.take(a[:0], fine, 0, mode="wrap")
-    with raises(Status.INDEX, f"index {2**64 - 1} is out of range"):
-        indexing.take(a, np.array([2**64 - 1], "uint64"))
+    a, fine = claret.asarray(numbered((3, 2, 9))), np.array([0, 1])
+    with pytest.raises(IndexError, match="index 9 is out of range for axis 2, of length 9"):
+        a[fine, None, :, fine + 8]
+    with pytest.raises(IndexError, match="index 3 is out of range for axis 0"):
+        a[fine + 2, :0]
+    with pytest.raises(IndexError, match="index 3 is out of range for axis 0"):
+        a[np.array(3), fine[:0]]
+    assert a[np.array([3]), False].shape == (0, 2, 9)
+    with pytest.raises(IndexError, match="index 0 is out of range for axis 0, of length 0"):
+        claret.take(a[:0], fine, 0, mode="wrap")
+    with pytest.raises(IndexError, match=f"index {2**64 - 1} is out of range"):
+        claret.take(a, np.array([2**64 - 1], "uint64"))
 
 
 def test_subscripts_that_make_no_sense():
-    d, i = binding.upload(numbered((3, 4))), np.array([0, 1])
+    d, i = claret.asarray(numbered((3, 4))), np.array([0, 1])
     for key, words in [
         (np.array([0.0]), "must be an integer or a bool, not float64"),
-        (1.0, "must be an integer or a bool"),
+        (1.0, "an index holds integers"),
         ((i, i, i), "too many indices: 3"),
         ((True,) * 200, "too many indices"),
         ((..., i, ...), "only one ellipsis"),
@@ -212,29 +208,29 @@ def test_subscripts_that_make_no_sense():
         (np.ones(4, bool), r"mask of shape \(4,\) does not match \(3,\), from axis 0"),
         (np.ones((3, 1), bool), "does not match"),
     ]:
-        with raises(Status.INDEX, words):
-            indexing.getitem(d, key)
-    with raises(Status.VALUE, r"value of shape \(3,\) does not fit a selection of shape \(2, 4\)"):
-        indexing.setitem(d, i, numbered((3,)))
-    with raises(Status.VALUE, "read-only"):
-        indexing.setitem(d.broadcast_to((2, 3, 4)), i, 1)
-    with raises(Status.TYPE, "a mask must be bool"):
-        indexing.assign_mask(d, i, 1)
-    with raises(Status.OVERFLOW):
-        indexing.setitem(d, i, 2**40)
-    with raises(Status.TYPE, "cannot go in place into int32"):
-        indexing.add_at(d, i, 0.5)
+        with pytest.raises(IndexError, match=words):
+            d[key]
+    with pytest.raises(
+        ValueError, match=r"value of shape \(3,\) does not fit a selection of shape \(2, 4\)"
+    ):
+        d[i] = numbered((3,))
+    with pytest.raises(ValueError, match="read-only"):
+        claret.broadcast_to(d, (2, 3, 4))[i] = 1
+    with pytest.raises(OverflowError):
+        d[i] = 2**40
+    with pytest.raises(TypeError, match="cannot go in place into int32"):
+        claret.scatter_add(d, i, 0.5)
 
 
 def test_operands_that_overlap_the_target_are_read_first(rng):
     for length in (50, LONG):
         order = rng.permutation(length)
-        d = binding.upload(order)
-        indexing.setitem(d, d, d[::-1])
+        d = claret.asarray(order)
+        d[d] = d[::-1]
         want = order.copy()
         want[order] = order[::-1]
         assert_same(d, want)
-        indexing.add_at(d, d, d)
+        claret.scatter_add(d, d, d)
         np.add.at(want, want.copy(), want.copy())
         assert_same(d, want)
 
@@ -244,8 +240,8 @@ def test_the_last_of_repeated_indices_wins(extent, rng):
     """The longest array is too sparse for a table without hashing."""
     indices = rng.choice(rng.integers(-extent, extent, LONG // 2), LONG)
     values, want = numbered((LONG,)), np.full(extent, -1, "int32")
-    d = binding.upload(want)
-    indexing.setitem(d, indices, values)
+    d = claret.asarray(want)
+    d[indices] = values
     np.maximum.at(want, indices, values)
     assert_same(d, want)
 
@@ -253,8 +249,8 @@ def test_the_last_of_repeated_indices_wins(extent, rng):
 def test_the_last_of_repeated_rows_wins(rng):
     rows, values = rng.integers(0, 90, 300), numbered((300, 40))
     for extent in (90, 5000):
-        d, want = binding.zeros((extent, 40), "int32"), np.zeros((extent, 40), "int32")
-        indexing.setitem(d[::-1], rows, values)
+        d, want = claret.zeros((extent, 40), "int32"), np.zeros((extent, 40), "int32")
+        d[::-1][rows] = values
         want[::-1][rows] = values
         assert_same(d, want)
 
@@ -265,7 +261,7 @@ def test_take(rng):
         if not a.host.size:
             continue
         axis = int(rng.integers(-a.host.ndim, a.host.ndim))
-        mode = str(rng.choice(indexing.BOUNDS))
+        mode = str(rng.choice(MODES))
         extent = a.host.shape[axis] * (1 if mode == "raise" else 3)
         indices = random_indices(rng, extent, rng.choice([0, 1, 2, 5], rng.integers(3)))
         agree("take", a, indices, axis, mode=mode)
@@ -284,31 +280,23 @@ def test_narrow_indices(dtype):
 def test_take_of_many_elements_and_rows(rng):
     agree("take", numbered((999,)), rng.integers(-999, 999, LONG))
     whole = numbered((50, 64))
-    device, rows = binding.upload(whole), rng.integers(-50, 50, LONG // 4)
+    device, rows = claret.asarray(whole), rng.integers(-50, 50, LONG // 4)
     for columns in (np.s_[:], np.s_[2:6], np.s_[1:5], np.s_[::-2]):
-        assert_same(indexing.take(device[:, columns], rows, 0), whole[rows, columns])
+        assert_same(claret.take(device[:, columns], rows, 0), whole[rows, columns])
 
 
 def test_put(rng):
     for _ in cases(60):
-        a = Both(rng, random_values(rng, np.int32, rng.choice([1, 2, 5], rng.integers(3))))
-        mode = str(rng.choice(indexing.BOUNDS))
+        a = Mirrored(rng, random_values(rng, np.int32, rng.choice([1, 2, 5], rng.integers(3))))
+        mode = str(rng.choice(MODES))
         extent = a.host.size * (1 if mode == "raise" else 3)
         indices = rng.integers(-extent, extent, rng.choice([0, 1, 3], rng.integers(3)))
         values = random_values(rng, np.int32, rng.choice([0, 1, 2, 20], 1))
-        indexing.put(a.device, np.asarray(indices), values, mode=mode)
+        claret.put(a.device, np.asarray(indices), values, mode=mode)
         np.put(a.host, indices, values, mode=mode)
         a.assert_equal(f"{indices} {values} {mode}")
-    with raises(Status.INDEX, "of length 0"):
-        indexing.put(binding.empty((0,), "int32"), np.array([0]), 1)
-
-
-def test_put_with_a_promise_of_unique_indices(rng):
-    order, d = rng.permutation(LONG), binding.zeros((LONG,), "int32")
-    before = binding.kernels_launched()
-    indexing.put(d, order, numbered((LONG,)), mode="clip", unique=True)
-    assert binding.kernels_launched() == before + 1
-    assert_same(d, np.argsort(order).astype("int32"))
+    with pytest.raises(IndexError, match="of length 0"):
+        claret.put(claret.empty((0,), "int32"), np.array([0]), 1)
 
 
 def test_along_an_axis(rng):
@@ -322,7 +310,7 @@ def test_along_an_axis(rng):
 
         places = np.take_along_axis(numbered(a.host.shape), indices.host, axis)
         values = random_values(rng, np.int32, places.shape)
-        indexing.put_along_axis(a.device, indices.device, values, axis)
+        claret.put_along_axis(a.device, indices.device, values, axis)
         a.host.flat[places.ravel()] = values.ravel()
         a.assert_equal()
     a = numbered((3, 4))
@@ -331,12 +319,12 @@ def test_along_an_axis(rng):
 
 
 def test_indices_past_two_gibibytes():
-    d = outcome(binding.empty, (2**31 + 8,), "uint8")
-    if isinstance(d, Status):
+    d = outcome(claret.empty, (2**31 + 8,), "uint8")
+    if failed(d):
         pytest.skip("the device cannot hold 2 GiB in one piece")
     indices, values = np.array([2**31 + 3, -1, 3, 2**31 - 1]), numbered((4,), np.uint8) + 1
-    indexing.setitem(d, indices, values)
-    assert_same(indexing.take(d, indices), values)
+    d[indices] = values
+    assert_same(claret.take(d, indices), values)
     assert [d[index].get() for index in indices.tolist()] == values.tolist()
 
 
@@ -344,42 +332,40 @@ def test_indices_past_two_gibibytes():
 def test_elements_of_any_size_keep_every_bit(dtype, rng):
     dtype = np.dtype(dtype)
     host = np.frombuffer(rng.bytes(24 * dtype.itemsize), dtype).reshape(6, 4).copy()
-    d = binding.upload(host, binding.register(dtype) if dtype.names else None)
+    d = claret.asarray(host)
     rows = np.array([5, 0, -2, 0])
-    assert indexing.getitem(d, np.s_[rows, ::-1]).get(dtype).tobytes() == host[rows, ::-1].tobytes()
-    indexing.setitem(d, np.s_[rows, 1], d[:4, 0])
+    assert d[rows, ::-1].get().tobytes() == host[rows, ::-1].tobytes()
+    d[rows, 1] = d[:4, 0]
     host[rows, 1] = host[:4, 0].copy()
-    assert d.get(dtype).tobytes() == host.tobytes()
+    assert d.get().tobytes() == host.tobytes()
 
 
 def test_structs_by_mask():
-    host, code = np.zeros(5, PARTICLE), binding.register(PARTICLE)
+    host = np.zeros(5, PARTICLE)
     host["id"] = range(5)
-    d, mask = binding.upload(host, code), host["id"] % 2 == 1
-    assert indexing.getitem(d, mask).get(PARTICLE)["id"].tolist() == [1, 3]
+    d, mask = claret.asarray(host), host["id"] % 2 == 1
+    assert d[mask].get()["id"].tolist() == [1, 3]
     one = np.array((9, (1, 2, 3), 4), PARTICLE)
-    binding.lib.claret_value_element.restype = binding.Value
-    indexing.setitem(d, mask, binding.lib.claret_value_element(c.c_void_p(one.ctypes.data), code))
+    d[mask] = one[()]
     host[mask] = one
-    assert d.get(PARTICLE).tobytes() == host.tobytes()
+    assert d.get().tobytes() == host.tobytes()
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float32"])
 def test_scatter_add_in_any_dtype(dtype, rng):
     """Whole numbers, whose sums no order can round."""
     want = rng.integers(-9, 9, 300).astype(dtype)
-    d, indices = binding.upload(want), rng.integers(-300, 300, 900)
+    d, indices = claret.asarray(want), rng.integers(-300, 300, 900)
     values = rng.integers(-100, 100, 900).astype(dtype)
-    indexing.add_at(d, indices, values)
+    claret.scatter_add(d, indices, values)
     np.add.at(want, indices, values)
     assert_same(d, want)
 
 
 def test_scatter_add_of_vectors(rng):
-    code = binding.get(c.c_int32, "dtype_vector", binding.dtype_code("int32"), binding.size_t(3))
-    lanes = np.dtype([("lanes", "i4", (4,))])
+    lanes = claret.vector_dtype("int32", 3)
     want, values = numbered((5, 4)), numbered((9, 4))
-    d, indices = binding.upload(want.view(lanes)[:, 0], code), rng.integers(-5, 5, 9)
-    indexing.add_at(d, indices, binding.upload(values.view(lanes)[:, 0], code))
+    d, indices = claret.asarray(want.view(lanes)[:, 0]), rng.integers(-5, 5, 9)
+    claret.scatter_add(d, indices, claret.asarray(values.view(lanes)[:, 0]))
     np.add.at(want[:, :3], indices, values[:, :3])
-    assert_same(d.get(lanes)["lanes"], want)
+    assert_same(d.view(np.int32).reshape(5, 4), want)

@@ -1,12 +1,10 @@
 """arange, linspace and the diagonals."""
 
-import binding
-import indexing
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from indexing import Both, agree
-from reference import assert_same, cases, numbered, raises
+from checks import kernels_launched
+from reference import Mirrored, agree, assert_same, cases, numbered
 
 
 @pytest.mark.shapes
@@ -38,16 +36,16 @@ def test_arange_in_other_dtypes():
 
 
 def test_arange_refuses_what_has_no_length():
-    with raises(Status.VALUE, "step of arange cannot be zero"):
-        indexing.arange(0, 1, 0)
-    with raises(Status.VALUE, "NaN"):
-        indexing.arange(0, np.nan)
-    with raises(Status.LIMIT, "too long"):
-        indexing.arange(0, np.inf)
-    with raises(Status.TYPE, "real numbers"):
-        indexing.arange(0, 1j)
-    with raises(Status.OVERFLOW, "-1 does not fit uint8"):
-        indexing.arange(-1, 3, dtype="uint8")
+    with pytest.raises(ValueError, match="step of arange cannot be zero"):
+        claret.arange(0, 1, 0)
+    with pytest.raises(ValueError, match="NaN"):
+        claret.arange(0, np.nan)
+    with pytest.raises(ValueError, match="too long"):
+        claret.arange(0, np.inf)
+    with pytest.raises(TypeError, match="real numbers"):
+        claret.arange(0, 1j)
+    with pytest.raises(OverflowError, match="-1 does not fit uint8"):
+        claret.arange(-1, 3, dtype="uint8")
 
 
 @pytest.mark.parametrize("dtype", [None, "int32"])
@@ -72,17 +70,17 @@ def test_linspace_of_complex_numbers():
 
 
 def test_ranges_take_one_kernel():
-    before = binding.kernels_launched()
-    indexing.arange(0, 1000)
-    indexing.linspace(0, 1, 1000)
-    assert binding.kernels_launched() == before + 2
+    before = kernels_launched()
+    claret.arange(0, 1000)
+    claret.linspace(0, 1, 1000)
+    assert kernels_launched() == before + 2
 
 
 def test_eye():
     for rows, columns in [(0, 0), (1, 1), (0, 3), (3, 5), (5, 3), (40, 40)]:
         for k in (-5, -1, 0, 2, 40):
             agree("eye", rows, columns, k, "int32")
-    assert_same(indexing.eye(2, 2, -(2**63), "int32"), np.zeros((2, 2), "int32"))
+    assert_same(claret.eye(2, 2, -(2**63), "int32"), np.zeros((2, 2), "int32"))
     agree("eye", -1, 2, 0, "int32")
 
 
@@ -96,4 +94,4 @@ def test_triangles(name):
 
 def test_triangles_of_a_row_and_of_a_strided_stack(rng):
     agree("tril", numbered((5,)) + 1, 1)
-    agree("triu", Both(rng, numbered((2, 3, 4), np.complex128) + 1), -1)
+    agree("triu", Mirrored(rng, numbered((2, 3, 4), np.complex128) + 1), -1)

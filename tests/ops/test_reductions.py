@@ -3,25 +3,25 @@
 import itertools
 import math
 
-import binding
+import claret
 import numpy as np
 import pytest
-from binding import DTYPES, Status
+from checks import DTYPES
 from reference import (
+    REDUCTIONS,
     assert_same,
     cases,
     edge_values,
     numbered,
     outcome,
     quiet,
-    raises,
     random_values,
     scattered,
+    traced_type,
     type_of,
 )
 
 WITH_DTYPE = ["sum", "prod", "mean", "var", "std"]
-REDUCTIONS = [*WITH_DTYPE, "min", "max", "argmin", "argmax", "any", "all"]
 
 
 def numpy_reduce(name, x, axis=None, keepdims=False, **options):
@@ -37,16 +37,16 @@ def numpy_reduce(name, x, axis=None, keepdims=False, **options):
 
 
 def assert_reduction(name, x, device=None, ulps=0, **options):
-    got = binding.reduce(name, x if device is None else device, **options)
+    got = getattr(claret, name)(x if device is None else device, **options)
     want = numpy_reduce(name, x, **options)
     note = f"{name} of {x.dtype}{x.shape} with {options}"
     assert_same(got, want, note, ulps=ulps, size=abs(want), signed_zeros=False)
 
 
 def assert_same_type(name, x, **options):
-    got = outcome(binding.reduce_tree, name, x, **options)
+    got = traced_type(getattr(claret, name), claret.asarray(x), **options)
     want = outcome(numpy_reduce, name, x, **options)
-    assert type_of(got) == type_of(want), (name, x.dtype, x.shape, options)
+    assert got == type_of(want), (name, x.dtype, x.shape, options)
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
@@ -113,7 +113,7 @@ def test_long_short_wide_and_narrow(name, rng):
     shapes = [(1, 1), (3, 100_003), (100_003, 3), (1025, 513), (2, 70_000, 2), (40, 33, 129)]
     for shape in shapes:
         x = rng.integers(-1000, 1000, shape, np.int32)
-        device = binding.upload(x)
+        device = claret.asarray(x)
         for axis in (None, *range(x.ndim)):
             assert_reduction(name, x, device, axis=axis)
 
@@ -121,7 +121,7 @@ def test_long_short_wide_and_narrow(name, rng):
 @pytest.mark.shapes
 def test_every_element_counts_once_at_any_length_and_offset(rng):
     x = random_values(rng, np.int32, 300_000)
-    device = binding.upload(x)
+    device = claret.asarray(x)
     for length in (n + extra for n in (1, 16, 256, 1024, 4096, 2**18) for extra in (-1, 0, 1)):
         for start in (0, 1, 4):
             assert_reduction("sum", x[start : start + length], device[start : start + length])
@@ -130,7 +130,7 @@ def test_every_element_counts_once_at_any_length_and_offset(rng):
 @pytest.mark.shapes
 def test_a_broadcast_and_a_single_value(rng):
     row = random_values(rng, np.int32, 50)
-    wide = binding.upload(row).broadcast_to((70, 50))
+    wide = claret.broadcast_to(claret.asarray(row), (70, 50))
     for name, axis in itertools.product(("sum", "argmax"), (None, 0, 1)):
         assert_reduction(name, np.broadcast_to(row, (70, 50)), wide, axis=axis)
     assert_reduction("sum", np.array(7, np.int32))
@@ -164,8 +164,8 @@ def test_extremes_that_equal_the_starting_value():
 def test_empty_inputs(name):
     assert_reduction(name, np.empty((0, 3), np.float32), axis=1)
     if "min" in name or "max" in name:
-        with raises(Status.VALUE):
-            binding.reduce(name, np.empty(0, np.float32))
+        with pytest.raises(ValueError):
+            getattr(claret, name)(np.empty(0, np.float32))
     else:
         assert_reduction(name, np.empty(0, np.float32))
 
@@ -181,7 +181,7 @@ def test_variance_survives_a_large_mean(rng):
     x = (1e4 + rng.normal(size=(3000, 40))).astype(np.float32)
     for axis in (None, 0, 1):
         want = x.var(axis, dtype=np.float64)
-        np.testing.assert_allclose(binding.reduce("var", x, axis=axis).get(), want, rtol=2e-5)
+        np.testing.assert_allclose(claret.var(x, axis=axis).get(), want, rtol=2e-5)
 
 
 @pytest.mark.shapes
@@ -193,25 +193,19 @@ def test_variance_survives_a_large_mean(rng):
 def test_float_sums_are_as_accurate_as_pairwise_and_repeat(shape, axis, rng):
     """Equal terms are the hard case: in a running sum their rounding errors all point one way."""
     for x in (np.full(shape, 0.1, np.float32), rng.random(shape, np.float32)):
-        device = binding.upload(x)
-        first = binding.reduce("sum", device, axis=axis).get()
+        device = claret.asarray(x)
+        first = claret.sum(device, axis=axis).get()
         assert_same(first, x.sum(axis, np.float64).astype(np.float32), ulps=8)
         for _ in range(3):
-            assert_same(binding.reduce("sum", device, axis=axis), first)
+            assert_same(claret.sum(device, axis=axis), first)
 
 
 def test_float16_accumulates_in_float32():
-    assert_same(binding.reduce("sum", np.ones(5000, np.float16)), np.float16(5000))
-    assert_same(binding.reduce("mean", np.full(5000, 100, np.float16)), np.float16(100))
+    assert_same(claret.sum(np.ones(5000, np.float16)), np.float16(5000))
+    assert_same(claret.mean(np.full(5000, 100, np.float16)), np.float16(100))
 
 
 def test_a_reduction_as_an_operand():
     x = numbered((6, 5))
-    device = binding.upload(x)
-    centred = binding.tree("subtract", device, binding.reduce_tree("sum", device, axis=0))
-    assert_same(binding.reduce_tree("sum", centred, axis=1).run(), (x - x.sum(0)).sum(1))
-
-
-@pytest.mark.parametrize("options", [{"dtype": np.float64}, {"ddof": 1}], ids=str)
-def test_options_that_do_not_apply_are_refused(options):
-    assert isinstance(outcome(binding.reduce_tree, "max", numbered((3,)), **options), Status)
+    centred_sums = claret.fuse(lambda x: (x - x.sum(0)).sum(1))
+    assert_same(centred_sums(claret.asarray(x)), (x - x.sum(0)).sum(1))

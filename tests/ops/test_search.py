@@ -2,12 +2,10 @@
 
 import itertools
 
-import indexing
+import claret
 import numpy as np
 import pytest
-from binding import Status
-from indexing import Both, agree
-from reference import assert_same, cases, edge_values, numbered, raises
+from reference import Mirrored, agree, assert_same, cases, edge_values, numbered
 
 
 @pytest.mark.shapes
@@ -16,7 +14,7 @@ def test_searchsorted_at_every_length(rng):
         keys = np.sort(rng.integers(-length, length + 1, length).astype("int32"))
         values = np.arange(-length - 1, length + 2, dtype="int32")
         for side in ("left", "right"):
-            agree("searchsorted", Both(rng, keys), values, side)
+            agree("searchsorted", Mirrored(rng, keys), values, side)
 
 
 @pytest.mark.parametrize("dtype", ["uint64", "float16", "float32", "complex64"])
@@ -30,8 +28,8 @@ def test_searchsorted_with_a_sorter(rng):
     keys = rng.integers(0, 30, 50).astype("int32")
     agree("searchsorted", keys, numbered((4, 8)), sorter=np.argsort(keys))
     agree("searchsorted", keys, 3, sorter=np.arange(49))
-    with raises(Status.INDEX, "index 50 is out of range"):
-        indexing.searchsorted(keys, 3, sorter=np.arange(1, 51))
+    with pytest.raises(IndexError, match="index 50 is out of range"):
+        claret.searchsorted(keys, 3, sorter=np.arange(1, 51))
 
 
 def test_searchsorted_compares_in_the_common_dtype():
@@ -42,8 +40,8 @@ def test_searchsorted_compares_in_the_common_dtype():
 
 def assert_unique(a, *wanted, **keywords):
     want = np.unique(a, *wanted, **keywords)
-    got = indexing.unique(a, *wanted, **keywords)
-    for ours, theirs in zip(got, want if any(wanted) else [want], strict=True):
+    got = claret.unique(a, *wanted, **keywords)
+    for ours, theirs in zip(got, want, strict=True) if any(wanted) else [(got, want)]:
         assert_same(ours, theirs, f"{a} {wanted} {keywords}", signed_zeros=False)
 
 
@@ -65,8 +63,8 @@ def test_unique_with_nan(equal_nan, rng):
 def test_unique_slices(rng):
     for shape, axis in [((30, 3), 0), ((2, 30, 2), -2), ((1, 4), 0), ((0, 2), 0), ((9,), 0)]:
         assert_unique(rng.integers(-1, 1, shape).astype("int32"), True, True, True, axis=axis)
-    with raises(Status.INDEX, "axis 1"):
-        indexing.unique(numbered((3,)), axis=1)
+    with pytest.raises(IndexError, match="axis 1"):
+        claret.unique(numbered((3,)), axis=1)
 
 
 def test_isin(rng):
@@ -79,4 +77,4 @@ def test_isin(rng):
 
 def test_isin_tells_large_integers_apart():
     signed, unsigned = np.array([-1, 2**62, 2**62 + 1]), np.array([2**64 - 1, 2**62], "uint64")
-    assert indexing.isin(signed, unsigned).get().tolist() == [False, True, False]
+    assert claret.isin(signed, unsigned).get().tolist() == [False, True, False]

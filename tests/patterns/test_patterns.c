@@ -1,4 +1,4 @@
-/* Callers' patterns against plain loops, at lengths around their packs and tiles. Small enough for
+/* Users' patterns against plain loops, at lengths around their packs and tiles. Small enough for
  * a simulator. */
 #include "support/patterns.h"
 

@@ -53,7 +53,7 @@ typedef struct slice {
     double start, length;
 } slice;
 
-/* The last of that name. */
+/* Finds the last one that has this name. */
 static slice slice_of(json_t *trace, const char *name)
 {
     slice found = {0};
@@ -265,7 +265,7 @@ TEST(misuse_is_refused)
     claret_queue_release(queue);
 }
 
-/* Knows nothing of profiles. One queue is gone by the end, and neither has been waited for. */
+/* This work never mentions a profile. It releases one of its queues, and waits for neither. */
 static void run_unchanged_program(void)
 {
     static claret_array *y;

@@ -119,7 +119,7 @@ TEST(any_changed_byte_or_length_is_noticed)
 
 TEST(an_unwritable_home_stops_nothing)
 {
-    /* Below a file, where not even root can write. */
+    /* The folder would lie inside a file, so not even root can write there. */
     IN_NEW_PROCESS(ENV("HOME=/dev/null/home", "XDG_CACHE_HOME", "CLARET_CACHE_DIR",
                        "CLARET_CACHE_MB", "POCL_CACHE_DIR",
                        formatted("TMPDIR=%s", scratch_path("").text).text));

@@ -51,7 +51,7 @@ TEST(unknown_parameters_are_refused_unless_arguments_are_trusted)
 {
     claret_program *program = new_program("kernel void put(global int *out, short a) { *out = a; }",
                                           PROGRAM_OPTIONS(.unsaved = true));
-    /* As from a driver that tells nothing. */
+    /* This imitates a driver that reports nothing about a kernel's parameters. */
     *strstr(program->build->signatures, "P\t") = '\0';
     claret_kernel *kernel;
     FAILS(CLARET_ERROR_VALUE, "does not tell the 2 parameters",

@@ -33,7 +33,7 @@ static crowd start_crowd(const char *test)
     return started;
 }
 
-/* Each of the doomed is killed a little later than the last, once it has said that it is at work.
+/* Each victim is killed a little later than the last, once it has said that it is at work.
  */
 static void thin_and_await(const crowd *all, const char *test, unsigned microseconds)
 {

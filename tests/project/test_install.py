@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from test_manual import programs_in
+from manual import programs_in
 from tool import BUILD, ROOT, optional_sample, run_ranks
 
 C = [*shlex.split(os.environ.get("CC", "cc")), "-std=c11"]

@@ -9,35 +9,13 @@ import os
 import re
 import shlex
 import subprocess
-from typing import NamedTuple
 
 import pytest
+from manual import BLOCK, Program, programs_in
 from tool import BUILD, ROOT, TOOL
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-ANNOUNCES_OUTPUT = re.compile(r"\s*|[^#]*\b(prints?|output)\b[^.]*", re.IGNORECASE)
 FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300"]
-
-
-class Program(NamedTuple):
-    line: int
-    source: str
-    output: str | None
-
-
-def programs_in(text):
-    blocks = list(BLOCK.finditer(text))
-    for block, after in zip(blocks, [*blocks[1:], None], strict=False):
-        if block[1] != "c" or not re.search(r"\bint main\(", block[2]):
-            continue
-        is_output = (
-            after
-            and after[1] == "text"
-            and ANNOUNCES_OUTPUT.fullmatch(text[block.end() : after.start()])
-        )
-        line = text.count("\n", 0, block.start()) + 2
-        yield Program(line, block[2], after[2] if is_output else None)
 
 
 def libraries(source):

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from checks import ROOT, run_python
+from checks import run_python
+from tool import ROOT
 
 EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 

@@ -7,7 +7,8 @@ import sys
 import zipfile
 
 import pytest
-from checks import ROOT, run_python
+from checks import run_python
+from tool import ROOT
 
 pytestmark = pytest.mark.wheel
 

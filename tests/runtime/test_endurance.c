@@ -47,7 +47,7 @@ static void take_a_job(run *r, claret_queue *queue)
     if (status && !job_is_excused(chosen, status)) FAIL("%s", claret_error_message());
 }
 
-/* What waits, or makes a handle of the driver's. */
+/* These steps wait for the device, or make a handle of the driver's. */
 static void do_something_slow(run *r, int slot, claret_queue *queue)
 {
     int choice = below(r, 100), first = below(r, 1000);

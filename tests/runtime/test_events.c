@@ -1,4 +1,4 @@
-/* States, wait lists, user events, markers, barriers and times. */
+/* Events: their states and times, wait lists, user events, markers and barriers. */
 #include "support/events.h"
 
 #include "base/clock.h"

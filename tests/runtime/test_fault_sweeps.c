@@ -1,4 +1,4 @@
-/* Takes each job of the tour through every failure that it can meet. A run then either reports the
+/* Takes each job of support/tour.h through every failure it can meet. A run then either reports the
  * failure or gives the right answer, and keeps nothing, and the next run works. */
 #include "support/tour.h"
 

@@ -185,7 +185,7 @@ TEST(a_host_function_sees_views_by_their_strides)
     RELEASE(y);
 }
 
-/* Or PoCL frees the record of the map that is still queued. */
+/* Without this, PoCL frees the record of a map that is still queued. */
 TEST(an_unmap_follows_a_map_of_the_same_memory_on_another_queue)
 {
     for (int by_function = 0; by_function < 2; by_function++) {

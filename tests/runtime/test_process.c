@@ -1,4 +1,4 @@
-/* Threads, fork and exit. */
+/* The library stays sound when threads race to start it, and across fork and exit. */
 #include "support/support.h"
 
 #include <pthread.h>

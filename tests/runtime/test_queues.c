@@ -61,7 +61,7 @@ static claret_array *wrap_as_array(claret_queue *queue, cl_mem id)
     return array;
 }
 
-/* First, while no earlier test's handles can come back. */
+/* This test runs first, so that no earlier test's handles are released while it counts. */
 TEST(any_order_of_release_frees_everything)
 {
     start_spying();

@@ -118,7 +118,7 @@ static void set_now(claret_event *unused, claret_status status, void *user)
         abort();
 }
 
-/* On this thread, or soon on another. */
+/* This happens either on this thread, or soon on another. */
 static void set_user_event(program *p, struct known_event *known)
 {
     if (!known->is_unset) return;

@@ -15,7 +15,7 @@ static bool every_second_time(void *checks)
     return ++*(int *)checks % 2 == 0;
 }
 
-/* While `queue` is stuck, on work that writes `y`. */
+/* Call this while `queue` is held back by work that writes `y`. */
 static void interrupt_each_wait(claret_queue *queue, claret_array *y, claret_event *event,
                                 int32_t *host)
 {

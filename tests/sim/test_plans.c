@@ -1,4 +1,4 @@
-/* Workspaces and plans. */
+/* Simulation workspaces, and the plans that run steps over them. */
 #include "support/tables.h"
 
 #include "program/memory_cache.h"

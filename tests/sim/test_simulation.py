@@ -10,7 +10,8 @@ import weakref
 import claret
 import numpy as np
 import pytest
-from checks import ROOT, run_python, same
+from checks import run_python, same
+from tool import ROOT
 
 ADD = """
 kernel void add(uint n, int amount, global int *a)

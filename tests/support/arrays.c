@@ -1,3 +1,4 @@
+/* Small steps with queues and arrays, which fail the test when they go wrong. */
 #include "support.h"
 
 static claret_queue *shared;

@@ -1,14 +1,12 @@
-"""What the package's tests share."""
+"""Exact inputs, comparisons and counters for tests of the Python package."""
 
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import claret
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
 DTYPES = [
     np.dtype(name)
     for name in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()  # noqa: SIM905
@@ -54,3 +52,12 @@ def random_view(rng, shape, dtype):
     cut = (*(slice(1, 1 + length) for length in shape), ...)
     back = [int(axis) for axis in np.argsort(order)]
     return tuple(x.transpose(back)[key][cut] for x in (host, claret.asarray(host)))
+
+
+def kernels_launched():
+    return claret.get_queue().kernel_count
+
+
+def programs_built():
+    info = claret.cache_info()
+    return info.compiled + info.loaded

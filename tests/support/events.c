@@ -1,3 +1,4 @@
+/* Small steps with events and host functions, for tests that hold work back and let it go. */
 #include "events.h"
 
 #include "base/clock.h"

@@ -1,3 +1,4 @@
+/* A queue whose allocator surrounds memory with guard bytes, to catch writes out of bounds. */
 #include "guarded.h"
 
 enum { GUARD_BYTES = 4096, RUBBISH = 0xA5 };

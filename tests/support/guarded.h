@@ -19,7 +19,7 @@ bool is_simulated(void);
 int64_t next_length(int64_t length);
 #define EACH_LENGTH(n) for (int64_t n = 0; (n) >= 0; (n) = next_length(n))
 
-/* Zeroed, and never NULL. */
+/* The memory is zeroed, and the result is never NULL. */
 void *new_host(int64_t count, size_t size);
 claret_array *upload(claret_dtype dtype, claret_shape shape, const void *host);
 /* Also releases the array. */

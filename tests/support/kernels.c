@@ -1,3 +1,4 @@
+/* Builds programs and kernels from text, and checks the arrays that they fill. */
 #include "kernels.h"
 
 void check_ints(const claret_array *array, const int32_t *wanted, size_t count, const char *file,

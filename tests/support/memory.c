@@ -1,3 +1,4 @@
+/* Small steps with buffers, which fail the test when they go wrong. */
 #include "memory.h"
 
 void fill_randomly(void *memory, size_t bytes, uint64_t *seed)

@@ -1,3 +1,4 @@
+/* Runs the tests of a program, in this process and in new ones, and reports their failures. */
 #include "support.h"
 
 #include "base/file.h"

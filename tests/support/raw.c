@@ -1,3 +1,4 @@
+/* Calls OpenCL directly, as a program that shares its handles with Claret would. */
 #include "support.h"
 
 #include "memory/transfer/commands.h"

@@ -3,36 +3,32 @@
 import contextlib
 import math
 import os
+import re
 import warnings
 
-import binding
+import claret
 import numpy as np
-import pytest
-from binding import ClaretError, Status
+from tool import ROOT
 
 SCALE = float(os.environ.get("CLARET_TEST_SCALE", "1"))
 SPECIAL = {"erf": math.erf, "erfc": math.erfc, "gamma": math.gamma, "lgamma": math.lgamma}
 # NumPy's AxisError is both an IndexError and a ValueError, so the order matters.
-STATUS_OF = {
-    IndexError: Status.INDEX,
-    OverflowError: Status.OVERFLOW,
-    TypeError: Status.TYPE,
-    ValueError: Status.VALUE,
-    ZeroDivisionError: Status.VALUE,
-    NameError: Status.NAME,
-}
+ERRORS = (IndexError, OverflowError, TypeError, ValueError, NameError, SyntaxError, MemoryError)
+
+
+def enumerated(enum):
+    """The names of the members of an enum in <claret/operator.h>, as a text spells them."""
+    header = (ROOT / "include/claret/operator.h").read_text()
+    members = re.search(rf"(?s)enum {enum} {{(.*?)}}", header)[1]
+    return [name.lower() for name in re.findall(r"CLARET_(?:OP_)?(\w+) =", members)]
+
+
+OPERATIONS, REDUCTIONS = enumerated("claret_op"), enumerated("claret_reduction")
 
 
 def cases(count):
-    """The numbers of the random cases; CLARET_TEST_SCALE multiplies them for long runs."""
+    """The numbers of the random cases; CLARET_TEST_SCALE multiplies their count."""
     return range(max(1, round(count * SCALE)))
-
-
-@contextlib.contextmanager
-def raises(status, match=None):
-    with pytest.raises(ClaretError, match=match) as caught:
-        yield caught
-    assert caught.value.status == status, caught.value
 
 
 @contextlib.contextmanager
@@ -43,18 +39,34 @@ def quiet():
 
 
 def outcome(function, *arguments, **keywords):
-    """The result of a call of ours or of NumPy's, or the status that its failure amounts to."""
+    """The result of a call of ours or of NumPy's, or the class of the error that it raises."""
     try:
         with quiet():
             return function(*arguments, **keywords)
-    except ClaretError as error:
-        return error.status
-    except tuple(STATUS_OF) as error:
-        return next(status for kind, status in STATUS_OF.items() if isinstance(error, kind))
+    except ZeroDivisionError:
+        return ValueError
+    except ERRORS as error:
+        return next(kind for kind in ERRORS if isinstance(error, kind))
+
+
+def failed(result):
+    return isinstance(result, type)
 
 
 def type_of(result):
-    return result if isinstance(result, Status) else (result.dtype, result.shape)
+    return result if failed(result) else (result.dtype, result.shape)
+
+
+def traced_type(function, *arguments, **keywords):
+    """The type_of a call's outcome. In a fused function, a result that is dropped is never
+    computed, so this compiles nothing."""
+    return claret.fuse(lambda: type_of(outcome(function, *arguments, **keywords)))()
+
+
+def place_of(error, text):
+    """The index in the text of the line and column that an error's message starts with."""
+    line, column = map(int, re.match(r"line (\d+), column (\d+): ", str(error)).groups())
+    return sum(len(before) + 1 for before in text.split("\n")[: line - 1]) + column - 1
 
 
 def make_complex(real, imag):
@@ -88,6 +100,18 @@ def numpy_function(name):
     if name in ("real", "imag"):
         return lambda x: getattr(np.asarray(x), name)
     return make_complex if name == "complex" else getattr(np, name)
+
+
+def arity(name):
+    return {"where": 3, "clip": 3, "complex": 2}.get(name, getattr(numpy_function(name), "nin", 1))
+
+
+def operate(name, *operands):
+    """Any of the OPERATIONS. The package has no `complex`, and its `real` and `imag` are views."""
+    if name not in ("complex", "real", "imag"):
+        return getattr(claret, name)(*operands)
+    named = dict(zip("xy", operands, strict=False))
+    return evaluate(f"{name}({', '.join(named)})", **named)
 
 
 def numpy_names():
@@ -161,7 +185,7 @@ def random_layout(rng, host):
         )
 
     view(base)[...] = host
-    device = binding.upload(base)
+    device = claret.asarray(base)
     return view(base), view(device), base, device
 
 
@@ -192,7 +216,7 @@ def differences(got, want, ulps=0, size=None, signed_zeros=True):
 
 def assert_same(got, want, note="", *, inputs=(), where=True, **tolerance):
     """The same dtype, shape and values, NaN and the signs of zeros included."""
-    got = got.get() if isinstance(got, binding.Array) else got
+    got = got.get() if isinstance(got, claret.Array) else got
     want = np.asarray(want)
     assert type_of(got) == type_of(want), note
     wrong = np.argwhere(differences(got, want, **tolerance) & where)
@@ -203,10 +227,22 @@ def assert_same(got, want, note="", *, inputs=(), where=True, **tolerance):
     assert len(wrong) == 0, "\n".join(lines)
 
 
+def on_device(operands):
+    return {k: claret.asarray(x) if isinstance(x, np.ndarray) else x for k, x in operands.items()}
+
+
+def evaluate(text, /, **operands):
+    return claret.eval(text, **on_device(operands))
+
+
+def evaluate_all(text, /, **operands):
+    return claret.eval_all(text, **on_device(operands))
+
+
 def evaluate_each(expressions, **operands):
     """The value of each expression, from one text, so that those of one shape share a kernel."""
     text = "\n".join(f"r{index} = {expression}" for index, expression in enumerate(expressions))
-    results = binding.evaluate_all(text, **operands).values()
+    results = evaluate_all(text, **operands).values()
     return {expression: got.get() for expression, got in zip(expressions, results, strict=True)}
 
 
@@ -220,8 +256,8 @@ def assert_expressions(expressions, ulps=0, **operands):
 
 def assert_like_exec(text, **hosts):
     """Every output and every operand ends as it does when Python runs the text with NumPy."""
-    devices = {name: binding.upload(host) for name, host in hosts.items()}
-    outputs = binding.evaluate_all(text, **devices)
+    devices = on_device(hosts)
+    outputs = evaluate_all(text, **devices)
     names = numpy_names() | hosts
     with quiet():
         exec(text, names)
@@ -229,3 +265,40 @@ def assert_like_exec(text, **hosts):
         assert_same(got, names[name], f"output {name} of\n{text}")
     for name, got in devices.items():
         assert_same(got, hosts[name], f"operand {name} of\n{text}")
+
+
+def agree(name, *arguments, ulps=0, **keywords):
+    """Our function gives what NumPy's of that name gives, or fails in the same way.
+
+    An argument that is a Mirrored is an array on each side.
+    """
+    ours, theirs = zip(*map(sides, arguments), strict=True)
+    got = outcome(getattr(claret, name), *ours, **keywords)
+    want = outcome(getattr(np, name), *theirs, **keywords)
+    assert_outcome(got, want, f"{name}{theirs} {keywords}", ulps=ulps)
+
+
+class Mirrored:
+    """These values on the host and on the device, with the same random strides and offset."""
+
+    def __init__(self, rng, values):
+        self.host, self.device, self.host_base, self.device_base = random_layout(rng, values)
+
+    def assert_equal(self, note=""):
+        """Also the elements between and around the view's."""
+        assert_same(self.device_base, self.host_base, note)
+
+
+def sides(argument):
+    if isinstance(argument, Mirrored):
+        return argument.device, argument.host
+    if isinstance(argument, list | tuple):
+        return tuple(type(argument)(sides(item)[side] for item in argument) for side in (0, 1))
+    return argument, argument
+
+
+def assert_outcome(got, want, note, **tolerance):
+    if failed(got) or failed(want):
+        assert failed(got) and got is want, f"{got!r}, not {want!r}: {note}"
+    elif want is not None:
+        assert_same(got, want, note, **tolerance)

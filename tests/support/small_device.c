@@ -1,3 +1,4 @@
+/* Intercepts OpenCL's calls to make a device pass for a GPU with tighter limits. */
 #include "small_device.h"
 
 #include "driver/opencl.h"
@@ -13,7 +14,7 @@
 static void *loader;
 static atomic_long refusals;
 
-/* Globally, so that the functions which are not here are found there. */
+/* The real library is loaded globally, so that it supplies the functions that this one lacks. */
 __attribute__((constructor)) static void open_loader(void)
 {
     loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL);

@@ -1,3 +1,4 @@
+/* Stands between the library and the driver, to count handles and to make any call fail. */
 #include "support.h"
 
 #include "base/clock.h"

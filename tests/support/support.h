@@ -98,7 +98,7 @@ claret_queue_stats queue_stats(const claret_queue *queue);
 claret_cache_info cache_info(void);
 /* Compiled or loaded, by this process. */
 uint64_t programs_built(void);
-/* Repeatable. */
+/* Gives the next pseudo-random number, and advances the seed. */
 uint64_t next_random(uint64_t *seed);
 
 /* raw.c: OpenCL as a caller would use it. */

@@ -1,9 +1,12 @@
-"""Runs the claret tool."""
+"""Where the checkout and the build are, and how to run the claret tool and MPI jobs."""
 
 import io
 import os
 import resource
+import shutil
 import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +70,16 @@ def run_ranks(count, *command, **variables):
     done = subprocess.run(words, env=env, capture_output=True, text=True, timeout=600, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+needs_mpi4py = pytest.mark.skipif(
+    not (shutil.which("mpirun") and find_spec("mpi4py")), reason="needs Open MPI and mpi4py"
+)
+
+
+def python_on_ranks(count, *arguments, **variables):
+    """With -m mpi4py, an exception on one rank ends the job."""
+    return run_ranks(count, sys.executable, "-m", "mpi4py", *arguments, **variables)
 
 
 def write(path, content):

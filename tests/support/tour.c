@@ -1,3 +1,4 @@
+/* One small job for each kind of work, for the tests that repeat them or make them fail. */
 #include "tour.h"
 
 #include <math.h>
