@@ -1,22 +1,50 @@
 # shellcheck shell=bash disable=SC2154 # setup.sh sets the rest
-# Part of ./dev: the stages of ./dev test.
+# Part of ./dev: the tiers, subjects and stages of ./dev test.
 
-test_stages=(c interfaces python wheel shapes sanitize threads oclgrind)
+test_stages=(c interfaces python wheel shapes sanitize sanitize-c threads oclgrind)
+test_subjects=(runtime memory profile program array patterns expr ops linalg fft eval kernel io sim
+    mpi cli pyopencl project)
+
+# What a stage runs: the tier "quick" or "all", of these subjects or, if there are none, of all.
+tier=all
+subjects=()
+
+# A stage may have no tests in the subjects that were named, but it must have some in the whole tree.
+may_be_empty() {
+    ((${#subjects[@]}))
+}
+
+is_chosen() {
+    ((${#subjects[@]} == 0)) || [[ " ${subjects[*]} " == *" $1 "* ]]
+}
 
 run_pytest() {
-    local cores
+    local cores subject options=() status=0 found_nothing=5
     cores=$(nproc)
-    "$python" -m pytest -q --numprocesses $((cores < 4 ? cores : 4)) --dist worksteal "$@"
+    [[ $tier == quick ]] || options+=(--full)
+    for subject in "${test_subjects[@]}"; do
+        is_chosen "$subject" || options+=("--deselect=tests/$subject/" "--ignore=tests/$subject")
+    done
+    "$python" -m pytest -q --numprocesses $((cores < 4 ? cores : 4)) --dist worksteal \
+        "${options[@]}" "$@" || status=$?
+    ((status == found_nothing)) && may_be_empty && return
+    return "$status"
 }
 
 # run_meson_tests BUILD [--suite NAME] OPTION...
 run_meson_tests() {
-    local folder=build/$1 listed
-    shift
+    local folder=build/$1 subject listed options=("${@:2}")
+    [[ $tier != quick ]] || options+=(--no-suite full)
+    for subject in "${test_subjects[@]}"; do
+        is_chosen "$subject" || options+=(--no-suite "$subject")
+    done
     # Meson calls it success when nothing matches.
-    listed=$(meson test -C "$folder" --no-rebuild --list "$@")
-    [[ -n $listed && $listed != *"No "*"tests defined"* ]] || die "$folder has no such tests: $*"
-    meson test -C "$folder" --no-rebuild --print-errorlogs "$@"
+    listed=$(meson test -C "$folder" --no-rebuild --list "${options[@]}")
+    if [[ -z $listed || $listed == *"No "*"tests defined"* ]]; then
+        may_be_empty || die "$folder has no such tests: ${options[*]}"
+        return
+    fi
+    meson test -C "$folder" --no-rebuild --print-errorlogs "${options[@]}"
 }
 
 test_c() {
@@ -51,7 +79,7 @@ test_shapes() {
     run_pytest -m shapes
 }
 
-test_sanitize() {
+test_sanitize-c() {
     build sanitize "${dev_options[@]}" -Db_sanitize=address,undefined -Db_lundef=false \
         -Doptimization=1 -Dc_args=-fno-sanitize-recover=all
     export CLARET_BUILD=$PWD/build/sanitize
@@ -67,7 +95,10 @@ test_sanitize() {
     export UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
     export LSAN_OPTIONS="suppressions='$PWD/scripts/driver-leaks.supp':print_suppressions=0"
     run_meson_tests sanitize --timeout-multiplier 3
+}
 
+test_sanitize() {
+    test_sanitize-c
     local tool_tests=(tests/cli tests/io/test_{limits,numpy_files,table_lines,text_tables}.py
         tests/project/test_examples.py)
     run_pytest "${tool_tests[@]}" --deselect tests/cli/test_bench.py::test_compare \
@@ -86,7 +117,7 @@ test_sanitize() {
 # ThreadSanitizer needs certain addresses to be free, which some kernels' random layouts deny it.
 test_threads() {
     local probe=build/threads-probe fixed_layout=(setarch "$(uname -m)" -R)
-    local names=(threads events host_functions schedules staging)
+    local programs
     "${fixed_layout[@]}" true 2>/dev/null || fixed_layout=(env)
     echo 'int main(void) { return 0; }' | ${CC:-cc} -fsanitize=thread -x c - -o "$probe"
     for _ in {1..20}; do
@@ -95,10 +126,13 @@ test_threads() {
         return
     done
     configure threads -Dtests=true -Db_sanitize=thread -Db_lundef=false -Doptimization=0
-    ninja -C build/threads -j "$(nproc)" "${names[@]/#/tests/test_}"
+    ninja -C build/threads build.ninja >/dev/null
+    mapfile -t programs < <(meson test -C build/threads --no-rebuild --list --suite threads |
+        sed -E 's|.*[ :]|tests/test_|')
+    ninja -C build/threads -j "$(nproc)" "${programs[@]}"
     # The drivers are not instrumented, so their own synchronisation is partly unseen.
     export TSAN_OPTIONS=ignore_noninstrumented_modules=1:report_thread_leaks=0:halt_on_error=1
-    "${fixed_layout[@]}" meson test -C build/threads --no-rebuild --print-errorlogs "${names[@]}"
+    "${fixed_layout[@]}" meson test -C build/threads --no-rebuild --print-errorlogs --suite threads
 }
 
 test_oclgrind() {
@@ -118,8 +152,29 @@ share_caches() {
 }
 
 command_test() {
-    check_names "${test_stages[*]} large" "$@"
-    (($#)) || set -- "${test_stages[@]}"
+    check_names "quick all ${test_subjects[*]} ${test_stages[*]} large" "$@"
+    local word stages=()
+    tier=
+    for word; do
+        if [[ $word == quick || $word == all ]]; then
+            tier=$word
+        elif [[ " ${test_subjects[*]} " == *" $word "* ]]; then
+            subjects+=("$word")
+        else
+            stages+=("$word")
+        fi
+    done
+    if ((${#stages[@]})); then
+        tier=${tier:-all}
+    elif ((${#subjects[@]})); then
+        tier=${tier:-quick} stages=(c python shapes)
+    elif [[ $tier == all ]]; then
+        stages=(c interfaces python wheel shapes sanitize threads oclgrind)
+    else
+        tier=quick stages=(c interfaces python shapes)
+    fi
+
+    set -- "${stages[@]}"
     local packages=("${dev_packages[@]}")
     [[ " $* " != *" python "* ]] || packages+=(g++ cmake binutils)
     [[ " $* " != *" wheel "* ]] || packages+=(git binutils)

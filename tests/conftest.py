@@ -1,6 +1,7 @@
 """What every Python test gets: the build's package, the choice of a tier, and fixtures."""
 
 import os
+import re
 import sys
 import zlib
 
@@ -31,6 +32,27 @@ elif (BUILD / "python/claret/_core.abi3.so").exists():  # otherwise an installed
 else:
     folders += filter(None, [os.environ.get("PYTHONPATH")])
 os.environ["PYTHONPATH"] = os.pathsep.join(folders)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the full tier, not the quick one")
+
+
+def pytest_configure(config):
+    os.environ.setdefault("CLARET_TEST_SCALE", "1" if config.option.full else "0.2")
+
+
+def is_quick(item):
+    marker = item.get_closest_marker("full")
+    if marker and "but" in marker.kwargs:
+        return bool(re.fullmatch(marker.kwargs["but"], item.callspec.id))
+    return not marker
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.option.full:
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
 
 
 @pytest.fixture

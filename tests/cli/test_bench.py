@@ -47,6 +47,7 @@ def test_elementwise_rows_are_one_kernel_and_allocate_only_their_output(report):
             assert (row["kernels"], row["scratch_bytes"]) == (1, 0)
 
 
+@pytest.mark.full
 def test_a_label_chooses_its_rows_and_a_dtype_their_size():
     rows = bench("--size", "8", "--rows", "g5", "--dtype", "int8")["rows"]
     assert [(row["name"], row["input_bytes"]) for row in rows] == [("axis0", 256), ("axis1", 256)]
@@ -64,6 +65,7 @@ def test_the_launch_row_runs_alone_and_is_right(launch_report):
     assert launch["launches"] >= 9
 
 
+@pytest.mark.full
 def test_a_second_process_compiles_only_without_a_cache(tmp_path):
     folder = str(tmp_path)
     warm = bench("--rows", "cache", CLARET_CACHE_DIR=folder, CLARET_CACHE_MB="64")["warm_cache"]
@@ -107,6 +109,7 @@ def test_the_help_lists_every_row():
     ]
 
 
+@pytest.mark.full
 def test_compare_runs_numpy_on_every_row():
     done = compare(TOOL, "--size", "13", "--rows", ",".join(ROWS), "--peers", "numpy")
     assert done.returncode == 0, done.stderr
@@ -114,6 +117,7 @@ def test_compare_runs_numpy_on_every_row():
     assert done.stdout.count(" x ") == len(ROWS) + 1  # a target each, and the matrices' shape
 
 
+@pytest.mark.full
 def test_the_later_rows_are_right_in_claret_and_in_numpy():
     done = compare(TOOL, "--size", "13", "--rows", ",".join(LATER_ROWS), "--peers", "numpy")
     assert done.returncode == 0, done.stderr
@@ -162,6 +166,7 @@ def test_compare_judges_by_the_target(report, tmp_path, ours, wrong, cub_status,
     assert ("CUB: failed with status 3" in done.stdout) == bool(cub_status)
 
 
+@pytest.mark.full
 def test_compare_judges_each_way_to_launch(launch_report, tmp_path):
     times = {"floor_seconds": 4e-6, "by_position_seconds": 4.2e-6, "by_name_seconds": 4.6e-6}
     times["by_plan_seconds"] = 4.3e-6

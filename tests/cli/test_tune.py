@@ -55,6 +55,7 @@ def test_a_terminal_gets_a_progress_bar(env):
     assert shown.endswith(b" \r")
 
 
+@pytest.mark.full
 def test_every_pattern_runs_and_leaves_overridden_parameters_alone(env):
     values = re.findall(r"  (\w+) +(\d+)\n", output("tune", "--show", env=env))
     fixed = [f"{name}={max(int(n), 32) if name.endswith('_group') else n}" for name, n in values]

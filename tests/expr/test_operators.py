@@ -139,6 +139,7 @@ def without_open_signs(result, x):
     return np.where(is_open, make_complex(abs(result.real), abs(result.imag)), result)
 
 
+@pytest.mark.full(but="(int32|float32)-.*")
 @pytest.mark.parametrize("op", OPERATIONS)
 def test_operation(computed, op):
     operands, results = computed
@@ -194,6 +195,7 @@ def test_scalar_exponents_that_numpy_treats_specially(dtype):
     assert_expressions(["x ** 2.5"], ulps=ULPS["power"], x=x)
 
 
+@pytest.mark.full
 def test_float16_rounds_after_every_operation(rng):
     x, y, z = (random_values(rng, np.float16, 2001) for _ in range(3))
     texts = ["x * y + z", "(x + 2048) - 2048", "x / y * y", "x * 60000 / 60000", "x * 0.1 == y"]

@@ -68,6 +68,7 @@ def test_the_plain_files(plain):
     assert any(name.endswith(".cl") for name in plain)
 
 
+@pytest.mark.full(but="de_DE-UTF-8")
 @pytest.mark.skipif(not Path("/usr/share/i18n/locales/tr_TR").exists(), reason="needs locales")
 @pytest.mark.parametrize(("language", "charset"), [("de_DE", "UTF-8"), ("tr_TR", "ISO-8859-9")])
 def test_the_locale_changes_nothing(tmp_path, plain, language, charset):

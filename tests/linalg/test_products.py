@@ -100,6 +100,7 @@ def test_a_long_inner_axis_goes_in_blocks(rng):
     )
 
 
+@pytest.mark.full
 def test_stacks_of_complex_matrices(rng):
     a, b = whole(rng, np.complex64, (3, 20, 9)), whole(rng, np.complex64, (3, 9, 30))
     assert_equal(matmul(asarray(a), asarray(b)), a @ b)

@@ -73,6 +73,7 @@ def test_a_transforms_tables_count_and_make_way():
     assert run(program) == [*["True"] * 3, "1000003", "8"]
 
 
+@pytest.mark.full
 def test_a_stack_of_large_products_takes_the_scratch_of_one():
     program = """
         host = np.random.default_rng(1).integers(-3, 4, (5, 130, 43_000)).astype("f4")
@@ -86,6 +87,7 @@ def test_a_stack_of_large_products_takes_the_scratch_of_one():
     assert run(program) == ["True"]
 
 
+@pytest.mark.full
 def test_on_a_card_a_stack_of_deep_products_goes_in_blocks():
     card = Path(claret.__file__).parents[2] / "tests/libsmall_device.so"
     if not card.exists() or not any("Portable" in d.platform for d in claret.devices()):
@@ -201,6 +203,7 @@ def test_a_binary_is_not_asked_for_without_room(tmp_path):
 
 
 # Too little for the driver's libraries, for its threads, for an array, and for the compiler.
+@pytest.mark.full
 @pytest.mark.parametrize(("room", "threads"), [(100, 2), (255, 2), (400, 16), (400, 2), (440, 2)])
 def test_under_any_limit_from_the_start_the_error_says_memory(room, threads, tmp_path):
     program = f"""

@@ -8,6 +8,7 @@ from tool import ROOT, needs_mpi4py, python_on_ranks
 pytestmark = needs_mpi4py
 
 
+@pytest.mark.full
 def test_against_numpy():
     # One rank goes first, so that the others find most kernels in the driver's cache.
     for count in 1, 3:

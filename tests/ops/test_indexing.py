@@ -318,6 +318,7 @@ def test_along_an_axis(rng):
         agree("take_along_axis", a, indices, axis)
 
 
+@pytest.mark.full
 def test_indices_past_two_gibibytes():
     d = outcome(claret.empty, (2**31 + 8,), "uint8")
     if failed(d):

@@ -77,7 +77,8 @@ def test_a_long_float_cumsum_is_closer_than_numpys():
     assert abs(claret.cumsum(x).get() - exact).max() < abs(np.cumsum(x) - exact).max()
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.full(but=".*-(int32|float32|complex64)")
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("length", [90, 3000])
 def test_sort_and_argsort_of_edge_values(dtype, length):
     rng = np.random.default_rng(length)

@@ -59,6 +59,7 @@ def test_uniform_draws_stay_below_one():
         assert 0.9999 < float(rng.random(out=draws).max()) < 1
 
 
+@pytest.mark.full
 def test_over_two_gibibytes():
     size = 2**31 + 8
     if claret.Device().max_allocation < size:

@@ -79,6 +79,7 @@ def test_scattering_fits_a_file(example, rng, name):
     assert result(output) == pytest.approx(best, rel=1e-5)
 
 
+@pytest.mark.full
 def test_scattering_fits_apoferritin(example):
     measured = optional_sample("data/apoferritin.txt")
     radius, thickness, _, _, reduced = result(example("scattering", measured))
@@ -110,6 +111,7 @@ def test_particles(example):
     assert momentum == pytest.approx([-100 * start.real, 100 * start.imag], abs=1e-9)
 
 
+@pytest.mark.full
 @pytest.mark.skipif(not PARTICLES_MPI.exists(), reason="built without MPI")
 def test_particles_on_several_ranks(example):
     def by_id(path):
@@ -126,6 +128,7 @@ def test_particles_on_several_ranks(example):
             np.testing.assert_allclose(shared[name], alone[name], rtol=0, atol=1e-9)
 
 
+@pytest.mark.full
 def test_too_few_particles_fail_the_check(example):
     assert "not within 3%" in example("particles", 30, status=1)
 
@@ -142,10 +145,12 @@ def test_tomography_of_the_phantom(example):
     assert picture_size("tomography.png") == (512, 512)
 
 
+@pytest.mark.full
 def test_too_few_angles_fail_the_check(example):
     assert "past its limit" in example("tomography", "--angles", 6, "--images", "no", status=1)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("images", [[], ["--images", "no"]], ids=["default", "buffers"])
 def test_tomography_of_a_file(example, images):
     """A Gaussian off the centre, at sizes that fill no group or batch."""

@@ -84,6 +84,7 @@ def test_first_program_with_the_static_library(installed, first, tmp_path):
     assert run(program) == "mean gamma 2.475\n"
 
 
+@pytest.mark.full
 def test_the_mpi_library_is_apart_and_runs_its_manual(installed, tmp_path):
     assert "libmpi" not in run("readelf", "--dynamic", installed.lib / "libclaret.so")
     if not (installed.lib / "libclaret-mpi.so").exists():
@@ -96,6 +97,7 @@ def test_the_mpi_library_is_apart_and_runs_its_manual(installed, tmp_path):
     assert printed == program.output
 
 
+@pytest.mark.full
 @pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
 def test_a_cmake_project(installed, tmp_path):
     """The manual's, against an installation that is not at its prefix."""

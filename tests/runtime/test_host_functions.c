@@ -185,7 +185,7 @@ TEST(a_host_function_sees_views_by_their_strides)
     RELEASE(y);
 }
 
-/* Without this, PoCL frees the record of a map that is still queued. */
+/* In any other order, PoCL frees the record of a map that is still queued. */
 TEST(an_unmap_follows_a_map_of_the_same_memory_on_another_queue)
 {
     for (int by_function = 0; by_function < 2; by_function++) {

@@ -64,6 +64,7 @@ def test_under_an_address_space_limit_held_blocks_make_way_and_too_much_is_an_er
     )
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("run", ["pyopencl"], indirect=True)  # the package's is in test_faults.py
 def test_over_two_gibibytes(run):
     size = 2**31 + 8
@@ -87,6 +88,7 @@ def test_workers_forked_before_use_compute_and_later_ones_name_fork(run):
     assert run(program) == "2.0 3.0 4.0 True True 4.0"
 
 
+@pytest.mark.full
 def test_exit_with_work_queued_and_cold_caches_which_are_then_cut_in_half(run, tmp_path):
     caches = {"POCL_CACHE_DIR": str(tmp_path / "pocl"), "CLARET_CACHE_MB": "8"}
     caches["CLARET_CACHE_DIR"] = str(tmp_path / "claret")
