@@ -99,6 +99,7 @@ test_sanitize-c() {
 
 test_sanitize() {
     test_sanitize-c
+    # These only start programs, so leaks count. None of them may import the package.
     local tool_tests=(tests/cli tests/io/test_{limits,numpy_files,table_lines,text_tables}.py
         tests/project/test_examples.py)
     run_pytest "${tool_tests[@]}" --deselect tests/cli/test_bench.py::test_compare \

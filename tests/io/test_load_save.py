@@ -8,6 +8,7 @@ import claret
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from tool import write
 
 X = np.array([[0.5, 1.25], [2.5, -3e-9]])
 
@@ -59,6 +60,34 @@ def test_the_limit_covers_all_the_members_of_a_load(tmp_path):
     claret.load_all(path, limit=16256)
     with pytest.raises(ValueError, match="members unpack to 16256 bytes"):
         claret.load_all(path, limit=16255)
+
+
+def test_all_that_is_written_is_read_back(tmp_path):
+    """Small values, so that rows often look like counts, sizes and pandas's headings."""
+    rng = np.random.default_rng(4)
+    pools = [[0, 1, 2, 3], [-1, 5, 100, 234], [0.0, -0.0, 1.0, 2.0, 1.125, np.nan, -np.inf, 1e300]]
+    for _ in range(400):
+        path = tmp_path / f"t.{rng.choice(['txt', 'csv', 'tsv', 'csv.gz'])}"
+        shape = rng.integers(0, 5), rng.integers(1, 5)
+        values = rng.choice(pools[rng.integers(3)], shape)
+        claret.save(path, claret.asarray(values))
+        loaded = claret.load(path).get()
+        assert loaded.shape == (shape if shape[1] > 1 else shape[:1])
+        assert loaded.tobytes() == values.astype(float).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [
+        ("c1,c2,c3", {"c1": 1, "c2": 2, "c3": 3, "c0": 1}),
+        (",c0,c1", {"c0_": 1, "c0": 2, "c1": 3, "c2": 3}),
+        ('T in K,"a ""b""",x', {"T in K": 1, 'a "b"': 2, "x": 3, "c0": 1, "c1": 2, "c2": 3}),
+    ],
+)
+def test_a_heading_beats_a_position(tmp_path, headings, expected):
+    path = write(tmp_path / "t.csv", f"{headings}\n1,2,3\n")
+    bundle = claret.load_all(path)
+    assert {name: array.get()[0] for name, array in bundle.items()} == expected
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import gzip
 import io
 import re
 
-import claret
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -158,20 +157,6 @@ def test_no_stray_line_loses_a_row(tmp_path):
     assert len(read) + len(re.findall(r"\.txt: line \d+: ", done.stderr)) == len(paths)
 
 
-def test_all_that_is_written_is_read_back(tmp_path):
-    """Small values, so that rows often look like counts, sizes and pandas's headings."""
-    rng = np.random.default_rng(4)
-    pools = [[0, 1, 2, 3], [-1, 5, 100, 234], [0.0, -0.0, 1.0, 2.0, 1.125, np.nan, -np.inf, 1e300]]
-    for _ in range(400):
-        path = tmp_path / f"t.{rng.choice(['txt', 'csv', 'tsv', 'csv.gz'])}"
-        shape = rng.integers(0, 5), rng.integers(1, 5)
-        values = rng.choice(pools[rng.integers(3)], shape)
-        claret.save(path, claret.asarray(values))
-        loaded = claret.load(path).get()
-        assert loaded.shape == (shape if shape[1] > 1 else shape[:1])
-        assert loaded.tobytes() == values.astype(float).tobytes()
-
-
 def test_thousands_between_tabs(tmp_path):
     path = write(tmp_path / "t.tsv", "q\tI\n0,1\t1 234,5\n0,2\t2 000,5\n")
     assert output("eval", "I", path).split() == ["1234.5", "2000.5"]
@@ -182,20 +167,6 @@ def test_thousands_between_tabs(tmp_path):
 def test_empty_cells_make_a_row_when_they_are_wanted(tmp_path):
     path = write(tmp_path / "t.csv", "a,b\n1,2\n,\n3,4\n")
     assert_array_equal(printed("a", path, "--missing"), [1, np.nan, 3])
-
-
-@pytest.mark.parametrize(
-    ("headings", "expected"),
-    [
-        ("c1,c2,c3", {"c1": 1, "c2": 2, "c3": 3, "c0": 1}),
-        (",c0,c1", {"c0_": 1, "c0": 2, "c1": 3, "c2": 3}),
-        ('T in K,"a ""b""",x', {"T in K": 1, 'a "b"': 2, "x": 3, "c0": 1, "c1": 2, "c2": 3}),
-    ],
-)
-def test_a_heading_beats_a_position(tmp_path, headings, expected):
-    path = write(tmp_path / "t.csv", f"{headings}\n1,2,3\n")
-    bundle = claret.load_all(path)
-    assert {name: array.get()[0] for name, array in bundle.items()} == expected
 
 
 def test_long_integers_do_not_wrap_unasked(tmp_path):
