@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from tool import ROOT, needs_mpi4py, python_on_ranks
+from tool import ROOT, needs_mpi4py, needs_package, python_on_ranks
 
-pytestmark = needs_mpi4py
+pytestmark = [needs_package, needs_mpi4py]
 
 
 @pytest.mark.full

@@ -5,6 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from tool import needs_package
+
+pytestmark = needs_package
 
 WHICH = "import pyopencl; print(pyopencl.CLARET)"
 

@@ -72,6 +72,10 @@ def run_ranks(count, *command, **variables):
     return done.stdout
 
 
+# For a module that uses the package only in other processes. One that imports it needs no mark.
+needs_package = pytest.mark.skipif(
+    sys.version_info < (3, 11), reason="the package needs Python 3.11"
+)
 needs_mpi4py = pytest.mark.skipif(
     not (shutil.which("mpirun") and find_spec("mpi4py")), reason="needs Open MPI and mpi4py"
 )
