@@ -38,8 +38,8 @@ run_meson_tests() {
     for subject in "${test_subjects[@]}"; do
         is_chosen "$subject" || options+=(--no-suite "$subject")
     done
-    # Meson calls it success when nothing matches.
-    listed=$(meson test -C "$folder" --no-rebuild --list "${options[@]}")
+    # When nothing matches, Meson's list may fail or say so, and its run calls it success.
+    listed=$(meson test -C "$folder" --no-rebuild --list "${options[@]}") || listed=
     if [[ -z $listed || $listed == *"No "*"tests defined"* ]]; then
         may_be_empty || die "$folder has no such tests: ${options[*]}"
         return
