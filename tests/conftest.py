@@ -1,11 +1,58 @@
-"""Fixtures for every test."""
+"""What every Python test gets: the build's package, the choice of a tier, and fixtures."""
 
+import os
+import re
+import sys
 import zlib
 
 import numpy as np
 import pytest
 
-pytest.register_assert_rewrite("reference")
+pytest.register_assert_rewrite("checks", "reference", "tool")
+
+from tool import BUILD, ROOT  # noqa: E402
+
+
+class SkipsThePackage:
+    """An import hook that skips each test module which imports claret."""
+
+    @staticmethod
+    def find_spec(name, *_):
+        if name == "claret":
+            pytest.skip("the package needs Python 3.11", allow_module_level=True)
+
+
+# The processes that tests start find their modules through PYTHONPATH.
+folders = [str(ROOT / "tests/support")]
+if sys.version_info < (3, 11):
+    sys.meta_path.insert(0, SkipsThePackage)
+elif (BUILD / "python/claret/_core.abi3.so").exists():  # otherwise an installed one is tested
+    sys.path.insert(0, str(BUILD / "python"))
+    folders.insert(0, str(BUILD / "python"))
+else:
+    folders += filter(None, [os.environ.get("PYTHONPATH")])
+os.environ["PYTHONPATH"] = os.pathsep.join(folders)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the full tier, not the quick one")
+
+
+def pytest_configure(config):
+    os.environ.setdefault("CLARET_TEST_SCALE", "1" if config.option.full else "0.2")
+
+
+def is_quick(item):
+    marker = item.get_closest_marker("full")
+    if marker and "but" in marker.kwargs:
+        return bool(re.fullmatch(marker.kwargs["but"], item.callspec.id))
+    return not marker
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.option.full:
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
 
 
 @pytest.fixture

@@ -1,0 +1,86 @@
+"""docs/expressions.md against the tables of operations and functions."""
+
+import re
+
+import claret
+import numpy as np
+from reference import OPERATIONS, REDUCTIONS, arity, failed, operate, outcome
+from tool import ROOT
+
+PAGE = (ROOT / "docs/expressions.md").read_text("utf-8")
+FUNCTION_ROW = re.compile(r'\{"(\w+)",\s+\w+,\s+\d,\s+(\d),\s+\{([^}]*)\},\s+CLR_\w+\}')
+
+
+def section(title):
+    return PAGE.partition(f"\n## {title}\n")[2].partition("\n#")[0]
+
+
+def column(title, index):
+    rows = re.findall(r"^\|.*", section(title), re.MULTILINE)[2:]
+    return " ".join(row.split(" | ")[index] for row in rows)
+
+
+def names_in(text):
+    return set(re.findall(r"`(\w+)(?:\([^`]*)?`", text))
+
+
+def functions(file):
+    """For each name, how many parameters may go by position, and the names of all."""
+    rows = FUNCTION_ROW.findall((ROOT / "src/eval" / file).read_text())
+    return {name: (int(placed), re.findall(r'"(\w+)"', names)) for name, placed, names in rows}
+
+
+def other_names():
+    """The words of the operation table that are not first names, yet name a function."""
+    words = set(re.findall(r'"([A-Za-z]\w*)"', (ROOT / "src/expr/table.c").read_text()))
+    known = {word for word in words if outcome(claret.eval, f"{word}()") is TypeError}
+    return known - {*OPERATIONS, *REDUCTIONS}
+
+
+def test_fused_functions():
+    documented = names_in(column("Functions", 1)) - {"None", "float32"}
+    assert documented == set(OPERATIONS) | set(functions("call.c")) - {
+        "around",
+        "conjugate",
+    }
+
+
+def test_other_names():
+    documented = names_in(section("Functions").partition("Other names")[2])
+    assert documented == other_names() | {"around"}
+
+
+def test_operators_and_how_tightly_they_bind():
+    source = (ROOT / "src/eval/parser.c").read_text()
+    order = re.findall(r"\b[A-Z_]+\b", re.search(r"enum[^{]*\{([^}]*POWER[^}]*)\}", source)[1])
+    levels = {}
+    for spelling, level in re.findall(r'\{"(\S+)", CLARET_OP_\w+, (\w+)\}', source):
+        levels.setdefault(level, set()).add(spelling + "a" * (level == "UNARY"))
+    rows = column("Operators", 0).replace("\\|", "!").split("| ")[2:-1]
+    groups = (group for row in rows for group in row.split("then"))
+    documented = [set(re.findall(r"`(.+?)`", group.replace("`!`", "`|`"))) for group in groups]
+    assert documented == [levels[level] for level in reversed(order) if level in levels]
+
+
+def test_reductions():
+    assert names_in(column("Reductions", 0)) == set(REDUCTIONS)
+
+
+def test_stages_and_their_parameters():
+    table, documented = functions("staged_calls.c"), column("Stages", 0)
+    assert names_in(documented) == {*table, "where"}
+    for name, text in re.findall(r"`(\w+)\(([^`]*)\)`", documented):
+        words = [word.partition("=")[0] for word in text.split(", ")]
+        placed = words.index("*") if "*" in words else len(words)
+        assert name == "where" or (placed, [w for w in words if w != "*"]) == table[name], name
+
+
+def test_which_take_complex_numbers():
+    def refuses(name):
+        return failed(outcome(operate, name, *[operand] * arity(name)))
+
+    operand = claret.empty(0, np.complex64)
+    text = section("Functions")
+    integers_only = names_in(re.search(r"^\| Bits .*", text, re.MULTILINE)[0])
+    expected = {*re.findall(r"`(\w+)`†", text), *integers_only, "complex"}
+    assert set(filter(refuses, set(OPERATIONS))) == expected

@@ -1,0 +1,79 @@
+"""The manual's programs compile, run, and print what it says.
+
+A program is a ```c block with a `main`. Its output is the next block, if that is ```text and the
+words between them are none, or end with "prints", "output" or the like. A program runs in an empty
+folder of its own.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+
+import pytest
+from manual import BLOCK, Program, programs_in
+from tool import BUILD, ROOT, TOOL
+
+PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
+FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300"]
+
+
+def libraries(source):
+    flags = [f"-L{BUILD}/src", f"-Wl,-rpath,{BUILD}/src", "-lclaret", "-lm", "-pthread"]
+    # The loader's unversioned name comes only with its development package.
+    return [*flags, "-l:libOpenCL.so.1"] if re.search(r"\bcl[A-Z]\w+\(", source) else flags
+
+
+def succeed(command, folder):
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, timeout=300, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    ("page", "program"),
+    [
+        pytest.param(page, program, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, program in enumerate(programs_in(page.read_text("utf-8")), start=1)
+        if "<claret/mpi.h>" not in program.source  # test_install.py runs that one
+    ],
+)
+def test_program(page, program, tmp_path):
+    (tmp_path / "main.c").write_text(f'#line {program.line} "{page.name}"\n{program.source}')
+    compiler = [*shlex.split(os.environ.get("CC", "cc")), *FLAGS, f"-I{ROOT}/include"]
+    succeed([*compiler, "main.c", "-o", "main", *libraries(program.source)], tmp_path)
+    printed = succeed(["./main"], tmp_path)
+    assert program.output in (None, printed), printed
+
+
+@pytest.mark.parametrize(
+    ("between", "output"),
+    [
+        ("\n", "7\n"),
+        ("\nIt prints:\n\n", "7\n"),
+        ("\nThe sum is exact. Its output is\n\n", "7\n"),
+        ("\nIt prints a sum. A mistake gives:\n\n", None),
+        ("\n## Output\n\n", None),
+    ],
+)
+def test_which_block_is_the_output(between, output):
+    text = f"```c\nint f;\n```\n```c\nint main(void) {{}}\n```\n{between}```text\n7\n```\n"
+    assert list(programs_in(text)) == [Program(5, "int main(void) {}\n", output)]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/files.md", "docs/tool.md"])
+def test_console_sessions(page, tmp_path, monkeypatch):
+    """A page's commands run in order in one folder, where `cat` makes the file that it shows."""
+    monkeypatch.setenv("PATH", str(TOOL.parent), prepend=os.pathsep)
+    blocks = [
+        code for kind, code in BLOCK.findall((ROOT / page).read_text("utf-8")) if kind == "console"
+    ]
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks), re.MULTILINE)
+    assert steps
+    for command, shown in steps:
+        if command.startswith("cat "):
+            (tmp_path / command.split()[1]).write_text(shown)
+        assert succeed(["sh", "-c", command], tmp_path) == shown, command
