@@ -134,7 +134,7 @@ READERS = {
     "expression": ["eval/*.c", "expr/table.c", "expr/reduction.c", "array/dtype.c"],
     "declaration": ["kernel/declaration.c", "program/tokens.c", "kernel/snippets/[mu]*.c"],
     "signature": ["program/signature.c", "array/dtype.c"],
-    "table": ["io/cell.c", "io/lines.c", "io/row_checks.c", "io/headings.c"],
+    "table": ["io/text/cell.c", "io/text/lines.c", "io/text/row_checks.c", "io/text/headings.c"],
     "tuning": ["patterns/tuning/tuning.h"],
     "includes": ["program/includes.c", "driver/build_log.c", "kernel/precision.c"],
 }
