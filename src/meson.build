@@ -19,6 +19,7 @@ foreach layer : [
   'array',
   'patterns',
   'expr',
+  'graph',
   'ops',
   'linalg',
   'fft',

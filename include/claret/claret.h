@@ -29,6 +29,7 @@
 #include <claret/event.h>
 #include <claret/expr.h>
 #include <claret/fft.h>
+#include <claret/graph.h>
 #include <claret/histogram.h>
 #include <claret/host.h>
 #include <claret/image.h>

@@ -33,7 +33,7 @@ typedef struct claret_store {
     claret_value value; /* broadcast and cast to the target, as by target[...] = value */
 } claret_store;
 
-/* Has the effect of the stores in order. Neighbours of one shape share a kernel. */
+/* Has the effect of the stores in order. */
 CLARET_CALL claret_expr_store(claret_queue *queue, const claret_store *stores, size_t count);
 
 /* For a caller that gathers stores to run later. Neither of these queues any work. */
@@ -43,7 +43,7 @@ CLARET_API bool claret_expr_reads(const claret_expr *expr, const claret_array *a
 /* Fails as the store would, for its shapes, its dtypes or a read-only target. */
 CLARET_CALL claret_expr_check_store(claret_store store);
 
-/* Internal: the rest serve the Python package's tracer, and may change in any release. */
+/* Internal: the rest serve the Python package, and may change in any release. */
 
 /* An array for the tree's value, as claret_expr_run would make, with undefined contents. */
 CLARET_CALL claret_expr_allocate(claret_array **out, claret_queue *queue, const claret_expr *expr);

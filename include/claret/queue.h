@@ -41,9 +41,10 @@ typedef struct claret_queue_stats {
     size_t size;
     uint64_t kernels;  /* launched so far */
     uint64_t commands; /* kernels, transfers and fills */
+    uint64_t bytes;    /* of the arrays that the library's own kernels and copies read and wrote */
 } claret_queue_stats;
 
-/* The caller sets `stats->size`. */
+/* The caller sets `stats->size`. Pending work is started first, so that it counts. */
 CLARET_CALL claret_queue_get_stats(claret_queue_stats *stats, const claret_queue *queue);
 
 CLARET_END_DECLS

@@ -89,6 +89,9 @@ class Queue(_QueueRuntime):
     device: Device
     kernel_count: int
     command_count: int
+    byte_count: int
+    defers: bool
+    def explain(self) -> str: ...
     def __new__(
         cls,
         device: _DeviceLike = None,
@@ -369,9 +372,6 @@ class _Binary(Protocol):
         self, x1: _Operand, x2: _Operand, /, out: Array | None = None, *, where: _Operand = True
     ) -> Array: ...
 
-def _call_fused(
-    function: Callable[..., _Result], args: tuple[Any, ...], kwargs: dict[str, Any], /
-) -> _Result: ...
 def matmul(x1: _Operand, x2: _Operand, /, out: Array | None = None) -> Array: ...
 def tensordot(x1: _Operand, x2: _Operand, /, axes: int | tuple[_Shape, _Shape] = 2) -> Array: ...
 def vecdot(x1: _Operand, x2: _Operand, /, out: Array | None = None, *, axis: int = -1) -> Array: ...

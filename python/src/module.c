@@ -8,7 +8,7 @@
     X(errors) X(dtypes) X(callbacks) \
     X(devices) X(platforms) X(queues) X(contexts) X(events) \
     X(profiles) \
-    X(array) X(trace) X(create) X(views) X(scalars) X(transfer) \
+    X(array) X(create) X(views) X(scalars) X(transfer) \
     X(host_memory) X(mappings) X(buffers) X(copies) X(images) X(samplers) X(pools) X(allocators) \
     X(programs) X(models) X(cache) \
     X(elementwise) X(reductions) X(cumulative) X(random) X(ranges) X(arrange) X(take) X(sorting) \

@@ -3,6 +3,8 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
+#include "memory/deferred.h"
+#include "runtime/deferral.h"
 
 #include <claret/pool.h>
 #include <inttypes.h>
@@ -21,7 +23,7 @@ static claret_status adopt(claret_array **out, claret_queue *queue, claret_buffe
     array->queue = claret_queue_retain(queue);
     array->dtype = dtype;
     array->writable = true;
-    array->layout = *layout;
+    clr_layout_copy(&array->layout, layout);
     *out = array;
     return CLARET_OK;
 }
@@ -29,6 +31,13 @@ static claret_status adopt(claret_array **out, claret_queue *queue, claret_buffe
 static claret_status take_memory(claret_buffer **out, claret_queue *queue, size_t bytes,
                                  const claret_array_options *options)
 {
+    /* A size that could never fit is refused now, by the pool. */
+    if (options->deferred && !options->memory && !options->pool && bytes && queue->pool &&
+        clr_could_ever_fit(queue, bytes)) {
+        CLR_TRY(clr_check_fork());
+        return clr_buffer_create_deferred(out, queue->context, bytes);
+    }
+    clr_announce_slow_call();
     if (!options->memory)
         return options->pool ? claret_pool_allocate(out, options->pool, queue, bytes)
                              : clr_queue_allocate(out, queue, bytes);
@@ -56,6 +65,13 @@ claret_status clr_array_allocate(claret_array **out, claret_queue *queue, claret
 {
     *out = NULL;
     return allocate(out, queue, &(claret_array_options){0}, dtype, shape, order);
+}
+
+claret_status clr_array_defer(claret_array **out, claret_queue *queue, claret_dtype dtype,
+                              claret_shape shape, const int *order)
+{
+    *out = NULL;
+    return allocate(out, queue, &(claret_array_options){.deferred = true}, dtype, shape, order);
 }
 
 claret_status claret_empty(claret_array **out, claret_queue *queue, claret_dtype dtype,

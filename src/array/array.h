@@ -19,6 +19,10 @@ struct claret_array {
 CLARET_MUST_USE claret_status clr_array_allocate(claret_array **out, claret_queue *queue,
                                                  claret_dtype dtype, claret_shape shape,
                                                  const int *order);
+/* The same for a result that is about to be recorded. It gets its memory when that is needed. */
+CLARET_MUST_USE claret_status clr_array_defer(claret_array **out, claret_queue *queue,
+                                              claret_dtype dtype, claret_shape shape,
+                                              const int *order);
 /* A view of the same buffer. The layout is trusted. */
 CLARET_MUST_USE claret_status clr_array_view(claret_array **out, const claret_array *base,
                                              claret_dtype dtype, const clr_layout *layout);

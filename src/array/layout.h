@@ -45,6 +45,18 @@ static inline claret_shape clr_layout_shape(const clr_layout *layout)
     return (claret_shape){(size_t)layout->ndim, layout->shape};
 }
 
+/* Copies only the entries that mean something, which are few. */
+static inline void clr_layout_copy(clr_layout *to, const clr_layout *from)
+{
+    to->ndim = from->ndim;
+    to->item = from->item;
+    to->offset = from->offset;
+    for (int axis = 0; axis < from->ndim; axis++) {
+        to->shape[axis] = from->shape[axis];
+        to->strides[axis] = from->strides[axis];
+    }
+}
+
 /* `order` lists the axes from slowest to fastest; NULL is C order. The shape has been checked. */
 void clr_layout_dense(clr_layout *layout, claret_shape shape, int64_t item, const int *order);
 /* Fills in such a list, and returns it. */

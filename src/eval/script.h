@@ -10,7 +10,7 @@
 #define CLR_EVAL_SCRIPT_H
 
 #include "eval/lexer.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 
 typedef struct clr_binding {
     claret_expr *node; /* NULL for a name that is mentioned and not bound */

@@ -50,6 +50,51 @@ const char *clr_bound_code(claret_dtype dtype, bool upper)
     return integers[dtype][upper];
 }
 
+const char *clr_cast_code(claret_dtype from, claret_dtype to)
+{
+    bool has_parts = clr_is_complex(from);
+    if (to == CLARET_BOOL) return has_parts ? "$0.x != 0 || $0.y != 0" : "$0 != 0";
+    if (clr_is_complex(to)) return has_parts ? "convert_$T($0)" : "($T)(($R)$0, 0)";
+/* A complex number gives its real part. */
+#define OF_REAL(before, after) (has_parts ? before "$0.x" after : before "$0" after)
+    if (to == CLARET_F16 && clr_real_dtype(from) == CLARET_F64)
+        return OF_REAL("clr_half_from_double(", ")");
+    if (clr_is_float(to) || !clr_is_inexact(from)) return OF_REAL("($T)", "");
+    /* Out of range, a plain conversion is undefined. These give the same on every device. */
+    if (to == CLARET_U64)
+        return has_parts ? "$0.x < 0 ? (ulong)convert_long_sat($0.x) : convert_ulong_sat($0.x)"
+                         : "$0 < 0 ? (ulong)convert_long_sat($0) : convert_ulong_sat($0)";
+    return to == CLARET_I64 || to == CLARET_U32 ? OF_REAL("($T)convert_long_sat(", ")")
+                                                : OF_REAL("($T)convert_int_sat(", ")");
+}
+
+const char *clr_number_code(claret_dtype dtype)
+{
+    switch (dtype) {
+    case CLARET_F16:
+    case CLARET_F32: return "as_float((uint)$0)";
+    case CLARET_F64: return "as_double($0)";
+    case CLARET_C64: return "(float2)(as_float((uint)$0), as_float((uint)$1))";
+    case CLARET_C128: return "(double2)(as_double($0), as_double($1))";
+    default: return "($T)$0";
+    }
+}
+
+const char *clr_decode_code(claret_dtype dtype)
+{
+    return dtype == CLARET_F16 ? "clr_half_load($0)" : dtype == CLARET_BOOL ? "$0 != 0" : "$0";
+}
+
+const char *clr_encode_code(claret_dtype dtype)
+{
+    return dtype == CLARET_F16 ? "clr_half_bits($0)" : "$0";
+}
+
+bool clr_code_is_wide(const char *code)
+{
+    return strstr(code, "$=") != NULL;
+}
+
 bool clr_code_needs_helpers(const char *code)
 {
     return strstr(code, "clr_") != NULL;

@@ -13,6 +13,15 @@ const char *clr_compute_type(claret_dtype dtype);
 void clr_write_code(clr_text *source, const char *code, claret_dtype dtype,
                     const char *const *operands, const char *result);
 
+const char *clr_cast_code(claret_dtype from, claret_dtype to);
+/* Code for a number, from the one or two words in which a kernel receives it. */
+const char *clr_number_code(claret_dtype dtype);
+/* From the form in which a dtype is stored to that in which it is computed, and back. */
+const char *clr_decode_code(claret_dtype dtype);
+const char *clr_encode_code(claret_dtype dtype);
+/* Whether it is a statement over whole arrays of lanes. */
+bool clr_code_is_wide(const char *code);
+
 /* Code for the least or the greatest value of a real dtype. */
 const char *clr_bound_code(claret_dtype dtype, bool upper);
 

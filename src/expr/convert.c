@@ -130,3 +130,13 @@ claret_status clr_check_in_place(const claret_expr *value, claret_op op, claret_
                         clr_shape_format(clr_node_shape(value)).text, clr_shape_format(shape).text);
     return CLARET_OK;
 }
+
+claret_status clr_check_float64(const claret_queue *queue)
+{
+    const claret_device_info *info = &queue->device->capabilities.info;
+    if (info->fp64) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_UNSUPPORTED,
+                    "this expression needs float64, which %s lacks; cast its operands with "
+                    "float32(), or choose another device",
+                    info->name);
+}

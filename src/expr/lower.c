@@ -11,7 +11,6 @@ void clr_lower_start(clr_lowered *kernel, const clr_known *known, size_t known_c
     kernel->known_count = known_count;
     kernel->count = (clr_lowered_counts){0};
     kernel->blocker = NULL;
-    kernel->last_target = NULL;
 }
 
 static int append(clr_lowered *kernel, clr_step step)
@@ -38,23 +37,13 @@ static bool holds_same_values(const claret_array *a, const claret_array *b)
            (a->dtype == b->dtype && clr_array_coincides(a, b) && clr_array_coincides(b, a));
 }
 
-static bool has_room_for_array(const clr_lowered *kernel, size_t spare)
-{
-    return kernel->count.inputs + kernel->count.outputs + spare < CLR_MOST_ARRAYS;
-}
-
-/* An array that an earlier store of this kernel writes is that store's value, or out of reach. */
 static int lower_array(clr_lowered *kernel, const claret_array *array)
 {
-    for (size_t i = 0; i < kernel->count.outputs; i++)
-        if (claret_array_may_overlap(kernel->outputs[i], array))
-            return holds_same_values(kernel->outputs[i], array) ? kernel->output_values[i]
-                                                                : NO_STEP;
     size_t index = 0;
     while (index < kernel->count.inputs && !holds_same_values(kernel->inputs[index], array))
         index++;
     if (index == kernel->count.inputs) {
-        if (!has_room_for_array(kernel, 1)) return NO_STEP;
+        if (index + 1 == CLR_MOST_ARRAYS) return NO_STEP;
         kernel->inputs[kernel->count.inputs++] = array;
     }
     return find_or_append(kernel,
@@ -88,14 +77,8 @@ static int lower_number(clr_lowered *kernel, const claret_expr *node)
 
 static const claret_array *find_known(const clr_lowered *kernel, const claret_expr *node)
 {
-    for (size_t i = kernel->known_count; i-- > 0;) {
-        if (kernel->known[i].node != node) continue;
-        for (size_t k = 0; k < kernel->count.outputs; k++)
-            if (claret_array_may_overlap(kernel->outputs[k], kernel->known[i].array) ||
-                clr_node_reads(node, kernel->outputs[k]))
-                return NULL;
-        return kernel->known[i].array;
-    }
+    for (size_t i = 0; i < kernel->known_count; i++)
+        if (kernel->known[i].node == node) return kernel->known[i].array;
     return NULL;
 }
 
@@ -145,70 +128,13 @@ static int lower(clr_lowered *kernel, const claret_expr *node)
     return step;
 }
 
-/* A node that reads the target has a new value from now on. */
-static void forget_readers(clr_lowered *kernel, const claret_array *target)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < kernel->count.seen; i++)
-        if (!clr_node_reads(kernel->seen[i].node, target)) kernel->seen[kept++] = kernel->seen[i];
-    kernel->count.seen = kept;
-}
-
-static bool find_output(size_t *index, const clr_lowered *kernel, const claret_array *target)
-{
-    for (*index = 0; *index < kernel->count.outputs; ++*index) {
-        const claret_array *earlier = kernel->outputs[*index];
-        if (!clr_shape_equal(claret_array_shape(earlier), claret_array_shape(target))) return false;
-        if (claret_array_may_overlap(earlier, target)) return holds_same_values(earlier, target);
-    }
-    return has_room_for_array(kernel, 0);
-}
-
-static bool add_store(clr_lowered *kernel, const claret_array *target, const claret_expr *value)
-{
-    size_t output;
-    if (!find_output(&output, kernel, target)) return false;
-    int step = lower(kernel, value);
-    if (step == NO_STEP) return false;
-    clr_step store = {
-        CLR_STEP_OUTPUT, (uint8_t)target->dtype, 0, {(uint16_t)step, (uint16_t)output}};
-    if (append(kernel, store) == NO_STEP) return false;
-    kernel->outputs[output] = target;
-    kernel->output_values[output] = (uint16_t)step;
-    kernel->count.outputs = CLR_MAX(kernel->count.outputs, output + 1);
-    return true;
-}
-
-bool clr_lower_store(clr_lowered *kernel, const claret_array *target, const claret_expr *value)
-{
-    clr_lowered_counts before = kernel->count;
-    if (kernel->last_target) forget_readers(kernel, kernel->last_target);
-    kernel->last_target = target;
-    if (add_store(kernel, target, value)) return true;
-    kernel->count = before;
-    return false;
-}
-
-bool clr_reduction_needs_position(const claret_expr *reduction)
-{
-    claret_reduction combiner = reduction->as.reduction.combiner;
-    return combiner == CLARET_ARGMIN || combiner == CLARET_ARGMAX;
-}
-
-clr_total_form clr_total_form_of(const claret_expr *reduction)
-{
-    if (clr_reduction_needs_position(reduction)) return CLR_TOTAL_PLACED;
-    bool multiplies = reduction->as.reduction.combiner == CLARET_PROD;
-    return multiplies && clr_is_inexact(reduction->dtype) ? CLR_TOTAL_SCALED : CLR_TOTAL_BARE;
-}
-
 bool clr_lower_total(clr_lowered *kernel, const claret_expr *reduction)
 {
     const claret_expr *operand = reduction->operands[0];
     int step = lower(kernel, operand);
     return step != NO_STEP && append(kernel, (clr_step){CLR_STEP_TOTAL,
                                                         (uint8_t)operand->dtype,
-                                                        clr_total_form_of(reduction),
+                                                        clr_total_form_of(clr_node_reducer(reduction)),
                                                         {(uint16_t)step}}) != NO_STEP;
 }
 

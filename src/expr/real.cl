@@ -27,20 +27,23 @@ INLINE REAL NAME(floor_divide)(REAL a, REAL b)
 }
 
 /* In one CPU driver, a base that is zero, subnormal, infinite or NaN spoils the power in another
- * lane of a double8 (see driver/README.md). Such a pack goes by fours, which are sound. */
+ * lane of a double8 (see driver/README.md). Such a base is replaced there, and raised by itself. */
 INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
 {
-#if REAL_BITS == 64 && !GPU_SHAPE && LANES % 8 == 0
+#if REAL_BITS == 64 && !GPU_SHAPE
+    REAL tame[LANES];
     int any_extreme = 0;
-    EACH_LANE (l)
-        any_extreme |= !((fabs(a[l]) > 0x1p-1000) & (fabs(a[l]) < 0x1p1000));
-    if (any_extreme) {
-        _Pragma("nounroll") for (int v = 0; v < LANES / 4; v++)
-            vstore4(pow(vload4(v, a), vload4(v, exponent)), v, out);
-        return;
+    EACH_LANE (l) {
+        bool is_extreme = !((fabs(a[l]) > 0x1p-1000) & (fabs(a[l]) < 0x1p1000));
+        tame[l] = is_extreme ? 1 : a[l];
+        any_extreme |= is_extreme;
     }
-#endif
+    WIDE2(pow, out, tame, exponent);
+    _Pragma("nounroll") for (int l = 0; any_extreme && l < LANES; l++)
+        if (tame[l] != a[l]) out[l] = pow(a[l], exponent[l]);
+#else
     WIDE2(pow, out, a, exponent);
+#endif
 }
 
 /* The exponent is an argument, the same in every lane, so the common ones are found at run time. */
@@ -70,19 +73,22 @@ INLINE void NAME(power_by_scalar)(REAL *out, const REAL *a, const REAL *exponent
 }
 
 /* In one CPU driver, a lane of a float vector that is large, infinite or NaN spoils the sine,
- * cosine and tangent of the small lanes beside it. Such a pack goes lane by lane. */
+ * cosine and tangent of the small lanes beside it. Such a lane is computed by itself. */
 #ifndef clr_periodic
 #define clr_periodic(f, out, a)                                                                    \
-    do {                                                                                           \
+    if (GPU_SHAPE || sizeof *a != sizeof(float)) {                                                 \
+        WIDE1(f, out, a);                                                                          \
+    } else {                                                                                       \
+        __typeof__(+*a) tame[LANES];                                                               \
         int any_large = 0;                                                                         \
-        EACH_LANE (l)                                                                              \
+        EACH_LANE (l) {                                                                            \
+            tame[l] = fabs(a[l]) < 0x1p23f ? a[l] : 0;                                             \
             any_large |= !(fabs(a[l]) < 0x1p23f);                                                  \
-        if (!GPU_SHAPE && sizeof *a == sizeof(float) && any_large) {                               \
-            _Pragma("nounroll") for (int l = 0; l < LANES; l++) out[l] = f(a[l]);                  \
-        } else {                                                                                   \
-            WIDE1(f, out, a);                                                                      \
         }                                                                                          \
-    } while (0)
+        WIDE1(f, out, tame);                                                                       \
+        _Pragma("nounroll") for (int l = 0; any_large && l < LANES; l++)                           \
+            if (tame[l] != a[l]) out[l] = f(a[l]);                                                 \
+    }
 #endif
 
 INLINE REAL NAME(clip)(REAL a, REAL low, REAL high)

@@ -1,10 +1,12 @@
 /* A reduction node as the reduce pattern's code, made from the operator table. */
+#include "expr/reducer.h"
+
 #include "base/alloc.h"
 #include "expr/code.h"
 #include "expr/lower.h"
 #include "expr/table.h"
 
-static claret_op combining_op(claret_reduction combiner)
+claret_op clr_combining_op(claret_reduction combiner)
 {
     switch (combiner) {
     case CLARET_SUM:
@@ -15,6 +17,46 @@ static claret_op combining_op(claret_reduction combiner)
     case CLARET_ARGMAX: return CLARET_OP_GREATER;
     default: return CLARET_OP_MULTIPLY;
     }
+}
+
+clr_total_form clr_total_form_of(clr_reducer_kind kind)
+{
+    if (kind.combiner == CLARET_ARGMIN || kind.combiner == CLARET_ARGMAX) return CLR_TOTAL_PLACED;
+    bool is_scaled = kind.combiner == CLARET_PROD && clr_is_inexact(kind.result);
+    return is_scaled ? CLR_TOTAL_SCALED : CLR_TOTAL_BARE;
+}
+
+clr_reducer_kind clr_reducer_kind_of(clr_reduction reduction, claret_dtype total,
+                                     claret_dtype result, claret_shape operand)
+{
+    clr_reducer_kind kind = {reduction.combiner, reduction.finish, total, result, false};
+    int64_t count = 1;
+    for (size_t axis = 0; axis < operand.ndim; axis++)
+        if (reduction.axes >> axis & 1) count *= operand.dims[axis];
+    kind.fits_one_word = clr_total_form_of(kind) == CLR_TOTAL_PLACED &&
+                         claret_dtype_size(total) <= 4 && count <= UINT32_MAX;
+    return kind;
+}
+
+clr_reducer_kind clr_node_reducer(const claret_expr *reduction)
+{
+    const claret_expr *operand = reduction->operands[0];
+    return clr_reducer_kind_of(reduction->as.reduction, operand->dtype, reduction->dtype,
+                               clr_node_shape(operand));
+}
+
+int clr_reducer_code(clr_reducer_kind kind)
+{
+    return (int)kind.combiner | (int)kind.finish << 4 | kind.total << 6 | kind.result << 11 |
+           kind.fits_one_word << 16;
+}
+
+int64_t clr_total_bytes(clr_reducer_kind kind)
+{
+    int64_t bytes = (int64_t)claret_dtype_size(kind.total);
+    if (clr_total_form_of(kind) == CLR_TOTAL_PLACED)
+        return kind.fits_one_word ? 8 : 2 * CLR_MAX(bytes, 8);
+    return clr_total_form_of(kind) == CLR_TOTAL_SCALED ? 2 * bytes : bytes;
 }
 
 static const char *neutral_code(claret_op op, claret_dtype dtype)
@@ -32,12 +74,12 @@ static void write_function(clr_text *source, claret_dtype dtype, const char *hea
         clr_write_code(source, parts[i], dtype, (const char *[]){"a", "b"}, NULL);
 }
 
-static void write_finish(clr_text *source, const claret_expr *node, claret_dtype total)
+static void write_finish(clr_text *source, clr_reducer_kind kind, claret_dtype total)
 {
-    clr_finish finish = node->as.reduction.finish;
+    clr_finish finish = kind.finish;
     clr_text_add(source, "INLINE Result finish(Total total, ulong divisor)\n{\n");
     clr_write_code(source,
-                   clr_total_form_of(node) == CLR_TOTAL_SCALED ? "    $T a = unscaled(total);\n"
+                   clr_total_form_of(kind) == CLR_TOTAL_SCALED ? "    $T a = unscaled(total);\n"
                                                                : "    $T a = total;\n",
                    total, NULL, NULL);
     if (finish != CLR_AS_IT_IS)
@@ -46,29 +88,18 @@ static void write_finish(clr_text *source, const claret_expr *node, claret_dtype
                                  : "    a /= as_float((uint)divisor);\n");
     if (finish == CLR_DIVIDE_AND_ROOT) clr_text_add(source, "    a = sqrt(a);\n");
     clr_text_printf(source, "    return %s;\n}\n",
-                    node->dtype == CLARET_F16 ? "clr_half_bits(a)" : "a");
+                    kind.result == CLARET_F16 ? "clr_half_bits(a)" : "a");
 }
 
-/* Whether a rank and a position take 32 bits each. */
-static bool fits_one_word(const claret_expr *node)
-{
-    const claret_expr *values = node->operands[0];
-    int64_t count = 1;
-    for (int axis = 0; axis < values->layout.ndim; axis++)
-        if (node->as.reduction.axes >> axis & 1) count *= values->layout.shape[axis];
-    return clr_reduction_needs_position(node) && claret_dtype_size(values->dtype) <= 4 &&
-           count <= UINT32_MAX;
-}
-
-static void write_ranked(clr_text *source, const claret_expr *node)
+static void write_ranked(clr_text *source, clr_reducer_kind kind)
 {
     extern const char clr_ranked_cl[];
-    claret_dtype dtype = node->operands[0]->dtype;
+    claret_dtype dtype = kind.total;
     clr_write_code(source, "typedef $T Value;\ntypedef $U Rank;\n", dtype, NULL, NULL);
     if (clr_is_float(dtype)) clr_write_code(source, "#define BITS_OF as_$U\n", dtype, NULL, NULL);
     clr_text_printf(source, "#define IS_SIGNED %d\n#define LEAST_WINS %d\n#define IN_ONE_WORD %d\n",
-                    clr_is_signed(dtype), node->as.reduction.combiner == CLARET_ARGMIN,
-                    fits_one_word(node));
+                    clr_is_signed(dtype), kind.combiner == CLARET_ARGMIN,
+                    kind.fits_one_word);
     clr_text_add(source, clr_ranked_cl);
 }
 
@@ -84,21 +115,27 @@ static void write_scaled(clr_text *source, claret_dtype total, const char *multi
     clr_text_add(source, clr_scaled_cl);
 }
 
-static void write_combiner(clr_text *source, const claret_expr *node, bool keeps_sign)
+static void write_needed_helpers(clr_text *source, clr_reducer_kind kind)
+{
+    const clr_operator *row = clr_operator_at(clr_combining_op(kind.combiner));
+    if (clr_code_needs_helpers(clr_operator_code(row, kind.total)))
+        clr_write_helpers(source, kind.total);
+    if (kind.result == CLARET_F16) clr_write_helpers(source, CLARET_F16);
+}
+
+static void write_combiner(clr_text *source, clr_reducer_kind kind, bool keeps_sign)
 {
     extern const char clr_extremum_cl[];
-    claret_dtype total = node->operands[0]->dtype;
-    claret_op op = combining_op(node->as.reduction.combiner);
+    claret_dtype total = kind.total;
+    claret_op op = clr_combining_op(kind.combiner);
     const char *code = clr_operator_code(clr_operator_at(op), total);
-    if (clr_code_needs_helpers(code)) clr_write_helpers(source, total);
-    if (node->dtype == CLARET_F16) clr_write_helpers(source, CLARET_F16);
     clr_text_printf(source, "\n#line 1 \"reduction\"\ntypedef %s Result;\n",
-                    clr_storage_type(node->dtype));
-    if (clr_reduction_needs_position(node) && !clr_is_complex(total)) {
-        write_ranked(source, node);
+                    clr_storage_type(kind.result));
+    if (clr_total_form_of(kind) == CLR_TOTAL_PLACED && !clr_is_complex(total)) {
+        write_ranked(source, kind);
         return;
     }
-    if (clr_reduction_needs_position(node)) {
+    if (clr_total_form_of(kind) == CLR_TOTAL_PLACED) {
         clr_write_code(source, "typedef $T Value;\n", total, NULL, NULL);
         write_function(source, total, "Value worst(void)", neutral_code(op, total));
         write_function(source, total, "bool beats(Value a, Value b)", code);
@@ -107,7 +144,7 @@ static void write_combiner(clr_text *source, const claret_expr *node, bool keeps
         clr_text_add(source, clr_extremum_cl);
         return;
     }
-    if (clr_total_form_of(node) == CLR_TOTAL_SCALED) {
+    if (clr_total_form_of(kind) == CLR_TOTAL_SCALED) {
         write_scaled(source, total, code);
     } else {
         clr_write_code(source, "typedef $T Total;\n", total, NULL, NULL);
@@ -117,44 +154,45 @@ static void write_combiner(clr_text *source, const claret_expr *node, bool keeps
     }
     if (op == CLARET_OP_ADD && clr_is_float(total))
         clr_write_code(source, "#define SUM_BITS as_$U\n", total, NULL, NULL);
-    write_finish(source, node, total);
+    write_finish(source, kind, total);
 }
 
-static void write_reducer(clr_text *source, const void *node)
+void clr_write_named_reducer(clr_text *source, clr_reducer_kind kind)
 {
-    write_combiner(source, node, false);
+    static const char *const names[] = {
+        "Total",  "Result", "Value",    "Rank",     "Real",      "neutral", "combine",
+        "finish", "placed", "scaled",   "unscaled", "rescaled",  "rank_of", "worst",
+        "beats",  "is_nan", "one",      "multiply", "magnitude",
+    };
+    static const char *const macros[] = {"BITS_OF",     "IS_SIGNED", "LEAST_WINS",
+                                         "IN_ONE_WORD", "IS_DOUBLE", "SUM_BITS"};
+    write_needed_helpers(source, kind);
+    for (size_t i = 0; i < CLR_COUNT(names); i++)
+        clr_text_printf(source, "#define %s %s_r%d\n", names[i], names[i], clr_reducer_code(kind));
+    write_combiner(source, kind, false);
+    for (size_t i = 0; i < CLR_COUNT(names); i++)
+        clr_text_printf(source, "#undef %s\n", names[i]);
+    for (size_t i = 0; i < CLR_COUNT(macros); i++)
+        clr_text_printf(source, "#undef %s\n", macros[i]);
 }
 
 static void write_scanner(clr_text *source, const void *node)
 {
-    write_combiner(source, node, true);
+    write_needed_helpers(source, clr_node_reducer(node));
+    write_combiner(source, clr_node_reducer(node), true);
 }
 
-static void describe_reducer(clr_text *name, const void *details)
+static void describe_scanner(clr_text *name, const void *node)
 {
-    const claret_expr *node = details;
-    clr_text_printf(name, " %s", claret_reduction_name(node->as.reduction.combiner));
-}
-
-clr_reducer clr_reducer_of(const claret_expr *reduction)
-{
-    const clr_reduction *how = &reduction->as.reduction;
-    claret_dtype total = reduction->operands[0]->dtype;
-    const int key[] = {(int)how->combiner, (int)how->finish, total, reduction->dtype,
-                       fits_one_word(reduction)};
-    int64_t bytes = (int64_t)claret_dtype_size(total);
-    if (clr_reduction_needs_position(reduction))
-        bytes = fits_one_word(reduction) ? 8 : 2 * CLR_MAX(bytes, 8);
-    if (clr_total_form_of(reduction) == CLR_TOTAL_SCALED) bytes *= 2;
-    return (clr_reducer){
-        {clr_hash_bytes(key, sizeof key), write_reducer, reduction, describe_reducer, NULL},
-        bytes,
-        clr_float_bits(how->divisor, total)};
+    clr_text_printf(name, " %s", claret_reduction_name(clr_node_reducer(node).combiner));
 }
 
 clr_reducer clr_scanner_of(const claret_expr *reduction)
 {
-    clr_reducer reducer = clr_reducer_of(reduction);
-    reducer.code.write = write_scanner;
-    return reducer;
+    clr_reducer_kind kind = clr_node_reducer(reduction);
+    int code = clr_reducer_code(kind);
+    return (clr_reducer){
+        {clr_hash_bytes(&code, sizeof code), write_scanner, reduction, describe_scanner, NULL},
+        clr_total_bytes(kind),
+        clr_float_bits(reduction->as.reduction.divisor, kind.total)};
 }

@@ -11,30 +11,6 @@ typedef struct writer {
     bool in_loop; /* neighbouring steps share one loop over the lanes */
 } writer;
 
-static const char *cast_code(claret_dtype from, claret_dtype to)
-{
-    if (to == CLARET_BOOL) return clr_is_complex(from) ? "$0.x != 0 || $0.y != 0" : "$0 != 0";
-    if (clr_is_complex(to)) return clr_is_complex(from) ? "convert_$T($0)" : "($T)(($R)$0, 0)";
-    if (to == CLARET_F16 && clr_real_dtype(from) == CLARET_F64) return "clr_half_from_double($0)";
-    if (clr_is_float(to) || !clr_is_inexact(from)) return "($T)$0";
-    /* Out of range, a plain conversion is undefined. These give the same on every device. */
-    if (to == CLARET_U64) return "$0 < 0 ? (ulong)convert_long_sat($0) : convert_ulong_sat($0)";
-    return to == CLARET_I64 || to == CLARET_U32 ? "($T)convert_long_sat($0)"
-                                                : "($T)convert_int_sat($0)";
-}
-
-static const char *scalar_code(claret_dtype dtype)
-{
-    switch (dtype) {
-    case CLARET_F16:
-    case CLARET_F32: return "as_float((uint)$0)";
-    case CLARET_F64: return "as_double($0)";
-    case CLARET_C64: return "(float2)(as_float((uint)$0), as_float((uint)$1))";
-    case CLARET_C128: return "(double2)(as_double($0), as_double($1))";
-    default: return "($T)$0";
-    }
-}
-
 /* The dtype that an operation works in; the last operand of a where is not its condition. */
 static claret_dtype working_dtype(const clr_lowered *kernel, const clr_step *step)
 {
@@ -45,14 +21,12 @@ static claret_dtype working_dtype(const clr_lowered *kernel, const clr_step *ste
 static const char *code_of(const clr_lowered *kernel, const clr_step *step)
 {
     switch (step->kind) {
-    case CLR_STEP_INPUT:
-        if (step->dtype == CLARET_F16) return "clr_half_load($0)";
-        return step->dtype == CLARET_BOOL ? "$0 != 0" : "$0";
-    case CLR_STEP_SCALAR: return scalar_code(step->dtype);
-    case CLR_STEP_CAST: return cast_code(kernel->steps[step->args[0]].dtype, step->dtype);
+    case CLR_STEP_INPUT: return clr_decode_code(step->dtype);
+    case CLR_STEP_SCALAR: return clr_number_code(step->dtype);
+    case CLR_STEP_CAST: return clr_cast_code(kernel->steps[step->args[0]].dtype, step->dtype);
     case CLR_STEP_APPLY:
         return clr_operator_code(clr_operator_at(step->op), working_dtype(kernel, step));
-    case CLR_STEP_OUTPUT: return step->dtype == CLARET_F16 ? "clr_half_bits($0)" : "$0";
+    case CLR_STEP_OUTPUT: return clr_encode_code(step->dtype);
     default:
         if (step->op == CLR_TOTAL_PLACED) return "placed($0, position[l])";
         return step->op == CLR_TOTAL_SCALED ? "scaled($0)" : "$0";
@@ -68,7 +42,7 @@ static void set_in_loop(writer *w, bool in_loop)
 
 typedef char operand_name[24];
 
-static void name_operands(operand_name *names, const writer *w, const clr_step *step, bool whole)
+static void name_operands(operand_name *names, const clr_step *step, bool whole)
 {
     for (int i = 0; i < CLR_MOST_ARITY; i++) {
         if (step->kind == CLR_STEP_SCALAR)
@@ -77,18 +51,15 @@ static void name_operands(operand_name *names, const writer *w, const clr_step *
             snprintf(names[i], sizeof *names, "%s%d%s", step->kind == CLR_STEP_INPUT ? "in" : "v",
                      step->args[i], whole ? "" : "[l]");
     }
-    if (step->kind == CLR_STEP_CAST && clr_is_complex(w->kernel->steps[step->args[0]].dtype) &&
-        !clr_is_complex(step->dtype) && step->dtype != CLARET_BOOL)
-        snprintf(names[0], sizeof *names, "v%d[l].x", step->args[0]);
 }
 
 static void write_step(writer *w, size_t index)
 {
     const clr_step *step = &w->kernel->steps[index];
     const char *code = code_of(w->kernel, step);
-    bool whole = strstr(code, "$=") != NULL;
+    bool whole = clr_code_is_wide(code);
     operand_name names[CLR_MOST_ARITY], result;
-    name_operands(names, w, step, whole);
+    name_operands(names, step, whole);
     bool is_value = step->kind < CLR_STEP_OUTPUT;
     snprintf(result, sizeof result, is_value ? "v%d" : "out%d",
              is_value ? (int)index : step->args[1]);
@@ -121,8 +92,11 @@ static void write_needed_helpers(clr_text *source, const clr_lowered *kernel)
 static void write_signature(clr_text *source, const clr_lowered *kernel)
 {
     clr_text_add(source, "\n#line 1 \"expression\"\nINLINE void element(const ulong *scalars");
-    for (size_t i = 0; i < kernel->count.inputs; i++)
-        clr_text_printf(source, ", const %s *in%zu", clr_storage_type(kernel->inputs[i]->dtype), i);
+    for (size_t i = 0, inputs = 0; i < kernel->count.steps; i++) {
+        const clr_step *step = &kernel->steps[i];
+        if (step->kind == CLR_STEP_INPUT && step->args[0] == inputs)
+            clr_text_printf(source, ", const %s *in%zu", clr_storage_type(step->dtype), inputs++);
+    }
     for (size_t i = 0, outputs = 0; i < kernel->count.steps; i++) {
         const clr_step *step = &kernel->steps[i];
         if (step->kind == CLR_STEP_OUTPUT && step->args[1] == outputs)

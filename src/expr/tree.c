@@ -35,7 +35,7 @@ claret_status clr_node_array(claret_expr **out, const claret_array *array)
     CLR_TRY(new_node(out, CLR_NODE_ARRAY, array->dtype, NULL, 0));
     (*out)->as.array = claret_array_retain(array);
     (*out)->queue = array->queue;
-    (*out)->layout = array->layout;
+    clr_layout_copy(&(*out)->layout, &array->layout);
     (*out)->scalar = !array->layout.ndim && !array->writable && clr_is_number(array->dtype);
     return CLARET_OK;
 }
@@ -45,6 +45,13 @@ claret_status clr_node_number(claret_expr **out, claret_dtype dtype, bool plain,
     CLR_TRY(new_node(out, CLR_NODE_NUMBER, dtype, NULL, 0));
     (*out)->plain = plain;
     (*out)->as.number = number;
+    return CLARET_OK;
+}
+
+claret_status clr_node_position(claret_expr **out, const clr_layout *counting)
+{
+    CLR_TRY(new_node(out, CLR_NODE_POSITION, CLARET_I64, NULL, 0));
+    clr_layout_copy(&(*out)->layout, counting);
     return CLARET_OK;
 }
 
@@ -63,7 +70,7 @@ claret_status clr_node_elementwise(claret_expr **out, clr_node_kind kind, int op
     CLR_TRY(new_node(out, kind, dtype, operands, arity));
     if (kind == CLR_NODE_CAST) {
         /* It keeps its operand's strides, so a broadcast axis still has no say in a later order. */
-        (*out)->layout = operands[0]->layout;
+        clr_layout_copy(&(*out)->layout, &operands[0]->layout);
         return CLARET_OK;
     }
     int order[CLARET_MAX_DIMS];

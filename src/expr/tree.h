@@ -19,6 +19,7 @@ typedef struct clr_number {
 typedef enum clr_node_kind {
     CLR_NODE_ARRAY,
     CLR_NODE_NUMBER,
+    CLR_NODE_POSITION,
     CLR_NODE_CAST,
     CLR_NODE_APPLY,
     CLR_NODE_REDUCE
@@ -62,6 +63,8 @@ claret_queue *clr_value_queue(claret_value value);
 CLARET_MUST_USE claret_status clr_node_array(claret_expr **out, const claret_array *array);
 CLARET_MUST_USE claret_status clr_node_number(claret_expr **out, claret_dtype dtype, bool plain,
                                               clr_number number);
+/* An int64 whose value is each element's offset in `counting`. Only the graph can compute it. */
+CLARET_MUST_USE claret_status clr_node_position(claret_expr **out, const clr_layout *counting);
 CLARET_MUST_USE claret_status clr_node_elementwise(claret_expr **out, clr_node_kind kind, int op,
                                                    claret_dtype dtype, claret_expr *const *operands,
                                                    size_t arity);
@@ -95,6 +98,8 @@ CLARET_MUST_USE claret_status clr_check_in_place(const claret_expr *value, clare
 bool clr_is_doubtful_power(const claret_expr *node);
 #define clr_fail_negative_power()                                                                  \
     clr_fail(CLARET_ERROR_VALUE, "integers cannot be raised to negative powers")
+
+CLARET_MUST_USE claret_status clr_check_float64(const claret_queue *queue);
 
 /* Whether running the tree reads memory that `array` covers. True may be cautious. */
 bool clr_node_reads(const claret_expr *node, const claret_array *array);

@@ -4,6 +4,7 @@
 #include "kernel/kernel.h"
 #include "memory/window.h"
 #include "patterns/map.h"
+#include "runtime/deferral.h"
 #include "runtime/mapped.h"
 
 typedef struct view_argument {
@@ -77,6 +78,7 @@ static claret_status make_stand_in(view_launch *call, size_t index)
     view_argument *own = &call->views[index];
     const claret_array *view = own->view;
     if (!view || !call->views[own->first].needs_stand_in) return CLARET_OK;
+    CLR_TRY(clr_settle(&view->buffer->resource, call->queue, true));
     if (own->first == index && suits_a_window(call, index)) {
         CLR_TRY(clr_window_create(&own->window, view->buffer, claret_array_offset(view),
                                   claret_array_bytes(view)));

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "runtime/submit.h"
+#include "runtime/deferral.h"
 #include "runtime/worker.h"
 
 #include <claret/host.h>
@@ -101,13 +102,15 @@ static void add_array(queued_host_call *call, const claret_array *array, bool wr
 }
 
 static claret_status add_arrays(queued_host_call *call, clr_access *accesses, claret_arrays arrays,
-                                bool write)
+                                claret_queue *queue, bool write)
 {
     for (size_t i = 0; i < arrays.count; i++) {
         if (!arrays.items || !arrays.items[i])
             return clr_fail(CLARET_ERROR_VALUE, "an array of %s is NULL", call->name);
         if (write) CLR_TRY(clr_array_check_target(arrays.items[i], CLARET_SHAPE_0D));
         accesses[call->count] = (clr_access){&arrays.items[i]->buffer->resource, write};
+        CLR_TRY(clr_array_check_queue(arrays.items[i], queue));
+        CLR_TRY(clr_settle(&arrays.items[i]->buffer->resource, queue, write));
         add_array(call, arrays.items[i], write);
     }
     return CLARET_OK;
@@ -150,8 +153,8 @@ claret_status claret_queue_call(claret_queue *queue, claret_host_function *funct
                            .drop = free,
                            .after = given.after,
                            .event = given.event};
-    claret_status status = add_arrays(call, accesses, given.reads, false);
-    if (!status) status = add_arrays(call, accesses, given.writes, true);
+    claret_status status = add_arrays(call, accesses, given.reads, queue, false);
+    if (!status) status = add_arrays(call, accesses, given.writes, queue, true);
     if (!status) status = clr_submit(queue, &command);
     if (status) free(call);
     return status;

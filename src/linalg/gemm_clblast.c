@@ -4,6 +4,7 @@
 #include "linalg/gemm.h"
 #include "linalg/operands.h"
 #include "program/first_launch.h"
+#include "runtime/deferral.h"
 #include "runtime/submit.h"
 
 enum {
@@ -147,6 +148,9 @@ claret_status clr_gemm_clblast(claret_queue *queue, const clr_gemm *gemm)
         return clr_fail(CLARET_ERROR_LIMIT,
                         "CLBlast's operands and results may have 2^31 - 1 elements");
     CLR_TRY(clr_blast_load());
+    const claret_array *const arrays[] = {gemm->a, gemm->b, gemm->c};
+    for (size_t i = 0; i < CLR_COUNT(arrays); i++)
+        CLR_TRY(clr_settle(&arrays[i]->buffer->resource, queue, arrays[i] == gemm->c));
     const int64_t *shape = gemm->c->layout.shape;
     command_details details = {{gemm->c->dtype, (size_t)shape[CLR_BATCH], (size_t)shape[CLR_ROWS],
                                 (size_t)shape[CLR_COLUMNS],

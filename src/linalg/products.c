@@ -51,7 +51,7 @@ static claret_status view(const claret_array **array, product *p, const clr_layo
 static claret_status make_dense(const claret_array **array, product *p)
 {
     claret_array **copy = &p->temporaries[p->count];
-    CLR_TRY(clr_array_allocate(copy, p->queue, p->dtype, claret_array_shape(*array), NULL));
+    CLR_TRY(clr_array_defer(copy, p->queue, p->dtype, claret_array_shape(*array), NULL));
     p->count++;
     CLR_TRY(claret_assign(*copy, claret_value_array(*array)));
     *array = *copy;
@@ -233,7 +233,7 @@ static claret_status matmul(claret_array **out, product *p, const claret_array *
     ndim = batch_axes;
     if (a->layout.ndim > 1) dims[ndim++] = rows;
     if (b->layout.ndim > 1) dims[ndim++] = columns;
-    CLR_TRY(clr_array_allocate(&p->temporaries[p->count], p->queue, p->dtype,
+    CLR_TRY(clr_array_defer(&p->temporaries[p->count], p->queue, p->dtype,
                                (claret_shape){ndim, dims}, NULL));
     const claret_array *result = p->temporaries[p->count++], *c = result;
 
@@ -287,7 +287,7 @@ static claret_status tensordot(claret_array **out, product *p, const claret_arra
     int64_t dims[2 * CLARET_MAX_DIMS];
     memcpy(dims, of_a.dims, of_a.ndim * sizeof *dims);
     memcpy(dims + of_a.ndim, of_b.dims, of_b.ndim * sizeof *dims);
-    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){of_a.ndim + of_b.ndim, dims},
+    CLR_TRY(clr_array_defer(out, p->queue, p->dtype, (claret_shape){of_a.ndim + of_b.ndim, dims},
                                NULL));
 
     int64_t rows = clr_shape_count(of_a), depth = clr_shape_count(summed);
@@ -326,7 +326,7 @@ static claret_status vecdot(claret_array **out, product *p, const claret_array *
     if (!broadcast_outer(dims, &ndim, &left, &right, 1))
         return fail_shapes(p, a, b, "the other axes cannot be broadcast");
     int order[CLARET_MAX_DIMS];
-    CLR_TRY(clr_array_allocate(out, p->queue, p->dtype, (claret_shape){ndim, dims},
+    CLR_TRY(clr_array_defer(out, p->queue, p->dtype, (claret_shape){ndim, dims},
                                choose_order(order, ndim, ndim, left, right, 1)));
     CLR_TRY(view(&a, p, &left));
     CLR_TRY(view(&b, p, &right));

@@ -6,6 +6,7 @@
 #include "memory/pool.h"
 #include "memory/pressure.h"
 #include "memory/transfer/commands.h"
+#include "runtime/deferral.h"
 
 static void free_buffer(clr_resource *resource);
 
@@ -81,6 +82,9 @@ claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes)
     atomic_store_explicit(&buffer->resource.refs, 1, memory_order_relaxed);
     buffer->bytes = bytes;
     buffer->resource.is_retired = false;
+    buffer->era = atomic_load_explicit(&clr_era, memory_order_relaxed);
+    atomic_init(&buffer->has_windows, false);
+    atomic_init(&buffer->is_lent, false);
     claret_context_retain(buffer->resource.context);
     return buffer;
 }
@@ -154,7 +158,9 @@ static claret_status take_from_allocator(claret_buffer **out, claret_queue *queu
         status = clr_fail(CLARET_ERROR_VALUE, "the allocator gave %zu bytes for a request of %zu",
                           theirs->bytes, bytes);
     else
-        status = create_range(out, theirs, 0, bytes);
+        status = clr_settle(&theirs->resource, queue, true);
+    if (!status) status = create_range(out, theirs, 0, bytes);
+    if (!status) theirs->root->is_lent = true;
     if (status)
         return_to_allocator(theirs, queue);
     else

@@ -27,9 +27,19 @@ struct claret_buffer {
     uint64_t release_number;    /* the pool's count of releases, when it took this one back */
     double idle_since;
 
-    bool registered; /* so that wrapping its handle finds it */
+    /* The graph's lock guards these two, which mean something while `resource.graph` is set. */
+    int32_t pending_index; /* among the buffers of the graph's tape, or -1 */
+    int32_t runs;          /* that have taken work on it from the tape, and not yet ended */
+    uint64_t era;          /* in which it was allocated */
+    atomic_bool has_windows; /* other handles lie over its memory */
+    atomic_bool is_lent;     /* a caller's allocator has given it out */
+
+    atomic_bool registered; /* so that wrapping its handle finds it */
     UT_hash_handle hh;
 };
+
+/* Grows each time that a queue starts to gather pending work. */
+extern _Atomic uint64_t clr_era;
 
 /* Makes a root buffer with an empty block and no reference yet, or gives NULL without memory. */
 claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flags);

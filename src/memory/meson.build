@@ -4,6 +4,7 @@ sources += files(
   'buffer.c',
   'buffer_handles.c',
   'buffer_kinds.c',
+  'deferred.c',
   'destructor_callback.c',
   'open_context.c',
   'pool.c',

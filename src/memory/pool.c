@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/options.h"
+#include "runtime/deferral.h"
 #include "runtime/worker.h"
 
 #include <inttypes.h>
@@ -254,6 +255,7 @@ static claret_status allocate_or_take_busy(claret_buffer **out, claret_pool *poo
     size_t rounded = claret_pool_alloc_size(bin);
     claret_status status = allocate_new(out, pool, queue, rounded, false);
     if (status != CLARET_ERROR_MEMORY) return status;
+    clr_run_all_pending(NULL); /* Pending work keeps the arrays that it reads. */
     *out = reuse_held(pool, bin, queue, true);
     if (*out) return CLARET_OK;
     status = allocate_new(out, pool, queue, rounded, true);
@@ -375,6 +377,7 @@ claret_status claret_pool_get_stats(claret_pool_stats *stats, claret_pool *pool)
     CLR_REQUIRE(stats);
     CLR_REQUIRE(pool);
     CLR_TRY(clr_check_fork());
+    clr_run_all_pending(pool->context);
     pthread_mutex_lock(&pool->lock);
     claret_pool_stats ours = pool->stats;
     pthread_mutex_unlock(&pool->lock);
@@ -384,6 +387,7 @@ claret_status claret_pool_get_stats(claret_pool_stats *stats, claret_pool *pool)
 void claret_pool_reset_peak(claret_pool *pool)
 {
     if (clr_forked) return;
+    clr_run_all_pending(pool->context);
     pthread_mutex_lock(&pool->lock);
     pool->stats.peak_active_bytes = pool->stats.active_bytes;
     pthread_mutex_unlock(&pool->lock);
@@ -392,8 +396,9 @@ void claret_pool_reset_peak(claret_pool *pool)
 void claret_pool_set_limit(claret_pool *pool, uint64_t bytes)
 {
     if (clr_forked) return;
+    clr_run_all_pending(pool->context);
     pthread_mutex_lock(&pool->lock);
-    pool->stats.limit = bytes;
+    pool->limit = pool->stats.limit = bytes;
     trim_to_limit(pool);
     pthread_mutex_unlock(&pool->lock);
 }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/host_memory.h"
 #include "memory/pool.h"
+#include "runtime/deferral.h"
 
 #include <inttypes.h>
 
@@ -57,6 +58,7 @@ static claret_status retry_until(double deadline, clr_attempt *attempt, void *de
 claret_status clr_retry_with_room(clr_attempt *attempt, void *details)
 {
     void (*const dearer_steps[])(void) = {ask_caller, clr_last_resort};
+    clr_run_all_pending(NULL); /* Pending work keeps the arrays that it reads. */
     claret_status status = retry_until(clr_seconds() + PATIENCE_SECONDS, attempt, details);
     for (size_t i = 0; i < CLR_COUNT(dearer_steps) && status == CLARET_ERROR_MEMORY; i++) {
         if (!dearer_steps[i]) continue;

@@ -42,6 +42,7 @@ static cl_mem create_alias(const claret_buffer *range, cl_int *code)
 claret_status clr_window_create(claret_buffer **out, claret_buffer *parent, size_t offset,
                                 size_t bytes)
 {
+    parent->root->has_windows = true;
     CLR_TRY(claret_buffer_sub(out, parent, offset, bytes));
     cl_int code;
     (*out)->sub_buffer = avoids_sub_buffers(parent->resource.context)

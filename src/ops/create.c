@@ -1,9 +1,40 @@
 /* New arrays with contents, and fills. */
 #include "base/alloc.h"
+#include "base/options.h"
+#include "graph/graph.h"
+#include "graph/trees/trees.h"
 #include "patterns/map.h"
+#include "runtime/deferral.h"
 
 #include <claret/ops.h>
 #include <claret/transfer.h>
+
+/* A kernel receives a float16 as a float, which would not keep every NaN's bits. */
+static claret_status record_fill(const claret_array *target, const void *element, size_t bytes)
+{
+    claret_dtype dtype = target->dtype;
+    uint64_t words[2] = {0};
+    memcpy(words, element, bytes);
+    if (dtype == CLARET_F16 && words[0]) dtype = CLARET_U16;
+    if (dtype == CLARET_BOOL && words[0] > 1) dtype = CLARET_U8;
+    if (dtype == CLARET_C64) words[1] = words[0] >> 32;
+    clr_statement fill = {CLR_NODE_CAST, .arity = 1, .target = clr_array_input(target),
+                          .inputs = {{CLR_INPUT_NUMBER, dtype, .bits = {words[0], words[1]}}}};
+    fill.target.dtype = dtype;
+    return clr_graph_record_call(target->queue, &fill);
+}
+
+/* An array that is about to be given its value. */
+static claret_status create_unfilled(claret_array **out, claret_queue *queue, claret_dtype dtype,
+                                     claret_shape shape, const claret_array_options *options)
+{
+    CLR_OUTPUT(out);
+    claret_array_options given;
+    CLR_TRY(clr_options_read(&given, sizeof given, options));
+    given.size = sizeof given;
+    given.deferred = true;
+    return claret_empty(out, queue, dtype, shape, &given);
+}
 
 claret_status claret_fill(claret_array *target, const void *element, size_t bytes)
 {
@@ -13,6 +44,8 @@ claret_status claret_fill(claret_array *target, const void *element, size_t byte
     if (bytes != claret_dtype_size(target->dtype))
         return clr_fail(CLARET_ERROR_VALUE, "an element of %s has %zu bytes, not %zu",
                         claret_dtype_name(target->dtype), claret_dtype_size(target->dtype), bytes);
+    if (clr_is_recordable(target->queue, target->dtype)) return record_fill(target, element, bytes);
+    clr_announce_slow_call();
     if (bytes <= CLR_WIDEST_UNIT && bytes == claret_dtype_alignment(target->dtype))
         return clr_fill_unit(target->queue, target, element);
     claret_array *one;
@@ -25,15 +58,15 @@ claret_status claret_fill(claret_array *target, const void *element, size_t byte
 claret_status claret_zeros(claret_array **out, claret_queue *queue, claret_dtype dtype,
                            claret_shape shape, const claret_array_options *options)
 {
-    CLR_TRY(claret_empty(out, queue, dtype, shape, options));
-    return clr_array_keep_if_ok(out, clr_clear(queue, *out));
+    CLR_TRY(create_unfilled(out, queue, dtype, shape, options));
+    return clr_array_keep_if_ok(out, clr_is_recordable(queue, dtype) ? record_fill(*out, "", 1) : clr_clear(queue, *out));
 }
 
 claret_status claret_full(claret_array **out, claret_queue *queue, claret_dtype dtype,
                           claret_shape shape, claret_value value,
                           const claret_array_options *options)
 {
-    CLR_TRY(claret_empty(out, queue, dtype, shape, options));
+    CLR_TRY(create_unfilled(out, queue, dtype, shape, options));
     return clr_array_keep_if_ok(out, claret_assign(*out, value));
 }
 
@@ -42,8 +75,8 @@ claret_status claret_copy(claret_array **out, const claret_array *array,
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(array);
-    CLR_TRY(claret_empty(out, array->queue, array->dtype, claret_array_shape(array), options));
-    return clr_array_keep_if_ok(out, clr_copy(array->queue, *out, array));
+    CLR_TRY(create_unfilled(out, array->queue, array->dtype, claret_array_shape(array), options));
+    return clr_array_keep_if_ok(out, clr_record_copy(array->queue, *out, array));
 }
 
 claret_status claret_reshape(claret_array **out, const claret_array *array, claret_shape shape)

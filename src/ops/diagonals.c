@@ -1,6 +1,6 @@
 /* eye, tril and triu. */
 #include "base/alloc.h"
-#include "ops/positions.h"
+#include "ops/work.h"
 
 #include <claret/arrange.h>
 #include <claret/ops.h>
@@ -56,7 +56,7 @@ static claret_status read_matrices(claret_array **out, clr_work *work, claret_va
 static claret_status keep_triangle(claret_array **out, clr_work *work, claret_value operand,
                                    claret_op comparison, int64_t diagonal)
 {
-    claret_array *source, *target, *diagonals;
+    claret_array *source, *target;
     CLR_TRY(read_matrices(&source, work, operand));
     const int64_t *last = &source->layout.shape[source->layout.ndim - 1];
     /* NumPy chooses by a mask in C order, which has its say in the result's. */
@@ -68,10 +68,9 @@ static claret_status keep_triangle(claret_array **out, clr_work *work, claret_va
     clr_layout counting = {.ndim = 3, .shape = {last[-1], last[0], 1}, .strides = {-1, 1, 0}};
     CLR_TRY(view_bits(&source, work, source));
     CLR_TRY(view_bits(&target, work, *out));
-    CLR_TRY(clr_positions(&diagonals, work, target, &counting));
     claret_value kept = clr_work_apply(
-        work, comparison, CLARET_VALUES(CLARET_VALUE(diagonals), CLARET_VALUE(diagonal)));
-    return clr_store_with_positions(work, target, diagonals, CLR_WHERE(work, kept, source, 0));
+        work, comparison, CLARET_VALUES(clr_work_position(work, &counting), CLARET_VALUE(diagonal)));
+    return clr_work_assign(work, target, CLR_WHERE(work, kept, source, 0));
 }
 
 static claret_status triangle(claret_array **out, claret_queue *queue, claret_value operand,

@@ -1,6 +1,5 @@
-/* Operations that build a tree and run it at once. */
-#include "expr/run.h"
-#include "ops/memo.h"
+/* Elementwise operations, reductions and assignments: each is typed, and recorded in the graph. */
+#include "graph/trees/trees.h"
 
 #include <claret/ops.h>
 
@@ -11,19 +10,13 @@ static claret_status run_and_release(claret_array **out, claret_queue *queue, cl
     return status;
 }
 
-static claret_status apply(claret_array **out, claret_queue *queue, claret_op op,
-                           claret_values operands)
-{
-    claret_expr *expr;
-    CLR_TRY(claret_expr_apply(&expr, op, operands));
-    return run_and_release(out, queue, expr);
-}
-
 claret_status claret_apply(claret_array **out, claret_queue *queue, claret_op op,
                            claret_values operands)
 {
     CLR_OUTPUT(out);
-    return clr_apply_by_memo(out, queue, op, operands, apply);
+    claret_expr *expr;
+    CLR_TRY(claret_expr_apply(&expr, op, operands));
+    return run_and_release(out, queue, expr);
 }
 
 claret_status claret_apply_into(claret_array *target, claret_op op, claret_values operands)

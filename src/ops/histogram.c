@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "ops/bin_edges.h"
 #include "ops/epilogue.h"
 #include "ops/readback.h"

@@ -1,7 +1,7 @@
 /* arange and linspace, with NumPy's order of operations and so with its rounding. */
 #include "base/alloc.h"
 #include "base/options.h"
-#include "ops/positions.h"
+#include "ops/work.h"
 
 #include <claret/ranges.h>
 #include <inttypes.h>
@@ -70,14 +70,14 @@ static claret_status find_element(claret_value *out, clr_work *work, const range
 }
 
 /* The step is the distance between the first two elements, as they were rounded. */
-static claret_value range_tree(clr_work *work, const claret_array *positions, claret_value first,
+static claret_value range_tree(clr_work *work, claret_value positions, claret_value first,
                                claret_value second, claret_dtype dtype)
 {
     claret_dtype working = dtype == CLARET_F16 ? CLARET_F32 : clr_real_dtype(dtype);
     if (dtype == CLARET_BOOL) working = CLARET_U8;
     first = clr_work_cast(work, first, working);
     second = clr_work_cast(work, second, working);
-    claret_value place = clr_work_cast(work, CLARET_VALUE(positions), working);
+    claret_value place = clr_work_cast(work, positions, working);
     claret_value step = CLR_OP2(work, SUBTRACT, second, first);
     claret_value later = CLR_OP2(work, ADD, first, CLR_OP2(work, MULTIPLY, place, step));
     if (!clr_is_float(working)) return later;
@@ -112,9 +112,8 @@ static claret_status arange(claret_array **out, clr_work *work, claret_values gi
     CLR_TRY(find_element(&second, work, &r, count > 1, dtype));
     clr_layout counting;
     clr_layout_dense(&counting, CLARET_SHAPE(count), 1, NULL);
-    claret_array *positions;
-    CLR_TRY(clr_positions(&positions, work, *out, &counting));
-    return clr_store_with_positions(work, *out, positions,
+    claret_value positions = clr_work_position(work, &counting);
+    return clr_work_assign(work, *out,
                                     range_tree(work, positions, first, second, dtype));
 }
 
@@ -134,10 +133,10 @@ typedef struct samples {
     bool exclude_stop;
 } samples;
 
-static claret_value samples_tree(clr_work *work, const claret_array *positions, const samples *s)
+static claret_value samples_tree(clr_work *work, claret_value positions, const samples *s)
 {
     int64_t steps = CLR_MAX(s->count - !s->exclude_stop, 1);
-    claret_value place = clr_work_cast(work, CLARET_VALUE(positions), clr_real_dtype(s->working));
+    claret_value place = clr_work_cast(work, positions, clr_real_dtype(s->working));
     claret_value distance = CLR_OP2(work, SUBTRACT, s->stop, s->start);
     claret_value step = CLR_OP2(work, DIVIDE, distance, steps);
     claret_value after_underflow =
@@ -194,11 +193,10 @@ static claret_status linspace(claret_array **out, clr_work *work, samples *s,
     for (int axis = 0; axis < ends->layout.ndim; axis++)
         CLR_TRY(clr_layout_append(&counting, ends->layout.shape[axis], 0));
     CLR_TRY(clr_work_empty(out, work, dtype, clr_layout_shape(&counting)));
-    claret_array *positions;
-    CLR_TRY(clr_positions(&positions, work, *out, &counting));
+    claret_value positions = clr_work_position(work, &counting);
     claret_value value = samples_tree(work, positions, s);
     if (clr_is_integer(dtype)) value = CLR_OP1(work, FLOOR, value);
-    CLR_TRY(clr_store_with_positions(work, *out, positions, value));
+    CLR_TRY(clr_work_assign(work, *out, value));
     return move_first_axis(out, work, options->axis);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "expr/code.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "memory/pressure.h"
 #include "ops/epilogue.h"
 #include "patterns/reduce.h"

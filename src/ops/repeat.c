@@ -1,6 +1,6 @@
 /* repeat and tile. With fixed counts both are copies of a view that has strides of zero. */
 #include "base/alloc.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "ops/work.h"
 #include "patterns/histogram/histogram.h"
 #include "patterns/map.h"

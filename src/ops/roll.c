@@ -1,7 +1,7 @@
-/* roll, as copies of blocks, and flip. */
+/* roll and flip. A roll is recorded as copies of blocks, which the graph turns into index arithmetic. */
 #include "base/alloc.h"
+#include "graph/trees/trees.h"
 #include "ops/work.h"
-#include "patterns/map.h"
 
 #include <claret/arrange.h>
 
@@ -16,7 +16,7 @@ typedef struct axis_shift {
 static claret_status copy_blocks(clr_work *work, const claret_array *target,
                                  const claret_array *source, const axis_shift *turns, size_t count)
 {
-    if (!count) return clr_copy(work->queue, target, source);
+    if (!count) return clr_record_copy(work->queue, target, source);
     int64_t shift = turns->shift, rest = source->layout.shape[turns->axis] - shift;
     claret_array *to, *from;
     CLR_TRY(clr_work_part(&to, work, target, turns->axis, 0, shift));

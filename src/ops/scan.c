@@ -2,8 +2,8 @@
 #include "patterns/scan.h"
 
 #include "base/options.h"
-#include "expr/lower.h"
-#include "expr/run.h"
+#include "expr/reducer.h"
+#include "graph/trees/trees.h"
 
 #include <claret/ops.h>
 #include <claret/scan.h>

@@ -1,5 +1,5 @@
 /* numpy.add.at, as a weighted histogram whose bins are the target's elements. */
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "ops/selection.h"
 #include "patterns/histogram/histogram.h"
 #include "patterns/map.h"

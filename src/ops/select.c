@@ -3,7 +3,7 @@
 #include "patterns/select.h"
 
 #include "base/alloc.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "ops/permute.h"
 
 #include <claret/ops.h>

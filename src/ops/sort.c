@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "ops/permute.h"
 #include "patterns/map.h"
 

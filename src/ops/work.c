@@ -2,7 +2,7 @@
 #include "ops/work.h"
 
 #include "base/alloc.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 
 #include <claret/ops.h>
 #include <claret/transfer.h>
@@ -73,6 +73,14 @@ claret_value clr_work_cast(clr_work *work, claret_value operand, claret_dtype dt
     return hold_tree(work, &tree, claret_expr_cast(&tree, operand, dtype));
 }
 
+claret_value clr_work_position(clr_work *work, const clr_layout *counting)
+{
+    claret_expr *node = NULL;
+    if (!work->status) work->status = clr_node_position(&node, counting);
+    if (!work->status) work->status = hold(work, claret_value_expr(node));
+    return work->status ? (claret_value){0} : claret_value_expr(node);
+}
+
 claret_status clr_work_node(claret_expr **out, clr_work *work, claret_value value)
 {
     CLR_TRY(work->status);
@@ -123,13 +131,13 @@ claret_status clr_work_assign(clr_work *work, claret_array *target, claret_value
 claret_status clr_work_empty(claret_array **out, clr_work *work, claret_dtype dtype,
                              claret_shape shape)
 {
-    return clr_work_hold(work, out, claret_empty(out, work->queue, dtype, shape, NULL));
+    return clr_work_hold(work, out, claret_empty(out, work->queue, dtype, shape, CLARET_OPTIONS(claret_array_options, .deferred = true)));
 }
 
 claret_status clr_work_empty_in(claret_array **out, clr_work *work, claret_dtype dtype,
                                 claret_shape shape, const int *order)
 {
-    return clr_work_hold(work, out, clr_array_allocate(out, work->queue, dtype, shape, order));
+    return clr_work_hold(work, out, clr_array_defer(out, work->queue, dtype, shape, order));
 }
 
 claret_status clr_work_part(claret_array **out, clr_work *work, const claret_array *array, int axis,

@@ -30,6 +30,8 @@ CLARET_MUST_USE claret_status clr_work_hold(clr_work *work, claret_array **array
 /* Trees, to be nested freely: a failure is kept, and reported by the next of the calls below. */
 claret_value clr_work_apply(clr_work *work, claret_op op, claret_values operands);
 claret_value clr_work_cast(clr_work *work, claret_value operand, claret_dtype dtype);
+/* See clr_node_position. It is only for trees that go to clr_work_assign. */
+claret_value clr_work_position(clr_work *work, const clr_layout *counting);
 #define CLR_OP1(work, op, x) clr_work_apply(work, CLARET_OP_##op, CLARET_VALUES(CLARET_VALUE(x)))
 #define CLR_OP2(work, op, x, y)                                                                    \
     clr_work_apply(work, CLARET_OP_##op, CLARET_VALUES(CLARET_VALUE(x), CLARET_VALUE(y)))

@@ -29,14 +29,22 @@ INLINE size_t fresh_local_id(uint axis)
 #define EACH_LANE(l) _Pragma("clang loop interleave_count(4)") for (int l = 0; l < LANES; l++)
 #endif
 
-/* A built-in function over all lanes. A CPU's compiler cannot vectorise the call itself. */
-#if GPU_SHAPE || LANES % 8
+/* A built-in function over all lanes. A CPU's compiler cannot vectorise the call itself, so there
+ * it takes vectors of eight. It does so for a single lane too, or the bits would differ. */
+#if GPU_SHAPE
 #define WIDE1(f, out, a)                                                                           \
     EACH_LANE (l)                                                                                  \
         out[l] = f(a[l]);
 #define WIDE2(f, out, a, b)                                                                        \
     EACH_LANE (l)                                                                                  \
         out[l] = f(a[l], b[l]);
+#elif LANES % 8
+#define EIGHT_OF(x) vload8(0, (__typeof__(+(x))[8]){x, x, x, x, x, x, x, x})
+#define WIDE1(f, out, a)                                                                           \
+    _Pragma("nounroll") for (int l = 0; l < LANES; l++) out[l] = f(EIGHT_OF(a[l])).s0;
+#define WIDE2(f, out, a, b)                                                                        \
+    _Pragma("nounroll") for (int l = 0; l < LANES; l++) out[l] =                                   \
+        f(EIGHT_OF(a[l]), EIGHT_OF(b[l])).s0;
 #else
 #define EACH_EIGHT(v) _Pragma("nounroll") for (int v = 0; v < LANES / 8; v++)
 #define WIDE1(f, out, a)                                                                           \

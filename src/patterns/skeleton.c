@@ -224,22 +224,15 @@ static claret_status launch_from_memory(clr_kernel *kernel, claret_queue *queue,
     return status;
 }
 
-_Thread_local clr_launch_record *clr_recording;
-
-static void note_launch(clr_launch_record *record, const clr_variant *variant, clr_hash key,
-                        const clr_launch *launch)
+static uint64_t count_bytes(const clr_skeleton *skeleton)
 {
-    const clr_argument *words = &launch->arguments[0];
-    *record =
-        (clr_launch_record){record->launches + 1, key, launch->grid.global[0],
-                            launch->grid.local[0], .buffer_count = launch->argument_count - 1};
-    if (variant->pointer_count || variant->arguments_in_memory ||
-        words->size > sizeof record->words || record->buffer_count > CLR_RECORDED_BUFFERS)
-        return;
-    record->bytes = words->size;
-    memcpy(record->words, words->value, words->size);
-    for (size_t i = 0; i < record->buffer_count; i++)
-        record->buffers[i] = launch->arguments[1 + i].buffer;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < skeleton->loops.operand_count; i++) {
+        const clr_layout *layout = skeleton->operands[i].layout;
+        if (skeleton->operands[i].buffer)
+            bytes += (uint64_t)(clr_shape_count(clr_layout_shape(layout)) * layout->item);
+    }
+    return bytes;
 }
 
 claret_status clr_skeleton_launch(const clr_skeleton *skeleton, const clr_kernel_shape *shape)
@@ -265,7 +258,8 @@ claret_status clr_skeleton_launch(const clr_skeleton *skeleton, const clr_kernel
     clr_launch launch = {
         .grid = {.dims = 1, .global = {(size_t)shape->groups * group}, .local = {group}},
         .arguments = arguments,
-        .argument_count = count};
+        .argument_count = count,
+        .bytes = count_bytes(skeleton)};
 
     claret_queue *queue = skeleton->queue;
     size_t parameter_bytes = arguments[0].size + (count - 1) * sizeof(uint64_t);
@@ -278,7 +272,6 @@ claret_status clr_skeleton_launch(const clr_skeleton *skeleton, const clr_kernel
                          .details = &variant,
                          .flags = code ? code->guest->flags : NULL,
                          .uncacheable = code && code->guest->uncacheable};
-    if (clr_recording) note_launch(clr_recording, &variant, recipe.key, &launch);
     clr_kernel *kernel;
     CLR_TRY(clr_kernel_get(&kernel, queue, &recipe));
     claret_status status = variant.arguments_in_memory

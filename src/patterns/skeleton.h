@@ -149,20 +149,6 @@ typedef struct clr_kernel_shape {
 CLARET_MUST_USE claret_status clr_skeleton_launch(const clr_skeleton *skeleton,
                                                   const clr_kernel_shape *shape);
 
-enum { CLR_RECORDED_BUFFERS = 4 };
-
-/* What a thread's last launch was given. `bytes` is 0 if it was too much, or had pointers. */
-typedef struct clr_launch_record {
-    int launches;
-    clr_hash key;
-    size_t global, local, bytes, buffer_count;
-    int64_t words[28];
-    const claret_buffer *buffers[CLR_RECORDED_BUFFERS];
-} clr_launch_record;
-
-/* Launches are noted here while it is set. */
-extern _Thread_local clr_launch_record *clr_recording;
-
 /* The text of the kernel that clr_skeleton_launch would build. */
 typedef struct clr_variant {
     const clr_skeleton *skeleton;

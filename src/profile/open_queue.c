@@ -132,7 +132,7 @@ claret_status claret_queue_wrap(claret_queue **out, cl_command_queue queue,
     CLR_TRY(claret_context_wrap(&context, context_id));
     claret_status status = clr_check(clr_cl.RetainCommandQueue(queue), "retain the queue");
     if (!status) status = adopt_queue(out, context, device, queue, properties, &given);
-    if (!status) (*out)->timeline->follows_caller = true;
+    if (!status) (*out)->is_exposed = (*out)->timeline->follows_caller = true;
     claret_context_release(context);
     return status;
 }

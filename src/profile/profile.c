@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "profile/recorder.h"
+#include "runtime/deferral.h"
 #include "runtime/queue.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -80,6 +81,7 @@ claret_status claret_profile_take(claret_profile **out, claret_queues queues)
 claret_status claret_queue_reset_profile(claret_queue *queue)
 {
     CLR_TRY(check_profiled(queue));
+    CLR_TRY(clr_run_pending(queue));
     clr_recorder_reset(queue->recorder);
     return CLARET_OK;
 }

@@ -35,15 +35,20 @@ claret_status clr_kernel_create(clr_kernel **out, clr_build *build, const char *
     return CLARET_OK;
 }
 
+const char *clr_own_flags(const claret_device *device)
+{
+    return device->capabilities.info.exact_divide
+               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
+               : "-cl-std=CL1.2 -w";
+}
+
 static claret_status generate(clr_kernel **out, const claret_queue *queue, const clr_recipe *recipe)
 {
     clr_text text = {0}, name = {0};
     recipe->write(&text, recipe->details);
     recipe->describe(&name, recipe->details);
     clr_source source = {.text = text.data,
-                         .options = queue->device->capabilities.info.exact_divide
-                                        ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                                        : "-cl-std=CL1.2 -w",
+                         .options = clr_own_flags(queue->device),
                          .uncacheable = recipe->uncacheable};
     if (recipe->flags) source.options = recipe->flags;
     clr_build *build = NULL;

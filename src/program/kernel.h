@@ -20,6 +20,7 @@ typedef struct clr_kernel {
     cl_kernel id;
     clr_build *build;
     atomic_bool lent; /* the caller has `id`, and may set arguments too */
+    atomic_int launches_to_prove; /* see graph/compile.c */
     /* These are under the submit lock. */
     clr_bound_argument settings[CLR_REMEMBERED_ARGUMENTS];
     uint64_t variants[CLR_REMEMBERED_VARIANTS]; /* a ring of those launched; see driver/grid.h */
@@ -38,6 +39,9 @@ typedef struct clr_recipe {
     const char *flags; /* the compiler's, in place of the library's own */
     bool uncacheable;
 } clr_recipe;
+
+/* The compiler's flags for the library's own kernels. */
+const char *clr_own_flags(const claret_device *device);
 
 CLARET_MUST_USE claret_status clr_kernel_get(clr_kernel **out, const claret_queue *queue,
                                              const clr_recipe *recipe);
@@ -65,6 +69,7 @@ typedef struct clr_launch {
     size_t argument_count;
     claret_events after;
     claret_event **event;
+    uint64_t bytes; /* as in clr_command */
 } clr_launch;
 
 CLARET_MUST_USE claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue,

@@ -212,6 +212,7 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
                            .accesses = accesses,
                            .access_count = count,
                            .enqueue = enqueue_launch,
+                           .bytes = launch->bytes,
                            .details = &(bound_launch){kernel, launch},
                            .copy = copy_launch,
                            .drop = drop_launch,

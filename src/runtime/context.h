@@ -24,11 +24,11 @@ struct claret_context {
      * buffers. */
     pthread_mutex_t submit_lock;
     pthread_cond_t changed; /* signalled when an event is sent or ends, or a callback returns */
-    size_t held_commands;
+    _Atomic size_t held_commands;
     uint64_t marks;             /* counts the searches for a deadlock */
     struct clr_waiter *waiters; /* its host functions that are waiting */
     atomic_bool compiler_is_loaded;
-    _Atomic(clr_attachment *) programs, pinned_buffers, products;
+    _Atomic(clr_attachment *) schedules, programs, pinned_buffers, products;
     claret_context *next;
     size_t device_count;
     const claret_device *devices[];

@@ -1,6 +1,8 @@
 /* Adding and removing mapped ranges, and checking a command against them. */
 #include "runtime/mapped.h"
 
+#include "runtime/deferral.h"
+
 #include <utlist.h>
 
 static bool boxes_overlap(const clr_box *a, const clr_box *b)
@@ -58,6 +60,7 @@ claret_status clr_fail_retired(void)
 claret_status clr_check_access_unmapped(const clr_command *command, const clr_access *access)
 {
     const clr_resource *root = access->resource->root;
+    if (clr_is_replaying) return CLARET_OK;
     if (access->write && root->is_retired && !command->unmaps) return clr_fail_retired();
     if (command->maps) return CLARET_OK;
     for (const clr_mapped *m = root->mapped; m; m = m->next)

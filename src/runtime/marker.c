@@ -1,5 +1,6 @@
 /* Markers and barriers, which only order other commands, and waiting for a whole queue. */
 #include "base/options.h"
+#include "runtime/deferral.h"
 #include "runtime/submit.h"
 #include "runtime/wait.h"
 
@@ -65,6 +66,7 @@ claret_status claret_queue_finish(claret_queue *queue)
                                        .wait = true};
     CLR_REQUIRE(queue);
     CLR_TRY(clr_check_fork());
+    CLR_TRY(clr_run_pending(queue));
     clr_timeline *timeline = queue->timeline;
     pthread_mutex_lock(&queue->context->submit_lock);
     bool has_held = timeline->held != NULL;

@@ -1,6 +1,7 @@
 sources += files(
   'backlog.c',
   'context.c',
+  'deferral.c',
   'device.c',
   'device_choice.c',
   'failure.c',

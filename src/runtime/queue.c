@@ -3,7 +3,10 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
+#include "runtime/deferral.h"
 #include "runtime/launch_order.h"
+
+#include <string.h>
 
 _Atomic(void (*)(void)) clr_after_wait;
 
@@ -32,6 +35,8 @@ claret_status clr_queue_create(claret_queue **out, claret_context *context,
     queue->device = device;
     queue->timeline = timeline;
     queue->hooks = hooks;
+    const char *defers = getenv("CLARET_DEFER");
+    atomic_init(&queue->defers, !defers || strcmp(defers, "0") != 0);
     *out = queue;
     return CLARET_OK;
 }
@@ -46,6 +51,7 @@ void claret_queue_release(claret_queue *queue)
 {
     if (!queue || clr_forked || !clr_refs_drop(&queue->refs)) return;
     clr_cl.Flush(queue->timeline->id);
+    if (queue->graph) clr_deferral->destroy(queue->graph);
     queue->hooks->close(queue);
     clr_timeline_release(queue->timeline);
     claret_context_release(queue->context);
@@ -56,6 +62,7 @@ claret_status claret_queue_flush(claret_queue *queue)
 {
     CLR_REQUIRE(queue);
     CLR_TRY(clr_check_fork());
+    CLR_TRY(clr_run_pending(queue));
     return clr_check(clr_cl.Flush(queue->timeline->id), "flush the queue");
 }
 
@@ -64,8 +71,10 @@ claret_status claret_queue_get_stats(claret_queue_stats *stats, const claret_que
     CLR_REQUIRE(stats);
     CLR_REQUIRE(queue);
     CLR_TRY(clr_check_fork());
+    CLR_TRY(clr_run_pending(queue));
     pthread_mutex_lock(&queue->context->submit_lock);
-    claret_queue_stats ours = {.kernels = queue->kernels, .commands = queue->commands};
+    claret_queue_stats ours = {
+        .kernels = queue->kernels, .commands = queue->commands, .bytes = queue->bytes};
     pthread_mutex_unlock(&queue->context->submit_lock);
     return clr_results_write(stats, &ours, sizeof ours);
 }
@@ -97,6 +106,9 @@ bool claret_queue_is_profiled(const claret_queue *queue)
 
 cl_command_queue claret_queue_cl(const claret_queue *queue)
 {
+    ((claret_queue *)queue)->is_exposed = true;
+    /* If the work cannot be submitted now, it stays pending, and the next wait tries again. */
+    (void)!clr_run_pending(queue);
     queue->timeline->follows_caller = true;
     return queue->timeline->id;
 }

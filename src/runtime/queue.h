@@ -34,7 +34,11 @@ struct claret_queue {
     claret_pool *pool; /* NULL with an allocator */
     claret_allocator allocator;
     clr_recorder *recorder;     /* NULL without profiling */
-    uint64_t kernels, commands; /* under the submit lock */
+    uint64_t kernels, commands, bytes; /* under the submit lock */
+    struct clr_graph *graph;    /* NULL until it records something; under the graph's lock */
+    atomic_bool has_pending;    /* recorded work that has not all been submitted */
+    atomic_bool defers;
+    atomic_bool is_exposed; /* a caller has its OpenCL handle */
 };
 
 /* A queue with no pool or recorder yet. It takes over one reference to `id`, also on failure. */

@@ -22,6 +22,8 @@ typedef struct clr_resource {
     struct clr_held_access *held_write; /* the last of those that writes */
     struct clr_mapped *mapped;          /* the ranges that the host has mapped */
     bool is_retired; /* a table has replaced this column, so a write would be lost */
+    _Atomic(struct clr_graph *) graph; /* whose pending work mentions it, and holds a reference */
+    atomic_bool lacks_memory;          /* it is a result that has not been computed */
 } clr_resource;
 
 /* A command's use of one buffer. */
@@ -35,9 +37,14 @@ static inline clr_usage *clr_usage_of(const clr_access *access)
     return access->resource->root->usage;
 }
 
+/* Drops a reference through the graph, which needs to know when only its own is left. */
+bool clr_release_pending(clr_resource *root);
+
 static inline void clr_resource_release(clr_resource *resource)
 {
-    if (!clr_forked && clr_refs_drop(&resource->refs)) resource->destroy(resource);
+    if (clr_forked) return;
+    if (resource->graph ? clr_release_pending(resource) : clr_refs_drop(&resource->refs))
+        resource->destroy(resource);
 }
 
 #endif

@@ -81,6 +81,7 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     if (timed) queue->recorder->add_event(queue->recorder, clr_command_name(command), id);
     record_accesses(timeline, command, *number);
     queue->commands += counted;
+    queue->bytes += command->bytes;
     queue->kernels += command->kind == CLR_KERNEL;
     return CLARET_OK;
 }

@@ -3,6 +3,7 @@
 #include "runtime/submit.h"
 
 #include "runtime/backlog.h"
+#include "runtime/deferral.h"
 #include "runtime/held/deadlock.h"
 #include "runtime/held/held.h"
 #include "runtime/mapped.h"
@@ -138,12 +139,15 @@ static _Thread_local clr_timed_work *being_timed;
 
 void clr_timed_work_start(clr_timed_work *work, claret_queue *queue)
 {
+    /* Work that stays pending after a failure here is only timed along with this. */
+    (void)!clr_run_pending(queue);
     *work = (clr_timed_work){.queue = queue, .outer = being_timed};
     being_timed = work;
 }
 
 claret_status clr_timed_work_end(claret_event **out, clr_timed_work *work, claret_status status)
 {
+    if (!status) status = clr_run_pending(work->queue);
     being_timed = work->outer;
     if (!status) status = clr_submit_nothing(work->queue, (claret_events){0}, out);
     if (status) {
@@ -167,12 +171,28 @@ static claret_status submit_timed(claret_queue *queue, clr_command command, clr_
     return CLARET_OK;
 }
 
+/* Whether the command shows where the queue has got to, or may hold up the commands behind it. */
+static bool follows_all_pending(const claret_queue *queue, const clr_command *command)
+{
+    return command->kind >= CLR_MARKER || command->event || command->after.count ||
+           (command->host && !command->wait) || queue->context->held_commands;
+}
+
+static claret_status run_conflicting(claret_queue *queue, const clr_command *command)
+{
+    if (queue->has_pending && follows_all_pending(queue, command)) CLR_TRY(clr_run_pending(queue));
+    for (size_t i = 0; i < command->access_count; i++)
+        CLR_TRY(clr_settle(command->accesses[i].resource, queue, command->accesses[i].write));
+    return CLARET_OK;
+}
+
 claret_status clr_submit(claret_queue *queue, const clr_command *command)
 {
     if (queue->recorder && being_timed && being_timed->queue == queue &&
         command->kind < CLR_MARKER && !command->event && !command->uncounted)
         return submit_timed(queue, *command, being_timed);
     CLR_TRY(check_command(queue, command));
+    CLR_TRY(run_conflicting(queue, command));
     /* Waits and unmaps give memory back, so they must not fail for lack of it. */
     if (!command->wait && !command->unmaps) CLR_TRY(clr_backlog_check(queue));
     claret_event *event = NULL;
@@ -190,6 +210,7 @@ claret_status clr_submit_external(claret_queue *queue, clr_resource *resource)
     clr_command command = {
         .accesses = &(clr_access){resource, true}, .access_count = 1, .wait = true};
     CLR_TRY(check_command(queue, &command));
+    CLR_TRY(clr_settle(resource, queue, true));
     claret_context *context = queue->context;
     clr_usage *usage = resource->root->usage;
     clr_wait wait = clr_wait_begin();

@@ -42,6 +42,7 @@ typedef struct clr_command {
     size_t access_count;
     clr_enqueue *enqueue;
     const clr_host_part *host;
+    uint64_t bytes; /* that it reads and writes on the device, for the queue's statistics */
 
     /* A command that is held back keeps its buffers alive, and unless it is waited for, a copy of
      * its details: of details_size bytes, or else made by `copy` and freed by `drop`. */

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "profile/recorder.h"
+#include "runtime/deferral.h"
 #include "runtime/queue.h"
 
 claret_status claret_plan_create(claret_plan **out, claret_workspace *workspace)
@@ -50,11 +51,14 @@ static claret_status check_step(clr_plan_step *step, clr_pass *pass)
 static claret_status run_step(clr_plan_step *step, clr_pass *pass)
 {
     if (!pass->workspace->queue->recorder) return step->kind->run(step, pass);
+    /* A step's work is timed under its own name, so it is not fused with another's. */
+    CLR_TRY(clr_run_pending(pass->workspace->queue));
     const char *outer = clr_profile_label;
     clr_profile_label = step->name;
     claret_status status = step->kind->run(step, pass);
+    claret_status late = clr_run_pending(pass->workspace->queue);
     clr_profile_label = outer;
-    return status;
+    return late ? late : status;
 }
 
 /* A text finds a name undefined once it no longer has a value for each row. */

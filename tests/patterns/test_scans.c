@@ -1,5 +1,5 @@
 /* The scan, select and histogram patterns against plain loops, in whichever shape is in force. */
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "patterns/histogram/histogram.h"
 #include "patterns/scan.h"
 #include "support/guarded.h"

@@ -3,7 +3,6 @@
 #include "array/array.h"
 
 #include "array/operands.h"
-#include "array/trace.h"
 
 #include <structmember.h>
 
@@ -29,9 +28,9 @@ claret_expr *py_hold_expr(py_call *call, claret_expr *expr)
     return py_hold(call, release_expr, expr);
 }
 
-bool py_bind(py_array *self, claret_array *array)
+static bool bind_handle(py_array *self, claret_array *array)
 {
-    if (!array || !py_is_scalar((PyObject *)self)) {
+    if (!py_is_scalar((PyObject *)self)) {
         self->handle = array;
         return true;
     }
@@ -45,29 +44,23 @@ PyObject *py_from_array(PyTypeObject *type, claret_array *array)
     PyObject *self = py_new_instance(type ? type : py_array_type);
     if (!self)
         claret_array_release(array);
-    else if (!py_bind((py_array *)self, array))
+    else if (!bind_handle((py_array *)self, array))
         Py_CLEAR(self);
     return self;
 }
 
-static PyTypeObject *result_type(const py_call *call, py_outline result)
+static PyTypeObject *result_type(const py_call *call, const claret_array *result)
 {
-    bool is_number = !result.shape.ndim && result.dtype <= CLARET_C128;
-    return call->gives_scalar && is_number && !call->result_type ? py_scalar_type
-                                                                 : call->result_type;
-}
-
-PyObject *py_result_as(py_call *call, claret_array *array, py_outline outline)
-{
-    py_array *result = (py_array *)py_from_array(result_type(call, outline), array);
-    if (result && call->result_type) result->heritage = Py_XNewRef(call->heritage);
-    return (PyObject *)result;
+    bool is_scalar = call->gives_scalar && !call->result_type && !claret_array_ndim(result) &&
+                     claret_array_dtype(result) <= CLARET_C128;
+    return is_scalar ? py_scalar_type : call->result_type;
 }
 
 PyObject *py_result(py_call *call, claret_array *array)
 {
-    return py_result_as(call, array,
-                        (py_outline){claret_array_dtype(array), claret_array_shape(array)});
+    py_array *result = (py_array *)py_from_array(result_type(call, array), array);
+    if (result && call->result_type) result->heritage = Py_XNewRef(call->heritage);
+    return (PyObject *)result;
 }
 
 PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count)
@@ -85,7 +78,6 @@ PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count)
 claret_queue *py_array_queue(PyObject *array)
 {
     const py_array *self = (py_array *)array;
-    if (self->deferred) return self->deferred->queue;
     return self->handle ? claret_array_queue(self->handle) : NULL;
 }
 
@@ -119,7 +111,7 @@ static py_array *as_operand(py_call *call, PyObject *object)
 claret_array *py_array_handle(py_call *call, PyObject *object)
 {
     py_array *self = as_operand(call, object);
-    if (!self || (self->deferred && !py_settle(call, self))) return NULL;
+    if (!self) return NULL;
     if (!self->handle)
         return py_fail(call, PyExc_ValueError, "the array is not bound to any memory");
     /* A reference of the call's own, since another thread may rebind the object meanwhile. */
@@ -130,13 +122,11 @@ claret_array *py_array_memory(py_call *call, PyObject *object)
 {
     claret_array *array = py_array_handle(call, object), *copy;
     if (!array || !py_is_scalar(object)) return array;
-    return PY_READ(call, claret_copy(&copy, array, NULL)) ? py_hold_array(call, copy) : NULL;
+    return PY_RUN(call, claret_copy(&copy, array, NULL)) ? py_hold_array(call, copy) : NULL;
 }
 
 claret_value py_array_value(py_call *call, PyObject *object)
 {
-    const py_array *self = as_operand(call, object);
-    if (self && self->deferred) return claret_value_expr(py_deferred_expr(call, self));
     return claret_value_array(py_array_handle(call, object));
 }
 
@@ -153,7 +143,6 @@ PY_DEFINE(rebind, "self, source, /",
     if (py_is_scalar(ARG(0))) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
     claret_array *handle = py_array_memory(call, ARG(1)), *old = self->handle;
     if (!handle) return NULL;
-    py_forget_deferred(self);
     self->handle = claret_array_retain(handle);
     claret_array_release(old);
     Py_RETURN_NONE;
@@ -169,7 +158,6 @@ static int initialize(PyObject *self, PyObject *args, PyObject *kwargs)
 static void destroy(PyObject *object)
 {
     py_array *self = (py_array *)object;
-    py_forget_deferred(self);
     if (self->weak_references) PyObject_ClearWeakRefs(object);
     claret_array_release(self->handle);
     Py_XDECREF(self->heritage);

@@ -9,7 +9,6 @@ PY_SHARED PyTypeObject *py_array_type, *py_scalar_type;
 
 typedef struct py_array {
     PyObject_HEAD claret_array *handle; /* read it through py_array_handle */
-    struct py_deferred *deferred;       /* instead of a handle; see trace.h */
     PyObject *heritage;                 /* a subclass's own state, which its results inherit */
     PyObject *weak_references;
 } py_array;
@@ -42,10 +41,8 @@ claret_expr *py_hold_expr(py_call *call, claret_expr *expr);
 claret_array *py_array_handle(py_call *call, PyObject *object);
 /* Does the same for a caller that will share or keep the memory. A Scalar gives a writable copy. */
 claret_array *py_array_memory(py_call *call, PyObject *object);
-/* Gives the array, or its expression tree if a fused function has put off computing it. */
 claret_value py_array_value(py_call *call, PyObject *object);
 
-/* What is known of an Array even before it has memory. */
 typedef struct py_outline {
     claret_dtype dtype;
     claret_shape shape;
@@ -61,15 +58,12 @@ PyObject *py_result(py_call *call, claret_array *array);
 PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count);
 /* Here the caller chooses the class, and NULL means Array. */
 PyObject *py_from_array(PyTypeObject *type, claret_array *array);
-/* This is py_result for an array that may be NULL until py_bind gives the object one. */
-PyObject *py_result_as(py_call *call, claret_array *array, py_outline outline);
-/* Gives memory to an Array that has none, and takes over the reference. */
-bool py_bind(py_array *self, claret_array *array);
 
 /* These run a call of the library that writes an array to OUT, and give a new Array, or NULL.
- * PY_MAKE releases the GIL, as PY_READ does, and PY_VIEW keeps it. */
+ * They treat the GIL as PY_RUN, PY_RECORD and PY_CHECK do. */
 #define OUT (&call->made)
-#define PY_MAKE(call, expression) (PY_READ(call, expression) ? py_result(call, (call)->made) : NULL)
+#define PY_MAKE(call, expression) (PY_RUN(call, expression) ? py_result(call, (call)->made) : NULL)
+#define PY_DEFER(call, expression) (PY_RECORD(call, expression) ? py_result(call, (call)->made) : NULL)
 #define PY_VIEW(call, expression)                                                                  \
     (PY_CHECK(call, expression) ? py_result(call, (call)->made) : NULL)
 

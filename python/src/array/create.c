@@ -1,6 +1,6 @@
 /* empty, zeros, ones and full, their _like forms, and the methods fill and copy. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 #include "array/transfer.h"
 
 #include <stdlib.h>
@@ -12,13 +12,14 @@ static claret_array_options order_option(py_call *call, PyObject *order)
 }
 
 /* `args` are shape, dtype, order and device. A fallback of 0 is the device's default float. */
-static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_dtype fallback)
+static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_dtype fallback, bool deferred)
 {
     claret_queue *queue = py_given(args[3]) ? py_queue(call, args[3]) : py_use_default_queue(call);
     claret_shape shape = py_shape(call, args[0]);
     claret_dtype dtype = py_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
     claret_array_options options = order_option(call, args[2]);
-    return PY_MAKE(call, claret_empty(OUT, queue, dtype, shape, &options));
+    options.deferred = deferred;
+    return PY_DEFER(call, claret_empty(OUT, queue, dtype, shape, &options));
 }
 
 claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
@@ -36,7 +37,7 @@ claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_sh
         is_turned |= places[axis] != (int)axis;
     }
     claret_array *array, *turned;
-    if (!PY_READ(call, claret_empty(&array, queue, dtype, (claret_shape){shape.ndim, dims}, NULL)))
+    if (!PY_RUN(call, claret_empty(&array, queue, dtype, (claret_shape){shape.ndim, dims}, NULL)))
         return NULL;
     if (!py_hold_array(call, array) || !is_turned) return call->failed ? NULL : array;
     return PY_CHECK(call, claret_transpose(&turned, array, (claret_axes){shape.ndim, places}))
@@ -57,7 +58,7 @@ static PyObject *empty_by_model(py_call *call, PyObject *const args[5])
         dtype == claret_expr_dtype(model) || Py_MAX(dtype, claret_expr_dtype(model)) <= CLARET_C128;
     if (!order && can_cast && !py_given(args[3])) {
         model = py_cast_tree(call, claret_value_expr(model), dtype);
-        return PY_MAKE(call, claret_expr_allocate(OUT, queue, model));
+        return PY_DEFER(call, claret_expr_allocate(OUT, queue, model));
     }
     claret_shape shape = py_given(args[3]) ? py_shape(call, args[3]) : claret_expr_shape(model);
     if (!order && shape.ndim > 1 && shape.ndim == claret_expr_shape(model).ndim) {
@@ -76,7 +77,7 @@ static PyObject *zeroed(py_call *call, PyObject *array)
     claret_array *target = py_array_handle(call, py_hold_object(call, array));
     size_t bytes = target ? claret_dtype_size(claret_array_dtype(target)) : 0;
     const void *zero = py_scratch(call, 1, bytes);
-    return PY_READ(call, claret_fill(target, zero, bytes)) ? Py_NewRef(array) : NULL;
+    return PY_RECORD(call, claret_fill(target, zero, bytes)) ? Py_NewRef(array) : NULL;
 }
 
 static PyObject *filled(py_call *call, PyObject *array, PyObject *value)
@@ -90,17 +91,17 @@ static PyObject *filled(py_call *call, PyObject *array, PyObject *value)
 
 PY_DEFINE(empty, "shape, " BY_SHAPE, "A new array with undefined contents.")
 {
-    return empty_by_shape(call, call->args, 0);
+    return empty_by_shape(call, call->args, 0, false);
 }
 
 PY_DEFINE(zeros, "shape, " BY_SHAPE, "A new array of zeros.")
 {
-    return zeroed(call, empty_by_shape(call, call->args, 0));
+    return zeroed(call, empty_by_shape(call, call->args, 0, true));
 }
 
 PY_DEFINE(ones, "shape, " BY_SHAPE, "A new array of ones.")
 {
-    return filled(call, empty_by_shape(call, call->args, 0), Py_True);
+    return filled(call, empty_by_shape(call, call->args, 0, true), Py_True);
 }
 
 PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
@@ -111,7 +112,7 @@ PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
         ARG(4) = py_hold_object(call, PyObject_GetAttrString(ARG(1), "queue"));
     if (!py_given(ARG(2)) && !PyFloat_CheckExact(ARG(1)))
         dtype = py_value_dtype(py_operand(call, ARG(1)));
-    return filled(call, empty_by_shape(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype),
+    return filled(call, empty_by_shape(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype, true),
                   ARG(1));
 }
 
@@ -147,7 +148,7 @@ PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in
     if (!call->failed && py_is_scalar(ARG(0))) return Py_NewRef(ARG(0));
     if (order == 2) return py_compute(call, py_cast_tree(call, py_operand(call, ARG(0)), 0), NULL);
     const claret_array *x = py_operand_array(call, ARG(0));
-    return PY_MAKE(call, claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
+    return PY_DEFER(call, claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
 }
 
 PY_PART(create)

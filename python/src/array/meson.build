@@ -5,7 +5,7 @@ extension_sources += files(
   'operands.c',
   'scalars.c',
   'subscripts.c',
-  'trace.c',
+  'results.c',
   'transfer.c',
   'views.c',
 )

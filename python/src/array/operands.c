@@ -1,7 +1,7 @@
 /* Converts Arrays, numbers and host data to the values that the library's operations take. */
 #include "array/operands.h"
 
-#include "array/trace.h"
+#include "array/results.h"
 #include "array/transfer.h"
 
 static claret_value from_int(py_call *call, PyObject *object)

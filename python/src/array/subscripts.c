@@ -1,6 +1,6 @@
 /* Indexing: x[key] and x[key] = value, and len, iteration and `in` for an Array. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 enum { MOST_ITEMS = 2 * CLARET_MAX_DIMS + 1 };
 

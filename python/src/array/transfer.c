@@ -2,7 +2,7 @@
  * to_device. */
 #include "array/transfer.h"
 
-#include "array/trace.h"
+#include "array/results.h"
 
 _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "a buffer's shape serves as an array's");
 
@@ -33,7 +33,7 @@ static PyObject *as_ndarray(py_call *call, PyObject *host, claret_dtype *dtype)
 
 static bool write_from(py_call *call, claret_array *array, const Py_buffer *view)
 {
-    return PY_READ(call,
+    return PY_RUN(call,
                    claret_array_write(array, view->buf, (const int64_t *)view->strides, NULL));
 }
 
@@ -54,7 +54,7 @@ claret_array *py_upload(py_call *call, PyObject *host, claret_dtype dtype)
     if (has_other_order(view))
         array =
             py_empty_like_strides(call, dtype, view_shape(view), (const int64_t *)view->strides);
-    else if (PY_READ(call, claret_empty(&array, queue, dtype, view_shape(view), NULL)))
+    else if (PY_RUN(call, claret_empty(&array, queue, dtype, view_shape(view), NULL)))
         array = py_hold_array(call, array);
     return write_from(call, array, view) ? claret_array_retain(array) : NULL;
 }
@@ -67,7 +67,7 @@ bool py_write_from_host(py_call *call, claret_array *target, PyObject *host)
     const Py_buffer *view = py_buffer_view(call, host, PyBUF_STRIDES);
     if (!view) return false;
     if (py_is_same_shape(view_shape(view), claret_array_shape(target)))
-        return py_catch_up(call, true) && write_from(call, target, view);
+        return write_from(call, target, view);
     const claret_array *value = py_hold_array(call, py_upload(call, host, dtype));
     return value && py_assign(call, target, claret_value_array(value));
 }
@@ -78,7 +78,7 @@ static bool read_into(py_call *call, const claret_array *array, PyObject *host)
     if (!view) return false;
     if (!py_is_same_shape(view_shape(view), claret_array_shape(array)))
         return py_fail(call, PyExc_ValueError, "out must have the array's shape");
-    return PY_READ(call, claret_array_read(array, view->buf, (const int64_t *)view->strides, NULL));
+    return PY_RUN(call, claret_array_read(array, view->buf, (const int64_t *)view->strides, NULL));
 }
 
 enum { LARGE_DOWNLOAD = 1 << 20 }; /* smaller ones do not let go of the GIL to make room */
@@ -88,7 +88,7 @@ PyObject *py_download(py_call *call, const claret_array *array)
     if (call->failed) return NULL;
     claret_shape shape = claret_array_shape(array);
     size_t bytes = claret_array_bytes(array);
-    if (bytes >= LARGE_DOWNLOAD && !PY_READ(call, claret_host_make_room(bytes))) return NULL;
+    if (bytes >= LARGE_DOWNLOAD && !PY_RUN(call, claret_host_make_room(bytes))) return NULL;
     bool is_fortran = !claret_array_is_contiguous(array, CLARET_ORDER_C) &&
                       claret_array_is_contiguous(array, CLARET_ORDER_F);
     PyObject *host = py_hold_object(
@@ -124,7 +124,7 @@ static claret_array *on_call_queue(py_call *call, const claret_array *array, boo
                    ? py_hold_array(call, moved)
                    : NULL;
     if (!may_copy) return py_fail(call, PyExc_ValueError, "another device or context needs a copy");
-    return PY_READ(call, claret_copy_to(&moved, array, queue)) ? py_hold_array(call, moved) : NULL;
+    return PY_RUN(call, claret_copy_to(&moved, array, queue)) ? py_hold_array(call, moved) : NULL;
 }
 
 /* `copy` is True, False, or not given for "if needed". */
@@ -158,7 +158,7 @@ PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObj
         return array == given ? Py_NewRef(source) : py_result(call, claret_array_retain(array));
     if (!may_copy) return py_fail(call, PyExc_ValueError, "another dtype needs a copy");
     claret_array *cast;
-    return PY_READ(call, claret_cast(&cast, array, dtype)) ? py_result(call, cast) : NULL;
+    return PY_RUN(call, claret_cast(&cast, array, dtype)) ? py_result(call, cast) : NULL;
 }
 
 PY_DEFINE(asarray, "obj, /, dtype=None, *, device=None, copy=None",

@@ -22,11 +22,11 @@ static claret_array *reshape_in_c_order(py_call *call, const claret_array *array
 {
     claret_array *result;
     bool must_copy = py_flag(call, copy, false);
-    if (must_copy && PY_READ(call, claret_copy(&result, array, NULL)))
+    if (must_copy && PY_RUN(call, claret_copy(&result, array, NULL)))
         array = py_hold_array(call, result);
     if (call->failed) return NULL;
     claret_status status = claret_reshape_view(&result, array, shape);
-    bool done = status && !py_given(copy) ? PY_READ(call, claret_reshape(&result, array, shape))
+    bool done = status && !py_given(copy) ? PY_RUN(call, claret_reshape(&result, array, shape))
                                           : py_check(call, status);
     return done ? py_hold_array(call, result) : NULL;
 }

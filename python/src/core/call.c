@@ -119,25 +119,36 @@ bool py_check(py_call *call, claret_status status)
     return false;
 }
 
-static bool release_gil(py_call *call, bool may_write)
-{
-    if (call->failed || !py_hooks.before_work(call, may_write)) return false;
-    call->thread = PyEval_SaveThread();
-    return true;
-}
-
 bool py_release_gil(py_call *call)
 {
-    return release_gil(call, true);
-}
-
-bool py_release_gil_to_read(py_call *call)
-{
-    return release_gil(call, false);
+    if (!call->failed) call->thread = PyEval_SaveThread();
+    return !call->failed;
 }
 
 bool py_restore_gil(py_call *call, claret_status status)
 {
     PyEval_RestoreThread(call->thread);
+    return py_check(call, status);
+}
+
+_Thread_local py_call *py_recording;
+
+bool py_start_recording(py_call *call)
+{
+    if (!call->failed) py_recording = call;
+    return !call->failed;
+}
+
+void py_release_gil_of_recording(void)
+{
+    py_call *call = py_recording;
+    py_recording = NULL;
+    if (call) call->thread = PyEval_SaveThread();
+}
+
+bool py_stop_recording(py_call *call, claret_status status)
+{
+    if (!py_recording) return py_restore_gil(call, status);
+    py_recording = NULL;
     return py_check(call, status);
 }

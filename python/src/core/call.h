@@ -85,16 +85,21 @@ PyObject *py_raise(claret_status status);
  * GIL, for calls that only compute. */
 #define PY_RUN(call, expression) (py_release_gil(call) && py_restore_gil((call), (expression)))
 #define PY_CHECK(call, expression) (!(call)->failed && py_check((call), (expression)))
-/* This is PY_RUN for work that changes no existing array, so that a fused function need not
- * first compute the values that it has put off. */
-#define PY_READ(call, expression)                                                                  \
-    (py_release_gil_to_read(call) && py_restore_gil((call), (expression)))
+/* This is PY_RUN for a call that usually just records its work. It keeps the GIL until the library
+ * says that it is about to do more. */
+#define PY_RECORD(call, expression)                                                                \
+    (py_start_recording(call) && py_stop_recording((call), (expression)))
 
 /* The macros above are made of these. */
 bool py_release_gil(py_call *call);
-bool py_release_gil_to_read(py_call *call);
 bool py_restore_gil(py_call *call, claret_status status);
 bool py_check(py_call *call, claret_status status);
+bool py_start_recording(py_call *call);
+bool py_stop_recording(py_call *call, claret_status status);
+
+/* The call that is recording on this thread and still has the GIL, or NULL. */
+PY_SHARED _Thread_local py_call *py_recording;
+claret_slow_call_handler py_release_gil_of_recording;
 
 /* ---- Functions and methods ---- */
 

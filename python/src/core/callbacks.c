@@ -24,6 +24,8 @@ bool py_enter_python(py_callback_scope *scope)
         return false;
     }
     scope->gil = PyGILState_Ensure();
+    scope->recording = py_recording; /* Calls from within the callback must not release its GIL. */
+    py_recording = NULL;
     PyErr_Fetch(&scope->type, &scope->value, &scope->traceback);
     return true;
 }
@@ -31,6 +33,7 @@ bool py_enter_python(py_callback_scope *scope)
 void py_leave_python(py_callback_scope *scope)
 {
     if (scope->type) PyErr_Restore(scope->type, scope->value, scope->traceback);
+    py_recording = scope->recording;
     PyGILState_Release(scope->gil);
     running_callbacks--;
 }
@@ -145,6 +148,7 @@ PY_PART(callbacks)
     Py_XDECREF(registered);
     pthread_atfork(NULL, NULL, forget_other_threads);
     claret_set_shortage_handler(collect_garbage, NULL);
+    claret_set_slow_call_handler(py_release_gil_of_recording);
     claret_set_interrupt_check(has_signal_raised, NULL);
     return registered;
 }

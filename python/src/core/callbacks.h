@@ -6,6 +6,7 @@
 
 typedef struct py_callback_scope {
     PyGILState_STATE gil;
+    py_call *recording;
     PyObject *type, *value, *traceback; /* the exception that was being raised */
 } py_callback_scope;
 

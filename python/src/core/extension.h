@@ -32,13 +32,8 @@ PY_SHARED py_state py;
 
 bool py_import_numpy(void);
 
-struct py_call;
-
 /* Later layers set these while the module starts, so none is NULL by the time of a call. */
 typedef struct py_hook_table {
-    /* Runs before a call releases the GIL to use the library, so that work which was put off comes
-     * first. `may_write` says whether the call may change an existing array. */
-    bool (*before_work)(struct py_call *call, bool may_write);
     /* Runs with the GIL, every so often, on a thread that is waiting for the device. */
     void (*during_wait)(void);
 } py_hook_table;

@@ -54,13 +54,13 @@ PY_DEFINE(load, LOAD_PARAMETERS,
     claret_queue *queue = py_queue(call, ARG(1));
     claret_load_options options = load_options(call);
     claret_file *file;
-    if (!PY_READ(call, claret_file_read(&file, path, &options)) ||
+    if (!PY_RUN(call, claret_file_read(&file, path, &options)) ||
         !py_hold(call, release_file, file))
         return NULL;
     if (claret_file_describe(file)->format != CLARET_FORMAT_NPZ)
         return PY_MAKE(call, claret_file_load_whole(OUT, queue, file));
     claret_bundle *bundle;
-    return PY_READ(call, load_members(&bundle, queue, file)) ? py_from_bundle(call, bundle, NULL)
+    return PY_RUN(call, load_members(&bundle, queue, file)) ? py_from_bundle(call, bundle, NULL)
                                                              : NULL;
 }
 
@@ -70,7 +70,7 @@ PY_DEFINE(load_all, LOAD_PARAMETERS, "Any file as a dict of arrays; a table's ar
     claret_queue *queue = py_queue(call, ARG(1));
     claret_load_options options = load_options(call);
     claret_bundle *bundle;
-    return PY_READ(call, claret_load(&bundle, queue, path, &options))
+    return PY_RUN(call, claret_load(&bundle, queue, path, &options))
                ? py_from_bundle(call, bundle, NULL)
                : NULL;
 }
@@ -83,7 +83,7 @@ PY_DEFINE(save, "path, data, *, compress=False",
     claret_save_options options = {sizeof options, .compress = py_flag(call, ARG(2), false)};
     const claret_bundle *bundle = PyDict_Check(ARG(1)) ? py_bundle(call, ARG(1)) : NULL;
     const claret_array *array = bundle ? NULL : py_operand_array(call, ARG(1));
-    return PY_NONE_IF(PY_READ(call, bundle ? claret_save(path, bundle, &options)
+    return PY_NONE_IF(PY_RUN(call, bundle ? claret_save(path, bundle, &options)
                                            : claret_save_array(path, array, &options)));
 }
 

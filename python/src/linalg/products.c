@@ -1,6 +1,6 @@
 /* Matrix products: matmul and the @ operator, tensordot and vecdot. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 static PyObject *matrix_product(py_call *call, PyObject *out)
 {

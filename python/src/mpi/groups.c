@@ -74,7 +74,7 @@ PY_CONSTRUCTOR(Group, "comm, rank, size, rank_in_node, spec, queue, chunk, alway
     options.always_stage = py_flag(call, ARG(8), false);
     if (call->failed || !py_mpi4py_transport(&transport, ARG(1))) return NULL;
     claret_mpi_group *group;
-    if (!PY_READ(call, claret_mpi_open_transport(&group, &transport, &options))) return NULL;
+    if (!PY_RUN(call, claret_mpi_open_transport(&group, &transport, &options))) return NULL;
     return py_adopt(call, &py_mpi_group_class, ARG(0), group);
 }
 

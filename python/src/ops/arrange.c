@@ -1,7 +1,7 @@
 /* NumPy's functions that join, repeat and move elements: concatenate, tile, roll, tril, diff and
  * their like. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 typedef claret_status joiner(claret_array **, claret_queue *, claret_values,
                              const claret_join_options *);

@@ -1,6 +1,6 @@
 /* Running sums and products: cumsum, cumprod and their names in the array API standard. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 typedef claret_status accumulator(claret_array **, claret_queue *, claret_value,
                                   const claret_cumulative_options *);

@@ -2,7 +2,7 @@
 #include "ops/elementwise.h"
 
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 #include "array/transfer.h"
 
 static claret_expr *tree_of_values(py_call *call, claret_op op, claret_values values)
@@ -32,30 +32,17 @@ static claret_values convert_operands(claret_value values[3], py_call *call, cla
     return (claret_values){count, values};
 }
 
-/* A fused function cannot put such a power off, since its error belongs to its own line. */
-static bool checks_exponents(claret_op op, claret_values values)
-{
-    return op == CLARET_OP_POWER && py_is_tracing() && values.items[1].kind <= CLARET_VALUE_EXPR &&
-           !py_is_inexact(py_value_dtype(values.items[0])) &&
-           !py_is_inexact(py_value_dtype(values.items[1]));
-}
-
 PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyObject *out)
 {
     claret_value room[3] = {0};
     claret_values values = convert_operands(room, call, op, objects);
     call->gives_scalar = op != CLARET_OP_WHERE;
-    if (checks_exponents(op, values)) {
-        claret_expr *power = tree_of_values(call, op, values);
-        claret_queue *queue = py_call_queue(call);
-        PyObject *result = py_hold_object(call, PY_MAKE(call, claret_expr_run(OUT, queue, power)));
-        if (!py_given(out)) return Py_XNewRef(result);
-        return py_compute(call, py_cast_tree(call, py_array_value(call, result), 0), out);
+    if (py_given(out)) {
+        claret_array *target = py_out_array(call, out);
+        return PY_RECORD(call, claret_apply_into(target, op, values)) ? Py_NewRef(out) : NULL;
     }
-    if (py_given(out) || py_is_tracing())
-        return py_compute(call, tree_of_values(call, op, values), out);
     claret_queue *queue = py_call_queue(call);
-    return PY_MAKE(call, claret_apply(OUT, queue, op, values));
+    return PY_DEFER(call, claret_apply(OUT, queue, op, values));
 }
 
 /* A list is taken for its truth, and an array must be of bools. */
@@ -170,7 +157,7 @@ static PyObject *imaginary_zeros(py_call *call, claret_value x)
     claret_queue *queue = py_call_queue(call);
     const claret_expr *part = tree_of_values(call, CLARET_OP_IMAG, CLARET_VALUES(x));
     claret_array *zeros;
-    if (!PY_READ(call, claret_expr_run(&zeros, queue, part)) || !py_hold_array(call, zeros))
+    if (!PY_RUN(call, claret_expr_run(&zeros, queue, part)) || !py_hold_array(call, zeros))
         return NULL;
     return PY_VIEW(call, claret_broadcast_to(OUT, zeros, claret_array_shape(zeros)));
 }

@@ -30,7 +30,7 @@ PY_DEFINE(histogram, "x, /, bins=10, range=None, density=None, weights=None",
     options.weights = py_optional_operand(call, ARG(4));
     claret_queue *queue = py_call_queue(call);
     claret_array *results[2];
-    return PY_READ(call, claret_histogram(&results[0], &results[1], queue, x, &options))
+    return PY_RUN(call, claret_histogram(&results[0], &results[1], queue, x, &options))
                ? py_results(call, results, 2)
                : NULL;
 }

@@ -1,6 +1,6 @@
 /* NumPy's reductions: sum, mean, min, argmax, var, any and their like. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 /* The arguments that the reductions share, wherever each has them. */
 typedef struct reduction_arguments {

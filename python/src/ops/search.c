@@ -47,7 +47,7 @@ PY_DEFINE(
     options.axis = py_axis(call, ARG(4));
     options.distinct_nan = !py_flag(call, ARG(5), true);
     claret_queue *queue = py_call_queue(call);
-    if (!PY_READ(call, claret_unique(results, queue, x, &options))) return NULL;
+    if (!PY_RUN(call, claret_unique(results, queue, x, &options))) return NULL;
     return count == 1 ? py_result(call, *results) : py_results(call, results, count);
 }
 

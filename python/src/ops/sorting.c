@@ -1,6 +1,6 @@
 /* NumPy's sort and argsort, and sort_by_key. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 #define SORT "x, /, axis=-1, kind=None, *, descending=False, stable=True"
 
@@ -53,7 +53,7 @@ PY_DEFINE(sort_by_key, "keys, /, *carried, axis=-1, descending=False, key_bits=N
     options.descending = py_flag(call, ARG(2), false);
     options.key_bits = py_key_bits(call, ARG(3));
     claret_queue *queue = py_call_queue(call);
-    if (!PY_READ(call, claret_sort_by_key(results, results + 1, queue, keys,
+    if (!PY_RUN(call, claret_sort_by_key(results, results + 1, queue, keys,
                                           (claret_arrays){count, carried}, &options)))
         return NULL;
     return py_results(call, results, count + 1);

@@ -1,7 +1,7 @@
 /* The functions that read and write through index arrays: take, put, their _along_axis forms,
  * and scatter_add. */
 #include "array/operands.h"
-#include "array/trace.h"
+#include "array/results.h"
 
 static claret_bounds bounds_mode(py_call *call, PyObject *mode)
 {

@@ -122,6 +122,14 @@ static void keep_allocator(const claret_queue_options *options)
     if (options->allocator) Py_INCREF((PyObject *)options->allocator->user);
 }
 
+static void *raw_handle_of(py_call *call, const claret_queue *queue)
+{
+    void *raw = NULL;
+    /* This submits the pending work, which may have to be compiled. */
+    (void)PY_RUN(call, (raw = claret_queue_cl(queue), CLARET_OK));
+    return raw;
+}
+
 #define PARAMETERS                                                                                 \
     "device=None, *, profile=False, out_of_order=False, context=None, pool=None, allocator=None"
 
@@ -150,7 +158,7 @@ PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
         queue = claret_queue_retain(py_queue(call, ARG(1)));
     } else {
         cl_command_queue raw =
-            is_queue ? claret_queue_cl(handle_of(ARG(1))) : py_raw_handle(call, ARG(1));
+            is_queue ? raw_handle_of(call, handle_of(ARG(1))) : py_raw_handle(call, ARG(1));
         if (!PY_RUN(call, claret_queue_wrap(&queue, raw, &options))) return NULL;
         keep_allocator(&options);
     }
@@ -219,16 +227,38 @@ static PyObject *get_device(PyObject *self, void *Py_UNUSED(closure))
     return py_from_device(claret_queue_device(handle_of(self)));
 }
 
-static PyObject *get_count(PyObject *self, void *of_kernels)
+static claret_queue_stats read_stats(py_call *call, const claret_queue *queue)
 {
     claret_queue_stats stats = {.size = sizeof stats};
-    claret_status status = claret_queue_get_stats(&stats, handle_of(self));
-    if (status) return py_raise(status);
-    return PyLong_FromUnsignedLongLong(of_kernels ? stats.kernels : stats.commands);
+    (void)PY_RUN(call, claret_queue_get_stats(&stats, queue));
+    return stats;
 }
 
+static int set_defers(PyObject *self, PyObject *value, void *Py_UNUSED(closure))
+{
+    py_call call;
+    py_begin(&call);
+    if (!value) py_fail(&call, PyExc_AttributeError, "cannot delete defers");
+    bool defers = py_flag(&call, value, false);
+    bool done = PY_RUN(&call, claret_queue_set_defers(handle_of(self), defers));
+    py_end(&call, NULL);
+    return done ? 0 : -1;
+}
+
+PY_DEFINE(explain, "self, /",
+          "Describes the kernels that the pending work would become, and why it is cut there.")
+{
+    char *text;
+    if (!PY_RUN(call, claret_queue_explain(&text, handle_of(ARG(0))))) return NULL;
+    return py_hold(call, claret_free, text) ? PyUnicode_FromString(text) : NULL;
+}
+
+PY_QUEUE_GETTER(kernel_count, PyLong_FromUnsignedLongLong(read_stats(call, x).kernels))
+PY_QUEUE_GETTER(command_count, PyLong_FromUnsignedLongLong(read_stats(call, x).commands))
+PY_QUEUE_GETTER(byte_count, PyLong_FromUnsignedLongLong(read_stats(call, x).bytes))
+PY_QUEUE_GETTER(defers, PyBool_FromLong(claret_queue_defers(x)))
 PY_QUEUE_GETTER(context, py_wrap(call, &py_context_class, claret_queue_context(x)))
-PY_QUEUE_GETTER(handle, PyLong_FromVoidPtr(claret_queue_cl(x)))
+PY_QUEUE_GETTER(handle, PyLong_FromVoidPtr(raw_handle_of(call, x)))
 PY_QUEUE_GETTER(profiled, PyBool_FromLong(claret_queue_is_profiled(x)))
 PY_QUEUE_GETTER(out_of_order, PyBool_FromLong(claret_queue_is_out_of_order(x)))
 
@@ -242,8 +272,10 @@ PY_PART(queues)
 {
     static PyGetSetDef properties[] = {
         {"device", get_device, NULL, NULL, NULL},
-        {"kernel_count", get_count, NULL, "Kernels launched so far.", "kernels"},
-        {"command_count", get_count, NULL, "Kernels, transfers and fills so far.", NULL},
+        PY_PROPERTY(kernel_count, "Kernels launched so far."),
+        PY_PROPERTY(command_count, "Kernels, transfers and fills so far."),
+        PY_PROPERTY(byte_count, "Bytes that the library's kernels and copies have read and written."),
+        {"defers", get_defers, set_defers, "Whether it puts work off, to fuse it.", NULL},
         PY_PROPERTY(context, "Its context."),
         PY_PROPERTY(handle, "The cl_command_queue."),
         PY_PROPERTY(profiled, "Whether it times its commands."),
@@ -264,6 +296,6 @@ PY_PART(queues)
     py_queue_type = py_add_type(&(PyType_Spec){"claret.Queue", sizeof(py_handle), 0,
                                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
     return py_queue_type && py_add_class_method(py_queue_type, &from_handle_def) &&
-           PY_METHODS(py_queue_type, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
+           PY_METHODS(py_queue_type, &explain_def, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
            PY_FUNCTIONS(&get_queue_def, &set_default_queue_def);
 }

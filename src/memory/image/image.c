@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
+#include "runtime/deferral.h"
 #include "runtime/mapped.h"
 
 #include <inttypes.h>
@@ -85,6 +86,7 @@ static claret_status share_buffer(claret_buffer **out, claret_buffer *buffer, cl
         return clr_fail(CLARET_ERROR_VALUE, "an image cannot start within a buffer, at offset %zu",
                         buffer->origin);
     cl_image_desc description = *request->image;
+    CLR_TRY(clr_settle(&buffer->resource, queue, true));
     CLR_TRY(clr_buffer_handle(&description.buffer, buffer->root));
     cl_mem_flags flags = request->access == CL_MEM_READ_WRITE ? 0 : request->access; /* inherit */
     cl_int code;

@@ -64,6 +64,7 @@ claret_status clr_transfer_as_command(claret_queue *queue, const clr_transfer *t
                            .access_count = count,
                            .enqueue = enqueue,
                            .host = host,
+                           .bytes = source && target ? 2 * transfer->extent[0] * transfer->extent[1] * transfer->extent[2] : 0,
                            .details = transfer,
                            .details_size = sizeof *transfer,
                            .after = options->after,

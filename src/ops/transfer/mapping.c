@@ -1,5 +1,6 @@
 /* Mapping views, buffers and images for the host, and giving them back. */
 #include "array/array.h"
+#include "runtime/deferral.h"
 #include "base/alloc.h"
 #include "memory/transfer/pinned.h"
 #include "ops/transfer/image_region.h"
@@ -165,6 +166,8 @@ static claret_status create_mapping(claret_mapping **out, const map_request *req
 
 static claret_status submit_map(claret_mapping *m, const claret_transfer_options *options)
 {
+    /* Earlier work must come first, as if it had been submitted when it was recorded. */
+    CLR_TRY(clr_settle(&m->buffer->resource, m->queue, true));
     CLR_TRY(clr_mapped_add(&m->range, &m->buffer->resource));
     m->is_listed = true;
     clr_command command = {.action = "map memory",

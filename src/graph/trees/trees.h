@@ -1,8 +1,8 @@
-/* Running trees. */
-#ifndef CLR_EXPR_RUN_H
-#define CLR_EXPR_RUN_H
+/* Gives trees to the graph, or fuses them into a pattern that runs at once. */
+#ifndef CLR_GRAPH_TREES_TREES_H
+#define CLR_GRAPH_TREES_TREES_H
 
-#include "expr/tree.h"
+#include "graph/tape.h"
 #include "patterns/skeleton.h"
 
 /* target[...] = value, checked, with the value in the target's dtype. It owns both. */
@@ -17,11 +17,19 @@ void clr_store_free(clr_store *store);
 
 /* Lists the axes of the node's value as NumPy would lay them out, slowest first. */
 const int *clr_node_order(int *order, const claret_expr *node);
-/* An array for the node's value, with its axes in that order. */
+/* An array for the node's value, with its axes in that order and no memory yet. */
 CLARET_MUST_USE claret_status clr_allocate_result(claret_array **out, claret_queue *queue,
                                                   const claret_expr *node);
 
-/* Has the effect of the stores in order. */
+clr_input clr_number_input(claret_dtype dtype, const clr_number *number);
+
+/* Whether the graph can move elements of this dtype. The map pattern moves the bits of any. */
+bool clr_is_recordable(const claret_queue *queue, claret_dtype dtype);
+/* target[...] = source, for arrays of one dtype whose shapes and queues have been checked. */
+CLARET_MUST_USE claret_status clr_record_copy(claret_queue *queue, const claret_array *target,
+                                              const claret_array *source);
+
+/* Records the stores in order. */
 CLARET_MUST_USE claret_status clr_run(claret_queue *queue, const clr_store *stores, size_t count);
 
 /* The same, for stores on this queue whose exponents have been checked. */

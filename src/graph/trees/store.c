@@ -1,6 +1,6 @@
 /* The public ways to run a tree. */
 #include "base/alloc.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 
 claret_status clr_store_prepare(clr_store *store, const claret_array *target, claret_expr *value)
 {
@@ -28,7 +28,7 @@ const int *clr_node_order(int *order, const claret_expr *node)
 claret_status clr_allocate_result(claret_array **out, claret_queue *queue, const claret_expr *node)
 {
     int order[CLARET_MAX_DIMS];
-    return clr_array_allocate(out, queue, node->dtype, clr_node_shape(node),
+    return clr_array_defer(out, queue, node->dtype, clr_node_shape(node),
                               clr_node_order(order, node));
 }
 
@@ -72,7 +72,7 @@ claret_status claret_expr_store(claret_queue *queue, const claret_store *stores,
 {
     if (!count) return CLARET_OK;
     CLR_REQUIRE(stores);
-    clr_store *prepared = clr_alloc_zeroed(count, sizeof *prepared);
+    clr_store only = {0}, *prepared = count == 1 ? &only : clr_alloc_zeroed(count, sizeof only);
     if (!prepared) return CLARET_ERROR_MEMORY;
     claret_status status = CLARET_OK;
     for (size_t i = 0; i < count && !status; i++)
@@ -80,7 +80,7 @@ claret_status claret_expr_store(claret_queue *queue, const claret_store *stores,
     if (!status) status = clr_run(queue ? queue : stores->target->queue, prepared, count);
     for (size_t i = 0; i < count; i++)
         clr_store_free(&prepared[i]);
-    free(prepared);
+    if (count > 1) free(prepared);
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* Refusing to raise integers to negative powers, which takes a look at the exponents' values. */
 #include "base/alloc.h"
-#include "expr/run.h"
+#include "graph/trees/trees.h"
 #include "memory/transfer/commands.h"
 
 static claret_status find_any_negative(claret_expr **out, const claret_expr *exponents)

@@ -1,0 +1,196 @@
+/* Turns a plan's stages into launches: a kernel for each, but one for a run of small updates, and
+ * the driver's copy where that will do. */
+#include "base/alloc.h"
+#include "graph/schedule.h"
+#include "memory/deferred.h"
+
+enum {
+    /* A CPU driver copies with one core; from here on a kernel is worth its build. */
+    CPU_KERNEL_FROM = 4 << 20,
+    LONGEST_SEQUENCE = 12,
+    MOST_SEQUENCED_POINTS = 8192,
+    MOST_SEQUENCED_WEIGHT = 48,
+    MOST_SEQUENCED_REFERENCES = 8,
+};
+
+claret_status clr_read_traits(clr_buffer_traits **out, const clr_tape *batch)
+{
+    clr_buffer_traits *traits = *out = clr_alloc(batch->buffer_count * sizeof *traits);
+    if (!traits) return CLARET_ERROR_MEMORY;
+    for (size_t i = 0; i < batch->buffer_count; i++) {
+        const clr_taped_buffer *taped = &batch->buffers[i];
+        const claret_buffer *root = taped->buffer;
+        bool has_memory = root && !root->resource.lacks_memory;
+        traits[i] = (clr_buffer_traits){
+            .bytes = (int64_t)taped->bytes,
+            .has_memory = has_memory,
+            .is_result = taped->is_written && (!taped->is_dropped ||
+                                               (has_memory && clr_buffer_is_exposed(root))),
+            .is_fixed = has_memory && taped->is_written && !clr_buffer_can_swap(root),
+            .misalignment = has_memory ? (uint8_t)(clr_buffer_address(root) % 16) : 0};
+    }
+    return CLARET_OK;
+}
+
+static void destroy_schedule(clr_cached *cached)
+{
+    clr_schedule *schedule = (clr_schedule *)cached;
+    for (size_t i = 0; i < schedule->launch_count; i++) {
+        clr_kernel_release(schedule->launches[i].kernel);
+        free(schedule->launches[i].tiled);
+    }
+    free(schedule->launches);
+    clr_parameter_lists_free(&schedule->lists);
+    free(schedule->fates);
+    free(schedule->temporaries);
+    free(schedule);
+}
+
+/* Shifted views of one array are read from memory about once. */
+static uint64_t count_bytes(const clr_nest *nest)
+{
+    const clr_stage *stage = nest->stage;
+    uint64_t total = 0;
+    for (size_t i = 0; i < stage->reference_count; i++) {
+        const clr_reference *own = &stage->references[i];
+        bool is_new = own->is_used && own->head >= 0;
+        for (const clr_reference *other = stage->references; is_new && other < own; other++)
+            is_new = !other->is_used || other->head != own->head || clr_is_store(own) ||
+                     clr_is_store(other) || !clr_spans_meet(own->span, other->span);
+        int64_t bytes = own->item;
+        for (int axis = 0; is_new && axis < stage->domain.ndim; axis++)
+            if (own->address.strides[axis]) bytes *= stage->domain.extents[axis];
+        if (is_new) total += (uint64_t)CLR_MIN(bytes, own->span.high - own->span.low);
+    }
+    return total;
+}
+
+static bool suits_the_driver(const clr_nest *nest)
+{
+    const clr_stage *stage = nest->stage;
+    if (nest->reduces || nest->ndim > 1 || stage->reference_count != 2) return false;
+    const clr_reference *load = &stage->references[0], *store = &stage->references[1];
+    return stage->instructions[store->value].kind == CLR_DO_LOAD && load->bounds < 0 &&
+           clr_nest_stride(nest, load, 0) == load->item &&
+           clr_nest_stride(nest, store, 0) == store->item &&
+           clr_block_of(nest->planner, load) != clr_block_of(nest->planner, store) &&
+           (!nest->planner->device->capabilities.runs_on_host ||
+            nest->extents[0] * load->item < CPU_KERNEL_FROM);
+}
+
+/* Such as a boundary row. One group runs several of these, with a barrier after each. */
+static bool is_small_update(const clr_nest *nest)
+{
+    const clr_stage *stage = nest->stage;
+    const clr_reference *last = &stage->references[stage->reference_count - 1];
+    return !nest->reduces && clr_is_in_place(&nest->planner->versions[last->version]) &&
+           clr_nest_points(nest) <= MOST_SEQUENCED_POINTS && stage->weight <= MOST_SEQUENCED_WEIGHT &&
+           stage->reference_count <= MOST_SEQUENCED_REFERENCES;
+}
+
+static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text *kernel,
+                                  clr_draft *draft, clr_nest *nests, size_t count)
+{
+    clr_parameter_lists *lists = &draft->schedule->lists;
+    clr_describe_stage(&kernel->name, nests);
+    if (count > 1) clr_text_printf(&kernel->name, " and %zu more", count - 1);
+    if (count == 1 && suits_the_driver(nests)) {
+        launch->kind = CLR_DRIVER_COPY;
+        for (int i = 0; i < 2; i++) {
+            clr_add_word(lists, nests->stage->references[i].address.offset);
+            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]), i);
+        }
+        return CLARET_OK;
+    }
+    if (count == 1 && clr_stage_needs_tiles(nests)) {
+        launch->kind = CLR_TILED_LAUNCH;
+        return clr_tiled_stage_create(&launch->tiled, lists, nests);
+    }
+    for (size_t i = 0; i < count; i++)
+        clr_nest_divide(&nests[i], count > 1);
+    launch->groups = (size_t)nests->groups;
+    launch->group = (size_t)nests->group;
+    launch->has_words_in_memory =
+        clr_write_kernel(&kernel->text, lists, &draft->support, nests, count);
+    CLR_TRY(clr_text_status(&kernel->text));
+    /* The shape is part of the program's text, and not of the kernel's. */
+    const clr_tuning *tuning = &draft->planner.tuning;
+    kernel->key = clr_hash_more((clr_hash){tuning->gpu_shape, tuning->stale_local_ids},
+                                kernel->text.data, kernel->text.length);
+    return CLARET_OK;
+}
+
+static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
+{
+    clr_schedule *schedule = draft->schedule;
+    const clr_parameter_lists *lists = &schedule->lists;
+    clr_kernel_text *kernel = &draft->kernels[schedule->launch_count];
+    clr_scheduled_launch *launch = &schedule->launches[schedule->launch_count++];
+    kernel->stage = (size_t)(nests->stage - draft->planner.stages);
+    launch->first_word = lists->word_count;
+    launch->first_block = lists->block_count;
+    for (size_t i = 0; i < count; i++)
+        launch->bytes += count_bytes(&nests[i]);
+    CLR_TRY(write_launch(launch, kernel, draft, nests, count));
+    launch->word_count = lists->word_count - launch->first_word;
+    launch->block_count = lists->block_count - launch->first_block;
+    return lists->failed ? CLARET_ERROR_MEMORY : clr_text_status(&kernel->name);
+}
+
+static claret_status add_launches(clr_draft *draft)
+{
+    const clr_planner *p = &draft->planner;
+    clr_nest nests[LONGEST_SEQUENCE], next;
+    size_t count = 0;
+    for (size_t index = 0; index < p->stage_count; index++) {
+        if (!clr_nest_merge(&next, p, &p->stages[index])) continue;
+        if (count && (count == LONGEST_SEQUENCE || !is_small_update(nests) || !is_small_update(&next))) {
+            CLR_TRY(add_launch(draft, nests, count));
+            count = 0;
+        }
+        nests[count++] = next;
+    }
+    return count ? add_launch(draft, nests, count) : CLARET_OK;
+}
+
+static void settle_fates(clr_schedule *schedule, const clr_planner *p)
+{
+    for (size_t i = 0; i < p->batch->buffer_count; i++) {
+        int head = p->traits[i].is_result ? p->versions[p->results[i]].head : -1;
+        int block = head < 0 ? -1 : p->versions[head].storage.block;
+        schedule->fates[i] = (clr_buffer_fate){block == (int)i && !p->traits[i].has_memory,
+                                               block == (int)i ? -1 : block};
+    }
+}
+
+claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, const clr_tape *batch,
+                               const clr_buffer_traits *traits)
+{
+    *draft = (clr_draft){0};
+    clr_planner *p = &draft->planner;
+    CLR_TRY(clr_plan_batch(p, queue, batch, traits));
+    clr_schedule *schedule = draft->schedule = clr_alloc_zeroed(1, sizeof *schedule);
+    if (!schedule) return CLARET_ERROR_MEMORY;
+    clr_cached_init(&schedule->cached, destroy_schedule);
+    schedule->temporaries = p->temporaries;
+    schedule->temporary_count = p->temporary_count;
+    p->temporaries = NULL;
+    schedule->launches = clr_alloc_zeroed(p->stage_count + 1, sizeof *schedule->launches);
+    schedule->fates = clr_alloc_zeroed(batch->buffer_count, sizeof *schedule->fates);
+    draft->kernels = clr_alloc_zeroed(p->stage_count + 1, sizeof *draft->kernels);
+    if (!schedule->launches || !schedule->fates || !draft->kernels) return CLARET_ERROR_MEMORY;
+    settle_fates(schedule, p);
+    return add_launches(draft);
+}
+
+void clr_draft_free(clr_draft *draft)
+{
+    for (size_t i = 0; draft->kernels && i < draft->planner.stage_count; i++) {
+        clr_text_free(&draft->kernels[i].text);
+        clr_text_free(&draft->kernels[i].name);
+    }
+    free(draft->kernels);
+    free(draft->support.reducers);
+    clr_cached_release((clr_cached *)draft->schedule);
+    clr_planner_free(&draft->planner);
+}

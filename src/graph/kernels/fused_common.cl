@@ -1,0 +1,73 @@
+/* What all of a program's fused kernels share. The body of a stage works on `count` neighbouring
+ * elements, its lanes, of which there are at most `width`. LANES is how many of them a built-in
+ * function takes at once. */
+
+#define PASTE(a, b, c) a##_##b##_##c
+#define JOIN(a, b, c) PASTE(a, b, c)
+/* Several stages share a program, so each has names of its own. */
+#define OWN(name) JOIN(KERNEL_NAME, STAGE, name)
+#define MEMORY global uchar *const *memory
+#define DECLARE_TOTALS(k, phase, R) Total_##R of##k[ACCUMULATORS];
+
+/* A stage's words start with three for each of its loops. */
+#define EXTENT(loop) ((Index)w[3 * (loop)])
+#define PIECES(loop) ((Count)w[3 * (loop) + 1])
+#define RECIPROCAL(loop) (w[3 * (loop) + 2])
+#define PLAN(field) (w[3 * NDIM + (field)])
+
+#define WITHIN(coordinate, word) ((Count)((coordinate) - (Index)w[word]) < (Count)w[(word) + 1])
+
+#if GPU_SHAPE
+
+/* Lanes are registers. Those that do not exist are computed from zeros, and are not stored. */
+#define EACH(l) UNROLLED (int l = 0; l < width; l++)
+#define EXISTS(l) (width == 1 || l < count)
+#define EACH_CALL(first) UNROLLED (int first = 0; first < width; first++)
+
+#define DECLARE_CHUNKS(T, Chunk)                                                                   \
+    enum { chunks = sizeof(T) * width / sizeof(Chunk) };                                           \
+    union {                                                                                        \
+        T lane[width];                                                                             \
+        Chunk chunk[chunks];                                                                       \
+    } moved
+#define LOAD_VECTOR(lanes, T, Chunk, address)                                                      \
+    if (count == width) {                                                                          \
+        DECLARE_CHUNKS(T, Chunk);                                                                  \
+        UNROLLED (int c = 0; c < chunks; c++)                                                      \
+            moved.chunk[c] = ((global const Chunk *)(address))[c];                                 \
+        EACH (l)                                                                                   \
+            lanes[l] = moved.lane[l];                                                              \
+    } else {                                                                                       \
+        EACH (l)                                                                                   \
+            lanes[l] = l < count ? ((global const T *)(address))[l] : (T)(0);                      \
+    }
+#define STORE_VECTOR(value, T, Chunk, address)                                                     \
+    if (count == width) {                                                                          \
+        DECLARE_CHUNKS(T, Chunk);                                                                  \
+        EACH (l)                                                                                   \
+            moved.lane[l] = value;                                                                 \
+        UNROLLED (int c = 0; c < chunks; c++)                                                      \
+            ((global Chunk *)(address))[c] = moved.chunk[c];                                       \
+    } else {                                                                                       \
+        EACH (l)                                                                                   \
+            if (l < count) ((global T *)(address))[l] = value;                                     \
+    }
+
+#else
+
+/* Lanes are a loop for the compiler to vectorise. No lane touches what another one writes. */
+#define EACH(l)                                                                                    \
+    _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)") for (       \
+        long l = 0; l < count; l++)
+#define EXISTS(l) true
+#define EACH_CALL(first) _Pragma("nounroll") for (int first = 0; first < count; first += LANES)
+
+#endif
+
+/* Gathers one call's operand. A function gives the same bits whatever its other lanes hold. */
+#define TAKE(T, lanes, value)                                                                      \
+    T lanes[LANES];                                                                                \
+    UNROLLED (int k = 0, l = first; k < LANES; k++, l++)                                           \
+        lanes[k] = value;                                                                          \
+    UNROLLED (int k = 1; k < LANES; k++)                                                           \
+        lanes[k] = first + k < count ? lanes[k] : lanes[0];

@@ -1,0 +1,30 @@
+/* A stage without a reduction: its body runs once for each piece. */
+
+#define ALL_PIECES ((Count)PLAN(0))
+#define SHARE PLAN(1)
+
+INLINE void OWN(run)(Words w, MEMORY)
+{
+    Index at[NDIM + 1];
+#if GPU_SHAPE
+    /* Neighbouring work-items take neighbouring pieces. In a sequence, one group takes them all. */
+    Count number = (Count)get_group_id(0) * GROUP + (Count)get_local_id(0);
+    for (; number < ALL_PIECES; number += GROUP) {
+        OWN(locate)(at, w, 0, NDIM, number);
+        int count = OWN(count_lanes)(at, w);
+        if (LANE_STEP == 1 || count > 0) OWN(phase0)(w, memory, at, count, 0, 0);
+        if (!IN_SEQUENCE) break;
+    }
+#else
+    /* Each work-item walks one contiguous share. */
+    long first = get_global_id(0) * SHARE;
+    OWN(locate)(at, w, 0, NDIM, first);
+    for (long left = min(SHARE, (long)ALL_PIECES - first); left > 0; left--) {
+        OWN(phase0)(w, memory, at, OWN(count_lanes)(at, w), 0, 0);
+        OWN(advance)(at, w, 0, NDIM, 1);
+    }
+#endif
+}
+
+#undef ALL_PIECES
+#undef SHARE

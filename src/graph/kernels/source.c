@@ -1,0 +1,214 @@
+/* Puts a fused kernel's text together, from its stages' constants and bodies and the .cl files. */
+#include "graph/kernels/source.h"
+
+#include "base/alloc.h"
+#include "expr/code.h"
+#include "expr/table.h"
+#include "graph/plan/order.h"
+#include "patterns/skeleton.h"
+
+#include <inttypes.h>
+
+extern const char clr_prelude_cl[], clr_fused_common_cl[], clr_fused_loops_cl[], clr_fused_map_cl[],
+    clr_fused_reduce_cl[];
+
+#define APPEND(lists, name, item)                                                                  \
+    do {                                                                                           \
+        (lists)->failed = (lists)->failed || clr_reserve(&(lists)->name##s, &(lists)->name##_room, \
+                                                         (lists)->name##_count + 1, sizeof(item)); \
+        if (!(lists)->failed) (lists)->name##s[(lists)->name##_count++] = (item);                  \
+    } while (0)
+
+void clr_add_word(clr_parameter_lists *lists, int64_t word)
+{
+    APPEND(lists, word, word);
+}
+
+void clr_add_number_word(clr_parameter_lists *lists, int number)
+{
+    clr_number_use use = {(uint32_t)lists->word_count, (uint32_t)number};
+    APPEND(lists, number, use);
+    clr_add_word(lists, 0);
+}
+
+void clr_add_block_use(clr_parameter_lists *lists, int block, bool write)
+{
+    clr_block_use use = {block, write};
+    APPEND(lists, block, use);
+}
+
+void clr_parameter_lists_free(clr_parameter_lists *lists)
+{
+    free(lists->words);
+    free(lists->numbers);
+    free(lists->blocks);
+}
+
+/* See fused_loops.cl. */
+static int64_t reciprocal_of(int64_t divisor)
+{
+    if (divisor > INT32_MAX) return 0;
+    int shift = divisor == 1 ? 0 : 64 - __builtin_clzll((uint64_t)divisor - 1);
+    return (int64_t)shift << 32 | ((INT64_C(1) << (31 + shift)) / divisor + 1);
+}
+
+static void add_loop_words(clr_parameter_lists *lists, const clr_nest *nest)
+{
+    for (int loop = 0; loop < nest->ndim; loop++) {
+        clr_add_word(lists, nest->extents[loop]);
+        clr_add_word(lists, clr_nest_pieces(nest, loop));
+        clr_add_word(lists, reciprocal_of(clr_nest_pieces(nest, loop)));
+    }
+    for (int field = 0; field < nest->plan_count; field++)
+        clr_add_word(lists, nest->plan[field]);
+}
+
+static void need_reducer(const clr_stage_writer *w, clr_reducer_kind reducer)
+{
+    clr_support *support = w->support;
+    for (size_t i = 0; i < support->reducer_count; i++)
+        if (clr_reducer_code(support->reducers[i]) == clr_reducer_code(reducer)) return;
+    w->lists->failed = w->lists->failed || clr_reserve(&support->reducers, &support->reducer_room,
+                                                       support->reducer_count + 1, sizeof reducer);
+    if (!w->lists->failed) support->reducers[support->reducer_count++] = reducer;
+}
+
+static void write_totals(const clr_stage_writer *w)
+{
+    const clr_stage *stage = w->nest->stage;
+    clr_text_add(w->text, "#define TOTALS(X)");
+    for (size_t i = 0; i < stage->total_count; i++) {
+        const clr_total *total = &stage->totals[i];
+        if (!total->is_used) continue;
+        need_reducer(w, total->reducer);
+        clr_text_printf(w->text, " X(%zu, %d, r%d)", i, total->phase,
+                        clr_reducer_code(total->reducer));
+    }
+    clr_text_add(w->text, "\ntypedef struct {\n    TOTALS(DECLARE_TOTALS) char unused;\n} OWN(Totals);\n");
+}
+
+static void write_stage(const clr_stage_writer *w, size_t place)
+{
+    const clr_nest *nest = w->nest;
+    bool is_gpu = nest->planner->tuning.gpu_shape;
+    int total_phases, phases = clr_count_phases(&total_phases, nest->stage);
+    const clr_constant constants[] = {
+        {"STAGE", (int64_t)place},
+        {"NDIM", nest->ndim},
+        {"KEPT", nest->kept},
+        {"WIDTH", nest->width},
+        {"LANE_LOOP", nest->lane_loop},
+        {"LANE_STEP", nest->lane_step},
+        {"PACKED_LOOP", nest->packed_loop},
+        {"BATCH", nest->batch},
+        {"WIDE_INDEX", nest->is_wide},
+        {"IN_SEQUENCE", is_gpu && nest->in_sequence},
+        {"DOWN_COLUMNS", nest->down_columns},
+        {"ACCUMULATORS", is_gpu ? CLR_GPU_ACCUMULATORS : CLR_CPU_ACCUMULATORS},
+        {"PHASES", phases},
+        {"TOTAL_PHASES", total_phases},
+    };
+    for (size_t i = 0; i < CLR_COUNT(constants); i++)
+        clr_text_printf(w->text, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
+    clr_text_add(w->text, nest->is_wide ? "#define Index long\n#define Count ulong\n"
+                                        : "#define Index int\n#define Count uint\n");
+    write_totals(w);
+    add_loop_words(w->lists, nest);
+    clr_write_bodies(w);
+    clr_text_add(w->text, clr_fused_loops_cl);
+    clr_text_add(w->text, nest->reduces ? clr_fused_reduce_cl : clr_fused_map_cl);
+    for (size_t i = 0; i < CLR_COUNT(constants); i++)
+        clr_text_printf(w->text, "#undef %s\n", constants[i].name);
+    clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
+}
+
+static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word, size_t block)
+{
+    bool shares = nest->reduces && nest->planner->tuning.gpu_shape;
+    if (place && nest->group > 1) clr_text_add(text, "    barrier(CLK_GLOBAL_MEM_FENCE);\n");
+    if (shares) clr_text_printf(text, "    local JOIN(KERNEL_NAME, %zu, Shared) shared;\n", place);
+    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu%s);\n", place,
+                    word, block, shares ? ", &shared" : "");
+}
+
+static void write_entry(clr_text *text, int group, size_t words, size_t blocks, bool in_memory)
+{
+    clr_text_printf(text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, Words);\n",
+                    words);
+    clr_text_printf(text, "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void KERNEL_NAME(%s",
+                    group, in_memory ? "Words words" : "const JOIN(KERNEL_NAME, all, Words) given");
+    for (size_t i = 0; i < blocks; i++)
+        clr_text_printf(text, ", global uchar *block%zu", i);
+    clr_text_printf(text, ")\n{\n%s    global uchar *const memory[] = {",
+                    in_memory ? "" : "    Words words = given.words;\n");
+    for (size_t i = 0; i < blocks; i++)
+        clr_text_printf(text, "block%zu, ", i);
+    clr_text_add(text, "};\n");
+}
+
+bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *support,
+                      const clr_nest *nests, size_t count)
+{
+    size_t first_word = lists->word_count, first_block = lists->block_count;
+    clr_text stages = {0}, calls = {0};
+    for (size_t place = 0; place < count; place++) {
+        clr_stage_writer w = {&nests[place], &stages, lists, support, lists->word_count,
+                              lists->block_count};
+        write_stage(&w, place);
+        write_call(&calls, w.nest, place, w.first_word - first_word, w.first_block - first_block);
+    }
+    size_t words = lists->word_count - first_word, blocks = lists->block_count - first_block;
+    bool in_memory = (words + blocks) * sizeof(int64_t) >
+                     nests->planner->device->capabilities.max_parameter_bytes;
+    clr_text_printf(text, "#define GROUP %d\n#define Words %sconst long *\n", nests->group,
+                    in_memory ? "global " : "");
+    clr_text_add(text, clr_text_string(&stages));
+    write_entry(text, nests->group, words, blocks, in_memory);
+    clr_text_printf(text, "%s}\n#undef GROUP\n#undef Words\n#undef KERNEL_NAME\n",
+                    clr_text_string(&calls));
+    text->failed |= stages.failed || calls.failed;
+    clr_text_free(&stages);
+    clr_text_free(&calls);
+    return in_memory;
+}
+
+void clr_write_support(clr_text *text, const clr_support *support, const clr_tuning *tuning)
+{
+    clr_text_printf(text, "#define GPU_SHAPE %d\n#define STALE_LOCAL_IDS %d\n#define LANES %d\n",
+                    tuning->gpu_shape, tuning->stale_local_ids, tuning->gpu_shape ? 1 : 8);
+    clr_text_add(text, clr_prelude_cl);
+    for (claret_dtype dtype = CLARET_BOOL; dtype <= CLARET_C128; dtype++)
+        if (support->helpers >> dtype & 1) clr_write_helpers(text, dtype);
+    for (size_t i = 0; i < support->reducer_count; i++)
+        clr_write_named_reducer(text, support->reducers[i]);
+    clr_text_add(text, clr_fused_common_cl);
+}
+
+void clr_describe_stage(clr_text *name, const clr_nest *nest)
+{
+    enum { MOST_NAMED = 6 };
+    const clr_stage *stage = nest->stage;
+    clr_text_add(name, nest->reduces ? "reduce" : "map");
+    for (size_t i = 0; i < stage->total_count; i++)
+        if (stage->totals[i].is_used)
+            clr_text_printf(name, " %s", claret_reduction_name(stage->totals[i].reducer.combiner));
+    clr_text_add(name, ":");
+    size_t named = 0, loads = 0;
+    for (size_t i = 0; i < stage->instruction_count && named <= MOST_NAMED; i++) {
+        const clr_instruction *instruction = &stage->instructions[i];
+        loads += instruction->kind == CLR_DO_LOAD;
+        if (instruction->kind != CLR_DO_APPLY && instruction->kind != CLR_DO_CAST) continue;
+        const char *word =
+            instruction->kind == CLR_DO_CAST ? "cast" : clr_operator_at(instruction->op)->name;
+        clr_text_printf(name, " %s", named++ < MOST_NAMED ? word : "...");
+    }
+    if (!named && (!nest->reduces || (stage->total_count && stage->totals->takes_totals))) {
+        clr_text_add(name, loads ? " copy" : " fill");
+        return;
+    }
+    const clr_version *last =
+        &nest->planner->versions[stage->references[stage->reference_count - 1].version];
+    bool is_total = last->operation.kind == CLR_NODE_REDUCE;
+    clr_text_printf(name, " (%s)",
+                    claret_dtype_name(is_total ? last->total.reducer.total : last->dtype));
+}

@@ -1,0 +1,55 @@
+/* The state that recording and running share.
+ *
+ * A buffer belongs to one graph at a time, from its first mention on the tape until all work on it
+ * has been submitted. For that time the graph holds one reference to it. So a buffer with no other
+ * reference has been dropped, and its last value need never be computed. */
+#ifndef CLR_GRAPH_PENDING_H
+#define CLR_GRAPH_PENDING_H
+
+#include "graph/graph.h"
+#include "runtime/deferral.h"
+
+typedef struct clr_graph {
+    claret_queue *queue; /* retained while it has_pending */
+    /* Held, perhaps more than once, by the thread that is submitting work. It keeps runs in order.
+     * It is taken before clr_graph_lock. */
+    pthread_mutex_t run_lock;
+
+    /* clr_graph_lock guards the rest. */
+    clr_tape tape, spare;
+    size_t live_results; /* the tape's buffers that are written and not dropped */
+    size_t runs;         /* that have taken work from the tape, and not yet ended */
+    size_t next_review;  /* the count of statements at which to look for a cut */
+    uint64_t era;        /* in which the tape was started */
+    uint64_t kept_bytes; /* of newer buffers that only the tape keeps alive */
+    bool is_urgent;      /* the tape mentions memory that others can see */
+    struct clr_graph *prev, *next; /* among those with pending work */
+} clr_graph;
+
+enum { CLR_FIRST_REVIEW = 512, CLR_LONGEST_TAPE = 4096, CLR_MOST_KEPT_BYTES = 256 << 20 };
+
+/* One lock for all graphs. It is held only to append and to detach, never to compile or wait. */
+extern pthread_mutex_t clr_graph_lock;
+extern clr_graph *clr_pending_graphs;
+
+/* What is to be released once the lock is free. */
+typedef struct clr_released {
+    claret_buffer *buffers; /* a list, by `next` */
+    claret_queue *queue;
+} clr_released;
+
+/* These two are called under the lock. The first lets go of a buffer, if no work mentions it. The
+ * second empties a tape that has no live results, and lets go of the queue unless work is running. */
+void clr_graph_disown(clr_released *released, claret_buffer *root);
+void clr_graph_discard(clr_released *released, clr_graph *graph);
+/* Unlocks, and then releases. */
+void clr_graph_unlock(clr_released *released);
+
+/* run.c: the hooks that submit work. */
+CLARET_MUST_USE claret_status clr_graph_settle(clr_resource *root, claret_queue *queue, bool write);
+CLARET_MUST_USE claret_status clr_graph_run_queue(claret_queue *queue);
+void clr_graph_run_context(const claret_context *context);
+/* Submits all work on a buffer that belongs to another queue's graph. */
+CLARET_MUST_USE claret_status clr_graph_hand_over(claret_buffer *root);
+
+#endif

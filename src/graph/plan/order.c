@@ -1,0 +1,72 @@
+/* Divides a reduction among work-items. Runs of additions stay short, so that a sum of floats is as
+ * good as a pairwise one, and partial totals take under 1% of the operand's size. */
+#include "graph/plan/order.h"
+
+#include "base/alloc.h"
+
+enum {
+    LONGEST_UNROLLED = 16,
+    FEWEST_UNROLLED = 64, /* results; fewer are not worth a kernel for each length */
+    LEAST_GPU_RUN = 8,    /* turns of a work-item; fewer are not worth another pass */
+    LEAST_SPAN = 128,
+    LEAST_CPU_COLUMNS = 8, /* fewer would leave most of a vector empty */
+    LONGEST_CPU_ROW = 32768,
+    CPU_ROW_SPAN = 8192,
+    CPU_COLUMN_SPAN = 256,
+};
+
+bool clr_is_short_reduction(const clr_domain *domain, clr_reducer_kind reducer)
+{
+    int64_t length = clr_domain_count(domain, domain->reduced);
+    bool is_plain = clr_total_form_of(reducer) == CLR_TOTAL_BARE &&
+                    (reducer.finish == CLR_AS_IT_IS || !clr_is_complex(reducer.total));
+    return is_plain && length >= 1 && length <= LONGEST_UNROLLED &&
+           (length == 1 || clr_domain_count(domain, ~domain->reduced) >= FEWEST_UNROLLED);
+}
+
+/* The elements that lie side by side, and belong to different results. */
+static int64_t count_columns(const clr_domain *domain)
+{
+    int64_t columns = 1;
+    for (int axis = domain->ndim; axis-- > 0 && !(domain->reduced >> axis & 1);)
+        columns *= domain->extents[axis];
+    return columns;
+}
+
+static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)
+{
+    int group = tuning->reduce_group, pack = CLR_GPU_ACCUMULATORS;
+    int64_t packs = order->down_columns ? order->length : clr_divide_up(order->length, pack);
+    int64_t results = order->down_columns ? clr_divide_up(order->results, pack) : order->results;
+    int across =
+        order->down_columns ? clr_power_of_two(results, CLR_MIN(tuning->column_width, group)) : 1;
+    order->team = clr_power_of_two(clr_divide_up(packs, 4), group / across);
+    /* A team along a row should read whole lines of memory. */
+    if (!order->down_columns) order->team = CLR_MAX(order->team, clr_power_of_two(packs, 8));
+
+    int64_t turns = clr_divide_up(packs, order->team);
+    int64_t groups = clr_divide_up(results, group / order->team);
+    int64_t most = order->down_columns ? tuning->column_run : tuning->row_run;
+    int64_t busy = tuning->busy_groups / (order->down_columns ? 1 : 8);
+    int64_t run = CLR_MIN(CLR_MAX(turns / clr_divide_up(tuning->busy_groups, groups), LEAST_GPU_RUN), most);
+    if (turns <= 8 * most && groups >= busy) run = turns;
+    if (turns <= most && !order->down_columns) run = turns;
+    order->span = CLR_MAX(run * order->team * (order->down_columns ? 1 : pack), LEAST_SPAN);
+}
+
+clr_reduce_order clr_reduce_order_of(const clr_domain *domain, const clr_tuning *tuning)
+{
+    clr_reduce_order order = {.results = clr_domain_count(domain, ~domain->reduced),
+                              .length = clr_domain_count(domain, domain->reduced),
+                              .down_columns = count_columns(domain) >=
+                                              (tuning->gpu_shape ? 2 : LEAST_CPU_COLUMNS),
+                              .team = 1};
+    if (tuning->gpu_shape)
+        divide_for_gpu(&order, tuning);
+    else if (order.down_columns)
+        order.span = CPU_COLUMN_SPAN;
+    else
+        order.span = order.length <= LONGEST_CPU_ROW ? LONGEST_CPU_ROW : CPU_ROW_SPAN;
+    order.splits = CLR_MAX(clr_divide_up(order.length, order.span), 1);
+    return order;
+}

@@ -1,0 +1,124 @@
+/* Binds a batch's memory and numbers to its schedule, and submits the launches. All memory is found
+ * before the first launch, so a shortage leaves every array as it was. */
+#include "base/alloc.h"
+#include "graph/schedule.h"
+#include "memory/deferred.h"
+#include "memory/transfer/commands.h"
+#include "runtime/deferral.h"
+
+typedef struct replay {
+    const clr_schedule *schedule;
+    claret_queue *queue;
+    const clr_tape *batch;
+    int64_t *words;
+    claret_buffer **blocks;
+    /* These are owned: one for each block, and then one for the words of each launch. */
+    claret_buffer **fresh;
+    size_t block_count;
+} replay;
+
+static claret_status allocate(const replay *r)
+{
+    const clr_schedule *schedule = r->schedule;
+    size_t own = r->batch->buffer_count;
+    for (size_t i = 0; i < own; i++) {
+        r->blocks[i] = r->batch->buffers[i].buffer;
+        if (schedule->fates[i].needs_memory)
+            CLR_TRY(clr_allocate_swappable(&r->fresh[i], r->queue, r->batch->buffers[i].bytes));
+    }
+    for (size_t i = own; i < r->block_count; i++) {
+        CLR_TRY(clr_queue_allocate(&r->fresh[i], r->queue, (size_t)schedule->temporaries[i - own]));
+        r->blocks[i] = r->fresh[i];
+    }
+    /* Unlike an upload, a buffer that is made with its contents waits for nothing. */
+    for (size_t i = 0; i < schedule->launch_count; i++) {
+        const clr_scheduled_launch *launch = &schedule->launches[i];
+        if (launch->has_words_in_memory)
+            CLR_TRY(clr_buffer_allocate(&r->fresh[r->block_count + i], r->queue,
+                                        &(clr_request){.bytes = launch->word_count * sizeof(int64_t),
+                                                       .data = r->words + launch->first_word}));
+    }
+    return CLARET_OK;
+}
+
+static claret_status launch_fused(const replay *r, size_t index)
+{
+    const clr_scheduled_launch *scheduled = &r->schedule->launches[index];
+    const clr_block_use *uses = r->schedule->lists.blocks + scheduled->first_block;
+    clr_argument arguments[CLR_MOST_ARGUMENTS];
+    arguments[0] = scheduled->has_words_in_memory
+                       ? (clr_argument){.buffer = r->fresh[r->block_count + index]}
+                       : (clr_argument){.value = r->words + scheduled->first_word,
+                                        .size = scheduled->word_count * sizeof(int64_t)};
+    for (size_t i = 0; i < scheduled->block_count; i++)
+        arguments[1 + i] = (clr_argument){.buffer = r->blocks[uses[i].block], .write = uses[i].write};
+    clr_launch launch = {.grid = {.dims = 1,
+                                  .global = {scheduled->groups * scheduled->group},
+                                  .local = {scheduled->group}},
+                         .arguments = arguments,
+                         .argument_count = 1 + scheduled->block_count,
+                         .bytes = scheduled->bytes};
+    clr_note_kernel_used(scheduled->kernel);
+    return clr_kernel_launch(scheduled->kernel, r->queue, &launch);
+}
+
+static claret_status submit(const replay *r, size_t index)
+{
+    const clr_scheduled_launch *launch = &r->schedule->launches[index];
+    const clr_block_use *uses = r->schedule->lists.blocks + launch->first_block;
+    const int64_t *words = r->words + launch->first_word;
+    if (launch->kind == CLR_FUSED_LAUNCH) return launch_fused(r, index);
+    if (launch->kind == CLR_TILED_LAUNCH)
+        return clr_tiled_stage_launch(launch->tiled, r->queue, words, r->blocks, uses);
+    return clr_buffer_copy(r->blocks[uses[1].block], r->queue, (size_t)words[1],
+                           r->blocks[uses[0].block], (size_t)words[0], launch->bytes / 2);
+}
+
+static claret_status submit_all(const replay *r)
+{
+    const clr_schedule *schedule = r->schedule;
+    for (size_t i = 0; i < r->batch->buffer_count; i++)
+        if (r->fresh[i]) clr_buffer_adopt(r->blocks[i], r->fresh[i]);
+    for (size_t i = 0; i < schedule->launch_count; i++)
+        CLR_TRY(submit(r, i));
+    for (size_t i = 0; i < r->batch->buffer_count; i++) {
+        if (schedule->fates[i].temporary < 0) continue;
+        claret_buffer *own = r->blocks[i], *value = r->blocks[schedule->fates[i].temporary];
+        if (!clr_buffer_swap(own, value))
+            CLR_TRY(clr_buffer_copy(own, r->queue, 0, value, 0, own->bytes));
+    }
+    return CLARET_OK;
+}
+
+claret_status clr_schedule_replay(bool *has_begun, const clr_schedule *schedule,
+                                  claret_queue *queue, const clr_tape *batch)
+{
+    *has_begun = false;
+    if (!schedule->launch_count) return CLARET_OK;
+    const clr_parameter_lists *lists = &schedule->lists;
+    size_t blocks = batch->buffer_count + schedule->temporary_count;
+    size_t owned = blocks + schedule->launch_count;
+    claret_buffer **pointers = clr_alloc_zeroed(
+        1, (owned + blocks) * sizeof(claret_buffer *) + lists->word_count * sizeof(int64_t));
+    if (!pointers) return CLARET_ERROR_MEMORY;
+    replay r = {schedule, queue, batch, (int64_t *)(pointers + owned + blocks), pointers + owned,
+                pointers, blocks};
+    if (lists->word_count) memcpy(r.words, lists->words, lists->word_count * sizeof(int64_t));
+    for (size_t i = 0; i < lists->number_count; i++)
+        r.words[lists->numbers[i].word] = (int64_t)batch->numbers[lists->numbers[i].number];
+
+    claret_status status = allocate(&r);
+    if (!status) {
+        *has_begun = clr_is_replaying = true;
+        status = submit_all(&r);
+        clr_is_replaying = false;
+    }
+    for (size_t i = 0; i < owned; i++) {
+        /* A new result must not be left with memory that holds no value. */
+        if (status && *has_begun && i < batch->buffer_count && r.fresh[i])
+            clr_buffer_drop_memory(r.blocks[i]);
+        if (r.fresh[i]) claret_buffer_release(r.fresh[i]);
+    }
+    free(pointers);
+    return status;
+}

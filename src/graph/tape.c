@@ -1,0 +1,166 @@
+/* Writes statements on a tape, and copies some of them to another. */
+#include "graph/tape.h"
+
+#include "base/alloc.h"
+#include "expr/lower.h"
+
+enum {
+    MOST_ARRAYS = 1 + CLR_MOST_ARITY,
+    MOST_WORDS = 2 + MOST_ARRAYS * (2 + 2 * CLARET_MAX_DIMS),
+    MOST_NUMBERS = 1 + 2 * CLR_MOST_ARITY,
+};
+
+static claret_status reserve(clr_tape *tape, size_t words, size_t numbers, size_t count,
+                             size_t buffers)
+{
+    if (words > tape->word_room)
+        CLR_TRY(clr_reserve(&tape->words, &tape->word_room, words, sizeof *tape->words));
+    if (numbers > tape->number_room)
+        CLR_TRY(clr_reserve(&tape->numbers, &tape->number_room, numbers, sizeof *tape->numbers));
+    if (count > tape->room)
+        CLR_TRY(clr_reserve(&tape->marks, &tape->room, count, sizeof *tape->marks));
+    if (buffers <= tape->buffer_room) return CLARET_OK;
+    return clr_reserve(&tape->buffers, &tape->buffer_room, buffers, sizeof *tape->buffers);
+}
+
+claret_status clr_tape_reserve(clr_tape *tape)
+{
+    /* There is a mark after the last statement too. */
+    return reserve(tape, tape->word_count + MOST_WORDS, tape->number_count + MOST_NUMBERS,
+                   tape->count + 2, tape->buffer_count + MOST_ARRAYS);
+}
+
+static int64_t *append_input(int64_t *word, clr_tape *tape, const clr_input *input)
+{
+    clr_taped_input head = {(uint8_t)input->kind, (uint8_t)input->dtype, 0, 0};
+    if (input->kind == CLR_INPUT_NUMBER) {
+        tape->numbers[tape->number_count++] = input->bits[0];
+        if (clr_is_complex(input->dtype)) tape->numbers[tape->number_count++] = input->bits[1];
+        memcpy(word, &head, sizeof head);
+        return word + 1;
+    }
+    const clr_layout *layout = input->layout;
+    int ndim = layout->ndim;
+    head.ndim = (uint16_t)ndim;
+    word[1] = layout->offset;
+    if (input->kind == CLR_INPUT_ARRAY) {
+        head.buffer = input->buffer->root->pending_index;
+        word[1] += (int64_t)input->buffer->origin;
+    }
+    memcpy(word, &head, sizeof head);
+    for (int axis = 0; axis < ndim; axis++) {
+        word[2 + axis] = layout->shape[axis];
+        word[2 + ndim + axis] = layout->strides[axis];
+    }
+    return word + clr_input_words(head);
+}
+
+static void end_statement(clr_tape *tape)
+{
+    tape->marks[0] = (clr_tape_mark){0, 0};
+    tape->marks[++tape->count] =
+        (clr_tape_mark){(uint32_t)tape->word_count, (uint32_t)tape->number_count};
+}
+
+void clr_tape_append(clr_tape *tape, const clr_statement *statement)
+{
+    int64_t *first = tape->words + tape->word_count, *word = first + 1;
+    clr_taped_statement head = {(uint8_t)statement->kind, (uint8_t)statement->arity, 0, 0,
+                                statement->op};
+    if (statement->kind == CLR_NODE_REDUCE) {
+        const clr_reduction *how = &statement->reduction;
+        head.finish = (uint8_t)how->finish;
+        head.combiner = (uint8_t)how->combiner;
+        *word++ = how->axes;
+        tape->numbers[tape->number_count++] =
+            clr_float_bits(how->divisor, statement->inputs[0].dtype);
+    }
+    memcpy(first, &head, sizeof head);
+    word = append_input(word, tape, &statement->target);
+    for (size_t i = 0; i < statement->arity; i++)
+        word = append_input(word, tape, &statement->inputs[i]);
+    tape->word_count = (size_t)(word - tape->words);
+    end_statement(tape);
+}
+
+void clr_tape_clear(clr_tape *tape)
+{
+    tape->word_count = tape->number_count = tape->count = tape->buffer_count = 0;
+}
+
+void clr_tape_free(clr_tape *tape)
+{
+    free(tape->words);
+    free(tape->numbers);
+    free(tape->marks);
+    free(tape->buffers);
+    *tape = (clr_tape){0};
+}
+
+/* The last statement of `out` still has the numbers of the tape that it was copied from. */
+static void renumber_buffers(clr_tape *out, int32_t *places, const clr_tape *tape)
+{
+    const int64_t *inputs[MOST_ARRAYS];
+    for (size_t i = 0, count = clr_tape_inputs(inputs, out, out->count - 1); i < count; i++) {
+        clr_taped_input input = clr_input_at(inputs[i]);
+        if (input.kind != CLR_INPUT_ARRAY) continue;
+        int32_t *place = &places[input.buffer];
+        if (*place < 0) {
+            *place = (int32_t)out->buffer_count++;
+            out->buffers[*place] = tape->buffers[input.buffer];
+            out->buffers[*place].is_written = false;
+        }
+        out->buffers[*place].is_written |= i == 0;
+        input.buffer = *place;
+        memcpy((int64_t *)inputs[i], &input, sizeof input);
+    }
+}
+
+claret_status clr_tape_select(clr_tape *out, int32_t *places, const clr_tape *tape,
+                              const bool *chosen, bool wanted)
+{
+    CLR_TRY(reserve(out, tape->word_count, tape->number_count + 1, tape->count + 1,
+                    tape->buffer_count));
+    for (size_t i = 0; i < tape->buffer_count; i++)
+        places[i] = -1;
+    for (size_t index = 0; index < tape->count; index++) {
+        if (chosen[index] != wanted) continue;
+        clr_tape_mark from = tape->marks[index], to = tape->marks[index + 1];
+        memcpy(out->words + out->word_count, tape->words + from.word,
+               (to.word - from.word) * sizeof *out->words);
+        out->word_count += to.word - from.word;
+        for (uint32_t number = from.number; number < to.number; number++)
+            out->numbers[out->number_count++] = tape->numbers[number];
+        end_statement(out);
+        renumber_buffers(out, places, tape);
+    }
+    return CLARET_OK;
+}
+
+static int32_t find_leader(int32_t *links, int32_t buffer)
+{
+    while (links[buffer] != buffer)
+        buffer = links[buffer] = links[links[buffer]];
+    return buffer;
+}
+
+void clr_tape_choose_connected(bool *chosen, int32_t *links, const clr_tape *tape, int32_t buffer)
+{
+    const int64_t *inputs[MOST_ARRAYS];
+    for (size_t i = 0; i < tape->buffer_count; i++)
+        links[i] = (int32_t)i;
+    for (size_t index = 0; index < tape->count; index++) {
+        size_t count = clr_tape_inputs(inputs, tape, index);
+        for (size_t i = 1; i < count; i++) {
+            clr_taped_input input = clr_input_at(inputs[i]);
+            if (input.kind != CLR_INPUT_ARRAY) continue;
+            int32_t leader = find_leader(links, input.buffer);
+            links[find_leader(links, clr_input_at(inputs[0]).buffer)] = leader;
+        }
+    }
+    int32_t wanted = find_leader(links, buffer);
+    for (size_t index = 0; index < tape->count; index++) {
+        clr_tape_inputs(inputs, tape, index);
+        chosen[index] = find_leader(links, clr_input_at(inputs[0]).buffer) == wanted;
+    }
+}

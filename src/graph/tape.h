@@ -1,0 +1,128 @@
+/* The tape: the statements that a queue has recorded, in order, and the buffers that they mention.
+ *
+ * Its words hold operations, dtypes, layouts and which buffer is which, but no number and no
+ * address. So a loop's turns give the same words, and those are the key of a schedule. */
+#ifndef CLR_GRAPH_TAPE_H
+#define CLR_GRAPH_TAPE_H
+
+#include "expr/tree.h"
+
+typedef enum clr_input_kind {
+    CLR_INPUT_ARRAY,
+    CLR_INPUT_NUMBER,
+    CLR_INPUT_POSITION /* an int64: each element's offset in the layout */
+} clr_input_kind;
+
+typedef struct clr_input {
+    clr_input_kind kind;
+    claret_dtype dtype;
+    claret_buffer *buffer;
+    const clr_layout *layout;
+    uint64_t bits[2]; /* a number, as a kernel receives it */
+} clr_input;
+
+/* target[...] = operation(inputs), typed and checked. The inputs broadcast to the target, but for
+ * a reduction's, whose target has the other axes with or without the reduced ones. */
+typedef struct clr_statement {
+    clr_node_kind kind; /* a cast, which may be a copy; an operation; or a reduction */
+    int op;
+    clr_reduction reduction;
+    size_t arity;
+    clr_input target, inputs[CLR_MOST_ARITY];
+} clr_statement;
+
+static inline clr_input clr_array_input(const claret_array *array)
+{
+    return (clr_input){CLR_INPUT_ARRAY, array->dtype, array->buffer, &array->layout, {0}};
+}
+
+/* A root buffer, as the tape knows it. */
+typedef struct clr_taped_buffer {
+    claret_buffer *buffer; /* NULL for a result that was dropped before it had memory */
+    size_t bytes;
+    bool is_written;
+    bool is_dropped; /* nothing but the tape refers to it */
+} clr_taped_buffer;
+
+/* Where a statement starts. */
+typedef struct clr_tape_mark {
+    uint32_t word, number;
+} clr_tape_mark;
+
+typedef struct clr_tape {
+    int64_t *words;
+    uint64_t *numbers;
+    clr_tape_mark *marks;
+    clr_taped_buffer *buffers;
+    size_t word_count, number_count, count, buffer_count;
+    size_t word_room, number_room, room, buffer_room;
+} clr_tape;
+
+/* Makes room for one more statement with new buffers, so that adding it cannot fail. */
+CLARET_MUST_USE claret_status clr_tape_reserve(clr_tape *tape);
+/* The roots of its arrays must be among the tape's buffers, at their `pending_index`. */
+void clr_tape_append(clr_tape *tape, const clr_statement *statement);
+void clr_tape_clear(clr_tape *tape);
+void clr_tape_free(clr_tape *tape);
+
+/* One statement's first word. A reduction's second holds its axes, and its first number is its
+ * divisor. The target and the inputs follow. */
+typedef struct clr_taped_statement {
+    uint8_t kind, arity, finish, combiner;
+    int32_t op;
+} clr_taped_statement;
+
+/* An input's first word. Unless it is a number, its offset, shape and strides follow. */
+typedef struct clr_taped_input {
+    uint8_t kind, dtype;
+    uint16_t ndim;
+    int32_t buffer;
+} clr_taped_input;
+
+static inline clr_taped_statement clr_statement_at(const int64_t *word)
+{
+    clr_taped_statement statement;
+    memcpy(&statement, word, sizeof statement);
+    return statement;
+}
+
+static inline clr_taped_input clr_input_at(const int64_t *word)
+{
+    clr_taped_input input;
+    memcpy(&input, word, sizeof input);
+    return input;
+}
+
+static inline size_t clr_input_words(clr_taped_input input)
+{
+    return input.kind == CLR_INPUT_NUMBER ? 1 : 2 + 2 * (size_t)input.ndim;
+}
+
+/* Lists the words at which a statement's target and inputs start, and returns how many. */
+static inline size_t clr_tape_inputs(const int64_t *found[1 + CLR_MOST_ARITY], const clr_tape *tape,
+                                     size_t index)
+{
+    const int64_t *word = tape->words + tape->marks[index].word;
+    clr_taped_statement statement = clr_statement_at(word);
+    word += 1 + (statement.kind == CLR_NODE_REDUCE);
+    for (size_t i = 0; i <= statement.arity; i++) {
+        found[i] = word;
+        word += clr_input_words(clr_input_at(word));
+    }
+    return 1 + statement.arity;
+}
+
+/* Copies the statements whose mark in `chosen` is `wanted` to an empty tape, with their buffers
+ * numbered afresh. `places` receives each old buffer's new number, or -1. */
+CLARET_MUST_USE claret_status clr_tape_select(clr_tape *out, int32_t *places, const clr_tape *tape,
+                                              const bool *chosen, bool wanted);
+
+/* Chooses the statements that are joined to this buffer by any chain of shared buffers. `links` is
+ * room for a number for each buffer. */
+void clr_tape_choose_connected(bool *chosen, int32_t *links, const clr_tape *tape, int32_t buffer);
+
+/* period.c: where the tape ends in a repeating loop, the number of statements before a good place
+ * to cut that loop; otherwise 0. */
+size_t clr_tape_find_loop_cut(const clr_tape *tape);
+
+#endif

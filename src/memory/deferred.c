@@ -1,0 +1,86 @@
+/* Buffers whose memory comes later than their handles: the results of pending work. */
+#include "memory/deferred.h"
+
+#include "memory/pool.h"
+
+_Atomic uint64_t clr_era;
+
+claret_status clr_buffer_create_deferred(claret_buffer **out, claret_context *context, size_t bytes)
+{
+    claret_buffer *buffer = clr_buffer_create_root(context, 0);
+    if (!buffer) return CLARET_ERROR_MEMORY;
+    atomic_init(&buffer->resource.lacks_memory, true);
+    *out = clr_buffer_activate(buffer, bytes);
+    return CLARET_OK;
+}
+
+bool clr_could_ever_fit(const claret_queue *queue, size_t bytes)
+{
+    uint64_t limit = queue->pool->limit;
+    return clr_block_could_fit(queue->device, bytes) && (!limit || bytes <= limit);
+}
+
+bool clr_buffer_is_exposed(const claret_buffer *root)
+{
+    return root->registered || root->block.kind != CLARET_MEMORY_DEVICE || root->is_lent ||
+           root->resource.mapped;
+}
+
+bool clr_buffer_can_swap(const claret_buffer *root)
+{
+    return root->resource.lacks_memory ||
+           (root->pool && !root->has_windows && !clr_buffer_is_exposed(root));
+}
+
+#define SWAP(type, member)                                                                         \
+    do {                                                                                           \
+        type kept = a->member;                                                                     \
+        a->member = b->member;                                                                     \
+        b->member = kept;                                                                          \
+    } while (0)
+
+/* The rest of a block is the same for all plain memory, and is read without the submit lock. */
+static void trade_blocks(claret_buffer *a, claret_buffer *b)
+{
+    SWAP(cl_mem, block.id);
+    SWAP(size_t, block.bytes);
+    SWAP(clr_usage, block.usage);
+    SWAP(clr_charge *, block.charge);
+    SWAP(claret_pool *, pool);
+    SWAP(uint64_t, serial);
+    SWAP(bool, resource.lacks_memory);
+}
+
+bool clr_buffer_swap(claret_buffer *a, claret_buffer *b)
+{
+    pthread_mutex_lock(&a->resource.context->submit_lock);
+    /* A held command looks for its memory only when it is sent. */
+    bool can = clr_buffer_can_swap(a) && clr_buffer_can_swap(b) && !a->resource.held &&
+               !b->resource.held && (a->pool == b->pool || !a->pool || !b->pool);
+    if (can) trade_blocks(a, b);
+    pthread_mutex_unlock(&a->resource.context->submit_lock);
+    return can;
+}
+
+void clr_buffer_adopt(claret_buffer *root, claret_buffer *fresh)
+{
+    pthread_mutex_lock(&root->resource.context->submit_lock);
+    if (root->resource.lacks_memory) trade_blocks(root, fresh);
+    pthread_mutex_unlock(&root->resource.context->submit_lock);
+}
+
+claret_status clr_allocate_swappable(claret_buffer **out, claret_queue *queue, size_t bytes)
+{
+    return claret_pool_allocate(out, queue->pool ? queue->pool : queue->context->pool, queue,
+                                bytes);
+}
+
+void clr_buffer_drop_memory(claret_buffer *root)
+{
+    claret_buffer *empty;
+    if (root->resource.lacks_memory ||
+        clr_buffer_create_deferred(&empty, root->resource.context, root->bytes))
+        return;
+    clr_buffer_swap(root, empty);
+    claret_buffer_release(empty);
+}

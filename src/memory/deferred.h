@@ -1,0 +1,27 @@
+/* Buffers that get their memory late, or trade it for other memory. Every view of a buffer follows,
+ * since a command finds the block only when it is sent. */
+#ifndef CLR_MEMORY_DEFERRED_H
+#define CLR_MEMORY_DEFERRED_H
+
+#include "memory/buffer.h"
+
+/* A buffer of at least one byte, with no memory yet. */
+CLARET_MUST_USE claret_status clr_buffer_create_deferred(claret_buffer **out,
+                                                         claret_context *context, size_t bytes);
+/* Whether the queue's pool could give that much, if nothing else were allocated. */
+bool clr_could_ever_fit(const claret_queue *queue, size_t bytes);
+
+/* Whether anything but the library's own commands can see the root's memory. */
+bool clr_buffer_is_exposed(const claret_buffer *root);
+bool clr_buffer_can_swap(const claret_buffer *root);
+/* Trades the memory of two roots of one size, if both allow it. */
+bool clr_buffer_swap(claret_buffer *a, claret_buffer *b);
+/* Gives the root the memory of a buffer that has just been allocated, unless it has some by now. */
+void clr_buffer_adopt(claret_buffer *root, claret_buffer *fresh);
+/* Memory that a buffer of this queue can be given in that way. */
+CLARET_MUST_USE claret_status clr_allocate_swappable(claret_buffer **out, claret_queue *queue,
+                                                     size_t bytes);
+/* Gives the root's memory back to its pool, if it allows that. */
+void clr_buffer_drop_memory(claret_buffer *root);
+
+#endif

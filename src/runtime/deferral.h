@@ -1,0 +1,49 @@
+/* The hooks by which earlier layers reach the graph, which holds work that has been recorded and
+ * not yet submitted. Whatever could observe that work runs it first, through these. */
+#ifndef CLR_RUNTIME_DEFERRAL_H
+#define CLR_RUNTIME_DEFERRAL_H
+
+#include "runtime/queue.h"
+#include "runtime/resource.h"
+
+typedef struct clr_deferral_hooks {
+    claret_status (*settle)(clr_resource *root, claret_queue *queue, bool write);
+    claret_status (*run_queue)(claret_queue *queue);
+    void (*run_context)(const claret_context *context);
+    /* Drops a reference to a root that pending work mentions. True if that was the last. */
+    bool (*release)(clr_resource *root);
+    void (*destroy)(struct clr_graph *graph);
+} clr_deferral_hooks;
+
+/* The graph sets this before it records anything. */
+extern _Atomic(const clr_deferral_hooks *) clr_deferral;
+/* This thread is submitting the graph's own commands, which were checked when they were recorded.
+ */
+extern _Thread_local bool clr_is_replaying;
+
+/* Submits the pending work that conflicts with this use of the memory, and makes sure that the
+ * memory exists. `queue` is where to allocate it. */
+static inline claret_status clr_settle(clr_resource *resource, claret_queue *queue, bool write)
+{
+    clr_resource *root = resource->root;
+    if ((!root->graph && !root->lacks_memory) || clr_is_replaying) return CLARET_OK;
+    CLR_TRY(clr_check_fork());
+    return clr_deferral->settle(root, queue, write);
+}
+
+/* Submits all of a queue's pending work. That work's own failures are left for the next wait. */
+static inline claret_status clr_run_pending(const claret_queue *queue)
+{
+    if (!queue->has_pending || clr_is_replaying) return CLARET_OK;
+    CLR_TRY(clr_check_fork());
+    return clr_deferral->run_queue((claret_queue *)queue);
+}
+
+/* Does the same for each queue of a context, or of any context if that is NULL. It passes over a
+ * queue whose work is already being submitted. */
+void clr_run_all_pending(const claret_context *context);
+
+/* Tells the caller's handler that this call is about to do more than record. */
+void clr_announce_slow_call(void);
+
+#endif
