@@ -87,7 +87,7 @@ TEST(results_fill_exactly_the_callers_struct)
     struct {
         claret_queue_stats known;
         uint64_t later;
-    } stats = {{offsetof(claret_queue_stats, commands), 999, 999}, 999};
+    } stats = {{offsetof(claret_queue_stats, commands), 999, 999, 0}, 999};
     OK(claret_queue_get_stats(&stats.known, shared_queue()));
     assert_int_equal(stats.known.kernels, queue_stats(shared_queue()).kernels);
     assert_int_equal(stats.known.commands, 999);

@@ -133,10 +133,10 @@ static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_
 
 static void write_entry(clr_text *text, int group, size_t words, size_t blocks, bool in_memory)
 {
-    clr_text_printf(text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, Words);\n",
+    clr_text_printf(text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n",
                     words);
     clr_text_printf(text, "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void KERNEL_NAME(%s",
-                    group, in_memory ? "Words words" : "const JOIN(KERNEL_NAME, all, Words) given");
+                    group, in_memory ? "Words words" : "const JOIN(KERNEL_NAME, all, List) given");
     for (size_t i = 0; i < blocks; i++)
         clr_text_printf(text, ", global uchar *block%zu", i);
     clr_text_printf(text, ")\n{\n%s    global uchar *const memory[] = {",
