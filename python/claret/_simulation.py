@@ -19,9 +19,10 @@ def _matrix(matrix: ArrayLike) -> NDArray[Any]:
 class ParticleTable(_Table):
     """Named columns of any dtypes and one length.
 
-    table["x"] is a column until it is assigned, or rows are added, removed or reordered. Then that
-    array keeps its old values, and refuses writes. table[a:b] is a copy of those rows, and takes a
-    table or a dict of columns.
+    table["x"] is the column itself, not a copy. Assigning to table["x"], or adding, removing or
+    reordering rows, replaces it: the old array keeps its values, and refuses writes. table[a:b] is
+    a copy of those rows; assign a table or a dict of columns to it to overwrite them. After bin(),
+    table[name] also gives that call's results, such as "cell_offsets". They are not columns.
     """
 
     @classmethod
@@ -117,6 +118,7 @@ class Workspace(_Workspace):
     """
 
     def __init__(self, device: object = None, *, profile: bool = False) -> None:
+        # The extension's constructor has already used the device and profile.
         self._objects: dict[str, Any] = {}  # so that these come back as themselves
 
     def __setitem__(self, name: str, value: Any) -> None:

@@ -104,7 +104,8 @@ static void forget_names(clr_new_file *file)
     *file = (clr_new_file){0};
 }
 
-/* As far as this user may. Anyone may give a file to a group that they are in. */
+/* Copies the owner, group and mode, as far as this user may. Anyone may give a file to a group that
+ * they are in. */
 static void copy_rights(int descriptor, const struct stat *old)
 {
     if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
@@ -131,7 +132,8 @@ static claret_status open_temporary(clr_new_file *file, const struct stat *old)
     return status;
 }
 
-/* So that a symbolic link stays one, even if what it names is still to be made. */
+/* Finds the path that the links lead to, which need not exist, so that the file is replaced and not
+ * the link. */
 static claret_status follow_links(char **out, const char *path)
 {
     enum { MOST_LINKS = 40 };
@@ -170,7 +172,7 @@ claret_status clr_new_file_open(clr_new_file *file, const char *path)
     return status;
 }
 
-/* Some file systems cannot, and a power cut then leaves the old file, which is whole too. */
+/* Makes the rename survive a power cut. A failure is ignored, since the old file is whole too. */
 static void sync_folder_of(const char *path)
 {
     int descriptor = open_folder_of(path, O_RDONLY | O_DIRECTORY);

@@ -14,7 +14,8 @@ typedef struct clr_hash {
 } clr_hash;
 
 clr_hash clr_hash_bytes(const void *bytes, size_t length);
-/* The hash of what `so_far` covers, and then these bytes. Boundaries between parts count. */
+/* The hash of what `so_far` covers, and then these bytes. "ab" then "c" differs from "a" then "bc".
+ */
 clr_hash clr_hash_more(clr_hash so_far, const void *bytes, size_t length);
 clr_hash clr_hash_string(clr_hash so_far, const char *string);
 

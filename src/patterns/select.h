@@ -5,11 +5,11 @@
 #include "patterns/skeleton.h"
 
 /* The snippet's outputs are a flag, as a uchar, and unless `dtype` is 0 a number of that dtype.
- * Without one, the elements' positions in C order are selected, as int64. */
+ * If `dtype` is 0, the result is the flagged elements' positions in C order, as int64. */
 typedef struct clr_select_job {
     clr_elements elements;
     claret_dtype dtype;
-    bool keeps_rest; /* after the selected ones */
+    bool keeps_rest; /* the other elements follow the selected ones, as in a partition */
 } clr_select_job;
 
 /* Waits for the count, unless the job keeps the rest and `count` is NULL. */

@@ -1,4 +1,5 @@
-/* Finds the disk cache's folder, lists its entries, and removes the oldest when it is too large. */
+/* Finds the disk cache's folder, lists its entries, and removes the least recently used when it is
+ * too large. */
 #include "program/cache_folder.h"
 
 #include "base/alloc.h"
@@ -129,7 +130,8 @@ static void trim(listing *list, uint64_t bytes)
 
 void clr_cache_note_stored(uint64_t bytes)
 {
-    /* A scan leaves a sixteenth of the limit free, and the next is due when that is used up. */
+    /* A scan leaves a sixteenth of the limit free, and the next is due when that is used up. The
+     * count starts high, so that a process's first store scans. */
     static _Atomic uint64_t since_scan = UINT64_MAX / 2;
     uint64_t limit = clr_cache_limit();
     if (atomic_fetch_add(&since_scan, bytes) + bytes <= limit / 16) return;

@@ -13,13 +13,14 @@ typedef struct clr_recorder {
     /* A command has gone to the driver. This takes over one reference to its event, and runs under
      * the submit lock. */
     void (*add_event)(struct clr_recorder *self, const char *name, cl_event event);
-    /* A command's host part has run. A size of 0 says that its times are not known. */
+    /* A command's host part has run. `times->size` is 0 if the times are not known. */
     void (*add_times)(struct clr_recorder *self, const char *name, const claret_event_times *times);
 } clr_recorder;
 
 /* What a queue needs from the layer that opened it. */
 typedef struct clr_queue_hooks {
-    /* Frees host memory until the driver can take that much, or fails and names `what`. */
+    /* Makes sure that so much host memory is free for the driver's own use, as for queued
+     * commands. A failure names `what`. */
     claret_status (*make_room)(uint64_t bytes, const char *what);
     /* Releases the pool, the allocator and the recorder, at the queue's last release. */
     void (*close)(claret_queue *queue);
@@ -42,8 +43,8 @@ CLARET_MUST_USE claret_status clr_queue_create(claret_queue **out, claret_contex
                                                const claret_device *device, cl_command_queue id,
                                                bool out_of_order, const clr_queue_hooks *hooks);
 
-/* A hook that runs after each wait, so that a later layer can see whether its own work
- * has ended. */
+/* Runs after each wait, and before a build. program/first_launch.c sets it, to save the binaries of
+ * programs whose first launch has ended. */
 extern _Atomic(void (*)(void)) clr_after_wait;
 void clr_run_after_wait(void);
 

@@ -49,7 +49,7 @@ claret_status clr_submit_with_host(claret_queue *queue, clr_command *command,
 }
 
 claret_status clr_transfer_as_command(claret_queue *queue, const clr_transfer *transfer,
-                                      clr_enqueue *enqueue, const clr_host_part *host,
+                                      clr_enqueue *enqueue, const clr_host_part *host_part,
                                       const claret_transfer_options *options)
 {
     claret_buffer *target = transfer->target.buffer, *source = transfer->source.buffer;
@@ -63,7 +63,7 @@ claret_status clr_transfer_as_command(claret_queue *queue, const clr_transfer *t
                            .accesses = accesses,
                            .access_count = count,
                            .enqueue = enqueue,
-                           .host = host,
+                           .host = host_part,
                            .details = transfer,
                            .details_size = sizeof *transfer,
                            .after = options->after,

@@ -53,15 +53,15 @@ CLARET_MUST_USE claret_status clr_transfer_directly(claret_queue *queue,
                                                     const clr_transfer *transfer,
                                                     const claret_transfer_options *options);
 /* Submits a command that has the transfer's name and accesses, and the transfer as its details.
- * `host` may be NULL. */
+ * `host_part` may be NULL. */
 CLARET_MUST_USE claret_status clr_transfer_as_command(claret_queue *queue,
                                                       const clr_transfer *transfer,
                                                       clr_enqueue *enqueue,
-                                                      const clr_host_part *host,
+                                                      const clr_host_part *host_part,
                                                       const claret_transfer_options *options);
 
-/* Submits a command that uses host memory. It is waited for, or else started at once if the options
- * say not to wait. */
+/* Submits a command that uses host memory. It waits for the command, or with `no_wait` flushes the
+ * queue and returns. */
 CLARET_MUST_USE claret_status clr_submit_with_host(claret_queue *queue, clr_command *command,
                                                    const claret_transfer_options *options);
 

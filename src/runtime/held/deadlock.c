@@ -1,4 +1,5 @@
-/* Searching the graph of held commands for a cycle that a host function's wait would close. */
+/* Searching the graph of held commands for a cycle that a host function's wait would close.
+ * Held commands are those that wait on the host; see held.h. It all runs under the submit lock. */
 #include "runtime/held/deadlock.h"
 
 #include "runtime/held/held.h"
