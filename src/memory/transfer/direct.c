@@ -49,12 +49,12 @@ claret_status clr_submit_with_host(claret_queue *queue, clr_command *command,
 }
 
 claret_status clr_transfer_as_command(claret_queue *queue, const clr_transfer *transfer,
-                                      clr_enqueue *enqueue, const clr_host_part *host,
+                                      clr_enqueue *enqueue, const clr_host_part *host_part,
                                       const claret_transfer_options *options)
 {
     claret_buffer *target = transfer->target.buffer, *source = transfer->source.buffer;
     clr_access accesses[2];
-    size_t count = 0;
+    size_t count = 0, bytes = transfer->extent[0] * transfer->extent[1] * transfer->extent[2];
     if (source) accesses[count++] = (clr_access){&source->resource, false};
     if (target) accesses[count++] = (clr_access){&target->resource, true};
     clr_command command = {.action = !source  ? "upload"
@@ -63,8 +63,8 @@ claret_status clr_transfer_as_command(claret_queue *queue, const clr_transfer *t
                            .accesses = accesses,
                            .access_count = count,
                            .enqueue = enqueue,
-                           .host = host,
-                           .bytes = source && target ? 2 * transfer->extent[0] * transfer->extent[1] * transfer->extent[2] : 0,
+                           .host = host_part,
+                           .bytes = source && target ? 2 * bytes : 0,
                            .details = transfer,
                            .details_size = sizeof *transfer,
                            .after = options->after,
