@@ -149,7 +149,7 @@ claret_status clr_script_copy(claret_expr **out, clr_script *script, claret_expr
     claret_array *array;
     CLR_TRY(clr_script_keep_view(
         out, script, &array,
-        clr_array_allocate(&array, script->queue, node->dtype, clr_node_shape(node), order)));
+        clr_array_defer(&array, script->queue, node->dtype, clr_node_shape(node), order)));
     return add_store(script, (*out)->as.array, node);
 }
 

@@ -7,6 +7,7 @@
 #include "graph/pending.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
+#include "memory/pressure.h"
 
 typedef struct runner {
     claret_queue *queue;
@@ -120,15 +121,36 @@ static claret_status run_halves(const runner *r, const clr_tape *batch, bool sin
     return status;
 }
 
+typedef struct attempt {
+    const runner *runner;
+    const clr_tape *batch;
+    bool was_refused;    /* it is not worth new kernels */
+    claret_status fatal; /* a failure after memory may have been written */
+} attempt;
+
+static claret_status attempt_whole(void *details)
+{
+    attempt *a = details;
+    clr_schedule *schedule;
+    CLR_TRY(clr_schedule_get(&schedule, a->runner->queue, a->batch));
+    a->was_refused = !schedule;
+    if (a->was_refused) return CLARET_OK;
+    bool has_begun;
+    claret_status status = clr_schedule_replay(&has_begun, schedule, a->runner->queue, a->batch);
+    clr_cached_release(&schedule->cached);
+    if (has_begun) a->fatal = status;
+    return has_begun ? CLARET_OK : status;
+}
+
 static claret_status run_whole_or_halves(const runner *r, const clr_tape *batch, bool singly)
 {
-    clr_schedule *schedule;
-    bool has_begun = false;
-    claret_status status = clr_schedule_get(&schedule, r->queue, batch);
-    if (!status && !schedule) return run_halves(r, batch, true);
-    if (!status) status = clr_schedule_replay(&has_begun, schedule, r->queue, batch);
-    clr_cached_release((clr_cached *)schedule);
-    return !status || has_begun || batch->count == 1 ? status : run_halves(r, batch, singly);
+    attempt a = {r, batch, false, CLARET_OK};
+    claret_status status = attempt_whole(&a);
+    if (batch->count > 1 && (status || a.was_refused))
+        return run_halves(r, batch, singly || a.was_refused);
+    /* There is no caller to try again, so a shortage gets every chance here. */
+    if (status == CLARET_ERROR_MEMORY) status = clr_retry_with_room(attempt_whole, &a);
+    return status ? status : a.fatal;
 }
 
 static void run_part(const runner *r, const clr_tape *batch, bool singly)
@@ -140,8 +162,9 @@ static void run_part(const runner *r, const clr_tape *batch, bool singly)
         clr_failure_release(lasting);
         return;
     }
-    claret_status status = must_split && batch->count > 1 ? run_halves(r, batch, singly)
-                                                          : run_whole_or_halves(r, batch, singly);
+    bool splits = must_split && batch->count > 1;
+    claret_status status = splits ? run_halves(r, batch, singly) : run_whole_or_halves(r, batch, singly);
+    if (status && splits) status = run_halves(r, batch, singly);
     if (status) fail(r, batch, status);
 }
 

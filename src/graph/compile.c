@@ -1,7 +1,8 @@
 /* Keeps schedules by their batch's structure, and builds the kernels that a new one lacks.
  *
  * Code that never repeats would spend its time compiling. So a fused kernel is on trial until it
- * has been launched twice, and while a dozen are, new small work is fused only when it recurs. */
+ * has been launched twice, and while a dozen are, new small work is fused only when it recurs,
+ * unless the caller wrote it as one expression. */
 #include "base/alloc.h"
 #include "graph/schedule.h"
 
@@ -80,7 +81,7 @@ static bool find_kernels(const clr_draft *draft, const claret_queue *queue)
 static bool is_worth_building(const clr_draft *draft)
 {
     size_t statements = draft->planner.batch->count;
-    if (statements == 1 || kernels_on_trial < MOST_ON_TRIAL) return true;
+    if (statements == 1 || draft->planner.batch->has_trees || kernels_on_trial < MOST_ON_TRIAL) return true;
     uint64_t bytes = 0;
     for (size_t i = 0; i < draft->planner.batch->buffer_count; i++)
         bytes += draft->planner.batch->buffers[i].bytes;

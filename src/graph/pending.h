@@ -46,10 +46,8 @@ void clr_graph_discard(clr_released *released, clr_graph *graph);
 void clr_graph_unlock(clr_released *released);
 
 /* run.c: the hooks that submit work. */
-CLARET_MUST_USE claret_status clr_graph_settle(clr_resource *root, claret_queue *queue, bool write);
+CLARET_MUST_USE claret_status clr_graph_run_conflicting(clr_resource *root, bool write);
 CLARET_MUST_USE claret_status clr_graph_run_queue(claret_queue *queue);
 void clr_graph_run_context(const claret_context *context);
-/* Submits all work on a buffer that belongs to another queue's graph. */
-CLARET_MUST_USE claret_status clr_graph_hand_over(claret_buffer *root);
 
 #endif

@@ -84,7 +84,7 @@ static void destroy_graph(clr_graph *graph)
 
 static claret_status create_graph(claret_queue *queue)
 {
-    static const clr_deferral_hooks hooks = {clr_graph_settle, clr_graph_run_queue,
+    static const clr_deferral_hooks hooks = {clr_graph_run_conflicting, clr_graph_run_queue,
                                              clr_graph_run_context, release_root, destroy_graph};
     clr_graph *graph = clr_alloc_zeroed(1, sizeof *graph);
     if (!graph) return CLARET_ERROR_MEMORY;
@@ -123,7 +123,8 @@ static void mention(clr_graph *graph, claret_buffer *root, bool write)
     if (root->pending_index < 0) {
         root->pending_index = (int32_t)tape->buffer_count++;
         tape->buffers[root->pending_index] = (clr_taped_buffer){root, root->bytes, false, false};
-        graph->is_urgent |= clr_buffer_is_exposed(root);
+        /* Whether a failure spreads depends on what this thread knows of it now. */
+        graph->is_urgent |= clr_buffer_is_exposed(root) || root->block.usage.failure;
     }
     clr_taped_buffer *taped = &tape->buffers[root->pending_index];
     graph->live_results += write && !taped->is_written;
@@ -191,7 +192,7 @@ claret_status clr_graph_record(bool *is_due, claret_queue *queue, const clr_stat
     /* Nothing fuses across queues. */
     for (claret_buffer *foreign; (foreign = find_foreign(queue->graph, statement));) {
         pthread_mutex_unlock(&clr_graph_lock);
-        CLR_TRY(clr_graph_hand_over(foreign));
+        CLR_TRY(clr_graph_run_conflicting(&foreign->resource, true));
         pthread_mutex_lock(&clr_graph_lock);
     }
     claret_status status = append(is_due, queue, statement);

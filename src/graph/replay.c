@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
+#include "memory/pool.h"
 #include "memory/transfer/commands.h"
 #include "runtime/deferral.h"
 
@@ -79,8 +80,15 @@ static claret_status submit_all(const replay *r)
     const clr_schedule *schedule = r->schedule;
     for (size_t i = 0; i < r->batch->buffer_count; i++)
         if (r->fresh[i]) clr_buffer_adopt(r->blocks[i], r->fresh[i]);
-    for (size_t i = 0; i < schedule->launch_count; i++)
-        CLR_TRY(submit(r, i));
+    for (size_t i = 0; i < schedule->launch_count; i++) {
+        /* A launch that was refused has done nothing, and may have met only a passing shortage. */
+        claret_status status = submit(r, i);
+        if (status == CLARET_ERROR_MEMORY) {
+            clr_pools_free_held();
+            status = submit(r, i);
+        }
+        CLR_TRY(status);
+    }
     for (size_t i = 0; i < r->batch->buffer_count; i++) {
         if (schedule->fates[i].temporary < 0) continue;
         claret_buffer *own = r->blocks[i], *value = r->blocks[schedule->fates[i].temporary];

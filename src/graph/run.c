@@ -194,13 +194,6 @@ claret_status clr_graph_run_queue(claret_queue *queue)
     return is_running(graph) ? CLARET_OK : run(NULL, graph, (selection){0});
 }
 
-/* Returns a failure to its own caller, so that no wait returns it again. */
-static claret_status report_now(claret_queue *queue, clr_failure *failure)
-{
-    clr_unreported_dismiss(&queue->timeline->unreported, failure);
-    return clr_failure_raise(failure);
-}
-
 claret_status clr_graph_catch_up(claret_queue *queue)
 {
     pthread_mutex_lock(&clr_graph_lock);
@@ -209,18 +202,22 @@ claret_status clr_graph_catch_up(claret_queue *queue)
     pthread_mutex_unlock(&clr_graph_lock);
     clr_failure *failure = NULL;
     claret_status status = run(&failure, graph, (selection){.only_if_due = true});
-    if (!status && failure && is_urgent) {
+    /* A loop that never waits has to hear of a shortage too, or it would go on for ever. */
+    if (!status && failure) {
         pthread_mutex_lock(&queue->context->submit_lock);
-        status = report_now(queue, failure);
+        clr_unreported_dismiss(&queue->timeline->unreported, failure);
+        status = clr_failure_raise(failure);
         pthread_mutex_unlock(&queue->context->submit_lock);
+        if (!is_urgent) clr_error_prefix("earlier work in the queue failed: ");
     }
     clr_failure_release(failure);
     return status;
 }
 
 /* A command that only reads need not wait for pending statements that only read. */
-static claret_status run_conflicting_statements(claret_buffer *root, bool write)
+claret_status clr_graph_run_conflicting(clr_resource *resource, bool write)
 {
+    claret_buffer *root = (claret_buffer *)resource;
     pthread_mutex_lock(&clr_graph_lock);
     clr_graph *graph = root->resource.graph;
     bool conflicts =
@@ -232,35 +229,6 @@ static claret_status run_conflicting_statements(claret_buffer *root, bool write)
     claret_status status = is_own ? fail_in_use() : run(NULL, graph, (selection){root, false});
     claret_queue_release(queue);
     return status;
-}
-
-claret_status clr_graph_hand_over(claret_buffer *root)
-{
-    return run_conflicting_statements(root, true);
-}
-
-/* A result that failed has no memory and no value, however often it is asked for. */
-static claret_status check_computed(claret_buffer *root, claret_queue *queue)
-{
-    pthread_mutex_t *lock = &root->resource.context->submit_lock;
-    pthread_mutex_lock(lock);
-    clr_failure *failure = root->resource.lacks_memory ? root->block.usage.failure : NULL;
-    claret_status status = failure ? report_now(queue, failure) : CLARET_OK;
-    pthread_mutex_unlock(lock);
-    return status;
-}
-
-claret_status clr_graph_settle(clr_resource *resource, claret_queue *queue, bool write)
-{
-    claret_buffer *root = (claret_buffer *)resource;
-    CLR_TRY(run_conflicting_statements(root, write));
-    if (!resource->lacks_memory) return CLARET_OK;
-    CLR_TRY(check_computed(root, queue));
-    claret_buffer *memory;
-    CLR_TRY(clr_allocate_swappable(&memory, queue, root->bytes));
-    clr_buffer_adopt(root, memory);
-    claret_buffer_release(memory);
-    return CLARET_OK;
 }
 
 /* Gives the graph that comes first by address after `last`, with its queue retained. */

@@ -79,6 +79,7 @@ void clr_tape_append(clr_tape *tape, const clr_statement *statement)
     word = append_input(word, tape, &statement->target);
     for (size_t i = 0; i < statement->arity; i++)
         word = append_input(word, tape, &statement->inputs[i]);
+    tape->has_trees |= statement->is_of_a_tree;
     tape->word_count = (size_t)(word - tape->words);
     end_statement(tape);
 }
@@ -86,6 +87,7 @@ void clr_tape_append(clr_tape *tape, const clr_statement *statement)
 void clr_tape_clear(clr_tape *tape)
 {
     tape->word_count = tape->number_count = tape->count = tape->buffer_count = 0;
+    tape->has_trees = false;
 }
 
 void clr_tape_free(clr_tape *tape)
@@ -132,6 +134,7 @@ claret_status clr_tape_select(clr_tape *out, int32_t *places, const clr_tape *ta
         for (uint32_t number = from.number; number < to.number; number++)
             out->numbers[out->number_count++] = tape->numbers[number];
         end_statement(out);
+        out->has_trees = tape->has_trees;
         renumber_buffers(out, places, tape);
     }
     return CLARET_OK;

@@ -28,6 +28,7 @@ typedef struct clr_statement {
     int op;
     clr_reduction reduction;
     size_t arity;
+    bool is_of_a_tree; /* that a caller has built, or written as text, in order to have it fused */
     clr_input target, inputs[CLR_MOST_ARITY];
 } clr_statement;
 
@@ -55,6 +56,7 @@ typedef struct clr_tape {
     clr_tape_mark *marks;
     clr_taped_buffer *buffers;
     size_t word_count, number_count, count, buffer_count;
+    bool has_trees;
     size_t word_room, number_room, room, buffer_room;
 } clr_tape;
 

@@ -44,7 +44,10 @@ static void trade_blocks(claret_buffer *a, claret_buffer *b)
 {
     SWAP(cl_mem, block.id);
     SWAP(size_t, block.bytes);
-    SWAP(clr_usage, block.usage);
+    SWAP(clr_use *, block.usage.uses);
+    SWAP(size_t, block.usage.count);
+    SWAP(size_t, block.usage.capacity);
+    SWAP(clr_failure *, block.usage.failure);
     SWAP(clr_charge *, block.charge);
     SWAP(claret_pool *, pool);
     SWAP(uint64_t, serial);
@@ -73,6 +76,22 @@ claret_status clr_allocate_swappable(claret_buffer **out, claret_queue *queue, s
 {
     return claret_pool_allocate(out, queue->pool ? queue->pool : queue->context->pool, queue,
                                 bytes);
+}
+
+claret_status clr_give_memory(clr_resource *resource, claret_queue *queue)
+{
+    claret_buffer *root = (claret_buffer *)resource, *memory;
+    /* A result that failed has no value, however often it is asked for. */
+    pthread_mutex_lock(&resource->context->submit_lock);
+    clr_failure *failure = resource->lacks_memory ? root->block.usage.failure : NULL;
+    if (failure) clr_unreported_dismiss(&queue->timeline->unreported, failure);
+    claret_status status = clr_failure_raise(failure);
+    pthread_mutex_unlock(&resource->context->submit_lock);
+    CLR_TRY(status);
+    CLR_TRY(clr_allocate_swappable(&memory, queue, root->bytes));
+    clr_buffer_adopt(root, memory);
+    claret_buffer_release(memory);
+    return CLARET_OK;
 }
 
 void clr_buffer_drop_memory(claret_buffer *root)

@@ -21,6 +21,8 @@ void clr_buffer_adopt(claret_buffer *root, claret_buffer *fresh);
 /* Memory that a buffer of this queue can be given in that way. */
 CLARET_MUST_USE claret_status clr_allocate_swappable(claret_buffer **out, claret_queue *queue,
                                                      size_t bytes);
+/* This is a queue's hook of that name. */
+CLARET_MUST_USE claret_status clr_give_memory(clr_resource *root, claret_queue *queue);
 /* Gives the root's memory back to its pool, if it allows that. */
 void clr_buffer_drop_memory(claret_buffer *root);
 

@@ -2,6 +2,7 @@
  * gives each queue its pool or allocator, its recorder, and the hooks by which submit
  * reaches them. */
 #include "base/options.h"
+#include "memory/deferred.h"
 #include "memory/pool.h"
 #include "memory/pressure.h"
 #include "profile/profile.h"
@@ -42,7 +43,7 @@ static claret_status adopt_queue(claret_queue **out, claret_context *context,
                                  cl_command_queue_properties properties,
                                  const claret_queue_options *options)
 {
-    static const clr_queue_hooks hooks = {.make_room = clr_make_driver_room, .close = close_queue};
+    static const clr_queue_hooks hooks = {clr_make_driver_room, clr_give_memory, close_queue};
     claret_queue *queue;
     CLR_TRY(clr_queue_create(&queue, context, device, id,
                              properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &hooks));

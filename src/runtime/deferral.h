@@ -7,7 +7,7 @@
 #include "runtime/resource.h"
 
 typedef struct clr_deferral_hooks {
-    claret_status (*settle)(clr_resource *root, claret_queue *queue, bool write);
+    claret_status (*run_conflicting)(clr_resource *root, bool write);
     claret_status (*run_queue)(claret_queue *queue);
     void (*run_context)(const claret_context *context);
     /* Drops a reference to a root that pending work mentions. True if that was the last. */
@@ -28,7 +28,8 @@ static inline claret_status clr_settle(clr_resource *resource, claret_queue *que
     clr_resource *root = resource->root;
     if ((!root->graph && !root->lacks_memory) || clr_is_replaying) return CLARET_OK;
     CLR_TRY(clr_check_fork());
-    return clr_deferral->settle(root, queue, write);
+    if (root->graph) CLR_TRY(clr_deferral->run_conflicting(root, write));
+    return root->lacks_memory ? queue->hooks->give_memory(root, queue) : CLARET_OK;
 }
 
 /* Submits all of a queue's pending work. That work's own failures are left for the next wait. */

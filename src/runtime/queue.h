@@ -17,11 +17,15 @@ typedef struct clr_recorder {
     void (*add_times)(struct clr_recorder *self, const char *name, const claret_event_times *times);
 } clr_recorder;
 
+struct clr_resource;
+
 /* What a queue needs from the layer that opened it. */
 typedef struct clr_queue_hooks {
     /* Makes sure that so much host memory is free for the driver's own use, as for queued
      * commands. A failure names `what`. */
     claret_status (*make_room)(uint64_t bytes, const char *what);
+    /* Gives a result its memory, or the failure for which it has no value. */
+    claret_status (*give_memory)(struct clr_resource *root, claret_queue *queue);
     /* Releases the pool, the allocator and the recorder, at the queue's last release. */
     void (*close)(claret_queue *queue);
 } clr_queue_hooks;

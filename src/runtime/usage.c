@@ -64,9 +64,10 @@ clr_failure *clr_usage_untold_failure(const clr_usage *usage, uint64_t thread)
 
 void clr_usage_set_failure(clr_usage *usage, clr_failure *failure)
 {
-    clr_failure *old = usage->failure;
-    usage->failure = NULL;
-    clr_failure_keep_first(&usage->failure, failure);
+    clr_failure *old = usage->failure, *kept = NULL;
+    if (failure == old) return;
+    clr_failure_keep_first(&kept, failure);
+    usage->failure = kept;
     clr_failure_release(old);
 }
 

@@ -15,8 +15,9 @@ typedef struct clr_usage {
     clr_use *uses;
     size_t count, capacity;
     bool external; /* the caller's own commands may have followed the recorded ones */
-    clr_failure
-        *failure; /* of a command that should have written it, or what it was computed from */
+    /* Of a command that should have written it, or what it was computed from. The graph looks at
+     * it without the lock. */
+    _Atomic(clr_failure *) failure;
 } clr_usage;
 
 /* The entry of a block that only `timeline` uses, in order and without a failure; or NULL. Most

@@ -17,7 +17,7 @@ claret_status clr_assign_as(claret_expr **value, clr_script *script, const char 
     claret_expr *given = *value;
     claret_array *array;
     CLR_TRY(clr_script_keep_view(value, script, &array,
-                                 clr_array_allocate(&array, script->queue, dtype, shape, NULL)));
+                                 clr_array_defer(&array, script->queue, dtype, shape, NULL)));
     array = (*value)->as.array;
     CLR_TRY(clr_check_store(name, array, given->dtype, clr_node_shape(given)));
     if (!is_rehearsal) CLR_TRY(check_values(script, name, given, dtype));

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "memory/transfer/commands.h"
 #include "patterns/map.h"
+#include "runtime/deferral.h"
 #include "runtime/mapped.h"
 #include "sim/table/table.h"
 
@@ -69,6 +70,8 @@ claret_status clr_store_together(clr_work *work, claret_store *stores, size_t co
 {
     for (size_t i = 0; i < count; i++)
         CLR_TRY(prepare(work, &stores[i], stores, count));
+    for (size_t i = 0; i < count; i++)
+        CLR_TRY(clr_settle(&stores[i].value.as.array->buffer->resource, work->queue, false));
     for (size_t i = 0; i < count; i++)
         CLR_TRY(copy(work->queue, stores[i].target, stores[i].value.as.array));
     return CLARET_OK;

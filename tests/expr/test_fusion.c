@@ -185,6 +185,7 @@ TEST(arguments_beyond_the_parameter_limit_go_through_memory)
     }
     claret_array *result;
     OK(claret_expr_run(&result, NULL, tree));
+    OK(claret_queue_flush(shared_queue()));
     clr_cl.SetKernelArg = real_set_argument;
     assert_int_equal(largest_argument, sizeof(cl_mem));
     assert_ramp(result, 0);
@@ -224,9 +225,10 @@ TEST(a_repeated_operation_is_not_planned_again_and_sees_its_own_operands)
             host_allocations = 0;
             clr_alloc_should_fail = count_allocation;
             OK(claret_binary(&c, NULL, CLARET_OP_SUBTRACT, a, other));
+            OK(claret_queue_flush(shared_queue()));
             clr_alloc_should_fail = NULL;
-            /* A tree has three nodes. The first call of all may also read the tuning. */
-            planned[again] += round && host_allocations > 3;
+            /* Recording and replaying take about a dozen, and planning takes many more. */
+            planned[again] += round && host_allocations > 20;
             OK(claret_download(c, got, sizeof got));
             for (int i = 0; i < 3; i++)
                 assert_int_equal(got[i], base + first + i * step -

@@ -358,7 +358,7 @@ TEST(the_librarys_own_source_can_be_had)
     REQUIRE(!glob(formatted("%s/*.cl", folder.text).text, 0, NULL, &found));
     clr_text text = {0};
     OK(clr_file_read(&text, found.gl_pathv[0], MIB));
-    assert_holds(text.data, "#define OPERANDS(");
+    assert_holds(text.data, "#define KERNEL_NAME ");
     clr_text_free(&text);
     globfree(&found);
     claret_array_release(array);

@@ -154,6 +154,7 @@ static void *leave_work_queued(void *unused)
 {
     claret_array *array = new_ramp(shared_queue(), COUNT, 0);
     add_to(array, 1);
+    OK(claret_queue_flush(shared_queue()));
     claret_array_release(array);
     return unused;
 }

@@ -19,6 +19,16 @@
 #define FOLD(k, own_phase, R)                                                                      \
     if (phase == own_phase) sum->of##k[l] = combine_##R(sum->of##k[l], sum->of##k[l + distance]);
 
+/* A CPU's running totals are put aside after so many additions, so that sums stay accurate. */
+#define CPU_RUN 16
+#define PUT_ASIDE(k, own_phase, R)                                                                 \
+    if (phase == own_phase) {                                                                      \
+        aside->of##k[l] = is_first ? sum->of##k[l] : combine_##R(aside->of##k[l], sum->of##k[l]);  \
+        sum->of##k[l] = neutral_##R();                                                             \
+    }
+#define TAKE_BACK(k, own_phase, R)                                                                 \
+    if (phase == own_phase) sum->of##k[l] = combine_##R(aside->of##k[l], sum->of##k[l]);
+
 INLINE void OWN(visit)(int phase, Words w, MEMORY, const Index *at, int count, OWN(Totals) * sum,
                        int lane)
 {
@@ -178,16 +188,25 @@ INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
 INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
 {
     const int phase = 0, pieces = min(KEPT_PIECES - first, (Count)BATCH);
-    OWN(Totals) strip[BATCH];
+    const int count = (int)min(EXTENT(LANE_LOOP), (Index)WIDTH);
+    OWN(Totals) strip[BATCH], earlier[BATCH];
     Index corner[NDIM + 1], at[NDIM + 1];
     OWN(locate)(corner, w, 0, KEPT, first);
     OWN(locate)(corner, w, KEPT, NDIM, split * SPAN);
     corner[NDIM] = split;
     for (OWN(Totals) *sum = strip; sum < strip + pieces; sum++)
-        for (int l = 0; l < (int)min(EXTENT(LANE_LOOP), (Index)WIDTH); l++) {
+        EACH (l) {
             TOTALS(START)
         }
-    for (long left = min(SPAN, LENGTH - split * SPAN); left > 0; left--) {
+    const long length = min(SPAN, LENGTH - split * SPAN);
+    for (long done = 0; done < length; done++) {
+        for (int k = 0; done && done % CPU_RUN == 0 && k < pieces; k++) {
+            OWN(Totals) *sum = &strip[k], *aside = &earlier[k];
+            bool is_first = done == CPU_RUN;
+            EACH (l) {
+                TOTALS(PUT_ASIDE)
+            }
+        }
         UNROLLED (int loop = 0; loop <= NDIM; loop++)
             at[loop] = corner[loop];
         for (int k = 0; k < pieces; k++) {
@@ -197,7 +216,11 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
         OWN(advance)(corner, w, KEPT, NDIM, 1);
     }
     for (int k = 0; k < pieces; k++) {
-        OWN(conclude)(w, memory, corner, OWN(count_lanes)(corner, w), &strip[k], 0);
+        OWN(Totals) *sum = &strip[k], *aside = &earlier[k];
+        if (length > CPU_RUN) EACH (l) {
+                TOTALS(TAKE_BACK)
+            }
+        OWN(conclude)(w, memory, corner, OWN(count_lanes)(corner, w), sum, 0);
         OWN(advance)(corner, w, 0, KEPT, 1);
     }
 }
@@ -225,13 +248,27 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
         TOTALS(START)
     }
     OWN(locate)(at, w, KEPT, NDIM, first);
+    OWN(Totals) earlier, *aside = &earlier;
     for (long done = 0; done < length;) {
+        if (done && done % (CPU_RUN * ACCUMULATORS) == 0) {
+            const bool is_first = done == CPU_RUN * ACCUMULATORS;
+            const int count = ACCUMULATORS;
+            EACH (l) {
+                TOTALS(PUT_ASIDE)
+            }
+        }
         int lane = done % ACCUMULATORS;
         int count = min(min(length - done, (long)ACCUMULATORS - lane),
                         EXTENT(LANE_LOOP) - at[LANE_LOOP]);
         OWN(visit)(phase, w, memory, at, count, sum, lane);
         OWN(advance)(at, w, KEPT, NDIM, count);
         done += count;
+    }
+    if (length > CPU_RUN * ACCUMULATORS) {
+        const int count = ACCUMULATORS;
+        EACH (l) {
+            TOTALS(TAKE_BACK)
+        }
     }
     _Pragma("nounroll") for (int distance = lanes / 2; distance >= 8; distance /= 2)
         _Pragma("nounroll") for (int eight = 0; eight < distance; eight += 8)

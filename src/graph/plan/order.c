@@ -10,8 +10,7 @@ enum {
     LEAST_GPU_RUN = 8,    /* turns of a work-item; fewer are not worth another pass */
     LEAST_SPAN = 128,
     LEAST_CPU_COLUMNS = 8, /* fewer would leave most of a vector empty */
-    LONGEST_CPU_ROW = 32768,
-    CPU_ROW_SPAN = 8192,
+    CPU_ROW_SPAN = 32768,
     CPU_COLUMN_SPAN = 256,
 };
 
@@ -49,7 +48,7 @@ static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)
     int64_t most = order->down_columns ? tuning->column_run : tuning->row_run;
     int64_t busy = tuning->busy_groups / (order->down_columns ? 1 : 8);
     int64_t run = CLR_MIN(CLR_MAX(turns / clr_divide_up(tuning->busy_groups, groups), LEAST_GPU_RUN), most);
-    if (turns <= 8 * most && groups >= busy) run = turns;
+    if (turns <= 2 * most && groups >= busy) run = turns;
     if (turns <= most && !order->down_columns) run = turns;
     order->span = CLR_MAX(run * order->team * (order->down_columns ? 1 : pack), LEAST_SPAN);
 }
@@ -66,7 +65,7 @@ clr_reduce_order clr_reduce_order_of(const clr_domain *domain, const clr_tuning 
     else if (order.down_columns)
         order.span = CPU_COLUMN_SPAN;
     else
-        order.span = order.length <= LONGEST_CPU_ROW ? LONGEST_CPU_ROW : CPU_ROW_SPAN;
+        order.span = CPU_ROW_SPAN;
     order.splits = CLR_MAX(clr_divide_up(order.length, order.span), 1);
     return order;
 }

@@ -21,6 +21,7 @@ typedef struct tree_recorder {
     claret_queue *queue;
     recorded *all;
     recorded *shared; /* by node, or a tree that doubles at each level would take for ever */
+    size_t operations;
     bool is_due;
 } tree_recorder;
 
@@ -101,6 +102,7 @@ static claret_status input_of(clr_input *out, tree_recorder *r, const claret_exp
 static claret_status record_node(tree_recorder *r, const clr_input *target, const claret_expr *node)
 {
     clr_statement statement = {node->kind, node->op, .arity = node->arity, .target = *target};
+    statement.is_of_a_tree = node->kind != CLR_NODE_CAST && r->operations++;
     if (node->kind == CLR_NODE_REDUCE) statement.reduction = node->as.reduction;
     for (size_t i = 0; i < node->arity; i++)
         CLR_TRY(input_of(&statement.inputs[i], r, node->operands[i]));
