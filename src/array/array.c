@@ -204,7 +204,7 @@ claret_array *claret_array_retain(const claret_array *array)
 
 void claret_array_release(claret_array *array)
 {
-    if (!array || !clr_refs_drop(&array->refs)) return;
+    if (!array || !clr_refs_drop_unlisted(&array->refs)) return;
     claret_buffer_release(array->buffer);
     claret_queue_release(array->queue);
     free(array);

@@ -55,7 +55,7 @@ claret_kind claret_dtype_kind(claret_dtype dtype)
 
 size_t claret_dtype_size(claret_dtype dtype)
 {
-    return or_nothing(dtype)->size;
+    return clr_is_number(dtype) ? numbers[dtype].size : or_nothing(dtype)->size;
 }
 
 size_t claret_dtype_alignment(claret_dtype dtype)

@@ -19,6 +19,12 @@ static inline bool clr_refs_drop(clr_refs *refs)
     return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
 }
 
+/* The same for an object that is in no registry. Its only owner then needs no atomic write. */
+static inline bool clr_refs_drop_unlisted(clr_refs *refs)
+{
+    return atomic_load_explicit(refs, memory_order_acquire) == 1 || clr_refs_drop(refs);
+}
+
 /* Takes a reference for a registry that does not own its entries. Returns false when the object is
  * already being destroyed. */
 static inline bool clr_refs_add_if_alive(clr_refs *refs)

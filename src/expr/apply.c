@@ -8,12 +8,12 @@ static int rank_of(claret_dtype dtype)
 }
 
 /* A plain number counts only when it is of a higher kind than every other operand. */
-static claret_dtype common_dtype(claret_expr *const *operands, size_t count, bool inexact)
+static claret_dtype common_dtype(const clr_operand_type *operands, size_t count, bool inexact)
 {
     claret_dtype strong = 0, as_floats = CLARET_BOOL, plain = 0;
     for (size_t i = 0; i < count; i++) {
-        claret_dtype dtype = operands[i]->dtype;
-        if (operands[i]->plain) {
+        claret_dtype dtype = operands[i].dtype;
+        if (operands[i].plain) {
             plain = CLR_MAX(plain, count > 1 && dtype == CLARET_U64 ? CLARET_I64 : dtype);
         } else {
             strong = strong ? clr_promote(strong, dtype) : dtype;
@@ -30,10 +30,10 @@ static claret_dtype common_dtype(claret_expr *const *operands, size_t count, boo
 /* The analyser cannot see that the table fixes the number of an operation's operands.
  * NOLINTBEGIN(clang-analyzer-core.NullDereference,clang-analyzer-core.CallAndMessage) */
 
-static claret_dtype operand_dtype(const clr_operator *row, claret_expr *const *operands)
+static claret_dtype operand_dtype(const clr_operator *row, const clr_operand_type *operands)
 {
     if (row->operands == CLR_TRUTH) return CLARET_BOOL;
-    if (operands[0]->dtype == CLARET_BOOL) { /* two quirks of NumPy's */
+    if (operands[0].dtype == CLARET_BOOL) { /* two quirks of NumPy's */
         if (row == clr_operator_at(CLARET_OP_ROUND)) return CLARET_F16;
         if (row == clr_operator_at(CLARET_OP_ANGLE)) return CLARET_F64;
     }
@@ -102,6 +102,11 @@ static claret_status build_clip(claret_expr **out, claret_dtype dtype, claret_ex
                  (claret_expr *[]){operands[0], operands[2]});
 }
 
+static bool is_comparison(claret_op op)
+{
+    return op >= CLARET_OP_EQUAL && op <= CLARET_OP_GREATER_EQUAL;
+}
+
 /* The comparison's value when its left operand is below its right, or else above. */
 static bool holds_when(claret_op op, bool left_is_below)
 {
@@ -154,19 +159,36 @@ claret_status clr_apply(claret_expr **out, claret_op op, claret_expr *const *ope
     if (arity != row->arity)
         return clr_fail(CLARET_ERROR_TYPE, "%s takes %zu operand%s, not %zu", row->name, row->arity,
                         row->arity == 1 ? "" : "s", arity);
-    for (size_t i = 0; i < arity; i++)
+    clr_operand_type types[CLR_MOST_ARITY];
+    for (size_t i = 0; i < arity; i++) {
         if (!clr_is_number(operands[i]->dtype))
             return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s; use a view of one field",
                             row->name, claret_dtype_name(operands[i]->dtype));
-    claret_dtype dtype = operand_dtype(row, operands);
+        types[i] = (clr_operand_type){operands[i]->dtype, operands[i]->plain};
+    }
+    claret_dtype dtype = operand_dtype(row, types);
     if (!clr_operator_code(row, dtype))
         return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s", row->name,
                         claret_dtype_name(dtype));
     if (op == CLARET_OP_POWER) return build_power(out, dtype, operands);
     if (op == CLARET_OP_CLIP) return build_clip(out, dtype, operands);
-    if (op >= CLARET_OP_EQUAL && op <= CLARET_OP_GREATER_EQUAL)
-        return build_comparison(out, op, dtype, operands);
+    if (is_comparison(op)) return build_comparison(out, op, dtype, operands);
     return build(out, op, dtype, operands);
+}
+
+claret_dtype clr_type_single_step(claret_dtype *wanted, claret_op op, const clr_operand_type *types,
+                                  size_t arity)
+{
+    const clr_operator *row = claret_op_name(op) ? clr_operator_at(op) : NULL;
+    if (!row || !arity || arity != row->arity || op == CLARET_OP_POWER || op == CLARET_OP_CLIP)
+        return 0;
+    claret_dtype dtype = operand_dtype(row, types);
+    if (!clr_operator_code(row, dtype)) return 0;
+    if (is_comparison(op) && !clr_is_inexact(types[0].dtype) && !clr_is_inexact(types[1].dtype))
+        return 0;
+    for (size_t i = 0; i < arity; i++)
+        wanted[i] = row->operands == CLR_CONDITION && i == 0 ? CLARET_BOOL : dtype;
+    return result_dtype(row, dtype);
 }
 
 claret_status claret_expr_apply(claret_expr **out, claret_op op, claret_values operands)

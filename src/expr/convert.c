@@ -72,20 +72,29 @@ claret_status clr_convert(claret_expr **out, claret_expr *node, claret_dtype dty
     return clr_node_number(out, dtype, false, number);
 }
 
+claret_dtype clr_plain_number(clr_number *out, const claret_value *value)
+{
+    *out = (clr_number){0};
+    switch (value->kind) {
+    case CLARET_VALUE_BOOL: out->integer = value->as.integer != 0; return CLARET_BOOL;
+    case CLARET_VALUE_INT: out->integer = value->as.integer; return CLARET_I64;
+    case CLARET_VALUE_UINT:
+        out->integer = value->as.natural;
+        return out->integer > INT64_MAX ? CLARET_U64 : CLARET_I64;
+    case CLARET_VALUE_FLOAT: out->real = value->as.parts[0]; return CLARET_F64;
+    case CLARET_VALUE_COMPLEX:
+        *out = (clr_number){0, value->as.parts[0], value->as.parts[1]};
+        return CLARET_C128;
+    default: return 0;
+    }
+}
+
 static claret_status plain_from_value(claret_expr **out, claret_value value)
 {
-    switch (value.kind) {
-    case CLARET_VALUE_BOOL:
-        return clr_node_number(out, CLARET_BOOL, true, (clr_number){value.as.integer != 0, 0, 0});
-    case CLARET_VALUE_INT: return clr_node_plain_integer(out, value.as.integer);
-    case CLARET_VALUE_UINT: return clr_node_plain_integer(out, value.as.natural);
-    case CLARET_VALUE_FLOAT:
-        return clr_node_number(out, CLARET_F64, true, (clr_number){0, value.as.parts[0], 0});
-    case CLARET_VALUE_COMPLEX:
-        return clr_node_number(out, CLARET_C128, true,
-                               (clr_number){0, value.as.parts[0], value.as.parts[1]});
-    default: return clr_fail(CLARET_ERROR_VALUE, "an operand is not an array, a tree or a number");
-    }
+    clr_number number;
+    claret_dtype dtype = clr_plain_number(&number, &value);
+    if (dtype) return clr_node_number(out, dtype, true, number);
+    return clr_fail(CLARET_ERROR_VALUE, "an operand is not an array, a tree or a number");
 }
 
 claret_status clr_node_from_value(claret_expr **out, claret_value value)

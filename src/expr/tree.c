@@ -158,7 +158,7 @@ claret_expr *claret_expr_retain(const claret_expr *expr)
 
 void claret_expr_release(claret_expr *expr)
 {
-    if (!expr || !clr_refs_drop(&expr->refs)) return;
+    if (!expr || !clr_refs_drop_unlisted(&expr->refs)) return;
     if (expr->kind == CLR_NODE_ARRAY) claret_array_release(expr->as.array);
     clr_nodes_release(expr->operands, expr->arity);
     free(expr);

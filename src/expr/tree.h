@@ -72,6 +72,18 @@ CLARET_MUST_USE claret_status clr_node_reduce(claret_expr **out, claret_expr *op
                                               claret_dtype dtype, clr_reduction reduction,
                                               bool keepdims);
 
+typedef struct clr_operand_type {
+    claret_dtype dtype;
+    bool plain;
+} clr_operand_type;
+
+/* Where clr_apply would just convert these numbers' dtypes and make one node, this gives the dtypes
+ * to convert them to and returns the result's. Otherwise it returns 0. */
+claret_dtype clr_type_single_step(claret_dtype *wanted, claret_op op, const clr_operand_type *types,
+                                  size_t arity);
+/* A caller's number and the dtype that it has when it is plain, or 0 for any other value. */
+claret_dtype clr_plain_number(clr_number *out, const claret_value *value);
+
 /* These follow NumPy's typing. */
 CLARET_MUST_USE claret_status clr_apply(claret_expr **out, claret_op op,
                                         claret_expr *const *operands, size_t arity);

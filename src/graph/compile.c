@@ -175,7 +175,7 @@ claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue, co
     *out = NULL;
     clr_lru *cache = schedules_of(queue->context);
     clr_buffer_traits *traits;
-    CLR_TRY(cache ? clr_read_traits(&traits, batch) : CLARET_ERROR_MEMORY);
+    CLR_TRY(cache ? clr_read_traits(&traits, queue, batch) : CLARET_ERROR_MEMORY);
     clr_hash key = key_of(queue, batch, traits);
     claret_status status = CLARET_OK;
     if (!(*out = (clr_schedule *)clr_lru_find(cache, key))) {

@@ -13,7 +13,7 @@ enum {
     MOST_SEQUENCED_REFERENCES = 8,
 };
 
-claret_status clr_read_traits(clr_buffer_traits **out, const clr_tape *batch)
+claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue, const clr_tape *batch)
 {
     clr_buffer_traits *traits = *out = clr_alloc(batch->buffer_count * sizeof *traits);
     if (!traits) return CLARET_ERROR_MEMORY;
@@ -27,6 +27,8 @@ claret_status clr_read_traits(clr_buffer_traits **out, const clr_tape *batch)
             .is_result = taped->is_written && (!taped->is_dropped ||
                                                (has_memory && clr_buffer_is_exposed(root))),
             .is_fixed = has_memory && taped->is_written && !clr_buffer_can_swap(root),
+            .is_spare = has_memory && taped->is_dropped && root->pool == queue->pool &&
+                        clr_buffer_can_swap(root),
             .misalignment = has_memory ? (uint8_t)(clr_buffer_address(root) % 16) : 0};
     }
     return CLARET_OK;

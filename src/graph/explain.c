@@ -58,14 +58,15 @@ static void explain_draft(clr_text *text, const clr_draft *draft)
 }
 
 /* The copy's buffers may be freed once the lock is, so only their traits are of use. */
-static claret_status copy_tape(clr_tape *copy, clr_buffer_traits **traits, const clr_tape *tape)
+static claret_status copy_tape(clr_tape *copy, clr_buffer_traits **traits, const claret_queue *queue)
 {
+    const clr_tape *tape = &queue->graph->tape;
     int32_t *places = clr_alloc_zeroed(1, tape->buffer_count * sizeof *places + tape->count);
     if (!places) return CLARET_ERROR_MEMORY;
     claret_status status =
         clr_tape_select(copy, places, tape, (bool *)(places + tape->buffer_count), false);
     free(places);
-    return status ? status : clr_read_traits(traits, copy);
+    return status ? status : clr_read_traits(traits, queue, copy);
 }
 
 claret_status claret_queue_explain(char **out, claret_queue *queue)
@@ -77,7 +78,7 @@ claret_status claret_queue_explain(char **out, claret_queue *queue)
     clr_buffer_traits *traits = NULL;
     pthread_mutex_lock(&clr_graph_lock);
     claret_status status = queue->graph && queue->graph->tape.count
-                               ? copy_tape(&copy, &traits, &queue->graph->tape)
+                               ? copy_tape(&copy, &traits, queue)
                                : CLARET_OK;
     pthread_mutex_unlock(&clr_graph_lock);
 

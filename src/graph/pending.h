@@ -22,11 +22,12 @@ typedef struct clr_graph {
     size_t next_review;  /* the count of statements at which to look for a cut */
     uint64_t era;        /* in which the tape was started */
     uint64_t kept_bytes; /* of newer buffers that only the tape keeps alive */
+    uint64_t most_kept;
     bool is_urgent;      /* the tape mentions memory that others can see */
     struct clr_graph *prev, *next; /* among those with pending work */
 } clr_graph;
 
-enum { CLR_FIRST_REVIEW = 512, CLR_LONGEST_TAPE = 4096, CLR_MOST_KEPT_BYTES = 256 << 20 };
+enum { CLR_FIRST_REVIEW = 512, CLR_LONGEST_TAPE = 4096 };
 
 /* One lock for all graphs. It is held only to append and to detach, never to compile or wait. */
 extern pthread_mutex_t clr_graph_lock;

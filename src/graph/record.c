@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "graph/pending.h"
 #include "memory/deferred.h"
+#include "memory/pool.h"
 
 #include <claret/graph.h>
 #include <utlist.h>
@@ -12,7 +13,7 @@ clr_graph *clr_pending_graphs;
 void clr_graph_disown(clr_released *released, claret_buffer *root)
 {
     if (root->pending_index >= 0 || root->runs) return;
-    root->resource.graph = NULL;
+    atomic_store_explicit(&root->resource.graph, NULL, memory_order_release);
     if (!clr_refs_drop(&root->resource.refs)) return;
     root->next = released->buffers;
     released->buffers = root;
@@ -102,6 +103,10 @@ static claret_status create_graph(claret_queue *queue)
 
 static void start_tape(clr_graph *graph)
 {
+    enum { MOST_KEPT = 256 << 20, PARTS = 16 };
+    const claret_queue *queue = graph->queue;
+    uint64_t limit = queue->pool ? queue->pool->limit : 0;
+    graph->most_kept = CLR_MIN(MOST_KEPT, (limit ? limit : queue->device->capabilities.info.global_memory) / PARTS);
     graph->live_results = graph->kept_bytes = 0;
     graph->next_review = CLR_FIRST_REVIEW;
     graph->is_urgent = false;
@@ -180,7 +185,7 @@ static claret_status append(bool *is_due, claret_queue *queue, const clr_stateme
     clr_tape_append(&graph->tape, statement);
     graph->is_urgent |= !claret_queue_defers(queue);
     *is_due |= graph->is_urgent || graph->tape.count >= graph->next_review ||
-               graph->kept_bytes > CLR_MOST_KEPT_BYTES;
+               graph->kept_bytes > graph->most_kept;
     return CLARET_OK;
 }
 

@@ -75,6 +75,19 @@ static claret_status submit(const replay *r, size_t index)
                            r->blocks[uses[0].block], (size_t)words[0], launch->bytes / 2);
 }
 
+static claret_status copy_back(const replay *r, claret_buffer *own, claret_buffer *value)
+{
+    if (own->resource.lacks_memory) {
+        claret_buffer *memory;
+        clr_is_replaying = false; /* A shortage may call the caller's handler. */
+        CLR_TRY(clr_allocate_swappable(&memory, r->queue, own->bytes));
+        clr_is_replaying = true;
+        clr_buffer_adopt(own, memory);
+        claret_buffer_release(memory);
+    }
+    return clr_buffer_copy(own, r->queue, 0, value, 0, own->bytes);
+}
+
 static claret_status submit_all(const replay *r)
 {
     const clr_schedule *schedule = r->schedule;
@@ -92,8 +105,7 @@ static claret_status submit_all(const replay *r)
     for (size_t i = 0; i < r->batch->buffer_count; i++) {
         if (schedule->fates[i].temporary < 0) continue;
         claret_buffer *own = r->blocks[i], *value = r->blocks[schedule->fates[i].temporary];
-        if (!clr_buffer_swap(own, value))
-            CLR_TRY(clr_buffer_copy(own, r->queue, 0, value, 0, own->bytes));
+        if (!clr_buffer_swap(own, value)) CLR_TRY(copy_back(r, own, value));
     }
     return CLARET_OK;
 }

@@ -33,7 +33,7 @@ static bool is_running(const clr_graph *graph)
 static size_t count_due(clr_graph *graph)
 {
     size_t count = graph->tape.count;
-    if (graph->is_urgent || graph->kept_bytes > CLR_MOST_KEPT_BYTES) return count;
+    if (graph->is_urgent || graph->kept_bytes > graph->most_kept) return count;
     if (count < graph->next_review) return 0;
     size_t cut = clr_tape_find_loop_cut(&graph->tape);
     if (cut >= count / 4) return cut;

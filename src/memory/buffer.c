@@ -12,9 +12,10 @@ static void free_buffer(clr_resource *resource);
 
 claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flags)
 {
-    claret_buffer *buffer = clr_alloc_zeroed(1, sizeof *buffer);
+    /* Every operation comes here, and calloc has no cache for each thread. */
+    claret_buffer *buffer = clr_alloc(sizeof *buffer);
     if (!buffer) return NULL;
-    buffer->root = buffer;
+    *buffer = (claret_buffer){.root = buffer};
     buffer->resource = (clr_resource){.destroy = free_buffer,
                                       .context = context,
                                       .flags = flags,

@@ -8,19 +8,9 @@
 
 PyTypeObject *py_array_type, *py_scalar_type;
 
-static void release_array(void *array)
-{
-    claret_array_release(array);
-}
-
 static void release_expr(void *expr)
 {
     claret_expr_release(expr);
-}
-
-claret_array *py_hold_array(py_call *call, claret_array *array)
-{
-    return py_hold(call, release_array, array);
 }
 
 claret_expr *py_hold_expr(py_call *call, claret_expr *expr)
@@ -114,6 +104,8 @@ claret_array *py_array_handle(py_call *call, PyObject *object)
     if (!self) return NULL;
     if (!self->handle)
         return py_fail(call, PyExc_ValueError, "the array is not bound to any memory");
+    if (call->borrows && call->borrowed_count < PY_COUNT(call->borrowed))
+        return call->borrowed[call->borrowed_count++] = self->handle;
     /* A reference of the call's own, since another thread may rebind the object meanwhile. */
     return py_hold_array(call, claret_array_retain(self->handle));
 }

@@ -33,8 +33,14 @@ static inline PyObject *py_in_place(PyObject *object)
     return py_is_scalar(object) ? NULL : object;
 }
 
-/* These are py_hold for the library's arrays and expression trees. */
-claret_array *py_hold_array(py_call *call, claret_array *array);
+/* Whether an operand can be converted without running Python code. */
+static inline bool py_is_plain_operand(PyObject *object)
+{
+    return Py_IS_TYPE(object, py_array_type) || PyFloat_CheckExact(object) ||
+           PyLong_CheckExact(object) || py_is_scalar(object);
+}
+
+/* This is py_hold for the library's expression trees. */
 claret_expr *py_hold_expr(py_call *call, claret_expr *expr);
 
 /* Gives the array inside an Array. Any other object fails the call. */

@@ -120,7 +120,10 @@ static claret_array *view_for(py_call *call, parsed_key *key)
         return field_of(call, whole, ARG(1));
     }
     read_key(call, key, ARG(1));
+    call->borrows = Py_IS_TYPE(ARG(0), py_array_type);
     const claret_array *array = key->is_basic ? py_array_memory(call, ARG(0)) : NULL;
+    call->borrows = false;
+    call->borrowed_count = 0;
     claret_array *view;
     return array && PY_CHECK(call,
                              claret_view(&view, array, (claret_indices){key->count, key->basic}))

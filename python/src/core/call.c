@@ -4,14 +4,14 @@
 
 void py_begin(py_call *call)
 {
-    call->failed = call->gives_scalar = false;
+    call->failed = call->gives_scalar = call->borrows = false;
     call->queue = NULL;
     call->result_type = NULL;
     call->definition = NULL;
     call->count = call->rest.count = call->named.count = 0;
     call->held = call->first_held;
     call->held_room = PY_COUNT(call->first_held);
-    call->held_count = call->scratch_used = 0;
+    call->held_count = call->scratch_used = call->borrowed_count = 0;
 }
 
 void py_begin_with(py_call *call, PyObject *first, PyObject *second)
@@ -66,6 +66,16 @@ static void release_object(void *object)
 PyObject *py_hold_object(py_call *call, PyObject *object)
 {
     return py_hold(call, release_object, object);
+}
+
+static void release_array(void *array)
+{
+    claret_array_release(array);
+}
+
+claret_array *py_hold_array(py_call *call, claret_array *array)
+{
+    return py_hold(call, release_array, array);
 }
 
 void *py_scratch(py_call *call, size_t count, size_t size)
@@ -143,7 +153,10 @@ void py_release_gil_of_recording(void)
 {
     py_call *call = py_recording;
     py_recording = NULL;
-    if (call) call->thread = PyEval_SaveThread();
+    if (!call) return;
+    while (call->borrowed_count)
+        py_hold_array(call, claret_array_retain(call->borrowed[--call->borrowed_count]));
+    call->thread = PyEval_SaveThread();
 }
 
 bool py_stop_recording(py_call *call, claret_status status)

@@ -46,6 +46,12 @@ typedef struct py_call {
         PyObject **names, **items;
     } named; /* **kwargs */
 
+    /* While no Python code can run, nothing can rebind an Array, so its handle needs no reference.
+     * These get one only if the call releases the GIL. */
+    bool borrows;
+    size_t borrowed_count;
+    claret_array *borrowed[3];
+
     claret_array *made; /* see PY_MAKE */
     PyThreadState *thread;
     size_t held_count, held_room, scratch_used;
@@ -66,6 +72,7 @@ PyObject *py_end(py_call *call, PyObject *result);
  * is already raised. After a failure the result is NULL. */
 void *py_hold(py_call *call, py_release *release, void *thing);
 PyObject *py_hold_object(py_call *call, PyObject *object);
+claret_array *py_hold_array(py_call *call, claret_array *array);
 /* Gives zeroed memory that lasts until the call ends, or NULL after a failure. */
 void *py_scratch(py_call *call, size_t count, size_t size);
 

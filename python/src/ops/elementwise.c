@@ -34,6 +34,12 @@ static claret_values convert_operands(claret_value values[3], py_call *call, cla
 
 PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyObject *out)
 {
+    bool has_array = false;
+    call->borrows = !py_given(out) || Py_IS_TYPE(out, py_array_type);
+    for (size_t i = 0, count = claret_op_arity(op); i < count; i++) {
+        call->borrows &= py_is_plain_operand(objects[i]);
+        has_array |= Py_IS_TYPE(objects[i], py_array_type) || py_is_scalar(objects[i]);
+    }
     claret_value room[3] = {0};
     claret_values values = convert_operands(room, call, op, objects);
     call->gives_scalar = op != CLARET_OP_WHERE;
@@ -41,7 +47,7 @@ PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyOb
         claret_array *target = py_out_array(call, out);
         return PY_RECORD(call, claret_apply_into(target, op, values)) ? Py_NewRef(out) : NULL;
     }
-    claret_queue *queue = py_call_queue(call);
+    claret_queue *queue = call->borrows && has_array ? call->queue : py_call_queue(call);
     return PY_DEFER(call, claret_apply(OUT, queue, op, values));
 }
 

@@ -9,9 +9,10 @@ static bool is_count_for(PyObject *count, PyObject *sequence)
 
 static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
 {
-    if (b && (!py_is_operand(a) || !py_is_operand(b))) Py_RETURN_NOTIMPLEMENTED;
+    bool are_plain = !b || (py_is_plain_operand(a) && py_is_plain_operand(b));
+    if (!are_plain && (!py_is_operand(a) || !py_is_operand(b))) Py_RETURN_NOTIMPLEMENTED;
     /* As with NumPy's scalars, the sequence repeats itself. */
-    if (op == CLARET_OP_MULTIPLY && b && (is_count_for(a, b) || is_count_for(b, a)))
+    if (op == CLARET_OP_MULTIPLY && !are_plain && (is_count_for(a, b) || is_count_for(b, a)))
         Py_RETURN_NOTIMPLEMENTED;
     py_call call;
     py_begin_with(&call, a, b);

@@ -93,17 +93,20 @@ static int find_leader(const body *b, int index)
     }
 }
 
-static int find_block(const body *b, int block, bool write)
+/* Each storage has a pointer, even if two share a block, so that the text is the same either way. */
+static int find_pointer(const body *b, int index)
 {
+    const clr_reference *own = &b->stage->references[index];
     clr_parameter_lists *lists = b->writer->lists;
-    size_t at = b->writer->first_block;
-    while (at < lists->block_count && lists->blocks[at].block != block)
-        at++;
-    if (at == lists->block_count)
-        clr_add_block_use(lists, block, write);
-    else
-        lists->blocks[at].write |= write;
-    return (int)(at - b->writer->first_block);
+    for (int other = 0; other < index && !lists->failed; other++) {
+        if (!b->stage->references[other].is_used || b->stage->references[other].head != own->head)
+            continue;
+        lists->blocks[b->writer->first_block + b->references[other].block].write |= clr_is_store(own);
+        return b->references[other].block;
+    }
+    int pointer = (int)(lists->block_count - b->writer->first_block);
+    clr_add_block_use(lists, clr_block_of(b->nest->planner, own), clr_is_store(own));
+    return pointer;
 }
 
 static void note_reference(const body *b, int index)
@@ -112,9 +115,7 @@ static void note_reference(const body *b, int index)
     reference_notes *notes = &b->references[index];
     notes->word = add_word(b, reference->address.offset);
     notes->leader = find_leader(b, index);
-    if (reference->head >= 0)
-        notes->block =
-            find_block(b, clr_block_of(b->nest->planner, reference), clr_is_store(reference));
+    if (reference->head >= 0) notes->block = find_pointer(b, index);
     for (int loop = 0; notes->leader == index && loop <= b->nest->ndim; loop++) {
         int64_t stride = stride_along(b, index, loop);
         notes->stride_words[loop] =

@@ -84,30 +84,45 @@ static bool is_free(const clr_planner *p, int occupant, int head)
     return last < first || (last == first && replaces_pointwise(&p->stages[first], occupant, head));
 }
 
-static claret_status choose_block(clr_planner *p, int *occupants, int head)
+/* A block that any value may have gives its bytes, and another gives 0. */
+static int64_t shared_bytes(const clr_planner *p, size_t block)
+{
+    size_t own = p->batch->buffer_count;
+    if (block >= own) return p->temporaries[block - own];
+    return p->traits[block].is_spare ? p->traits[block].bytes : 0;
+}
+
+static int find_smallest_free(const clr_planner *p, const int *occupants, int head)
+{
+    const clr_version *version = &p->versions[head];
+    /* A result's buffer takes the block over, so that has to be of its very size. */
+    int64_t most = version->storage.is_final ? version->bytes : 2 * version->bytes;
+    int found = -1;
+    for (size_t block = 0; block < p->batch->buffer_count + p->temporary_count; block++) {
+        int64_t bytes = shared_bytes(p, block);
+        if (bytes < version->bytes || bytes > most || !is_free(p, occupants[block], head)) continue;
+        found = (int)block;
+        most = bytes - 1;
+    }
+    return found;
+}
+
+/* A buffer's own memory comes first, then any that is free, and only then new memory. */
+static claret_status choose_block(clr_planner *p, const int *occupants, int head)
 {
     const clr_version *version = &p->versions[head];
     clr_storage *storage = &p->versions[head].storage;
     const clr_buffer_traits *own = version->buffer < 0 ? NULL : &p->traits[version->buffer];
-    bool may_use_own = own && (storage->is_final || (own->has_memory && !own->is_fixed));
-    if (may_use_own && is_free(p, occupants[version->buffer], head)) {
+    bool may_use_own = own && own->has_memory && (storage->is_final || !own->is_fixed);
+    storage->block = may_use_own && is_free(p, occupants[version->buffer], head)
+                         ? version->buffer
+                         : find_smallest_free(p, occupants, head);
+    if (storage->block < 0 && own && !own->has_memory && storage->is_final)
         storage->block = version->buffer;
-        return CLARET_OK;
-    }
-    /* A result's buffer takes the block over, so that has to be of its very size. */
-    int64_t most = storage->is_final ? version->bytes : 2 * version->bytes;
-    int first = (int)p->batch->buffer_count;
-    for (size_t i = 0; i < p->temporary_count; i++) {
-        if (p->temporaries[i] < version->bytes || p->temporaries[i] > most ||
-            !is_free(p, occupants[first + i], head))
-            continue;
-        storage->block = first + (int)i;
-        most = p->temporaries[i] - 1;
-    }
     if (storage->block >= 0) return CLARET_OK;
     CLR_TRY(clr_reserve(&p->temporaries, &p->temporary_room, p->temporary_count + 1,
                         sizeof *p->temporaries));
-    storage->block = first + (int)p->temporary_count;
+    storage->block = (int)(p->batch->buffer_count + p->temporary_count);
     p->temporaries[p->temporary_count++] = version->bytes;
     return CLARET_OK;
 }

@@ -19,7 +19,7 @@ typedef struct clr_buffer_traits {
     uint8_t is_result;    /* it is written, and its last value can be seen afterwards */
     uint8_t is_fixed;     /* it cannot trade its memory for other memory */
     uint8_t misalignment; /* of its first byte */
-    uint32_t unused;
+    uint32_t is_spare;    /* it is dropped, and any other value may have its memory */
 } clr_buffer_traits;
 
 typedef enum clr_version_kind {
