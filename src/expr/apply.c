@@ -191,11 +191,9 @@ claret_dtype clr_type_single_step(claret_dtype *wanted, claret_op op, const clr_
     return result_dtype(row, dtype);
 }
 
-claret_status claret_expr_apply(claret_expr **out, claret_op op, claret_values operands)
+claret_status clr_apply_values(claret_expr **out, claret_op op, claret_values operands)
 {
-    CLR_OUTPUT(out);
-    CLR_REQUIRE(operands.items);
-    if (!claret_op_name(op)) return clr_fail(CLARET_ERROR_VALUE, "%d is not an operation", (int)op);
+    *out = NULL;
     claret_expr *nodes[CLR_MOST_ARITY] = {0};
     claret_status status = CLARET_OK;
     for (size_t i = 0; i < CLR_MIN(operands.count, CLR_MOST_ARITY) && !status; i++)
@@ -203,6 +201,14 @@ claret_status claret_expr_apply(claret_expr **out, claret_op op, claret_values o
     if (!status) status = clr_apply(out, op, nodes, operands.count);
     clr_nodes_release(nodes, CLR_MOST_ARITY);
     return status;
+}
+
+claret_status claret_expr_apply(claret_expr **out, claret_op op, claret_values operands)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(operands.items);
+    if (!claret_op_name(op)) return clr_fail(CLARET_ERROR_VALUE, "%d is not an operation", (int)op);
+    return clr_apply_values(out, op, operands);
 }
 
 static claret_status clip_one_side(claret_expr **out, claret_expr *const *operands, bool from_below)

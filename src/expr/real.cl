@@ -8,9 +8,11 @@
 #define LN2 M_LN2_F
 #endif
 
+/* A position that is wrapped into a box is nearly always in it already, and fmod is slow. */
 INLINE REAL NAME(remainder)(REAL a, REAL b)
 {
-    REAL rest = fmod(a, b);
+    REAL rest = a;
+    if (!(fabs(a) < fabs(b))) rest = fmod(a, b);
     if (rest == 0) return copysign((REAL)0, b);
     return (rest < 0) != (b < 0) ? rest + b : rest;
 }

@@ -117,6 +117,9 @@ static const clr_operator operators[CLR_OP_END] = {
         "($0 | $1) & $2", "min(max($0, $1), $2)", "clr_clip_$T($0, $1, $2)",
         "clr_minimum_$T(clr_maximum_$T($0, $1), $2)"},
 
+    [CLR_OP_INDEX_TO_OFFSET] = {"index", NULL, 3, CLR_COMMON, CLR_SAME,
+        NULL, "($0 < -$1 || $0 >= $1 ? 0 : $0 < 0 ? $0 + $1 : $0) * $2", NULL, NULL},
+
     [CLARET_OP_FLOOR] = ROUNDING(floor),
     [CLARET_OP_CEIL] = ROUNDING(ceil),
     [CLARET_OP_TRUNC] = ROUNDING(trunc),

@@ -9,6 +9,7 @@ enum {
     CLR_OP_LAST_PUBLIC = CLARET_OP_COMPLEX,
     CLR_OP_POWER_BY_SCALAR,
     CLR_OP_ABS_SQUARED,
+    CLR_OP_INDEX_TO_OFFSET, /* of an index, an extent and a stride; it never leaves the axis */
     CLR_OP_END
 };
 

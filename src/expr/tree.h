@@ -22,7 +22,8 @@ typedef enum clr_node_kind {
     CLR_NODE_POSITION,
     CLR_NODE_CAST,
     CLR_NODE_APPLY,
-    CLR_NODE_REDUCE
+    CLR_NODE_REDUCE,
+    CLR_NODE_GATHER /* only as a statement of the graph */
 } clr_node_kind;
 
 /* What a reduction does with its total. */
@@ -87,6 +88,7 @@ claret_dtype clr_plain_number(clr_number *out, const claret_value *value);
 /* These follow NumPy's typing. */
 CLARET_MUST_USE claret_status clr_apply(claret_expr **out, claret_op op,
                                         claret_expr *const *operands, size_t arity);
+CLARET_MUST_USE claret_status clr_apply_values(claret_expr **out, claret_op op, claret_values operands);
 /* Gives the node itself, retained, when it has that dtype and is not plain. */
 CLARET_MUST_USE claret_status clr_convert(claret_expr **out, claret_expr *node, claret_dtype dtype);
 CLARET_MUST_USE claret_status clr_round(claret_expr **out, claret_expr *node, int64_t decimals);

@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "fft/plan.h"
 #include "linalg/operands.h"
-#include "patterns/map.h"
+#include "graph/trees/trees.h"
 
 #include <claret/expr.h>
 #include <claret/fft.h>

@@ -3,7 +3,6 @@
 #include "graph/batch.h"
 
 #include "base/alloc.h"
-#include "expr/table.h"
 #include "graph/pending.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
@@ -20,8 +19,9 @@ static void mark_failed(const runner *r, const clr_tape *batch, clr_failure *fai
     pthread_mutex_lock(lock);
     for (size_t i = 0; i < batch->buffer_count; i++) {
         const clr_taped_buffer *taped = &batch->buffers[i];
-        if (taped->is_written && taped->buffer)
-            clr_usage_set_failure(&taped->buffer->block.usage, failure);
+        if (!taped->is_written || !taped->buffer) continue;
+        clr_usage_set_failure(&taped->buffer->block.usage, failure);
+        taped->buffer->resource.limits = 0;
     }
     clr_unreported_expect(&r->queue->timeline->unreported, failure);
     clr_unreported_add(&r->queue->timeline->unreported, failure);
@@ -29,16 +29,9 @@ static void mark_failed(const runner *r, const clr_tape *batch, clr_failure *fai
     clr_failure_keep_first(r->first, failure);
 }
 
-static const char *name_of(const clr_tape *batch, size_t index)
-{
-    clr_taped_statement statement = clr_statement_at(batch->words + batch->marks[index].word);
-    if (statement.kind == CLR_NODE_REDUCE) return claret_reduction_name(statement.combiner);
-    return statement.kind == CLR_NODE_APPLY ? clr_operator_at(statement.op)->name : "a copy";
-}
-
 static void fail(const runner *r, const clr_tape *batch, claret_status status)
 {
-    clr_error_prefix("cannot compute %s%s: ", name_of(batch, batch->count - 1),
+    clr_error_prefix("cannot compute the %s%s: ", clr_statement_name(clr_statement_at(batch->words + batch->marks[batch->count - 1].word)),
                      batch->count > 1 ? " and what is fused with it" : "");
     clr_failure *failure = clr_failure_capture(status);
     mark_failed(r, batch, failure);

@@ -61,7 +61,7 @@ static uint64_t count_bytes(const clr_nest *nest)
                      clr_is_store(other) || !clr_spans_meet(own->span, other->span);
         int64_t bytes = own->item;
         for (int axis = 0; is_new && axis < stage->domain.ndim; axis++)
-            if (own->address.strides[axis]) bytes *= stage->domain.extents[axis];
+            if (own->address.strides[axis] || own->is_gathered) bytes *= stage->domain.extents[axis];
         if (is_new) total += (uint64_t)CLR_MIN(bytes, own->span.high - own->span.low);
     }
     return total;

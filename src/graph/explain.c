@@ -1,6 +1,5 @@
 /* Describes the launches that a queue's pending work would become, and why they are apart. */
 #include "base/alloc.h"
-#include "expr/table.h"
 #include "graph/pending.h"
 #include "graph/schedule.h"
 
@@ -14,17 +13,9 @@ static const char *const reasons[] = {
     [CLR_FILLS_A_KERNEL] = "with what uses it, it would be too much for one kernel",
     [CLR_IS_PATCHED] = "its array is written in parts",
     [CLR_IS_RESHAPED] = "it is read with another shape or dtype",
+    [CLR_IS_GATHERED] = "it is read through an array of indices",
     [CLR_IS_OVERWRITTEN] = "what it is made from is overwritten before it is used",
 };
-
-static const char *name_of(const clr_version *version)
-{
-    if (version->kind == CLR_PATCHED) return "assignment";
-    if (version->operation.kind == CLR_NODE_REDUCE)
-        return claret_reduction_name(version->operation.combiner);
-    return version->operation.kind == CLR_NODE_APPLY ? clr_operator_at(version->operation.op)->name
-                                                     : "copy";
-}
 
 static void explain_stores(clr_text *text, const clr_planner *p, const clr_stage *stage)
 {
@@ -32,7 +23,7 @@ static void explain_stores(clr_text *text, const clr_planner *p, const clr_stage
         const clr_reference *store = &stage->references[i];
         if (!store->is_used || !clr_is_store(store)) continue;
         const clr_version *version = &p->versions[store->version];
-        clr_text_printf(text, "     stores the %s: %s\n", name_of(version),
+        clr_text_printf(text, "     stores the %s: %s\n", version->kind == CLR_PATCHED ? "assignment" : clr_statement_name(version->operation),
                         version->total.is_partial ? "these are partial totals of a long reduction"
                                                   : reasons[version->reason]);
     }

@@ -3,6 +3,7 @@ sources += files(
   'compile.c',
   'draft.c',
   'explain.c',
+  'limits.c',
   'period.c',
   'record.c',
   'replay.c',

@@ -1,5 +1,6 @@
 /* Appends statements to a queue's tape, and follows which of its buffers are still referred to. */
 #include "base/alloc.h"
+#include "graph/limits.h"
 #include "graph/pending.h"
 #include "memory/deferred.h"
 #include "memory/pool.h"
@@ -183,6 +184,7 @@ static claret_status append(bool *is_due, claret_queue *queue, const clr_stateme
         if (statement->inputs[i].kind == CLR_INPUT_ARRAY)
             mention(graph, statement->inputs[i].buffer->root, false);
     clr_tape_append(&graph->tape, statement);
+    clr_follow_limits(statement);
     graph->is_urgent |= !claret_queue_defers(queue);
     *is_due |= graph->is_urgent || graph->tape.count >= graph->next_review ||
                graph->kept_bytes > graph->most_kept;

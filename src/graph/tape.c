@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "expr/lower.h"
+#include "expr/table.h"
 
 enum {
     MOST_ARRAYS = 1 + CLR_MOST_ARITY,
@@ -82,6 +83,13 @@ void clr_tape_append(clr_tape *tape, const clr_statement *statement)
     tape->has_trees |= statement->is_of_a_tree;
     tape->word_count = (size_t)(word - tape->words);
     end_statement(tape);
+}
+
+const char *clr_statement_name(clr_taped_statement statement)
+{
+    if (statement.kind == CLR_NODE_REDUCE) return claret_reduction_name(statement.combiner);
+    if (statement.kind == CLR_NODE_APPLY) return clr_operator_at(statement.op)->name;
+    return statement.kind == CLR_NODE_GATHER ? "gather" : "copy";
 }
 
 void clr_tape_clear(clr_tape *tape)

@@ -22,9 +22,10 @@ typedef struct clr_input {
 } clr_input;
 
 /* target[...] = operation(inputs), typed and checked. The inputs broadcast to the target, but for
- * a reduction's, whose target has the other axes with or without the reduced ones. */
+ * a reduction's, whose target has the other axes with or without the reduced ones. A gather reads
+ * each element of its first input from as many bytes further on as its second input says. */
 typedef struct clr_statement {
-    clr_node_kind kind; /* a cast, which may be a copy; an operation; or a reduction */
+    clr_node_kind kind; /* a cast, which may be a copy; an operation; a reduction; or a gather */
     int op;
     clr_reduction reduction;
     size_t arity;
@@ -87,6 +88,8 @@ static inline clr_taped_statement clr_statement_at(const int64_t *word)
     memcpy(&statement, word, sizeof statement);
     return statement;
 }
+
+const char *clr_statement_name(clr_taped_statement statement);
 
 static inline clr_taped_input clr_input_at(const int64_t *word)
 {

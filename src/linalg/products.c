@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "linalg/gemm.h"
 #include "linalg/operands.h"
-#include "patterns/map.h"
+#include "graph/trees/trees.h"
 
 #include <claret/expr.h>
 #include <claret/linalg.h>

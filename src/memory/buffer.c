@@ -84,6 +84,7 @@ claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes)
     buffer->bytes = bytes;
     buffer->resource.is_retired = false;
     buffer->era = atomic_load_explicit(&clr_era, memory_order_relaxed);
+    atomic_init(&buffer->resource.limits, 0);
     atomic_init(&buffer->has_windows, false);
     atomic_init(&buffer->is_lent, false);
     claret_context_retain(buffer->resource.context);

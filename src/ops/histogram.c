@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
+#include "graph/limits.h"
 #include "graph/trees/trees.h"
 #include "ops/bin_edges.h"
 #include "ops/epilogue.h"
@@ -81,7 +82,13 @@ static claret_status bincount(histogram_work *t, int64_t length)
     CLR_TRY(check_bincount(t, length));
     clr_number extremes[2] = {{.integer = 0}, {.integer = -1}};
     bool is_empty = !t->values->layout.shape[0];
-    if (!is_empty) CLR_TRY(clr_read_extremes(extremes, work->queue, t->values));
+    const claret_array *array = t->values->kind == CLR_NODE_ARRAY ? t->values->as.array : NULL;
+    clr_limits known = array ? clr_array_limits(array) : (clr_limits){0};
+    if (!is_empty && (!known.end || known.may_be_negative || known.end > length)) {
+        CLR_TRY(clr_read_extremes(extremes, work->queue, t->values));
+        if (array && extremes[0].integer >= 0 && extremes[1].integer < INT64_MAX)
+            clr_array_set_limits(array, (clr_limits){(int64_t)extremes[1].integer + 1, false});
+    }
     if (extremes[0].integer < 0 || extremes[1].integer >= INT64_MAX)
         return clr_fail(CLARET_ERROR_VALUE, "bincount has no bin for %.0f",
                         extremes[extremes[0].integer >= 0].real);

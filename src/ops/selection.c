@@ -2,6 +2,10 @@
 #include "ops/selection.h"
 
 #include "base/alloc.h"
+#include "expr/table.h"
+#include "graph/graph.h"
+#include "graph/limits.h"
+#include "graph/trees/trees.h"
 #include "memory/pressure.h"
 #include "patterns/map.h"
 #include "patterns/walk.h"
@@ -250,7 +254,23 @@ static claret_status name_the_bad_index(const clr_selection *selection)
 
 static bool can_fail(const clr_selection *selection)
 {
-    return selection->count && !selection->in_range && selection->bounds == CLARET_BOUNDS_RAISE;
+    if (selection->in_range || selection->bounds != CLARET_BOUNDS_RAISE) return false;
+    for (size_t k = 0; k < selection->count; k++) {
+        int64_t end = clr_array_limits(selection->pickers[k].indices).end;
+        if (!end || end > selection->pickers[k].extent) return true;
+    }
+    return false;
+}
+
+/* Loops often use the same indices again. */
+static void remember_check(const clr_selection *selection)
+{
+    for (size_t k = 0; k < selection->count; k++) {
+        const clr_picker *picker = &selection->pickers[k];
+        int64_t end = clr_array_limits(picker->indices).end;
+        if (!end || end > picker->extent)
+            clr_array_set_limits(picker->indices, (clr_limits){picker->extent, true});
+    }
 }
 
 static claret_status launch_checked(clr_work *work, selection_pass *p)
@@ -267,7 +287,9 @@ static claret_status launch_checked(clr_work *work, selection_pass *p)
     CLR_TRY(launch(work->queue, p));
     uint32_t failed;
     CLR_TRY(claret_download(flag, &failed, sizeof failed));
-    return failed ? name_the_bad_index(selection) : CLARET_OK;
+    if (failed) return name_the_bad_index(selection);
+    remember_check(selection);
+    return CLARET_OK;
 }
 
 claret_status clr_selection_check(clr_work *work, const clr_selection *selection)
@@ -302,11 +324,37 @@ claret_status clr_selection_places(claret_array **out, clr_work *work,
     return launch_checked(work, &p);
 }
 
+static claret_value offsets_of(clr_work *work, const clr_picker *picker)
+{
+    claret_value indices = clr_work_cast(work, CLARET_VALUE(picker->indices), CLARET_I64);
+    return clr_work_apply(work, (claret_op)CLR_OP_INDEX_TO_OFFSET,
+                          CLARET_VALUES(indices, CLARET_VALUE(picker->extent), CLARET_VALUE(picker->stride)));
+}
+
+/* With nothing to check, a gather is index arithmetic in the graph. */
+static claret_status record_gather(const claret_array *target, clr_work *work,
+                                   const clr_selection *selection)
+{
+    claret_value sum = offsets_of(work, &selection->pickers[0]);
+    for (size_t k = 1; k < selection->count; k++)
+        sum = CLR_OP2(work, ADD, sum, offsets_of(work, &selection->pickers[k]));
+    claret_array *offsets;
+    CLR_TRY(clr_array_check_queue(selection->array, work->queue));
+    CLR_TRY(clr_work_array(&offsets, work, sum));
+    clr_statement gather = {CLR_NODE_GATHER, .arity = 2, .target = clr_array_input(target),
+                            .inputs = {clr_array_input(selection->array), clr_array_input(offsets)}};
+    gather.inputs[0].layout = &selection->layout;
+    return clr_graph_record_call(work->queue, &gather);
+}
+
 claret_status clr_selection_read(claret_array **out, clr_work *work, const clr_selection *selection)
 {
     CLR_TRY(
         clr_work_empty(out, work, selection->array->dtype, clr_layout_shape(&selection->layout)));
     if (!claret_array_size(*out)) return clr_selection_check(work, selection);
+    if (selection->count && selection->bounds == CLARET_BOUNDS_RAISE && !can_fail(selection) &&
+        claret_array_size(selection->array) && clr_is_recordable(work->queue, (*out)->dtype))
+        return record_gather(*out, work, selection);
     selection_pass p;
     start_pass(&p, READ, selection, *out);
     CLR_TRY(choose_units(&p, work->queue));

@@ -46,7 +46,8 @@ typedef struct {
 #if defined STORE_VALUE
 #define ON_FAILURE
 #else
-#define ON_FAILURE *FAILED = 1
+#define ON_FAILURE                                                                                 \
+    if (FAILED) *FAILED = 1
 #endif
 
 #if defined READ

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/options.h"
+#include "graph/limits.h"
 #include "graph/trees/trees.h"
 #include "ops/permute.h"
 #include "patterns/map.h"
@@ -261,6 +262,8 @@ claret_status claret_argsort(claret_array **out, claret_queue *queue, claret_val
     claret_array *rows = NULL;
     claret_status status = start(&asked, keys, options);
     if (!status) status = sort_keys(&rows, out, &asked, CLARET_I64);
+    int64_t length = status ? 0 : (*out)->layout.shape[(*out)->layout.ndim - 1];
+    if (!status) clr_array_set_limits(*out, (clr_limits){length, false});
     if (!status) status = turn_back(out, &asked, NULL);
     claret_array_release(rows);
     claret_expr_release(asked.keys);

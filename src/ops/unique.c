@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "ops/work.h"
-#include "patterns/map.h"
+#include "graph/trees/trees.h"
 
 #include <claret/claret.h>
 

@@ -63,7 +63,7 @@ claret_value clr_work_apply(clr_work *work, claret_op op, claret_values operands
 {
     claret_expr *tree;
     if (work->status) return (claret_value){0};
-    return hold_tree(work, &tree, claret_expr_apply(&tree, op, operands));
+    return hold_tree(work, &tree, clr_apply_values(&tree, op, operands));
 }
 
 claret_value clr_work_cast(clr_work *work, claret_value operand, claret_dtype dtype)

@@ -55,27 +55,13 @@ static claret_status copy_apart(claret_queue *queue, const claret_array *target,
     return clr_map_operands(queue, &clr_identity_snippet, operands, 1, 2);
 }
 
-static claret_status copy_in_order(claret_array **out, claret_queue *queue,
-                                   const claret_array *source, const int *order)
-{
-    CLR_TRY(clr_array_allocate(out, queue, source->dtype, claret_array_shape(source), order));
-    return clr_array_keep_if_ok(out, copy_apart(queue, *out, source));
-}
-
-claret_status clr_reorder(claret_array **out, const claret_array *source, const int *order)
-{
-    if (!clr_layout_is_dense(&source->layout, order))
-        return copy_in_order(out, source->queue, source, order);
-    *out = claret_array_retain(source);
-    return CLARET_OK;
-}
-
 claret_status clr_snapshot(claret_array **out, claret_queue *queue, const claret_array *source)
 {
     int order[CLARET_MAX_DIMS];
     const clr_layout *layout = &source->layout;
     clr_layout_order(order, layout->ndim, &layout, 1);
-    return copy_in_order(out, queue, source, order);
+    CLR_TRY(clr_array_allocate(out, queue, source->dtype, claret_array_shape(source), order));
+    return clr_array_keep_if_ok(out, copy_apart(queue, *out, source));
 }
 
 claret_status clr_copy(claret_queue *queue, const claret_array *target, const claret_array *source)

@@ -25,9 +25,6 @@ CLARET_MUST_USE claret_status clr_map_operands(claret_queue *queue, const clr_sn
 /* target[...] = source, for one dtype of any kind. They may overlap. */
 CLARET_MUST_USE claret_status clr_copy(claret_queue *queue, const claret_array *target,
                                        const claret_array *source);
-/* The array itself if it is dense with its axes in `order`, and otherwise such a copy. */
-CLARET_MUST_USE claret_status clr_reorder(claret_array **out, const claret_array *source,
-                                          const int *order);
 /* A dense copy with its axes in the source's order. */
 CLARET_MUST_USE claret_status clr_snapshot(claret_array **out, claret_queue *queue,
                                            const claret_array *source);

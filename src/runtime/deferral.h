@@ -26,6 +26,7 @@ extern _Thread_local bool clr_is_replaying;
 static inline claret_status clr_settle(clr_resource *resource, claret_queue *queue, bool write)
 {
     clr_resource *root = resource->root;
+    if (write && root->limits && !clr_is_replaying) root->limits = 0;
     if ((!root->graph && !root->lacks_memory) || clr_is_replaying) return CLARET_OK;
     CLR_TRY(clr_check_fork());
     if (root->graph) CLR_TRY(clr_deferral->run_conflicting(root, write));

@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-enum { CONCLUSION = -1, NO_WORD = -1 };
+enum { CONCLUSION = -1, NO_WORD = -1, FARTHEST_SHIFT = 4 };
 
 typedef struct value_notes {
     int word;        /* of a number */
@@ -24,7 +24,10 @@ typedef struct reference_notes {
     int word, block;
     int leader; /* the first reference with the same strides */
     int stride_words[CLR_MOST_NESTED + 1];
-    bool is_used, is_indexed; /* in this function */
+
+    /* The rest hold for one function. */
+    bool is_used, is_indexed;
+    int column, shift; /* the first load of its column, or -1; and how many lanes it is beyond that */
 } reference_notes;
 
 typedef struct body {
@@ -160,15 +163,14 @@ static void write_lane_offset(const body *b, int index)
                         stride_text((name){0}, b, index, b->nest->lane_loop));
 }
 
-static void write_element(const body *b, int index, const char *type)
+/* `beyond` names a gather's offset, and is otherwise NULL. */
+static void write_element(const body *b, int index, const char *type, const char *beyond)
 {
-    if (lane_stride(b, index) == b->stage->references[index].item) {
-        clr_text_printf(b->text, "((global %s *)p%d)[l * LANE_STEP]", type, index);
-        return;
-    }
-    clr_text_printf(b->text, "*(global %s *)(p%d", type, index);
-    write_lane_offset(b, index);
-    clr_text_add(b->text, ")");
+    bool is_dense = lane_stride(b, index) == b->stage->references[index].item;
+    clr_text_printf(b->text, "((global %s *)(p%d%s%s", type, index, beyond ? " + " : "",
+                    beyond ? beyond : "");
+    if (!is_dense) write_lane_offset(b, index);
+    clr_text_add(b->text, is_dense ? "))[l * LANE_STEP]" : "))[0]");
 }
 
 static bool cuts_lanes(const body *b, int bounds)
@@ -239,9 +241,10 @@ static bool is_vector(const body *b, int reference)
 
 static bool is_uniform(const body *b, const clr_instruction *instruction)
 {
-    int first = instruction->args[0];
-    if (instruction->kind <= CLR_DO_POSITION)
-        return !lane_stride(b, first) && !cuts_lanes(b, b->stage->references[first].bounds);
+    int first = instruction->args[0], reference = clr_reference_of(instruction);
+    if (reference >= 0 &&
+        (lane_stride(b, reference) || cuts_lanes(b, b->stage->references[reference].bounds)))
+        return false;
     if (instruction->kind == CLR_DO_INSIDE) return !cuts_lanes(b, first);
     if (instruction->kind == CLR_DO_TOTAL) return !b->nest->down_columns;
     for (int i = 0; i < instruction->arity; i++)
@@ -249,17 +252,27 @@ static bool is_uniform(const body *b, const clr_instruction *instruction)
     return !clr_code_is_wide(code_of(b, instruction));
 }
 
+static void write_guard(const body *b, int index, bool uniform)
+{
+    clr_text_add(b->text, uniform ? "true" : "EXISTS(l)");
+    if (b->stage->references[index].bounds < 0) return;
+    clr_text_add(b->text, " & ");
+    write_inside(b, b->stage->references[index].bounds);
+}
+
 static void write_load(const body *b, const clr_instruction *instruction, bool uniform)
 {
     name type;
-    int index = instruction->args[0], bounds = b->stage->references[index].bounds;
-    clr_text_add(b->text, uniform ? "true" : "EXISTS(l)");
-    if (bounds >= 0) {
-        clr_text_add(b->text, " & ");
-        write_inside(b, bounds);
+    int index = clr_reference_of(instruction);
+    const reference_notes *notes = &b->references[index];
+    if (notes->column >= 0) {
+        clr_text_printf(b->text, "c%d[l + %d]", notes->column, notes->shift + FARTHEST_SHIFT);
+        return;
     }
+    write_guard(b, index, uniform);
     clr_text_add(b->text, " ? ");
-    write_element(b, index, type_of(type, instruction));
+    write_element(b, index, type_of(type, instruction),
+                  instruction->arity ? value_name((name){0}, b, instruction->args[0]) : NULL);
     if (instruction->dtype)
         clr_text_printf(b->text, " : (%s)(0)", type_of(type, instruction));
     else
@@ -313,7 +326,7 @@ static void write_value(const body *b, int index)
     clr_text_printf(b->text, "%s    const %s v%d = %s(", uniform ? "" : "    ",
                     type_of((name){0}, instruction), index,
                     needs_rounding(b, instruction) ? "clr_half_round" : "");
-    if (instruction->kind == CLR_DO_LOAD) {
+    if (instruction->kind == CLR_DO_LOAD || instruction->kind == CLR_DO_GATHER) {
         write_load(b, instruction, uniform);
     } else if (instruction->kind == CLR_DO_POSITION) {
         clr_text_printf(b->text, "p%d", instruction->args[0]);
@@ -461,9 +474,61 @@ static void write_store(body *b, int index)
     }
     enter_loop(b, b->last_loop);
     clr_text_add(b->text, "        if (EXISTS(l)) ");
-    write_element(b, index, stored);
+    write_element(b, index, stored, NULL);
     clr_text_printf(b->text, " = %s;\n", value_name((name){0}, b, value));
 }
+
+/* ---- Columns: on a GPU, views that are shifted along the lanes share their loads ---- */
+
+static bool suits_a_column(const body *b, int index)
+{
+    const clr_reference *load = &b->stage->references[index];
+    return b->is_gpu && b->references[index].is_used && !clr_is_store(load) && load->head >= 0 &&
+           load->dtype && !load->is_gathered && lane_stride(b, index) && !is_vector(b, index);
+}
+
+static void find_column(const body *b, int index)
+{
+    const clr_reference *own = &b->stage->references[index];
+    reference_notes *notes = &b->references[index];
+    notes->column = -1;
+    for (int first = 0; first < index && suits_a_column(b, index); first++) {
+        const clr_reference *other = &b->stage->references[first];
+        reference_notes *leading = &b->references[first];
+        int64_t apart = own->address.offset - other->address.offset;
+        int64_t lane = lane_stride(b, index) * b->nest->lane_step;
+        if (!suits_a_column(b, first) || (leading->column >= 0 && leading->column != first) ||
+            other->head != own->head || other->dtype != own->dtype ||
+            leading->leader != notes->leader || apart % lane ||
+            llabs(apart / lane) > CLR_MIN(FARTHEST_SHIFT, b->width - 1))
+            continue;
+        notes->column = leading->column = first;
+        notes->shift = (int)(apart / lane);
+        leading->shift = 0;
+        return;
+    }
+}
+
+/* An element is loaded if any of the views wants it. */
+static void write_column(const body *b, int first)
+{
+    const char *type = clr_compute_type(b->stage->references[first].dtype);
+    clr_text_printf(b->text, "    %s c%d[width + %d];\n", type, first, 2 * FARTHEST_SHIFT);
+    clr_text_printf(b->text, "    UNROLLED (int l = -%d; l < width + %d; l++) {\n", FARTHEST_SHIFT,
+                    FARTHEST_SHIFT);
+    clr_text_add(b->text, "        const int own = l;\n        bool is_wanted = false;\n");
+    for (int i = first; i < (int)b->stage->reference_count; i++) {
+        if (b->references[i].column != first) continue;
+        clr_text_printf(b->text, "        WANT(%d, ", b->references[i].shift);
+        write_guard(b, i, false);
+        clr_text_add(b->text, ")\n");
+    }
+    clr_text_printf(b->text, "        c%d[l + %d] = is_wanted ? ", first, FARTHEST_SHIFT);
+    write_element(b, first, type, NULL);
+    clr_text_printf(b->text, " : (%s)(0);\n    }\n", type);
+}
+
+/* ---- Functions ---- */
 
 static void write_declarations(body *b)
 {
@@ -473,10 +538,14 @@ static void write_declarations(body *b)
         b->references[i].is_indexed = false;
     }
     for (size_t i = 0; i < stage->instruction_count; i++)
-        if (b->is_needed[i] && stage->instructions[i].kind <= CLR_DO_POSITION)
-            b->references[stage->instructions[i].args[0]].is_used = true;
+        if (b->is_needed[i] && clr_reference_of(&stage->instructions[i]) >= 0)
+            b->references[clr_reference_of(&stage->instructions[i])].is_used = true;
     for (int i = 0; i < (int)stage->reference_count; i++)
         if (b->references[i].is_used) write_address(b, i);
+    for (int i = 0; i < (int)stage->reference_count; i++)
+        find_column(b, i);
+    for (int i = 0; i < (int)stage->reference_count; i++)
+        if (b->references[i].column == i) write_column(b, i);
     for (int i = 0; i < (int)stage->instruction_count; i++) {
         if (b->is_needed[i] && b->values[i].is_uniform) write_value(b, i);
         if (b->is_needed[i] && b->values[i].is_kept)

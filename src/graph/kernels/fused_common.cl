@@ -24,6 +24,13 @@
 #define EXISTS(l) (width == 1 || l < count)
 #define EACH_CALL(first) UNROLLED (int first = 0; first < width; first++)
 
+/* Whether a view that starts `shift` lanes along a column wants that column's element `own`. */
+#define WANT(shift, condition)                                                                     \
+    {                                                                                              \
+        const int l = own - (shift);                                                               \
+        is_wanted |= l >= 0 && l < width && (condition);                                           \
+    }
+
 #define DECLARE_CHUNKS(T, Chunk)                                                                   \
     enum { chunks = sizeof(T) * width / sizeof(Chunk) };                                           \
     union {                                                                                        \

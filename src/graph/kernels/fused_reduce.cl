@@ -237,13 +237,22 @@ INLINE void OWN(run)(Words w, MEMORY)
 
 #define EACH_OF_EIGHT(l, eight) UNROLLED (int l = eight; l < eight + 8; l++)
 
-/* A short row uses only as many running totals as it fills, but always eight. */
+#define GATHER_UP(k, own_phase, R)                                                                 \
+    if (phase == own_phase) {                                                                      \
+        Total_##R eight[8];                                                                        \
+        EACH_OF_EIGHT (l, 0)                                                                       \
+            eight[l] = sum->of##k[l];                                                              \
+        _Pragma("nounroll") for (int next = 8; next < lanes; next += 8) EACH_OF_EIGHT (l, 0)       \
+            eight[l] = combine_##R(eight[l], sum->of##k[next + l]);                                \
+        EACH_OF_EIGHT (l, 0)                                                                       \
+            sum->of##k[l] = eight[l];                                                              \
+    }
+
+/* A short row uses only as many eights of running totals as it reaches. */
 INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Totals) * sum)
 {
     long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
-    int lanes = 8;
-    while (lanes < min(length, (long)ACCUMULATORS))
-        lanes *= 2;
+    int lanes = (int)clamp(length, 1L, (long)ACCUMULATORS);
     _Pragma("nounroll") for (int eight = 0; eight < lanes; eight += 8) EACH_OF_EIGHT (l, eight) {
         TOTALS(START)
     }
@@ -270,11 +279,7 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
             TOTALS(TAKE_BACK)
         }
     }
-    _Pragma("nounroll") for (int distance = lanes / 2; distance >= 8; distance /= 2)
-        _Pragma("nounroll") for (int eight = 0; eight < distance; eight += 8)
-            EACH_OF_EIGHT (l, eight) {
-                TOTALS(FOLD)
-            }
+    TOTALS(GATHER_UP)
     OWN(fold)(phase, sum, 8);
 }
 

@@ -27,7 +27,7 @@ int64_t clr_nest_stride(const clr_nest *nest, const clr_reference *reference, in
 {
     if (nest->axes[loop] >= 0) return reference->address.strides[nest->axes[loop]];
     /* A single element then has the same kernel as a dense array. */
-    return nest->reduces ? 0 : reference->item;
+    return nest->reduces || reference->is_gathered ? 0 : reference->item;
 }
 
 int64_t clr_nest_pieces(const clr_nest *nest, int loop)
@@ -109,7 +109,7 @@ bool clr_nest_merge(clr_nest *nest, const clr_planner *planner, const clr_stage 
 bool clr_nest_is_vector(const clr_nest *nest, const clr_reference *reference, int width)
 {
     if (!nest->planner->tuning.gpu_shape || width == 1 || nest->lane_step > 1 ||
-        reference->head < 0 || reference->bounds >= 0 || !reference->dtype ||
+        reference->head < 0 || reference->bounds >= 0 || !reference->dtype || reference->is_gathered ||
         clr_nest_stride(nest, reference, nest->lane_loop) != reference->item)
         return false;
     size_t block = (size_t)clr_block_of(nest->planner, reference);
@@ -122,7 +122,7 @@ bool clr_nest_is_vector(const clr_nest *nest, const clr_reference *reference, in
 
 static bool moves_along_lanes(const clr_nest *nest, const clr_reference *reference)
 {
-    return reference->is_used && reference->head >= 0 &&
+    return reference->is_used && reference->head >= 0 && !reference->is_gathered &&
            clr_nest_stride(nest, reference, nest->lane_loop);
 }
 

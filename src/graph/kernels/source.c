@@ -197,9 +197,11 @@ void clr_describe_stage(clr_text *name, const clr_nest *nest)
     for (size_t i = 0; i < stage->instruction_count && named <= MOST_NAMED; i++) {
         const clr_instruction *instruction = &stage->instructions[i];
         loads += instruction->kind == CLR_DO_LOAD;
-        if (instruction->kind != CLR_DO_APPLY && instruction->kind != CLR_DO_CAST) continue;
-        const char *word =
-            instruction->kind == CLR_DO_CAST ? "cast" : clr_operator_at(instruction->op)->name;
+        const char *word = instruction->kind == CLR_DO_CAST     ? "cast"
+                           : instruction->kind == CLR_DO_GATHER ? "gather"
+                           : instruction->kind == CLR_DO_APPLY ? clr_operator_at(instruction->op)->name
+                                                               : NULL;
+        if (!word) continue;
         clr_text_printf(name, " %s", named++ < MOST_NAMED ? word : "...");
     }
     if (!named && (!nest->reduces || (stage->total_count && stage->totals->takes_totals))) {

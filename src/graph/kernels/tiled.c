@@ -36,7 +36,7 @@ bool clr_stage_needs_tiles(const clr_nest *nest)
     bool crosses = false;
     for (size_t i = 0; i < stage->instruction_count; i++) {
         const clr_instruction *instruction = &stage->instructions[i];
-        if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO) return false;
+        if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO || instruction->kind == CLR_DO_GATHER) return false;
         numbers += instruction->kind == CLR_DO_NUMBER;
         if (instruction->kind != CLR_DO_LOAD) continue;
         if (!stage->references[instruction->args[0]].is_used) return false;

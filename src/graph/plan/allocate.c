@@ -22,8 +22,8 @@ static void mark_used(clr_planner *p, clr_stage *stage, bool *marks)
         if (!marks[i]) continue;
         for (int k = 0; k < instruction->arity; k++)
             marks[instruction->args[k]] = true;
-        if (instruction->kind <= CLR_DO_POSITION)
-            stage->references[instruction->args[0]].is_used = true;
+        if (clr_reference_of(instruction) >= 0)
+            stage->references[clr_reference_of(instruction)].is_used = true;
         if (instruction->kind != CLR_DO_TOTAL) continue;
         clr_total *total = &stage->totals[instruction->args[0]];
         total->is_used = marks[total->value] = true;
@@ -66,7 +66,7 @@ static bool replaces_pointwise(const clr_stage *stage, int old, int head)
         for (size_t k = 0; store->is_used && store->head == head && k < stage->reference_count; k++) {
             const clr_reference *load = &stage->references[k];
             if (!load->is_used || load->head != old) continue;
-            if (clr_is_store(load) || !clr_is_store(store) || store->is_per_row ||
+            if (clr_is_store(load) || load->is_gathered || !clr_is_store(store) || store->is_per_row ||
                 load->item != store->item ||
                 !clr_same_address(&load->address, &store->address, stage->domain.ndim))
                 return false;

@@ -74,31 +74,36 @@ static void avoid_overwrite(expander *e, int patch, const trail *path)
         *(patch == e->root ? &e->must_repeat : &p->must_restart) = true;
         return;
     }
+    p->must_restart = true;
+    if (p->versions[path->version].head >= 0 && path->version != e->root) {
+        p->versions[path->version].outlasts_original = true;
+        return;
+    }
     while (path->outer && path->outer->version < patch)
         path = path->outer;
     clr_store_version(p, path->version, CLR_IS_OVERWRITTEN);
-    p->must_restart = true;
 }
 
-static void check_not_overwritten(expander *e, int index, clr_region region, const trail *path)
+/* Without a region, the load may touch any of the version. */
+static void check_not_overwritten(expander *e, int index, const clr_region *region, const trail *path)
 {
     const clr_planner *p = e->planner;
     const clr_version *root = &p->versions[e->root];
     int head = p->versions[index].head;
-    clr_span span = clr_region_span(region);
+    clr_span span = region ? clr_region_span(*region) : (clr_span){0};
     for (int at = p->versions[head].storage.last_store; at >= 0; at = p->touches[at].next) {
         const clr_stage *stage = &p->stages[p->touches[at].stage];
         const clr_reference *store = &stage->references[p->touches[at].reference];
         if (store->version <= index) break;
-        if (clr_spans_meet(span, store->span) &&
-            clr_regions_overlap(region, clr_reference_region(stage, store)))
+        if (!region || (clr_spans_meet(span, store->span) &&
+                        clr_regions_overlap(*region, clr_reference_region(stage, store))))
             avoid_overwrite(e, store->version, path);
     }
+    if (!clr_is_in_place(root) || root->head != head) return;
     /* A work-item loads an element before it stores that same element. */
-    if (clr_is_in_place(root) && root->head == head &&
-        clr_regions_overlap(region, clr_written_region(root)) &&
-        (region.item != root->item ||
-         !clr_same_address(region.address, &root->address, root->domain.ndim)))
+    if (!region || (clr_regions_overlap(*region, clr_written_region(root)) &&
+                    (region->item != root->item ||
+                     !clr_same_address(region->address, &root->address, root->domain.ndim))))
         avoid_overwrite(e, e->root, path);
 }
 
@@ -121,7 +126,7 @@ static int add_guard(expander *e, const clr_address *address, const clr_bounds *
 static int load(expander *e, int index, claret_dtype dtype, clr_region region, place at)
 {
     const clr_version *version = &e->planner->versions[index];
-    check_not_overwritten(e, index, region, at.trail);
+    check_not_overwritten(e, index, &region, at.trail);
     clr_reference reference = {.head = version->head,
                                .value = -1,
                                .bounds = add_guard(e, region.address, at.bounds),
@@ -184,10 +189,29 @@ static int unroll_reduction(expander *e, const clr_version *version, clr_index_m
     return cast(e, total, dtype, version->dtype);
 }
 
+static int gather(expander *e, const clr_version *version, const clr_index_map *map, place at)
+{
+    const clr_read *read = &version->reads[0];
+    int offset = operand_of(e, version, 1, map, at), head = e->planner->versions[read->source].head;
+    if (head < 0) return add_leaf(e, CLR_DO_ZERO, version->dtype, 0);
+    check_not_overwritten(e, read->source, NULL, at.trail);
+    clr_reference reference = {.head = head,
+                               .value = -1,
+                               .dtype = stored_dtype(version->dtype),
+                               .item = version->item,
+                               .is_gathered = true};
+    clr_address_compose(&reference.address, &e->stage->domain, map, &version->domain, &read->address);
+    reference.bounds = add_guard(e, &reference.address, at.bounds);
+    clr_instruction instruction = {CLR_DO_GATHER, (uint8_t)reference.dtype, 1, 0,
+                                   clr_stage_add_reference(e->stage, &reference), {offset}};
+    return decode(e, version->dtype, clr_stage_add(e->stage, instruction));
+}
+
 /* For a patch, this is the value within it. */
 static int compute(expander *e, const clr_version *version, clr_index_map *map, place at)
 {
     if (version->is_unrolled) return unroll_reduction(e, version, map, at);
+    if (version->operation.kind == CLR_NODE_GATHER) return gather(e, version, map, at);
     clr_instruction instruction = {CLR_DO_APPLY, (uint8_t)version->dtype, (uint8_t)version->arity,
                                    .op = version->operation.op};
     for (int i = 0; i < version->arity; i++)
@@ -236,6 +260,18 @@ static int choose_by_place(expander *e, const clr_version *patch, clr_region rea
                                                      CLARET_OP_WHERE, {is_inside, value, other}});
 }
 
+/* Reading the original lets the copy be made in the same stage, as in a sweep that keeps the old
+ * field. */
+static bool is_plain_copy(const clr_planner *p, const clr_version *version)
+{
+    const clr_read *read = &version->reads[0];
+    return version->kind == CLR_COMPUTED && version->operation.kind == CLR_NODE_CAST &&
+           version->reason == CLR_IS_REFERRED_TO && !version->outlasts_original &&
+           read->kind == CLR_INPUT_ARRAY && read->dtype == version->dtype &&
+           p->versions[read->source].head >= 0 &&
+           clr_same_address(&read->address, &version->address, version->domain.ndim);
+}
+
 static int compute_at(expander *e, const clr_version *version, clr_region read, place at)
 {
     clr_index_map map;
@@ -253,6 +289,8 @@ static int value_of(expander *e, int index, claret_dtype dtype, const clr_addres
         return add_leaf(e, CLR_DO_ZERO, dtype, 0);
     clr_region read = {domain, address, at.bounds,
                        dtype ? (int64_t)claret_dtype_size(dtype) : version->item};
+    if (version->head >= 0 && is_plain_copy(e->planner, version))
+        return load(e, version->reads[0].source, dtype, read, (place){at.bounds, &(trail){index, at.trail}});
     if (version->head >= 0) return load(e, index, dtype, read, at);
     int value = version->dtype == dtype && !version->reason
                     ? compute_at(e, version, read, (place){at.bounds, &(trail){index, at.trail}})

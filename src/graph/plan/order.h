@@ -18,6 +18,8 @@ typedef struct clr_reduce_order {
 } clr_reduce_order;
 
 clr_reduce_order clr_reduce_order_of(const clr_domain *domain, const clr_tuning *tuning);
+/* Whether its innermost axis is a short one that it keeps, within a long one that it reduces. */
+bool clr_has_few_columns(const clr_domain *domain);
 /* Whether the elements are so few that each result takes them one by one, as elementwise work. */
 bool clr_is_short_reduction(const clr_domain *domain, clr_reducer_kind reducer);
 

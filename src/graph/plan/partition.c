@@ -26,7 +26,7 @@ typedef struct newcomer {
 static bool references_overlap(const clr_stage *a, const clr_reference *x, const clr_stage *b,
                                const clr_reference *y)
 {
-    if (x->split_stride || y->split_stride || !x->dtype || !y->dtype) return true;
+    if (x->is_gathered || y->is_gathered || !x->dtype || !y->dtype) return true;
     return clr_spans_meet(x->span, y->span) &&
            clr_regions_overlap(clr_reference_region(a, x), clr_reference_region(b, y));
 }
@@ -78,7 +78,7 @@ static clr_reference translate(const newcomer *n, const clr_stage *stage, const 
 
 static bool is_same_element(const clr_stage *stage, const clr_reference *a, const clr_reference *b)
 {
-    return a->head == b->head && a->dtype && a->dtype == b->dtype &&
+    return a->head == b->head && a->dtype && a->dtype == b->dtype && !a->is_gathered && !b->is_gathered &&
            clr_same_address(&a->address, &b->address, stage->domain.ndim);
 }
 
@@ -194,7 +194,8 @@ static int move_instruction(const newcomer *n, clr_stage *stage, clr_instruction
         if (total.position >= 0) total.position = moved[total.position];
         *first = clr_stage_add_total(stage, &total);
     }
-    if (instruction.kind <= CLR_DO_POSITION) {
+    if (clr_reference_of(&instruction) >= 0) {
+        if (instruction.kind == CLR_DO_GATHER) first = &instruction.op;
         clr_reference load = translate(n, stage, &n->own->references[*first]);
         const clr_reference *store = find_store(stage, &load);
         if (store) return store->value;
@@ -245,7 +246,7 @@ static claret_status place_version(clr_planner *p, const clr_stage *own)
     n.earliest = find_earliest(&n);
     int count = (int)p->stage_count;
     if (n.earliest >= 0 && can_join(&n, n.earliest)) return join(&n, n.earliest);
-    for (int index = count - 1; index > n.earliest && index >= count - MOST_TRIED; index--)
+    for (int index = CLR_MAX(n.earliest + 1, count - MOST_TRIED); index < count; index++)
         if (can_join(&n, index)) return join(&n, index);
     CLR_TRY(clr_reserve(&p->stages, &p->stage_room, p->stage_count + 1, sizeof *p->stages));
     p->stages[p->stage_count++] = (clr_stage){.domain = own->domain};

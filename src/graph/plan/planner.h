@@ -38,6 +38,7 @@ typedef enum clr_store_reason {
     CLR_FILLS_A_KERNEL,
     CLR_IS_PATCHED,
     CLR_IS_RESHAPED,
+    CLR_IS_GATHERED,
     CLR_IS_OVERWRITTEN
 } clr_store_reason;
 
@@ -87,6 +88,7 @@ typedef struct clr_version {
     bool is_inlinable;   /* a patch that can be computed together with what lies under it */
     bool is_out_of_place; /* a stored patch that writes all of a new block */
     bool stays_in_place;
+    bool outlasts_original; /* a stored copy, which has to be read in place of its source */
     clr_store_reason reason;
     int head; /* the version whose storage it is in, or -1 while it is in none */
     clr_storage storage;

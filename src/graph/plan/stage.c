@@ -92,7 +92,7 @@ int clr_stage_find_load(const clr_stage *stage, const clr_reference *load)
     for (size_t i = 0; i < stage->reference_count; i++) {
         const clr_reference *known = &stage->references[i];
         if (!clr_is_store(known) && known->head == load->head && known->dtype == load->dtype &&
-            known->bounds == load->bounds &&
+            known->bounds == load->bounds && known->is_gathered == load->is_gathered &&
             clr_same_address(&known->address, &load->address, stage->domain.ndim))
             return (int)i;
     }
@@ -107,7 +107,7 @@ int clr_stage_add_reference(clr_stage *stage, const clr_reference *reference)
                        reference, sizeof *reference);
     if (stage->failed) return 0;
     clr_reference *added = &stage->references[index];
-    added->span = clr_region_span(clr_reference_region(stage, added));
+    added->span = added->is_gathered ? (clr_span){0, INT64_MAX} : clr_region_span(clr_reference_region(stage, added));
     added->is_used = true;
     return index;
 }

@@ -14,6 +14,7 @@ typedef enum clr_instruction_kind {
     CLR_DO_INSIDE, /* whether the point is within these bounds */
     CLR_DO_TOTAL,  /* a reduction's result, as it is stored */
 
+    CLR_DO_GATHER, /* loads so many bytes beyond the address of the reference `op` */
     CLR_DO_DECODE, /* bool and float16 are not computed in the form in which they are stored */
     CLR_DO_ENCODE,
     CLR_DO_CAST,
@@ -38,6 +39,7 @@ typedef struct clr_reference {
     claret_dtype dtype;
     int64_t item, split_stride;
     bool is_per_row; /* it belongs to a reduction's results, and not to its elements */
+    bool is_gathered; /* it may touch any of its storage */
     bool is_used;
     clr_span span;
     clr_address address;
@@ -88,6 +90,13 @@ static inline clr_region clr_reference_region(const clr_stage *stage,
     return (clr_region){&stage->domain, &reference->address,
                         reference->bounds < 0 ? NULL : &stage->bounds[reference->bounds],
                         reference->item};
+}
+
+/* The reference that an instruction goes through, or -1. */
+static inline int clr_reference_of(const clr_instruction *instruction)
+{
+    if (instruction->kind == CLR_DO_GATHER) return instruction->op;
+    return instruction->kind <= CLR_DO_POSITION ? instruction->args[0] : -1;
 }
 
 static inline bool clr_spans_meet(clr_span a, clr_span b)

@@ -6,7 +6,9 @@
 
 enum {
     LOAD_COST = 2,
-    CHEAP = 6, /* never worth storing */
+    GATHER_COST = 12,
+    CHEAP = 6, /* not worth storing, unless it is broadcast widely */
+    MOST_CHEAP_REPEATS = 32,
     /* Writing an element and reading it back, and one more launch, in additions. */
     GPU_STORE_COST = 48,
     CPU_STORE_COST = 16,
@@ -93,6 +95,7 @@ static clr_expense measure(const clr_planner *p, const clr_version *version)
         cost = times = (int)clr_domain_count(&version->domain, version->domain.reduced);
     if (version->operation.kind == CLR_NODE_APPLY)
         cost = clr_operation_cost(version->operation.op, version->reads[version->arity - 1].dtype);
+    if (version->operation.kind == CLR_NODE_GATHER) cost = GATHER_COST;
     clr_expense sum = {cost, 0, version->is_unrolled ? times + 4 : clr_code_weight(cost), 0, 1};
     for (int i = 0; i < version->arity; i++) {
         const clr_read *read = &version->reads[i];
@@ -152,12 +155,12 @@ static void measure_patch(clr_planner *p, int index)
 static bool is_worth_storing(const clr_planner *p, const clr_version *version)
 {
     clr_expense expense = version->expense;
-    if (expense.cost <= CHEAP) return false;
-    if ((version->read_count - 1) * expense.weight > MOST_REPEATED_WEIGHT) return true;
     double elements = (double)version->bytes / (double)version->item;
+    if (expense.cost <= CHEAP && version->evaluations <= MOST_CHEAP_REPEATS * elements) return false;
+    if ((version->read_count - 1) * expense.weight > MOST_REPEATED_WEIGHT) return true;
     double saved = p->tuning.gpu_shape ? elements * GPU_STORE_COST + GPU_LAUNCH_COST
                                        : elements * CPU_STORE_COST + CPU_LAUNCH_COST;
-    return (version->evaluations - elements) * expense.cost > saved;
+    return (version->evaluations - elements) * (expense.cost - LOAD_COST) > saved;
 }
 
 static clr_store_reason find_reason(const clr_planner *p, const clr_version *version)
@@ -174,6 +177,8 @@ void clr_choose_stored(clr_planner *p)
         clr_version *version = &p->versions[index];
         if (!version->is_needed || version->kind < CLR_COMPUTED) continue;
         version->covered = 1;
+        if (version->operation.kind == CLR_NODE_GATHER)
+            clr_store_version(p, version->reads[0].source, CLR_IS_GATHERED);
         measure_and_fit(p, version);
         if (version->kind == CLR_PATCHED) measure_patch(p, index);
         clr_store_reason reason = find_reason(p, version);

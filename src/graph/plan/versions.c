@@ -88,8 +88,9 @@ static void add_read(clr_planner *p, clr_version *reader, const nest *loops, con
     read->source = input->source;
     address_of(&read->address, loops, &reader->domain, &input->layout);
     if (read->kind != CLR_INPUT_ARRAY) return;
-    read->source = find_writer(
-        p, read->source, (clr_region){&reader->domain, &read->address, NULL, input->layout.item});
+    if (reader->operation.kind != CLR_NODE_GATHER || reader->arity > 1)
+        read->source = find_writer(
+            p, read->source, (clr_region){&reader->domain, &read->address, NULL, input->layout.item});
     p->versions[read->source].is_needed = true; /* for now, this says only that it has a reader */
 }
 
@@ -190,7 +191,21 @@ static claret_status finish_reduction(clr_planner *p, decoded *target, const dec
     }
 }
 
-static claret_status add_computed(clr_planner *p, size_t index, int buffer, decoded *target)
+/* Only one place along an axis of a reduction's operand and of its target, or all if that is -1. */
+typedef struct column {
+    int axis;
+    int64_t place;
+    int version; /* of the operand */
+} column;
+
+static void keep_column(clr_layout *layout, column only)
+{
+    if (only.axis < 0) return;
+    layout->offset += only.place * layout->strides[only.axis];
+    layout->shape[only.axis] = 1;
+}
+
+static claret_status add_computed(clr_planner *p, size_t index, int buffer, decoded *target, column only)
 {
     const int64_t *words[1 + CLR_MOST_ARITY], *first = p->batch->words + p->batch->marks[index].word;
     size_t count = clr_tape_inputs(words, p->batch, index);
@@ -209,6 +224,8 @@ static claret_status add_computed(clr_planner *p, size_t index, int buffer, deco
         decode(&input, words[i]);
         input.source = input.head.kind == CLR_INPUT_ARRAY ? p->results[input.head.buffer] : number;
         if (input.head.kind == CLR_INPUT_NUMBER) number += 1 + clr_is_complex(input.head.dtype);
+        keep_column(&input.layout, only);
+        if (only.axis >= 0) input.source = only.version;
         if (reduces) return finish_reduction(p, target, &input, (uint32_t)first[1]);
         add_read(p, version, &loops, &input);
     }
@@ -233,27 +250,58 @@ static claret_status add_patch(clr_planner *p, const decoded *target, const deco
 }
 
 /* A write to part of a buffer is a value of its own, and then a patch with that value. */
+static claret_status add_write(clr_planner *p, size_t index, decoded *target, column only)
+{
+    const clr_layout *layout = &target->layout;
+    int order[CLARET_MAX_DIMS], buffer = target->head.buffer;
+    clr_layout_order(order, layout->ndim, &layout, 1);
+    if (clr_layout_dense_bytes(layout, order) == p->traits[buffer].bytes) {
+        CLR_TRY(add_computed(p, index, buffer, target, only));
+    } else {
+        decoded value = {.head = target->head};
+        clr_layout_dense(&value.layout, clr_layout_shape(layout), layout->item, order);
+        CLR_TRY(add_computed(p, index, -1, &value, only));
+        clr_layout_dense(&value.layout, clr_layout_shape(layout), layout->item, order);
+        value.source = (int)p->version_count - 1;
+        CLR_TRY(add_patch(p, target, &value));
+    }
+    p->results[buffer] = (int)p->version_count - 1;
+    return CLARET_OK;
+}
+
+/* The few columns of a tall array, such as the three of positions, are sibling reductions. They
+ * share one pass, and whatever their elements have in common. */
+static claret_status add_reduction(clr_planner *p, size_t index, decoded *target,
+                                   const int64_t *operand_word)
+{
+    decoded operand;
+    decode(&operand, operand_word);
+    uint32_t axes = (uint32_t)p->batch->words[p->batch->marks[index].word + 1];
+    nest loops;
+    clr_domain domain;
+    follow_layout(&loops, &domain, &operand.layout, axes);
+    if (operand.head.kind != CLR_INPUT_ARRAY || !clr_has_few_columns(&domain)) return add_write(p, index, target, (column){.axis = -1});
+    keep_reduced_axes(&target->layout, loops.rank, axes);
+    /* Each column reads the operand as it was, even if the target is part of it. */
+    column only = {loops.axes[domain.ndim - 1], 0, p->results[operand.head.buffer]};
+    for (; only.place < domain.extents[domain.ndim - 1];
+         only.place++) {
+        decoded part = *target;
+        keep_column(&part.layout, only);
+        CLR_TRY(add_write(p, index, &part, only));
+    }
+    return CLARET_OK;
+}
+
 static claret_status add_statement(clr_planner *p, size_t index)
 {
     const int64_t *words[1 + CLR_MOST_ARITY];
     clr_tape_inputs(words, p->batch, index);
-    decoded target, value;
+    decoded target;
     decode(&target, words[0]);
-    const clr_layout *layout = &target.layout;
-    int order[CLARET_MAX_DIMS], buffer = target.head.buffer;
-    clr_layout_order(order, layout->ndim, &layout, 1);
-    if (clr_layout_dense_bytes(layout, order) == p->traits[buffer].bytes) {
-        CLR_TRY(add_computed(p, index, buffer, &target));
-    } else {
-        value.head = target.head;
-        clr_layout_dense(&value.layout, clr_layout_shape(layout), layout->item, order);
-        CLR_TRY(add_computed(p, index, -1, &value));
-        clr_layout_dense(&value.layout, clr_layout_shape(layout), layout->item, order);
-        value.source = (int)p->version_count - 1;
-        CLR_TRY(add_patch(p, &target, &value));
-    }
-    p->results[buffer] = (int)p->version_count - 1;
-    return CLARET_OK;
+    if (clr_statement_at(p->batch->words + p->batch->marks[index].word).kind == CLR_NODE_REDUCE)
+        return add_reduction(p, index, &target, words[1]);
+    return add_write(p, index, &target, (column){.axis = -1});
 }
 
 static void count_reader(clr_version *version, double evaluations)

@@ -196,3 +196,13 @@ claret_status clr_record_copy(claret_queue *queue, const claret_array *target,
                           .inputs = {clr_array_input(source)}};
     return clr_graph_record_call(queue, &copy);
 }
+
+claret_status clr_reorder(claret_array **out, const claret_array *source, const int *order)
+{
+    if (clr_layout_is_dense(&source->layout, order)) {
+        *out = claret_array_retain(source);
+        return CLARET_OK;
+    }
+    CLR_TRY(clr_array_defer(out, source->queue, source->dtype, claret_array_shape(source), order));
+    return clr_array_keep_if_ok(out, clr_record_copy(source->queue, *out, source));
+}

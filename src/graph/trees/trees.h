@@ -29,6 +29,10 @@ bool clr_is_recordable(const claret_queue *queue, claret_dtype dtype);
 CLARET_MUST_USE claret_status clr_record_copy(claret_queue *queue, const claret_array *target,
                                               const claret_array *source);
 
+/* The array itself if it is dense with its axes in `order`, and otherwise such a copy. */
+CLARET_MUST_USE claret_status clr_reorder(claret_array **out, const claret_array *source,
+                                          const int *order);
+
 /* Records the stores in order. */
 CLARET_MUST_USE claret_status clr_run(claret_queue *queue, const clr_store *stores, size_t count);
 

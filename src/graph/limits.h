@@ -1,0 +1,21 @@
+/* What is known of an integer array's values from how it was made, so that a check of indices need
+ * not wait for them. Any write but the graph's own forgets it. */
+#ifndef CLR_GRAPH_LIMITS_H
+#define CLR_GRAPH_LIMITS_H
+
+#include "graph/tape.h"
+
+/* Every value is less than `end`, and at least 0 or, if it may be negative, -end. An end of 0 says
+ * that nothing is known. */
+typedef struct clr_limits {
+    int64_t end;
+    bool may_be_negative;
+} clr_limits;
+
+clr_limits clr_array_limits(const claret_array *array);
+/* Keeps what has been found of the array's values, if it covers all its buffer. */
+void clr_array_set_limits(const claret_array *array, clr_limits limits);
+/* Brings the target's limits up to date, as the statement is recorded. */
+void clr_follow_limits(const clr_statement *statement);
+
+#endif
