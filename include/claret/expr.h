@@ -1,5 +1,6 @@
-/* Expression trees: fusion without text. Building one checks types and shapes and runs nothing.
- * A tree keeps its arrays alive, and reads them each time it runs. */
+/* Expression trees: several operations as one operand, with no arrays between them. Building one
+ * checks types and shapes and runs nothing. A tree keeps its arrays alive, and reads them each time
+ * it runs. */
 #ifndef CLARET_EXPR_H
 #define CLARET_EXPR_H
 

@@ -15,7 +15,8 @@ typedef struct claret_bincount_options {
 } claret_bincount_options;
 
 /* How often each integer from 0 to the greatest occurs in one dimension of values, as int64; or the
- * sum of its weights, as float64. It waits for the greatest value. */
+ * sum of its weights, as float64. It waits for the greatest value, unless all are known to lie from
+ * 0 to below `minlength`. */
 CLARET_CALL claret_bincount(claret_array **out, claret_queue *queue, claret_value values,
                             const claret_bincount_options *options);
 

@@ -1,9 +1,9 @@
 /* Reading and writing by index arrays and masks, as NumPy does, for any dtype.
  *
  * Negative indices count from the end. One out of range is an index error that names it, and then
- * nothing has been written; these calls wait for that check. Targets may overlap the other
- * operands, which are read as they were before the call. Where indices repeat, the last value wins.
- * Writes run on the target's queue. */
+ * nothing has been written; these calls wait for that check, unless the range of the indices is
+ * already known. Targets may overlap the other operands, which are read as they were before the
+ * call. Where indices repeat, the last value wins. Writes run on the target's queue. */
 #ifndef CLARET_INDEX_H
 #define CLARET_INDEX_H
 

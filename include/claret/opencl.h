@@ -14,7 +14,8 @@ CLARET_BEGIN_DECLS
 CLARET_CALL claret_device_wrap(const claret_device **out, cl_device_id device);
 /* One cl_context has one claret_context, however often it is wrapped. */
 CLARET_CALL claret_context_wrap(claret_context **out, cl_context context);
-/* In-order or out-of-order. Of the options, only the pool and the allocator apply. */
+/* In-order or out-of-order. Of the options, only the pool and the allocator apply. It never defers
+ * its work. */
 CLARET_CALL claret_queue_wrap(claret_queue **out, cl_command_queue queue,
                               const claret_queue_options *options);
 /* A buffer or a sub-buffer. Claret orders its own work on it; order yours by using the same
@@ -26,11 +27,12 @@ CLARET_API cl_device_id claret_device_cl(const claret_device *device);
 CLARET_CALL claret_device_query(void **answer, size_t *bytes, const claret_device *device,
                                 cl_device_info key);
 CLARET_API cl_context claret_context_cl(const claret_context *context);
+/* Starts the queue's deferred work, and from then on it defers none. */
 CLARET_API cl_command_queue claret_queue_cl(const claret_queue *queue);
 /* The memory, for your own commands on `queue`: those that you enqueue next follow Claret's earlier
  * work on the buffer, and precede its later work and any reuse by a pool. Ask again after Claret
  * has used the buffer. Gives NULL for zero bytes. A sub-buffer has a handle only where its offset
- * is aligned as the device asks. */
+ * is aligned as the device asks. From then on no work on the buffer is deferred. */
 CLARET_CALL claret_buffer_cl(cl_mem *out, claret_buffer *buffer, claret_queue *queue);
 
 /* As for buffers. */

@@ -1,4 +1,5 @@
-/* Operations that run at once. An operand may be an expression, which is then fused. */
+/* Operations without text. Their work is deferred and fused; see graph.h. An operand may be an
+ * expression. */
 #ifndef CLARET_OPS_H
 #define CLARET_OPS_H
 

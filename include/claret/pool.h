@@ -31,7 +31,7 @@ CLARET_API void claret_pool_release(claret_pool *pool);
 CLARET_CALL claret_pool_allocate(claret_buffer **out, claret_pool *pool, claret_queue *queue,
                                  size_t bytes);
 
-/* The caller sets `stats->size`. */
+/* The caller sets `stats->size`. This and the next two start the context's deferred work first. */
 CLARET_CALL claret_pool_get_stats(claret_pool_stats *stats, claret_pool *pool);
 CLARET_API void claret_pool_reset_peak(claret_pool *pool);
 /* The most bytes, active and held together; 0 for no limit. Past it is a memory error. */

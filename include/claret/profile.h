@@ -20,7 +20,8 @@ typedef struct claret_queues {
 /* Waits as claret_queue_finish does, and gives all that was timed since each queue was opened or
  * reset. */
 CLARET_CALL claret_profile_take(claret_profile **out, claret_queues queues);
-/* Forgets what was timed, and the commands that are under way. Does not wait. */
+/* Starts the deferred work. Then forgets what was timed, and the commands that are under way. Does
+ * not wait. */
 CLARET_CALL claret_queue_reset_profile(claret_queue *queue);
 
 CLARET_API claret_profile *claret_profile_retain(claret_profile *profile);

@@ -1,5 +1,5 @@
-/* A queue runs work on one device. Calls return once their work is queued, and operations on
- * arrays see each other in program order, across the queues of a context too. */
+/* A queue runs work on one device. Calls return once their work is queued or deferred (graph.h).
+ * Operations on arrays see each other in program order, across the queues of a context too. */
 #ifndef CLARET_QUEUE_H
 #define CLARET_QUEUE_H
 
@@ -24,9 +24,9 @@ CLARET_CALL claret_queue_open(claret_queue **out, const claret_queue_options *op
 CLARET_API claret_queue *claret_queue_retain(claret_queue *queue);
 CLARET_API void claret_queue_release(claret_queue *queue);
 
-/* Starts the queued work without waiting for it. */
+/* Starts the deferred and the queued work without waiting for it. */
 CLARET_CALL claret_queue_flush(claret_queue *queue);
-/* Waits for the queued work, and reports its failure. */
+/* Waits for the deferred and the queued work, and reports its failure. */
 CLARET_CALL claret_queue_finish(claret_queue *queue);
 
 CLARET_API const claret_device *claret_queue_device(const claret_queue *queue);
