@@ -33,7 +33,7 @@ static void fail(const runner *r, const clr_tape *batch, claret_status status)
 {
     clr_error_prefix("cannot compute the %s%s: ", clr_statement_name(clr_statement_at(batch->words + batch->marks[batch->count - 1].word)),
                      batch->count > 1 ? " and what is fused with it" : "");
-    clr_failure *failure = clr_failure_capture(status);
+    clr_failure *failure = clr_failure_capture_deferred(status);
     mark_failed(r, batch, failure);
     clr_failure_release(failure);
 }

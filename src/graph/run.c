@@ -205,10 +205,12 @@ claret_status clr_graph_catch_up(claret_queue *queue)
     /* A loop that never waits has to hear of a shortage too, or it would go on for ever. */
     if (!status && failure) {
         pthread_mutex_lock(&queue->context->submit_lock);
-        clr_unreported_dismiss(&queue->timeline->unreported, failure);
-        status = clr_failure_raise(failure);
+        clr_unreported *unreported = &queue->timeline->unreported;
+        /* One shortage fails many statements of a long tape, and is reported once, as by a wait. */
+        if (!is_urgent) status = clr_unreported_take(unreported);
+        clr_unreported_dismiss(unreported, failure);
+        if (!status) status = clr_failure_raise(failure);
         pthread_mutex_unlock(&queue->context->submit_lock);
-        if (!is_urgent) clr_error_prefix("earlier work in the queue failed: ");
     }
     clr_failure_release(failure);
     return status;

@@ -32,6 +32,13 @@ clr_failure *clr_failure_capture(claret_status status)
     return failure;
 }
 
+clr_failure *clr_failure_capture_deferred(claret_status status)
+{
+    clr_failure *failure = clr_failure_capture(status);
+    if (failure && failure != &no_memory) failure->is_deferred = true;
+    return failure;
+}
+
 static clr_failure *retain(clr_failure *failure)
 {
     if (failure) clr_refs_add(&failure->refs);
@@ -85,8 +92,23 @@ static size_t index_of(const clr_unreported *list, const clr_failure *failure)
     return index;
 }
 
+/* Had a dropped result been dropped sooner, it would never have been computed, nor failed. */
+static void forget_those_of_dropped_results(clr_unreported *list)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        clr_failure *failure = list->items[i];
+        if (failure->is_deferred && failure->refs == 1)
+            clr_failure_release(failure);
+        else
+            list->items[kept++] = failure;
+    }
+    list->count = kept;
+}
+
 void clr_unreported_add(clr_unreported *list, clr_failure *failure)
 {
+    if (list->count == CLR_COUNT(list->items)) forget_those_of_dropped_results(list);
     if (failure && failure != list->dismissed && list->count < CLR_COUNT(list->items) &&
         index_of(list, failure) == list->count)
         list->items[list->count++] = retain(failure);
@@ -112,6 +134,7 @@ void clr_unreported_expect(clr_unreported *list, const clr_failure *failure)
 
 claret_status clr_unreported_take(clr_unreported *list)
 {
+    forget_those_of_dropped_results(list);
     if (!list->count) return CLARET_OK;
     claret_status status = clr_failure_raise(list->items[0]);
     clr_error_prefix("earlier work in the queue failed: ");

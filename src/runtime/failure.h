@@ -16,12 +16,15 @@ typedef struct clr_failure {
     uint64_t told[16];
     size_t told_count;
     const char *message;
+    bool is_deferred; /* It matters only as long as a result that it left without a value does. */
 } clr_failure;
 
 /* These never fail: without memory, the failure is the lack of it. */
 clr_failure *clr_failure_create(claret_status status, const char *message);
 /* Copies this thread's last failure, or gives NULL for a status of zero. */
 clr_failure *clr_failure_capture(claret_status status);
+/* The same, for work that was deferred. */
+clr_failure *clr_failure_capture_deferred(claret_status status);
 void clr_failure_release(clr_failure *failure);
 
 /* Makes it this thread's last failure, and returns its status. */
@@ -47,7 +50,7 @@ void clr_unreported_add(clr_unreported *list, clr_failure *failure);
 void clr_unreported_dismiss(clr_unreported *list, clr_failure *failure);
 /* Lets a dismissed failure be reported again, because a new command is about to fail by it. */
 void clr_unreported_expect(clr_unreported *list, const clr_failure *failure);
-/* Raises the first, and dismisses all. */
+/* Raises the first that still matters, and dismisses all. */
 CLARET_MUST_USE claret_status clr_unreported_take(clr_unreported *list);
 void clr_unreported_free(clr_unreported *list);
 
