@@ -25,8 +25,12 @@ Dialect = tuple[dict[str, Any], dict[str, str]]
 
 
 def in_claret(peer: Any) -> Dialect:
-    names = {"empty": peer.xp.empty, "saxpy": peer.xp.Kernel(OPENCL)}
-    return names, {"kernel": "saxpy(1.0, a, y, local_size=250)"}
+    names = {"empty": peer.xp.empty, "saxpy": peer.xp.Kernel(OPENCL), "flush": peer.queue.flush}
+    return names, {
+        # Without the flush a sum would be dropped unrun. So each is a launch, as the peers' are.
+        "small add": "(a + b, flush())[0]",
+        "kernel": "saxpy(1.0, a, y, local_size=250)",
+    }
 
 
 def in_cupy(peer: Any) -> Dialect:

@@ -121,7 +121,10 @@ def main() -> None:
         host = np.resize((seed * 100 if dtype == "int8" else seed).astype(dtype), count + 1)
         scopes = {name: known[name] | operands(peer, host) for name, peer in peers.items()}
         for statement in statements:
-            calls = {name: eval(f"lambda: {statement}", scope) for name, scope in scopes.items()}
+            calls = {
+                name: peers[name].submitting(eval(f"lambda: {statement}", scope))
+                for name, scope in scopes.items()
+            }
             expected = sample(peers["Python"], calls["Python"]())
             ours = time_per_call(calls["Python"], peers["Python"].finish)
             cells = (peer_cell(n, peers[n], calls[n], expected, ours) for n in arguments.peers)

@@ -59,7 +59,9 @@ def time_radix_sort(
         from pyopencl import algorithm, array, tools
     except ImportError:
         return None
-    theirs = cl.CommandQueue.from_int_ptr(queue.handle)
+    # A queue whose handle has been taken no longer defers.
+    lent = claret.Queue(queue.device, context=queue.context)
+    theirs = cl.CommandQueue.from_int_ptr(lent.handle)
     pool = tools.MemoryPool(tools.ImmediateAllocator(theirs))
     columns = [array.to_device(theirs, host[name], allocator=pool) for name in NAMES]
     sort = algorithm.RadixSort(

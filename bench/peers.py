@@ -50,6 +50,10 @@ class Peer(ABC):
     def can_run(self, name: str) -> bool:
         return True
 
+    def submitting(self, call: Call) -> Call:
+        """The call in a form that has queued its work by the time it returns."""
+        return call
+
     def own_call(self, name: str, a: Any, b: Any) -> Call | None:
         """The row as this peer's users write it, where that is not as NumPy's."""
         return None
@@ -183,7 +187,7 @@ class CuPy(Peer):
 
 
 class Python(Peer):
-    """Claret's own package, with each row as a fused function."""
+    """Claret's own package."""
 
     def __init__(self, report: dict[str, Any]) -> None:
         import claret
@@ -192,19 +196,29 @@ class Python(Peer):
         same = [d for d in claret.devices() if d.platform == wanted["platform"]]
         claret.set_default_queue(same[wanted["index_in_platform"]])
         self.xp = claret
-        self.finish_queue = claret.get_queue().finish
+        self.queue = claret.get_queue()
         self.about = f"{sys.version.split()[0]}, with claret {claret.__version__}"
 
     def upload(self, host: Any) -> Any:
         return self.xp.asarray(host)
 
     def finish(self) -> None:
-        self.finish_queue()
+        self.queue.finish()
+
+    def submitting(self, call: Call) -> Call:
+        flush = self.queue.flush
+
+        # A pending result that is dropped is never computed, and one that is kept would share its
+        # kernel with the next repeat.
+        def submit() -> Any:
+            result = call()
+            flush()
+            return result
+
+        return submit
 
     def own_call(self, name: str, a: Any, b: Any) -> Call | None:
-        if name == "pairs":
-            return partial(self.xp.sort_by_key, a, b, key_bits=SHORT_BITS)
-        return partial(self.xp.fuse(ROWS[name].operators), self.xp, a, b)
+        return partial(self.xp.sort_by_key, a, b, key_bits=SHORT_BITS) if name == "pairs" else None
 
 
 PEERS: dict[str, Callable[[dict[str, Any]], Peer]] = {
@@ -285,7 +299,8 @@ def run_row(peer: Peer, figures: dict[str, Any], host: list[Any], device: list[A
         try:
             if call := prepare():
                 check(on_host(peer, call()), row, elements, host)
-                emit(row=name, fused=fused, seconds=time_per_call(call, peer.finish))
+                seconds = time_per_call(peer.submitting(call), peer.finish)
+                emit(row=name, fused=fused, seconds=seconds)
         except Exception as error:  # whatever a peer raises is that row's outcome
             emit(row=name, fused=fused, error=f"{type(error).__name__}: {error}")
 

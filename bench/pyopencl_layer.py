@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,11 +56,25 @@ def array_rows(cl: Any, queue: Any, size: int) -> Iterator[Row]:
     def get(result: Any) -> Any:
         return result.get()
 
+    defers = getattr(queue, "defers", False)
+
+    def submitted(result: Any) -> Any:
+        """The layer never computes a result that is dropped while it is pending."""
+        if defers:
+            queue.flush()
+        return result
+
+    def add(a: Any, b: Any) -> Any:
+        return submitted(a + b)
+
+    def combine(a: Any, b: Any) -> Any:
+        return submitted(2 * a + b * b)
+
     for label, count in (("small", SMALL), ("large", size)):
         host = rng.random(count, np.float32)
         a, b = upload(host), upload(host[::-1].copy())
-        yield f"{label} a + b", lambda a=a, b=b: a + b, get, host + host[::-1]  # type: ignore[misc]
-        yield f"{label} 2*a + b*b", lambda a=a, b=b: 2 * a + b * b, get, 2 * host + host[::-1] ** 2  # type: ignore[misc]
+        yield f"{label} a + b", partial(add, a, b), get, host + host[::-1]
+        yield f"{label} 2*a + b*b", partial(combine, a, b), get, 2 * host + host[::-1] ** 2
     bits = rng.integers(0, 2, size, np.int32)
     counts = upload(bits)
     yield "cumsum", lambda: array.cumsum(counts), get, np.cumsum(bits)

@@ -165,12 +165,14 @@ static claret_status time_launches(json_t *figures, launches *run)
 
 claret_status bench_measure_launch(json_t *figures, claret_queue *queue)
 {
-    launches run = {.queue = queue};
+    launches run = {0};
+    BENCH_TRY(bench_open_raw_queue(&run.queue, queue));
     claret_status status = time_launches(figures, &run);
     claret_plan_release(run.plan);
     claret_array_release(run.x);
     claret_array_release(run.y);
     claret_kernel_release(run.kernel);
     claret_kernel_release(run.lent);
+    claret_queue_release(run.queue);
     return status;
 }

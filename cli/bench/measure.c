@@ -81,6 +81,7 @@ static claret_status enqueue_kernel_copy(const void *array)
 {
     claret_array *copy;
     claret_status status = claret_copy(&copy, array, NULL);
+    if (!status) status = claret_queue_flush(claret_array_queue(array));
     claret_array_release(copy);
     return status;
 }
@@ -101,17 +102,24 @@ static claret_status enqueue_driver_copy(const void *work)
     return bench_check_driver(code, "clEnqueueCopyBuffer");
 }
 
-static claret_status time_driver_copy(double *seconds, driver_copy copy, const claret_array *from)
+/* It has a source of its own, since work on memory whose handle has been taken is never deferred.
+ */
+static claret_status time_driver_copy(double *seconds, driver_copy copy, const claret_array *like)
 {
-    claret_queue *queue = claret_array_queue(from);
+    claret_queue *queue;
+    BENCH_TRY(bench_open_raw_queue(&queue, claret_array_queue(like)));
     copy.queue = claret_queue_cl(queue);
-    copy.bytes = claret_array_bytes(from);
-    claret_buffer *to;
-    BENCH_TRY(claret_pool_allocate(&to, claret_queue_pool(queue), queue, copy.bytes));
-    claret_status status = claret_buffer_cl(&copy.from, claret_array_buffer(from), queue);
+    copy.bytes = claret_array_bytes(like);
+    claret_array *from;
+    claret_buffer *to = NULL;
+    claret_status status = claret_copy_to(&from, like, queue);
+    if (!status) status = claret_pool_allocate(&to, claret_queue_pool(queue), queue, copy.bytes);
+    if (!status) status = claret_buffer_cl(&copy.from, claret_array_buffer(from), queue);
     if (!status) status = claret_buffer_cl(&copy.to, to, queue);
     if (!status) status = bench_time(seconds, (bench_job){queue, enqueue_driver_copy, &copy});
     claret_buffer_release(to);
+    claret_array_release(from);
+    claret_queue_release(queue);
     return status;
 }
 

@@ -132,6 +132,8 @@ claret_status bench_row_enqueue(const void *work)
     const bench_row_work *run = work;
     bench_result result = {0};
     claret_status status = bench_row_run(&result, run->row, run->data);
+    /* A result that is dropped while it is pending is never computed. */
+    if (!status) status = claret_queue_flush(run->data->queue);
     bench_result_release(&result);
     return status;
 }

@@ -30,7 +30,7 @@ typedef struct bench_row_work {
 } bench_row_work;
 
 /* bench_row_run in the form that a bench_job takes. It is given a bench_row_work, and drops the
- * result. */
+ * result once its work is submitted. */
 claret_status bench_row_enqueue(const void *work);
 
 #endif

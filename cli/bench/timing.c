@@ -82,6 +82,13 @@ claret_status bench_time_in_turns(double *medians, const bench_job *jobs, size_t
     return time_by(IN_TURNS, medians, jobs, count);
 }
 
+claret_status bench_open_raw_queue(claret_queue **out, const claret_queue *beside)
+{
+    return claret_queue_open(out, CLARET_OPTIONS(claret_queue_options,
+                                                 .context = claret_queue_context(beside),
+                                                 .device_handle = claret_queue_device(beside)));
+}
+
 void *bench_driver_function(const char *name)
 {
     const char *path = getenv("CLARET_OPENCL_LIBRARY");

@@ -6,7 +6,7 @@
 
 typedef struct bench_job {
     claret_queue *queue;
-    claret_status (*enqueue)(const void *work);
+    claret_status (*enqueue)(const void *work); /* must leave none of its work pending */
     const void *work;
 } bench_job;
 
@@ -24,6 +24,9 @@ claret_status bench_time(double *median, bench_job job);
  * machine's speed falls on all alike. */
 claret_status bench_time_in_turns(double *medians, const bench_job *jobs, size_t count);
 
+/* Another queue in the same context, for plain OpenCL. A queue whose handle has been taken no
+ * longer defers, so the rows' own queue would lose its fusion. */
+claret_status bench_open_raw_queue(claret_queue **out, const claret_queue *beside);
 /* A function of the OpenCL loader that the library has opened, or NULL. */
 void *bench_driver_function(const char *name);
 claret_status bench_check_driver(int code, const char *function);

@@ -1,1 +1,1 @@
-tool_sources += files('patterns.c', 'search.c', 'trial.c', 'tune.c')
+tool_sources += files('patterns.c', 'rows.c', 'search.c', 'trial.c', 'tune.c')

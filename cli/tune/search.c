@@ -11,7 +11,6 @@ enum { SWEEPS = 2 };
 
 typedef struct search_state {
     tune_trial *trial;
-    bool gpu_shape;
     cli_progress *progress;
     tune_choice best;
     bool improved;
@@ -70,17 +69,17 @@ static claret_status sweep_parameters(search_state *s)
     const tune_parameter *parameters = s->trial->pattern->parameters;
     s->improved = false;
     for (int i = 0; i < TUNE_MOST_PARAMETERS; i++)
-        for (int j = 0, value; (value = value_at(&parameters[i], s->gpu_shape, j)); j++)
+        for (int j = 0, value; (value = value_at(&parameters[i], s->trial->gpu_shape, j)); j++)
             BENCH_TRY(try_value(s, i, value));
     return CLARET_OK;
 }
 
-claret_status tune_search(tune_choice *best, double *gain, tune_trial *trial, bool gpu_shape,
+claret_status tune_search(tune_choice *best, double *gain, tune_trial *trial,
                           cli_progress *progress)
 {
     static const tune_choice built_in;
-    search_state s = {trial, gpu_shape, progress, built_in, true};
-    int end = progress->done + tune_steps(trial->pattern, gpu_shape);
+    search_state s = {trial, progress, built_in, true};
+    int end = progress->done + tune_steps(trial->pattern, trial->gpu_shape);
     BENCH_TRY(tune_warm_up(trial, &built_in));
     for (int i = 0; i < SWEEPS && s.improved; i++)
         BENCH_TRY(sweep_parameters(&s));

@@ -10,7 +10,7 @@ int tune_steps(const tune_pattern *pattern, bool gpu_shape);
 
 /* Starts from the built-in values, and leaves the best in force. `gain` is over the built-in ones,
  * or 0 when those stay. */
-claret_status tune_search(tune_choice *best, double *gain, tune_trial *trial, bool gpu_shape,
+claret_status tune_search(tune_choice *best, double *gain, tune_trial *trial,
                           cli_progress *progress);
 
 #endif

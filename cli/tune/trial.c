@@ -2,8 +2,8 @@
  * the speeds of two choices. */
 #include "tune/trial.h"
 
-#include "bench/rows.h"
 #include "bench/timing.h"
+#include "tune/rows.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,9 +13,10 @@
 enum { ROUNDS = 15, MOST_LOSSES = 2, CHECKED_SIZE = 20 };
 static const double LEAST_GAIN = 1.02, WORST_ROW = 0.95, BATCH_SECONDS = 0.004;
 
-tune_trial tune_trial_of_size(claret_queue *queue, int size)
+tune_trial tune_trial_of_size(claret_queue *queue, bool gpu_shape, int size)
 {
-    tune_trial trial = {.timed = bench_data_of_size(queue, CLARET_F32, size)};
+    tune_trial trial = {.gpu_shape = gpu_shape,
+                        .timed = bench_data_of_size(queue, CLARET_F32, size)};
     bool fp64 = claret_device_describe(claret_queue_device(queue))->fp64;
     const claret_dtype dtypes[TUNE_CHECKS] = {CLARET_I8, fp64 ? CLARET_F64 : CLARET_F32};
     for (int i = 0; i < TUNE_CHECKS; i++) {
@@ -37,10 +38,10 @@ void tune_trial_release(tune_trial *trial)
 /* Gives NULL for an index past the last workload. */
 static const bench_row *workload_at(const tune_trial *trial, int index)
 {
-    const char *name = index < TUNE_MOST_ROWS ? trial->pattern->rows[index] : NULL;
-    for (const bench_row *row = bench_rows; name && row->name; row++)
-        if (strcmp(row->name, name) == 0) return row;
-    return NULL;
+    const tune_pattern *pattern = trial->pattern;
+    const char *const *names =
+        trial->gpu_shape || !*pattern->cpu_rows ? pattern->rows : pattern->cpu_rows;
+    return index < TUNE_MOST_ROWS && names[index] ? tune_find_row(names[index]) : NULL;
 }
 
 claret_status tune_apply(const tune_trial *trial, const tune_choice *choice)

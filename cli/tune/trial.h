@@ -15,12 +15,13 @@ enum { TUNE_CHECKS = 2 };
 
 typedef struct tune_trial {
     const tune_pattern *pattern;
+    bool gpu_shape;
     bench_data timed;
     bench_data checked[TUNE_CHECKS]; /* odd sizes, and other dtypes */
 } tune_trial;
 
 /* The inputs are made when they are first needed, and serve any pattern. */
-tune_trial tune_trial_of_size(claret_queue *queue, int size);
+tune_trial tune_trial_of_size(claret_queue *queue, bool gpu_shape, int size);
 void tune_trial_release(tune_trial *trial);
 
 claret_status tune_apply(const tune_trial *trial, const tune_choice *choice);

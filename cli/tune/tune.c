@@ -90,7 +90,7 @@ static int tune_one(const tuner *t, tune_trial *trial, cli_progress *progress)
     }
     tune_choice best;
     double gain;
-    claret_status status = tune_search(&best, &gain, trial, t->gpu_shape, progress);
+    claret_status status = tune_search(&best, &gain, trial, progress);
     cli_progress_clear(progress);
     CLI_TRY(cli_check(status));
     print_outcome(trial->pattern, &best, gain);
@@ -108,7 +108,7 @@ static int tune_all(const tuner *t)
     cli_progress progress = {0};
     for (const tune_pattern *pattern = tune_patterns; pattern->name; pattern++)
         if (is_chosen(t, pattern)) progress.total += tune_steps(pattern, t->gpu_shape);
-    tune_trial trial = tune_trial_of_size(queue, t->size);
+    tune_trial trial = tune_trial_of_size(queue, t->gpu_shape, t->size);
     int status = CLI_OK;
     for (trial.pattern = tune_patterns; trial.pattern->name && !status; trial.pattern++)
         if (is_chosen(t, trial.pattern)) status = tune_one(t, &trial, &progress);

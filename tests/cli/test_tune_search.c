@@ -55,11 +55,11 @@ claret_status tune_race(double *gain, tune_trial *trial, const tune_choice *hold
 
 static void assert_finds(int items, int window, double expected_gain)
 {
-    tune_trial trial = {&pattern, .timed.queue = shared_queue()};
+    tune_trial trial = {&pattern, .gpu_shape = true, .timed.queue = shared_queue()};
     cli_progress progress = {.total = tune_steps(&pattern, true)};
     tune_choice best;
     double gain;
-    OK(tune_search(&best, &gain, &trial, true, &progress));
+    OK(tune_search(&best, &gain, &trial, &progress));
     assert_int_equal(best.values[ITEMS], items);
     assert_int_equal(best.values[WINDOW], window);
     assert_true(gain == expected_gain);
