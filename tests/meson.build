@@ -65,6 +65,7 @@ subjects = {
     'tuning': [],
   },
   'expr': {'fusion': [], 'trees': []},
+  'graph': {'graph': ['shapes', 'threads']},
   'ops': {
     'histograms': ['shapes'],
     'indexing': ['shapes'],

@@ -116,18 +116,18 @@ def test_a_faulty_text_writes_nothing(error, mistake, ab):
 
 def launches(text, **operands):
     before = kernels_launched()
-    evaluate_all(text, **operands)
+    _results = evaluate_all(text, **operands)  # which would not be computed if they were dropped
     return kernels_launched() - before
 
 
 def test_elementwise_work_fuses(rng):
     x, v = (claret.asarray(random_values(rng, np.float32, 1000)) for _ in range(2))
     assert launches("_a = -x * 4; v += _a * 0.1; x += v * 0.1; k = v * v / 2", x=x, v=v) == 1
-    assert launches("_s = x * x; sum(_s * v + 1)", x=x, v=v) == launches("sum(x)", x=x)
+    assert launches("_s = x * x; sum(_s * v + 1)", x=x, v=v) == launches("sum(x)", x=x) > 0
 
 
 def test_a_new_scalar_or_length_compiles_nothing():
-    evaluate("x * s + 1.5", x=numbered((1000,), np.float32), s=2.5)
+    evaluate("x * s + 1.5", x=numbered((1000,), np.float32), s=2.5).get()
     before = programs_built()
     for length, s, offset in [(1000, 0, 1), (1000, 2, 2), (777, -1.0, 0.25), (5000, np.inf, 0)]:
         x = numbered((length,), np.float32)

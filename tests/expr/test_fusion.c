@@ -164,10 +164,10 @@ static cl_int measure_argument(cl_kernel kernel, cl_uint index, size_t size, con
     return real_set_argument(kernel, index, size, value);
 }
 
-/* Ten operands with ten axes that cannot merge, on a device with the least room allowed. */
+/* Ten operands with ten axes that cannot merge, with the least room of an embedded device. */
 TEST(arguments_beyond_the_parameter_limit_go_through_memory)
 {
-    enum { AXES = 10, ROOM = 1024 };
+    enum { AXES = 10, ROOM = 256 };
     ((claret_device *)claret_queue_device(shared_queue()))->capabilities.max_parameter_bytes = ROOM;
     real_set_argument = clr_cl.SetKernelArg;
     clr_cl.SetKernelArg = measure_argument;

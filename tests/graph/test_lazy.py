@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import operator
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -290,15 +291,19 @@ def test_a_dropped_value_is_never_computed(queue, x):
     assert queue.pool.stats.peak_active_bytes == peak
 
 
-@pytest.mark.parametrize("way", ["flush", "finish", "marker", "kernel_count", "command_count"])
+@pytest.mark.parametrize(
+    "way",
+    ["flush", "finish", "marker", "kernel_count", "command_count", "byte_count", "pool.stats"],
+)
 def test_observing_a_queue_runs_its_work(queue, x, way):
-    before = active_bytes(queue)
     y = x[:, None] + x
-    assert queue.pool.stats.active_bytes == before
-    if callable(observer := getattr(queue, way)):
+    assert "add" in queue.explain()
+    if callable(observer := operator.attrgetter(way)(queue)):
         observer()
-    assert queue.pool.stats.active_bytes >= before + y.nbytes
+    assert "add" not in queue.explain()
+    before = queue.kernel_count
     same(y, HOST[:, None] + HOST)
+    assert queue.kernel_count == before > 0
 
 
 def test_a_read_stores_the_live_values_on_its_way(x):
@@ -642,5 +647,6 @@ def test_a_long_loop_compiles_a_handful_of_programs_in_constant_memory(steps):
     host, device, host_after, device_after, built = in_a_new_process(source, steps)
     assert built <= HANDFUL
     assert device_after - device < MIB
-    # The sanitizer holds on to freed memory.
-    assert host_after - host < 64 * MIB or "ASAN_OPTIONS" in os.environ
+    # NVIDIA's driver itself grows by 70 MiB, and the sanitizer holds on to freed memory.
+    most = (64 if claret.Device().type == "cpu" else 128) * MIB
+    assert host_after - host < most or "ASAN_OPTIONS" in os.environ

@@ -147,6 +147,16 @@ TEST(small_blocks_count_before_their_first_use)
     claret_queue_release(queue);
 }
 
+/* Deferred work meets a shortage only when it runs. */
+static claret_status try_computed(const char *text, const claret_array *a)
+{
+    claret_array *made;
+    claret_status status = claret_eval(&made, NULL, text, CLARET_ARGS(CLARET_ARG("a", a)));
+    if (!status) status = claret_queue_finish(claret_array_queue(a));
+    claret_array_release(made);
+    return status;
+}
+
 /* The operand fits, and what each of these needs besides does not. */
 TEST(every_kind_of_allocation_heeds_an_address_space_limit)
 {
@@ -154,11 +164,10 @@ TEST(every_kind_of_allocation_heeds_an_address_space_limit)
     static const char *const texts[] = {"a + a",      "cumsum(a)",           "sort(a)",
                                         "argsort(a)", "concatenate((a, a))", "a[a]"};
     claret_queue *queue = new_queue_with_room(700 * MIB);
-    claret_array *a, *made;
+    claret_array *a;
     OK(try_filled(&a, queue, 320 * MIB));
     for (size_t i = 0; i < CLR_COUNT(texts); i++)
-        FAILS(CLARET_ERROR_MEMORY, "out of memory",
-              claret_eval(&made, NULL, texts[i], CLARET_ARGS(CLARET_ARG("a", a))));
+        FAILS(CLARET_ERROR_MEMORY, "out of memory", try_computed(texts[i], a));
     claret_buffer *buffer;
     FAILS(CLARET_ERROR_MEMORY, "out of memory",
           claret_buffer_create(&buffer, queue, 400 * MIB,

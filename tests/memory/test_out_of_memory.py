@@ -44,7 +44,7 @@ def test_the_compiler_is_not_started_without_room(tmp_path):
         x = claret.asarray(np.zeros(4, "f4"))
         for room in (15, 45, 90):
             leave(room)
-            print(refused(lambda: claret.cos(x)))
+            print(refused(claret.cos(x).get))
         leave(2000)
         print(claret.cos(x).get()[0])
         leave(90)  # it has loaded its library, and needs less from now on
@@ -189,6 +189,7 @@ def test_a_hosts_temporary_counts_against_the_budget():
 def test_a_binary_is_not_asked_for_without_room(tmp_path):
     program = """
         x = claret.ones(4, "f4")
+        x.queue.flush()
         program = claret.Program("kernel void one(global int *x) { *x = 1; }")
         leave(200)
         print(x.get()[0], refused(program.binary) or "Portable" not in x.device.platform)

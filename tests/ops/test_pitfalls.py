@@ -75,7 +75,7 @@ def test_over_two_gibibytes():
 
 def test_threads_with_queues_of_their_own():
     wrong = []
-    asarray(np.float32([0, 0])) + 1  # or each thread would build the kernel
+    (asarray(np.float32([0, 0])) + 1).get()  # or each thread would build the kernel
 
     def work(number):
         with claret.Queue():
@@ -97,6 +97,8 @@ def test_fork_and_exit_with_work_queued():
     program = """
         import os, claret
         x = claret.zeros(1 << 22, "f4")
+        x.queue.flush()
+        x += 1
         if not os.fork():
             try:
                 (x + 1).get()
@@ -105,6 +107,7 @@ def test_fork_and_exit_with_work_queued():
             os._exit(0)
         os.wait()
         for _ in range(20):
+            x.queue.flush()
             x = x + 1
     """
     assert "fork" in run_python(program)

@@ -71,8 +71,9 @@ def test_linspace_of_complex_numbers():
 
 def test_ranges_take_one_kernel():
     before = kernels_launched()
-    claret.arange(0, 1000)
-    claret.linspace(0, 1, 1000)
+    claret.arange(0, 1000).get()
+    assert kernels_launched() == before + 1
+    claret.linspace(0, 1, 1000).get()
     assert kernels_launched() == before + 2
 
 

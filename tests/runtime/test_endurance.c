@@ -19,6 +19,7 @@ enum { LIVE = 16, LONGEST = 2000, PHASES = 10 };
 
 typedef struct run {
     uint64_t seed;
+    int period; /* the operations after which the same ones start again; 0 for never */
     claret_queue *queues[3];
     claret_array *arrays[LIVE]; /* ramps */
     int32_t firsts[LIVE];
@@ -43,6 +44,9 @@ static void take_a_job(run *r, claret_queue *queue)
 {
     const job *chosen = r->next_job;
     r->next_job = chosen[1].name ? chosen + 1 : tour;
+    /* Otherwise each job would cut the pending work in its own way. */
+    for (size_t i = 0; r->period && i < CLR_COUNT(r->queues); i++)
+        OK(claret_queue_flush(r->queues[i]));
     claret_status status = run_job(chosen, queue);
     if (status && !job_is_excused(chosen, status)) FAIL("%s", claret_error_message());
 }
@@ -142,10 +146,22 @@ static long settled_heap(void)
     return lowest;
 }
 
+static void start_period(run *r)
+{
+    take_a_job(r, r->queues[0]);
+    r->seed = 0;
+    for (int i = 0; i < LIVE; i++) {
+        assert_ramp(r->arrays[i], r->firsts[i]);
+        replace(r, i, new_ramp(r->queues[0], LONGEST, 0), 0);
+    }
+}
+
 static usage run_and_measure(run *r, int operations)
 {
-    for (int i = 0; i < operations; i++)
+    for (int i = 0; i < operations; i++) {
+        if (r->period && i % r->period == 0) start_period(r);
         do_something(r);
+    }
     for (int i = 0; i < LIVE; i++)
         assert_ramp(r->arrays[i], r->firsts[i]);
     await_count(&r->ends, r->wanted_ends);
@@ -158,14 +174,17 @@ static usage run_and_measure(run *r, int operations)
     return now;
 }
 
-TEST(a_million_mixed_operations_leave_everything_flat)
+static void assert_stays_flat(int period)
 {
-    run r = {.queues = {new_queue(NULL), new_queue(NULL), new_queue(NULL)}, .next_job = tour};
+    run r = {.period = period,
+             .queues = {new_queue(NULL), new_queue(NULL), new_queue(NULL)},
+             .next_job = tour};
     start_spying();
     for (int i = 0; i < LIVE; i++)
         r.arrays[i] = new_ramp(r.queues[0], LONGEST, 0);
-    for (const job *next = tour; next->name; next++)
-        take_a_job(&r, r.queues[0]);
+    for (int pass = 0; pass < 2; pass++) /* New work may be fused only on its second run. */
+        for (const job *next = tour; next->name; next++)
+            take_a_job(&r, r.queues[0]);
     usage early = run_and_measure(&r, OPERATIONS / PHASES), late = early;
     for (int phase = 0; phase < PHASES; phase++)
         late = run_and_measure(&r, OPERATIONS / PHASES);
@@ -182,11 +201,24 @@ TEST(a_million_mixed_operations_leave_everything_flat)
         claret_queue_release(r.queues[i]);
 }
 
+/* Deferred, random work goes on meeting new runs of operations that recur, and fuses each. */
+TEST(a_million_mixed_operations_leave_everything_flat)
+{
+    IN_NEW_PROCESS(ENV("CLARET_DEFER=0"));
+    assert_stays_flat(0);
+}
+
+TEST(a_long_loop_of_mixed_deferred_operations_leaves_everything_flat)
+{
+    assert_stays_flat(CLR_MIN(2000, OPERATIONS / PHASES / 10));
+}
+
 /* Says whether it took a build. */
 static bool builds(claret_array *array, const char *text)
 {
     uint64_t before = programs_built();
     OK(claret_eval(NULL, NULL, text, CLARET_ARGS(CLARET_ARG("a", array))));
+    OK(claret_queue_flush(claret_array_queue(array)));
     return programs_built() > before;
 }
 
@@ -278,6 +310,7 @@ TEST(a_caller_who_never_waits_is_kept_near_the_device)
 {
     enum { COMMANDS = 3 * CLR_MOST_BACKLOG };
     claret_queue *queue = new_cpu_queue();
+    OK(claret_queue_set_defers(queue, false)); /* so that each addition is a command */
     claret_array *array = new_ramp(queue, 1 << 18, 0);
     add_to(array, 1);
     claret_event *early = NULL;
@@ -311,6 +344,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_mixed_operations_leave_everything_flat),
+        cmocka_unit_test(a_long_loop_of_mixed_deferred_operations_leaves_everything_flat),
         cmocka_unit_test(the_least_recent_kernel_is_evicted_even_while_its_launch_waits),
         cmocka_unit_test(every_kind_of_work_lets_go_of_its_context),
         cmocka_unit_test(polling_alone_keeps_no_earlier_context),

@@ -102,10 +102,19 @@ static claret_status run_under(const job *chosen, const fault *kind, long number
 
 static int sweep(const job *chosen, const fault *kind)
 {
+    enum { MOST_TRIES = 4 };
     int failures = 0;
     for (long number = 1; number == 1 || kind->has_struck(); number++) {
+        uint64_t built = programs_built();
         failures += run_under(chosen, kind, number) != CLARET_OK;
         settle();
+        /* A batch that fails is run in parts, whose new kernels the cache rightly keeps. */
+        for (int tries = 0; tries < MOST_TRIES && programs_built() > built; tries++) {
+            built = programs_built();
+            start_spying();
+            run_under(chosen, kind, number);
+            settle();
+        }
         /* CLBlast makes events behind the spy's back. */
         if (!chosen->needs || strcmp(chosen->needs, "CLBlast") != 0) assert_nothing_is_kept();
     }
@@ -113,10 +122,13 @@ static int sweep(const job *chosen, const fault *kind)
     return failures;
 }
 
+static bool has_reached_build; /* before the allocation that is to fail */
+
 static cl_program create_rationed_program(cl_context context, cl_uint count, const char **texts,
                                           const size_t *lengths, cl_int *code)
 {
     *code = CL_OUT_OF_HOST_MEMORY;
+    has_reached_build |= !allocation_has_failed();
     if (--builds_left < 0) return NULL;
     return driver.CreateProgramWithSource(context, count, texts, lengths, code);
 }
@@ -129,7 +141,9 @@ static bool sweep_until_warm(const job *chosen)
     enum { MOST_KERNELS = 40 };
     claret_status status = CLARET_OK;
     for (int round = 0; round < MOST_KERNELS; round++) {
-        for (long number = 1; number == 1 || allocation_has_failed(); number++) {
+        has_reached_build = false;
+        for (long number = 1; number == 1 || (allocation_has_failed() && !has_reached_build);
+             number++) {
             builds_left = 0;
             run_under(chosen, &faults[0], number);
         }

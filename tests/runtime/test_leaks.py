@@ -81,9 +81,14 @@ def test_nothing_is_kept(source):
     errors = TypeError, ValueError, IndexError, OverflowError, OSError
 
     def repeat(times):
-        for _ in range(times):
+        for turn in range(times):
             with pytest.raises(errors) if source in FAIL else contextlib.nullcontext():
-                eval(code, scope)
+                results = eval(code, scope)
+                # Results are computed in every other turn, and dropped while pending in the rest.
+                if turn % 2:
+                    queue.flush()
+                    claret.get_queue().flush()
+                del results
         queue.finish()
         gc.collect()
         clear_caches()

@@ -46,7 +46,8 @@ def test_under_an_address_space_limit_held_blocks_make_way_and_too_much_is_an_er
     program = """
         import resource
         def last_of_ones(mebibytes):
-            return full(mebibytes << 20, 1, "u1")[-1].get()
+            ones = full(mebibytes << 20, 1, "u1")  # Unless it is kept, it need not be stored.
+            return ones[-1].get()
         last_of_ones(16)
         with open("/proc/self/statm") as stream:
             used = int(stream.read().split()[0]) * resource.getpagesize()
@@ -92,7 +93,7 @@ def test_workers_forked_before_use_compute_and_later_ones_name_fork(run):
 def test_exit_with_work_queued_and_cold_caches_which_are_then_cut_in_half(run, tmp_path):
     caches = {"POCL_CACHE_DIR": str(tmp_path / "pocl"), "CLARET_CACHE_MB": "8"}
     caches["CLARET_CACHE_DIR"] = str(tmp_path / "claret")
-    assert run('x = full(4, 1, "f4") + 1', **caches) == ""
+    assert run('x = full(4, 1, "f4") + 1; x.queue.flush()', **caches) == ""
     entries = list((tmp_path / "claret").glob("*.program"))
     assert entries
     for entry in entries:
@@ -109,7 +110,8 @@ def test_exit_with_work_queued_by_the_thread_that_imported(tmp_path, attempt):
         import threading
         def work():
             import claret
-            claret.sin(claret.ones(1000)) + 1
+            y = claret.sin(claret.ones(1000)) + 1
+            y.queue.flush()
         threading.Thread(target=work).start()
     """
     caches = {"POCL_CACHE_DIR": str(tmp_path), "CLARET_CACHE_DIR": str(tmp_path)}

@@ -68,6 +68,51 @@ static claret_status reductions(job_state *s)
     return CLARET_OK;
 }
 
+/* Element `i` of x, as a matrix, after the stencil below and before its boundary rows. */
+static int32_t smoothed(int64_t i)
+{
+    return item(i + COLUMNS) - item(i - COLUMNS);
+}
+
+static claret_status stencils(job_state *s)
+{
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    EVAL(NULL, "u[1:-1] = u[2:] - u[:-2]; u[0] = u[1]; u[-1] = 7", CLARET_ARG("u", s->a[0]));
+    CHECK_EACH(s->x, int32_t, N,
+               got == (i >= N - COLUMNS ? 7 : smoothed(i < COLUMNS ? i + COLUMNS : i)));
+    return CLARET_OK;
+}
+
+static claret_status softmax(job_state *s)
+{
+    double totals[ROWS] = {0};
+    for (int i = 0; i < N; i++)
+        totals[i / COLUMNS] += exp(item(i) / 4096.0);
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    EVAL(&s->a[1],
+         "f = float32(m) / 4096; e = exp(f - max(f, 1, keepdims=True))\n"
+         "e / sum(e, 1, keepdims=True)",
+         CLARET_ARG("m", s->a[0]));
+    CHECK_EACH(s->a[1], float, N,
+               fabs(got * totals[i / COLUMNS] / exp(item(i) / 4096.0) - 1) < 1e-5);
+    return CLARET_OK;
+}
+
+/* It is long enough to be cut while it is being recorded. */
+static claret_status long_loops(job_state *s)
+{
+    enum { TURNS = 300 };
+    for (int turn = 0; turn < TURNS; turn++) {
+        CLR_TRY(claret_binary(&s->a[0], NULL, CLARET_OP_ADD, s->x, turn));
+        CLR_TRY(claret_apply_into(s->x, CLARET_OP_SUBTRACT,
+                                  CLARET_VALUES(CLARET_VALUE(s->a[0]), CLARET_VALUE(1))));
+        claret_array_release(s->a[0]);
+        s->a[0] = NULL;
+    }
+    CHECK_EACH(s->x, int32_t, N, got == item(i) + TURNS * (TURNS - 1) / 2 - TURNS);
+    return CLARET_OK;
+}
+
 static claret_status ranges_and_scans(job_state *s)
 {
     CLR_TRY(claret_arange(&s->a[0], s->queue, CLARET_VALUE(0), CLARET_VALUE(N), CLARET_VALUE(1),
@@ -289,6 +334,9 @@ static claret_status plans(job_state *s)
 const job tour[] = {
     {"arithmetic", arithmetic, NULL},
     {"reductions", reductions, NULL},
+    {"stencils", stencils, NULL},
+    {"softmax", softmax, NULL},
+    {"long loops", long_loops, NULL},
     {"ranges and scans", ranges_and_scans, NULL},
     {"sorts", sorts, NULL},
     {"selection", selection, NULL},
