@@ -239,8 +239,9 @@ TEST(the_least_recent_kernel_is_evicted_even_while_its_launch_waits)
     OK(claret_event_complete(gate));
     claret_event_release(gate);
     assert_ramp(array, 4);
-    /* Two programs and their kernels, and at most the queue's last event. */
-    for (double deadline = clr_seconds() + 60; handles_kept() > 5; clr_sleep_briefly()) {
+    /* Of the four programs and their kernels, the cache keeps two and a schedule a third. There may
+     * also be the queue's last event. */
+    for (double deadline = clr_seconds() + 60; handles_kept() > 7; clr_sleep_briefly()) {
         OK(claret_queue_finish(shared_queue()));
         if (clr_seconds() > deadline) FAIL("%ld handles are kept", handles_kept());
     }
