@@ -1,6 +1,6 @@
 /* Each kind of fused kernel, at sizes that a simulator can run, and the graph's calls and threads.
  * The Python tests compare many more programs with NumPy. */
-#include "support/support.h"
+#include "support/guarded.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -37,8 +37,8 @@ static claret_array *reduced(claret_reduction reduction, const claret_array *arr
 }
 
 /* Compares bits, and releases the array. */
-#define assert_holds(array, wanted) check_holds(array, wanted, sizeof(wanted), __LINE__)
-static void check_holds(claret_array *array, const void *wanted, size_t bytes, int line)
+#define assert_equals(array, wanted) check_equals(array, wanted, sizeof(wanted), __LINE__)
+static void check_equals(claret_array *array, const void *wanted, size_t bytes, int line)
 {
     size_t size = claret_dtype_size(claret_array_dtype(array)), at = 0;
     char *got = test_malloc(bytes);
@@ -86,7 +86,7 @@ TEST(a_stencil_in_place_with_its_boundary_rows)
             CLARET_ARGS(CLARET_ARG("u", u))));
         step_on_host(wanted);
     }
-    assert_holds(u, wanted);
+    assert_equals(u, wanted);
 }
 
 TEST(rolls_under_arithmetic_are_one_kernel)
@@ -98,7 +98,7 @@ TEST(rolls_under_arithmetic_are_one_kernel)
                                       2 * item(y * COLUMNS + (x + 3) % COLUMNS);
     claret_array *c = new_matrix(shared_queue(), GRID);
     uint64_t before = kernels_launched();
-    assert_holds(
+    assert_equals(
         evaluate(NULL, "roll(c, 1, 0) - 2 * roll(c, -3, 1)", CLARET_ARGS(CLARET_ARG("c", c))),
         wanted);
     assert_int_equal(kernels_launched() - before, 1);
@@ -147,9 +147,9 @@ static uint64_t check_siblings(int64_t rows, int64_t columns, int axis)
     claret_array *got[] = {reduced(CLARET_SUM, m, ALONG(axis)), reduced(CLARET_MIN, m, ALONG(axis)),
                            reduced(CLARET_MAX, m, ALONG(axis))};
     uint64_t kernels = kernels_launched() - before;
-    check_holds(got[0], sums, (size_t)results * sizeof *sums, __LINE__);
-    check_holds(got[1], least, (size_t)results * sizeof *least, __LINE__);
-    check_holds(got[2], most, (size_t)results * sizeof *most, __LINE__);
+    check_equals(got[0], sums, (size_t)results * sizeof *sums, __LINE__);
+    check_equals(got[1], least, (size_t)results * sizeof *least, __LINE__);
+    check_equals(got[2], most, (size_t)results * sizeof *most, __LINE__);
     RELEASE(m);
     test_free(sums);
     test_free(least);
@@ -316,6 +316,7 @@ static void *work(void *argument)
 
 static void record_together(bool on_own_queues)
 {
+    if (is_simulated()) skip_because("Oclgrind cannot run kernels from several threads");
     claret_array *input = new_ramp(shared_queue(), ROWS, 0);
     add_to(input, 1);
     worker workers[THREADS];
