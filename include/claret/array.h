@@ -48,7 +48,6 @@ typedef struct claret_array_options {
     claret_order order;
     claret_pool *pool;         /* default: the queue's pool or allocator */
     claret_memory_kind memory; /* pinned and shared memory come from no pool */
-    bool deferred; /* it takes memory from the queue's pool only when that is first needed */
 } claret_array_options;
 
 /* A new array with undefined contents. */

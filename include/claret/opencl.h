@@ -29,6 +29,8 @@ CLARET_CALL claret_device_query(void **answer, size_t *bytes, const claret_devic
 CLARET_API cl_context claret_context_cl(const claret_context *context);
 /* Starts the queue's deferred work, and from then on it defers none. */
 CLARET_API cl_command_queue claret_queue_cl(const claret_queue *queue);
+/* The same handle, for clGetCommandQueueInfo alone. The queue goes on deferring its work. */
+CLARET_API cl_command_queue claret_queue_cl_to_query(const claret_queue *queue);
 /* The memory, for your own commands on `queue`: those that you enqueue next follow Claret's earlier
  * work on the buffer, and precede its later work and any reuse by a pool. Ask again after Claret
  * has used the buffer. Gives NULL for zero bytes. A sub-buffer has a handle only where its offset

@@ -91,6 +91,7 @@ class Queue(_QueueRuntime):
     command_count: int
     byte_count: int
     defers: bool
+    _handle_to_query: int
     def explain(self) -> str: ...
     def __new__(
         cls,

@@ -6,6 +6,7 @@
 #include "memory/deferred.h"
 #include "runtime/deferral.h"
 
+#include <claret/expr.h>
 #include <claret/pool.h>
 #include <inttypes.h>
 
@@ -29,10 +30,10 @@ static claret_status adopt(claret_array **out, claret_queue *queue, claret_buffe
 }
 
 static claret_status take_memory(claret_buffer **out, claret_queue *queue, size_t bytes,
-                                 const claret_array_options *options)
+                                 const claret_array_options *options, bool defers)
 {
     /* A size that could never fit is refused now, by the pool. */
-    if (options->deferred && !options->memory && !options->pool && bytes && queue->pool &&
+    if (defers && !options->memory && !options->pool && bytes && queue->pool &&
         clr_could_ever_fit(queue, bytes)) {
         CLR_TRY(clr_check_fork());
         return clr_buffer_create_deferred(out, queue->context, bytes);
@@ -48,13 +49,13 @@ static claret_status take_memory(claret_buffer **out, claret_queue *queue, size_
 
 static claret_status allocate(claret_array **out, claret_queue *queue,
                               const claret_array_options *options, claret_dtype dtype,
-                              claret_shape shape, const int *order)
+                              claret_shape shape, const int *order, bool defers)
 {
     int64_t item = (int64_t)claret_dtype_size(dtype);
     CLR_TRY(clr_shape_check(shape, item));
     size_t bytes = (size_t)(clr_shape_count(shape) * item);
     claret_buffer *buffer;
-    CLR_TRY(take_memory(&buffer, queue, bytes, options));
+    CLR_TRY(take_memory(&buffer, queue, bytes, options, defers));
     clr_layout layout;
     clr_layout_dense(&layout, shape, item, order);
     return adopt(out, queue, buffer, dtype, &layout);
@@ -64,21 +65,19 @@ claret_status clr_array_allocate(claret_array **out, claret_queue *queue, claret
                                  claret_shape shape, const int *order)
 {
     *out = NULL;
-    return allocate(out, queue, &(claret_array_options){0}, dtype, shape, order);
+    return allocate(out, queue, &(claret_array_options){0}, dtype, shape, order, false);
 }
 
 claret_status clr_array_defer(claret_array **out, claret_queue *queue, claret_dtype dtype,
                               claret_shape shape, const int *order)
 {
     *out = NULL;
-    return allocate(out, queue, &(claret_array_options){.deferred = true}, dtype, shape, order);
+    return allocate(out, queue, &(claret_array_options){0}, dtype, shape, order, true);
 }
 
-claret_status claret_empty(claret_array **out, claret_queue *queue, claret_dtype dtype,
-                           claret_shape shape, const claret_array_options *options)
+static claret_status create(claret_array **out, claret_queue *queue, claret_dtype dtype,
+                           claret_shape shape, const claret_array_options *options, bool defers)
 {
-    CLR_OUTPUT(out);
-    CLR_REQUIRE(queue);
     CLR_TRY(clr_dtype_check(dtype));
     claret_array_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
@@ -86,7 +85,23 @@ claret_status claret_empty(claret_array **out, claret_queue *queue, claret_dtype
         return clr_fail(CLARET_ERROR_VALUE, "%d is not an order", (int)given.order);
     int order[CLARET_MAX_DIMS];
     clr_order_axes(order, CLR_MIN(shape.ndim, CLARET_MAX_DIMS), given.order);
-    return allocate(out, queue, &given, dtype, shape, order);
+    return allocate(out, queue, &given, dtype, shape, order, defers);
+}
+
+claret_status claret_empty(claret_array **out, claret_queue *queue, claret_dtype dtype,
+                           claret_shape shape, const claret_array_options *options)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(queue);
+    return create(out, queue, dtype, shape, options, false);
+}
+
+claret_status claret_empty_deferred(claret_array **out, claret_queue *queue, claret_dtype dtype,
+                           claret_shape shape, const claret_array_options *options)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(queue);
+    return create(out, queue, dtype, shape, options, true);
 }
 
 claret_status clr_array_view(claret_array **out, const claret_array *base, claret_dtype dtype,

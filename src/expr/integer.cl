@@ -17,6 +17,7 @@ INLINE INTEGER NAME(fmod)(INTEGER a, INTEGER b)
 
 INLINE INTEGER NAME(remainder)(INTEGER a, INTEGER b)
 {
+    if (a >= 0 && a < b) return a; /* An index that is wrapped is nearly always in range. */
     INTEGER rest = NAME(fmod)(a, b);
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }

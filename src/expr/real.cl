@@ -93,6 +93,48 @@ INLINE void NAME(power_by_scalar)(REAL *out, const REAL *a, const REAL *exponent
     }
 #endif
 
+#if GPU_SHAPE
+
+INLINE REAL NAME(exp)(REAL a)
+{
+    return exp(a);
+}
+
+#else
+
+/* A CPU's compiler vectorises this along with the work around it, which it cannot do with the
+ * built-in function. a = k ln 2 + r, and exp(r) is its Taylor series. The error is under one unit in
+ * the last place. */
+INLINE REAL NAME(exp)(REAL a)
+{
+#if REAL_BITS == 64
+    const REAL limit = 750, shifter = 0x1.8p52, log2_e = M_LOG2E;
+    const REAL ln2_high = 0x1.62e42fefp-1, ln2_low = 0x1.473de6af278edp-34;
+    enum { TERMS = 13 };
+#define POWER_OF_TWO(shifted) as_double((as_ulong(shifted) + 1023) << 52)
+#else
+    const REAL limit = 105, shifter = 0x1.8p23f, log2_e = M_LOG2E_F;
+    const REAL ln2_high = 0x1.62e4p-1f, ln2_low = 0x1.7f7d1cp-20f;
+    enum { TERMS = 7 };
+#define POWER_OF_TWO(shifted) as_float((as_uint(shifted) + 127) << 23)
+#endif
+    REAL x = a > limit ? limit : a < -limit ? -limit : a;
+    /* Adding the shifter rounds to a whole number, which is then in the sum's low bits. */
+    REAL k = x * log2_e + shifter - shifter, r = x - k * ln2_high - k * ln2_low;
+    /* The even and the odd terms are summed apart, so that each waits for fewer steps. */
+    REAL factorial = 1, square = r * r, series[2];
+    UNROLLED (int term = 2; term <= TERMS; term++)
+        factorial *= term;
+    UNROLLED (int term = TERMS; term >= 2; factorial /= term--)
+        series[term % 2] = term >= TERMS - 1 ? 1 / factorial : series[term % 2] * square + 1 / factorial;
+    /* Two factors reach the subnormal numbers and infinity, where one could not. */
+    REAL first = k * (REAL)0.5f + shifter, second = k - (first - shifter) + shifter;
+    return (1 + (r + square * (series[0] + r * series[1]))) * POWER_OF_TWO(first) * POWER_OF_TWO(second);
+#undef POWER_OF_TWO
+}
+
+#endif
+
 INLINE REAL NAME(clip)(REAL a, REAL low, REAL high)
 {
     REAL raised = (a > low) | (a != a) ? a : low;

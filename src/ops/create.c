@@ -1,6 +1,5 @@
 /* New arrays with contents, and fills. */
 #include "base/alloc.h"
-#include "base/options.h"
 #include "graph/graph.h"
 #include "graph/trees/trees.h"
 #include "patterns/map.h"
@@ -22,18 +21,6 @@ static claret_status record_fill(const claret_array *target, const void *element
                           .inputs = {{CLR_INPUT_NUMBER, dtype, .bits = {words[0], words[1]}}}};
     fill.target.dtype = dtype;
     return clr_graph_record_call(target->queue, &fill);
-}
-
-/* An array that is about to be given its value. */
-static claret_status create_unfilled(claret_array **out, claret_queue *queue, claret_dtype dtype,
-                                     claret_shape shape, const claret_array_options *options)
-{
-    CLR_OUTPUT(out);
-    claret_array_options given;
-    CLR_TRY(clr_options_read(&given, sizeof given, options));
-    given.size = sizeof given;
-    given.deferred = true;
-    return claret_empty(out, queue, dtype, shape, &given);
 }
 
 claret_status claret_fill(claret_array *target, const void *element, size_t bytes)
@@ -58,7 +45,7 @@ claret_status claret_fill(claret_array *target, const void *element, size_t byte
 claret_status claret_zeros(claret_array **out, claret_queue *queue, claret_dtype dtype,
                            claret_shape shape, const claret_array_options *options)
 {
-    CLR_TRY(create_unfilled(out, queue, dtype, shape, options));
+    CLR_TRY(claret_empty_deferred(out, queue, dtype, shape, options));
     return clr_array_keep_if_ok(out, clr_is_recordable(queue, dtype) ? record_fill(*out, "", 1) : clr_clear(queue, *out));
 }
 
@@ -66,7 +53,7 @@ claret_status claret_full(claret_array **out, claret_queue *queue, claret_dtype 
                           claret_shape shape, claret_value value,
                           const claret_array_options *options)
 {
-    CLR_TRY(create_unfilled(out, queue, dtype, shape, options));
+    CLR_TRY(claret_empty_deferred(out, queue, dtype, shape, options));
     return clr_array_keep_if_ok(out, claret_assign(*out, value));
 }
 
@@ -75,7 +62,7 @@ claret_status claret_copy(claret_array **out, const claret_array *array,
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(array);
-    CLR_TRY(create_unfilled(out, array->queue, array->dtype, claret_array_shape(array), options));
+    CLR_TRY(claret_empty_deferred(out, array->queue, array->dtype, claret_array_shape(array), options));
     return clr_array_keep_if_ok(out, clr_record_copy(array->queue, *out, array));
 }
 

@@ -131,7 +131,7 @@ claret_status clr_work_assign(clr_work *work, claret_array *target, claret_value
 claret_status clr_work_empty(claret_array **out, clr_work *work, claret_dtype dtype,
                              claret_shape shape)
 {
-    return clr_work_hold(work, out, claret_empty(out, work->queue, dtype, shape, CLARET_OPTIONS(claret_array_options, .deferred = true)));
+    return clr_work_hold(work, out, claret_empty_deferred(out, work->queue, dtype, shape, NULL));
 }
 
 claret_status clr_work_empty_in(claret_array **out, clr_work *work, claret_dtype dtype,

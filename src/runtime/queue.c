@@ -104,6 +104,11 @@ bool claret_queue_is_profiled(const claret_queue *queue)
     return queue->recorder != NULL;
 }
 
+cl_command_queue claret_queue_cl_to_query(const claret_queue *queue)
+{
+    return queue->timeline->id;
+}
+
 cl_command_queue claret_queue_cl(const claret_queue *queue)
 {
     ((claret_queue *)queue)->is_exposed = true;

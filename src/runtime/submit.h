@@ -56,6 +56,7 @@ typedef struct clr_command {
     bool uncounted;       /* The queue's statistics and profile leave it out. */
     bool maps;            /* It maps or unmaps, so it is allowed on memory that is mapped. */
     bool unmaps;          /* It gives memory back, so neither a shortage nor retirement stops it. */
+    bool hides_event;     /* Its event is for its own wait, and tells no caller of earlier work. */
     claret_events after;  /* The wait list. */
     claret_event **event; /* If this is set, it receives the command's event. */
     uint64_t thread;      /* Submit sets this to the caller's thread when it holds the command. */

@@ -18,8 +18,7 @@ static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_d
     claret_shape shape = py_shape(call, args[0]);
     claret_dtype dtype = py_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
     claret_array_options options = order_option(call, args[2]);
-    options.deferred = deferred;
-    return PY_DEFER(call, claret_empty(OUT, queue, dtype, shape, &options));
+    return PY_DEFER(call, (deferred ? claret_empty_deferred : claret_empty)(OUT, queue, dtype, shape, &options));
 }
 
 claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,

@@ -259,6 +259,7 @@ PY_QUEUE_GETTER(byte_count, PyLong_FromUnsignedLongLong(read_stats(call, x).byte
 PY_QUEUE_GETTER(defers, PyBool_FromLong(claret_queue_defers(x)))
 PY_QUEUE_GETTER(context, py_wrap(call, &py_context_class, claret_queue_context(x)))
 PY_QUEUE_GETTER(handle, PyLong_FromVoidPtr(raw_handle_of(call, x)))
+PY_QUEUE_GETTER(_handle_to_query, PyLong_FromVoidPtr(claret_queue_cl_to_query(x)))
 PY_QUEUE_GETTER(profiled, PyBool_FromLong(claret_queue_is_profiled(x)))
 PY_QUEUE_GETTER(out_of_order, PyBool_FromLong(claret_queue_is_out_of_order(x)))
 
@@ -278,6 +279,7 @@ PY_PART(queues)
         {"defers", get_defers, set_defers, "Whether it puts work off, to fuse it.", NULL},
         PY_PROPERTY(context, "Its context."),
         PY_PROPERTY(handle, "The cl_command_queue."),
+        PY_PROPERTY(_handle_to_query, "The cl_command_queue, on which nothing may be enqueued."),
         PY_PROPERTY(profiled, "Whether it times its commands."),
         PY_PROPERTY(out_of_order, "Whether commands that share no memory may overlap."),
         {0},

@@ -64,7 +64,7 @@
 
 /* Lanes are a loop for the compiler to vectorise. No lane touches what another one writes. */
 #define EACH(l)                                                                                    \
-    _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)") for (       \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1) unroll(disable)") for (       \
         long l = 0; l < count; l++)
 #define EXISTS(l) true
 #define EACH_CALL(first) _Pragma("nounroll") for (int first = 0; first < count; first += LANES)

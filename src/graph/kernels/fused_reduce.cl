@@ -237,12 +237,16 @@ INLINE void OWN(run)(Words w, MEMORY)
 
 #define EACH_OF_EIGHT(l, eight) UNROLLED (int l = eight; l < eight + 8; l++)
 
+/* The eight lanes are the vector, so the loop over them must be left as it is. */
+#define EACH_EIGHTH(l, first, end)                                                                 \
+    _Pragma("clang loop vectorize(disable) unroll(disable)") for (int l = first; l < end; l += 8)
+
 #define GATHER_UP(k, own_phase, R)                                                                 \
     if (phase == own_phase) {                                                                      \
         Total_##R eight[8];                                                                        \
         EACH_OF_EIGHT (l, 0)                                                                       \
             eight[l] = sum->of##k[l];                                                              \
-        _Pragma("nounroll") for (int next = 8; next < lanes; next += 8) EACH_OF_EIGHT (l, 0)       \
+        EACH_EIGHTH (next, 8, lanes) EACH_OF_EIGHT (l, 0)       \
             eight[l] = combine_##R(eight[l], sum->of##k[next + l]);                                \
         EACH_OF_EIGHT (l, 0)                                                                       \
             sum->of##k[l] = eight[l];                                                              \
@@ -253,9 +257,10 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
 {
     long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
     int lanes = (int)clamp(length, 1L, (long)ACCUMULATORS);
-    _Pragma("nounroll") for (int eight = 0; eight < lanes; eight += 8) EACH_OF_EIGHT (l, eight) {
-        TOTALS(START)
-    }
+    EACH_EIGHTH (eight, 0, lanes)
+        EACH_OF_EIGHT (l, eight) {
+            TOTALS(START)
+        }
     OWN(locate)(at, w, KEPT, NDIM, first);
     OWN(Totals) earlier, *aside = &earlier;
     for (long done = 0; done < length;) {

@@ -13,6 +13,7 @@ enum {
     CPU_MAP_WIDTH = 256,
     SHORT_CPU_LOOP = 8,
     LEAST_CPU_SHARE = 1 << 16, /* elements times weight; less is not worth waking a core */
+    CPU_STRIP_PIECES = 32,
     CPU_STRIP_BYTES = 16384,
     /* Leaves room for the coordinates of work-items past the end. */
     NARROW_LIMIT = INT32_MAX - (1 << 24),
@@ -227,7 +228,7 @@ static void divide_reduction(clr_nest *nest)
         nest->width = CLR_CPU_ACCUMULATORS;
         if (order.down_columns)
             nest->batch =
-                clr_halve_to_fit(16, nest->width * count_total_bytes(nest->stage), CPU_STRIP_BYTES);
+                clr_halve_to_fit(CPU_STRIP_PIECES, nest->width * count_total_bytes(nest->stage), CPU_STRIP_BYTES);
     }
     int64_t pieces = count_pieces(nest, nest->kept);
     int64_t blocks = clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);

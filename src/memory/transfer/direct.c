@@ -65,6 +65,7 @@ claret_status clr_transfer_as_command(claret_queue *queue, const clr_transfer *t
                            .enqueue = enqueue,
                            .host = host_part,
                            .bytes = source && target ? 2 * bytes : 0,
+                           .hides_event = transfer->target.is_own,
                            .details = transfer,
                            .details_size = sizeof *transfer,
                            .after = options->after,

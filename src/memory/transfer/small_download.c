@@ -25,7 +25,7 @@ static claret_status download_through(claret_queue *queue, const clr_transfer *t
                                       claret_event_callback *release, void *owner)
 {
     clr_transfer to_own = *transfer;
-    to_own.target = (clr_place){.host = own};
+    to_own.target = (clr_place){.host = own, .is_own = !options->event};
     claret_event *event = NULL;
     claret_status status = clr_transfer_directly(
         queue, &to_own,

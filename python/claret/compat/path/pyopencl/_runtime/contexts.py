@@ -169,7 +169,7 @@ class CommandQueue(Handle, claret.Queue):
             out_of_order=bool(flags & _OUT_OF_ORDER),
         )
         self.context = context_for(context)
-        Handle._exchanged[cls._release_routine, self.handle] = self
+        Handle._exchanged[cls._release_routine, self._handle_to_query] = self
         return self
 
     def _raw(self) -> int:
@@ -193,7 +193,7 @@ class CommandQueue(Handle, claret.Queue):
         if param == command_queue_info.DEVICE:
             return self.device
         decoders = {command_queue_info.PROPERTIES_ARRAY: queries.words}
-        answer = ask("clGetCommandQueueInfo", self.handle, param, decoders)
+        answer = ask("clGetCommandQueueInfo", self._handle_to_query, param, decoders)
         if param == command_queue_info.PROPERTIES and self.out_of_order:
             return answer | _OUT_OF_ORDER  # The driver's own queue may be in order.
         return answer
@@ -211,7 +211,7 @@ class CommandQueue(Handle, claret.Queue):
         self.finish()
 
     def __repr__(self) -> str:
-        return f"<pyopencl.CommandQueue at {self.handle:#x} on {self.device!r}>"
+        return f"<pyopencl.CommandQueue at {self._handle_to_query:#x} on {self.device!r}>"
 
 
 add_attributes(Context, context_info)
