@@ -103,7 +103,7 @@ INLINE REAL NAME(exp)(REAL a)
 #else
 
 /* A CPU's compiler vectorises this along with the work around it, which it cannot do with the
- * built-in function. a = k ln 2 + r, and exp(r) is its Taylor series. The error is under one unit in
+ * built-in function. a = k ln 2 + r, and exp(r) is its Taylor series. The error is about one unit in
  * the last place. */
 INLINE REAL NAME(exp)(REAL a)
 {

@@ -108,20 +108,84 @@ def test_meshgrid_under_arithmetic(rng):
 def test_take_under_arithmetic(rng):
     def gathered(xp, a, index):
         # The remainder shows that the indices are in range, so they need no check.
-        return [xp.take(a * 2, index % len(a)) + 1]
+        return [2 * xp.take(a, index % len(a)) + a[(index + 1) % len(a)]]
 
     assert_kernels(gathered, [*inputs(rng, 129), rng.integers(-1000, 1000, 1001)])
 
 
+@pytest.mark.shapes
+def test_a_gather_reads_its_array_as_it_was(rng):
+    def shuffle(xp, m, index):
+        rows, columns = index % len(m), index[::-1] % m.shape[1]
+        picked = m[rows, columns]
+        m[:20] = m[rows[:20]] + 1
+        return [picked * 2, xp.roll(m[:, columns], 1, 1)]
+
+    assert_kernels(shuffle, [*inputs(rng, (37, 23)), rng.integers(-1000, 1000, 101)], most=6)
+
+
+LIMITED = {
+    "remainder": lambda xp, i: i % 11,
+    "mask": lambda xp, i: i & 7,
+    "clip": lambda xp, i: xp.clip(i, 0, 10),
+    "argmax": lambda xp, i: i.reshape(-1, 11).argmax(1),
+    "argsort": lambda xp, i: xp.argsort(i[:11], kind="stable"),
+    "arange": lambda xp, i: xp.arange(1, 11, 3),
+    "sum": lambda xp, i: i % 3 * 4 + i % 3,
+    "quotient": lambda xp, i: (i % 22 // 2).astype("i1"),
+}
+
+
+@pytest.mark.parametrize("name", LIMITED)
+def test_indices_with_known_limits_need_no_check(rng, name):
+    host, values = rng.permutation(np.arange(-99, 99)), np.arange(11.0) * 3
+    index, table = LIMITED[name](claret, claret.asarray(host)), claret.asarray(values)
+    before = claret.get_queue().command_count
+    picked = table[index]
+    assert claret.get_queue().command_count == before + 1
+    same(picked, values[LIMITED[name](np, host)])
+    with pytest.raises(IndexError):
+        table[: LIMITED[name](np, host).max()][index]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda i: i.__setitem__(3, 11),
+        lambda i: i.__iadd__(1),
+        lambda i: i.put([2], 12),
+        lambda i: i.__setitem__(..., np.full(i.shape, 11)),
+        lambda i: i.view("u1").__setitem__(1, 1),
+    ],
+)
+def test_a_write_forgets_the_limits(spoil):
+    table = claret.arange(11.0)
+    for index in claret.arange(30) % 11, claret.asarray(np.arange(30) % 11):
+        same(table[index], np.arange(30.0) % 11)
+        same(claret.bincount(index, minlength=11), np.bincount(np.arange(30) % 11))
+        spoil(index)
+        with pytest.raises(IndexError):
+            table[index]
+        same(claret.bincount(index, minlength=11), np.bincount(index.get()))
+
+
+def test_limits_mind_wrap_around():
+    small = (claret.arange(200) % 100).astype("i1")
+    with pytest.raises(IndexError, match="-128"):
+        claret.arange(127)[small + small]
+    with pytest.raises(ValueError, match="no bin"):
+        claret.bincount(small * 2, minlength=256)
+
+
 @pytest.mark.parametrize("draw", ["random", "standard_normal"])
-def test_random_draws_under_arithmetic(draw):
+def test_arithmetic_on_random_draws_is_one_more_kernel(draw):
     def numbers():
         return getattr(claret.random.default_rng(7), draw)(1001)
 
     for _ in range(2):
         count, result = launches(lambda: numbers() * 2 + 1)
         same(result, numbers().get() * 2 + 1)
-    assert count == 1
+    assert count == 2
 
 
 @pytest.mark.shapes
@@ -209,3 +273,16 @@ def test_a_product_with_a_vector(rng, length, most):
 
     rows = 65 if most == 1 else 3
     assert_kernels(gemv, inputs(rng, (rows, length), length, rows), most, 1e-12)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_exp_is_within_an_ulp_or_so_over_its_whole_range(rng, dtype):
+    reach = 1.2 * np.log(np.finfo(dtype).max)
+    host = np.r_[rng.uniform(-reach, reach, 50_000), 0, -np.inf, np.inf, np.nan].astype(dtype)
+    with np.errstate(all="ignore"):
+        want = np.exp(host.astype(np.longdouble)).astype(dtype)
+    got = claret.exp(claret.asarray(host)).get()
+    finite = np.isfinite(want)
+    np.testing.assert_array_max_ulp(got[finite], want[finite], 3)
+    same(got[-4:], want[-4:])
+    same(np.isinf(got), np.isinf(want))

@@ -48,8 +48,8 @@ static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)
     int across =
         order->down_columns ? clr_power_of_two(results, CLR_MIN(tuning->column_width, group)) : 1;
     order->team = clr_power_of_two(clr_divide_up(packs, 4), group / across);
-    /* A team along a row should read whole lines of memory. */
-    if (!order->down_columns) order->team = CLR_MAX(order->team, clr_power_of_two(packs, 8));
+    /* A team along a row should read whole sectors of memory. */
+    if (!order->down_columns) order->team = CLR_MAX(order->team, clr_power_of_two(packs, 2));
 
     int64_t turns = clr_divide_up(packs, order->team);
     int64_t groups = clr_divide_up(results, group / order->team);

@@ -156,6 +156,7 @@ static bool is_worth_storing(const clr_planner *p, const clr_version *version)
 {
     clr_expense expense = version->expense;
     double elements = (double)version->bytes / (double)version->item;
+    if (version->evaluations <= elements) return false;
     if (expense.cost <= CHEAP && version->evaluations <= MOST_CHEAP_REPEATS * elements) return false;
     if ((version->read_count - 1) * expense.weight > MOST_REPEATED_WEIGHT) return true;
     double saved = p->tuning.gpu_shape ? elements * GPU_STORE_COST + GPU_LAUNCH_COST
