@@ -284,5 +284,5 @@ def test_exp_is_within_an_ulp_or_so_over_its_whole_range(rng, dtype):
     got = claret.exp(claret.asarray(host)).get()
     finite = np.isfinite(want)
     np.testing.assert_array_max_ulp(got[finite], want[finite], 3)
-    same(got[-4:], want[-4:])
-    same(np.isinf(got), np.isinf(want))
+    np.testing.assert_array_equal(got[-4:], want[-4:])
+    np.testing.assert_array_equal(np.isinf(got), np.isinf(want))
