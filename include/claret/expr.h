@@ -47,8 +47,10 @@ CLARET_CALL claret_expr_check_store(claret_store store);
 
 /* Internal: the rest serve the Python package, and may change in any release. */
 
-/* As claret_empty, for an array that is about to be filled. It takes its memory when it needs it. */
-CLARET_CALL claret_empty_deferred(claret_array **out, claret_queue *queue, claret_dtype dtype, claret_shape shape, const claret_array_options *options);
+/* As claret_empty, for an array that is about to be filled. It takes its memory when it needs it.
+ */
+CLARET_CALL claret_empty_deferred(claret_array **out, claret_queue *queue, claret_dtype dtype,
+                                  claret_shape shape, const claret_array_options *options);
 /* An array for the tree's value, as claret_expr_run would make, with undefined contents. */
 CLARET_CALL claret_expr_allocate(claret_array **out, claret_queue *queue, const claret_expr *expr);
 /* NumPy's stricter rule for out= and +=, with a target of this dtype and shape. */

@@ -76,7 +76,7 @@ claret_status clr_array_defer(claret_array **out, claret_queue *queue, claret_dt
 }
 
 static claret_status create(claret_array **out, claret_queue *queue, claret_dtype dtype,
-                           claret_shape shape, const claret_array_options *options, bool defers)
+                            claret_shape shape, const claret_array_options *options, bool defers)
 {
     CLR_TRY(clr_dtype_check(dtype));
     claret_array_options given;
@@ -97,7 +97,7 @@ claret_status claret_empty(claret_array **out, claret_queue *queue, claret_dtype
 }
 
 claret_status claret_empty_deferred(claret_array **out, claret_queue *queue, claret_dtype dtype,
-                           claret_shape shape, const claret_array_options *options)
+                                    claret_shape shape, const claret_array_options *options)
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(queue);

@@ -132,10 +132,11 @@ bool clr_lower_total(clr_lowered *kernel, const claret_expr *reduction)
 {
     const claret_expr *operand = reduction->operands[0];
     int step = lower(kernel, operand);
-    return step != NO_STEP && append(kernel, (clr_step){CLR_STEP_TOTAL,
-                                                        (uint8_t)operand->dtype,
-                                                        clr_total_form_of(clr_node_reducer(reduction)),
-                                                        {(uint16_t)step}}) != NO_STEP;
+    return step != NO_STEP &&
+           append(kernel, (clr_step){CLR_STEP_TOTAL,
+                                     (uint8_t)operand->dtype,
+                                     clr_total_form_of(clr_node_reducer(reduction)),
+                                     {(uint16_t)step}}) != NO_STEP;
 }
 
 bool clr_lower_values(clr_lowered *kernel, const claret_expr *const *nodes, size_t count)

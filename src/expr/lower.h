@@ -1,5 +1,5 @@
-/* Lowering: trees become a list of steps for a pattern's snippet. The steps hold no values or addresses, so
- * they are the kernel's key. */
+/* Lowering: trees become a list of steps for a pattern's snippet. The steps hold no values or
+ * addresses, so they are the kernel's key. */
 #ifndef CLR_EXPR_LOWER_H
 #define CLR_EXPR_LOWER_H
 

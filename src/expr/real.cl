@@ -41,8 +41,8 @@ INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
         any_extreme |= is_extreme;
     }
     WIDE2(pow, out, tame, exponent);
-    _Pragma("nounroll") for (int l = 0; any_extreme && l < LANES; l++)
-        if (tame[l] != a[l]) out[l] = pow(a[l], exponent[l]);
+    _Pragma("nounroll") for (int l = 0; any_extreme && l < LANES; l++) if (tame[l] != a[l]) out[l] =
+        pow(a[l], exponent[l]);
 #else
     WIDE2(pow, out, a, exponent);
 #endif
@@ -88,8 +88,8 @@ INLINE void NAME(power_by_scalar)(REAL *out, const REAL *a, const REAL *exponent
             any_large |= !(fabs(a[l]) < 0x1p23f);                                                  \
         }                                                                                          \
         WIDE1(f, out, tame);                                                                       \
-        _Pragma("nounroll") for (int l = 0; any_large && l < LANES; l++)                           \
-            if (tame[l] != a[l]) out[l] = f(a[l]);                                                 \
+        _Pragma("nounroll") for (int l = 0; any_large && l < LANES; l++) if (tame[l] != a[l])      \
+            out[l] = f(a[l]);                                                                      \
     }
 #endif
 
@@ -103,8 +103,8 @@ INLINE REAL NAME(exp)(REAL a)
 #else
 
 /* A CPU's compiler vectorises this along with the work around it, which it cannot do with the
- * built-in function. a = k ln 2 + r, and exp(r) is its Taylor series. The error is about one unit in
- * the last place. */
+ * built-in function. a = k ln 2 + r, and exp(r) is its Taylor series. The error is about one unit
+ * in the last place. */
 INLINE REAL NAME(exp)(REAL a)
 {
 #if REAL_BITS == 64
@@ -126,10 +126,12 @@ INLINE REAL NAME(exp)(REAL a)
     UNROLLED (int term = 2; term <= TERMS; term++)
         factorial *= term;
     UNROLLED (int term = TERMS; term >= 2; factorial /= term--)
-        series[term % 2] = term >= TERMS - 1 ? 1 / factorial : series[term % 2] * square + 1 / factorial;
+        series[term % 2] =
+            term >= TERMS - 1 ? 1 / factorial : series[term % 2] * square + 1 / factorial;
     /* Two factors reach the subnormal numbers and infinity, where one could not. */
     REAL first = k * (REAL)0.5f + shifter, second = k - (first - shifter) + shifter;
-    return (1 + (r + square * (series[0] + r * series[1]))) * POWER_OF_TWO(first) * POWER_OF_TWO(second);
+    return (1 + (r + square * (series[0] + r * series[1]))) * POWER_OF_TWO(first) *
+           POWER_OF_TWO(second);
 #undef POWER_OF_TWO
 }
 

@@ -98,8 +98,7 @@ static void write_ranked(clr_text *source, clr_reducer_kind kind)
     clr_write_code(source, "typedef $T Value;\ntypedef $U Rank;\n", dtype, NULL, NULL);
     if (clr_is_float(dtype)) clr_write_code(source, "#define BITS_OF as_$U\n", dtype, NULL, NULL);
     clr_text_printf(source, "#define IS_SIGNED %d\n#define LEAST_WINS %d\n#define IN_ONE_WORD %d\n",
-                    clr_is_signed(dtype), kind.combiner == CLARET_ARGMIN,
-                    kind.fits_one_word);
+                    clr_is_signed(dtype), kind.combiner == CLARET_ARGMIN, kind.fits_one_word);
     clr_text_add(source, clr_ranked_cl);
 }
 
@@ -160,9 +159,9 @@ static void write_combiner(clr_text *source, clr_reducer_kind kind, bool keeps_s
 void clr_write_named_reducer(clr_text *source, clr_reducer_kind kind)
 {
     static const char *const names[] = {
-        "Total",  "Result", "Value",    "Rank",     "Real",      "neutral", "combine",
-        "finish", "placed", "scaled",   "unscaled", "rescaled",  "rank_of", "worst",
-        "beats",  "is_nan", "one",      "multiply", "magnitude",
+        "Total",  "Result", "Value",  "Rank",     "Real",      "neutral", "combine",
+        "finish", "placed", "scaled", "unscaled", "rescaled",  "rank_of", "worst",
+        "beats",  "is_nan", "one",    "multiply", "magnitude",
     };
     static const char *const macros[] = {"BITS_OF",     "IS_SIGNED", "LEAST_WINS",
                                          "IN_ONE_WORD", "IS_DOUBLE", "SUM_BITS"};

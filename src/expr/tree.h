@@ -88,7 +88,8 @@ claret_dtype clr_plain_number(clr_number *out, const claret_value *value);
 /* These follow NumPy's typing. */
 CLARET_MUST_USE claret_status clr_apply(claret_expr **out, claret_op op,
                                         claret_expr *const *operands, size_t arity);
-CLARET_MUST_USE claret_status clr_apply_values(claret_expr **out, claret_op op, claret_values operands);
+CLARET_MUST_USE claret_status clr_apply_values(claret_expr **out, claret_op op,
+                                               claret_values operands);
 /* Gives the node itself, retained, when it has that dtype and is not plain. */
 CLARET_MUST_USE claret_status clr_convert(claret_expr **out, claret_expr *node, claret_dtype dtype);
 CLARET_MUST_USE claret_status clr_round(claret_expr **out, claret_expr *node, int64_t decimals);

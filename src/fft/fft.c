@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "fft/plan.h"
-#include "linalg/operands.h"
 #include "graph/trees/trees.h"
+#include "linalg/operands.h"
 
 #include <claret/expr.h>
 #include <claret/fft.h>

@@ -31,8 +31,10 @@ static void mark_failed(const runner *r, const clr_tape *batch, clr_failure *fai
 
 static void fail(const runner *r, const clr_tape *batch, claret_status status)
 {
-    clr_error_prefix("cannot compute the %s%s: ", clr_statement_name(clr_statement_at(batch->words + batch->marks[batch->count - 1].word)),
-                     batch->count > 1 ? " and what is fused with it" : "");
+    clr_error_prefix(
+        "cannot compute the %s%s: ",
+        clr_statement_name(clr_statement_at(batch->words + batch->marks[batch->count - 1].word)),
+        batch->count > 1 ? " and what is fused with it" : "");
     clr_failure *failure = clr_failure_capture(status);
     mark_failed(r, batch, failure);
     clr_failure_release(failure);
@@ -149,14 +151,16 @@ static claret_status run_whole_or_halves(const runner *r, const clr_tape *batch,
 static void run_part(const runner *r, const clr_tape *batch, bool singly)
 {
     clr_failure *lasting = NULL;
-    bool must_split = meets_failure(&lasting, r, batch) || singly || batch->count > CLR_LONGEST_TAPE + CLR_FIRST_REVIEW;
+    bool must_split = meets_failure(&lasting, r, batch) || singly ||
+                      batch->count > CLR_LONGEST_TAPE + CLR_FIRST_REVIEW;
     if (lasting) {
         mark_failed(r, batch, lasting);
         clr_failure_release(lasting);
         return;
     }
     bool splits = must_split && batch->count > 1;
-    claret_status status = splits ? run_halves(r, batch, singly) : run_whole_or_halves(r, batch, singly);
+    claret_status status =
+        splits ? run_halves(r, batch, singly) : run_whole_or_halves(r, batch, singly);
     if (status && splits) status = run_halves(r, batch, singly);
     if (status) fail(r, batch, status);
 }

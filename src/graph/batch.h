@@ -7,8 +7,8 @@
 #include "runtime/failure.h"
 
 /* Submits the batch. A statement that cannot be run marks what it should have written, and what is
- * computed from that, and the next wait reports it. `*first` receives the first such failure, unless
- * it has one already. */
+ * computed from that, and the next wait reports it. `*first` receives the first such failure,
+ * unless it has one already. */
 void clr_batch_run(clr_failure **first, claret_queue *queue, const clr_tape *batch);
 
 #endif

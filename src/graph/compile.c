@@ -81,7 +81,8 @@ static bool find_kernels(const clr_draft *draft, const claret_queue *queue)
 static bool is_worth_building(const clr_draft *draft)
 {
     size_t statements = draft->planner.batch->count;
-    if (statements == 1 || draft->planner.batch->has_trees || kernels_on_trial < MOST_ON_TRIAL) return true;
+    if (statements == 1 || draft->planner.batch->has_trees || kernels_on_trial < MOST_ON_TRIAL)
+        return true;
     uint64_t bytes = 0;
     for (size_t i = 0; i < draft->planner.batch->buffer_count; i++)
         bytes += draft->planner.batch->buffers[i].bytes;
@@ -136,7 +137,8 @@ static claret_status create_kernel(const clr_draft *draft, size_t index, clr_bui
     kernel = (clr_kernel *)clr_memory_cache_keep(queue->context, queue->device, text->key,
                                                  (clr_cached *)kernel);
     for (size_t i = index; i < draft->schedule->launch_count; i++) {
-        if (!is_missing(draft, i) || memcmp(&draft->kernels[i].key, &text->key, sizeof(clr_hash)) != 0)
+        if (!is_missing(draft, i) ||
+            memcmp(&draft->kernels[i].key, &text->key, sizeof(clr_hash)) != 0)
             continue;
         clr_refs_add(&kernel->cached.refs);
         draft->schedule->launches[i].kernel = kernel;

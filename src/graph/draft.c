@@ -13,7 +13,8 @@ enum {
     MOST_SEQUENCED_REFERENCES = 8,
 };
 
-claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue, const clr_tape *batch)
+claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue,
+                              const clr_tape *batch)
 {
     clr_buffer_traits *traits = *out = clr_alloc(batch->buffer_count * sizeof *traits);
     if (!traits) return CLARET_ERROR_MEMORY;
@@ -24,8 +25,8 @@ claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue
         traits[i] = (clr_buffer_traits){
             .bytes = (int64_t)taped->bytes,
             .has_memory = has_memory,
-            .is_result = taped->is_written && (!taped->is_dropped ||
-                                               (has_memory && clr_buffer_is_exposed(root))),
+            .is_result = taped->is_written &&
+                         (!taped->is_dropped || (has_memory && clr_buffer_is_exposed(root))),
             .is_fixed = has_memory && taped->is_written && !clr_buffer_can_swap(root),
             .is_spare = has_memory && taped->is_dropped && root->pool == queue->pool &&
                         clr_buffer_can_swap(root),
@@ -61,7 +62,8 @@ static uint64_t count_bytes(const clr_nest *nest)
                      clr_is_store(other) || !clr_spans_meet(own->span, other->span);
         int64_t bytes = own->item;
         for (int axis = 0; is_new && axis < stage->domain.ndim; axis++)
-            if (own->address.strides[axis] || own->is_gathered) bytes *= stage->domain.extents[axis];
+            if (own->address.strides[axis] || own->is_gathered)
+                bytes *= stage->domain.extents[axis];
         if (is_new) total += (uint64_t)CLR_MIN(bytes, own->span.high - own->span.low);
     }
     return total;
@@ -86,7 +88,8 @@ static bool is_small_update(const clr_nest *nest)
     const clr_stage *stage = nest->stage;
     const clr_reference *last = &stage->references[stage->reference_count - 1];
     return !nest->reduces && clr_is_in_place(&nest->planner->versions[last->version]) &&
-           clr_nest_points(nest) <= MOST_SEQUENCED_POINTS && stage->weight <= MOST_SEQUENCED_WEIGHT &&
+           clr_nest_points(nest) <= MOST_SEQUENCED_POINTS &&
+           stage->weight <= MOST_SEQUENCED_WEIGHT &&
            stage->reference_count <= MOST_SEQUENCED_REFERENCES;
 }
 
@@ -100,7 +103,8 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
         launch->kind = CLR_DRIVER_COPY;
         for (int i = 0; i < 2; i++) {
             clr_add_word(lists, nests->stage->references[i].address.offset);
-            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]), i);
+            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]),
+                              i);
         }
         return CLARET_OK;
     }
@@ -146,7 +150,8 @@ static claret_status add_launches(clr_draft *draft)
     size_t count = 0;
     for (size_t index = 0; index < p->stage_count; index++) {
         if (!clr_nest_merge(&next, p, &p->stages[index])) continue;
-        if (count && (count == LONGEST_SEQUENCE || !is_small_update(nests) || !is_small_update(&next))) {
+        if (count &&
+            (count == LONGEST_SEQUENCE || !is_small_update(nests) || !is_small_update(&next))) {
             CLR_TRY(add_launch(draft, nests, count));
             count = 0;
         }

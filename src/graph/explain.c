@@ -23,7 +23,9 @@ static void explain_stores(clr_text *text, const clr_planner *p, const clr_stage
         const clr_reference *store = &stage->references[i];
         if (!store->is_used || !clr_is_store(store)) continue;
         const clr_version *version = &p->versions[store->version];
-        clr_text_printf(text, "     stores the %s: %s\n", version->kind == CLR_PATCHED ? "assignment" : clr_statement_name(version->operation),
+        clr_text_printf(text, "     stores the %s: %s\n",
+                        version->kind == CLR_PATCHED ? "assignment"
+                                                     : clr_statement_name(version->operation),
                         version->total.is_partial ? "these are partial totals of a long reduction"
                                                   : reasons[version->reason]);
     }
@@ -39,17 +41,19 @@ static void explain_draft(clr_text *text, const clr_draft *draft)
         size_t first = draft->kernels[i].stage;
         size_t end = i + 1 < count ? draft->kernels[i + 1].stage : p->stage_count;
         const clr_domain *domain = &p->stages[first].domain;
-        clr_text_printf(text, "%3zu. %s, over %s, moving %" PRIu64 " bytes\n", i + 1,
-                        draft->kernels[i].name.data,
-                        clr_shape_format((claret_shape){(size_t)domain->ndim, domain->extents}).text,
-                        draft->schedule->launches[i].bytes);
+        clr_text_printf(
+            text, "%3zu. %s, over %s, moving %" PRIu64 " bytes\n", i + 1,
+            draft->kernels[i].name.data,
+            clr_shape_format((claret_shape){(size_t)domain->ndim, domain->extents}).text,
+            draft->schedule->launches[i].bytes);
         for (size_t stage = first; stage < end; stage++)
             explain_stores(text, p, &p->stages[stage]);
     }
 }
 
 /* The copy's buffers may be freed once the lock is, so only their traits are of use. */
-static claret_status copy_tape(clr_tape *copy, clr_buffer_traits **traits, const claret_queue *queue)
+static claret_status copy_tape(clr_tape *copy, clr_buffer_traits **traits,
+                               const claret_queue *queue)
 {
     const clr_tape *tape = &queue->graph->tape;
     int32_t *places = clr_alloc_zeroed(1, tape->buffer_count * sizeof *places + tape->count);
@@ -68,9 +72,8 @@ claret_status claret_queue_explain(char **out, claret_queue *queue)
     clr_tape copy = {0};
     clr_buffer_traits *traits = NULL;
     pthread_mutex_lock(&clr_graph_lock);
-    claret_status status = queue->graph && queue->graph->tape.count
-                               ? copy_tape(&copy, &traits, queue)
-                               : CLARET_OK;
+    claret_status status =
+        queue->graph && queue->graph->tape.count ? copy_tape(&copy, &traits, queue) : CLARET_OK;
     pthread_mutex_unlock(&clr_graph_lock);
 
     clr_text text = {0};

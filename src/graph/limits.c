@@ -31,8 +31,8 @@ static clr_limits limits_of(const clr_input *input)
     if (input->dtype == CLARET_BOOL) return (clr_limits){2, false};
     if (!clr_is_integer(input->dtype)) return (clr_limits){0};
     if (input->kind == CLR_INPUT_NUMBER)
-        return (clr_limits){input->bits[0] < (uint64_t)LARGEST_END ? (int64_t)input->bits[0] + 1 : 0,
-                            false};
+        return (clr_limits){
+            input->bits[0] < (uint64_t)LARGEST_END ? (int64_t)input->bits[0] + 1 : 0, false};
     if (input->kind == CLR_INPUT_POSITION) {
         clr_span span = clr_layout_span(input->layout);
         return (clr_limits){span.low < 0 ? 0 : span.high - input->layout->item + 1, false};

@@ -23,7 +23,7 @@ typedef struct clr_graph {
     uint64_t era;        /* in which the tape was started */
     uint64_t kept_bytes; /* of newer buffers that only the tape keeps alive */
     uint64_t most_kept;
-    bool is_urgent;      /* the tape mentions memory that others can see */
+    bool is_urgent;                /* the tape mentions memory that others can see */
     struct clr_graph *prev, *next; /* among those with pending work */
 } clr_graph;
 
@@ -40,7 +40,8 @@ typedef struct clr_released {
 } clr_released;
 
 /* These two are called under the lock. The first lets go of a buffer, if no work mentions it. The
- * second empties a tape that has no live results, and lets go of the queue unless work is running. */
+ * second empties a tape that has no live results, and lets go of the queue unless work is running.
+ */
 void clr_graph_disown(clr_released *released, claret_buffer *root);
 void clr_graph_discard(clr_released *released, clr_graph *graph);
 /* Unlocks, and then releases. */

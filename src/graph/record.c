@@ -107,7 +107,8 @@ static void start_tape(clr_graph *graph)
     enum { MOST_KEPT = 256 << 20, PARTS = 16 };
     const claret_queue *queue = graph->queue;
     uint64_t limit = queue->pool ? queue->pool->limit : 0;
-    graph->most_kept = CLR_MIN(MOST_KEPT, (limit ? limit : queue->device->capabilities.info.global_memory) / PARTS);
+    graph->most_kept = CLR_MIN(
+        MOST_KEPT, (limit ? limit : queue->device->capabilities.info.global_memory) / PARTS);
     graph->live_results = graph->kept_bytes = 0;
     graph->next_review = CLR_FIRST_REVIEW;
     graph->is_urgent = false;

@@ -35,9 +35,10 @@ static claret_status allocate(const replay *r)
     for (size_t i = 0; i < schedule->launch_count; i++) {
         const clr_scheduled_launch *launch = &schedule->launches[i];
         if (launch->has_words_in_memory)
-            CLR_TRY(clr_buffer_allocate(&r->fresh[r->block_count + i], r->queue,
-                                        &(clr_request){.bytes = launch->word_count * sizeof(int64_t),
-                                                       .data = r->words + launch->first_word}));
+            CLR_TRY(
+                clr_buffer_allocate(&r->fresh[r->block_count + i], r->queue,
+                                    &(clr_request){.bytes = launch->word_count * sizeof(int64_t),
+                                                   .data = r->words + launch->first_word}));
     }
     return CLARET_OK;
 }
@@ -52,7 +53,8 @@ static claret_status launch_fused(const replay *r, size_t index)
                        : (clr_argument){.value = r->words + scheduled->first_word,
                                         .size = scheduled->word_count * sizeof(int64_t)};
     for (size_t i = 0; i < scheduled->block_count; i++)
-        arguments[1 + i] = (clr_argument){.buffer = r->blocks[uses[i].block], .write = uses[i].write};
+        arguments[1 + i] =
+            (clr_argument){.buffer = r->blocks[uses[i].block], .write = uses[i].write};
     clr_launch launch = {.grid = {.dims = 1,
                                   .global = {scheduled->groups * scheduled->group},
                                   .local = {scheduled->group}},
@@ -118,11 +120,11 @@ claret_status clr_schedule_replay(bool *has_begun, const clr_schedule *schedule,
     const clr_parameter_lists *lists = &schedule->lists;
     size_t blocks = batch->buffer_count + schedule->temporary_count;
     size_t owned = blocks + schedule->launch_count;
-    claret_buffer **pointers = clr_alloc_zeroed(
-        1, (owned + blocks) * sizeof(claret_buffer *) + lists->word_count * sizeof(int64_t));
+    claret_buffer **pointers = clr_alloc_zeroed(1, (owned + blocks) * sizeof(claret_buffer *) +
+                                                       lists->word_count * sizeof(int64_t));
     if (!pointers) return CLARET_ERROR_MEMORY;
-    replay r = {schedule, queue, batch, (int64_t *)(pointers + owned + blocks), pointers + owned,
-                pointers, blocks};
+    replay r = {schedule,         queue,    batch, (int64_t *)(pointers + owned + blocks),
+                pointers + owned, pointers, blocks};
     if (lists->word_count) memcpy(r.words, lists->words, lists->word_count * sizeof(int64_t));
     for (size_t i = 0; i < lists->number_count; i++)
         r.words[lists->numbers[i].word] = (int64_t)batch->numbers[lists->numbers[i].number];

@@ -236,8 +236,7 @@ static clr_graph *next_pending(const claret_context *context, uintptr_t last)
 {
     clr_graph *found = NULL, *graph;
     pthread_mutex_lock(&clr_graph_lock);
-    DL_FOREACH(clr_pending_graphs, graph)
-    {
+    DL_FOREACH (clr_pending_graphs, graph) {
         if ((uintptr_t)graph > last && (!found || (uintptr_t)graph < (uintptr_t)found) &&
             (!context || graph->queue->context == context))
             found = graph;

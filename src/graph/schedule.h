@@ -55,7 +55,8 @@ typedef struct clr_draft {
 } clr_draft;
 
 /* The caller frees the traits. */
-CLARET_MUST_USE claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue, const clr_tape *batch);
+CLARET_MUST_USE claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue,
+                                              const clr_tape *batch);
 /* The draft is to be freed, after a failure too. */
 CLARET_MUST_USE claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue,
                                                const clr_tape *batch,

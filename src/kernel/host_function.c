@@ -3,8 +3,8 @@
 #include "array/array.h"
 #include "base/alloc.h"
 #include "base/options.h"
-#include "runtime/submit.h"
 #include "runtime/deferral.h"
+#include "runtime/submit.h"
 #include "runtime/worker.h"
 
 #include <claret/host.h>

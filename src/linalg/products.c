@@ -1,8 +1,8 @@
 /* NumPy's products, as sums over expressions or as stacks of matrices. */
 #include "base/alloc.h"
+#include "graph/trees/trees.h"
 #include "linalg/gemm.h"
 #include "linalg/operands.h"
-#include "graph/trees/trees.h"
 
 #include <claret/expr.h>
 #include <claret/linalg.h>
@@ -234,7 +234,7 @@ static claret_status matmul(claret_array **out, product *p, const claret_array *
     if (a->layout.ndim > 1) dims[ndim++] = rows;
     if (b->layout.ndim > 1) dims[ndim++] = columns;
     CLR_TRY(clr_array_defer(&p->temporaries[p->count], p->queue, p->dtype,
-                               (claret_shape){ndim, dims}, NULL));
+                            (claret_shape){ndim, dims}, NULL));
     const claret_array *result = p->temporaries[p->count++], *c = result;
 
     dims[batch_axes] = rows;
@@ -288,7 +288,7 @@ static claret_status tensordot(claret_array **out, product *p, const claret_arra
     memcpy(dims, of_a.dims, of_a.ndim * sizeof *dims);
     memcpy(dims + of_a.ndim, of_b.dims, of_b.ndim * sizeof *dims);
     CLR_TRY(clr_array_defer(out, p->queue, p->dtype, (claret_shape){of_a.ndim + of_b.ndim, dims},
-                               NULL));
+                            NULL));
 
     int64_t rows = clr_shape_count(of_a), depth = clr_shape_count(summed);
     int64_t columns = clr_shape_count(of_b);
@@ -327,7 +327,7 @@ static claret_status vecdot(claret_array **out, product *p, const claret_array *
         return fail_shapes(p, a, b, "the other axes cannot be broadcast");
     int order[CLARET_MAX_DIMS];
     CLR_TRY(clr_array_defer(out, p->queue, p->dtype, (claret_shape){ndim, dims},
-                               choose_order(order, ndim, ndim, left, right, 1)));
+                            choose_order(order, ndim, ndim, left, right, 1)));
     CLR_TRY(view(&a, p, &left));
     CLR_TRY(view(&b, p, &right));
     return sum_products(p, *out, a, b, -1, clr_is_complex(a->dtype));

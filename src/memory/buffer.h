@@ -28,9 +28,9 @@ struct claret_buffer {
     double idle_since;
 
     /* The graph's lock guards these two, which mean something while `resource.graph` is set. */
-    int32_t pending_index; /* among the buffers of the graph's tape, or -1 */
-    int32_t runs;          /* that have taken work on it from the tape, and not yet ended */
-    uint64_t era;          /* in which it was allocated */
+    int32_t pending_index;   /* among the buffers of the graph's tape, or -1 */
+    int32_t runs;            /* that have taken work on it from the tape, and not yet ended */
+    uint64_t era;            /* in which it was allocated */
     atomic_bool has_windows; /* other handles lie over its memory */
     atomic_bool is_lent;     /* a caller's allocator has given it out */
 

@@ -16,7 +16,7 @@ struct claret_pool {
     pthread_mutex_t lock;
     bool holding;
     claret_pool_stats stats;
-    _Atomic uint64_t limit; /* as in the statistics, for reading without the lock */
+    _Atomic uint64_t limit;             /* as in the statistics, for reading without the lock */
     claret_buffer *held[CLR_POOL_BINS]; /* newest first */
     uint64_t releases;
     clr_allowance allowance;

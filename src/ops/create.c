@@ -46,7 +46,8 @@ claret_status claret_zeros(claret_array **out, claret_queue *queue, claret_dtype
                            claret_shape shape, const claret_array_options *options)
 {
     CLR_TRY(claret_empty_deferred(out, queue, dtype, shape, options));
-    return clr_array_keep_if_ok(out, clr_is_recordable(queue, dtype) ? record_fill(*out, "", 1) : clr_clear(queue, *out));
+    return clr_array_keep_if_ok(out, clr_is_recordable(queue, dtype) ? record_fill(*out, "", 1)
+                                                                     : clr_clear(queue, *out));
 }
 
 claret_status claret_full(claret_array **out, claret_queue *queue, claret_dtype dtype,
@@ -62,7 +63,8 @@ claret_status claret_copy(claret_array **out, const claret_array *array,
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(array);
-    CLR_TRY(claret_empty_deferred(out, array->queue, array->dtype, claret_array_shape(array), options));
+    CLR_TRY(
+        claret_empty_deferred(out, array->queue, array->dtype, claret_array_shape(array), options));
     return clr_array_keep_if_ok(out, clr_record_copy(array->queue, *out, array));
 }
 

@@ -68,8 +68,9 @@ static claret_status keep_triangle(claret_array **out, clr_work *work, claret_va
     clr_layout counting = {.ndim = 3, .shape = {last[-1], last[0], 1}, .strides = {-1, 1, 0}};
     CLR_TRY(view_bits(&source, work, source));
     CLR_TRY(view_bits(&target, work, *out));
-    claret_value kept = clr_work_apply(
-        work, comparison, CLARET_VALUES(clr_work_position(work, &counting), CLARET_VALUE(diagonal)));
+    claret_value kept =
+        clr_work_apply(work, comparison,
+                       CLARET_VALUES(clr_work_position(work, &counting), CLARET_VALUE(diagonal)));
     return clr_work_assign(work, target, CLR_WHERE(work, kept, source, 0));
 }
 

@@ -24,7 +24,8 @@ static bool type_directly(clr_statement *out, claret_queue **queue, claret_op op
         const claret_value *value = &operands.items[i];
         const claret_array *array = value->kind == CLARET_VALUE_ARRAY ? value->as.array : NULL;
         claret_dtype dtype = array ? array->dtype : clr_plain_number(&numbers[i], value);
-        if (!clr_is_number(dtype) || (!array && value->dtype && value->dtype != dtype)) return false;
+        if (!clr_is_number(dtype) || (!array && value->dtype && value->dtype != dtype))
+            return false;
         types[i] = (clr_operand_type){dtype, !array && !value->dtype};
         if (array && !*queue) *queue = array->queue;
         if (array && array->queue->context != (*queue)->context) return false;
@@ -70,7 +71,8 @@ claret_status claret_apply(claret_array **out, claret_queue *queue, claret_op op
     CLR_OUTPUT(out);
     clr_statement statement;
     claret_queue *chosen = queue;
-    if (type_directly(&statement, &chosen, op, operands)) return record_new(out, chosen, &statement);
+    if (type_directly(&statement, &chosen, op, operands))
+        return record_new(out, chosen, &statement);
     claret_expr *expr;
     CLR_TRY(claret_expr_apply(&expr, op, operands));
     return run_and_release(out, queue, expr);
@@ -80,8 +82,9 @@ static bool fits_in_place(const clr_statement *statement, const claret_array *ta
 {
     for (size_t i = 0; i < statement->arity; i++) {
         const clr_layout *layout = statement->inputs[i].layout;
-        if (layout && (layout->ndim > target->layout.ndim ||
-                       !clr_shape_fits(clr_layout_shape(layout), clr_layout_shape(&target->layout))))
+        if (layout &&
+            (layout->ndim > target->layout.ndim ||
+             !clr_shape_fits(clr_layout_shape(layout), clr_layout_shape(&target->layout))))
             return false;
     }
     return statement->target.dtype == target->dtype && claret_array_is_writable(target);

@@ -1,6 +1,6 @@
 /* Reading and assigning by subscripts, and the short cuts for one mask. */
-#include "ops/selection.h"
 #include "graph/trees/trees.h"
+#include "ops/selection.h"
 
 #include <claret/select.h>
 

@@ -113,8 +113,7 @@ static claret_status arange(claret_array **out, clr_work *work, claret_values gi
     clr_layout counting;
     clr_layout_dense(&counting, CLARET_SHAPE(count), 1, NULL);
     claret_value positions = clr_work_position(work, &counting);
-    return clr_work_assign(work, *out,
-                                    range_tree(work, positions, first, second, dtype));
+    return clr_work_assign(work, *out, range_tree(work, positions, first, second, dtype));
 }
 
 claret_status claret_arange(claret_array **out, claret_queue *queue, claret_value start,

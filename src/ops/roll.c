@@ -1,4 +1,5 @@
-/* roll and flip. A roll is recorded as copies of blocks, which the graph turns into index arithmetic. */
+/* roll and flip. A roll is recorded as copies of blocks, which the graph turns into index
+ * arithmetic. */
 #include "base/alloc.h"
 #include "graph/trees/trees.h"
 #include "ops/work.h"

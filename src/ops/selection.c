@@ -327,8 +327,9 @@ claret_status clr_selection_places(claret_array **out, clr_work *work,
 static claret_value offsets_of(clr_work *work, const clr_picker *picker)
 {
     claret_value indices = clr_work_cast(work, CLARET_VALUE(picker->indices), CLARET_I64);
-    return clr_work_apply(work, (claret_op)CLR_OP_INDEX_TO_OFFSET,
-                          CLARET_VALUES(indices, CLARET_VALUE(picker->extent), CLARET_VALUE(picker->stride)));
+    return clr_work_apply(
+        work, (claret_op)CLR_OP_INDEX_TO_OFFSET,
+        CLARET_VALUES(indices, CLARET_VALUE(picker->extent), CLARET_VALUE(picker->stride)));
 }
 
 /* With nothing to check, a gather is index arithmetic in the graph. */
@@ -341,8 +342,9 @@ static claret_status record_gather(const claret_array *target, clr_work *work,
     claret_array *offsets;
     CLR_TRY(clr_array_check_queue(selection->array, work->queue));
     CLR_TRY(clr_work_array(&offsets, work, sum));
-    clr_statement gather = {CLR_NODE_GATHER, .arity = 2, .target = clr_array_input(target),
-                            .inputs = {clr_array_input(selection->array), clr_array_input(offsets)}};
+    clr_statement gather = {
+        CLR_NODE_GATHER, .arity = 2, .target = clr_array_input(target),
+        .inputs = {clr_array_input(selection->array), clr_array_input(offsets)}};
     gather.inputs[0].layout = &selection->layout;
     return clr_graph_record_call(work->queue, &gather);
 }

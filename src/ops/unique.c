@@ -1,8 +1,8 @@
 /* unique: sort, mark where each run of equal items starts, and read the answers off the marks. */
 #include "base/alloc.h"
 #include "base/options.h"
-#include "ops/work.h"
 #include "graph/trees/trees.h"
+#include "ops/work.h"
 
 #include <claret/claret.h>
 

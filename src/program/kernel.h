@@ -19,7 +19,7 @@ typedef struct clr_kernel {
     clr_cached cached;
     cl_kernel id;
     clr_build *build;
-    atomic_bool lent; /* the caller has `id`, and may set arguments too */
+    atomic_bool lent;             /* the caller has `id`, and may set arguments too */
     atomic_int launches_to_prove; /* see graph/compile.c */
     /* These are under the submit lock. */
     clr_bound_argument settings[CLR_REMEMBERED_ARGUMENTS];

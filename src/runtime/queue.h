@@ -38,10 +38,10 @@ struct claret_queue {
     const clr_queue_hooks *hooks;
     claret_pool *pool; /* NULL with an allocator */
     claret_allocator allocator;
-    clr_recorder *recorder;     /* NULL without profiling */
+    clr_recorder *recorder;            /* NULL without profiling */
     uint64_t kernels, commands, bytes; /* under the submit lock */
-    struct clr_graph *graph;    /* NULL until it records something; under the graph's lock */
-    atomic_bool has_pending;    /* recorded work that has not all been submitted */
+    struct clr_graph *graph;           /* NULL until it records something; under the graph's lock */
+    atomic_bool has_pending;           /* recorded work that has not all been submitted */
     atomic_bool defers;
     atomic_bool is_exposed; /* a caller has its OpenCL handle */
 };

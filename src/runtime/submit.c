@@ -174,8 +174,9 @@ static claret_status submit_timed(claret_queue *queue, clr_command command, clr_
 /* Whether the command shows where the queue has got to, or may hold up the commands behind it. */
 static bool follows_all_pending(const claret_queue *queue, const clr_command *command)
 {
-    return command->kind >= CLR_MARKER || (command->event && !command->hides_event) || command->after.count ||
-           (command->host && !command->wait) || queue->context->held_commands;
+    return command->kind >= CLR_MARKER || (command->event && !command->hides_event) ||
+           command->after.count || (command->host && !command->wait) ||
+           queue->context->held_commands;
 }
 
 static claret_status run_conflicting(claret_queue *queue, const clr_command *command)

@@ -69,7 +69,8 @@ PyObject *py_from_array(PyTypeObject *type, claret_array *array);
  * They treat the GIL as PY_RUN, PY_RECORD and PY_CHECK do. */
 #define OUT (&call->made)
 #define PY_MAKE(call, expression) (PY_RUN(call, expression) ? py_result(call, (call)->made) : NULL)
-#define PY_DEFER(call, expression) (PY_RECORD(call, expression) ? py_result(call, (call)->made) : NULL)
+#define PY_DEFER(call, expression)                                                                 \
+    (PY_RECORD(call, expression) ? py_result(call, (call)->made) : NULL)
 #define PY_VIEW(call, expression)                                                                  \
     (PY_CHECK(call, expression) ? py_result(call, (call)->made) : NULL)
 

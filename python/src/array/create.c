@@ -12,13 +12,15 @@ static claret_array_options order_option(py_call *call, PyObject *order)
 }
 
 /* `args` are shape, dtype, order and device. A fallback of 0 is the device's default float. */
-static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_dtype fallback, bool deferred)
+static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_dtype fallback,
+                                bool deferred)
 {
     claret_queue *queue = py_given(args[3]) ? py_queue(call, args[3]) : py_use_default_queue(call);
     claret_shape shape = py_shape(call, args[0]);
     claret_dtype dtype = py_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
     claret_array_options options = order_option(call, args[2]);
-    return PY_DEFER(call, (deferred ? claret_empty_deferred : claret_empty)(OUT, queue, dtype, shape, &options));
+    return PY_DEFER(call, (deferred ? claret_empty_deferred : claret_empty)(OUT, queue, dtype,
+                                                                            shape, &options));
 }
 
 claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
@@ -111,7 +113,8 @@ PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
         ARG(4) = py_hold_object(call, PyObject_GetAttrString(ARG(1), "queue"));
     if (!py_given(ARG(2)) && !PyFloat_CheckExact(ARG(1)))
         dtype = py_value_dtype(py_operand(call, ARG(1)));
-    return filled(call, empty_by_shape(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype, true),
+    return filled(call,
+                  empty_by_shape(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype, true),
                   ARG(1));
 }
 
@@ -147,7 +150,8 @@ PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in
     if (!call->failed && py_is_scalar(ARG(0))) return Py_NewRef(ARG(0));
     if (order == 2) return py_compute(call, py_cast_tree(call, py_operand(call, ARG(0)), 0), NULL);
     const claret_array *x = py_operand_array(call, ARG(0));
-    return PY_DEFER(call, claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
+    return PY_DEFER(call,
+                    claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
 }
 
 PY_PART(create)

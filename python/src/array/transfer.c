@@ -33,8 +33,7 @@ static PyObject *as_ndarray(py_call *call, PyObject *host, claret_dtype *dtype)
 
 static bool write_from(py_call *call, claret_array *array, const Py_buffer *view)
 {
-    return PY_RUN(call,
-                   claret_array_write(array, view->buf, (const int64_t *)view->strides, NULL));
+    return PY_RUN(call, claret_array_write(array, view->buf, (const int64_t *)view->strides, NULL));
 }
 
 /* Whether its strides say how to lay it out. Those of a broadcast array do not. */

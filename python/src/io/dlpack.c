@@ -90,8 +90,8 @@ PY_DEFINE(_from_capsule, "capsule, device, copy, /", "Takes the tensor out of a 
     PyCapsule_SetName(capsule, is_versioned ? "used_" VERSIONED : "used_" UNVERSIONED);
     claret_status status = CLARET_OK;
     if (PY_RUN(call, status = is_versioned
-                                   ? claret_from_dlpack(OUT, queue, tensor, &options)
-                                   : claret_from_dlpack_unversioned(OUT, queue, tensor, &options)))
+                                  ? claret_from_dlpack(OUT, queue, tensor, &options)
+                                  : claret_from_dlpack_unversioned(OUT, queue, tensor, &options)))
         return py_result(call, call->made);
     PyCapsule_SetName(capsule, name);
     return raise_buffer_error(call, status);

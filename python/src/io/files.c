@@ -61,7 +61,7 @@ PY_DEFINE(load, LOAD_PARAMETERS,
         return PY_MAKE(call, claret_file_load_whole(OUT, queue, file));
     claret_bundle *bundle;
     return PY_RUN(call, load_members(&bundle, queue, file)) ? py_from_bundle(call, bundle, NULL)
-                                                             : NULL;
+                                                            : NULL;
 }
 
 PY_DEFINE(load_all, LOAD_PARAMETERS, "Any file as a dict of arrays; a table's are its columns.")
@@ -84,7 +84,7 @@ PY_DEFINE(save, "path, data, *, compress=False",
     const claret_bundle *bundle = PyDict_Check(ARG(1)) ? py_bundle(call, ARG(1)) : NULL;
     const claret_array *array = bundle ? NULL : py_operand_array(call, ARG(1));
     return PY_NONE_IF(PY_RUN(call, bundle ? claret_save(path, bundle, &options)
-                                           : claret_save_array(path, array, &options)));
+                                          : claret_save_array(path, array, &options)));
 }
 
 PY_PART(files)

@@ -54,7 +54,7 @@ PY_DEFINE(sort_by_key, "keys, /, *carried, axis=-1, descending=False, key_bits=N
     options.key_bits = py_key_bits(call, ARG(3));
     claret_queue *queue = py_call_queue(call);
     if (!PY_RUN(call, claret_sort_by_key(results, results + 1, queue, keys,
-                                          (claret_arrays){count, carried}, &options)))
+                                         (claret_arrays){count, carried}, &options)))
         return NULL;
     return py_results(call, results, count + 1);
 }

@@ -275,7 +275,8 @@ PY_PART(queues)
         {"device", get_device, NULL, NULL, NULL},
         PY_PROPERTY(kernel_count, "Kernels launched so far."),
         PY_PROPERTY(command_count, "Kernels, transfers and fills so far."),
-        PY_PROPERTY(byte_count, "Bytes that the library's kernels and copies have read and written."),
+        PY_PROPERTY(byte_count,
+                    "Bytes that the library's kernels and copies have read and written."),
         {"defers", get_defers, set_defers, "Whether it puts work off, to fuse it.", NULL},
         PY_PROPERTY(context, "Its context."),
         PY_PROPERTY(handle, "The cl_command_queue."),
@@ -298,6 +299,7 @@ PY_PART(queues)
     py_queue_type = py_add_type(&(PyType_Spec){"claret.Queue", sizeof(py_handle), 0,
                                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
     return py_queue_type && py_add_class_method(py_queue_type, &from_handle_def) &&
-           PY_METHODS(py_queue_type, &explain_def, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
+           PY_METHODS(py_queue_type, &explain_def, &flush_def, &finish_def, &__enter___def,
+                      &__exit___def) &&
            PY_FUNCTIONS(&get_queue_def, &set_default_queue_def);
 }

@@ -27,7 +27,8 @@ typedef struct reference_notes {
 
     /* The rest hold for one function. */
     bool is_used, is_indexed;
-    int column, shift; /* the first load of its column, or -1; and how many lanes it is beyond that */
+    int column,
+        shift; /* the first load of its column, or -1; and how many lanes it is beyond that */
 } reference_notes;
 
 typedef struct body {
@@ -96,7 +97,8 @@ static int find_leader(const body *b, int index)
     }
 }
 
-/* Each storage has a pointer, even if two share a block, so that the text is the same either way. */
+/* Each storage has a pointer, even if two share a block, so that the text is the same either way.
+ */
 static int find_pointer(const body *b, int index)
 {
     const clr_reference *own = &b->stage->references[index];
@@ -104,7 +106,8 @@ static int find_pointer(const body *b, int index)
     for (int other = 0; other < index && !lists->failed; other++) {
         if (!b->stage->references[other].is_used || b->stage->references[other].head != own->head)
             continue;
-        lists->blocks[b->writer->first_block + b->references[other].block].write |= clr_is_store(own);
+        lists->blocks[b->writer->first_block + b->references[other].block].write |=
+            clr_is_store(own);
         return b->references[other].block;
     }
     int pointer = (int)(lists->block_count - b->writer->first_block);
@@ -450,9 +453,9 @@ static void write_accumulation(body *b, size_t index)
     int code = clr_reducer_code(total->reducer);
     clr_total_form form = total->takes_totals ? CLR_TOTAL_BARE : clr_total_form_of(total->reducer);
     enter_loop(b, b->last_loop);
-    clr_text_printf(b->text,
-                    "        if (EXISTS(l)) sum->of%zu[lane + l] = combine_r%d(sum->of%zu[lane + l], ",
-                    index, code, index);
+    clr_text_printf(
+        b->text, "        if (EXISTS(l)) sum->of%zu[lane + l] = combine_r%d(sum->of%zu[lane + l], ",
+        index, code, index);
     if (form != CLR_TOTAL_BARE)
         clr_text_printf(b->text, "%s_r%d", form == CLR_TOTAL_PLACED ? "placed" : "scaled", code);
     clr_text_printf(b->text, "(%s", value_name((name){0}, b, total->value));
@@ -549,8 +552,8 @@ static void write_declarations(body *b)
     for (int i = 0; i < (int)stage->instruction_count; i++) {
         if (b->is_needed[i] && b->values[i].is_uniform) write_value(b, i);
         if (b->is_needed[i] && b->values[i].is_kept)
-            clr_text_printf(b->text, "    %s a%d[%d];\n", type_of((name){0}, &stage->instructions[i]),
-                            i, b->width);
+            clr_text_printf(b->text, "    %s a%d[%d];\n",
+                            type_of((name){0}, &stage->instructions[i]), i, b->width);
     }
 }
 

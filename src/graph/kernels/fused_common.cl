@@ -42,30 +42,30 @@
         DECLARE_CHUNKS(T, Chunk);                                                                  \
         UNROLLED (int c = 0; c < chunks; c++)                                                      \
             moved.chunk[c] = ((global const Chunk *)(address))[c];                                 \
-        EACH (l)                                                                                   \
-            lanes[l] = moved.lane[l];                                                              \
+        EACH(l)                                                                                    \
+        lanes[l] = moved.lane[l];                                                                  \
     } else {                                                                                       \
-        EACH (l)                                                                                   \
-            lanes[l] = l < count ? ((global const T *)(address))[l] : (T)(0);                      \
+        EACH(l)                                                                                    \
+        lanes[l] = l < count ? ((global const T *)(address))[l] : (T)(0);                          \
     }
 #define STORE_VECTOR(value, T, Chunk, address)                                                     \
     if (count == width) {                                                                          \
         DECLARE_CHUNKS(T, Chunk);                                                                  \
-        EACH (l)                                                                                   \
-            moved.lane[l] = value;                                                                 \
+        EACH(l)                                                                                    \
+        moved.lane[l] = value;                                                                     \
         UNROLLED (int c = 0; c < chunks; c++)                                                      \
             ((global Chunk *)(address))[c] = moved.chunk[c];                                       \
     } else {                                                                                       \
-        EACH (l)                                                                                   \
-            if (l < count) ((global T *)(address))[l] = value;                                     \
+        EACH(l)                                                                                    \
+        if (l < count) ((global T *)(address))[l] = value;                                         \
     }
 
 #else
 
 /* Lanes are a loop for the compiler to vectorise. No lane touches what another one writes. */
 #define EACH(l)                                                                                    \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1) unroll(disable)") for (       \
-        long l = 0; l < count; l++)
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1) "          \
+            "unroll(disable)") for (long l = 0; l < count; l++)
 #define EXISTS(l) true
 #define EACH_CALL(first) _Pragma("nounroll") for (int first = 0; first < count; first += LANES)
 

@@ -195,7 +195,8 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
     OWN(locate)(corner, w, KEPT, NDIM, split * SPAN);
     corner[NDIM] = split;
     for (OWN(Totals) *sum = strip; sum < strip + pieces; sum++)
-        EACH (l) {
+        EACH(l)
+        {
             TOTALS(START)
         }
     const long length = min(SPAN, LENGTH - split * SPAN);
@@ -203,7 +204,8 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
         for (int k = 0; done && done % CPU_RUN == 0 && k < pieces; k++) {
             OWN(Totals) *sum = &strip[k], *aside = &earlier[k];
             bool is_first = done == CPU_RUN;
-            EACH (l) {
+            EACH(l)
+            {
                 TOTALS(PUT_ASIDE)
             }
         }
@@ -217,10 +219,9 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
     }
     for (int k = 0; k < pieces; k++) {
         OWN(Totals) *sum = &strip[k], *aside = &earlier[k];
-        if (length > CPU_RUN) EACH (l) {
-                TOTALS(TAKE_BACK)
-            }
-        OWN(conclude)(w, memory, corner, OWN(count_lanes)(corner, w), sum, 0);
+        if (length > CPU_RUN)
+            EACH(l){TOTALS(TAKE_BACK)} OWN(conclude)(w, memory, corner, OWN(count_lanes)(corner, w),
+                                                     sum, 0);
         OWN(advance)(corner, w, 0, KEPT, 1);
     }
 }
@@ -244,12 +245,12 @@ INLINE void OWN(run)(Words w, MEMORY)
 #define GATHER_UP(k, own_phase, R)                                                                 \
     if (phase == own_phase) {                                                                      \
         Total_##R eight[8];                                                                        \
-        EACH_OF_EIGHT (l, 0)                                                                       \
-            eight[l] = sum->of##k[l];                                                              \
-        EACH_EIGHTH (next, 8, lanes) EACH_OF_EIGHT (l, 0)       \
-            eight[l] = combine_##R(eight[l], sum->of##k[next + l]);                                \
-        EACH_OF_EIGHT (l, 0)                                                                       \
-            sum->of##k[l] = eight[l];                                                              \
+        EACH_OF_EIGHT(l, 0)                                                                        \
+        eight[l] = sum->of##k[l];                                                                  \
+        EACH_EIGHTH(next, 8, lanes)                                                                \
+        EACH_OF_EIGHT(l, 0) eight[l] = combine_##R(eight[l], sum->of##k[next + l]);                \
+        EACH_OF_EIGHT(l, 0)                                                                        \
+        sum->of##k[l] = eight[l];                                                                  \
     }
 
 /* A short row uses only as many eights of running totals as it reaches. */
@@ -257,30 +258,29 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
 {
     long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
     int lanes = (int)clamp(length, 1L, (long)ACCUMULATORS);
-    EACH_EIGHTH (eight, 0, lanes)
-        EACH_OF_EIGHT (l, eight) {
-            TOTALS(START)
-        }
-    OWN(locate)(at, w, KEPT, NDIM, first);
+    EACH_EIGHTH(eight, 0, lanes)
+    EACH_OF_EIGHT(l, eight){TOTALS(START)} OWN(locate)(at, w, KEPT, NDIM, first);
     OWN(Totals) earlier, *aside = &earlier;
     for (long done = 0; done < length;) {
         if (done && done % (CPU_RUN * ACCUMULATORS) == 0) {
             const bool is_first = done == CPU_RUN * ACCUMULATORS;
             const int count = ACCUMULATORS;
-            EACH (l) {
+            EACH(l)
+            {
                 TOTALS(PUT_ASIDE)
             }
         }
         int lane = done % ACCUMULATORS;
-        int count = min(min(length - done, (long)ACCUMULATORS - lane),
-                        EXTENT(LANE_LOOP) - at[LANE_LOOP]);
+        int count =
+            min(min(length - done, (long)ACCUMULATORS - lane), EXTENT(LANE_LOOP) - at[LANE_LOOP]);
         OWN(visit)(phase, w, memory, at, count, sum, lane);
         OWN(advance)(at, w, KEPT, NDIM, count);
         done += count;
     }
     if (length > CPU_RUN * ACCUMULATORS) {
         const int count = ACCUMULATORS;
-        EACH (l) {
+        EACH(l)
+        {
             TOTALS(TAKE_BACK)
         }
     }

@@ -6,8 +6,8 @@
 
 enum {
     VECTOR_BYTES = 16,
-    MOST_LANE_WEIGHT = 256, /* of the code for all of a work-item's lanes, on a GPU */
-    LOADS_IN_FLIGHT = 4,    /* for a work-item without vectors */
+    MOST_LANE_WEIGHT = 256,    /* of the code for all of a work-item's lanes, on a GPU */
+    LOADS_IN_FLIGHT = 4,       /* for a work-item without vectors */
     GPU_FILLED_FROM = 1 << 18, /* elements; fewer go one to a work-item */
     MOST_BATCHED_WEIGHT = 24,
     CPU_MAP_WIDTH = 256,
@@ -110,12 +110,14 @@ bool clr_nest_merge(clr_nest *nest, const clr_planner *planner, const clr_stage 
 bool clr_nest_is_vector(const clr_nest *nest, const clr_reference *reference, int width)
 {
     if (!nest->planner->tuning.gpu_shape || width == 1 || nest->lane_step > 1 ||
-        reference->head < 0 || reference->bounds >= 0 || !reference->dtype || reference->is_gathered ||
+        reference->head < 0 || reference->bounds >= 0 || !reference->dtype ||
+        reference->is_gathered ||
         clr_nest_stride(nest, reference, nest->lane_loop) != reference->item)
         return false;
     size_t block = (size_t)clr_block_of(nest->planner, reference);
     int64_t bits = reference->address.offset;
-    if (block < nest->planner->batch->buffer_count) bits += nest->planner->traits[block].misalignment;
+    if (block < nest->planner->batch->buffer_count)
+        bits += nest->planner->traits[block].misalignment;
     for (int loop = 0; loop < nest->ndim; loop++)
         if (loop != nest->lane_loop) bits |= clr_nest_stride(nest, reference, loop);
     return bits % CLR_MIN(reference->item * width, VECTOR_BYTES) == 0;
@@ -227,14 +229,17 @@ static void divide_reduction(clr_nest *nest)
     } else {
         nest->width = CLR_CPU_ACCUMULATORS;
         if (order.down_columns)
-            nest->batch =
-                clr_halve_to_fit(CPU_STRIP_PIECES, nest->width * count_total_bytes(nest->stage), CPU_STRIP_BYTES);
+            nest->batch = clr_halve_to_fit(
+                CPU_STRIP_PIECES, nest->width * count_total_bytes(nest->stage), CPU_STRIP_BYTES);
     }
     int64_t pieces = count_pieces(nest, nest->kept);
-    int64_t blocks = clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);
+    int64_t blocks =
+        clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);
     int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1 : cpu_share(nest, tasks);
-    const int64_t plan[] = {pieces, order.length, order.span, order.splits, blocks,
-                            tuning->gpu_shape ? __builtin_ctz((unsigned)order.team) : share};
+    const int64_t plan[] = {
+        pieces,     order.length,
+        order.span, order.splits,
+        blocks,     tuning->gpu_shape ? __builtin_ctz((unsigned)order.team) : share};
     memcpy(nest->plan, plan, sizeof plan);
     nest->plan_count = CLR_COUNT(plan);
     nest->groups = clr_divide_up(tasks, share);
@@ -249,7 +254,8 @@ static bool needs_wide_index(const clr_nest *nest)
         if (nest->extents[loop] > NARROW_LIMIT) return true;
     for (size_t i = 0; i < nest->stage->reference_count; i++) {
         const clr_reference *reference = &nest->stage->references[i];
-        double reach = reference->split_stride ? (double)(reference->split_stride * nest->plan[3]) : 0;
+        double reach =
+            reference->split_stride ? (double)(reference->split_stride * nest->plan[3]) : 0;
         for (int loop = 0; reference->is_used && loop < nest->ndim; loop++)
             reach += (double)llabs(clr_nest_stride(nest, reference, loop)) *
                      (double)(nest->extents[loop] +

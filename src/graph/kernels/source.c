@@ -84,7 +84,8 @@ static void write_totals(const clr_stage_writer *w)
         clr_text_printf(w->text, " X(%zu, %d, r%d)", i, total->phase,
                         clr_reducer_code(total->reducer));
     }
-    clr_text_add(w->text, "\ntypedef struct {\n    TOTALS(DECLARE_TOTALS) char unused;\n} OWN(Totals);\n");
+    clr_text_add(w->text,
+                 "\ntypedef struct {\n    TOTALS(DECLARE_TOTALS) char unused;\n} OWN(Totals);\n");
 }
 
 static void write_stage(const clr_stage_writer *w, size_t place)
@@ -122,7 +123,8 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
 }
 
-static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word, size_t block)
+static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word,
+                       size_t block)
 {
     bool shares = nest->reduces && nest->planner->tuning.gpu_shape;
     if (place && nest->group > 1) clr_text_add(text, "    barrier(CLK_GLOBAL_MEM_FENCE);\n");
@@ -133,9 +135,10 @@ static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_
 
 static void write_entry(clr_text *text, int group, size_t words, size_t blocks, bool in_memory)
 {
-    clr_text_printf(text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n",
-                    words);
-    clr_text_printf(text, "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void KERNEL_NAME(%s",
+    clr_text_printf(
+        text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n", words);
+    clr_text_printf(text,
+                    "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void KERNEL_NAME(%s",
                     group, in_memory ? "Words words" : "const JOIN(KERNEL_NAME, all, List) given");
     for (size_t i = 0; i < blocks; i++)
         clr_text_printf(text, ", global uchar *block%zu", i);
@@ -152,8 +155,8 @@ bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *s
     size_t first_word = lists->word_count, first_block = lists->block_count;
     clr_text stages = {0}, calls = {0};
     for (size_t place = 0; place < count; place++) {
-        clr_stage_writer w = {&nests[place], &stages, lists, support, lists->word_count,
-                              lists->block_count};
+        clr_stage_writer w = {&nests[place], &stages,           lists,
+                              support,       lists->word_count, lists->block_count};
         write_stage(&w, place);
         write_call(&calls, w.nest, place, w.first_word - first_word, w.first_block - first_block);
     }
@@ -199,8 +202,9 @@ void clr_describe_stage(clr_text *name, const clr_nest *nest)
         loads += instruction->kind == CLR_DO_LOAD;
         const char *word = instruction->kind == CLR_DO_CAST     ? "cast"
                            : instruction->kind == CLR_DO_GATHER ? "gather"
-                           : instruction->kind == CLR_DO_APPLY ? clr_operator_at(instruction->op)->name
-                                                               : NULL;
+                           : instruction->kind == CLR_DO_APPLY
+                               ? clr_operator_at(instruction->op)->name
+                               : NULL;
         if (!word) continue;
         clr_text_printf(name, " %s", named++ < MOST_NAMED ? word : "...");
     }

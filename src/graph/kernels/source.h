@@ -52,8 +52,8 @@ void clr_write_bodies(const clr_stage_writer *writer);
 /* Gives the number of passes over the elements, and of those that have totals. */
 int clr_count_phases(int *with_totals, const clr_stage *stage);
 
-/* Appends a kernel, named KERNEL_NAME, that runs these stages in turn. Returns whether its words are
- * too many for a parameter, and have to be in a buffer. */
+/* Appends a kernel, named KERNEL_NAME, that runs these stages in turn. Returns whether its words
+ * are too many for a parameter, and have to be in a buffer. */
 bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *support,
                       const clr_nest *nests, size_t count);
 void clr_write_support(clr_text *text, const clr_support *support, const clr_tuning *tuning);

@@ -36,7 +36,9 @@ bool clr_stage_needs_tiles(const clr_nest *nest)
     bool crosses = false;
     for (size_t i = 0; i < stage->instruction_count; i++) {
         const clr_instruction *instruction = &stage->instructions[i];
-        if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO || instruction->kind == CLR_DO_GATHER) return false;
+        if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO ||
+            instruction->kind == CLR_DO_GATHER)
+            return false;
         numbers += instruction->kind == CLR_DO_NUMBER;
         if (instruction->kind != CLR_DO_LOAD) continue;
         if (!stage->references[instruction->args[0]].is_used) return false;
@@ -68,10 +70,13 @@ static clr_step step_of(clr_tiled_stage *tiled, clr_parameter_lists *lists, cons
     const int32_t *args = instruction->args;
     clr_lowered *lowered = &tiled->lowered;
     clr_step step = {instruction->kind == CLR_DO_CAST ? CLR_STEP_CAST : CLR_STEP_APPLY,
-                     instruction->dtype, (uint16_t)instruction->op,
+                     instruction->dtype,
+                     (uint16_t)instruction->op,
                      {(uint16_t)args[0], (uint16_t)args[1], (uint16_t)args[2]}};
     if (instruction->kind == CLR_DO_LOAD)
-        step = (clr_step){CLR_STEP_INPUT, step.dtype, 0,
+        step = (clr_step){CLR_STEP_INPUT,
+                          step.dtype,
+                          0,
                           {add_operand(tiled, lists, nest, &nest->stage->references[args[0]])}};
     if (instruction->kind == CLR_DO_DECODE)
         step = (clr_step){CLR_STEP_INPUT, step.dtype, 0, {lowered->steps[args[0]].args[0]}};
@@ -92,14 +97,17 @@ claret_status clr_tiled_stage_create(clr_tiled_stage **out, clr_parameter_lists 
     if (!tiled) return CLARET_ERROR_MEMORY;
     clr_lowered *lowered = &tiled->lowered;
     for (size_t i = 0; i < stage->instruction_count; i++)
-        lowered->steps[lowered->count.steps++] = step_of(tiled, lists, nest, &stage->instructions[i]);
+        lowered->steps[lowered->count.steps++] =
+            step_of(tiled, lists, nest, &stage->instructions[i]);
     lowered->count.inputs = tiled->input_count = tiled->count;
     for (size_t i = 0; i < stage->reference_count; i++) {
         const clr_reference *store = &stage->references[i];
         if (!store->is_used || !clr_is_store(store)) continue;
         uint16_t output = (uint16_t)(add_operand(tiled, lists, nest, store) - tiled->input_count);
-        lowered->steps[lowered->count.steps++] = (clr_step){
-            CLR_STEP_OUTPUT, lowered->steps[store->value].dtype, 0, {(uint16_t)store->value, output}};
+        lowered->steps[lowered->count.steps++] = (clr_step){CLR_STEP_OUTPUT,
+                                                            lowered->steps[store->value].dtype,
+                                                            0,
+                                                            {(uint16_t)store->value, output}};
     }
     return CLARET_OK;
 }

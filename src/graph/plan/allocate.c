@@ -1,5 +1,5 @@
-/* Drops the stores that nothing reads, and gives each remaining storage a block of memory. The first
- * blocks are the buffers' own, and the others are temporaries. */
+/* Drops the stores that nothing reads, and gives each remaining storage a block of memory. The
+ * first blocks are the buffers' own, and the others are temporaries. */
 #include "base/alloc.h"
 #include "graph/plan/planner.h"
 
@@ -63,11 +63,12 @@ static bool replaces_pointwise(const clr_stage *stage, int old, int head)
 {
     for (size_t i = 0; i < stage->reference_count; i++) {
         const clr_reference *store = &stage->references[i];
-        for (size_t k = 0; store->is_used && store->head == head && k < stage->reference_count; k++) {
+        for (size_t k = 0; store->is_used && store->head == head && k < stage->reference_count;
+             k++) {
             const clr_reference *load = &stage->references[k];
             if (!load->is_used || load->head != old) continue;
-            if (clr_is_store(load) || load->is_gathered || !clr_is_store(store) || store->is_per_row ||
-                load->item != store->item ||
+            if (clr_is_store(load) || load->is_gathered || !clr_is_store(store) ||
+                store->is_per_row || load->item != store->item ||
                 !clr_same_address(&load->address, &store->address, stage->domain.ndim))
                 return false;
         }
@@ -133,7 +134,8 @@ static claret_status assign_blocks(clr_planner *p, int *occupants)
         occupants[block] = -1;
     for (int head = 0; head < (int)p->version_count; head++) {
         clr_version *version = &p->versions[head];
-        if (version->kind == CLR_INITIAL) occupants[version->storage.block = version->buffer] = head;
+        if (version->kind == CLR_INITIAL)
+            occupants[version->storage.block = version->buffer] = head;
     }
     for (size_t index = 0; index < p->stage_count; index++) {
         const clr_stage *stage = &p->stages[index];

@@ -85,7 +85,8 @@ static void avoid_overwrite(expander *e, int patch, const trail *path)
 }
 
 /* Without a region, the load may touch any of the version. */
-static void check_not_overwritten(expander *e, int index, const clr_region *region, const trail *path)
+static void check_not_overwritten(expander *e, int index, const clr_region *region,
+                                  const trail *path)
 {
     const clr_planner *p = e->planner;
     const clr_version *root = &p->versions[e->root];
@@ -146,8 +147,10 @@ static int operand_of(expander *e, const clr_version *reader, int which, const c
                       place at)
 {
     const clr_read *read = &reader->reads[which];
-    if (read->kind == CLR_INPUT_NUMBER) return add_leaf(e, CLR_DO_NUMBER, read->dtype, read->source);
-    clr_reference position = {.head = -1, .value = -1, .bounds = -1, .dtype = CLARET_I64, .item = 1};
+    if (read->kind == CLR_INPUT_NUMBER)
+        return add_leaf(e, CLR_DO_NUMBER, read->dtype, read->source);
+    clr_reference position = {
+        .head = -1, .value = -1, .bounds = -1, .dtype = CLARET_I64, .item = 1};
     clr_address_compose(&position.address, &e->stage->domain, map, &reader->domain, &read->address);
     if (read->kind == CLR_INPUT_ARRAY)
         return value_of(e, read->source, read->dtype, &position.address, at);
@@ -185,7 +188,8 @@ static int unroll_reduction(expander *e, const clr_version *version, clr_index_m
                            add_leaf(e, CLR_DO_NUMBER, dtype, version->total.divisor));
     if (reducer.finish == CLR_DIVIDE_AND_ROOT)
         total = clr_stage_add(
-            e->stage, (clr_instruction){CLR_DO_APPLY, (uint8_t)dtype, 1, 0, CLARET_OP_SQRT, {total}});
+            e->stage,
+            (clr_instruction){CLR_DO_APPLY, (uint8_t)dtype, 1, 0, CLARET_OP_SQRT, {total}});
     return cast(e, total, dtype, version->dtype);
 }
 
@@ -200,10 +204,15 @@ static int gather(expander *e, const clr_version *version, const clr_index_map *
                                .dtype = stored_dtype(version->dtype),
                                .item = version->item,
                                .is_gathered = true};
-    clr_address_compose(&reference.address, &e->stage->domain, map, &version->domain, &read->address);
+    clr_address_compose(&reference.address, &e->stage->domain, map, &version->domain,
+                        &read->address);
     reference.bounds = add_guard(e, &reference.address, at.bounds);
-    clr_instruction instruction = {CLR_DO_GATHER, (uint8_t)reference.dtype, 1, 0,
-                                   clr_stage_add_reference(e->stage, &reference), {offset}};
+    clr_instruction instruction = {CLR_DO_GATHER,
+                                   (uint8_t)reference.dtype,
+                                   1,
+                                   0,
+                                   clr_stage_add_reference(e->stage, &reference),
+                                   {offset}};
     return decode(e, version->dtype, clr_stage_add(e->stage, instruction));
 }
 
@@ -256,8 +265,10 @@ static int choose_by_place(expander *e, const clr_version *patch, clr_region rea
     split_bounds(&test, &rest, read.domain, &inside, at.bounds);
     int other = value_of(e, patch->previous, patch->dtype, read.address, (place){&rest, at.trail});
     int is_inside = add_leaf(e, CLR_DO_INSIDE, CLARET_BOOL, clr_stage_add_bounds(e->stage, &test));
-    return clr_stage_add(e->stage, (clr_instruction){CLR_DO_APPLY, (uint8_t)patch->dtype, 3, 0,
-                                                     CLARET_OP_WHERE, {is_inside, value, other}});
+    return clr_stage_add(
+        e->stage,
+        (clr_instruction){
+            CLR_DO_APPLY, (uint8_t)patch->dtype, 3, 0, CLARET_OP_WHERE, {is_inside, value, other}});
 }
 
 /* Reading the original lets the copy be made in the same stage, as in a sweep that keeps the old
@@ -290,7 +301,8 @@ static int value_of(expander *e, int index, claret_dtype dtype, const clr_addres
     clr_region read = {domain, address, at.bounds,
                        dtype ? (int64_t)claret_dtype_size(dtype) : version->item};
     if (version->head >= 0 && is_plain_copy(e->planner, version))
-        return load(e, version->reads[0].source, dtype, read, (place){at.bounds, &(trail){index, at.trail}});
+        return load(e, version->reads[0].source, dtype, read,
+                    (place){at.bounds, &(trail){index, at.trail}});
     if (version->head >= 0) return load(e, index, dtype, read, at);
     int value = version->dtype == dtype && !version->reason
                     ? compute_at(e, version, read, (place){at.bounds, &(trail){index, at.trail}})
@@ -372,7 +384,8 @@ static void expand_root(expander *e)
         clr_region whole = {&stage->domain, &store.address, &all, root->item};
         int value = compute_at(e, root, whole, at);
         if (value < 0) keep_in_place(e, root);
-        store.value = encode(e, root->dtype, value < 0 ? add_leaf(e, CLR_DO_ZERO, root->dtype, 0) : value);
+        store.value =
+            encode(e, root->dtype, value < 0 ? add_leaf(e, CLR_DO_ZERO, root->dtype, 0) : value);
     }
     clr_stage_add_reference(stage, &store);
 }

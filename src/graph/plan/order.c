@@ -55,7 +55,8 @@ static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)
     int64_t groups = clr_divide_up(results, group / order->team);
     int64_t most = order->down_columns ? tuning->column_run : tuning->row_run;
     int64_t busy = tuning->busy_groups / (order->down_columns ? 1 : 8);
-    int64_t run = CLR_MIN(CLR_MAX(turns / clr_divide_up(tuning->busy_groups, groups), LEAST_GPU_RUN), most);
+    int64_t run =
+        CLR_MIN(CLR_MAX(turns / clr_divide_up(tuning->busy_groups, groups), LEAST_GPU_RUN), most);
     if (turns <= 2 * most && groups >= busy) run = turns;
     if (turns <= most && !order->down_columns) run = turns;
     order->span = CLR_MAX(run * order->team * (order->down_columns ? 1 : pack), LEAST_SPAN);

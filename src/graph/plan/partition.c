@@ -78,8 +78,8 @@ static clr_reference translate(const newcomer *n, const clr_stage *stage, const 
 
 static bool is_same_element(const clr_stage *stage, const clr_reference *a, const clr_reference *b)
 {
-    return a->head == b->head && a->dtype && a->dtype == b->dtype && !a->is_gathered && !b->is_gathered &&
-           clr_same_address(&a->address, &b->address, stage->domain.ndim);
+    return a->head == b->head && a->dtype && a->dtype == b->dtype && !a->is_gathered &&
+           !b->is_gathered && clr_same_address(&a->address, &b->address, stage->domain.ndim);
 }
 
 /* The stage's store whose value this load would read, or NULL. */
@@ -114,7 +114,8 @@ static bool has_same_loops(newcomer *n, int index)
     int kept = 0;
     for (int axis = 0; axis < stage->domain.ndim; axis++)
         if (!(stage->domain.reduced >> axis & 1) &&
-            (kept == own->domain.ndim || own->domain.extents[kept++] != stage->domain.extents[axis]))
+            (kept == own->domain.ndim ||
+             own->domain.extents[kept++] != stage->domain.extents[axis]))
             return false;
     n->is_per_row = kept == own->domain.ndim &&
                     clr_reduce_order_of(&stage->domain, &n->planner->tuning).splits == 1;

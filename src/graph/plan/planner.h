@@ -84,8 +84,8 @@ typedef struct clr_version {
     int read_count;
     double evaluations; /* of single elements, by all its readers */
     clr_expense expense;
-    double covered;      /* the part of the buffer that has a value */
-    bool is_inlinable;   /* a patch that can be computed together with what lies under it */
+    double covered;       /* the part of the buffer that has a value */
+    bool is_inlinable;    /* a patch that can be computed together with what lies under it */
     bool is_out_of_place; /* a stored patch that writes all of a new block */
     bool stays_in_place;
     bool outlasts_original; /* a stored copy, which has to be read in place of its source */

@@ -146,7 +146,8 @@ void clr_address_compose(clr_address *out, const clr_domain *reader, const clr_i
     for (int axis = 0; axis < writer->ndim; axis++)
         out->offset += map->start[axis] * address->strides[axis];
     for (int own = 0; own < reader->ndim; own++)
-        out->strides[own] = map->steps[own] ? map->steps[own] * address->strides[map->axes[own]] : 0;
+        out->strides[own] =
+            map->steps[own] ? map->steps[own] * address->strides[map->axes[own]] : 0;
 }
 
 static bool add_stride(clr_frame *frame, int64_t stride)
@@ -229,8 +230,8 @@ clr_intersection clr_region_intersect(clr_bounds *out, clr_region read, clr_regi
     }
     for (int level = 0; level < frame.count; level++) {
         int64_t below = CLR_MAX(other.low[level] - own.low[level], 0);
-        int64_t above = CLR_MAX(
-            own.low[level] + own.length[level] - other.low[level] - other.length[level], 0);
+        int64_t above =
+            CLR_MAX(own.low[level] + own.length[level] - other.low[level] - other.length[level], 0);
         if (below + above >= own.length[level]) return CLR_APART;
         int axis = own.axes[level];
         if (axis < 0) continue;

@@ -107,7 +107,8 @@ int clr_stage_add_reference(clr_stage *stage, const clr_reference *reference)
                        reference, sizeof *reference);
     if (stage->failed) return 0;
     clr_reference *added = &stage->references[index];
-    added->span = added->is_gathered ? (clr_span){0, INT64_MAX} : clr_region_span(clr_reference_region(stage, added));
+    added->span = added->is_gathered ? (clr_span){0, INT64_MAX}
+                                     : clr_region_span(clr_reference_region(stage, added));
     added->is_used = true;
     return index;
 }

@@ -38,7 +38,7 @@ typedef struct clr_reference {
     int bounds;  /* outside which a load gives 0, or -1 */
     claret_dtype dtype;
     int64_t item, split_stride;
-    bool is_per_row; /* it belongs to a reduction's results, and not to its elements */
+    bool is_per_row;  /* it belongs to a reduction's results, and not to its elements */
     bool is_gathered; /* it may touch any of its storage */
     bool is_used;
     clr_span span;
@@ -47,9 +47,9 @@ typedef struct clr_reference {
 
 typedef struct clr_total {
     clr_reducer_kind reducer;
-    int divisor;        /* a number's place on the tape */
-    bool is_partial;    /* it is stored unfinished, for a later stage to combine */
-    bool takes_totals;  /* it is that later stage */
+    int divisor;         /* a number's place on the tape */
+    bool is_partial;     /* it is stored unfinished, for a later stage to combine */
+    bool takes_totals;   /* it is that later stage */
     int value, position; /* instructions, in a stage */
     int phase;
     bool is_used;

@@ -149,7 +149,8 @@ static void measure_patch(clr_planner *p, int index)
     patch->expense.useful = own.cost * part + rest.useful * (under->covered < 1 ? 1 : 1 - part);
     double waste = patch->expense.cost * patch->covered - patch->expense.useful / patch->covered;
     patch->is_inlinable = !is_in_memory(under) && fits_a_kernel(patch->expense) &&
-                          CLR_MAX(waste, own.cost * (1 - part)) <= MOST_WASTE && can_cover(p, index);
+                          CLR_MAX(waste, own.cost * (1 - part)) <= MOST_WASTE &&
+                          can_cover(p, index);
 }
 
 static bool is_worth_storing(const clr_planner *p, const clr_version *version)
@@ -157,7 +158,8 @@ static bool is_worth_storing(const clr_planner *p, const clr_version *version)
     clr_expense expense = version->expense;
     double elements = (double)version->bytes / (double)version->item;
     if (version->evaluations <= elements) return false;
-    if (expense.cost <= CHEAP && version->evaluations <= MOST_CHEAP_REPEATS * elements) return false;
+    if (expense.cost <= CHEAP && version->evaluations <= MOST_CHEAP_REPEATS * elements)
+        return false;
     if ((version->read_count - 1) * expense.weight > MOST_REPEATED_WEIGHT) return true;
     double saved = p->tuning.gpu_shape ? elements * GPU_STORE_COST + GPU_LAUNCH_COST
                                        : elements * CPU_STORE_COST + CPU_LAUNCH_COST;

@@ -89,8 +89,9 @@ static void add_read(clr_planner *p, clr_version *reader, const nest *loops, con
     address_of(&read->address, loops, &reader->domain, &input->layout);
     if (read->kind != CLR_INPUT_ARRAY) return;
     if (reader->operation.kind != CLR_NODE_GATHER || reader->arity > 1)
-        read->source = find_writer(
-            p, read->source, (clr_region){&reader->domain, &read->address, NULL, input->layout.item});
+        read->source =
+            find_writer(p, read->source,
+                        (clr_region){&reader->domain, &read->address, NULL, input->layout.item});
     p->versions[read->source].is_needed = true; /* for now, this says only that it has a reader */
 }
 
@@ -205,9 +206,11 @@ static void keep_column(clr_layout *layout, column only)
     layout->shape[only.axis] = 1;
 }
 
-static claret_status add_computed(clr_planner *p, size_t index, int buffer, decoded *target, column only)
+static claret_status add_computed(clr_planner *p, size_t index, int buffer, decoded *target,
+                                  column only)
 {
-    const int64_t *words[1 + CLR_MOST_ARITY], *first = p->batch->words + p->batch->marks[index].word;
+    const int64_t *words[1 + CLR_MOST_ARITY],
+        *first = p->batch->words + p->batch->marks[index].word;
     size_t count = clr_tape_inputs(words, p->batch, index);
     clr_version *version;
     CLR_TRY(add_version(&version, p, CLR_COMPUTED, buffer));
@@ -280,12 +283,12 @@ static claret_status add_reduction(clr_planner *p, size_t index, decoded *target
     nest loops;
     clr_domain domain;
     follow_layout(&loops, &domain, &operand.layout, axes);
-    if (operand.head.kind != CLR_INPUT_ARRAY || !clr_has_few_columns(&domain)) return add_write(p, index, target, (column){.axis = -1});
+    if (operand.head.kind != CLR_INPUT_ARRAY || !clr_has_few_columns(&domain))
+        return add_write(p, index, target, (column){.axis = -1});
     keep_reduced_axes(&target->layout, loops.rank, axes);
     /* Each column reads the operand as it was, even if the target is part of it. */
     column only = {loops.axes[domain.ndim - 1], 0, p->results[operand.head.buffer]};
-    for (; only.place < domain.extents[domain.ndim - 1];
-         only.place++) {
+    for (; only.place < domain.extents[domain.ndim - 1]; only.place++) {
         decoded part = *target;
         keep_column(&part.layout, only);
         CLR_TRY(add_write(p, index, &part, only));

@@ -78,7 +78,8 @@ static recorded *find_shared(const tree_recorder *r, const claret_expr *node)
     return entry;
 }
 
-static claret_status record_node(tree_recorder *r, const clr_input *target, const claret_expr *node);
+static claret_status record_node(tree_recorder *r, const clr_input *target,
+                                 const claret_expr *node);
 
 static claret_status input_of(clr_input *out, tree_recorder *r, const claret_expr *node)
 {

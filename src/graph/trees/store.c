@@ -29,7 +29,7 @@ claret_status clr_allocate_result(claret_array **out, claret_queue *queue, const
 {
     int order[CLARET_MAX_DIMS];
     return clr_array_defer(out, queue, node->dtype, clr_node_shape(node),
-                              clr_node_order(order, node));
+                           clr_node_order(order, node));
 }
 
 claret_status clr_choose_queue(claret_queue **queue, const claret_expr *const *nodes, size_t count)

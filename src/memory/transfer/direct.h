@@ -12,7 +12,7 @@ typedef struct clr_place {
     char *host;
     size_t offset;
     size_t row_pitch, slice_pitch; /* 0 where there is one row, or one slice */
-    bool is_own; /* host memory of ours, for which no caller is given an event */
+    bool is_own;                   /* host memory of ours, for which no caller is given an event */
 } clr_place;
 
 typedef struct clr_transfer {

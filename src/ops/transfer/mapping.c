@@ -1,9 +1,9 @@
 /* Mapping views, buffers and images for the host, and giving them back. */
 #include "array/array.h"
-#include "runtime/deferral.h"
 #include "base/alloc.h"
 #include "memory/transfer/pinned.h"
 #include "ops/transfer/image_region.h"
+#include "runtime/deferral.h"
 
 struct claret_mapping {
     clr_refs refs;
