@@ -259,6 +259,7 @@ PY_QUEUE_GETTER(byte_count, PyLong_FromUnsignedLongLong(read_stats(call, x).byte
 PY_QUEUE_GETTER(defers, PyBool_FromLong(claret_queue_defers(x)))
 PY_QUEUE_GETTER(context, py_wrap(call, &py_context_class, claret_queue_context(x)))
 PY_QUEUE_GETTER(handle, PyLong_FromVoidPtr(raw_handle_of(call, x)))
+PY_QUEUE_GETTER(_handle_to_query, PyLong_FromVoidPtr(claret_queue_cl_to_query(x)))
 PY_QUEUE_GETTER(profiled, PyBool_FromLong(claret_queue_is_profiled(x)))
 PY_QUEUE_GETTER(out_of_order, PyBool_FromLong(claret_queue_is_out_of_order(x)))
 
@@ -274,10 +275,12 @@ PY_PART(queues)
         {"device", get_device, NULL, NULL, NULL},
         PY_PROPERTY(kernel_count, "Kernels launched so far."),
         PY_PROPERTY(command_count, "Kernels, transfers and fills so far."),
-        PY_PROPERTY(byte_count, "Bytes that the library's kernels and copies have read and written."),
+        PY_PROPERTY(byte_count,
+                    "Bytes that the library's kernels and copies have read and written."),
         {"defers", get_defers, set_defers, "Whether it puts work off, to fuse it.", NULL},
         PY_PROPERTY(context, "Its context."),
         PY_PROPERTY(handle, "The cl_command_queue."),
+        PY_PROPERTY(_handle_to_query, "The cl_command_queue, on which nothing may be enqueued."),
         PY_PROPERTY(profiled, "Whether it times its commands."),
         PY_PROPERTY(out_of_order, "Whether commands that share no memory may overlap."),
         {0},
@@ -296,6 +299,7 @@ PY_PART(queues)
     py_queue_type = py_add_type(&(PyType_Spec){"claret.Queue", sizeof(py_handle), 0,
                                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
     return py_queue_type && py_add_class_method(py_queue_type, &from_handle_def) &&
-           PY_METHODS(py_queue_type, &explain_def, &flush_def, &finish_def, &__enter___def, &__exit___def) &&
+           PY_METHODS(py_queue_type, &explain_def, &flush_def, &finish_def, &__enter___def,
+                      &__exit___def) &&
            PY_FUNCTIONS(&get_queue_def, &set_default_queue_def);
 }

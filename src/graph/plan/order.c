@@ -48,14 +48,15 @@ static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)
     int across =
         order->down_columns ? clr_power_of_two(results, CLR_MIN(tuning->column_width, group)) : 1;
     order->team = clr_power_of_two(clr_divide_up(packs, 4), group / across);
-    /* A team along a row should read whole lines of memory. */
-    if (!order->down_columns) order->team = CLR_MAX(order->team, clr_power_of_two(packs, 8));
+    /* A team along a row should read whole sectors of memory. */
+    if (!order->down_columns) order->team = CLR_MAX(order->team, clr_power_of_two(packs, 2));
 
     int64_t turns = clr_divide_up(packs, order->team);
     int64_t groups = clr_divide_up(results, group / order->team);
     int64_t most = order->down_columns ? tuning->column_run : tuning->row_run;
     int64_t busy = tuning->busy_groups / (order->down_columns ? 1 : 8);
-    int64_t run = CLR_MIN(CLR_MAX(turns / clr_divide_up(tuning->busy_groups, groups), LEAST_GPU_RUN), most);
+    int64_t run =
+        CLR_MIN(CLR_MAX(turns / clr_divide_up(tuning->busy_groups, groups), LEAST_GPU_RUN), most);
     if (turns <= 2 * most && groups >= busy) run = turns;
     if (turns <= most && !order->down_columns) run = turns;
     order->span = CLR_MAX(run * order->team * (order->down_columns ? 1 : pack), LEAST_SPAN);
