@@ -56,11 +56,9 @@ def array_rows(cl: Any, queue: Any, size: int) -> Iterator[Row]:
     def get(result: Any) -> Any:
         return result.get()
 
-    defers = getattr(queue, "defers", False)
-
     def submitted(result: Any) -> Any:
         """The layer never computes a result that is dropped while it is pending."""
-        if defers:
+        if getattr(queue, "defers", False):
             queue.flush()
         return result
 
