@@ -562,6 +562,13 @@ def empty(
     *,
     device: _DeviceLike = None,
 ) -> Array: ...
+def _empty_deferred(
+    shape: _Shape,
+    dtype: DTypeLike | None = None,
+    order: Literal["C", "F"] = "C",
+    *,
+    device: _DeviceLike = None,
+) -> Array: ...
 def zeros(
     shape: _Shape,
     dtype: DTypeLike | None = None,

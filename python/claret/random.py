@@ -50,7 +50,7 @@ class Generator:
         if isinstance(size, bool):
             raise TypeError("a size is an integer or a sequence of them, not a bool")
         if out is None:
-            return _core.empty(() if size is None else size, dtype, device=self._device)
+            return _core._empty_deferred(() if size is None else size, dtype, device=self._device)
         if size is not None and _shape(size) != out.shape:
             raise ValueError(f"size {size} is not the shape of out, {out.shape}")
         if dtype is not None and dtype != out.dtype:

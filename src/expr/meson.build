@@ -2,6 +2,7 @@ sources += files(
   'apply.c',
   'code.c',
   'convert.c',
+  'draw.c',
   'fold.c',
   'lower.c',
   'reducer.c',
@@ -13,6 +14,7 @@ sources += files(
 )
 device_sources += files(
   'complex.cl',
+  'draw.cl',
   'extremum.cl',
   'half.cl',
   'integer.cl',

@@ -23,7 +23,9 @@ typedef enum clr_node_kind {
     CLR_NODE_CAST,
     CLR_NODE_APPLY,
     CLR_NODE_REDUCE,
-    CLR_NODE_GATHER /* only as a statement of the graph */
+    /* These are only statements of the graph. */
+    CLR_NODE_GATHER,
+    CLR_NODE_DRAW
 } clr_node_kind;
 
 /* What a reduction does with its total. */

@@ -1,17 +1,12 @@
-/* Turns a plan's stages into launches: a kernel for each, but one for a run of small updates, and
+/* Turns a plan's stages into launches: a kernel for each, but one for a run of small stages, and
  * the driver's copy where that will do. */
 #include "base/alloc.h"
+#include "graph/kernels/sequence.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
 
-enum {
-    /* A CPU driver copies with one core; from here on a kernel is worth its build. */
-    CPU_KERNEL_FROM = 4 << 20,
-    LONGEST_SEQUENCE = 12,
-    MOST_SEQUENCED_POINTS = 8192,
-    MOST_SEQUENCED_WEIGHT = 48,
-    MOST_SEQUENCED_REFERENCES = 8,
-};
+/* A CPU driver copies with one core; from here on a kernel is worth its build. */
+enum { CPU_KERNEL_FROM = 4 << 20 };
 
 claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue,
                               const clr_tape *batch)
@@ -82,17 +77,6 @@ static bool suits_the_driver(const clr_nest *nest)
             nest->extents[0] * load->item < CPU_KERNEL_FROM);
 }
 
-/* Such as a boundary row. One group runs several of these, with a barrier after each. */
-static bool is_small_update(const clr_nest *nest)
-{
-    const clr_stage *stage = nest->stage;
-    const clr_reference *last = &stage->references[stage->reference_count - 1];
-    return !nest->reduces && clr_is_in_place(&nest->planner->versions[last->version]) &&
-           clr_nest_points(nest) <= MOST_SEQUENCED_POINTS &&
-           stage->weight <= MOST_SEQUENCED_WEIGHT &&
-           stage->reference_count <= MOST_SEQUENCED_REFERENCES;
-}
-
 static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text *kernel,
                                   clr_draft *draft, clr_nest *nests, size_t count)
 {
@@ -146,18 +130,15 @@ static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
 static claret_status add_launches(clr_draft *draft)
 {
     const clr_planner *p = &draft->planner;
-    clr_nest nests[LONGEST_SEQUENCE], next;
-    size_t count = 0;
+    clr_sequence sequence = {0};
     for (size_t index = 0; index < p->stage_count; index++) {
-        if (!clr_nest_merge(&next, p, &p->stages[index])) continue;
-        if (count &&
-            (count == LONGEST_SEQUENCE || !is_small_update(nests) || !is_small_update(&next))) {
-            CLR_TRY(add_launch(draft, nests, count));
-            count = 0;
-        }
-        nests[count++] = next;
+        clr_nest next;
+        if (!clr_nest_merge(&next, p, &p->stages[index]) || clr_sequence_add(&sequence, &next)) continue;
+        CLR_TRY(add_launch(draft, sequence.nests, sequence.count));
+        sequence.count = 0;
+        clr_sequence_add(&sequence, &next);
     }
-    return count ? add_launch(draft, nests, count) : CLARET_OK;
+    return sequence.count ? add_launch(draft, sequence.nests, sequence.count) : CLARET_OK;
 }
 
 static void settle_fates(clr_schedule *schedule, const clr_planner *p)

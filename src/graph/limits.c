@@ -79,9 +79,18 @@ static clr_integer end_of_operation(const clr_statement *statement)
     }
 }
 
+/* The parameters of random integers start with the least, and the greatest less that. */
+static clr_integer end_of_draw(const clr_statement *statement)
+{
+    const uint64_t *parameters = statement->draw + CLR_DRAW_NUMBERS - CLR_DRAW_PARAMETERS;
+    if (clr_draw_distribution(statement->op) != CLR_RANDOM_INTEGERS) return 0;
+    return (clr_integer)parameters[0] + parameters[1] + 1;
+}
+
 static clr_integer end_of_result(const clr_statement *statement)
 {
     if (statement->kind == CLR_NODE_APPLY) return end_of_operation(statement);
+    if (statement->kind == CLR_NODE_DRAW) return end_of_draw(statement);
     if (statement->kind != CLR_NODE_REDUCE) return end_of(&statement->inputs[0]);
     claret_reduction combiner = statement->reduction.combiner;
     if (combiner != CLARET_ARGMIN && combiner != CLARET_ARGMAX) return 0;

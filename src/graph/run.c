@@ -248,7 +248,6 @@ static clr_graph *next_pending(const claret_context *context, uintptr_t last)
 
 void clr_graph_run_context(const claret_context *context)
 {
-    if (running) return;
     clr_error_detail earlier;
     clr_error_save(&earlier);
     uintptr_t last = 0;

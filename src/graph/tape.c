@@ -76,6 +76,8 @@ void clr_tape_append(clr_tape *tape, const clr_statement *statement)
         tape->numbers[tape->number_count++] =
             clr_float_bits(how->divisor, statement->inputs[0].dtype);
     }
+    for (int i = 0; statement->kind == CLR_NODE_DRAW && i < CLR_DRAW_NUMBERS; i++)
+        tape->numbers[tape->number_count++] = statement->draw[i];
     memcpy(first, &head, sizeof head);
     word = append_input(word, tape, &statement->target);
     for (size_t i = 0; i < statement->arity; i++)
@@ -89,6 +91,7 @@ const char *clr_statement_name(clr_taped_statement statement)
 {
     if (statement.kind == CLR_NODE_REDUCE) return claret_reduction_name(statement.combiner);
     if (statement.kind == CLR_NODE_APPLY) return clr_operator_at(statement.op)->name;
+    if (statement.kind == CLR_NODE_DRAW) return clr_draw_name(statement.op);
     return statement.kind == CLR_NODE_GATHER ? "gather" : "copy";
 }
 

@@ -5,6 +5,7 @@
 #ifndef CLR_GRAPH_TAPE_H
 #define CLR_GRAPH_TAPE_H
 
+#include "expr/draw.h"
 #include "expr/tree.h"
 
 typedef enum clr_input_kind {
@@ -23,11 +24,15 @@ typedef struct clr_input {
 
 /* target[...] = operation(inputs), typed and checked. The inputs broadcast to the target, but for
  * a reduction's, whose target has the other axes with or without the reduced ones. A gather reads
- * each element of its first input from as many bytes further on as its second input says. */
+ * each element of its first input from as many bytes further on as its second input says. A draw's input
+ * is its position in the stream, and its `op` is a clr_draw_code. */
 typedef struct clr_statement {
-    clr_node_kind kind; /* a cast, which may be a copy; an operation; a reduction; or a gather */
+    clr_node_kind kind; /* a cast, which may be a copy; an operation; a reduction; a gather; or a draw */
     int op;
-    clr_reduction reduction;
+    union {
+        clr_reduction reduction;
+        uint64_t draw[CLR_DRAW_NUMBERS];
+    };
     size_t arity;
     bool is_of_a_tree; /* that a caller has built, or written as text, in order to have it fused */
     clr_input target, inputs[CLR_MOST_ARITY];
@@ -69,7 +74,7 @@ void clr_tape_clear(clr_tape *tape);
 void clr_tape_free(clr_tape *tape);
 
 /* One statement's first word. A reduction's second holds its axes, and its first number is its
- * divisor. The target and the inputs follow. */
+ * divisor. A draw has its own numbers. The target and the inputs follow. */
 typedef struct clr_taped_statement {
     uint8_t kind, arity, finish, combiner;
     int32_t op;

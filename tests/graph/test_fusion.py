@@ -177,15 +177,40 @@ def test_limits_mind_wrap_around():
         claret.bincount(small * 2, minlength=256)
 
 
-@pytest.mark.parametrize("draw", ["random", "standard_normal"])
-def test_arithmetic_on_random_draws_is_one_more_kernel(draw):
-    def numbers():
-        return getattr(claret.random.default_rng(7), draw)(1001)
+@pytest.mark.shapes
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda generator, shape: generator.random(shape, np.float32),
+        lambda generator, shape: generator.standard_normal(shape),
+        lambda generator, shape: generator.integers(-3, 2**62 + 2**61, shape),
+    ],
+    ids=["uniform", "normal", "integers"],
+)
+def test_random_draws_under_arithmetic(draw):
+    def uses(x):
+        return x * 2 + 1, x[1:, 3:] - x[:-1, :-3], x.T[::2] * 3, x[5, 7] + x[2], x.max(1)
 
+    for shape in (33, 129), (12, 640):
+        stored = draw(claret.random.default_rng(7), shape).get()
+        for which, want in enumerate(uses(stored)):
+            for _ in range(2):
+                count, got = launches(
+                    lambda i, shape: uses(draw(claret.random.default_rng(7), shape))[i], which, shape
+                )
+                same(got, want)
+            # A draw that is used twice may be worth storing.
+            assert count == 1 or (count == 2 and which == 1)
+
+
+def test_random_integers_index_without_a_check(rng):
+    values = claret.asarray(np.arange(50.0) * 3)
     for _ in range(2):
-        count, result = launches(lambda: numbers() * 2 + 1)
-        same(result, numbers().get() * 2 + 1)
-    assert count == 2
+        count, got = launches(lambda: values[claret.random.default_rng(7).integers(50, size=99)])
+        same(got, 3.0 * claret.random.default_rng(7).integers(50, size=99).get())
+    assert count == 1
+    with pytest.raises(IndexError):
+        values[claret.random.default_rng(7).integers(51, size=999)]
 
 
 @pytest.mark.shapes

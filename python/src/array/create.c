@@ -95,6 +95,11 @@ PY_DEFINE(empty, "shape, " BY_SHAPE, "A new array with undefined contents.")
     return empty_by_shape(call, call->args, 0, false);
 }
 
+PY_DEFINE(_empty_deferred, "shape, " BY_SHAPE, "As empty, for an array that is about to be filled.")
+{
+    return empty_by_shape(call, call->args, 0, true);
+}
+
 PY_DEFINE(zeros, "shape, " BY_SHAPE, "A new array of zeros.")
 {
     return zeroed(call, empty_by_shape(call, call->args, 0, true));
@@ -156,7 +161,7 @@ PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in
 
 PY_PART(create)
 {
-    return PY_FUNCTIONS(&empty_def, &zeros_def, &ones_def, &full_def, &empty_like_def,
+    return PY_FUNCTIONS(&empty_def, &_empty_deferred_def, &zeros_def, &ones_def, &full_def, &empty_like_def,
                         &zeros_like_def, &ones_like_def, &full_like_def) &&
            PY_METHODS(py_array_type, &fill_def, &copy_def);
 }

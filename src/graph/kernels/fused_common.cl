@@ -7,6 +7,7 @@
 /* Several stages share a program, so each has names of its own. */
 #define OWN(name) JOIN(KERNEL_NAME, STAGE, name)
 #define MEMORY global uchar *const *memory
+#define END_STAGE barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 #define DECLARE_TOTALS(k, phase, R) Total_##R of##k[ACCUMULATORS];
 
 /* A stage's words start with three for each of its loops. */
@@ -14,6 +15,9 @@
 #define PIECES(loop) ((Count)w[3 * (loop) + 1])
 #define RECIPROCAL(loop) (w[3 * (loop) + 2])
 #define PLAN(field) (w[3 * NDIM + (field)])
+
+#define DRAW_NUMBERS(name, k)                                                                      \
+    const ulong name[] = {w[k], w[k + 1], w[k + 2], w[k + 3], w[k + 4], w[k + 5]};
 
 #define WITHIN(coordinate, word) ((Count)((coordinate) - (Index)w[word]) < (Count)w[(word) + 1])
 
@@ -30,6 +34,10 @@
         const int l = own - (shift);                                                               \
         is_wanted |= l >= 0 && l < width && (condition);                                           \
     }
+
+#define DRAW_RUN(lanes, T, draw_blocks, per_block, numbers, position)                              \
+    UNROLLED (int b = 0; b < width / per_block; b++)                                               \
+        draw_blocks(numbers, (ulong)position / per_block + b, 1, lanes + b * per_block);
 
 #define DECLARE_CHUNKS(T, Chunk)                                                                   \
     enum { chunks = sizeof(T) * width / sizeof(Chunk) };                                           \
@@ -63,11 +71,23 @@
 #else
 
 /* Lanes are a loop for the compiler to vectorise. No lane touches what another one writes. */
-#define EACH(l)                                                                                    \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(1) "          \
-            "unroll(disable)") for (long l = 0; l < count; l++)
+#define VECTORISED _Pragma("clang loop vectorize(assume_safety) vectorize_width(8)")
+#define ROLLED _Pragma("clang loop interleave_count(1) unroll(disable)")
+#define EACH(l) VECTORISED ROLLED for (long l = 0; l < count; l++)
 #define EXISTS(l) true
 #define EACH_CALL(first) _Pragma("nounroll") for (int first = 0; first < count; first += LANES)
+
+/* A run may start and end within a block. */
+#define DRAWN_BLOCKS(per_block) (256 / per_block + 2) /* for the most lanes that a CPU takes */
+#define DRAW_RUN(lanes, T, draw_blocks, per_block, numbers, position)                              \
+    {                                                                                              \
+        T run[width + 2 * per_block];                                                              \
+        const int skipped = (ulong)position % per_block;                                           \
+        draw_blocks(numbers, (ulong)position / per_block,                                          \
+                    (skipped + count + per_block - 1) / per_block, run);                           \
+        EACH (l)                                                                                   \
+            lanes[l] = run[skipped + l];                                                           \
+    }
 
 #endif
 

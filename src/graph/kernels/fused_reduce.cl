@@ -176,6 +176,10 @@ INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
     OWN(tell_team)(2, sum, shared, member);
     RUN_PHASE(3);
 #endif
+#if PHASES > TOTAL_PHASES
+    /* A row's results may overwrite what the rest of its team is still loading. */
+    barrier(CLK_GLOBAL_MEM_FENCE);
+#endif
     if (is_active && member == 0) OWN(conclude)(w, memory, at, RESULT_LANES, sum, 0);
 }
 

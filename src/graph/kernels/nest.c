@@ -172,7 +172,7 @@ static int64_t cpu_share(const clr_nest *nest, int64_t tasks)
 static void divide_map(clr_nest *nest)
 {
     const clr_tuning *tuning = &nest->planner->tuning;
-    nest->group = tuning->map_group;
+    nest->group = nest->in_sequence ? tuning->reduce_group : tuning->map_group;
     nest->lane_loop = nest->ndim - 1;
     if (tuning->gpu_shape) {
         choose_gpu_lanes(nest);
@@ -235,7 +235,7 @@ static void divide_reduction(clr_nest *nest)
     int64_t pieces = count_pieces(nest, nest->kept);
     int64_t blocks =
         clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);
-    int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1 : cpu_share(nest, tasks);
+    int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1 : nest->in_sequence ? tasks : cpu_share(nest, tasks);
     const int64_t plan[] = {
         pieces,     order.length,
         order.span, order.splits,

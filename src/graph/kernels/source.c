@@ -123,14 +123,30 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
 }
 
-static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word,
-                       size_t block)
+static bool has_shared_totals(const clr_nest *nest)
 {
-    bool shares = nest->reduces && nest->planner->tuning.gpu_shape;
-    if (place && nest->group > 1) clr_text_add(text, "    barrier(CLK_GLOBAL_MEM_FENCE);\n");
-    if (shares) clr_text_printf(text, "    local JOIN(KERNEL_NAME, %zu, Shared) shared;\n", place);
-    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu%s);\n", place,
-                    word, block, shares ? ", &shared" : "");
+    return nest->reduces && nest->planner->tuning.gpu_shape;
+}
+
+/* Each stage has the local memory to itself. */
+static void declare_shared(clr_text *text, const clr_nest *nests, size_t count)
+{
+    bool any = false;
+    for (size_t place = 0; place < count; place++) {
+        if (!has_shared_totals(&nests[place])) continue;
+        clr_text_printf(text, "%s        JOIN(KERNEL_NAME, %zu, Shared) of%zu;\n",
+                        any ? "" : "    local union {\n", place, place);
+        any = true;
+    }
+    if (any) clr_text_add(text, "    } shared;\n");
+}
+
+static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word, size_t block)
+{
+    if (place && nest->group > 1) clr_text_add(text, "    END_STAGE;\n");
+    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu", place, word, block);
+    if (has_shared_totals(nest)) clr_text_printf(text, ", &shared.of%zu", place);
+    clr_text_add(text, ");\n");
 }
 
 static void write_entry(clr_text *text, int group, size_t words, size_t blocks, bool in_memory)
@@ -154,6 +170,7 @@ bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *s
 {
     size_t first_word = lists->word_count, first_block = lists->block_count;
     clr_text stages = {0}, calls = {0};
+    declare_shared(&calls, nests, count);
     for (size_t place = 0; place < count; place++) {
         clr_stage_writer w = {&nests[place], &stages,           lists,
                               support,       lists->word_count, lists->block_count};
@@ -185,6 +202,8 @@ void clr_write_support(clr_text *text, const clr_support *support, const clr_tun
     for (size_t i = 0; i < support->reducer_count; i++)
         clr_write_named_reducer(text, support->reducers[i]);
     clr_text_add(text, clr_fused_common_cl);
+    for (int code = 0, written = 0; code < CLR_DRAW_CODES; code++)
+        if (support->draws[code]) clr_write_draw(text, code, !written++);
 }
 
 void clr_describe_stage(clr_text *name, const clr_nest *nest)
@@ -202,6 +221,7 @@ void clr_describe_stage(clr_text *name, const clr_nest *nest)
         loads += instruction->kind == CLR_DO_LOAD;
         const char *word = instruction->kind == CLR_DO_CAST     ? "cast"
                            : instruction->kind == CLR_DO_GATHER ? "gather"
+: instruction->kind == CLR_DO_DRAW ? clr_draw_name(instruction->op)
                            : instruction->kind == CLR_DO_APPLY
                                ? clr_operator_at(instruction->op)->name
                                : NULL;

@@ -34,6 +34,7 @@ void clr_parameter_lists_free(clr_parameter_lists *lists);
 /* The code that a program's kernels call, which it has once. */
 typedef struct clr_support {
     uint32_t helpers; /* a bit for each dtype */
+    bool draws[CLR_DRAW_CODES];
     clr_reducer_kind *reducers;
     size_t reducer_count, reducer_room;
 } clr_support;

@@ -25,6 +25,17 @@ static bool is_crossed(const clr_nest *nest, const clr_reference *load)
     return false;
 }
 
+/* A snippet decodes only its inputs, and encodes only its outputs. */
+static bool reinterprets(const clr_stage *stage, const clr_instruction *instruction)
+{
+    for (int i = 0; i < instruction->arity; i++) {
+        int operand = stage->instructions[instruction->args[i]].kind;
+        if (instruction->kind == CLR_DO_DECODE ? operand != CLR_DO_LOAD : operand == CLR_DO_ENCODE)
+            return true;
+    }
+    return false;
+}
+
 bool clr_stage_needs_tiles(const clr_nest *nest)
 {
     const clr_stage *stage = nest->stage;
@@ -37,7 +48,7 @@ bool clr_stage_needs_tiles(const clr_nest *nest)
     for (size_t i = 0; i < stage->instruction_count; i++) {
         const clr_instruction *instruction = &stage->instructions[i];
         if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO ||
-            instruction->kind == CLR_DO_GATHER)
+            instruction->kind == CLR_DO_GATHER || instruction->kind == CLR_DO_DRAW || reinterprets(stage, instruction))
             return false;
         numbers += instruction->kind == CLR_DO_NUMBER;
         if (instruction->kind != CLR_DO_LOAD) continue;

@@ -95,7 +95,8 @@ static void check_not_overwritten(expander *e, int index, const clr_region *regi
     for (int at = p->versions[head].storage.last_store; at >= 0; at = p->touches[at].next) {
         const clr_stage *stage = &p->stages[p->touches[at].stage];
         const clr_reference *store = &stage->references[p->touches[at].reference];
-        if (store->version <= index) break;
+        /* A read passes over only those patches before it that are known to lie elsewhere. */
+        if (store->version <= index || store->version < path->version) continue;
         if (!region || (clr_spans_meet(span, store->span) &&
                         clr_regions_overlap(*region, clr_reference_region(stage, store))))
             avoid_overwrite(e, store->version, path);
@@ -154,7 +155,13 @@ static int operand_of(expander *e, const clr_version *reader, int which, const c
     clr_address_compose(&position.address, &e->stage->domain, map, &reader->domain, &read->address);
     if (read->kind == CLR_INPUT_ARRAY)
         return value_of(e, read->source, read->dtype, &position.address, at);
-    return add_leaf(e, CLR_DO_POSITION, CLARET_I64, clr_stage_add_reference(e->stage, &position));
+    int reference = clr_stage_add_reference(e->stage, &position);
+    if (reader->operation.kind != CLR_NODE_DRAW)
+        return add_leaf(e, CLR_DO_POSITION, CLARET_I64, reference);
+    /* A draw sees the position's strides, so that neighbours can share a block of the stream. */
+    return clr_stage_add(e->stage,
+                         (clr_instruction){CLR_DO_DRAW, (uint8_t)reader->dtype, 0, 0,
+                                           reader->operation.op, {reference, read->source}});
 }
 
 static int cast(expander *e, int value, claret_dtype from, claret_dtype to)
@@ -221,6 +228,7 @@ static int compute(expander *e, const clr_version *version, clr_index_map *map, 
 {
     if (version->is_unrolled) return unroll_reduction(e, version, map, at);
     if (version->operation.kind == CLR_NODE_GATHER) return gather(e, version, map, at);
+    if (version->operation.kind == CLR_NODE_DRAW) return operand_of(e, version, 0, map, at);
     clr_instruction instruction = {CLR_DO_APPLY, (uint8_t)version->dtype, (uint8_t)version->arity,
                                    .op = version->operation.op};
     for (int i = 0; i < version->arity; i++)
@@ -265,10 +273,11 @@ static int choose_by_place(expander *e, const clr_version *patch, clr_region rea
     split_bounds(&test, &rest, read.domain, &inside, at.bounds);
     int other = value_of(e, patch->previous, patch->dtype, read.address, (place){&rest, at.trail});
     int is_inside = add_leaf(e, CLR_DO_INSIDE, CLARET_BOOL, clr_stage_add_bounds(e->stage, &test));
-    return clr_stage_add(
-        e->stage,
-        (clr_instruction){
-            CLR_DO_APPLY, (uint8_t)patch->dtype, 3, 0, CLARET_OP_WHERE, {is_inside, value, other}});
+    /* The choice is between stored forms, so that what the patch leaves alone keeps its bits. */
+    clr_instruction choice = {CLR_DO_APPLY, (uint8_t)stored_dtype(patch->dtype), 3, 0, CLARET_OP_WHERE,
+                              {is_inside, encode(e, patch->dtype, value)}};
+    choice.args[2] = encode(e, patch->dtype, other);
+    return decode(e, patch->dtype, clr_stage_add(e->stage, choice));
 }
 
 /* Reading the original lets the copy be made in the same stage, as in a sweep that keeps the old

@@ -9,7 +9,6 @@ enum {
     FEWEST_UNROLLED = 64, /* results; fewer are not worth a kernel for each length */
     LEAST_GPU_RUN = 8,    /* turns of a work-item; fewer are not worth another pass */
     LEAST_SPAN = 128,
-    MOST_SIBLING_COLUMNS = 4,
     LEAST_CPU_COLUMNS = 8, /* fewer would leave most of a vector empty */
     CPU_ROW_SPAN = 32768,
     CPU_COLUMN_SPAN = 256,
@@ -37,7 +36,7 @@ bool clr_has_few_columns(const clr_domain *domain)
 {
     int last = domain->ndim - 1;
     return last > 0 && domain->reduced >> (last - 1) == 1 &&
-           domain->extents[last] <= MOST_SIBLING_COLUMNS && domain->extents[last - 1] >= LEAST_SPAN;
+           domain->extents[last] <= CLR_MOST_SIBLING_COLUMNS && domain->extents[last - 1] >= LEAST_SPAN;
 }
 
 static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)

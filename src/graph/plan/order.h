@@ -10,6 +10,8 @@
 /* Along a row, this many running totals take the elements in turn, in each work-item. */
 enum { CLR_GPU_ACCUMULATORS = 4, CLR_CPU_ACCUMULATORS = 128 };
 
+enum { CLR_MOST_SIBLING_COLUMNS = 4 };
+
 typedef struct clr_reduce_order {
     int64_t results, length; /* the length is the number of elements behind each result */
     bool down_columns;       /* neighbours in memory belong to different results */

@@ -283,9 +283,12 @@ claret_status clr_partition(clr_planner *p)
 {
     clr_stage scratch = {0};
     claret_status status;
+    /* Each pass settles one of four things about some version, so more would never end. */
+    size_t passes_left = 4 * p->version_count;
     do {
         clr_choose_stored(p);
-        status = place_versions(p, &scratch);
+        status = passes_left-- ? place_versions(p, &scratch)
+                               : clr_fail(CLARET_ERROR_LIMIT, "no order of kernels was found");
     } while (!status && p->must_restart);
     clr_stage_free(&scratch);
     return status;

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "expr/code.h"
+#include "expr/draw.h"
 #include "expr/table.h"
 
 void clr_stage_clear(clr_stage *stage)
@@ -70,6 +71,8 @@ int clr_stage_add(clr_stage *stage, clr_instruction instruction)
     if (instruction.kind == CLR_DO_APPLY)
         stage->weight += clr_code_weight(clr_operation_cost(
             instruction.op, stage->instructions[instruction.args[instruction.arity - 1]].dtype));
+    else if (instruction.kind == CLR_DO_DRAW)
+        stage->weight += clr_code_weight(clr_draw_cost(instruction.op));
     else
         stage->weight += instruction.kind != CLR_DO_NUMBER;
     return append(stage, &stage->instructions, &stage->instruction_count, &stage->instruction_room,

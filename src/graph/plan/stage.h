@@ -8,6 +8,7 @@
 typedef enum clr_instruction_kind {
     /* The operands of these are not instructions. */
     CLR_DO_LOAD,     /* a reference */
+    CLR_DO_DRAW,     /* the reference of its position, and its first number's place */
     CLR_DO_POSITION, /* a reference, whose address is the value */
     CLR_DO_NUMBER,   /* a number's place on the tape */
     CLR_DO_ZERO,

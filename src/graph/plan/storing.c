@@ -96,6 +96,7 @@ static clr_expense measure(const clr_planner *p, const clr_version *version)
     if (version->operation.kind == CLR_NODE_APPLY)
         cost = clr_operation_cost(version->operation.op, version->reads[version->arity - 1].dtype);
     if (version->operation.kind == CLR_NODE_GATHER) cost = GATHER_COST;
+    if (version->operation.kind == CLR_NODE_DRAW) cost = clr_draw_cost(version->operation.op);
     clr_expense sum = {cost, 0, version->is_unrolled ? times + 4 : clr_code_weight(cost), 0, 1};
     for (int i = 0; i < version->arity; i++) {
         const clr_read *read = &version->reads[i];

@@ -196,7 +196,6 @@ static claret_status finish_reduction(clr_planner *p, decoded *target, const dec
 typedef struct column {
     int axis;
     int64_t place;
-    int version; /* of the operand */
 } column;
 
 static void keep_column(clr_layout *layout, column only)
@@ -228,7 +227,6 @@ static claret_status add_computed(clr_planner *p, size_t index, int buffer, deco
         input.source = input.head.kind == CLR_INPUT_ARRAY ? p->results[input.head.buffer] : number;
         if (input.head.kind == CLR_INPUT_NUMBER) number += 1 + clr_is_complex(input.head.dtype);
         keep_column(&input.layout, only);
-        if (only.axis >= 0) input.source = only.version;
         if (reduces) return finish_reduction(p, target, &input, (uint32_t)first[1]);
         add_read(p, version, &loops, &input);
     }
@@ -249,27 +247,39 @@ static claret_status add_patch(clr_planner *p, const decoded *target, const deco
                    clr_same_extents(&under->domain, &patch->domain) &&
                    clr_same_address(&under->address, &patch->address, patch->domain.ndim);
     if (is_dead) patch->previous = under->previous;
+    p->results[patch->buffer] = (int)p->version_count - 1;
     return CLARET_OK;
 }
 
 /* A write to part of a buffer is a value of its own, and then a patch with that value. */
-static claret_status add_write(clr_planner *p, size_t index, decoded *target, column only)
+static claret_status add_value(decoded *value, clr_planner *p, size_t index, const decoded *target,
+                               column only)
 {
     const clr_layout *layout = &target->layout;
+    int order[CLARET_MAX_DIMS];
+    clr_layout_order(order, layout->ndim, &layout, 1);
+    value->head = target->head;
+    clr_layout_dense(&value->layout, clr_layout_shape(layout), layout->item, order);
+    CLR_TRY(add_computed(p, index, -1, value, only));
+    clr_layout_dense(&value->layout, clr_layout_shape(layout), layout->item, order);
+    value->source = (int)p->version_count - 1;
+    return CLARET_OK;
+}
+
+static claret_status add_write(clr_planner *p, size_t index, decoded *target)
+{
+    const clr_layout *layout = &target->layout;
+    const column all = {.axis = -1};
     int order[CLARET_MAX_DIMS], buffer = target->head.buffer;
     clr_layout_order(order, layout->ndim, &layout, 1);
     if (clr_layout_dense_bytes(layout, order) == p->traits[buffer].bytes) {
-        CLR_TRY(add_computed(p, index, buffer, target, only));
-    } else {
-        decoded value = {.head = target->head};
-        clr_layout_dense(&value.layout, clr_layout_shape(layout), layout->item, order);
-        CLR_TRY(add_computed(p, index, -1, &value, only));
-        clr_layout_dense(&value.layout, clr_layout_shape(layout), layout->item, order);
-        value.source = (int)p->version_count - 1;
-        CLR_TRY(add_patch(p, target, &value));
+        CLR_TRY(add_computed(p, index, buffer, target, all));
+        p->results[buffer] = (int)p->version_count - 1;
+        return CLARET_OK;
     }
-    p->results[buffer] = (int)p->version_count - 1;
-    return CLARET_OK;
+    decoded value;
+    CLR_TRY(add_value(&value, p, index, target, all));
+    return add_patch(p, target, &value);
 }
 
 /* The few columns of a tall array, such as the three of positions, are sibling reductions. They
@@ -284,15 +294,18 @@ static claret_status add_reduction(clr_planner *p, size_t index, decoded *target
     clr_domain domain;
     follow_layout(&loops, &domain, &operand.layout, axes);
     if (operand.head.kind != CLR_INPUT_ARRAY || !clr_has_few_columns(&domain))
-        return add_write(p, index, target, (column){.axis = -1});
+        return add_write(p, index, target);
     keep_reduced_axes(&target->layout, loops.rank, axes);
-    /* Each column reads the operand as it was, even if the target is part of it. */
-    column only = {loops.axes[domain.ndim - 1], 0, p->results[operand.head.buffer]};
-    for (; only.place < domain.extents[domain.ndim - 1]; only.place++) {
-        decoded part = *target;
-        keep_column(&part.layout, only);
-        CLR_TRY(add_write(p, index, &part, only));
+    /* All columns are read before any is written, since the target may be part of the operand. */
+    decoded parts[CLR_MOST_SIBLING_COLUMNS], values[CLR_MOST_SIBLING_COLUMNS];
+    int64_t count = domain.extents[domain.ndim - 1];
+    for (column only = {loops.axes[domain.ndim - 1], 0}; only.place < count; only.place++) {
+        parts[only.place] = *target;
+        keep_column(&parts[only.place].layout, only);
+        CLR_TRY(add_value(&values[only.place], p, index, &parts[only.place], only));
     }
+    for (int64_t place = 0; place < count; place++)
+        CLR_TRY(add_patch(p, &parts[place], &values[place]));
     return CLARET_OK;
 }
 
@@ -304,7 +317,7 @@ static claret_status add_statement(clr_planner *p, size_t index)
     decode(&target, words[0]);
     if (clr_statement_at(p->batch->words + p->batch->marks[index].word).kind == CLR_NODE_REDUCE)
         return add_reduction(p, index, &target, words[1]);
-    return add_write(p, index, &target, (column){.axis = -1});
+    return add_write(p, index, &target);
 }
 
 static void count_reader(clr_version *version, double evaluations)
