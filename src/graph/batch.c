@@ -33,7 +33,7 @@ static void fail(const runner *r, const clr_tape *batch, claret_status status)
 {
     clr_error_prefix(
         "cannot compute the %s%s: ",
-        clr_statement_name(clr_statement_at(batch->words + batch->marks[batch->count - 1].word)),
+        clr_statement_name(clr_tape_statement(batch, batch->count - 1)),
         batch->count > 1 ? " and what is fused with it" : "");
     clr_failure *failure = clr_failure_capture_deferred(status);
     mark_failed(r, batch, failure);
@@ -69,51 +69,59 @@ static bool meets_failure(clr_failure **lasting, const runner *r, const clr_tape
     return meets;
 }
 
-static void run_part(const runner *r, const clr_tape *batch, bool singly);
+typedef struct manner {
+    bool singly;      /* a statement at a time */
+    bool is_unrolled; /* with no search for loops */
+    clr_loop loop;    /* as for clr_batch_run */
+} manner;
 
-typedef struct halves {
-    clr_tape tapes[2];
-    int32_t *places[2];
-    claret_buffer **made; /* for each of the batch's buffers */
-} halves;
+static void run_part(const runner *r, const clr_tape *batch, manner how);
 
-static claret_status split(halves *h, const runner *r, const clr_tape *batch, bool *chosen)
+/* `made` receives a buffer for each dropped result that the late part reads from the early one. */
+static claret_status split(clr_tape parts[2], claret_buffer **made, const runner *r,
+                           const clr_tape *batch, size_t cut)
 {
-    memset(chosen, true, batch->count / 2);
-    for (int half = 0; half < 2; half++)
-        CLR_TRY(clr_tape_select(&h->tapes[half], h->places[half], batch, chosen, !half));
+    int32_t *in_early = (int32_t *)(made + batch->buffer_count), *in_late = in_early + batch->buffer_count;
+    CLR_TRY(clr_tape_copy(&parts[0], in_early, batch, 0, cut));
+    CLR_TRY(clr_tape_copy(&parts[1], in_late, batch, cut, batch->count));
     for (size_t i = 0; i < batch->buffer_count; i++) {
-        if (h->places[0][i] < 0 || h->places[1][i] < 0) continue;
-        clr_taped_buffer *early = &h->tapes[0].buffers[h->places[0][i]];
+        if (in_early[i] < 0 || in_late[i] < 0) continue;
+        clr_taped_buffer *early = &parts[0].buffers[in_early[i]], *late = &parts[1].buffers[in_late[i]];
         early->is_dropped = false;
+        late->has_memory = true;
         if (early->buffer) continue;
-        CLR_TRY(clr_buffer_create_deferred(&h->made[i], r->queue->context, early->bytes));
-        early->buffer = h->tapes[1].buffers[h->places[1][i]].buffer = h->made[i];
+        CLR_TRY(clr_buffer_create_deferred(&made[i], r->queue->context, early->bytes));
+        early->buffer = late->buffer = made[i];
     }
     return CLARET_OK;
 }
 
-static claret_status run_halves(const runner *r, const clr_tape *batch, bool singly)
+/* After a failure, nothing has been run. */
+static claret_status run_two_parts(const runner *r, const clr_tape *batch, size_t cut,
+                                   const manner manners[2])
 {
-    size_t buffers = batch->buffer_count;
-    halves h = {.made = clr_alloc_zeroed(
-                    1, buffers * (sizeof(claret_buffer *) + 2 * sizeof(int32_t)) + batch->count)};
-    if (!h.made) return CLARET_ERROR_MEMORY;
-    h.places[0] = (int32_t *)(h.made + buffers);
-    h.places[1] = h.places[0] + buffers;
-    claret_status status = split(&h, r, batch, (bool *)(h.places[1] + buffers));
-    for (int half = 0; half < 2; half++) {
-        const clr_tape *tape = &h.tapes[half];
-        if (!status) run_part(r, tape, singly);
+    clr_tape parts[2] = {0};
+    claret_buffer **made = clr_alloc_zeroed(batch->buffer_count, sizeof(claret_buffer *) + 2 * sizeof(int32_t));
+    if (!made) return CLARET_ERROR_MEMORY;
+    claret_status status = split(parts, made, r, batch, cut);
+    for (int part = 0; part < 2; part++) {
+        const clr_tape *tape = &parts[part];
+        if (!status) run_part(r, tape, manners[part]);
         for (size_t i = 0; !status && i < tape->buffer_count; i++)
             if (tape->buffers[i].is_dropped && tape->buffers[i].buffer)
                 clr_buffer_drop_memory(tape->buffers[i].buffer);
-        clr_tape_free(&h.tapes[half]);
+        clr_tape_free(&parts[part]);
     }
-    for (size_t i = 0; i < buffers; i++)
-        claret_buffer_release(h.made[i]);
-    free(h.made);
+    for (size_t i = 0; i < batch->buffer_count; i++)
+        if (made[i]) claret_buffer_release(made[i]);
+    free(made);
     return status;
+}
+
+static claret_status run_halves(const runner *r, const clr_tape *batch, manner how)
+{
+    how.loop = (clr_loop){0};
+    return run_two_parts(r, batch, batch->count / 2, (manner[]){how, how});
 }
 
 typedef struct attempt {
@@ -126,49 +134,69 @@ typedef struct attempt {
 static claret_status attempt_whole(void *details)
 {
     attempt *a = details;
+    claret_queue *queue = a->runner->queue;
     clr_schedule *schedule;
-    CLR_TRY(clr_schedule_get(&schedule, a->runner->queue, a->batch));
-    a->was_refused = !schedule;
-    if (a->was_refused) return CLARET_OK;
+    clr_buffer_traits *traits;
+    CLR_TRY(clr_read_traits(&traits, queue, a->batch));
+    claret_status status = clr_schedule_get(&schedule, queue, a->batch, traits, NULL);
+    free(traits);
+    a->was_refused = !status && !schedule;
+    if (!schedule) return status;
     bool has_begun;
-    claret_status status = clr_schedule_replay(&has_begun, schedule, a->runner->queue, a->batch);
+    status = clr_schedule_replay(&has_begun, schedule, queue, a->batch);
     clr_cached_release(&schedule->cached);
     if (has_begun) a->fatal = status;
     return has_begun ? CLARET_OK : status;
 }
 
-static claret_status run_whole_or_halves(const runner *r, const clr_tape *batch, bool singly)
+static claret_status run_whole_or_halves(const runner *r, const clr_tape *batch)
 {
     attempt a = {r, batch, false, CLARET_OK};
     claret_status status = attempt_whole(&a);
     if (batch->count > 1 && (status || a.was_refused))
-        return run_halves(r, batch, singly || a.was_refused);
+        return run_halves(r, batch, (manner){a.was_refused, true, {0}});
     /* There is no caller to try again, so a shortage gets every chance here. */
     if (status == CLARET_ERROR_MEMORY) status = clr_retry_with_room(attempt_whole, &a);
     return status ? status : a.fatal;
 }
 
-static void run_part(const runner *r, const clr_tape *batch, bool singly)
+/* Parts the loop from what is around it. Gives false if nothing has been run. */
+static bool run_with_loop(const runner *r, const clr_tape *batch, clr_loop loop)
+{
+    if (!loop.turns) loop = clr_tape_find_loop(batch, loop.period);
+    if (!loop.turns) return false;
+    manner rolled = {.loop = {0, loop.period, loop.turns}}, other = {0};
+    size_t length = loop.turns * loop.period;
+    if (loop.start) return !run_two_parts(r, batch, loop.start, (manner[]){other, rolled});
+    if (length < batch->count) return !run_two_parts(r, batch, length, (manner[]){rolled, other});
+    bool has_begun;
+    claret_status status = clr_loop_run(&has_begun, r->queue, batch, loop);
+    if (status && has_begun) fail(r, batch, status);
+    return has_begun;
+}
+
+static void run_part(const runner *r, const clr_tape *batch, manner how)
 {
     clr_failure *lasting = NULL;
-    bool must_split = meets_failure(&lasting, r, batch) || singly ||
-                      batch->count > CLR_LONGEST_TAPE + CLR_FIRST_REVIEW;
+    bool has_failed = meets_failure(&lasting, r, batch);
     if (lasting) {
         mark_failed(r, batch, lasting);
         clr_failure_release(lasting);
         return;
     }
-    bool splits = must_split && batch->count > 1;
-    claret_status status =
-        splits ? run_halves(r, batch, singly) : run_whole_or_halves(r, batch, singly);
-    if (status && splits) status = run_halves(r, batch, singly);
+    how.is_unrolled |= has_failed;
+    if (!how.is_unrolled && run_with_loop(r, batch, how.loop)) return;
+    bool splits = batch->count > 1 &&
+                  (has_failed || how.singly || batch->count > CLR_LONGEST_TAPE + CLR_FIRST_REVIEW);
+    claret_status status = splits ? run_halves(r, batch, how) : run_whole_or_halves(r, batch);
+    if (status && splits) status = run_halves(r, batch, how);
     if (status) fail(r, batch, status);
 }
 
-void clr_batch_run(clr_failure **first, claret_queue *queue, const clr_tape *batch)
+void clr_batch_run(clr_failure **first, claret_queue *queue, const clr_tape *batch, clr_loop loop)
 {
     clr_error_detail earlier;
     clr_error_save(&earlier);
-    run_part(&(runner){queue, first}, batch, false);
+    run_part(&(runner){queue, first}, batch, (manner){.loop = loop});
     clr_error_restore(&earlier);
 }

@@ -3,12 +3,13 @@
 #ifndef CLR_GRAPH_BATCH_H
 #define CLR_GRAPH_BATCH_H
 
-#include "graph/tape.h"
+#include "graph/loops/find.h"
 #include "runtime/failure.h"
 
 /* Submits the batch. A statement that cannot be run marks what it should have written, and what is
  * computed from that, and the next wait reports it. `*first` receives the first such failure,
- * unless it has one already. */
-void clr_batch_run(clr_failure **first, claret_queue *queue, const clr_tape *batch);
+ * unless it has one already. The loop is one that is known to be in the batch; or without turns,
+ * it gives the period of one that may go on from the start. */
+void clr_batch_run(clr_failure **first, claret_queue *queue, const clr_tape *batch, clr_loop loop);
 
 #endif

@@ -81,7 +81,7 @@ static bool find_kernels(const clr_draft *draft, const claret_queue *queue)
 static bool is_worth_building(const clr_draft *draft)
 {
     size_t statements = draft->planner.batch->count;
-    if (statements == 1 || draft->planner.batch->has_trees || kernels_on_trial < MOST_ON_TRIAL)
+    if (statements == 1 || draft->planner.varies || draft->planner.batch->has_trees || kernels_on_trial < MOST_ON_TRIAL)
         return true;
     uint64_t bytes = 0;
     for (size_t i = 0; i < draft->planner.batch->buffer_count; i++)
@@ -130,7 +130,7 @@ static claret_status create_kernel(const clr_draft *draft, size_t index, clr_bui
     const clr_kernel_text *text = &draft->kernels[index];
     clr_kernel *kernel;
     CLR_TRY(clr_kernel_create(&kernel, build, entry_of((entry_name){0}, text), text->name.data));
-    if (draft->planner.batch->count > 1) {
+    if (draft->planner.batch->count > 1 && !draft->planner.varies) {
         kernel->launches_to_prove = LAUNCHES_TO_PROVE;
         kernels_on_trial++;
     }
@@ -164,31 +164,30 @@ static claret_status complete(clr_schedule **out, clr_draft *draft, const claret
 }
 
 static clr_hash key_of(const claret_queue *queue, const clr_tape *batch,
-                       const clr_buffer_traits *traits)
+                       const clr_buffer_traits *traits, const bool *varies)
 {
     clr_hash key = clr_hash_bytes(batch->words, batch->word_count * sizeof *batch->words);
     key.low ^= (uintptr_t)queue->device;
     key.high ^= (uint64_t)clr_tuning_changes;
-    return clr_hash_more(key, traits, batch->buffer_count * sizeof *traits);
+    key = clr_hash_more(key, traits, batch->buffer_count * sizeof *traits);
+    key.low ^= varies != NULL;
+    return varies ? clr_hash_more(key, varies, batch->number_count) : key;
 }
 
-claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue, const clr_tape *batch)
+claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue, const clr_tape *batch,
+                               const clr_buffer_traits *traits, const bool *varies)
 {
     *out = NULL;
     clr_lru *cache = schedules_of(queue->context);
-    clr_buffer_traits *traits;
-    CLR_TRY(cache ? clr_read_traits(&traits, queue, batch) : CLARET_ERROR_MEMORY);
-    clr_hash key = key_of(queue, batch, traits);
-    claret_status status = CLARET_OK;
-    if (!(*out = (clr_schedule *)clr_lru_find(cache, key))) {
-        clr_draft draft;
-        status = clr_draft_create(&draft, queue, batch, traits);
-        if (!status) status = complete(out, &draft, queue);
-        clr_draft_free(&draft);
-        if (*out)
-            *out = (clr_schedule *)clr_lru_keep(cache, key, (clr_cached *)*out,
-                                                CLR_MIN(MOST_SCHEDULES, clr_most_cached));
-    }
-    free(traits);
+    if (!cache) return CLARET_ERROR_MEMORY;
+    clr_hash key = key_of(queue, batch, traits, varies);
+    if ((*out = (clr_schedule *)clr_lru_find(cache, key))) return CLARET_OK;
+    clr_draft draft;
+    claret_status status = clr_draft_create(&draft, queue, batch, traits, varies);
+    if (!status) status = complete(out, &draft, queue);
+    clr_draft_free(&draft);
+    if (*out)
+        *out = (clr_schedule *)clr_lru_keep(cache, key, (clr_cached *)*out,
+                                            CLR_MIN(MOST_SCHEDULES, clr_most_cached));
     return status;
 }

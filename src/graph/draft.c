@@ -19,6 +19,7 @@ claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue
         bool has_memory = root && !root->resource.lacks_memory;
         traits[i] = (clr_buffer_traits){
             .bytes = (int64_t)taped->bytes,
+            .carried_from = -1,
             .has_memory = has_memory,
             .is_result = taped->is_written &&
                          (!taped->is_dropped || (has_memory && clr_buffer_is_exposed(root))),
@@ -40,6 +41,7 @@ static void destroy_schedule(clr_cached *cached)
     free(schedule->launches);
     clr_parameter_lists_free(&schedule->lists);
     free(schedule->fates);
+    free(schedule->loop.next_blocks);
     free(schedule->temporaries);
     free(schedule);
 }
@@ -81,33 +83,44 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
                                   clr_draft *draft, clr_nest *nests, size_t count)
 {
     clr_parameter_lists *lists = &draft->schedule->lists;
+    if (draft->schedule->loop.form > CLR_TURN_BY_TURN) clr_text_add(&kernel->name, "loop of ");
     clr_describe_stage(&kernel->name, nests);
     if (count > 1) clr_text_printf(&kernel->name, " and %zu more", count - 1);
-    if (count == 1 && suits_the_driver(nests)) {
+    clr_loop_plan *loop = draft->schedule->loop.form > CLR_TURN_BY_TURN ? &draft->schedule->loop : NULL;
+    if (!loop && count == 1 && suits_the_driver(nests)) {
         launch->kind = CLR_DRIVER_COPY;
         for (int i = 0; i < 2; i++) {
-            clr_add_word(lists, nests->stage->references[i].address.offset);
+            clr_add_offset_word(lists, &draft->planner, &nests->stage->references[i]);
             clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]),
                               i);
         }
         return CLARET_OK;
     }
-    if (count == 1 && clr_stage_needs_tiles(nests)) {
+    if (!loop && count == 1 && clr_stage_needs_tiles(nests)) {
         launch->kind = CLR_TILED_LAUNCH;
         return clr_tiled_stage_create(&launch->tiled, lists, nests);
     }
+    clr_nest_use use = loop && loop->form == CLR_WALKED ? CLR_IN_A_WALK : loop || count > 1 ? CLR_IN_SEQUENCE : CLR_ALONE;
     for (size_t i = 0; i < count; i++)
-        clr_nest_divide(&nests[i], count > 1);
+        clr_nest_divide(&nests[i], use);
     launch->groups = (size_t)nests->groups;
     launch->group = (size_t)nests->group;
     launch->has_words_in_memory =
-        clr_write_kernel(&kernel->text, lists, &draft->support, nests, count);
+        clr_write_kernel(&kernel->text, lists, &draft->support, nests, count, loop);
     CLR_TRY(clr_text_status(&kernel->text));
     /* The shape is part of the program's text, and not of the kernel's. */
     const clr_tuning *tuning = &draft->planner.tuning;
     kernel->key = clr_hash_more((clr_hash){tuning->gpu_shape, tuning->stale_local_ids},
                                 kernel->text.data, kernel->text.length);
     return CLARET_OK;
+}
+
+/* Whether the turns of one launch move each element between the device and its memory only once. */
+static bool stays_in_cache(const clr_draft *draft)
+{
+    for (size_t i = 0; draft->schedule->loop.form == CLR_WALKED && i < draft->planner.batch->buffer_count; i++)
+        if (draft->planner.traits[i].step) return false;
+    return true;
 }
 
 static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
@@ -120,7 +133,7 @@ static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
     launch->first_word = lists->word_count;
     launch->first_block = lists->block_count;
     for (size_t i = 0; i < count; i++)
-        launch->bytes += count_bytes(&nests[i]);
+        *(stays_in_cache(draft) ? &launch->bytes : &launch->bytes_per_turn) += count_bytes(&nests[i]);
     CLR_TRY(write_launch(launch, kernel, draft, nests, count));
     launch->word_count = lists->word_count - launch->first_word;
     launch->block_count = lists->block_count - launch->first_block;
@@ -151,24 +164,54 @@ static void settle_fates(clr_schedule *schedule, const clr_planner *p)
     }
 }
 
-claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, const clr_tape *batch,
-                               const clr_buffer_traits *traits)
+/* Gathers the stages, if one sequence can hold them all. */
+static bool gather_all(clr_sequence *sequence, const clr_planner *p)
 {
-    *draft = (clr_draft){0};
+    for (size_t index = 0; index < p->stage_count; index++) {
+        clr_nest nest;
+        if (clr_nest_merge(&nest, p, &p->stages[index]) && !clr_sequence_add(sequence, &nest)) return false;
+    }
+    return sequence->count > 0;
+}
+
+static claret_status choose_loop_form(clr_loop_plan *loop, clr_planner *p)
+{
+    loop->next_blocks = clr_alloc((p->batch->buffer_count + p->temporary_count) * sizeof(int));
+    if (!loop->next_blocks) return CLARET_ERROR_MEMORY;
+    if (!clr_rotate_blocks(loop->next_blocks, p)) return CLARET_OK;
+    clr_sequence all = {0};
+    bool is_one_launch = gather_all(&all, p);
+    if (is_one_launch && all.count == 1 && !all.nests->reduces &&
+        (loop->most_turns = clr_find_walk(&p->stages[all.nests->stage - p->stages], p, loop->next_blocks))) {
+        loop->form = CLR_WALKED;
+        return CLARET_OK;
+    }
+    bool is_small = is_one_launch && clr_nest_is_small(all.nests);
+    loop->form = is_small ? CLR_IN_ONE_GROUP : CLR_TURN_BY_TURN;
+    loop->most_turns = is_small ? INT32_MAX : 1;
+    return CLARET_OK;
+}
+
+claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, const clr_tape *batch,
+                               const clr_buffer_traits *traits, const bool *varies)
+{
+    *draft = (clr_draft){.planner = {batch, traits, varies, queue->device}};
     clr_planner *p = &draft->planner;
-    CLR_TRY(clr_plan_batch(p, queue, batch, traits));
+    CLR_TRY(clr_plan_batch(p));
     clr_schedule *schedule = draft->schedule = clr_alloc_zeroed(1, sizeof *schedule);
     if (!schedule) return CLARET_ERROR_MEMORY;
     clr_cached_init(&schedule->cached, destroy_schedule);
-    schedule->temporaries = p->temporaries;
-    schedule->temporary_count = p->temporary_count;
-    p->temporaries = NULL;
+    if (varies) CLR_TRY(choose_loop_form(&schedule->loop, p));
     schedule->launches = clr_alloc_zeroed(p->stage_count + 1, sizeof *schedule->launches);
     schedule->fates = clr_alloc_zeroed(batch->buffer_count, sizeof *schedule->fates);
     draft->kernels = clr_alloc_zeroed(p->stage_count + 1, sizeof *draft->kernels);
     if (!schedule->launches || !schedule->fates || !draft->kernels) return CLARET_ERROR_MEMORY;
     settle_fates(schedule, p);
-    return add_launches(draft);
+    if (!varies || schedule->loop.form) CLR_TRY(add_launches(draft));
+    schedule->temporaries = p->temporaries;
+    schedule->temporary_count = p->temporary_count;
+    p->temporaries = NULL;
+    return CLARET_OK;
 }
 
 void clr_draft_free(clr_draft *draft)

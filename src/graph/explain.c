@@ -79,7 +79,7 @@ claret_status claret_queue_explain(char **out, claret_queue *queue)
     clr_text text = {0};
     if (!status && copy.count) {
         clr_draft draft;
-        status = clr_draft_create(&draft, queue, &copy, traits);
+        status = clr_draft_create(&draft, queue, &copy, traits, NULL);
         if (!status) explain_draft(&text, &draft);
         clr_draft_free(&draft);
     }

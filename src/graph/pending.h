@@ -20,6 +20,7 @@ typedef struct clr_graph {
     size_t live_results; /* the tape's buffers that are written and not dropped */
     size_t runs;         /* that have taken work from the tape, and not yet ended */
     size_t next_review;  /* the count of statements at which to look for a cut */
+    size_t loop_period;  /* of a loop whose earlier turns have been taken from it, or 0 */
     uint64_t era;        /* in which the tape was started */
     uint64_t kept_bytes; /* of newer buffers that only the tape keeps alive */
     uint64_t most_kept;
@@ -27,7 +28,7 @@ typedef struct clr_graph {
     struct clr_graph *prev, *next; /* among those with pending work */
 } clr_graph;
 
-enum { CLR_FIRST_REVIEW = 512, CLR_LONGEST_TAPE = 4096 };
+enum { CLR_FIRST_REVIEW = 512, CLR_LOOP_REVIEW = 2048, CLR_LONGEST_TAPE = 4096 };
 
 /* One lock for all graphs. It is held only to append and to detach, never to compile or wait. */
 extern pthread_mutex_t clr_graph_lock;

@@ -112,6 +112,7 @@ static void start_tape(clr_graph *graph)
     graph->live_results = graph->kept_bytes = 0;
     graph->next_review = CLR_FIRST_REVIEW;
     graph->is_urgent = false;
+    graph->loop_period = 0;
     graph->era = ++clr_era;
     if (graph->queue->has_pending) return;
     claret_queue_retain(graph->queue)->has_pending = true;
@@ -129,7 +130,7 @@ static void mention(clr_graph *graph, claret_buffer *root, bool write)
     }
     if (root->pending_index < 0) {
         root->pending_index = (int32_t)tape->buffer_count++;
-        tape->buffers[root->pending_index] = (clr_taped_buffer){root, root->bytes, false, false};
+        tape->buffers[root->pending_index] = (clr_taped_buffer){root, root->bytes, .has_memory = !root->resource.lacks_memory || root->runs};
         /* Whether a failure spreads depends on what this thread knows of it now. */
         graph->is_urgent |= clr_buffer_is_exposed(root) || root->block.usage.failure;
     }

@@ -18,6 +18,19 @@ typedef struct replay {
     size_t block_count;
 } replay;
 
+void clr_bind_words(int64_t *words, const clr_parameter_lists *lists, const uint64_t *numbers)
+{
+    if (lists->word_count) memcpy(words, lists->words, lists->word_count * sizeof *words);
+    for (size_t i = 0; i < lists->number_count; i++)
+        words[lists->numbers[i].word] = (int64_t)numbers[lists->numbers[i].number];
+}
+
+/* Unlike an upload, a buffer that is made with its contents waits for nothing. */
+claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue, const void *words, size_t count)
+{
+    return clr_buffer_allocate(out, queue, &(clr_request){.bytes = count * sizeof(int64_t), .data = words});
+}
+
 static claret_status allocate(const replay *r)
 {
     const clr_schedule *schedule = r->schedule;
@@ -31,63 +44,76 @@ static claret_status allocate(const replay *r)
         CLR_TRY(clr_queue_allocate(&r->fresh[i], r->queue, (size_t)schedule->temporaries[i - own]));
         r->blocks[i] = r->fresh[i];
     }
-    /* Unlike an upload, a buffer that is made with its contents waits for nothing. */
     for (size_t i = 0; i < schedule->launch_count; i++) {
         const clr_scheduled_launch *launch = &schedule->launches[i];
         if (launch->has_words_in_memory)
-            CLR_TRY(
-                clr_buffer_allocate(&r->fresh[r->block_count + i], r->queue,
-                                    &(clr_request){.bytes = launch->word_count * sizeof(int64_t),
-                                                   .data = r->words + launch->first_word}));
+            CLR_TRY(clr_words_to_buffer(&r->fresh[r->block_count + i], r->queue, r->words + launch->first_word, launch->word_count));
     }
     return CLARET_OK;
 }
 
-static claret_status launch_fused(const replay *r, size_t index)
+static claret_status launch_fused(const clr_bound_launch *bound, claret_queue *queue, claret_buffer *words)
 {
-    const clr_scheduled_launch *scheduled = &r->schedule->launches[index];
-    const clr_block_use *uses = r->schedule->lists.blocks + scheduled->first_block;
+    const clr_scheduled_launch *scheduled = &bound->schedule->launches[bound->index];
+    const clr_block_use *uses = bound->schedule->lists.blocks + scheduled->first_block;
     clr_argument arguments[CLR_MOST_ARGUMENTS];
-    arguments[0] = scheduled->has_words_in_memory
-                       ? (clr_argument){.buffer = r->fresh[r->block_count + index]}
-                       : (clr_argument){.value = r->words + scheduled->first_word,
-                                        .size = scheduled->word_count * sizeof(int64_t)};
+    arguments[0] = words ? (clr_argument){.buffer = words}
+                         : (clr_argument){.value = bound->words + scheduled->first_word,
+                                          .size = scheduled->word_count * sizeof(int64_t)};
     for (size_t i = 0; i < scheduled->block_count; i++)
-        arguments[1 + i] =
-            (clr_argument){.buffer = r->blocks[uses[i].block], .write = uses[i].write};
+        arguments[1 + i] = (clr_argument){.buffer = bound->blocks[uses[i].block], .write = uses[i].write};
     clr_launch launch = {.grid = {.dims = 1,
                                   .global = {scheduled->groups * scheduled->group},
                                   .local = {scheduled->group}},
                          .arguments = arguments,
                          .argument_count = 1 + scheduled->block_count,
-                         .bytes = scheduled->bytes};
+                         .bytes = scheduled->bytes + scheduled->bytes_per_turn * (uint64_t)bound->turns};
     clr_note_kernel_used(scheduled->kernel);
-    return clr_kernel_launch(scheduled->kernel, r->queue, &launch);
+    return clr_kernel_launch(scheduled->kernel, queue, &launch);
 }
 
-static claret_status submit(const replay *r, size_t index)
+static claret_status submit(const clr_bound_launch *bound, claret_queue *queue)
 {
-    const clr_scheduled_launch *launch = &r->schedule->launches[index];
-    const clr_block_use *uses = r->schedule->lists.blocks + launch->first_block;
-    const int64_t *words = r->words + launch->first_word;
-    if (launch->kind == CLR_FUSED_LAUNCH) return launch_fused(r, index);
+    const clr_scheduled_launch *launch = &bound->schedule->launches[bound->index];
+    const clr_block_use *uses = bound->schedule->lists.blocks + launch->first_block;
+    const int64_t *words = bound->words + launch->first_word;
     if (launch->kind == CLR_TILED_LAUNCH)
-        return clr_tiled_stage_launch(launch->tiled, r->queue, words, r->blocks, uses);
-    return clr_buffer_copy(r->blocks[uses[1].block], r->queue, (size_t)words[1],
-                           r->blocks[uses[0].block], (size_t)words[0], launch->bytes / 2);
+        return clr_tiled_stage_launch(launch->tiled, queue, words, bound->blocks, uses);
+    if (launch->kind == CLR_DRIVER_COPY)
+        return clr_buffer_copy(bound->blocks[uses[1].block], queue, (size_t)words[1],
+                               bound->blocks[uses[0].block], (size_t)words[0], launch->bytes / 2);
+    if (bound->words_in_memory || !launch->has_words_in_memory)
+        return launch_fused(bound, queue, bound->words_in_memory);
+    claret_buffer *buffer;
+    clr_is_replaying = false; /* A shortage may call the caller's handler. */
+    claret_status status = clr_words_to_buffer(&buffer, queue, words, launch->word_count);
+    clr_is_replaying = true;
+    CLR_TRY(status);
+    status = launch_fused(bound, queue, buffer);
+    claret_buffer_release(buffer);
+    return status;
 }
 
-static claret_status copy_back(const replay *r, claret_buffer *own, claret_buffer *value)
+claret_status clr_submit_launch(const clr_bound_launch *launch, claret_queue *queue)
+{
+    /* A launch that was refused has done nothing, and may have met only a passing shortage. */
+    claret_status status = submit(launch, queue);
+    if (status != CLARET_ERROR_MEMORY) return status;
+    clr_pools_free_held();
+    return submit(launch, queue);
+}
+
+claret_status clr_copy_back(claret_queue *queue, claret_buffer *own, claret_buffer *value)
 {
     if (own->resource.lacks_memory) {
         claret_buffer *memory;
         clr_is_replaying = false; /* A shortage may call the caller's handler. */
-        CLR_TRY(clr_allocate_swappable(&memory, r->queue, own->bytes));
+        CLR_TRY(clr_allocate_swappable(&memory, queue, own->bytes));
         clr_is_replaying = true;
         clr_buffer_adopt(own, memory);
         claret_buffer_release(memory);
     }
-    return clr_buffer_copy(own, r->queue, 0, value, 0, own->bytes);
+    return clr_buffer_copy(own, queue, 0, value, 0, own->bytes);
 }
 
 static claret_status submit_all(const replay *r)
@@ -95,19 +121,12 @@ static claret_status submit_all(const replay *r)
     const clr_schedule *schedule = r->schedule;
     for (size_t i = 0; i < r->batch->buffer_count; i++)
         if (r->fresh[i]) clr_buffer_adopt(r->blocks[i], r->fresh[i]);
-    for (size_t i = 0; i < schedule->launch_count; i++) {
-        /* A launch that was refused has done nothing, and may have met only a passing shortage. */
-        claret_status status = submit(r, i);
-        if (status == CLARET_ERROR_MEMORY) {
-            clr_pools_free_held();
-            status = submit(r, i);
-        }
-        CLR_TRY(status);
-    }
+    for (size_t i = 0; i < schedule->launch_count; i++)
+        CLR_TRY(clr_submit_launch(&(clr_bound_launch){schedule, i, r->words, r->blocks, r->fresh[r->block_count + i], 1}, r->queue));
     for (size_t i = 0; i < r->batch->buffer_count; i++) {
         if (schedule->fates[i].temporary < 0) continue;
         claret_buffer *own = r->blocks[i], *value = r->blocks[schedule->fates[i].temporary];
-        if (!clr_buffer_swap(own, value)) CLR_TRY(copy_back(r, own, value));
+        if (!clr_buffer_swap(own, value)) CLR_TRY(clr_copy_back(r->queue, own, value));
     }
     return CLARET_OK;
 }
@@ -125,9 +144,7 @@ claret_status clr_schedule_replay(bool *has_begun, const clr_schedule *schedule,
     if (!pointers) return CLARET_ERROR_MEMORY;
     replay r = {schedule,         queue,    batch, (int64_t *)(pointers + owned + blocks),
                 pointers + owned, pointers, blocks};
-    if (lists->word_count) memcpy(r.words, lists->words, lists->word_count * sizeof(int64_t));
-    for (size_t i = 0; i < lists->number_count; i++)
-        r.words[lists->numbers[i].word] = (int64_t)batch->numbers[lists->numbers[i].number];
+    clr_bind_words(r.words, lists, batch->numbers);
 
     claret_status status = allocate(&r);
     if (!status) {

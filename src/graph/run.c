@@ -30,13 +30,26 @@ static bool is_running(const clr_graph *graph)
 
 /* The functions from here to the next comment run under clr_graph_lock. */
 
-static size_t count_due(clr_graph *graph)
+/* A few turns stay, so that however soon the loop ends, its rest is still known as that loop. */
+static size_t cut_loop(clr_loop *loop, size_t count)
 {
-    size_t count = graph->tape.count;
+    enum { TURNS_LEFT = 3 };
+    if (loop->start + (loop->turns + TURNS_LEFT) * loop->period > count)
+        loop->turns -= CLR_MIN(TURNS_LEFT, loop->turns / 2 - 1);
+    return loop->start + loop->turns * loop->period;
+}
+
+static size_t count_due(clr_loop *loop, clr_graph *graph)
+{
+    enum { TURNS_TO_WAIT = 10 };
+    size_t count = graph->tape.count, period = 0;
     if (graph->is_urgent || graph->kept_bytes > graph->most_kept) return count;
     if (count < graph->next_review) return 0;
-    size_t cut = clr_tape_find_loop_cut(&graph->tape);
-    if (cut >= count / 4) return cut;
+    *loop = clr_tape_find_loop(&graph->tape, graph->loop_period);
+    if (loop->turns) return cut_loop(loop, count);
+    size_t cut = clr_tape_find_rough_cut(&period, &graph->tape), enough = TURNS_TO_WAIT * period;
+    /* With more turns, it may yet be found to be a loop. */
+    if (cut >= count / 4 && (count >= enough || enough > CLR_LONGEST_TAPE)) return cut;
     if (count >= CLR_LONGEST_TAPE) return count;
     graph->next_review = CLR_MIN(2 * count, CLR_LONGEST_TAPE);
     return 0;
@@ -85,7 +98,8 @@ static claret_status part_tape(clr_tape *batch, clr_graph *graph, const bool *ch
     for (size_t i = 0; i < tape->buffer_count; i++) {
         if (tape->buffers[i].buffer) tape->buffers[i].buffer->pending_index = in_rest[i];
         if (in_rest[i] < 0) continue;
-        const clr_taped_buffer *left = &rest->buffers[in_rest[i]];
+        clr_taped_buffer *left = &rest->buffers[in_rest[i]];
+        left->has_memory |= in_batch[i] >= 0;
         graph->live_results += left->is_written && !left->is_dropped;
     }
     clr_tape old = *tape;
@@ -113,10 +127,10 @@ static claret_status detach_chosen(clr_tape *batch, clr_graph *graph, size_t pre
     return status;
 }
 
-static claret_status detach(clr_tape *batch, clr_graph *graph, selection wanted)
+static claret_status detach(clr_tape *batch, clr_loop *loop, clr_graph *graph, selection wanted)
 {
     const claret_buffer *root = wanted.connected_to;
-    size_t prefix = wanted.only_if_due ? count_due(graph) : graph->tape.count;
+    size_t prefix = wanted.only_if_due ? count_due(loop, graph) : graph->tape.count;
     if (!prefix || (root && (root->resource.graph != graph || root->pending_index < 0)))
         return CLARET_OK;
     claret_status status = detach_chosen(batch, graph, prefix, root);
@@ -127,7 +141,9 @@ static claret_status detach(clr_tape *batch, clr_graph *graph, selection wanted)
     for (size_t i = 0; i < batch->buffer_count; i++)
         if (batch->buffers[i].buffer) batch->buffers[i].buffer->runs++;
     graph->runs++;
-    graph->next_review = CLR_FIRST_REVIEW;
+    if (!loop->turns) loop->period = graph->loop_period;
+    graph->loop_period = loop->turns ? loop->period : 0;
+    graph->next_review = loop->turns ? CLR_MIN(CLR_MAX(CLR_LOOP_REVIEW, 16 * loop->period), CLR_LONGEST_TAPE) : CLR_FIRST_REVIEW;
     graph->era = ++clr_era;
     return CLARET_OK;
 }
@@ -153,13 +169,14 @@ static void end_run(clr_graph *graph, const clr_tape *batch)
 static claret_status run_locked(clr_failure **failure, clr_graph *graph, selection wanted)
 {
     clr_tape batch = {0};
+    clr_loop loop = {0};
     pthread_mutex_lock(&clr_graph_lock);
-    claret_status status = detach(&batch, graph, wanted);
+    claret_status status = detach(&batch, &loop, graph, wanted);
     pthread_mutex_unlock(&clr_graph_lock);
     if (batch.count) {
         const run_frame frame = {graph, running};
         running = &frame;
-        clr_batch_run(failure, graph->queue, &batch);
+        clr_batch_run(failure, graph->queue, &batch, loop);
         running = frame.outer;
         end_run(graph, &batch);
     }

@@ -5,6 +5,7 @@
 
 #include "base/lru.h"
 #include "graph/kernels/tiled.h"
+#include "graph/loops/find.h"
 #include "program/kernel.h"
 
 typedef enum clr_launch_kind {
@@ -18,7 +19,7 @@ typedef struct clr_scheduled_launch {
     clr_kernel *kernel;
     clr_tiled_stage *tiled;
     size_t groups, group;
-    uint64_t bytes;
+    uint64_t bytes, bytes_per_turn;
     size_t first_word, word_count, first_block, block_count;
     bool has_words_in_memory;
 } clr_scheduled_launch;
@@ -37,6 +38,7 @@ typedef struct clr_schedule {
     clr_buffer_fate *fates;
     int64_t *temporaries; /* the bytes of the blocks that follow the buffers' own */
     size_t temporary_count;
+    clr_loop_plan loop;
 } clr_schedule;
 
 /* A kernel that a draft launches. */
@@ -57,16 +59,15 @@ typedef struct clr_draft {
 /* The caller frees the traits. */
 CLARET_MUST_USE claret_status clr_read_traits(clr_buffer_traits **out, const claret_queue *queue,
                                               const clr_tape *batch);
-/* The draft is to be freed, after a failure too. */
+/* `varies` is as in a planner. The draft is to be freed, after a failure too. */
 CLARET_MUST_USE claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue,
-                                               const clr_tape *batch,
-                                               const clr_buffer_traits *traits);
+                                               const clr_tape *batch, const clr_buffer_traits *traits, const bool *varies);
 void clr_draft_free(clr_draft *draft);
 
 /* compile.c: finds the batch's schedule, or makes it and builds its new kernels as one program. It
  * gives NULL for work that is not worth new kernels, and is to run a statement at a time. */
 CLARET_MUST_USE claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue,
-                                               const clr_tape *batch);
+                                               const clr_tape *batch, const clr_buffer_traits *traits, const bool *varies);
 /* Counts a launch towards a kernel's being worth its build. */
 void clr_note_kernel_used(clr_kernel *kernel);
 
@@ -74,5 +75,25 @@ void clr_note_kernel_used(clr_kernel *kernel);
  * been written. */
 CLARET_MUST_USE claret_status clr_schedule_replay(bool *has_begun, const clr_schedule *schedule,
                                                   claret_queue *queue, const clr_tape *batch);
+
+/* One of a schedule's launches, with the whole schedule's words and blocks. */
+typedef struct clr_bound_launch {
+    const clr_schedule *schedule;
+    size_t index;
+    const int64_t *words;
+    claret_buffer *const *blocks;
+    claret_buffer *words_in_memory; /* if it needs that and this is NULL, one is made */
+    int64_t turns;
+} clr_bound_launch;
+
+void clr_bind_words(int64_t *words, const clr_parameter_lists *lists, const uint64_t *numbers);
+CLARET_MUST_USE claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue, const void *words, size_t count);
+/* These two are called while clr_is_replaying. */
+CLARET_MUST_USE claret_status clr_submit_launch(const clr_bound_launch *launch, claret_queue *queue);
+CLARET_MUST_USE claret_status clr_copy_back(claret_queue *queue, claret_buffer *own, claret_buffer *value);
+
+/* loops/replay.c: the same for a tape that is all one loop. `*has_begun` stays false for one that
+ * has to be run unrolled. */
+CLARET_MUST_USE claret_status clr_loop_run(bool *has_begun, claret_queue *queue, const clr_tape *tape, clr_loop loop);
 
 #endif

@@ -8,7 +8,6 @@
 enum {
     MOST_ARRAYS = 1 + CLR_MOST_ARITY,
     MOST_WORDS = 2 + MOST_ARRAYS * (2 + 2 * CLARET_MAX_DIMS),
-    MOST_NUMBERS = 1 + 2 * CLR_MOST_ARITY,
 };
 
 static claret_status reserve(clr_tape *tape, size_t words, size_t numbers, size_t count,
@@ -27,7 +26,7 @@ static claret_status reserve(clr_tape *tape, size_t words, size_t numbers, size_
 claret_status clr_tape_reserve(clr_tape *tape)
 {
     /* There is a mark after the last statement too. */
-    return reserve(tape, tape->word_count + MOST_WORDS, tape->number_count + MOST_NUMBERS,
+    return reserve(tape, tape->word_count + MOST_WORDS, tape->number_count + CLR_MOST_NUMBERS,
                    tape->count + 2, tape->buffer_count + MOST_ARRAYS);
 }
 
@@ -95,6 +94,18 @@ const char *clr_statement_name(clr_taped_statement statement)
     return statement.kind == CLR_NODE_GATHER ? "gather" : "copy";
 }
 
+void clr_taped_layout(clr_layout *out, const int64_t *word)
+{
+    clr_taped_input head = clr_input_at(word);
+    out->ndim = head.ndim;
+    out->item = (int64_t)claret_dtype_size(head.dtype);
+    out->offset = head.kind == CLR_INPUT_NUMBER ? 0 : word[1];
+    for (int axis = 0; axis < out->ndim; axis++) {
+        out->shape[axis] = word[2 + axis];
+        out->strides[axis] = word[2 + out->ndim + axis];
+    }
+}
+
 void clr_tape_clear(clr_tape *tape)
 {
     tape->word_count = tape->number_count = tape->count = tape->buffer_count = 0;
@@ -129,25 +140,43 @@ static void renumber_buffers(clr_tape *out, int32_t *places, const clr_tape *tap
     }
 }
 
+static void copy_statement(clr_tape *out, int32_t *places, const clr_tape *tape, size_t index)
+{
+    clr_tape_mark from = tape->marks[index], to = tape->marks[index + 1];
+    memcpy(out->words + out->word_count, tape->words + from.word,
+           (to.word - from.word) * sizeof *out->words);
+    out->word_count += to.word - from.word;
+    for (uint32_t number = from.number; number < to.number; number++)
+        out->numbers[out->number_count++] = tape->numbers[number];
+    end_statement(out);
+    renumber_buffers(out, places, tape);
+}
+
+static claret_status start_copy(clr_tape *out, int32_t *places, const clr_tape *tape, size_t first,
+                                size_t end)
+{
+    clr_tape_mark from = tape->marks[first], to = tape->marks[end];
+    memset(places, -1, tape->buffer_count * sizeof *places);
+    out->has_trees = tape->has_trees;
+    return reserve(out, to.word - from.word, to.number - from.number + 1, end - first + 1,
+                   CLR_MIN(tape->buffer_count, (end - first) * MOST_ARRAYS));
+}
+
 claret_status clr_tape_select(clr_tape *out, int32_t *places, const clr_tape *tape,
                               const bool *chosen, bool wanted)
 {
-    CLR_TRY(reserve(out, tape->word_count, tape->number_count + 1, tape->count + 1,
-                    tape->buffer_count));
-    for (size_t i = 0; i < tape->buffer_count; i++)
-        places[i] = -1;
-    for (size_t index = 0; index < tape->count; index++) {
-        if (chosen[index] != wanted) continue;
-        clr_tape_mark from = tape->marks[index], to = tape->marks[index + 1];
-        memcpy(out->words + out->word_count, tape->words + from.word,
-               (to.word - from.word) * sizeof *out->words);
-        out->word_count += to.word - from.word;
-        for (uint32_t number = from.number; number < to.number; number++)
-            out->numbers[out->number_count++] = tape->numbers[number];
-        end_statement(out);
-        out->has_trees = tape->has_trees;
-        renumber_buffers(out, places, tape);
-    }
+    CLR_TRY(start_copy(out, places, tape, 0, tape->count));
+    for (size_t index = 0; index < tape->count; index++)
+        if (chosen[index] == wanted) copy_statement(out, places, tape, index);
+    return CLARET_OK;
+}
+
+claret_status clr_tape_copy(clr_tape *out, int32_t *places, const clr_tape *tape, size_t first,
+                            size_t end)
+{
+    CLR_TRY(start_copy(out, places, tape, first, end));
+    for (size_t index = first; index < end; index++)
+        copy_statement(out, places, tape, index);
     return CLARET_OK;
 }
 

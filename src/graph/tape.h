@@ -47,6 +47,7 @@ static inline clr_input clr_array_input(const claret_array *array)
 typedef struct clr_taped_buffer {
     claret_buffer *buffer; /* NULL for a result that was dropped before it had memory */
     size_t bytes;
+    bool has_memory; /* as far as the tape knows, before its first statement */
     bool is_written;
     bool is_dropped; /* nothing but the tape refers to it */
 } clr_taped_buffer;
@@ -65,6 +66,8 @@ typedef struct clr_tape {
     bool has_trees;
     size_t word_room, number_room, room, buffer_room;
 } clr_tape;
+
+enum { CLR_MOST_NUMBERS = 1 + 2 * CLR_MOST_ARITY }; /* of one statement */
 
 /* Makes room for one more statement with new buffers, so that adding it cannot fail. */
 CLARET_MUST_USE claret_status clr_tape_reserve(clr_tape *tape);
@@ -94,6 +97,11 @@ static inline clr_taped_statement clr_statement_at(const int64_t *word)
     return statement;
 }
 
+static inline clr_taped_statement clr_tape_statement(const clr_tape *tape, size_t index)
+{
+    return clr_statement_at(tape->words + tape->marks[index].word);
+}
+
 const char *clr_statement_name(clr_taped_statement statement);
 
 static inline clr_taped_input clr_input_at(const int64_t *word)
@@ -107,6 +115,8 @@ static inline size_t clr_input_words(clr_taped_input input)
 {
     return input.kind == CLR_INPUT_NUMBER ? 1 : 2 + 2 * (size_t)input.ndim;
 }
+
+void clr_taped_layout(clr_layout *out, const int64_t *word);
 
 /* Lists the words at which a statement's target and inputs start, and returns how many. */
 static inline size_t clr_tape_inputs(const int64_t *found[1 + CLR_MOST_ARITY], const clr_tape *tape,
@@ -127,12 +137,12 @@ static inline size_t clr_tape_inputs(const int64_t *found[1 + CLR_MOST_ARITY], c
 CLARET_MUST_USE claret_status clr_tape_select(clr_tape *out, int32_t *places, const clr_tape *tape,
                                               const bool *chosen, bool wanted);
 
+/* The same for the statements from `first` up to `end`. */
+CLARET_MUST_USE claret_status clr_tape_copy(clr_tape *out, int32_t *places, const clr_tape *tape,
+                                            size_t first, size_t end);
+
 /* Chooses the statements that are joined to this buffer by any chain of shared buffers. `links` is
  * room for a number for each buffer. */
 void clr_tape_choose_connected(bool *chosen, int32_t *links, const clr_tape *tape, int32_t buffer);
-
-/* period.c: where the tape ends in a repeating loop, the number of statements before a good place
- * to cut that loop; otherwise 0. */
-size_t clr_tape_find_loop_cut(const clr_tape *tape);
 
 #endif

@@ -73,7 +73,8 @@ void clr_note_reference(const clr_body *b, int index)
 {
     const clr_reference *reference = &b->stage->references[index];
     clr_reference_notes *notes = &b->references[index];
-    notes->word = add_word(b, reference->address.offset);
+    notes->word = next_word(b);
+    clr_add_offset_word(b->writer->lists, b->nest->planner, reference);
     notes->leader = find_leader(b, index);
     if (reference->head >= 0) notes->block = find_pointer(b, index);
     for (int loop = 0; notes->leader == index && loop <= b->nest->ndim; loop++) {
@@ -172,7 +173,7 @@ static bool suits_a_column(const clr_body *b, int index)
 {
     const clr_reference *load = &b->stage->references[index];
     return b->is_gpu && b->references[index].is_used && !clr_is_store(load) && load->head >= 0 &&
-           load->dtype && !load->is_gathered && clr_lane_stride(b, index) && !clr_is_vector(b, index);
+           load->dtype && !load->is_gathered && !load->carrier && clr_lane_stride(b, index) && !clr_is_vector(b, index);
 }
 
 static void find_column(const clr_body *b, int index)

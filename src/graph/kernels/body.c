@@ -39,6 +39,10 @@ static void write_load(const clr_body *b, const clr_instruction *instruction, bo
     clr_code_name type;
     int index = clr_reference_of(instruction);
     const clr_reference_notes *notes = &b->references[index];
+    if (b->stage->references[index].carrier) {
+        clr_text_printf(b->text, "sum->carried%d[l]", index);
+        return;
+    }
     if (notes->column >= 0) {
         clr_text_printf(b->text, "c%d[l + %d]", notes->column, notes->shift + CLR_FARTHEST_SHIFT);
         return;
@@ -255,19 +259,37 @@ static void write_accumulation(clr_body *b, size_t index)
 
 static void write_store(clr_body *b, int index)
 {
-    int value = b->stage->references[index].value;
+    const clr_reference *store = &b->stage->references[index];
     clr_code_name type;
-    const char *stored = clr_instruction_type(type, &b->stage->instructions[value]);
+    const char *stored = clr_instruction_type(type, &b->stage->instructions[store->value]);
+    const char *when = store->is_stored_last ? "if (lane & LAST_TURN) " : "";
+    for (size_t i = 0; i < b->stage->reference_count; i++) {
+        if (b->stage->references[i].carrier != store) continue;
+        enter_loop(b, b->last_loop);
+        clr_text_printf(b->text, "        sum->carried%zu[l] = %s;\n", i, value_name((clr_code_name){0}, b, store->value));
+    }
     if (clr_is_vector(b, index)) {
         enter_loop(b, NO_LOOP);
-        clr_text_printf(b->text, "    STORE_VECTOR(%s, %s, %s, p%d)\n",
-                        value_name((clr_code_name){0}, b, value), stored, chunk_type(b, index), index);
+        clr_text_printf(b->text, "    %s{ STORE_VECTOR(%s, %s, %s, p%d) }\n", when,
+                        value_name((clr_code_name){0}, b, store->value), stored, chunk_type(b, index), index);
         return;
     }
     enter_loop(b, b->last_loop);
-    clr_text_add(b->text, "        if (EXISTS(l)) ");
+    clr_text_printf(b->text, "        %sif (EXISTS(l)) ", when);
     clr_write_element(b, index, stored, NULL);
-    clr_text_printf(b->text, " = %s;\n", value_name((clr_code_name){0}, b, value));
+    clr_text_printf(b->text, " = %s;\n", value_name((clr_code_name){0}, b, store->value));
+}
+
+/* A walk's first turn has to load what the later ones carry. */
+static void write_first_loads(const clr_body *b)
+{
+    for (int i = 0; i < (int)b->stage->reference_count; i++) {
+        if (!b->stage->references[i].carrier) continue;
+        const char *type = clr_compute_type(b->stage->references[i].dtype);
+        clr_text_printf(b->text, "    if (lane & FIRST_TURN) {\n        EACH(l) sum->carried%d[l] = EXISTS(l) ? ", i);
+        clr_write_element(b, i, type, NULL);
+        clr_text_printf(b->text, " : (%s)(0);\n    }\n", type);
+    }
 }
 
 /* ---- Functions ---- */
@@ -283,6 +305,7 @@ static void write_declarations(clr_body *b)
         if (b->is_needed[i] && clr_reference_of(&stage->instructions[i]) >= 0)
             b->references[clr_reference_of(&stage->instructions[i])].is_used = true;
     clr_write_addresses(b);
+    write_first_loads(b);
     for (int i = 0; i < (int)stage->instruction_count; i++) {
         if (b->is_needed[i] && stage->instructions[i].kind == CLR_DO_DRAW) write_draw_numbers(b, i);
         if (b->is_needed[i] && b->values[i].is_uniform) write_value(b, i);

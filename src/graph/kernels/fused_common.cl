@@ -16,6 +16,10 @@
 #define RECIPROCAL(loop) (w[3 * (loop) + 2])
 #define PLAN(field) (w[3 * NDIM + (field)])
 
+#define NUMBER_OF_TURN(turn, count, k) numbers[(turn) * (count) + (k)]
+enum { FIRST_TURN = 1, LAST_TURN = 2 };
+#define ENDS_OF_WALK ((turn == 0 ? FIRST_TURN : 0) | (turn == turns - 1 ? LAST_TURN : 0))
+
 #define DRAW_NUMBERS(name, k)                                                                      \
     const ulong name[] = {w[k], w[k + 1], w[k + 2], w[k + 3], w[k + 4], w[k + 5]};
 

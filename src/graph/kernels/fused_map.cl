@@ -3,7 +3,8 @@
 #define ALL_PIECES ((Count)PLAN(0))
 #define SHARE PLAN(1)
 
-INLINE void OWN(run)(Words w, MEMORY)
+/* In a walk, `carried` is what the turn before left in registers, and `ends` is ENDS_OF_WALK. */
+INLINE void OWN(run)(Words w, MEMORY, OWN(Totals) * carried, int ends)
 {
     Index at[NDIM + 1];
 #if GPU_SHAPE
@@ -12,7 +13,7 @@ INLINE void OWN(run)(Words w, MEMORY)
     for (; number < ALL_PIECES; number += GROUP) {
         OWN(locate)(at, w, 0, NDIM, number);
         int count = OWN(count_lanes)(at, w);
-        if (LANE_STEP == 1 || count > 0) OWN(phase0)(w, memory, at, count, 0, 0);
+        if (LANE_STEP == 1 || count > 0) OWN(phase0)(w, memory, at, count, carried, ends);
         if (!IN_SEQUENCE) break;
     }
 #else

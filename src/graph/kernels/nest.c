@@ -10,7 +10,10 @@ enum {
     LOADS_IN_FLIGHT = 4,       /* for a work-item without vectors */
     GPU_FILLED_FROM = 1 << 18, /* elements; fewer go one to a work-item */
     MOST_BATCHED_WEIGHT = 24,
+    GPU_WALK_GROUP = 64,
     CPU_MAP_WIDTH = 256,
+    CPU_SCATTERED_WIDTH = 8,
+    CACHE_LINE = 64,
     SHORT_CPU_LOOP = 8,
     LEAST_CPU_SHARE = 1 << 16, /* elements times weight; less is not worth waking a core */
     CPU_STRIP_PIECES = 32,
@@ -22,6 +25,13 @@ enum {
 int clr_block_of(const clr_planner *planner, const clr_reference *reference)
 {
     return planner->versions[reference->head].storage.block;
+}
+
+bool clr_is_in_a_window(const clr_planner *planner, const clr_reference *reference)
+{
+    if (!reference->is_used || reference->head < 0) return false;
+    size_t block = (size_t)clr_block_of(planner, reference);
+    return block < planner->batch->buffer_count && planner->traits[block].is_window;
 }
 
 int64_t clr_nest_stride(const clr_nest *nest, const clr_reference *reference, int loop)
@@ -111,7 +121,7 @@ bool clr_nest_is_vector(const clr_nest *nest, const clr_reference *reference, in
 {
     if (!nest->planner->tuning.gpu_shape || width == 1 || nest->lane_step > 1 ||
         reference->head < 0 || reference->bounds >= 0 || !reference->dtype ||
-        reference->is_gathered ||
+        reference->is_gathered || reference->carrier ||
         clr_nest_stride(nest, reference, nest->lane_loop) != reference->item)
         return false;
     size_t block = (size_t)clr_block_of(nest->planner, reference);
@@ -133,7 +143,7 @@ static bool all_are_vectors(const clr_nest *nest, int width)
 {
     for (size_t i = 0; i < nest->stage->reference_count; i++) {
         const clr_reference *reference = &nest->stage->references[i];
-        if (moves_along_lanes(nest, reference) && !reference->is_per_row &&
+        if (moves_along_lanes(nest, reference) && !reference->is_per_row && !reference->carrier &&
             !clr_nest_is_vector(nest, reference, width))
             return false;
     }
@@ -153,7 +163,7 @@ static void choose_gpu_lanes(clr_nest *nest)
         nest->width = width;
         return;
     }
-    if (clr_nest_points(nest) < GPU_FILLED_FROM && !nest->in_sequence) return;
+    if (clr_nest_points(nest) < GPU_FILLED_FROM && nest->use != CLR_IN_SEQUENCE) return;
     nest->width = CLR_MIN(most, LOADS_IN_FLIGHT);
     if (nest->ndim > 1 && (nest->extents[nest->ndim - 2] >= 4L * nest->width ||
                            nest->extents[nest->ndim - 1] < (int64_t)nest->group * nest->width))
@@ -169,10 +179,26 @@ static int64_t cpu_share(const clr_nest *nest, int64_t tasks)
                    (int64_t)(LEAST_CPU_SHARE / CLR_MAX(work, 1)));
 }
 
+/* Lines are few, so a GPU spreads them widely. A CPU's lanes must all keep their place in its cache
+ * from one turn to the next. */
+static void narrow_for_a_walk(clr_nest *nest)
+{
+    const clr_tuning *tuning = &nest->planner->tuning;
+    if (tuning->gpu_shape) {
+        if (clr_nest_points(nest) < GPU_FILLED_FROM) nest->group = CLR_MIN(nest->group, GPU_WALK_GROUP);
+        return;
+    }
+    for (size_t i = 0; i < nest->stage->reference_count; i++) {
+        const clr_reference *reference = &nest->stage->references[i];
+        if (moves_along_lanes(nest, reference) && llabs(clr_nest_stride(nest, reference, nest->lane_loop)) >= CACHE_LINE)
+            nest->width = CPU_SCATTERED_WIDTH;
+    }
+}
+
 static void divide_map(clr_nest *nest)
 {
     const clr_tuning *tuning = &nest->planner->tuning;
-    nest->group = nest->in_sequence ? tuning->reduce_group : tuning->map_group;
+    nest->group = nest->use == CLR_IN_SEQUENCE ? tuning->reduce_group : tuning->map_group;
     nest->lane_loop = nest->ndim - 1;
     if (tuning->gpu_shape) {
         choose_gpu_lanes(nest);
@@ -183,9 +209,10 @@ static void divide_map(clr_nest *nest)
             nest->lane_loop--;
     }
     nest->packed_loop = nest->lane_loop;
+    if (nest->use == CLR_IN_A_WALK) narrow_for_a_walk(nest);
     int64_t pieces = count_pieces(nest, nest->ndim);
-    int64_t share = nest->in_sequence   ? pieces
-                    : tuning->gpu_shape ? nest->group
+    int64_t share = nest->use == CLR_IN_SEQUENCE   ? pieces
+                    : tuning->gpu_shape || nest->use == CLR_IN_A_WALK ? nest->group
                                         : cpu_share(nest, pieces);
     nest->plan[0] = pieces;
     nest->plan[1] = share;
@@ -235,7 +262,7 @@ static void divide_reduction(clr_nest *nest)
     int64_t pieces = count_pieces(nest, nest->kept);
     int64_t blocks =
         clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);
-    int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1 : nest->in_sequence ? tasks : cpu_share(nest, tasks);
+    int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1 : nest->use == CLR_IN_SEQUENCE ? tasks : cpu_share(nest, tasks);
     const int64_t plan[] = {
         pieces,     order.length,
         order.span, order.splits,
@@ -265,9 +292,9 @@ static bool needs_wide_index(const clr_nest *nest)
     return false;
 }
 
-void clr_nest_divide(clr_nest *nest, bool in_sequence)
+void clr_nest_divide(clr_nest *nest, clr_nest_use use)
 {
-    nest->in_sequence = in_sequence;
+    nest->use = use;
     if (nest->reduces)
         divide_reduction(nest);
     else

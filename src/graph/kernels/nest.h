@@ -6,6 +6,8 @@
 
 enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 6 };
 
+typedef enum clr_nest_use { CLR_ALONE, CLR_IN_SEQUENCE, CLR_IN_A_WALK } clr_nest_use;
+
 typedef struct clr_nest {
     const clr_planner *planner;
     const clr_stage *stage;
@@ -19,7 +21,7 @@ typedef struct clr_nest {
     int packed_loop;      /* that is cut into such pieces, or -1 */
     int batch;            /* pieces that a work-item takes at once */
     bool is_wide;         /* 32 bits cannot hold every offset and count */
-    bool in_sequence;     /* one group runs all of it */
+    clr_nest_use use;     /* in a sequence, one group runs all of it */
     int64_t plan[CLR_PLAN_FIELDS];
     int plan_count;
     int group;
@@ -28,7 +30,7 @@ typedef struct clr_nest {
 
 /* False for a stage that has nothing left to store. */
 bool clr_nest_merge(clr_nest *nest, const clr_planner *planner, const clr_stage *stage);
-void clr_nest_divide(clr_nest *nest, bool in_sequence);
+void clr_nest_divide(clr_nest *nest, clr_nest_use use);
 
 int64_t clr_nest_stride(const clr_nest *nest, const clr_reference *reference, int loop);
 int64_t clr_nest_pieces(const clr_nest *nest, int loop);
@@ -38,5 +40,6 @@ bool clr_nest_is_cut(const clr_nest *nest, int bounds, int loop);
 /* Whether a GPU can move `width` lanes of it as aligned vectors. */
 bool clr_nest_is_vector(const clr_nest *nest, const clr_reference *reference, int width);
 int clr_block_of(const clr_planner *planner, const clr_reference *reference);
+bool clr_is_in_a_window(const clr_planner *planner, const clr_reference *reference);
 
 #endif

@@ -18,7 +18,7 @@ bool clr_nest_is_small(const clr_nest *nest)
     double work = (double)points * nest->stage->weight;
     if (!nest->planner->tuning.gpu_shape) return work <= MOST_CPU_WORK;
     clr_nest divided = *nest;
-    if (nest->reduces) clr_nest_divide(&divided, true);
+    if (nest->reduces) clr_nest_divide(&divided, CLR_IN_SEQUENCE);
     return points <= MOST_GPU_POINTS && work <= MOST_GPU_WORK && divided.groups <= 1;
 }
 
@@ -31,7 +31,7 @@ static bool is_update(const clr_nest *nest)
 
 static bool suits_a_sequence(const clr_nest *nest)
 {
-    return (is_update(nest) || nest->planner->batch->count >= LEAST_STATEMENTS) &&
+    return (is_update(nest) || nest->planner->varies || nest->planner->batch->count >= LEAST_STATEMENTS) &&
            clr_nest_is_small(nest);
 }
 

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "expr/code.h"
 #include "expr/table.h"
+#include "graph/kernels/turns.h"
 #include "graph/plan/order.h"
 #include "patterns/skeleton.h"
 
@@ -31,6 +32,15 @@ void clr_add_number_word(clr_parameter_lists *lists, int number)
     clr_add_word(lists, 0);
 }
 
+void clr_add_offset_word(clr_parameter_lists *lists, const clr_planner *planner, const clr_reference *reference)
+{
+    if (clr_is_in_a_window(planner, reference)) {
+        clr_offset_use use = {(uint32_t)lists->word_count, clr_block_of(planner, reference)};
+        APPEND(lists, offset, use);
+    }
+    clr_add_word(lists, reference->address.offset);
+}
+
 void clr_add_block_use(clr_parameter_lists *lists, int block, bool write)
 {
     clr_block_use use = {block, write};
@@ -41,6 +51,7 @@ void clr_parameter_lists_free(clr_parameter_lists *lists)
 {
     free(lists->words);
     free(lists->numbers);
+    free(lists->offsets);
     free(lists->blocks);
 }
 
@@ -84,8 +95,11 @@ static void write_totals(const clr_stage_writer *w)
         clr_text_printf(w->text, " X(%zu, %d, r%d)", i, total->phase,
                         clr_reducer_code(total->reducer));
     }
-    clr_text_add(w->text,
-                 "\ntypedef struct {\n    TOTALS(DECLARE_TOTALS) char unused;\n} OWN(Totals);\n");
+    clr_text_add(w->text, "\ntypedef struct {\n    TOTALS(DECLARE_TOTALS) char unused;\n");
+    for (size_t i = 0; i < stage->reference_count; i++)
+        if (stage->references[i].carrier)
+            clr_text_printf(w->text, "    %s carried%zu[WIDTH];\n", clr_compute_type(stage->references[i].dtype), i);
+    clr_text_add(w->text, "} OWN(Totals);\n");
 }
 
 static void write_stage(const clr_stage_writer *w, size_t place)
@@ -103,7 +117,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
         {"PACKED_LOOP", nest->packed_loop},
         {"BATCH", nest->batch},
         {"WIDE_INDEX", nest->is_wide},
-        {"IN_SEQUENCE", is_gpu && nest->in_sequence},
+        {"IN_SEQUENCE", is_gpu && nest->use == CLR_IN_SEQUENCE},
         {"DOWN_COLUMNS", nest->down_columns},
         {"ACCUMULATORS", is_gpu ? CLR_GPU_ACCUMULATORS : CLR_CPU_ACCUMULATORS},
         {"PHASES", phases},
@@ -146,46 +160,67 @@ static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_
     if (place && nest->group > 1) clr_text_add(text, "    END_STAGE;\n");
     clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu", place, word, block);
     if (has_shared_totals(nest)) clr_text_printf(text, ", &shared.of%zu", place);
+    if (!nest->reduces) clr_text_add(text, nest->use == CLR_IN_A_WALK ? ", &carried, ENDS_OF_WALK" : ", 0, 0");
     clr_text_add(text, ");\n");
 }
 
-static void write_entry(clr_text *text, int group, size_t words, size_t blocks, bool in_memory)
+static bool needs_words_in_memory(const claret_device *device, size_t words, size_t blocks)
 {
-    clr_text_printf(
-        text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n", words);
-    clr_text_printf(text,
-                    "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void KERNEL_NAME(%s",
-                    group, in_memory ? "Words words" : "const JOIN(KERNEL_NAME, all, List) given");
+    return (words + blocks) * sizeof(int64_t) > device->capabilities.max_parameter_bytes;
+}
+
+bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks)
+{
+    bool in_memory = needs_words_in_memory(device, words, blocks);
+    clr_text_printf(text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n", words);
+    clr_text_printf(text, "kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void KERNEL_NAME(%s",
+                    in_memory ? "global const long *given" : "const JOIN(KERNEL_NAME, all, List) list");
     for (size_t i = 0; i < blocks; i++)
         clr_text_printf(text, ", global uchar *block%zu", i);
-    clr_text_printf(text, ")\n{\n%s    global uchar *const memory[] = {",
-                    in_memory ? "" : "    Words words = given.words;\n");
-    for (size_t i = 0; i < blocks; i++)
-        clr_text_printf(text, "block%zu, ", i);
-    clr_text_add(text, "};\n");
+    clr_text_printf(text, ")\n{\n%s", in_memory ? "" : "    const long *given = list.words;\n");
+    return in_memory;
+}
+
+static bool write_looping_entry(clr_text *text, clr_parameter_lists *lists, const clr_nest *nests,
+                                size_t count, const clr_text *calls, clr_loop_plan *loop)
+{
+    clr_text body = {0};
+    declare_shared(&body, nests, count);
+    if (loop->form == CLR_WALKED) clr_text_add(&body, "    JOIN(KERNEL_NAME, 0, Totals) carried;\n");
+    clr_open_turns(&body, lists, loop, nests->planner);
+    clr_write_turn_memory(&body, lists, loop, nests->planner);
+    clr_text_printf(&body, "%s%s    }\n", clr_text_string(calls),
+                    loop->form == CLR_IN_ONE_GROUP && nests->group > 1 ? "    END_STAGE;\n" : "");
+    bool in_memory = clr_write_turns_entry(text, lists, loop, nests->planner, &body);
+    clr_text_free(&body);
+    return in_memory;
 }
 
 bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *support,
-                      const clr_nest *nests, size_t count)
+                      const clr_nest *nests, size_t count, clr_loop_plan *loop)
 {
     size_t first_word = lists->word_count, first_block = lists->block_count;
     clr_text stages = {0}, calls = {0};
-    declare_shared(&calls, nests, count);
     for (size_t place = 0; place < count; place++) {
-        clr_stage_writer w = {&nests[place], &stages,           lists,
-                              support,       lists->word_count, lists->block_count};
+        clr_stage_writer w = {&nests[place], &stages, lists, support, lists->word_count, lists->block_count};
         write_stage(&w, place);
         write_call(&calls, w.nest, place, w.first_word - first_word, w.first_block - first_block);
     }
     size_t words = lists->word_count - first_word, blocks = lists->block_count - first_block;
-    bool in_memory = (words + blocks) * sizeof(int64_t) >
-                     nests->planner->device->capabilities.max_parameter_bytes;
-    clr_text_printf(text, "#define GROUP %d\n#define Words %sconst long *\n", nests->group,
-                    in_memory ? "global " : "");
-    clr_text_add(text, clr_text_string(&stages));
-    write_entry(text, nests->group, words, blocks, in_memory);
-    clr_text_printf(text, "%s}\n#undef GROUP\n#undef Words\n#undef KERNEL_NAME\n",
-                    clr_text_string(&calls));
+    bool in_memory = !loop && needs_words_in_memory(nests->planner->device, words, blocks);
+    clr_text_printf(text, "#define GROUP %d\n#define Words %sconst long *\n%s", nests->group,
+                    in_memory ? "global " : "", clr_text_string(&stages));
+    if (loop) {
+        in_memory = write_looping_entry(text, lists, nests, count, &calls, loop);
+    } else {
+        clr_write_entry(text, nests->planner->device, words, blocks);
+        declare_shared(text, nests, count);
+        clr_text_add(text, "    Words words = given;\n    global uchar *const memory[] = {");
+        for (size_t i = 0; i < blocks; i++)
+            clr_text_printf(text, "block%zu, ", i);
+        clr_text_printf(text, "};\n%s}\n", clr_text_string(&calls));
+    }
+    clr_text_add(text, "#undef GROUP\n#undef Words\n#undef KERNEL_NAME\n");
     text->failed |= stages.failed || calls.failed;
     clr_text_free(&stages);
     clr_text_free(&calls);

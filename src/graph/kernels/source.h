@@ -4,12 +4,18 @@
 #define CLR_GRAPH_KERNELS_SOURCE_H
 
 #include "base/text.h"
-#include "graph/kernels/nest.h"
+#include "graph/loops/forms.h"
 
 /* A word that is one of the tape's numbers. */
 typedef struct clr_number_use {
     uint32_t word, number;
 } clr_number_use;
+
+/* A word that is an offset into a window. */
+typedef struct clr_offset_use {
+    uint32_t word;
+    int block;
+} clr_offset_use;
 
 typedef struct clr_block_use {
     int block;
@@ -20,14 +26,16 @@ typedef struct clr_block_use {
 typedef struct clr_parameter_lists {
     int64_t *words;
     clr_number_use *numbers;
+    clr_offset_use *offsets;
     clr_block_use *blocks;
-    size_t word_count, number_count, block_count;
-    size_t word_room, number_room, block_room;
+    size_t word_count, number_count, offset_count, block_count;
+    size_t word_room, number_room, offset_room, block_room;
     bool failed; /* for lack of memory */
 } clr_parameter_lists;
 
 void clr_add_word(clr_parameter_lists *lists, int64_t word);
 void clr_add_number_word(clr_parameter_lists *lists, int number);
+void clr_add_offset_word(clr_parameter_lists *lists, const clr_planner *planner, const clr_reference *reference);
 void clr_add_block_use(clr_parameter_lists *lists, int block, bool write);
 void clr_parameter_lists_free(clr_parameter_lists *lists);
 
@@ -54,9 +62,12 @@ void clr_write_bodies(const clr_stage_writer *writer);
 int clr_count_phases(int *with_totals, const clr_stage *stage);
 
 /* Appends a kernel, named KERNEL_NAME, that runs these stages in turn. Returns whether its words
- * are too many for a parameter, and have to be in a buffer. */
+ * are too many for a parameter, and have to be in a buffer. With a loop, it runs them for many turns. */
 bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *support,
-                      const clr_nest *nests, size_t count);
+                      const clr_nest *nests, size_t count, clr_loop_plan *loop);
+/* Opens a kernel of GROUP work-items, with its words in `given` and its blocks in block0 and so on.
+ * Returns the same. */
+bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks);
 void clr_write_support(clr_text *text, const clr_support *support, const clr_tuning *tuning);
 /* As "reduce sum: subtract square (float32)". */
 void clr_describe_stage(clr_text *name, const clr_nest *nest);

@@ -43,6 +43,8 @@ bool clr_stage_needs_tiles(const clr_nest *nest)
         clr_nest_points(nest) < LEAST_POINTS || stage->reference_count > CLR_MOST_ARRAYS ||
         stage->instruction_count + stage->reference_count >= CLR_MOST_STEPS)
         return false;
+    for (size_t i = 0; i < stage->reference_count; i++)
+        if (clr_is_in_a_window(nest->planner, &stage->references[i])) return false;
     size_t numbers = 0;
     bool crosses = false;
     for (size_t i = 0; i < stage->instruction_count; i++) {

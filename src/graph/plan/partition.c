@@ -294,11 +294,9 @@ claret_status clr_partition(clr_planner *p)
     return status;
 }
 
-claret_status clr_plan_batch(clr_planner *p, const claret_queue *queue, const clr_tape *batch,
-                             const clr_buffer_traits *traits)
+claret_status clr_plan_batch(clr_planner *p)
 {
-    *p = (clr_planner){.batch = batch, .traits = traits, .device = queue->device};
-    CLR_TRY(clr_tuning_for(&p->tuning, queue->device));
+    CLR_TRY(clr_tuning_for(&p->tuning, p->device));
     CLR_TRY(clr_make_versions(p));
     CLR_TRY(clr_partition(p));
     return clr_allocate_blocks(p);

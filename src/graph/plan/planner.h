@@ -12,7 +12,8 @@
 #include "graph/plan/stage.h"
 #include "graph/tape.h"
 
-/* What a schedule depends on, of each of the batch's buffers. */
+/* What a schedule depends on, of each of the batch's buffers. It has no padding, as its bytes are
+ * part of a key. */
 typedef struct clr_buffer_traits {
     int64_t bytes;
     uint8_t has_memory;
@@ -20,6 +21,11 @@ typedef struct clr_buffer_traits {
     uint8_t is_fixed;     /* it cannot trade its memory for other memory */
     uint8_t misalignment; /* of its first byte */
     uint32_t is_spare;    /* it is dropped, and any other value may have its memory */
+
+    /* The rest are for a turn of a loop. */
+    int32_t carried_from; /* the buffer whose value it has in the next turn, or -1 */
+    uint32_t is_window;   /* it is a part of a buffer, whose place is known only at the launch */
+    int64_t step;         /* by which that moves in each turn */
 } clr_buffer_traits;
 
 typedef enum clr_version_kind {
@@ -107,6 +113,7 @@ typedef struct clr_touch {
 typedef struct clr_planner {
     const clr_tape *batch;
     const clr_buffer_traits *traits;
+    const bool *varies; /* for a turn of a loop, whether each number differs between turns; or NULL */
     const claret_device *device;
     clr_tuning tuning;
 
@@ -120,10 +127,8 @@ typedef struct clr_planner {
     bool must_restart; /* a version that was passed over has to be stored after all */
 } clr_planner;
 
-/* The planner is to be freed, after a failure too. */
-CLARET_MUST_USE claret_status clr_plan_batch(clr_planner *planner, const claret_queue *queue,
-                                             const clr_tape *batch,
-                                             const clr_buffer_traits *traits);
+/* The caller sets the fields up to the device, and frees the planner, after a failure too. */
+CLARET_MUST_USE claret_status clr_plan_batch(clr_planner *planner);
 void clr_planner_free(clr_planner *planner);
 
 static inline clr_region clr_written_region(const clr_version *version)

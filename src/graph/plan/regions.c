@@ -87,6 +87,13 @@ bool clr_regions_overlap(clr_region a, clr_region b)
     return clr_layout_may_overlap(&x, &y, 0) && clr_layout_may_overlap(&y, &x, 0);
 }
 
+bool clr_region_overlaps_itself(clr_region region)
+{
+    clr_layout layout;
+    layout_of(&layout, region);
+    return clr_layout_may_self_overlap(&layout);
+}
+
 /* The axis with the longest stride that is below `above`, and that divides `multiple`; or -1. */
 static int longest_axis(clr_region region, int64_t above, int64_t multiple)
 {

@@ -51,6 +51,8 @@ clr_span clr_region_span(clr_region region);
 /* True may be cautious. */
 bool clr_regions_overlap(clr_region a, clr_region b);
 
+bool clr_region_overlaps_itself(clr_region region);
+
 /* Finds the map, if every element that is read is one of those written. Axes along which the writer
  * does not move stay at 0. */
 bool clr_region_locate(clr_index_map *out, clr_region read, clr_region written);

@@ -42,6 +42,10 @@ typedef struct clr_reference {
     bool is_per_row;  /* it belongs to a reduction's results, and not to its elements */
     bool is_gathered; /* it may touch any of its storage */
     bool is_used;
+    /* In a loop that is walked: the store whose value of the turn before this load reads, and
+     * whether a store is needed only in the last turn. */
+    const struct clr_reference *carrier;
+    bool is_stored_last;
     clr_span span;
     clr_address address;
 } clr_reference;

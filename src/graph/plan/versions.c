@@ -13,14 +13,7 @@ typedef struct decoded {
 static void decode(decoded *out, const int64_t *word)
 {
     out->head = clr_input_at(word);
-    clr_layout *layout = &out->layout;
-    layout->ndim = out->head.ndim;
-    layout->item = (int64_t)claret_dtype_size(out->head.dtype);
-    layout->offset = out->head.kind == CLR_INPUT_NUMBER ? 0 : word[1];
-    for (int axis = 0; axis < layout->ndim; axis++) {
-        layout->shape[axis] = word[2 + axis];
-        layout->strides[axis] = word[2 + layout->ndim + axis];
-    }
+    clr_taped_layout(&out->layout, word);
 }
 
 static claret_status add_version(clr_version **out, clr_planner *p, clr_version_kind kind,
@@ -242,6 +235,8 @@ static claret_status add_patch(clr_planner *p, const decoded *target, const deco
     set_target(patch, &loops, target);
     add_read(p, patch, &loops, value);
     patch->previous = p->results[patch->buffer];
+    /* A window's gaps may belong to another. */
+    patch->stays_in_place = p->traits[patch->buffer].is_window;
     const clr_version *under = &p->versions[patch->previous];
     bool is_dead = under->kind == CLR_PATCHED && !under->is_needed && under->item == patch->item &&
                    clr_same_extents(&under->domain, &patch->domain) &&

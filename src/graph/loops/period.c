@@ -1,7 +1,7 @@
-/* Finds where to cut a long loop. A cut after whole turns gives the same schedule each time, and a
+/* Finds where to cut a long loop whose turns cannot share a plan. A cut after whole turns gives the same schedule each time, and a
  * cut between turns leaves the fewest values to be stored. */
 #include "base/alloc.h"
-#include "graph/tape.h"
+#include "graph/loops/find.h"
 
 /* A value that is older than this counts as one from outside the loop. */
 enum { FARTHEST_LINK = 48 };
@@ -49,7 +49,7 @@ static void count_crossing(double *crossing, const lifetime *lives, const clr_ta
 {
     for (size_t i = 0; i < tape->buffer_count; i++) {
         const clr_taped_buffer *taped = &tape->buffers[i];
-        if (lives[i].first_write < 0 || (taped->buffer && !taped->buffer->resource.lacks_memory))
+        if (lives[i].first_write < 0 || taped->has_memory)
             continue;
         size_t end = taped->is_dropped ? (size_t)lives[i].last_mention : tape->count;
         crossing[lives[i].first_write + 1] += (double)taped->bytes;
@@ -69,7 +69,7 @@ static int32_t choose_cut(const double *crossing, int32_t count, int32_t period)
     return best;
 }
 
-size_t clr_tape_find_loop_cut(const clr_tape *tape)
+size_t clr_tape_find_rough_cut(size_t *period, const clr_tape *tape)
 {
     /* A failure here only means that no loop is found. */
     size_t count = tape->count;
@@ -82,10 +82,10 @@ size_t clr_tape_find_loop_cut(const clr_tape *tape)
         lives[i] = (lifetime){-1, -1, -1};
     for (size_t index = 0; index < count; index++)
         prints[index] = fingerprint(lives, tape, (int32_t)index);
-    int32_t period = find_period(prints, (int32_t)count), cut = 0;
-    if (period) {
+    int32_t cut = 0;
+    if ((*period = (size_t)find_period(prints, (int32_t)count))) {
         count_crossing(crossing, lives, tape);
-        cut = choose_cut(crossing, (int32_t)count, period);
+        cut = choose_cut(crossing, (int32_t)count, (int32_t)*period);
     }
     free(crossing);
     return (size_t)cut;
