@@ -63,6 +63,7 @@ static int dispatch_arguments(int argc, char **argv)
 int main(int argc, char **argv)
 {
     cli_prepare_signals();
+    claret_set_build_progress(true);
     int status = dispatch_arguments(argc, argv);
     return status == CLI_OK || status == CLI_DONE ? cli_check_output() : status;
 }

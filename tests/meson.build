@@ -53,7 +53,7 @@ subjects = {
     'transfers': ['pinned'],
   },
   'profile': {'profile': []},
-  'program': {'cache': [], 'programs': [], 'shared_cache': ['full']},
+  'program': {'cache': [], 'programs': [], 'progress': ['threads'], 'shared_cache': ['full']},
   'array': {'dtypes': [], 'numbers': []},
   'patterns': {
     'long_inputs': ['full'],

@@ -98,6 +98,10 @@ CLARET_CALL claret_model_program(claret_program **out, claret_model *model, clar
 CLARET_CALL claret_device_find_for(const claret_device **out, const char *spec,
                                    claret_dtype precision);
 
+/* For the whole process, and off at first. While any build, the library's own too, has lasted more
+ * than two seconds, one line on stderr says so, if that is a terminal. It is erased afterwards. */
+CLARET_API void claret_set_build_progress(bool shown);
+
 /* The OpenCL C for a struct dtype and those that it contains. Free it with claret_free. */
 CLARET_CALL claret_dtype_declare(char **out, claret_dtype dtype);
 

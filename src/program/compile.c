@@ -6,6 +6,7 @@
 #include "driver/build_log.h"
 #include "driver/compilers.h"
 #include "program/compiler_room.h"
+#include "program/progress.h"
 
 static claret_status ask_log(cl_program id, const clr_compiler *compiler, size_t size, char *log,
                              size_t *needed)
@@ -53,14 +54,16 @@ static claret_status conclude(char **log, cl_program id, cl_int code, const clr_
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-static void begin_turn(const clr_compiler *compiler)
+static void begin_turn(clr_progress *progress, const clr_compiler *compiler)
 {
+    clr_progress_begin(progress);
     if (compiler->device->capabilities.compiles_in_turn) pthread_mutex_lock(&turn);
 }
 
-static void end_turn(const clr_compiler *compiler)
+static void end_turn(clr_progress *progress, const clr_compiler *compiler)
 {
     if (compiler->device->capabilities.compiles_in_turn) pthread_mutex_unlock(&turn);
+    clr_progress_end(progress);
 }
 
 static claret_status compile_as_it_is(cl_program *id, char **log, const clr_compiler *compiler,
@@ -72,10 +75,11 @@ static claret_status compile_as_it_is(cl_program *id, char **log, const clr_comp
     const cl_device_id *device = &compiler->device->id;
     *id = clr_cl.CreateProgramWithSource(compiler->context->id, 1, &text, NULL, &code);
     CLR_TRY(clr_check(code, "create a program"));
-    begin_turn(compiler);
+    clr_progress progress;
+    begin_turn(&progress, compiler);
     code = object ? clr_cl.CompileProgram(*id, 1, device, options, 0, NULL, NULL, NULL, NULL)
                   : clr_cl.BuildProgram(*id, 1, device, options, NULL, NULL);
-    end_turn(compiler);
+    end_turn(&progress, compiler);
     clr_compilation_end(&compilation);
     clr_programs_compiled++;
     return conclude(log, *id, code, compiler, text);
@@ -117,10 +121,11 @@ claret_status clr_link_objects(cl_program *id, char **log, const clr_compiler *c
     clr_compilation compilation;
     CLR_TRY(clr_compilation_begin(&compilation, compiler));
     cl_int code;
-    begin_turn(compiler);
+    clr_progress progress;
+    begin_turn(&progress, compiler);
     *id = clr_cl.LinkProgram(compiler->context->id, 1, &compiler->device->id, options,
                              (cl_uint)count, objects, NULL, NULL, &code);
-    end_turn(compiler);
+    end_turn(&progress, compiler);
     clr_compilation_end(&compilation);
     clr_programs_compiled++;
     claret_status status = conclude(log, *id, code, compiler, "");
@@ -144,9 +149,10 @@ claret_status clr_compile_spirv(cl_program *id, char **log, const clr_compiler *
     cl_int code;
     *id = clr_cl.CreateProgramWithIL(compiler->context->id, module.data, module.size, &code);
     CLR_TRY(clr_check(code, "read the SPIR-V module"));
-    begin_turn(compiler);
+    clr_progress progress;
+    begin_turn(&progress, compiler);
     code = clr_cl.BuildProgram(*id, 1, &device->id, options, NULL, NULL);
-    end_turn(compiler);
+    end_turn(&progress, compiler);
     clr_compilation_end(&compilation);
     clr_programs_compiled++;
     return conclude(log, *id, code, compiler, "");
@@ -161,9 +167,10 @@ claret_status clr_load_binary(cl_program *id, const clr_compiler *compiler, clr_
     cl_int code;
     *id = clr_cl.CreateProgramWithBinary(compiler->context->id, 1, device, &binary.size, &data,
                                          NULL, &code);
-    begin_turn(compiler);
+    clr_progress progress;
+    begin_turn(&progress, compiler);
     if (!code) code = clr_cl.BuildProgram(*id, 1, device, options, NULL, NULL);
-    end_turn(compiler);
+    end_turn(&progress, compiler);
     claret_status status = clr_check(code, "load the binary");
     return code == CL_INVALID_BINARY || code == CL_BUILD_PROGRAM_FAILURE ? CLARET_ERROR_FORMAT
                                                                          : status;

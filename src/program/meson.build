@@ -11,6 +11,7 @@ sources += files(
   'launch.c',
   'memory_cache.c',
   'probe.c',
+  'progress.c',
   'signature.c',
   'tokens.c',
 )

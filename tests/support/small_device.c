@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(loader, #name))
 
@@ -136,6 +137,14 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         REAL(clCreateProgramWithSource)(context, 1, (const char *[]){text}, NULL, errcode_ret);
     free(text);
     return program;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
+                      const char *options, void(CL_CALLBACK *pfn_notify)(cl_program, void *),
+                      void *user_data)
+{
+    if (setting("build-seconds=")) sleep((unsigned)limit("build-seconds="));
+    return REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
 }
 
 static cl_int check_launch(cl_kernel kernel, cl_uint dims, const size_t *local)

@@ -162,6 +162,7 @@ PY_DEFINE(declare, "dtype, /", "The OpenCL C for a struct dtype and those that i
 
 PY_PART(programs)
 {
+    claret_set_build_progress(true);
     static PyGetSetDef properties[] = {
         PY_PROPERTY(log, "The compiler's warnings, also when the program came from a cache."),
         PY_PROPERTY(source, "What the compiler was given, with defines and included files."),
