@@ -1,5 +1,6 @@
-/* eye, tril and triu. */
+/* eye, tril and triu. Each compares the number of an element's diagonal with the given one. */
 #include "base/alloc.h"
+#include "graph/trees/trees.h"
 #include "ops/work.h"
 
 #include <claret/arrange.h>
@@ -9,18 +10,10 @@
 static claret_status eye(claret_array **out, clr_work *work, claret_dtype dtype, claret_shape shape,
                          int64_t diagonal)
 {
-    CLR_HOLD(work, claret_zeros, out, work->queue, dtype, shape, NULL);
-    const clr_layout *whole = &(*out)->layout;
-    diagonal = CLR_MIN(CLR_MAX(diagonal, -shape.dims[0]), shape.dims[1]);
-    int64_t row = CLR_MAX(-diagonal, 0), column = CLR_MAX(diagonal, 0);
-    clr_layout line = {.ndim = 1,
-                       .item = whole->item,
-                       .shape = {CLR_MIN(shape.dims[0] - row, shape.dims[1] - column)},
-                       .strides = {whole->strides[0] + whole->item}};
-    if (line.shape[0]) line.offset = row * whole->strides[0] + column * whole->item;
-    claret_array *ones;
-    CLR_HOLD(work, clr_array_view, &ones, *out, dtype, &line);
-    return clr_work_assign(work, ones, CLARET_VALUE(1));
+    CLR_TRY(clr_work_empty(out, work, dtype, shape));
+    clr_layout counting = {.ndim = 2, .shape = {shape.dims[0], shape.dims[1]}, .strides = {-1, 1}};
+    return clr_work_assign(work, *out,
+                           CLR_OP2(work, EQUAL, clr_work_position(work, &counting), diagonal));
 }
 
 claret_status claret_eye(claret_array **out, claret_queue *queue, claret_dtype dtype, int64_t rows,
@@ -65,13 +58,19 @@ static claret_status keep_triangle(claret_array **out, clr_work *work, claret_va
     int order[CLARET_MAX_DIMS];
     clr_result_order(order, source->layout.ndim, (const clr_layout *[]){&mask, &source->layout}, 2);
     CLR_TRY(clr_work_empty_in(out, work, source->dtype, claret_array_shape(source), order));
-    clr_layout counting = {.ndim = 3, .shape = {last[-1], last[0], 1}, .strides = {-1, 1, 0}};
-    CLR_TRY(view_bits(&source, work, source));
-    CLR_TRY(view_bits(&target, work, *out));
+    clr_layout counting = {.ndim = 2, .shape = {last[-1], last[0]}, .strides = {-1, 1}};
+    target = *out;
+    /* Only work in the array's own dtype fuses with its neighbours. But a kernel holds a float16 as
+     * a float, which would not keep every NaN's bits. */
+    if (!clr_is_recordable(work->queue, source->dtype) || source->dtype == CLARET_F16) {
+        CLR_TRY(clr_layout_append(&counting, 1, 0));
+        CLR_TRY(view_bits(&source, work, source));
+        CLR_TRY(view_bits(&target, work, target));
+    }
     claret_value kept =
         clr_work_apply(work, comparison,
                        CLARET_VALUES(clr_work_position(work, &counting), CLARET_VALUE(diagonal)));
-    return clr_work_assign(work, target, CLR_WHERE(work, kept, source, 0));
+    return clr_work_assign(work, target, CLR_WHERE(work, kept, source, (bool)false));
 }
 
 static claret_status triangle(claret_array **out, claret_queue *queue, claret_value operand,

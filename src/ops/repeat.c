@@ -3,7 +3,6 @@
 #include "graph/trees/trees.h"
 #include "ops/work.h"
 #include "patterns/histogram/histogram.h"
-#include "patterns/map.h"
 
 #include <claret/arrange.h>
 #include <claret/index.h>
@@ -39,7 +38,7 @@ static claret_status copy_into(clr_work *work, const claret_array *result,
     claret_array *source, *target;
     CLR_HOLD(work, clr_array_view, &source, array, array->dtype, view);
     CLR_HOLD(work, claret_reshape_view, &target, result, clr_layout_shape(view));
-    return clr_copy(work->queue, target, source);
+    return clr_record_copy(work->queue, target, source);
 }
 
 static claret_status repeat_evenly(claret_array **out, clr_work *work, const claret_array *array,

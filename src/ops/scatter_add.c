@@ -148,7 +148,7 @@ static claret_status scatter_add(clr_work *work, claret_array *target, claret_su
     claret_array *dense;
     CLR_HOLD(work, clr_snapshot, &dense, work->queue, target);
     CLR_TRY(add_to_dense(work, dense, subscripts, value));
-    return clr_copy(work->queue, target, dense);
+    return clr_record_copy(work->queue, target, dense);
 }
 
 claret_status claret_scatter_add(claret_array *target, claret_subscripts subscripts,

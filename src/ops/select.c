@@ -122,7 +122,7 @@ static claret_status unravel(claret_array **out, const claret_array *positions, 
 {
     claret_shape result = CLARET_SHAPE((int64_t)shape.ndim, claret_array_size(positions));
     if (shape.ndim == 1) return claret_reshape_view(out, positions, result);
-    CLR_TRY(clr_array_allocate(out, positions->queue, CLARET_I64, result, NULL));
+    CLR_TRY(clr_array_defer(out, positions->queue, CLARET_I64, result, NULL));
     claret_status status = CLARET_OK;
     int64_t inner = 1;
     for (int axis = (int)shape.ndim; axis-- > 0 && !status; inner *= shape.dims[axis])

@@ -324,9 +324,22 @@ claret_status clr_selection_places(claret_array **out, clr_work *work,
     return launch_checked(work, &p);
 }
 
-static claret_value offsets_of(clr_work *work, const clr_picker *picker)
+static claret_value bring_within(clr_work *work, const clr_picker *picker, claret_bounds bounds)
 {
-    claret_value indices = clr_work_cast(work, CLARET_VALUE(picker->indices), CLARET_I64);
+    claret_value indices = CLARET_VALUE(picker->indices);
+    int64_t last = picker->extent - 1;
+    /* The cast would make the largest of these negative. */
+    if (bounds == CLARET_BOUNDS_CLIP && picker->indices->dtype == CLARET_U64)
+        indices = CLR_OP2(work, MINIMUM, indices, last);
+    indices = clr_work_cast(work, indices, CLARET_I64);
+    if (bounds == CLARET_BOUNDS_WRAP) return CLR_OP2(work, REMAINDER, indices, picker->extent);
+    if (bounds == CLARET_BOUNDS_RAISE) return indices;
+    return CLR_OP2(work, MINIMUM, CLR_OP2(work, MAXIMUM, indices, 0), last);
+}
+
+static claret_value offsets_of(clr_work *work, const clr_picker *picker, claret_bounds bounds)
+{
+    claret_value indices = bring_within(work, picker, bounds);
     return clr_work_apply(
         work, (claret_op)CLR_OP_INDEX_TO_OFFSET,
         CLARET_VALUES(indices, CLARET_VALUE(picker->extent), CLARET_VALUE(picker->stride)));
@@ -336,9 +349,9 @@ static claret_value offsets_of(clr_work *work, const clr_picker *picker)
 static claret_status record_gather(const claret_array *target, clr_work *work,
                                    const clr_selection *selection)
 {
-    claret_value sum = offsets_of(work, &selection->pickers[0]);
+    claret_value sum = offsets_of(work, &selection->pickers[0], selection->bounds);
     for (size_t k = 1; k < selection->count; k++)
-        sum = CLR_OP2(work, ADD, sum, offsets_of(work, &selection->pickers[k]));
+        sum = CLR_OP2(work, ADD, sum, offsets_of(work, &selection->pickers[k], selection->bounds));
     claret_array *offsets;
     CLR_TRY(clr_array_check_queue(selection->array, work->queue));
     CLR_TRY(clr_work_array(&offsets, work, sum));
@@ -354,8 +367,8 @@ claret_status clr_selection_read(claret_array **out, clr_work *work, const clr_s
     CLR_TRY(
         clr_work_empty(out, work, selection->array->dtype, clr_layout_shape(&selection->layout)));
     if (!claret_array_size(*out)) return clr_selection_check(work, selection);
-    if (selection->count && selection->bounds == CLARET_BOUNDS_RAISE && !can_fail(selection) &&
-        claret_array_size(selection->array) && clr_is_recordable(work->queue, (*out)->dtype))
+    if (selection->count && !can_fail(selection) && claret_array_size(selection->array) &&
+        clr_is_recordable(work->queue, (*out)->dtype))
         return record_gather(*out, work, selection);
     selection_pass p;
     start_pass(&p, READ, selection, *out);
