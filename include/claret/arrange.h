@@ -37,6 +37,34 @@ CLARET_CALL claret_roll(claret_array **out, claret_queue *queue, claret_value op
 /* A view. CLARET_AXES_DEFAULT reverses every axis. */
 CLARET_CALL claret_flip(claret_array **out, const claret_array *array, claret_axes axes);
 
+/* What a border holds, shown for two places before the elements 1 2 4. */
+typedef enum claret_pad_mode {
+    CLARET_PAD_CONSTANT = 0,    /* 0 0, or other `values` */
+    CLARET_PAD_EMPTY = 1,       /* anything */
+    CLARET_PAD_EDGE = 2,        /* 1 1 */
+    CLARET_PAD_WRAP = 3,        /* 2 4 */
+    CLARET_PAD_REFLECT = 4,     /* 4 2 */
+    CLARET_PAD_SYMMETRIC = 5,   /* 2 1 */
+    CLARET_PAD_LINEAR_RAMP = 6, /* 0 0.5, or from other `values` */
+    CLARET_PAD_MAXIMUM = 7,     /* 4 4 */
+    CLARET_PAD_MINIMUM = 8,     /* 1 1 */
+    CLARET_PAD_MEAN = 9         /* 2.33 2.33, rounded for integers */
+} claret_pad_mode;
+
+/* Its lists have the same forms as the widths. */
+typedef struct claret_pad_options {
+    size_t size;
+    claret_pad_mode mode;
+    bool odd;                  /* a reflection is subtracted from twice the edge */
+    claret_values values;      /* single elements: the constants, or the ramps' ends; default: 0 */
+    claret_shape stat_lengths; /* the elements that give a maximum, minimum or mean; default: all */
+} claret_pad_options;
+
+/* Adds a border before and after each axis. There is one width for all, or a pair (before, after)
+ * for all axes, or such a pair for each axis in turn. */
+CLARET_CALL claret_pad(claret_array **out, claret_queue *queue, claret_value operand,
+                       claret_shape widths, const claret_pad_options *options);
+
 /* Zeros above, or below, a diagonal of the last two axes; positive ones lie above the main one. */
 CLARET_CALL claret_tril(claret_array **out, claret_queue *queue, claret_value operand,
                         int64_t diagonal);

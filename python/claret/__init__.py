@@ -19,6 +19,7 @@ from claret._dtypes import struct_dtype as struct_dtype
 from claret._dtypes import vector_dtype as vector_dtype
 from claret._fusion import fuse as fuse
 from claret._interop import from_dlpack as from_dlpack
+from claret._padding import pad as pad
 from claret._patterns import Histogram as Histogram
 from claret._patterns import Map as Map
 from claret._patterns import Reduce as Reduce

@@ -1,6 +1,6 @@
 # Type stubs for the C extension's arrays and their operations; python/src has the code.
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import EllipsisType, ModuleType
 from typing import (
     Any,
@@ -714,6 +714,15 @@ def repeat(x: _Operand, /, repeats: _Operand, axis: _Axes = None) -> Array: ...
 def tile(x: _Operand, /, reps: _Shape) -> Array: ...
 def roll(x: _Operand, /, shift: _Shape, axis: _Axes = None) -> Array: ...
 def flip(x: _Operand, /, axis: _Axes = None) -> Array: ...
+def _pad(
+    x: _Operand,
+    widths: _Shape,
+    mode: str,
+    /,
+    odd: bool = False,
+    values: Iterable[_Operand] | None = None,
+    stat_lengths: _Shape | None = None,
+) -> Array: ...
 def tril(x: _Operand, /, k: int = 0) -> Array: ...
 def triu(x: _Operand, /, k: int = 0) -> Array: ...
 def diff(

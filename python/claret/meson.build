@@ -28,6 +28,7 @@ foreach name : [
   '_interop.py',
   '_methods.py',
   '_operands.py',
+  '_padding.py',
   '_patterns.py',
   '_pickling.py',
   '_plans.py',

@@ -8,6 +8,7 @@ sources += files(
   'histogram.c',
   'index.c',
   'join.c',
+  'pad.c',
   'permute.c',
   'random.c',
   'random_order.c',

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "ops/work.h"
 
+#include <claret/ops.h>
 #include <claret/ranges.h>
 #include <inttypes.h>
 #include <math.h>
@@ -132,15 +133,34 @@ typedef struct samples {
     bool exclude_stop;
 } samples;
 
+/* As in NumPy, one step of zero changes the rounding for every pair of ends. */
+static claret_value is_any_step_zero(clr_work *work, claret_value step)
+{
+    claret_value is_zero = CLR_OP2(work, EQUAL, step, 0);
+    if (work->status || !is_zero.as.expr->layout.ndim) return is_zero;
+    claret_array *any;
+    work->status =
+        clr_work_hold(work, &any, claret_reduce(&any, work->queue, CLARET_ANY, is_zero, NULL));
+    return work->status ? (claret_value){0} : CLARET_VALUE(any);
+}
+
+/* NumPy divides a complex number by multiplying it by the reciprocal. */
+static claret_value divide_by_steps(clr_work *work, claret_value value, int64_t steps,
+                                    claret_dtype working)
+{
+    return clr_is_complex(working) ? CLR_OP2(work, MULTIPLY, value, 1 / (double)steps)
+                                   : CLR_OP2(work, DIVIDE, value, steps);
+}
+
 static claret_value samples_tree(clr_work *work, claret_value positions, const samples *s)
 {
     int64_t steps = CLR_MAX(s->count - !s->exclude_stop, 1);
     claret_value place = clr_work_cast(work, positions, clr_real_dtype(s->working));
     claret_value distance = CLR_OP2(work, SUBTRACT, s->stop, s->start);
-    claret_value step = CLR_OP2(work, DIVIDE, distance, steps);
+    claret_value step = divide_by_steps(work, distance, steps, s->working);
     claret_value after_underflow =
-        CLR_OP2(work, MULTIPLY, CLR_OP2(work, DIVIDE, place, steps), distance);
-    claret_value travelled = CLR_WHERE(work, CLR_OP2(work, EQUAL, step, 0), after_underflow,
+        CLR_OP2(work, MULTIPLY, divide_by_steps(work, place, steps, s->working), distance);
+    claret_value travelled = CLR_WHERE(work, is_any_step_zero(work, step), after_underflow,
                                        CLR_OP2(work, MULTIPLY, place, step));
     int64_t at_stop = s->exclude_stop || s->count == 1 ? -1 : steps;
     return CLR_WHERE(work, CLR_OP2(work, EQUAL, positions, at_stop), s->stop,

@@ -174,6 +174,35 @@ TEST(missing_arguments_are_errors)
     claret_array_release(a);
 }
 
+#define PAD(...) CLARET_OPTIONS(claret_pad_options, __VA_ARGS__)
+
+TEST(pad_refuses_options_that_do_not_fit)
+{
+    claret_array *a = new_ramp(shared_queue(), 3, 0), *out;
+    claret_value value = CLARET_VALUE(a);
+    claret_shape one = CLARET_SHAPE(1);
+    FAILS(CLARET_ERROR_VALUE, "but not 3",
+          claret_pad(&out, NULL, value, CLARET_SHAPE(1, 1, 1), NULL));
+    FAILS(CLARET_ERROR_VALUE, "but not 0", claret_pad(&out, NULL, value, CLARET_SHAPE_0D, NULL));
+    FAILS(CLARET_ERROR_VALUE, "widths is NULL",
+          claret_pad(&out, NULL, value, (claret_shape){1, NULL}, NULL));
+    FAILS(CLARET_ERROR_LIMIT, "too large",
+          claret_pad(&out, NULL, value, CLARET_SHAPE(INT64_MAX), NULL));
+    FAILS(CLARET_ERROR_VALUE, "not a mode", claret_pad(&out, NULL, value, one, PAD(.mode = 99)));
+    FAILS(CLARET_ERROR_VALUE, "can be odd", claret_pad(&out, NULL, value, one, PAD(.odd = true)));
+    FAILS(CLARET_ERROR_VALUE, "takes stat lengths",
+          claret_pad(&out, NULL, value, one, PAD(.stat_lengths = one)));
+    FAILS(CLARET_ERROR_VALUE, "single element",
+          claret_pad(&out, NULL, value, one, PAD(.values = CLARET_VALUES(value))));
+    FAILS(CLARET_ERROR_VALUE, "take values",
+          claret_pad(&out, NULL, value, one,
+                     PAD(.mode = CLARET_PAD_EDGE, .values = CLARET_VALUES(CLARET_VALUE(1)))));
+    assert_null(out);
+    OK(claret_pad(&out, NULL, value, CLARET_SHAPE(2, 1), NULL));
+    assert_holds(out, (int32_t[]){0, 0, 0, 1, 2, 0});
+    RELEASE(a, out);
+}
+
 static claret_status index_and_join(claret_array **arrays)
 {
     claret_value order = CLARET_VALUE(arrays[0]);
@@ -212,6 +241,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_bad_index_touches_nothing),
         cmocka_unit_test(search_reads_only_the_keys),
         cmocka_unit_test(missing_arguments_are_errors),
+        cmocka_unit_test(pad_refuses_options_that_do_not_fit),
         cmocka_unit_test(each_failed_allocation_is_reported),
     };
     return RUN_TESTS(tests, argc, argv);

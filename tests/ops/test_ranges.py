@@ -70,10 +70,10 @@ def test_linspace_of_complex_numbers():
 
 
 def test_ranges_take_one_kernel():
-    before = kernels_launched()
-    claret.arange(0, 1000)
-    claret.linspace(0, 1, 1000)
-    assert kernels_launched() == before + 2
+    for make in (lambda: claret.arange(0, 1000), lambda: claret.linspace(0, 1, 1000)):
+        before = kernels_launched()
+        make().get()
+        assert kernels_launched() == before + 1
 
 
 def test_eye():

@@ -68,6 +68,17 @@ static claret_status reductions(job_state *s)
     return CLARET_OK;
 }
 
+static claret_status borders(job_state *s)
+{
+    CLR_TRY(claret_pad(&s->a[0], NULL, CLARET_VALUE(s->x), CLARET_SHAPE(2, 3),
+                       OPTIONS(pad, .mode = CLARET_PAD_WRAP)));
+    CHECK_EACH(s->a[0], int32_t, N + 5, got == item((i + N - 2) % N));
+    CLR_TRY(claret_pad(&s->a[1], NULL, CLARET_VALUE(s->x), CLARET_SHAPE(0, 1),
+                       OPTIONS(pad, .mode = CLARET_PAD_MAXIMUM)));
+    CHECK_EACH(s->a[1], int32_t, N + 1, got == (i < N ? item(i) : N - 1));
+    return CLARET_OK;
+}
+
 static claret_status ranges_and_scans(job_state *s)
 {
     CLR_TRY(claret_arange(&s->a[0], s->queue, CLARET_VALUE(0), CLARET_VALUE(N), CLARET_VALUE(1),
@@ -289,6 +300,7 @@ static claret_status plans(job_state *s)
 const job tour[] = {
     {"arithmetic", arithmetic, NULL},
     {"reductions", reductions, NULL},
+    {"borders", borders, NULL},
     {"ranges and scans", ranges_and_scans, NULL},
     {"sorts", sorts, NULL},
     {"selection", selection, NULL},

@@ -66,6 +66,22 @@ PY_DEFINE(flip, "x, /, axis=None", "A view with these axes, or all, reversed.")
     return PY_VIEW(call, claret_flip(OUT, x, axes));
 }
 
+PY_DEFINE(_pad, "x, widths, mode, /, odd=False, values=None, stat_lengths=None",
+          "Adds borders. claret.pad makes these flat lists from NumPy's arguments.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_shape widths = py_shape(call, ARG(1));
+    claret_pad_options options = {.size = sizeof options};
+    options.mode = py_choice(call, ARG(2),
+                             PY_WORDS("constant", "empty", "edge", "wrap", "reflect", "symmetric",
+                                      "linear_ramp", "maximum", "minimum", "mean"));
+    options.odd = py_flag(call, ARG(3), false);
+    if (py_given(ARG(4))) options.values = py_operands(call, py_items(call, ARG(4)));
+    if (py_given(ARG(5))) options.stat_lengths = py_shape(call, ARG(5));
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, claret_pad(OUT, queue, x, widths, &options));
+}
+
 static PyObject *triangular_copy(py_call *call, bool is_lower)
 {
     claret_value x = py_operand(call, ARG(0));
@@ -101,6 +117,6 @@ PY_DEFINE(diff, "x, /, n=1, axis=-1, prepend=None, append=None",
 PY_PART(arrange)
 {
     return PY_FUNCTIONS(&concatenate_def, &stack_def, &repeat_def, &tile_def, &roll_def, &flip_def,
-                        &tril_def, &triu_def, &diff_def) &&
+                        &_pad_def, &tril_def, &triu_def, &diff_def) &&
            PY_METHODS(py_array_type, &repeat_def);
 }
