@@ -17,8 +17,8 @@ PRODUCT = ("include", "src", "mpi", "cli", "python")
 OTHERS = ("examples", "bench", "scripts", "tests")
 OPENINGS = {".c": "/*", ".h": "/*", ".cl": "/*", ".cu": "/*", ".py": '"""', ".pyi": "#", ".sh": "#"}
 MOST_FILES = 34
-# One header for each noun is what C users include, and ops/ is to be laid out with the graph.
-FLAT_FOLDERS = ("include/claret", "src/ops")
+# One header for each noun is what C users include.
+FLAT_FOLDERS = ("include/claret",)
 # Tuning values are measured on particular devices, so their table names them too.
 MAY_NAME_DRIVERS = ("src/driver", "src/patterns/tuning/defaults.c")
 

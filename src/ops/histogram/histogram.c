@@ -5,8 +5,8 @@
 #include "base/options.h"
 #include "graph/limits.h"
 #include "graph/trees/trees.h"
-#include "ops/bin_edges.h"
 #include "ops/epilogue.h"
+#include "ops/histogram/bin_edges.h"
 #include "ops/readback.h"
 #include "ops/work.h"
 

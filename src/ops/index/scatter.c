@@ -1,6 +1,6 @@
 /* Writing to a selection, so that the last of repeated indices wins. */
 #include "base/alloc.h"
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 #include "patterns/map.h"
 #include "patterns/walk.h"
 

@@ -1,6 +1,6 @@
 /* numpy.add.at, as a weighted histogram whose bins are the target's elements. */
 #include "graph/trees/trees.h"
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 #include "patterns/histogram/histogram.h"
 #include "patterns/map.h"
 

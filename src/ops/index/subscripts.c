@@ -1,6 +1,6 @@
 /* NumPy's advanced indexing: from what stands between the brackets to a selection. */
 #include "base/alloc.h"
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 
 #include <claret/select.h>
 #include <claret/transfer.h>

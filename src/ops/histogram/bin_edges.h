@@ -1,6 +1,6 @@
 /* A histogram's edges, exactly as NumPy chooses them. */
-#ifndef CLR_OPS_BIN_EDGES_H
-#define CLR_OPS_BIN_EDGES_H
+#ifndef CLR_OPS_HISTOGRAM_BIN_EDGES_H
+#define CLR_OPS_HISTOGRAM_BIN_EDGES_H
 
 #include "ops/work.h"
 

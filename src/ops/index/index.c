@@ -1,6 +1,6 @@
 /* Reading and assigning by subscripts, and the short cuts for one mask. */
 #include "graph/trees/trees.h"
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 
 #include <claret/select.h>
 

@@ -1,5 +1,5 @@
 /* The kernels that follow a selection's indices, and the check of those indices. */
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 
 #include "base/alloc.h"
 #include "expr/table.h"

@@ -1,7 +1,7 @@
 /* take and put, and their forms along an axis. */
 #include "base/options.h"
 #include "graph/trees/trees.h"
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 
 #include <claret/ranges.h>
 

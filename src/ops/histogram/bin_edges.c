@@ -1,5 +1,5 @@
 /* Works out a histogram's edges on the host, to the same bits as NumPy. */
-#include "ops/bin_edges.h"
+#include "ops/histogram/bin_edges.h"
 
 #include "base/alloc.h"
 #include "memory/pressure.h"

@@ -1,7 +1,7 @@
 /* The elements that index arrays pick out of an array. Every kind of indexing is first turned into
  * one of these, and then read, written or added to. */
-#ifndef CLR_OPS_SELECTION_H
-#define CLR_OPS_SELECTION_H
+#ifndef CLR_OPS_INDEX_SELECTION_H
+#define CLR_OPS_INDEX_SELECTION_H
 
 #include "ops/work.h"
 #include "patterns/skeleton.h"
