@@ -1,6 +1,6 @@
 /* numpy.add.at, as a weighted histogram whose bins are the target's elements. */
 #include "graph/trees/trees.h"
-#include "ops/selection.h"
+#include "ops/index/selection.h"
 #include "patterns/histogram/histogram.h"
 #include "patterns/map.h"
 
@@ -148,7 +148,7 @@ static claret_status scatter_add(clr_work *work, claret_array *target, claret_su
     claret_array *dense;
     CLR_HOLD(work, clr_snapshot, &dense, work->queue, target);
     CLR_TRY(add_to_dense(work, dense, subscripts, value));
-    return clr_copy(work->queue, target, dense);
+    return clr_record_copy(work->queue, target, dense);
 }
 
 claret_status claret_scatter_add(claret_array *target, claret_subscripts subscripts,
