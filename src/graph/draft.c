@@ -1,9 +1,12 @@
 /* Turns a plan's stages into launches: a kernel for each, but one for a run of small stages, and
  * the driver's copy where that will do. */
 #include "base/alloc.h"
+#include "graph/kernels/halo_tiles.h"
 #include "graph/kernels/sequence.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
+
+#include <assert.h>
 
 /* A CPU driver copies with one core; from here on a kernel is worth its build. */
 enum { CPU_KERNEL_FROM = 4 << 20 };
@@ -79,34 +82,57 @@ static bool suits_the_driver(const clr_nest *nest)
             nest->extents[0] * load->item < CPU_KERNEL_FROM);
 }
 
+static clr_nest_use use_in(clr_loop_form form, size_t count)
+{
+    if (form == CLR_WALKED) return CLR_IN_A_WALK;
+    return form == CLR_IN_ONE_GROUP || count > 1 ? CLR_IN_SEQUENCE : CLR_ALONE;
+}
+
+static void write_fused(clr_scheduled_launch *launch, clr_text *text, clr_draft *draft, clr_nest *nests, size_t count)
+{
+    clr_parameter_lists *lists = &draft->schedule->lists;
+    clr_loop_plan *loop = &draft->schedule->loop;
+    const clr_mesh_plan *plan = &draft->on_mesh;
+    if (loop->form == CLR_IN_HALO_TILES) {
+        launch->groups = (size_t)plan->tiling.tiles;
+        launch->group = (size_t)plan->tiling.items[0] * plan->tiling.items[1] * plan->tiling.items[2];
+        launch->bytes = plan->tiling.bytes;
+        launch->has_words_in_memory = clr_write_halo_kernel(text, lists, &draft->support, plan, loop);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (loop->form == CLR_IN_BANDS)
+            clr_divide_into_bands(&nests[i], &plan->banding, &plan->mesh, (int)i);
+        else
+            clr_nest_divide(&nests[i], use_in(loop->form, count));
+    }
+    launch->groups = (size_t)nests->groups;
+    launch->group = (size_t)nests->group;
+    launch->has_words_in_memory = clr_write_kernel(text, lists, &draft->support, nests, count,
+                                                   loop->form > CLR_TURN_BY_TURN ? loop : NULL);
+}
+
 static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text *kernel,
                                   clr_draft *draft, clr_nest *nests, size_t count)
 {
     clr_parameter_lists *lists = &draft->schedule->lists;
-    if (draft->schedule->loop.form > CLR_TURN_BY_TURN) clr_text_add(&kernel->name, "loop of ");
+    bool loops = draft->schedule->loop.form > CLR_TURN_BY_TURN;
+    if (loops) clr_text_add(&kernel->name, "loop of ");
     clr_describe_stage(&kernel->name, nests);
     if (count > 1) clr_text_printf(&kernel->name, " and %zu more", count - 1);
-    clr_loop_plan *loop = draft->schedule->loop.form > CLR_TURN_BY_TURN ? &draft->schedule->loop : NULL;
-    if (!loop && count == 1 && suits_the_driver(nests)) {
+    if (!loops && count == 1 && suits_the_driver(nests)) {
         launch->kind = CLR_DRIVER_COPY;
         for (int i = 0; i < 2; i++) {
             clr_add_offset_word(lists, &draft->planner, &nests->stage->references[i]);
-            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]),
-                              i);
+            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]), i);
         }
         return CLARET_OK;
     }
-    if (!loop && count == 1 && clr_stage_needs_tiles(nests)) {
+    if (!loops && count == 1 && clr_stage_needs_tiles(nests)) {
         launch->kind = CLR_TILED_LAUNCH;
         return clr_tiled_stage_create(&launch->tiled, lists, nests);
     }
-    clr_nest_use use = loop && loop->form == CLR_WALKED ? CLR_IN_A_WALK : loop || count > 1 ? CLR_IN_SEQUENCE : CLR_ALONE;
-    for (size_t i = 0; i < count; i++)
-        clr_nest_divide(&nests[i], use);
-    launch->groups = (size_t)nests->groups;
-    launch->group = (size_t)nests->group;
-    launch->has_words_in_memory =
-        clr_write_kernel(&kernel->text, lists, &draft->support, nests, count, loop);
+    write_fused(launch, &kernel->text, draft, nests, count);
     CLR_TRY(clr_text_status(&kernel->text));
     /* The shape is part of the program's text, and not of the kernel's. */
     const clr_tuning *tuning = &draft->planner.tuning;
@@ -115,12 +141,12 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
     return CLARET_OK;
 }
 
-/* Whether the turns of one launch move each element between the device and its memory only once. */
-static bool stays_in_cache(const clr_draft *draft)
+/* Whether each turn of a launch works on other memory. If not, only the first has to fetch it. */
+static bool walks_on(const clr_draft *draft)
 {
     for (size_t i = 0; draft->schedule->loop.form == CLR_WALKED && i < draft->planner.batch->buffer_count; i++)
-        if (draft->planner.traits[i].step) return false;
-    return true;
+        if (draft->planner.traits[i].step) return true;
+    return false;
 }
 
 static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
@@ -133,25 +159,43 @@ static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
     launch->first_word = lists->word_count;
     launch->first_block = lists->block_count;
     for (size_t i = 0; i < count; i++)
-        *(stays_in_cache(draft) ? &launch->bytes : &launch->bytes_per_turn) += count_bytes(&nests[i]);
+        *(walks_on(draft) ? &launch->bytes_per_turn : &launch->bytes) += count_bytes(&nests[i]);
     CLR_TRY(write_launch(launch, kernel, draft, nests, count));
     launch->word_count = lists->word_count - launch->first_word;
     launch->block_count = lists->block_count - launch->first_block;
     return lists->failed ? CLARET_ERROR_MEMORY : clr_text_status(&kernel->name);
 }
 
+/* The launch for the seams is that for the bands, with one more work-item. */
+static claret_status add_seams(clr_draft *draft)
+{
+    clr_schedule *schedule = draft->schedule;
+    schedule->launches[schedule->launch_count++] = schedule->launches[0];
+    schedule->launches[1].groups++;
+    clr_kernel_text *kernel = &draft->kernels[1];
+    kernel->key = draft->kernels[0].key;
+    kernel->stage = draft->planner.stage_count;
+    clr_text_add(&kernel->name, "the same, between the bands");
+    return clr_text_status(&kernel->name);
+}
+
 static claret_status add_launches(clr_draft *draft)
 {
     const clr_planner *p = &draft->planner;
+    clr_loop_form form = draft->schedule->loop.form;
     clr_sequence sequence = {0};
+    static_assert((int)CLR_MOST_MESH_STAGES <= (int)CLR_LONGEST_SEQUENCE, "a sequence holds a mesh's stages");
     for (size_t index = 0; index < p->stage_count; index++) {
         clr_nest next;
-        if (!clr_nest_merge(&next, p, &p->stages[index]) || clr_sequence_add(&sequence, &next)) continue;
-        CLR_TRY(add_launch(draft, sequence.nests, sequence.count));
-        sequence.count = 0;
-        clr_sequence_add(&sequence, &next);
+        if (!clr_nest_merge(&next, p, &p->stages[index])) continue;
+        if (form <= CLR_TURN_BY_TURN && !clr_sequence_takes(&sequence, &next)) {
+            CLR_TRY(add_launch(draft, sequence.nests, sequence.count));
+            sequence.count = 0;
+        }
+        sequence.nests[sequence.count++] = next;
     }
-    return sequence.count ? add_launch(draft, sequence.nests, sequence.count) : CLARET_OK;
+    if (sequence.count) CLR_TRY(add_launch(draft, sequence.nests, sequence.count));
+    return form == CLR_IN_BANDS ? add_seams(draft) : CLARET_OK;
 }
 
 static void settle_fates(clr_schedule *schedule, const clr_planner *p)
@@ -164,34 +208,6 @@ static void settle_fates(clr_schedule *schedule, const clr_planner *p)
     }
 }
 
-/* Gathers the stages, if one sequence can hold them all. */
-static bool gather_all(clr_sequence *sequence, const clr_planner *p)
-{
-    for (size_t index = 0; index < p->stage_count; index++) {
-        clr_nest nest;
-        if (clr_nest_merge(&nest, p, &p->stages[index]) && !clr_sequence_add(sequence, &nest)) return false;
-    }
-    return sequence->count > 0;
-}
-
-static claret_status choose_loop_form(clr_loop_plan *loop, clr_planner *p)
-{
-    loop->next_blocks = clr_alloc((p->batch->buffer_count + p->temporary_count) * sizeof(int));
-    if (!loop->next_blocks) return CLARET_ERROR_MEMORY;
-    if (!clr_rotate_blocks(loop->next_blocks, p)) return CLARET_OK;
-    clr_sequence all = {0};
-    bool is_one_launch = gather_all(&all, p);
-    if (is_one_launch && all.count == 1 && !all.nests->reduces &&
-        (loop->most_turns = clr_find_walk(&p->stages[all.nests->stage - p->stages], p, loop->next_blocks))) {
-        loop->form = CLR_WALKED;
-        return CLARET_OK;
-    }
-    bool is_small = is_one_launch && clr_nest_is_small(all.nests);
-    loop->form = is_small ? CLR_IN_ONE_GROUP : CLR_TURN_BY_TURN;
-    loop->most_turns = is_small ? INT32_MAX : 1;
-    return CLARET_OK;
-}
-
 claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, const clr_tape *batch,
                                const clr_buffer_traits *traits, const bool *varies)
 {
@@ -201,12 +217,12 @@ claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, cons
     clr_schedule *schedule = draft->schedule = clr_alloc_zeroed(1, sizeof *schedule);
     if (!schedule) return CLARET_ERROR_MEMORY;
     clr_cached_init(&schedule->cached, destroy_schedule);
-    if (varies) CLR_TRY(choose_loop_form(&schedule->loop, p));
+    if (varies) CLR_TRY(clr_choose_loop_form(&schedule->loop, &draft->on_mesh, p));
     schedule->launches = clr_alloc_zeroed(p->stage_count + 1, sizeof *schedule->launches);
     schedule->fates = clr_alloc_zeroed(batch->buffer_count, sizeof *schedule->fates);
     draft->kernels = clr_alloc_zeroed(p->stage_count + 1, sizeof *draft->kernels);
     if (!schedule->launches || !schedule->fates || !draft->kernels) return CLARET_ERROR_MEMORY;
-    settle_fates(schedule, p);
+    if (!varies) settle_fates(schedule, p);
     if (!varies || schedule->loop.form) CLR_TRY(add_launches(draft));
     schedule->temporaries = p->temporaries;
     schedule->temporary_count = p->temporary_count;
@@ -216,12 +232,13 @@ claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, cons
 
 void clr_draft_free(clr_draft *draft)
 {
-    for (size_t i = 0; draft->kernels && i < draft->planner.stage_count; i++) {
+    for (size_t i = 0; draft->kernels && i <= draft->planner.stage_count; i++) {
         clr_text_free(&draft->kernels[i].text);
         clr_text_free(&draft->kernels[i].name);
     }
     free(draft->kernels);
     free(draft->support.reducers);
+    clr_mesh_free(&draft->on_mesh.mesh);
     clr_cached_release((clr_cached *)draft->schedule);
     clr_planner_free(&draft->planner);
 }

@@ -54,6 +54,7 @@ typedef struct clr_draft {
     clr_schedule *schedule;
     clr_kernel_text *kernels; /* one for each launch */
     clr_support support;
+    clr_mesh_plan on_mesh;
 } clr_draft;
 
 /* The caller frees the traits. */

@@ -82,7 +82,7 @@ static void write_operation(const clr_body *b, int index, const char *result)
             snprintf(operands[i], sizeof *operands, "(ulong)w[%d]",
                      i + clr_number_word(b, &b->values[index].word, instruction->args[0], 1 + clr_is_complex(instruction->dtype)));
     }
-    clr_write_instruction(b->writer, instruction, operands, result);
+    clr_write_instruction(b->text, b->writer->support, b->stage, instruction, operands, result);
 }
 
 /* Writes the draw's numbers as an array. */

@@ -33,15 +33,15 @@ const char *clr_instruction_code(const clr_stage *stage, const clr_instruction *
     }
 }
 
-void clr_write_instruction(const clr_stage_writer *writer, const clr_instruction *instruction,
+void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage *stage, const clr_instruction *instruction,
                            clr_code_name operands[CLR_MOST_ARITY], const char *result)
 {
-    const char *code = clr_instruction_code(writer->nest->stage, instruction);
-    claret_dtype dtype = clr_working_dtype(writer->nest->stage, instruction);
+    const char *code = clr_instruction_code(stage, instruction);
+    claret_dtype dtype = clr_working_dtype(stage, instruction);
     if (instruction->kind == CLR_DO_ENCODE)
-        dtype = writer->nest->stage->instructions[instruction->args[0]].dtype;
-    if (clr_code_needs_helpers(code)) writer->support->helpers |= 1U << dtype;
-    clr_write_code(writer->text, code, dtype, (const char *[]){operands[0], operands[1], operands[2]}, result);
+        dtype = stage->instructions[instruction->args[0]].dtype;
+    if (clr_code_needs_helpers(code)) support->helpers |= 1U << dtype;
+    clr_write_code(text, code, dtype, (const char *[]){operands[0], operands[1], operands[2]}, result);
 }
 
 bool clr_needs_rounding(clr_support *support, const clr_instruction *instruction)

@@ -4,9 +4,9 @@
 
 #include "graph/plan/planner.h"
 
-enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 6 };
+enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 7 };
 
-typedef enum clr_nest_use { CLR_ALONE, CLR_IN_SEQUENCE, CLR_IN_A_WALK } clr_nest_use;
+typedef enum clr_nest_use { CLR_ALONE, CLR_IN_SEQUENCE, CLR_IN_A_WALK, CLR_IN_A_BAND } clr_nest_use;
 
 typedef struct clr_nest {
     const clr_planner *planner;

@@ -47,11 +47,7 @@ static bool has_room(const clr_sequence *sequence, const clr_stage *stage)
            references <= MOST_REFERENCES;
 }
 
-bool clr_sequence_add(clr_sequence *sequence, const clr_nest *nest)
+bool clr_sequence_takes(const clr_sequence *sequence, const clr_nest *nest)
 {
-    if (sequence->count && !(suits_a_sequence(sequence->nests) && suits_a_sequence(nest) &&
-                             has_room(sequence, nest->stage)))
-        return false;
-    sequence->nests[sequence->count++] = *nest;
-    return true;
+    return !sequence->count || (suits_a_sequence(sequence->nests) && suits_a_sequence(nest) && has_room(sequence, nest->stage));
 }

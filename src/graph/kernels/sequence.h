@@ -14,6 +14,6 @@ typedef struct clr_sequence {
 
 bool clr_nest_is_small(const clr_nest *nest);
 /* False if the nest has to start another launch. Any nest can be the first. */
-bool clr_sequence_add(clr_sequence *sequence, const clr_nest *nest);
+bool clr_sequence_takes(const clr_sequence *sequence, const clr_nest *nest);
 
 #endif

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 
 extern const char clr_prelude_cl[], clr_fused_common_cl[], clr_fused_loops_cl[], clr_fused_map_cl[],
-    clr_fused_reduce_cl[];
+    clr_fused_reduce_cl[], clr_fused_band_cl[];
 
 #define APPEND(lists, name, item)                                                                  \
     do {                                                                                           \
@@ -131,7 +131,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     add_loop_words(w->lists, nest);
     clr_write_bodies(w);
     clr_text_add(w->text, clr_fused_loops_cl);
-    clr_text_add(w->text, nest->reduces ? clr_fused_reduce_cl : clr_fused_map_cl);
+    clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl : nest->reduces ? clr_fused_reduce_cl : clr_fused_map_cl);
     for (size_t i = 0; i < CLR_COUNT(constants); i++)
         clr_text_printf(w->text, "#undef %s\n", constants[i].name);
     clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
@@ -160,7 +160,10 @@ static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_
     if (place && nest->group > 1) clr_text_add(text, "    END_STAGE;\n");
     clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu", place, word, block);
     if (has_shared_totals(nest)) clr_text_printf(text, ", &shared.of%zu", place);
-    if (!nest->reduces) clr_text_add(text, nest->use == CLR_IN_A_WALK ? ", &carried, ENDS_OF_WALK" : ", 0, 0");
+    if (nest->use == CLR_IN_A_BAND)
+        clr_text_add(text, ", turn");
+    else if (!nest->reduces)
+        clr_text_add(text, nest->use == CLR_IN_A_WALK ? ", &carried, ENDS_OF_WALK" : ", 0, 0");
     clr_text_add(text, ");\n");
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLR_GRAPH_LOOPS_FORMS_H
 #define CLR_GRAPH_LOOPS_FORMS_H
 
-#include "graph/kernels/nest.h"
+#include "graph/loops/mesh.h"
 
 typedef enum clr_loop_form {
     CLR_NO_LOOP,       /* or one whose turns cannot share a plan */
@@ -22,6 +22,17 @@ typedef struct clr_loop_plan {
     size_t turns_word; /* a launch's number of turns; the first of them follows */
     bool reads_numbers; /* a kernel takes the numbers of all turns, as one more block */
 } clr_loop_plan;
+
+/* What the forms on a mesh need while their kernel is written. */
+typedef struct clr_mesh_plan {
+    clr_mesh mesh;
+    clr_halo_tiling tiling;
+    clr_banding banding;
+} clr_mesh_plan;
+
+/* forms.c: it may replace the turn's plan. The caller frees the mesh and the loop's blocks, after a
+ * failure too. */
+CLARET_MUST_USE claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh, clr_planner *planner);
 
 /* rotation.c: false if some result could not stay in the block where the turn leaves it. */
 bool clr_rotate_blocks(int *next_blocks, const clr_planner *planner);

@@ -117,7 +117,7 @@ static int add_guard(expander *e, const clr_address *address, const clr_bounds *
     clr_bounds_whole(&guard, domain);
     bool is_whole = true;
     for (int axis = 0; axis < domain->ndim; axis++) {
-        if (!address->strides[axis]) continue;
+        if (!address->strides[axis] && !e->planner->keeps_places) continue;
         guard.low[axis] = bounds->low[axis];
         guard.high[axis] = bounds->high[axis];
         is_whole &= guard.high[axis] - guard.low[axis] == domain->extents[axis];

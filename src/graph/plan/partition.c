@@ -149,10 +149,24 @@ static bool has_room(const newcomer *n, const clr_stage *stage, int phase, int n
     return phase < MOST_PHASES && !clr_reduce_order_of(&stage->domain, tuning).down_columns;
 }
 
+static bool is_all_of_its_storage(const clr_planner *p, const clr_stage *stage, const clr_reference *store)
+{
+    return clr_domain_count(&stage->domain, UINT64_MAX) * store->item == p->versions[store->head].bytes;
+}
+
+/* A stage's last reference is a store. */
+static bool stores_in_line(const newcomer *n, const clr_stage *stage)
+{
+    const clr_reference *own = &n->own->references[n->own->reference_count - 1];
+    const clr_reference *other = &stage->references[stage->reference_count - 1];
+    return clr_same_address(&own->address, &other->address, stage->domain.ndim) ||
+           (is_all_of_its_storage(n->planner, n->own, own) && is_all_of_its_storage(n->planner, stage, other));
+}
+
 static bool can_join(newcomer *n, int index)
 {
     const clr_stage *stage = &n->planner->stages[index];
-    if (!has_same_loops(n, index)) return false;
+    if (!has_same_loops(n, index) || (n->planner->keeps_places && !stores_in_line(n, stage))) return false;
     bool shares_data = false;
     int phase = 0, new_loads = 0;
     for (size_t i = 0; i < n->own->reference_count; i++) {

@@ -115,6 +115,8 @@ typedef struct clr_planner {
     const clr_buffer_traits *traits;
     const bool *varies; /* for a turn of a loop, whether each number differs between turns; or NULL */
     const claret_device *device;
+    /* For a mesh: each load keeps all its bounds, and a stage's stores lie on the same cells. */
+    bool keeps_places;
     clr_tuning tuning;
 
     clr_version *versions;
@@ -127,7 +129,7 @@ typedef struct clr_planner {
     bool must_restart; /* a version that was passed over has to be stored after all */
 } clr_planner;
 
-/* The caller sets the fields up to the device, and frees the planner, after a failure too. */
+/* The caller sets the fields before the tuning, and frees the planner, after a failure too. */
 CLARET_MUST_USE claret_status clr_plan_batch(clr_planner *planner);
 void clr_planner_free(clr_planner *planner);
 

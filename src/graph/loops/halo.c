@@ -1,0 +1,253 @@
+/* Chooses the tiles in which a GPU takes a mesh through several turns. A tile's edge goes stale a
+ * little more in each turn, so only its core is stored, and the halo around that is wasted work. */
+#include "base/alloc.h"
+#include "graph/loops/mesh.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum {
+    MOST_TURNS = 32,
+    WIDEST_HALO = 64,
+    GROUP = 512,
+    MOST_LANES = 8,
+    MOST_HELD_BYTES = 256, /* in a work-item's registers */
+    MOST_LANE_WEIGHT = 800,
+    SHORTEST_ROW = 16, /* work-items; fewer would not read whole lines of memory */
+};
+
+/* A model of a compute unit, in microseconds. Only its ratios matter. */
+static const double LAUNCH_TIME = 4, BARRIER_TIME = 0.1, BYTE_TIME = 1 / 28e3, WEIGHT_TIME = 1 / 12e4;
+
+/* Cells along one axis, which may lie beyond the mesh's ends. It is empty unless low < high. */
+typedef clr_span interval;
+
+static interval hull(interval a, interval b)
+{
+    if (a.low >= a.high || b.low >= b.high) return a.low < a.high ? a : b;
+    return (interval){CLR_MIN(a.low, b.low), CLR_MAX(a.high, b.high)};
+}
+
+/* The part of the interval that makes the access, as the mesh wraps around. */
+static interval within(interval cells, const clr_cell_access *access, int axis, int64_t extent)
+{
+    interval found = {0, 0};
+    int64_t low = access->low[axis] + ((cells.low - access->low[axis]) / extent - 1) * extent;
+    for (; cells.low < cells.high && low < cells.high; low += extent)
+        found = hull(found, (interval){CLR_MAX(cells.low, low), CLR_MIN(cells.high, low + access->length[axis])});
+    return found;
+}
+
+/* From the cells of each field that are needed after the stage, to those needed before it. */
+static interval trace_stage(interval *needed, const clr_mesh *mesh, const clr_mesh_stage *placed, int axis)
+{
+    const clr_stage *stage = placed->stage;
+    interval points = {0, 0};
+    for (size_t i = 0; i < stage->reference_count; i++) {
+        const clr_cell_access *access = &placed->accesses[i];
+        if (access->field >= 0 && clr_is_store(&stage->references[i]))
+            points = hull(points, within(needed[access->field], access, axis, mesh->extents[axis]));
+    }
+    interval all = points;
+    for (size_t i = 0; i < stage->reference_count; i++) {
+        const clr_cell_access *access = &placed->accesses[i];
+        if (access->field < 0 || clr_is_store(&stage->references[i])) continue;
+        interval own = within(points, access, axis, mesh->extents[axis]);
+        own = (interval){own.low + access->shift[axis], own.high + access->shift[axis]};
+        needed[access->field] = hull(needed[access->field], own);
+        all = hull(all, own);
+    }
+    return all;
+}
+
+/* For each number of turns, how far to either side of a cell its value can come from. */
+typedef struct reach {
+    int below[MOST_TURNS + 1], above[MOST_TURNS + 1];
+} reach;
+
+static void trace_cell(reach *most, const clr_mesh *mesh, int axis, int64_t cell)
+{
+    interval needed[CLR_MOST_FIELDS] = {0}, all = {cell, cell + 1};
+    for (int state = 0; state < mesh->state_count; state++)
+        needed[mesh->states[state].field] = all;
+    for (int turns = 1; turns <= MOST_TURNS; turns++) {
+        bool is_too_wide = cell - all.low > WIDEST_HALO || all.high - cell > WIDEST_HALO;
+        for (int place = mesh->stage_count; !is_too_wide && place-- > 0;)
+            all = hull(all, trace_stage(needed, mesh, &mesh->stages[place], axis));
+        most->below[turns] = CLR_MAX(most->below[turns], (int)(cell - all.low));
+        most->above[turns] = CLR_MAX(most->above[turns], (int)(all.high - cell - 1));
+        interval earlier[CLR_MOST_FIELDS] = {0};
+        for (int field = 0; field < mesh->field_count; field++) {
+            int source = mesh->fields[field].source;
+            if (source >= 0) earlier[source] = hull(earlier[source], needed[field]);
+        }
+        memcpy(needed, earlier, sizeof needed);
+    }
+}
+
+static int64_t distance_to_an_edge(const clr_mesh *mesh, int axis, int64_t cell)
+{
+    int64_t least = CLR_MIN(cell, mesh->extents[axis] - cell);
+    for (const clr_mesh_stage *placed = mesh->stages; placed < mesh->stages + mesh->stage_count; placed++) {
+        for (size_t i = 0; i < placed->stage->reference_count; i++) {
+            const clr_cell_access *access = &placed->accesses[i];
+            if (access->field < 0) continue;
+            least = CLR_MIN(least, llabs(cell - access->low[axis]));
+            least = CLR_MIN(least, llabs(cell - access->low[axis] - access->length[axis]));
+        }
+    }
+    return least;
+}
+
+/* Cells that are further from every edge than a halo is wide are all alike. */
+static void find_reach(reach *most, const clr_mesh *mesh, int axis)
+{
+    *most = (reach){0};
+    for (int64_t cell = 0; axis < mesh->rank && cell < mesh->extents[axis];) {
+        trace_cell(most, mesh, axis, cell);
+        cell += CLR_MAX(distance_to_an_edge(mesh, axis, cell) - WIDEST_HALO - 1, 1);
+    }
+}
+
+int clr_exchanged_lanes(const clr_mesh_stage *stage, int field)
+{
+    int lanes = 0;
+    for (size_t i = 0; i < stage->stage->reference_count; i++) {
+        const int *shift = stage->accesses[i].shift;
+        if (stage->accesses[i].field == field) lanes = shift[1] || shift[2] ? INT_MAX : CLR_MAX(lanes, abs(shift[0]));
+    }
+    return lanes;
+}
+
+/* Bytes for each cell. */
+typedef struct footprint {
+    int64_t held, exchanged; /* in registers, and at most in local memory */
+    int64_t loaded, stored;  /* by a launch */
+    int exchanges;
+    double plain_time; /* of a turn that is launched by itself */
+} footprint;
+
+static bool is_first_of_its_storage(const clr_stage *stage, const clr_reference *reference)
+{
+    for (const clr_reference *other = stage->references; other < reference; other++)
+        if (other->is_used && other->head == reference->head && clr_is_store(other) == clr_is_store(reference)) return false;
+    return true;
+}
+
+static void measure_stage(footprint *f, const clr_mesh *mesh, const clr_mesh_stage *placed, double units)
+{
+    const clr_stage *stage = placed->stage;
+    int64_t exchanged = 0, moved = 0;
+    for (int field = 0; field < mesh->field_count; field++)
+        if (clr_exchanged_lanes(placed, field)) exchanged += mesh->fields[field].item;
+    f->exchanged = CLR_MAX(f->exchanged, exchanged);
+    f->exchanges += exchanged > 0;
+    for (size_t i = 0; i < stage->reference_count; i++) {
+        const clr_reference *reference = &stage->references[i];
+        if (!reference->is_used || reference->head < 0) continue;
+        bool is_first = is_first_of_its_storage(stage, reference);
+        moved += is_first * reference->item;
+        if (placed->accesses[i].field >= 0) continue;
+        f->held += reference->item;
+        f->loaded += is_first * reference->item;
+    }
+    double points = (double)clr_domain_count(&stage->domain, UINT64_MAX) / units;
+    double time = points * CLR_MAX((double)moved * BYTE_TIME, stage->weight * WEIGHT_TIME);
+    /* Small stages that follow one another share a launch. */
+    f->plain_time += time < LAUNCH_TIME / 100 && placed > mesh->stages ? LAUNCH_TIME / 2 : CLR_MAX(time + LAUNCH_TIME / 2, LAUNCH_TIME);
+}
+
+static footprint measure(const clr_mesh *mesh, double units)
+{
+    footprint f = {0};
+    for (const clr_field *field = mesh->fields; field < mesh->fields + mesh->field_count; field++) {
+        f.held += CLR_MAX(field->item, 4);
+        if (field->source >= 0) f.loaded += field->item;
+    }
+    for (int state = 0; state < mesh->state_count; state++)
+        f.stored += mesh->fields[mesh->states[state].field].item;
+    for (int place = 0; place < mesh->stage_count; place++)
+        measure_stage(&f, mesh, &mesh->stages[place], units);
+    return f;
+}
+
+typedef struct search {
+    const clr_mesh *mesh;
+    footprint footprint;
+    reach reaches[CLR_MESH_AXES];
+    double units, best_time;
+    clr_halo_tiling *best;
+} search;
+
+/* Gives the time of a turn, or 0 if the halo leaves no core. */
+static double estimate(clr_halo_tiling *tiling, const search *s)
+{
+    double tiles = 1, cells = 1, core = 1;
+    for (int axis = 0; axis < CLR_MESH_AXES; axis++) {
+        int side = tiling->items[axis] * (axis ? 1 : tiling->lanes), above = s->reaches[axis].above[tiling->turns];
+        tiling->below[axis] = s->reaches[axis].below[tiling->turns];
+        tiling->core[axis] = side - tiling->below[axis] - above;
+        if (tiling->core[axis] < 1 || CLR_MAX(tiling->below[axis], above) >= WIDEST_HALO) return 0;
+        tiles *= (double)clr_divide_up(s->mesh->extents[axis], tiling->core[axis]);
+        cells *= side;
+        core *= tiling->core[axis];
+    }
+    const footprint *f = &s->footprint;
+    tiling->tiles = (int64_t)tiles;
+    tiling->bytes = (uint64_t)(s->mesh->extents[0] * s->mesh->extents[1] * s->mesh->extents[2] * (f->loaded + f->stored));
+    /* A halo's loads mostly find their neighbour's in the cache. */
+    double moving = ((cells + core) / 2 * (double)f->loaded + core * (double)f->stored) * BYTE_TIME;
+    double computing = tiling->turns * (cells * s->mesh->weight * WEIGHT_TIME + f->exchanges * BARRIER_TIME);
+    double rounds = (double)clr_divide_up((int64_t)tiles, (int64_t)s->units);
+    double time = rounds * (CLR_MAX(moving, computing) + CLR_MIN(moving, computing) / 2);
+    return tiles > INT32_MAX / GROUP ? 0 : (LAUNCH_TIME + time) / tiling->turns;
+}
+
+static void try_turns(search *s, clr_halo_tiling tiling)
+{
+    for (tiling.turns = 2; tiling.turns <= MOST_TURNS; tiling.turns++) {
+        if (getenv("HT") && tiling.turns != atoi(getenv("HT"))) continue;
+        double time = estimate(&tiling, s);
+        if (time == 0 || time >= s->best_time) continue;
+        s->best_time = time;
+        *s->best = tiling;
+    }
+}
+
+static bool has_draws(const clr_mesh *mesh)
+{
+    for (const clr_mesh_stage *placed = mesh->stages; placed < mesh->stages + mesh->stage_count; placed++)
+        for (size_t i = 0; i < placed->stage->instruction_count; i++)
+            if (placed->stage->instructions[i].kind == CLR_DO_DRAW) return true;
+    return false;
+}
+
+bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
+{
+    const clr_planner *p = mesh->planner;
+    const claret_device_info *info = &p->device->capabilities.info;
+    /* A CPU that is made to take this shape chooses as a GPU would. */
+    search s = {mesh, .units = p->device->capabilities.runs_on_host ? 128 : info->compute_units, .best = out};
+    s.footprint = measure(mesh, s.units);
+    s.best_time = getenv("HT") ? 1e99 : 0.8 * s.footprint.plain_time;
+    int group = clr_halve_to_fit(GROUP, 1, (int64_t)info->max_group_size);
+    if (getenv("HG")) group = atoi(getenv("HG"));
+    int lanes = clr_halve_to_fit(MOST_LANES, s.footprint.held, MOST_HELD_BYTES);
+    lanes = clr_halve_to_fit(lanes, mesh->weight, MOST_LANE_WEIGHT);
+    if (getenv("HL")) lanes = atoi(getenv("HL"));
+    lanes = clr_halve_to_fit(lanes, s.footprint.exchanged * group, p->tuning.local_bytes);
+    *out = (clr_halo_tiling){0};
+    if (s.footprint.held > MOST_HELD_BYTES || mesh->weight > MOST_LANE_WEIGHT || has_draws(mesh) ||
+        s.footprint.exchanged * group > p->tuning.local_bytes)
+        return false;
+    for (int axis = 0; axis < CLR_MESH_AXES; axis++)
+        find_reach(&s.reaches[axis], mesh, axis);
+    for (int row = mesh->rank > 1 ? SHORTEST_ROW : 1; row <= (mesh->rank > 1 ? group : 1); row *= 2) {
+        for (int rows = 1; rows <= (mesh->rank > 2 ? group / row : 1); rows *= 2) {
+            clr_halo_tiling tiling = {lanes, .items = {group / row / rows, mesh->rank > 2 ? rows : row, mesh->rank > 2 ? row : 1}};
+            try_turns(&s, tiling);
+        }
+    }
+    if (getenv("HV")) fprintf(stderr, "lanes %d items %d %d %d turns %d core %d %d %d time %g plain %g\n", out->lanes, out->items[0], out->items[1], out->items[2], out->turns, out->core[0], out->core[1], out->core[2], s.best_time, s.footprint.plain_time);
+    return out->turns > 0;
+}
