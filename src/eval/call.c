@@ -6,7 +6,7 @@
 
 static claret_status keep(clr_term *out, const clr_call *c, claret_status status)
 {
-    return clr_script_keep(&c->parser->script, &out->node, status);
+    return clr_script_keep(c->script, &out->node, status);
 }
 
 static claret_status build_op(clr_term *out, clr_call *c)
@@ -14,7 +14,7 @@ static claret_status build_op(clr_term *out, clr_call *c)
     claret_expr *operands[CLR_MOST_ARITY];
     size_t arity = claret_op_arity(c->op);
     for (size_t i = 0; i < arity; i++) {
-        CLR_TRY(clr_require_array(c->parser, &c->args[i]));
+        CLR_TRY(clr_require_array(c->script, &c->args[i]));
         operands[i] = c->args[i].node;
     }
     return keep(out, c, clr_apply(&out->node, c->op, operands, arity));
@@ -25,7 +25,7 @@ static claret_status build_part(clr_term *out, clr_call *c)
     c->op = clr_find_op(c->name->text, c->name->length);
     if (!clr_is_number(c->args[0].node->dtype)) return build_op(out, c);
     out->node = c->args[0].node;
-    return clr_take_part(out, c->parser, c->name, c->op);
+    return clr_take_part(out, c->script, c->name, c->op);
 }
 
 static claret_status build_conjugate(clr_term *out, clr_call *c)
@@ -56,7 +56,7 @@ static claret_status build_cast(clr_term *out, clr_call *c)
 {
     if (!c->dtype) CLR_TRY(clr_argument_dtype(&c->dtype, c, 1));
     if (!c->dtype)
-        return clr_fail_at(c->parser, c->args[1].start, CLARET_ERROR_TYPE,
+        return clr_fail_at(c->script, c->args[1].start, CLARET_ERROR_TYPE,
                            "expected a dtype, not None");
     claret_expr *node = c->args[0].node;
     /* A cast is a new array even when it changes nothing. */
@@ -77,7 +77,7 @@ static claret_status build_reduction(clr_term *out, clr_call *c)
     const clr_term *axis = &c->args[1];
     if ((c->reduction == CLARET_MIN || c->reduction == CLARET_MAX) && axis->kind == CLR_TERM_NODE &&
         (axis->node->kind != CLR_NODE_NUMBER || !clr_is_integer(axis->node->dtype)))
-        return clr_fail_at(c->parser, axis->start, CLARET_ERROR_TYPE,
+        return clr_fail_at(c->script, axis->start, CLARET_ERROR_TYPE,
                            "this should be an axis; to compare two values, use %simum",
                            claret_reduction_name(c->reduction));
     claret_reduce_options options = {.size = sizeof options};
@@ -94,11 +94,11 @@ static claret_status build_length(clr_term *out, clr_call *c)
 {
     const clr_term *given = &c->args[0];
     if (given->kind == CLR_TERM_TUPLE)
-        return clr_term_set_integer(out, c->parser, (int64_t)given->count);
-    CLR_TRY(clr_require_node(c->parser, given));
+        return clr_term_set_integer(out, c->script, (int64_t)given->count);
+    CLR_TRY(clr_require_node(c->script, given));
     claret_shape shape = clr_node_shape(given->node);
     if (!shape.ndim) return clr_fail(CLARET_ERROR_TYPE, "a single number has no length");
-    return clr_term_set_integer(out, c->parser, shape.dims[0]);
+    return clr_term_set_integer(out, c->script, shape.dims[0]);
 }
 
 /* As in NumPy, the method gives C order, and the function keeps the operand's. */
@@ -107,7 +107,7 @@ static claret_status build_copy(clr_term *out, clr_call *c)
     claret_expr *node = out->node = c->args[0].node;
     if (c->is_method && clr_node_is_scalar(node)) return CLARET_OK;
     int order[CLARET_MAX_DIMS];
-    return clr_script_copy(&out->node, &c->parser->script, node,
+    return clr_script_copy(&out->node, c->script, node,
                            c->is_method ? NULL : clr_node_order(order, node));
 }
 
@@ -117,8 +117,7 @@ static claret_status build_array(clr_term *out, clr_call *c)
     CLR_TRY(clr_argument_dtype(&c->dtype, c, 1));
     CLR_TRY(keep(out, c, clr_convert(&out->node, c->args[0].node, c->dtype)));
     int order[CLARET_MAX_DIMS];
-    return clr_script_copy(&out->node, &c->parser->script, out->node,
-                           clr_node_order(order, out->node));
+    return clr_script_copy(&out->node, c->script, out->node, clr_node_order(order, out->node));
 }
 
 static claret_status build_where(clr_term *out, clr_call *c)
@@ -129,7 +128,7 @@ static claret_status build_where(clr_term *out, clr_call *c)
 
 static claret_status build_transpose(clr_term *out, clr_call *c)
 {
-    clr_script *script = &c->parser->script;
+    clr_script *script = c->script;
     claret_axes axes = CLARET_AXES_DEFAULT;
     CLR_TRY(clr_argument_axes(&axes, c, 1));
     CLR_TRY(clr_script_settle_to_view(script, &c->args[0].node));
@@ -141,7 +140,7 @@ static claret_status build_transpose(clr_term *out, clr_call *c)
 static claret_status reshape(clr_term *out, const clr_call *c, claret_shape shape,
                              bool must_be_dense)
 {
-    clr_script *script = &c->parser->script;
+    clr_script *script = c->script;
     claret_expr *node = c->args[0].node;
     CLR_TRY(clr_script_settle_to_view(script, &node));
     if (must_be_dense && !clr_layout_is_dense(&node->layout, NULL))
@@ -190,7 +189,7 @@ static const clr_function named_functions[] = {
 
 static const clr_function *find_named(const clr_token *name)
 {
-    const clr_function *const lists[] = {named_functions, clr_staged_functions};
+    const clr_function *const lists[] = {named_functions, clr_array_functions};
     for (size_t i = 0; i < CLR_COUNT(lists); i++)
         for (const clr_function *f = lists[i]; f->name; f++)
             if (clr_token_is(name, f->name)) return f;
@@ -227,74 +226,69 @@ static claret_status find_function(clr_function *out, clr_call *c)
     return CLARET_OK;
 }
 
-static claret_status parse_keyword_argument(clr_call *c, const clr_function *f)
+static claret_status evaluate_keyword(clr_call *c, const clr_function *f, const clr_syntax *item)
 {
-    clr_parser *p = c->parser;
-    const clr_token *keyword = p->next;
-    p->next += 2;
+    clr_script *s = c->script;
+    const clr_token *keyword = item->token;
     for (size_t i = 0; i < CLR_MOST_PARAMETERS && f->parameters[i]; i++) {
         if (!clr_token_is(keyword, f->parameters[i])) continue;
         if (c->given >> i & 1)
-            return clr_fail_at(p, keyword, CLARET_ERROR_TYPE, "%s is given twice",
+            return clr_fail_at(s, keyword, CLARET_ERROR_TYPE, "%s is given twice",
                                f->parameters[i]);
         c->given |= 1U << i;
-        return clr_parse_expression(&c->args[i], p);
+        return clr_evaluate(&c->args[i], s, item->operands[0]);
     }
-    return clr_fail_at(p, keyword, CLARET_ERROR_TYPE, "%.*s has no parameter %.*s",
+    return clr_fail_at(s, keyword, CLARET_ERROR_TYPE, "%.*s has no parameter %.*s",
                        CLR_SPELLING(c->name), CLR_SPELLING(keyword));
 }
 
-static claret_status parse_extra_argument(clr_call *c, const clr_function *f)
+static claret_status evaluate_extra(clr_call *c, const clr_function *f, const clr_syntax *extra)
 {
-    clr_parser *p = c->parser;
+    clr_script *s = c->script;
     clr_term *last = &c->args[f->positional - 1], item = *last;
     if (!c->is_method || f->style != CLR_SPREADS)
-        return clr_fail_at(p, p->next, CLARET_ERROR_TYPE, "too many arguments for %.*s",
+        return clr_fail_at(s, extra->token, CLARET_ERROR_TYPE, "too many arguments for %.*s",
                            CLR_SPELLING(c->name));
     if (last->kind != CLR_TERM_TUPLE) {
         clr_term_set_tuple(last);
-        CLR_TRY(clr_tuple_append(last, p, &item));
+        CLR_TRY(clr_tuple_append(last, s, &item));
     }
-    CLR_TRY(clr_parse_expression(&item, p));
-    return clr_tuple_append(last, p, &item);
+    CLR_TRY(clr_evaluate(&item, s, extra));
+    return clr_tuple_append(last, s, &item);
 }
 
-static claret_status parse_arguments(clr_call *c, const clr_function *f)
+static claret_status evaluate_arguments(clr_call *c, const clr_function *f, const clr_syntax *item)
 {
-    clr_parser *p = c->parser;
-    size_t position = c->is_method;
-    for (bool named = false; !clr_accept(p, ")");) {
-        if (p->next->kind == CLR_TOKEN_NAME && clr_token_is(p->next + 1, "=")) {
-            CLR_TRY(parse_keyword_argument(c, f));
-            named = true;
-        } else if (named || p->next->kind <= CLR_TOKEN_BREAK) {
-            return clr_fail_unexpected(p, named ? "NAME=VALUE or )" : "a value or )");
+    clr_script *s = c->script;
+    for (size_t position = c->is_method; item; item = item->next) {
+        if (item->kind == CLR_SYNTAX_KEYWORD) {
+            CLR_TRY(evaluate_keyword(c, f, item));
         } else if (position == f->positional) {
-            CLR_TRY(parse_extra_argument(c, f));
+            CLR_TRY(evaluate_extra(c, f, item));
         } else {
             c->given |= 1U << position;
-            CLR_TRY(clr_parse_expression(&c->args[position++], p));
+            CLR_TRY(clr_evaluate(&c->args[position++], s, item));
         }
-        if (!clr_accept(p, ",") && !clr_token_is(p->next, ")"))
-            return clr_fail_unexpected(p, ", or )");
     }
     if (~c->given & ((1U << f->required) - 1))
         return clr_fail(CLARET_ERROR_TYPE, "%.*s needs %zu argument%s", CLR_SPELLING(c->name),
                         f->required, f->required == 1 ? "" : "s");
-    return f->style == CLR_TAKES_TUPLE ? CLARET_OK : clr_require_array(p, &c->args[0]);
+    return f->style == CLR_TAKES_TUPLE ? CLARET_OK : clr_require_array(s, &c->args[0]);
 }
 
-claret_status clr_parse_call(clr_term *term, clr_parser *p, const clr_token *name, bool is_method)
+claret_status clr_evaluate_call(clr_term *term, clr_script *s, const clr_syntax *call,
+                                bool is_method)
 {
-    clr_call c = {.parser = p, .name = name, .is_method = is_method, .given = is_method};
+    const clr_token *name = call->token;
+    clr_call c = {s, name, is_method, call->role, .given = is_method};
     for (size_t i = 0; i < CLR_MOST_PARAMETERS; i++) {
         c.args[i].kind = CLR_TERM_NONE;
         c.args[i].start = name;
     }
     if (is_method) c.args[0] = *term;
     clr_function f;
-    claret_status status = find_function(&f, &c);
-    if (!status) status = parse_arguments(&c, &f);
+    CLR_TRY(find_function(&f, &c));
+    CLR_TRY(evaluate_arguments(&c, &f, call->operands[0]));
     term->kind = CLR_TERM_NODE;
-    return clr_blame(p, name, status ? status : f.build(term, &c));
+    return f.build(term, &c);
 }

@@ -2,14 +2,15 @@
 #ifndef CLR_EVAL_CALL_H
 #define CLR_EVAL_CALL_H
 
-#include "eval/parser.h"
+#include "eval/terms.h"
 
 enum { CLR_MOST_PARAMETERS = 6 };
 
 typedef struct clr_call {
-    clr_parser *parser;
+    clr_script *script;
     const clr_token *name;
     bool is_method;
+    clr_suffix_role role;
     clr_term args[CLR_MOST_PARAMETERS]; /* one that was not given is None */
     unsigned given;                     /* a bit for each */
     claret_op op;
@@ -32,8 +33,8 @@ typedef struct clr_function {
     clr_call_style style;
 } clr_function;
 
-/* Those that run as stages. The last has no name. */
-extern const clr_function clr_staged_functions[];
+/* array_calls.c: those that give arrays, and not trees. The last has no name. */
+extern const clr_function clr_array_functions[];
 CLARET_MUST_USE claret_status clr_build_nonzero(clr_term *out, clr_call *c);
 
 /* These read argument `k`, and leave `*out` as it is when that is None. */
@@ -44,7 +45,7 @@ CLARET_MUST_USE claret_status clr_argument_flag(bool *out, clr_call *c, size_t k
 CLARET_MUST_USE claret_status clr_argument_axes(claret_axes *out, clr_call *c, size_t k);
 /* One real number on the host, with its dtype unless it is plain. */
 CLARET_MUST_USE claret_status clr_argument_number(claret_value *out, clr_call *c, size_t k);
-/* An operand for a stage. */
+/* An operand for a public call. */
 CLARET_MUST_USE claret_status clr_argument_operand(claret_value *out, clr_call *c, size_t k);
 /* A string's place among `choices`, which end with NULL. */
 CLARET_MUST_USE claret_status clr_argument_choice(int *out, clr_call *c, size_t k,

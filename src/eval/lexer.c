@@ -78,8 +78,6 @@ static clr_token read_token(const char *at)
 
 claret_status clr_tokenize(clr_tokens *tokens, const char *text, const char **fault)
 {
-    if (strnlen(text, CLR_MOST_TEXT_BYTES + 1) > CLR_MOST_TEXT_BYTES)
-        return clr_fail(CLARET_ERROR_LIMIT, "a text may have %d bytes", CLR_MOST_TEXT_BYTES);
     const char *at = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
     for (int brackets = 0;;) {
         clr_token token = read_token(skip_space(at, brackets > 0));

@@ -4,8 +4,6 @@
 
 #include "expr/tree.h"
 
-enum { CLR_MOST_TEXT_BYTES = 1 << 18 };
-
 typedef enum clr_token_kind {
     CLR_TOKEN_END,
     CLR_TOKEN_BREAK, /* between statements */
@@ -37,6 +35,15 @@ static inline bool clr_token_is(const clr_token *token, const char *text)
 {
     return *token->text == *text && strlen(text) == token->length &&
            memcmp(token->text, text, token->length) == 0;
+}
+
+#define CLR_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static inline bool clr_token_is_among(const clr_token *token, const char *const *words)
+{
+    while (*words && !clr_token_is(token, *words))
+        words++;
+    return *words != NULL;
 }
 
 /* Adds the line, the column and a caret to the failure just recorded. */

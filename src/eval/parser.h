@@ -1,144 +1,107 @@
-/* The expression parser. It builds typed trees as it reads, so an error has its place in the text.
- */
+/* A text as a syntax tree. It is parsed once, and may be evaluated any number of times. */
 #ifndef CLR_EVAL_PARSER_H
 #define CLR_EVAL_PARSER_H
 
-#include "eval/eval.h"
+#include "eval/lexer.h"
 
-enum { CLR_MOST_INDICES = 2 * CLARET_MAX_DIMS + 1 };
+/* An expression is a head with a chain of suffixes, each of which acts on the value so far. So
+ * `a.T + b + c` is one level deep, and a walk of the tree recurses no deeper than the parser did.
+ */
+typedef enum clr_syntax_kind {
+    /* Heads. */
+    CLR_SYNTAX_NUMBER,
+    CLR_SYNTAX_STRING,
+    CLR_SYNTAX_NAME,
+    CLR_SYNTAX_CALL,     /* name(items) */
+    CLR_SYNTAX_BRACKETS, /* (items), with one item and no comma */
+    CLR_SYNTAX_TUPLE,    /* (items), whose brackets may be left out */
+    CLR_SYNTAX_LIST,     /* [items] */
+    CLR_SYNTAX_UNARY,    /* op operand */
+    /* Suffixes. */
+    CLR_SYNTAX_ATTRIBUTE,   /* .name */
+    CLR_SYNTAX_METHOD,      /* .name(items) */
+    CLR_SYNTAX_SUBSCRIPT,   /* [items] */
+    CLR_SYNTAX_BINARY,      /* op operand */
+    CLR_SYNTAX_CHAINED,     /* op operand, a comparison that follows another */
+    CLR_SYNTAX_CONDITIONAL, /* if operand else operand */
+    /* Items that are not expressions. */
+    CLR_SYNTAX_KEYWORD, /* name=operand */
+    CLR_SYNTAX_SLICE,   /* operand:operand:operand, of which any may be NULL */
+    CLR_SYNTAX_ELLIPSIS,
+    /* Statements. The first operand is the value, and the second is what is assigned. */
+    CLR_SYNTAX_BARE,
+    CLR_SYNTAX_BIND,   /* name = value */
+    CLR_SYNTAX_UNPACK, /* name, name = value */
+    CLR_SYNTAX_WRITE   /* name[...] = value, or target op= value */
+} clr_syntax_kind;
 
-/* base[...], with the items between the brackets. */
-typedef struct clr_subscripted {
-    claret_expr *base;
-    size_t count;
-    claret_index basic[CLR_MOST_INDICES];
-    claret_expr *by[CLR_MOST_INDICES]; /* an index array or a mask, in place of a basic index */
-    bool has_arrays;
-} clr_subscripted;
+/* Where a suffix stands in its statement. */
+typedef enum clr_suffix_role {
+    CLR_IS_READ,
+    CLR_IS_IN_TARGET,
+    CLR_ENDS_TARGET,
+    CLR_SORTS_IN_PLACE /* the statement is name.sort(), perhaps of a view */
+} clr_suffix_role;
 
-typedef struct clr_parser {
-    clr_script script;
-    clr_eval_rules rules;
-    const clr_token *next;
-    const char *fault; /* the place of the first failure */
-    int nesting;
-    const clr_token *target_end;   /* the = of the assignment whose target is being read */
-    clr_subscripted *scattered;    /* receives that target, if it has index arrays or masks */
-    const clr_token *bare_start;   /* of the statement being read, if it assigns nothing */
-    bool wrote_in_place;           /* that statement turned out to be name.sort() */
-    struct clr_term_block *blocks; /* the items of every tuple */
-} clr_parser;
+typedef struct clr_syntax {
+    clr_syntax_kind kind;
+    clr_suffix_role role;
+    claret_op op;
+    bool is_before_comma;   /* an index, as in a[(i, j),] */
+    const clr_token *token; /* where a mistake is shown; for a head, the expression's first */
+    claret_expr *number;
+    struct clr_variable *variable;
+    struct clr_syntax *operands[3]; /* the first also starts a list of items */
+    struct clr_syntax *suffix;
+    struct clr_syntax *next; /* in a list of items, names or statements */
+} clr_syntax;
 
-typedef enum clr_term_kind {
-    CLR_TERM_NODE,
-    CLR_TERM_DTYPE,
-    CLR_TERM_NONE,
-    CLR_TERM_TUPLE, /* or a list */
-    CLR_TERM_STRING /* one that names no dtype; the term starts with it */
-} clr_term_kind;
+/* A name that may stand for a value: not a function, an attribute or a keyword argument. */
+typedef struct clr_variable {
+    const char *name;
+    const clr_syntax *last_mention;
+    bool is_bound;   /* by `name = value` */
+    bool is_written; /* in place, if it is an array */
+    UT_hash_handle hh;
+} clr_variable;
 
-/* What a piece of text stands for. */
-typedef struct clr_term {
-    clr_term_kind kind;
-    const clr_token *start;
-    claret_expr *node;
-    claret_dtype dtype;
-    size_t count;
-    struct clr_term *items;
-    bool is_list;
-    bool first_suffices; /* as a text's result, this tuple gives its first item */
-} clr_term;
+typedef struct clr_parsed_text {
+    char *source;
+    clr_tokens tokens;
+    /* In the order of the text, so a statement's own nodes lie between it and the next. The first
+     * is the first statement. */
+    clr_syntax *nodes;
+    size_t node_count;
+    clr_variable *variables, *by_name; /* in the order of their first mentions; as a hash table */
+    size_t variable_count;
+} clr_parsed_text;
 
-/* Passes `status` on, noting `token` as the place of a failure that has none yet. */
-static inline claret_status clr_blame(clr_parser *p, const clr_token *token, claret_status status)
+/* After a failure there is nothing to free. */
+CLARET_MUST_USE claret_status clr_parse(clr_parsed_text *out, const char *source);
+void clr_parsed_text_free(clr_parsed_text *text);
+/* NULL for a name that the text does not have. */
+const clr_variable *clr_find_variable(const clr_parsed_text *text, const char *name);
+
+static inline size_t clr_count_items(const clr_syntax *item)
 {
-    if (status && !p->fault) p->fault = token->text;
-    return status;
+    size_t count = 0;
+    for (; item; item = item->next)
+        count++;
+    return count;
 }
 
-#define clr_fail_at(p, token, status, ...)                                                         \
-    (clr_blame(p, token, clr_fail(status, __VA_ARGS__)), status)
+/* Whether a head is the np of np.pi or np.sin(x), unless an operand has that name. */
+static inline bool clr_names_numpy(const clr_syntax *head)
+{
+    const clr_syntax *member = head->suffix;
+    return head->kind == CLR_SYNTAX_NAME && member &&
+           (member->kind == CLR_SYNTAX_ATTRIBUTE || member->kind == CLR_SYNTAX_METHOD) &&
+           clr_token_is_among(head->token, CLR_WORDS("np", "numpy"));
+}
+
+bool clr_is_keyword(const clr_token *token);
+
 /* The arguments for "%.*s". */
 #define CLR_SPELLING(token) (int)((token)->length < 80 ? (token)->length : 80), (token)->text
-
-static inline bool clr_ends_statement(const clr_token *token)
-{
-    return token->kind == CLR_TOKEN_END || token->kind == CLR_TOKEN_BREAK;
-}
-
-bool clr_accept(clr_parser *p, const char *text);
-CLARET_MUST_USE claret_status clr_expect(clr_parser *p, const char *text);
-/* Records that the next token is not `wanted`. */
-void clr_record_unexpected(clr_parser *p, const char *wanted);
-#define clr_fail_unexpected(p, wanted) (clr_record_unexpected(p, wanted), CLARET_ERROR_SYNTAX)
-
-CLARET_MUST_USE claret_status clr_require_node(clr_parser *p, const clr_term *term);
-/* One that is on the device is waited for. */
-CLARET_MUST_USE claret_status clr_require_integer(int64_t *out, clr_parser *p,
-                                                  const clr_term *term);
-/* Makes the term a plain integer. */
-CLARET_MUST_USE claret_status clr_term_set_integer(clr_term *term, clr_parser *p, int64_t value);
-
-/* Starts after the opening bracket. Brackets around one item give that item. */
-CLARET_MUST_USE claret_status clr_parse_tuple(clr_term *out, clr_parser *p, const char *closer);
-void clr_term_set_tuple(clr_term *term);
-CLARET_MUST_USE claret_status clr_tuple_append(clr_term *tuple, clr_parser *p,
-                                               const clr_term *item);
-void clr_free_tuples(clr_parser *p);
-/* As clr_require_node, but a tuple becomes an array. */
-CLARET_MUST_USE claret_status clr_require_array(clr_parser *p, clr_term *term);
-/* The same for indices, of which an empty list holds integers. */
-CLARET_MUST_USE claret_status clr_require_indices(clr_parser *p, clr_term *term);
-/* The items as operands of a stage. The caller frees them, also after a failure. */
-CLARET_MUST_USE claret_status clr_tuple_operands(claret_value **out, clr_parser *p,
-                                                 const clr_term *tuple);
-
-/* The operation that a binary operator's symbol stands for, or 0. */
-claret_op clr_operator_for(const clr_token *symbol);
-/* Applies an operator, which unlike a function keeps plain numbers plain. */
-CLARET_MUST_USE claret_status clr_operate(claret_expr **out, clr_parser *p, const clr_token *place,
-                                          claret_op op, claret_expr *const *operands, size_t arity);
-
-CLARET_MUST_USE claret_status clr_parse_expression(clr_term *out, clr_parser *p);
-/* An atom with its attributes, indices and calls. */
-CLARET_MUST_USE claret_status clr_parse_primary(clr_term *out, clr_parser *p);
-/* These two start after the opening bracket. A method's receiver is in `term`. */
-CLARET_MUST_USE claret_status clr_parse_subscript(clr_term *term, clr_parser *p);
-CLARET_MUST_USE claret_status clr_parse_call(clr_term *term, clr_parser *p, const clr_token *name,
-                                             bool is_method);
-/* Makes a view of one number a value, which later writes do not change, unless it is the target. */
-CLARET_MUST_USE claret_status clr_take_element(clr_term *term, clr_parser *p);
-/* A field of a struct, a vector or a complex array, as a view. */
-CLARET_MUST_USE claret_status clr_take_field(clr_term *term, clr_parser *p, const char *name,
-                                             size_t length);
-/* The real or imaginary part of numbers, which `name` spells. */
-CLARET_MUST_USE claret_status clr_take_part(clr_term *term, clr_parser *p, const clr_token *name,
-                                            claret_op op);
-
-/* These two are for index arrays and masks. `op` is that of a sign such as +=, or 0. */
-CLARET_MUST_USE claret_status clr_read_selected(claret_expr **out, clr_parser *p,
-                                                const clr_subscripted *selected);
-CLARET_MUST_USE claret_status clr_write_selected(clr_parser *p, clr_subscripted *selected,
-                                                 claret_op op, claret_expr *value);
-
-/* Applies the caller's rule to a write in place. */
-static inline claret_status clr_approve_write(clr_parser *p, const claret_expr *target,
-                                              claret_op op, const claret_expr *value)
-{
-    return p->rules.write ? p->rules.write(&p->script, value, target->dtype, op != 0) : CLARET_OK;
-}
-
-/* The statement's = or +=, outside any brackets, or NULL. */
-const clr_token *clr_find_assignment(const clr_token *start);
-/* Gives the value of the name that is assigned, or of the first of several. */
-CLARET_MUST_USE claret_status clr_parse_assignment(claret_expr **out, clr_parser *p,
-                                                   const clr_token *sign);
-/* An expression that reaches to the end of its statement. */
-CLARET_MUST_USE claret_status clr_parse_to_end(clr_term *out, clr_parser *p);
-
-bool clr_is_function(const clr_token *name);
-/* By NumPy's name or Python's; 0 for anything else. */
-claret_dtype clr_dtype_named(const char *name, size_t length);
-bool clr_is_keyword(const clr_token *token);
 
 #endif

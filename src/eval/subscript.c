@@ -1,69 +1,53 @@
 /* Indices and slices. */
-#include "eval/parser.h"
+#include "eval/terms.h"
 
 #include <inttypes.h>
 
-static bool ends_bound(const clr_token *token)
-{
-    return clr_token_is(token, ":") || clr_token_is(token, ",") || clr_token_is(token, "]");
-}
-
-static claret_status read_bound(int64_t *out, clr_parser *p, const clr_term *term)
-{
-    *out = CLARET_NONE;
-    return term->kind == CLR_TERM_NONE ? CLARET_OK : clr_require_integer(out, p, term);
-}
-
-static claret_status parse_bound(int64_t *out, clr_parser *p)
+static claret_status evaluate_bound(int64_t *out, clr_script *s, const clr_syntax *bound)
 {
     clr_term term = {.kind = CLR_TERM_NONE};
-    if (!ends_bound(p->next)) CLR_TRY(clr_parse_expression(&term, p));
-    return read_bound(out, p, &term);
+    if (bound) CLR_TRY(clr_evaluate(&term, s, bound));
+    *out = CLARET_NONE;
+    return term.kind == CLR_TERM_NONE ? CLARET_OK : clr_require_integer(out, s, &term);
 }
 
-static claret_status add_index(clr_subscripted *s, claret_index basic, claret_expr *by)
+static claret_status add_index(clr_subscripted *list, claret_index basic, claret_expr *by)
 {
-    if (s->count == CLR_MOST_INDICES) return clr_fail(CLARET_ERROR_INDEX, "too many indices");
-    s->basic[s->count] = basic;
-    s->by[s->count++] = by;
-    s->has_arrays |= by != NULL;
+    if (list->count == CLR_MOST_INDICES) return clr_fail(CLARET_ERROR_INDEX, "too many indices");
+    list->basic[list->count] = basic;
+    list->by[list->count++] = by;
+    list->has_arrays |= by != NULL;
     return CLARET_OK;
 }
 
-static claret_status add_term(clr_subscripted *s, clr_parser *p, clr_term *term)
+static claret_status add_term(clr_subscripted *list, clr_script *s, clr_term *term)
 {
-    if (term->kind == CLR_TERM_NONE) return add_index(s, claret_new_axis(), NULL);
-    CLR_TRY(clr_require_indices(p, term));
+    if (term->kind == CLR_TERM_NONE) return add_index(list, claret_new_axis(), NULL);
+    CLR_TRY(clr_require_indices(s, term));
     if (!clr_node_is_scalar(term->node) || term->node->dtype == CLARET_BOOL)
-        return add_index(s, claret_whole(), term->node);
+        return add_index(list, claret_whole(), term->node);
     int64_t index;
-    CLR_TRY(clr_require_integer(&index, p, term));
-    return add_index(s, claret_at(index), NULL);
+    CLR_TRY(clr_require_integer(&index, s, term));
+    return add_index(list, claret_at(index), NULL);
 }
 
-/* Starts after the first colon. */
-static claret_status parse_slice(clr_subscripted *s, clr_parser *p, const clr_term *start)
+static claret_status add_item(clr_subscripted *list, clr_script *s, const clr_syntax *item)
 {
-    claret_index slice = claret_whole();
-    CLR_TRY(read_bound(&slice.start, p, start));
-    CLR_TRY(parse_bound(&slice.stop, p));
-    if (clr_accept(p, ":")) CLR_TRY(parse_bound(&slice.step, p));
-    return add_index(s, slice, NULL);
-}
-
-static claret_status parse_index(clr_subscripted *s, clr_parser *p)
-{
-    if (clr_accept(p, "...")) return add_index(s, claret_ellipsis(), NULL);
-    if (clr_token_is(p->next, ",") || clr_token_is(p->next, "]"))
-        return clr_fail_unexpected(p, "an index");
-    clr_term term = {.kind = CLR_TERM_NONE};
-    if (!clr_token_is(p->next, ":")) CLR_TRY(clr_parse_expression(&term, p));
-    if (clr_accept(p, ":")) return parse_slice(s, p, &term);
-    if (term.kind != CLR_TERM_TUPLE || term.is_list || s->count || !clr_token_is(p->next, "]"))
-        return add_term(s, p, &term);
+    if (item->kind == CLR_SYNTAX_ELLIPSIS) return add_index(list, claret_ellipsis(), NULL);
+    if (item->kind == CLR_SYNTAX_SLICE) {
+        claret_index slice = claret_whole();
+        CLR_TRY(evaluate_bound(&slice.start, s, item->operands[0]));
+        CLR_TRY(evaluate_bound(&slice.stop, s, item->operands[1]));
+        if (item->operands[2]) CLR_TRY(evaluate_bound(&slice.step, s, item->operands[2]));
+        return add_index(list, slice, NULL);
+    }
+    clr_term term;
+    CLR_TRY(clr_evaluate(&term, s, item));
+    if (term.kind != CLR_TERM_TUPLE || term.is_list || list->count || item->is_before_comma)
+        return add_term(list, s, &term);
     /* a[(i, j)] is a[i, j]. */
     for (size_t i = 0; i < term.count; i++)
-        CLR_TRY(add_term(s, p, &term.items[i]));
+        CLR_TRY(add_term(list, s, &term.items[i]));
     return CLARET_OK;
 }
 
@@ -79,53 +63,56 @@ static claret_status index_tuple(clr_term *term, claret_indices indices)
     return CLARET_OK;
 }
 
-static claret_status index_by_arrays(clr_term *term, clr_parser *p, clr_subscripted *s)
+static claret_status index_by_arrays(clr_term *term, clr_script *s, clr_subscripted *list,
+                                     clr_suffix_role role)
 {
-    s->base = term->node;
-    if (!p->target_end || p->nesting) return clr_read_selected(&term->node, p, s);
-    if (p->next != p->target_end)
+    list->base = term->node;
+    if (role == CLR_IS_READ) return clr_read_selected(&term->node, s, list);
+    if (role == CLR_IS_IN_TARGET)
         return clr_fail(CLARET_ERROR_TYPE, "index arrays and masks give a copy, so a write to part "
                                            "of it would be lost; put them last in the target");
-    *p->scattered = *s;
+    *s->scattered = *list;
     return CLARET_OK;
 }
 
-claret_status clr_take_element(clr_term *term, clr_parser *p)
+claret_status clr_take_element(clr_term *term, clr_script *s, clr_suffix_role role)
 {
     claret_expr *element = term->node;
-    if (element->layout.ndim || !clr_is_number(element->dtype) || p->next == p->target_end)
+    if (element->layout.ndim || !clr_is_number(element->dtype) || role == CLR_ENDS_TARGET)
         return CLARET_OK;
     return clr_script_keep(
-        &p->script, &term->node,
+        s, &term->node,
         clr_node_elementwise(&term->node, CLR_NODE_CAST, 0, element->dtype, &element, 1));
 }
 
-static claret_status index_array(clr_term *term, clr_parser *p, claret_indices indices)
+static claret_status index_array(clr_term *term, clr_script *s, claret_indices indices,
+                                 clr_suffix_role role)
 {
-    CLR_TRY(clr_script_settle_to_view(&p->script, &term->node));
+    CLR_TRY(clr_script_settle_to_view(s, &term->node));
     claret_array *view;
-    CLR_TRY(clr_script_keep_view(&term->node, &p->script, &view,
+    CLR_TRY(clr_script_keep_view(&term->node, s, &view,
                                  claret_view(&view, term->node->as.array, indices)));
     for (size_t i = 0; i < indices.count; i++)
         if (indices.items[i].kind != CLARET_INDEX_AT) return CLARET_OK;
-    return clr_take_element(term, p);
+    return clr_take_element(term, s, role);
 }
 
-claret_status clr_parse_subscript(clr_term *term, clr_parser *p)
+claret_status clr_evaluate_subscript(clr_term *term, clr_script *s, const clr_syntax *subscript)
 {
-    if (p->next->kind == CLR_TOKEN_STRING) {
-        const clr_token *name = p->next++;
-        CLR_TRY(clr_expect(p, "]"));
-        CLR_TRY(clr_require_node(p, term));
-        return clr_take_field(term, p, name->text + 1, name->length - 2);
+    const clr_syntax *item = subscript->operands[0];
+    if (item->kind == CLR_SYNTAX_STRING) {
+        CLR_TRY(clr_require_node(s, term));
+        return clr_take_field(term, s, item->token->text + 1, item->token->length - 2,
+                              subscript->role);
     }
-    clr_subscripted s = {0};
-    do
-        CLR_TRY(parse_index(&s, p));
-    while (clr_accept(p, ",") && !clr_token_is(p->next, "]"));
-    CLR_TRY(clr_expect(p, "]"));
-    claret_indices indices = {s.count, s.basic};
+    clr_subscripted list;
+    list.count = 0;
+    list.has_arrays = false;
+    for (; item; item = item->next)
+        CLR_TRY(add_item(&list, s, item));
+    claret_indices indices = {list.count, list.basic};
     if (term->kind == CLR_TERM_TUPLE) return index_tuple(term, indices);
-    CLR_TRY(clr_require_node(p, term));
-    return s.has_arrays ? index_by_arrays(term, p, &s) : index_array(term, p, indices);
+    CLR_TRY(clr_require_node(s, term));
+    return list.has_arrays ? index_by_arrays(term, s, &list, subscript->role)
+                           : index_array(term, s, indices, subscript->role);
 }

@@ -1,6 +1,6 @@
 /* Tuples and lists, and the arrays that they stand for. */
 #include "base/alloc.h"
-#include "eval/parser.h"
+#include "eval/terms.h"
 
 #include <claret/arrange.h>
 #include <claret/transfer.h>
@@ -15,7 +15,7 @@ void clr_term_set_tuple(clr_term *term)
     *term = (clr_term){.kind = CLR_TERM_TUPLE, .start = term->start};
 }
 
-claret_status clr_tuple_append(clr_term *tuple, clr_parser *p, const clr_term *item)
+claret_status clr_tuple_append(clr_term *tuple, clr_script *s, const clr_term *item)
 {
     /* The room is the least power of two that holds the items. */
     size_t count = tuple->count;
@@ -23,48 +23,29 @@ claret_status clr_tuple_append(clr_term *tuple, clr_parser *p, const clr_term *i
         block *larger = clr_alloc(sizeof *larger + CLR_MAX(2 * count, 1) * sizeof(clr_term));
         if (!larger) return CLARET_ERROR_MEMORY;
         if (count) memcpy(larger->items, tuple->items, count * sizeof(clr_term));
-        larger->next = p->blocks;
-        p->blocks = larger;
+        larger->next = s->blocks;
+        s->blocks = larger;
         tuple->items = larger->items;
     }
     tuple->items[tuple->count++] = *item;
     return CLARET_OK;
 }
 
-void clr_free_tuples(clr_parser *p)
+void clr_free_tuples(clr_script *s)
 {
-    for (block *next; p->blocks; p->blocks = next) {
-        next = p->blocks->next;
-        free(p->blocks);
+    for (block *next; s->blocks; s->blocks = next) {
+        next = s->blocks->next;
+        free(s->blocks);
     }
 }
 
-claret_status clr_parse_tuple(clr_term *out, clr_parser *p, const char *closer)
-{
-    clr_term_set_tuple(out);
-    out->is_list = *closer == ']';
-    while (!clr_accept(p, closer)) {
-        clr_term item;
-        CLR_TRY(clr_parse_expression(&item, p));
-        if (!out->count && !out->is_list && clr_accept(p, ")")) {
-            if (item.kind != CLR_TERM_STRING) item.start = out->start;
-            *out = item;
-            return CLARET_OK;
-        }
-        if (!clr_accept(p, ",") && !clr_token_is(p->next, closer))
-            return clr_fail_unexpected(p, closer);
-        CLR_TRY(clr_tuple_append(out, p, &item));
-    }
-    return CLARET_OK;
-}
-
-claret_status clr_tuple_operands(claret_value **out, clr_parser *p, const clr_term *tuple)
+claret_status clr_tuple_operands(claret_value **out, clr_script *s, const clr_term *tuple)
 {
     *out = clr_alloc_zeroed(tuple->count, sizeof **out);
     if (!*out) return CLARET_ERROR_MEMORY;
     for (size_t i = 0; i < tuple->count; i++) {
-        CLR_TRY(clr_require_array(p, &tuple->items[i]));
-        CLR_TRY(clr_script_operand(&(*out)[i], &p->script, tuple->items[i].node));
+        CLR_TRY(clr_require_array(s, &tuple->items[i]));
+        (*out)[i] = clr_node_as_value(tuple->items[i].node);
     }
     return CLARET_OK;
 }
@@ -93,7 +74,7 @@ static claret_status write_plain(char *element, claret_expr *plain, claret_dtype
     return CLARET_OK;
 }
 
-static claret_status upload_items(claret_array **out, clr_parser *p, const clr_term *tuple,
+static claret_status upload_items(claret_array **out, clr_script *s, const clr_term *tuple,
                                   claret_dtype dtype)
 {
     size_t size = claret_dtype_size(dtype);
@@ -103,40 +84,37 @@ static claret_status upload_items(claret_array **out, clr_parser *p, const clr_t
     for (size_t i = 0; i < tuple->count && !status; i++)
         status = write_plain(host + i * size, tuple->items[i].node, dtype);
     if (!status)
-        status =
-            claret_upload(out, p->script.queue, dtype, CLARET_SHAPE((int64_t)tuple->count), host);
+        status = claret_upload(out, s->queue, dtype, CLARET_SHAPE((int64_t)tuple->count), host);
     free(host);
     return status;
 }
 
-static claret_status stack_items(claret_array **out, clr_parser *p, const clr_term *tuple)
+static claret_status stack_items(claret_array **out, clr_script *s, const clr_term *tuple)
 {
     claret_value *parts;
-    claret_status status = clr_tuple_operands(&parts, p, tuple);
-    if (!status)
-        status = claret_stack(out, p->script.queue, (claret_values){tuple->count, parts}, NULL);
+    claret_status status = clr_tuple_operands(&parts, s, tuple);
+    if (!status) status = claret_stack(out, s->queue, (claret_values){tuple->count, parts}, NULL);
     free(parts);
     return status;
 }
 
-static claret_status become_array(clr_parser *p, clr_term *tuple, claret_dtype plain)
+static claret_status become_array(clr_script *s, clr_term *tuple, claret_dtype plain)
 {
     claret_array *array;
     claret_status status =
-        plain ? upload_items(&array, p, tuple, plain) : stack_items(&array, p, tuple);
+        plain ? upload_items(&array, s, tuple, plain) : stack_items(&array, s, tuple);
     tuple->kind = CLR_TERM_NODE;
-    return clr_blame(p, tuple->start,
-                     clr_script_keep_view(&tuple->node, &p->script, &array, status));
+    return clr_blame(s, tuple->start, clr_script_keep_view(&tuple->node, s, &array, status));
 }
 
-claret_status clr_require_array(clr_parser *p, clr_term *term)
+claret_status clr_require_array(clr_script *s, clr_term *term)
 {
-    if (term->kind != CLR_TERM_TUPLE) return clr_require_node(p, term);
-    return become_array(p, term, plain_dtype(term));
+    if (term->kind != CLR_TERM_TUPLE) return clr_require_node(s, term);
+    return become_array(s, term, plain_dtype(term));
 }
 
-claret_status clr_require_indices(clr_parser *p, clr_term *term)
+claret_status clr_require_indices(clr_script *s, clr_term *term)
 {
     bool is_empty = term->kind == CLR_TERM_TUPLE && !term->count;
-    return is_empty ? become_array(p, term, CLARET_I64) : clr_require_array(p, term);
+    return is_empty ? become_array(s, term, CLARET_I64) : clr_require_array(s, term);
 }

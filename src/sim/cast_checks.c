@@ -1,12 +1,34 @@
 /* Checks that values can be stored in another dtype. A float may be rounded, but no value may
  * overflow, or lose its fraction. */
+#include "sim/cast_checks.h"
+
 #include "ops/readback.h"
-#include "sim/stores.h"
+#include "runtime/mapped.h"
 
 #include <claret/expr.h>
 #include <math.h>
 
-bool clr_may_not_fit(claret_dtype from, claret_dtype to)
+static bool keeps_its_kind(claret_dtype from, claret_dtype to)
+{
+    if (!clr_is_number(from) || !clr_is_number(to)) return from == to;
+    return clr_is_complex(from) ? clr_is_complex(to) : !clr_is_float(from) || clr_is_inexact(to);
+}
+
+claret_status clr_check_store(const char *name, const claret_array *target, claret_dtype dtype,
+                              claret_shape shape)
+{
+    if (!keeps_its_kind(dtype, target->dtype))
+        return clr_fail(CLARET_ERROR_TYPE, "%s holds %s, and cannot take %s without a cast", name,
+                        claret_dtype_name(target->dtype), claret_dtype_name(dtype));
+    claret_status status = clr_array_check_target(target, shape);
+    if (!status)
+        status = clr_check_unmapped_early((clr_access){&target->buffer->resource, true},
+                                          "store a value");
+    if (status) clr_error_prefix("%s: ", name);
+    return status;
+}
+
+static bool may_not_fit(claret_dtype from, claret_dtype to)
 {
     if (from == to || from == CLARET_BOOL || !clr_is_number(from) || !clr_is_number(to))
         return false;
@@ -67,8 +89,7 @@ claret_status clr_fail_out_of_range(const char *name, claret_dtype dtype)
 claret_status clr_check_fit(const char *name, claret_queue *queue, const claret_expr *value,
                             claret_dtype to)
 {
-    if (!clr_may_not_fit(value->dtype, to) || !clr_shape_count(clr_node_shape(value)))
-        return CLARET_OK;
+    if (!may_not_fit(value->dtype, to) || !clr_shape_count(clr_node_shape(value))) return CLARET_OK;
     bool fit = false;
     clr_work work = {.queue = queue};
     if (value->kind == CLR_NODE_NUMBER)

@@ -108,13 +108,6 @@ claret_status clr_check_all_linked(const clr_step_draft *draft)
     return CLARET_OK;
 }
 
-clr_link *clr_step_link(const clr_plan_step *step, const char *name, size_t length)
-{
-    for (size_t i = 0; i < step->arg_count; i++)
-        if (spells((span){name, length}, step->links[i].name)) return &step->links[i];
-    return NULL;
-}
-
 void clr_link_free(clr_link *link)
 {
     if (!link->key) clr_value_drop(&link->value);

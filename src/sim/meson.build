@@ -8,7 +8,6 @@ sources += files(
   'step_calls.c',
   'step_control.c',
   'step_texts.c',
-  'stores.c',
   'workspace.c',
   'workspace_kernels.c',
   'table/bin.c',

@@ -78,7 +78,7 @@ claret_status clr_plan_walk(claret_plan *plan, clr_pass *pass)
     for (size_t i = 0; i < plan->count && !status; i++) {
         clr_plan_step *step = plan->steps[i];
         status = pass->promised ? check_step(step, pass) : run_step(step, pass);
-        if (status == CLARET_ERROR_NAME && step->text) explain_names(step);
+        if (status == CLARET_ERROR_NAME && clr_step_has_text(step)) explain_names(step);
         if (status) clr_error_prefix("step %zu (%s): ", i + 1, step->name);
     }
     plan->is_running = false;

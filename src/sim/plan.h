@@ -20,7 +20,10 @@ typedef struct clr_link {
     uint64_t version;
     const char *other_meaning; /* of that column's name, to the table */
     bool is_by_row;            /* the table's value has an element for each row */
-    claret_table *rows;        /* while a text runs: whose rows the name's value was made for */
+    /* These three are set while a text runs. */
+    claret_table *rows; /* whose rows the name's value was made for */
+    bool is_output;
+    claret_value result; /* owned: an output's value, if that takes the name and is not stored */
 } clr_link;
 
 /* In a text, what is assigned to one link is made row by row from another. */
@@ -60,7 +63,9 @@ typedef struct clr_plan_step_kind {
 
 struct clr_plan_step {
     const clr_plan_step_kind *kind;
-    char *name, *text;
+    char *name;
+    clr_parsed_text text; /* its variables are the step's arguments, in order */
+    char *faulty_text;    /* in place of that, one whose syntax the plan's check will refuse */
     clr_slot *table, *result;
     clr_link *links; /* the first `arg_count` are the arguments */
     size_t link_count, link_capacity, arg_count;
@@ -128,8 +133,6 @@ CLARET_MUST_USE claret_status clr_link_extra(clr_step_draft *draft, const char *
                                              size_t length);
 /* Refuses what the options give for a name that the step does not have. */
 CLARET_MUST_USE claret_status clr_check_all_linked(const clr_step_draft *draft);
-/* The argument of that name, or NULL. */
-clr_link *clr_step_link(const clr_plan_step *step, const char *name, size_t length);
 void clr_link_free(clr_link *link);
 /* Says why the link leads nowhere. */
 claret_status clr_fail_link(const clr_link *link);
@@ -169,7 +172,12 @@ void clr_step_trace_rows(clr_plan_step *step);
 
 /* step_texts.c */
 
-/* Keeps the text, and links each name in it. */
+static inline bool clr_step_has_text(const clr_plan_step *step)
+{
+    return step->text.source || step->faulty_text;
+}
+
+/* Parses the text, and links each name in it. */
 CLARET_MUST_USE claret_status clr_step_take_text(clr_step_draft *draft, const char *text);
 /* The text's value; in a check a placeholder, or of kind CLARET_VALUE_NONE when that is not known.
  */

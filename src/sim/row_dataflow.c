@@ -2,117 +2,74 @@
  * table, and so must be reordered with it. Their length alone cannot tell, since a histogram may
  * happen to have as many bins as the table has rows. */
 #include "base/alloc.h"
-#include "eval/parser.h"
 #include "sim/plan.h"
 
-static bool is_among(const clr_token *token, const char *const *words)
+static bool is_call(const clr_syntax *node)
 {
-    while (*words && !clr_token_is(token, *words))
-        words++;
-    return *words != NULL;
+    return node->kind == CLR_SYNTAX_CALL || node->kind == CLR_SYNTAX_METHOD;
 }
 
-#define IS_AMONG(token, ...) is_among(token, (const char *const[]){__VA_ARGS__, NULL})
-
-/* Gives the token after the closing bracket, and tells whether the brackets hold several items. */
-static const clr_token *after_brackets(const clr_token *at, bool *has_comma)
+/* Whether a head or a suffix leaves nothing of the rows before it or in its arguments. A reduction
+ * along an axis may keep them, and so does a size that sets the length of a range. */
+static bool loses_rows(const clr_syntax *node, const clr_syntax *head, bool in_range)
 {
-    *has_comma = false;
-    for (int nesting = 0; !clr_ends_statement(at);) {
-        nesting += IS_AMONG(at, "(", "[") - IS_AMONG(at, ")", "]");
-        *has_comma |= nesting == 1 && clr_token_is(at, ",");
-        at++;
-        if (nesting <= 0) break;
-    }
-    return at;
-}
-
-/* Whether a call leaves nothing of its argument's rows. A reduction along an axis may keep them. */
-static bool loses_rows(const clr_token *function, bool has_more_arguments)
-{
-    if (IS_AMONG(function, "sum", "prod", "mean", "var", "std", "min", "max", "amin", "amax",
-                 "argmin", "argmax", "any", "all"))
-        return !has_more_arguments;
-    return IS_AMONG(function, "histogram", "bincount", "unique", "sort", "argsort", "nonzero",
-                    "flatnonzero");
-}
-
-/* The end of the last call that loses the rows, in the chain of attributes, calls and indices that
- * starts here. Without one it gives `start`. */
-static const clr_token *skip_summary(const clr_token *start, bool sizes_count)
-{
-    const clr_token *end = start, *at = start + (start->kind == CLR_TOKEN_NAME);
-    for (bool has_comma; IS_AMONG(at, "(", "[", ".") && !clr_ends_statement(at + 1);) {
-        if (clr_token_is(at, ".")) {
-            if (!sizes_count && IS_AMONG(at + 1, "size", "shape")) end = at + 2;
-            at += 2;
-            continue;
-        }
-        const clr_token *next = after_brackets(at, &has_comma), *name = at - 1;
-        bool is_method =
-            name > start && !clr_token_is(start, "np") && !clr_token_is(start, "numpy");
-        if (at > start && clr_token_is(at, "(") &&
-            (loses_rows(name, is_method ? next > at + 2 : has_comma) ||
-             (!sizes_count && clr_token_is(name, "len"))))
-            end = next;
-        at = next;
-    }
-    return end;
+    const clr_token *name = node->token;
+    if (node->kind == CLR_SYNTAX_ATTRIBUTE)
+        return !in_range && clr_token_is_among(name, CLR_WORDS("size", "shape"));
+    if (!is_call(node)) return false;
+    bool is_function = node == head || (node == head->suffix && clr_names_numpy(head));
+    if (clr_token_is_among(name, CLR_WORDS("sum", "prod", "mean", "var", "std", "min", "max",
+                                           "amin", "amax", "argmin", "argmax", "any", "all")))
+        return clr_count_items(node->operands[0]) <= (is_function ? 1 : 0);
+    return (!in_range && clr_token_is(name, "len")) ||
+           clr_token_is_among(name, CLR_WORDS("histogram", "bincount", "unique", "sort", "argsort",
+                                              "nonzero", "flatnonzero"));
 }
 
 /* Whether a name stands for all its rows here: x, x[...] or x[:, 0], but not x[2:] or x[j]. */
-static bool keeps_all_rows(const clr_token *name)
+static bool keeps_all_rows(const clr_syntax *name)
 {
-    if (!clr_token_is(name + 1, "[") || clr_token_is(name + 2, "...")) return true;
-    return clr_token_is(name + 2, ":") && IS_AMONG(name + 3, ",", "]");
+    if (!name->suffix || name->suffix->kind != CLR_SYNTAX_SUBSCRIPT) return true;
+    const clr_syntax *index = name->suffix->operands[0];
+    if (index->kind != CLR_SYNTAX_SLICE) return index->kind == CLR_SYNTAX_ELLIPSIS;
+    return !index->operands[0] && !index->operands[1] && !index->operands[2];
 }
 
-static claret_status add_flows(clr_plan_step *step, const clr_link *target, const clr_token *at)
+static claret_status add_flow(clr_plan_step *step, const clr_syntax *source,
+                              const clr_syntax *target, bool in_range)
 {
-    const clr_token *range_end = at; /* of the latest arange or linspace, where a size makes rows */
-    while (!clr_ends_statement(at)) {
-        bool in_range = at < range_end, is_member = clr_token_is(at - 1, ".");
-        bool starts = (at->kind == CLR_TOKEN_NAME && !is_member) || clr_token_is(at, "(");
-        const clr_token *next = starts ? skip_summary(at, in_range) : at;
-        if (next != at) {
-            at = next;
-            continue;
-        }
-        if (!in_range && IS_AMONG(at, "arange", "linspace"))
-            range_end = after_brackets(at + 1, &(bool){false});
-        const clr_link *source = starts ? clr_step_link(step, at->text, at->length) : NULL;
-        if (source && !clr_token_is(at + 1, "(") && keeps_all_rows(at)) {
-            CLR_TRY(clr_reserve(&step->flows, &step->flow_capacity, step->flow_count + 1,
-                                sizeof *step->flows));
-            step->flows[step->flow_count++] = (clr_row_flow){
-                (size_t)(source - step->links), (size_t)(target - step->links), in_range};
-        }
-        at++;
+    CLR_TRY(
+        clr_reserve(&step->flows, &step->flow_capacity, step->flow_count + 1, sizeof *step->flows));
+    step->flows[step->flow_count++] =
+        (clr_row_flow){(size_t)(source->variable - step->text.variables),
+                       (size_t)(target->variable - step->text.variables), in_range};
+    return CLARET_OK;
+}
+
+static claret_status add_flows(clr_plan_step *step, const clr_syntax *head,
+                               const clr_syntax *target, bool in_range)
+{
+    const clr_syntax *rest = head;
+    for (const clr_syntax *at = head; at; at = at->suffix)
+        if (loses_rows(at, head, in_range)) rest = at->suffix;
+    for (const clr_syntax *at = rest; at; at = at->suffix) {
+        if (at->variable && keeps_all_rows(at)) CLR_TRY(add_flow(step, at, target, in_range));
+        bool is_range =
+            is_call(at) && clr_token_is_among(at->token, CLR_WORDS("arange", "linspace"));
+        for (size_t i = 0; i < CLR_COUNT(at->operands); i++)
+            for (const clr_syntax *item = at->operands[i]; item; item = item->next)
+                CLR_TRY(add_flows(step, item, target, in_range || is_range));
     }
     return CLARET_OK;
 }
 
 /* In `a, b = b, a` each name is taken to get the rows of both. */
-static claret_status read_statement(clr_plan_step *step, const clr_token *start)
-{
-    const clr_token *sign = clr_find_assignment(start);
-    for (const clr_token *at = start; sign && at < sign; at += 2) {
-        const clr_link *target = clr_step_link(step, at->text, at->length);
-        if (target && keeps_all_rows(at)) CLR_TRY(add_flows(step, target, sign + 1));
-        if (!clr_token_is(at + 1, ",")) break;
-    }
-    return CLARET_OK;
-}
-
 claret_status clr_step_find_flows(clr_plan_step *step)
 {
-    clr_tokens tokens = {0};
-    claret_status status = clr_tokenize(&tokens, step->text, &(const char *){NULL});
-    for (size_t i = 0; i < tokens.count && !status; i++)
-        if (!i || clr_ends_statement(&tokens.items[i - 1]))
-            status = read_statement(step, &tokens.items[i]);
-    free(tokens.items);
-    return status;
+    for (const clr_syntax *statement = step->text.nodes; statement; statement = statement->next)
+        for (const clr_syntax *name = statement->operands[1]; name; name = name->next)
+            if (keeps_all_rows(name)) CLR_TRY(add_flows(step, statement->operands[0], name, false));
+    return CLARET_OK;
 }
 
 void clr_step_trace_rows(clr_plan_step *step)

@@ -1,44 +1,57 @@
 /* The rules for assignments in the texts that tables and plans evaluate. */
 #include "sim/statements.h"
 
-#include "sim/stores.h"
+#include "sim/cast_checks.h"
 
+/* The values of stand-ins mean nothing. */
 static claret_status check_values(clr_script *script, const char *name, const claret_expr *value,
                                   claret_dtype dtype)
 {
-    if (!clr_may_not_fit(value->dtype, dtype)) return CLARET_OK;
-    CLR_TRY(clr_script_operand(&(claret_value){0}, script, value));
-    return clr_check_fit(name, script->queue, value, dtype);
+    return script->options.on_stand_ins ? CLARET_OK
+                                        : clr_check_fit(name, script->queue, value, dtype);
 }
 
 claret_status clr_assign_as(claret_expr **value, clr_script *script, const char *name,
-                            claret_dtype dtype, claret_shape shape, bool is_rehearsal)
+                            claret_dtype dtype, claret_shape shape)
 {
     claret_expr *given = *value;
     claret_array *array;
     CLR_TRY(clr_script_keep_view(value, script, &array,
-                                 clr_array_defer(&array, script->queue, dtype, shape, NULL)));
+                                 clr_array_temporary(&array, script->queue, dtype, shape, NULL)));
     array = (*value)->as.array;
     CLR_TRY(clr_check_store(name, array, given->dtype, clr_node_shape(given)));
-    if (!is_rehearsal) CLR_TRY(check_values(script, name, given, dtype));
-    /* Nothing reads a new array yet, so any token will do for the statement's end. */
-    return clr_script_write(script, array, given, script->names->last_mention);
+    CLR_TRY(check_values(script, name, given, dtype));
+    return clr_transaction_write(&script->transaction, array, given, false);
 }
 
-static bool has_a_name(const clr_script *script, const claret_expr *node)
+/* Whether a name holds the array itself, or with `in_part` any of its buffer. */
+static bool is_named(const clr_script *script, const claret_expr *node, bool in_part)
 {
-    for (const clr_binding *binding = script->names; binding; binding = binding->hh.next)
-        if (binding->node == node) return true;
+    for (size_t i = 0; i < script->text->variable_count; i++) {
+        const claret_expr *held = script->bindings[i].node;
+        if (held == node || (in_part && held && held->kind == CLR_NODE_ARRAY &&
+                             held->as.array->buffer->root == node->as.array->buffer->root))
+            return true;
+    }
     return false;
+}
+
+static bool has_memory_to_itself(const clr_script *script, const claret_expr *node)
+{
+    const claret_array *array = node->as.array;
+    return array->writable && clr_layout_is_dense(&array->layout, NULL) &&
+           claret_array_bytes(array) == array->buffer->root->bytes &&
+           !clr_script_is_argument(script, array) && !is_named(script, node, true);
 }
 
 claret_status clr_assign_apart(claret_expr **value, clr_script *script, const char *name)
 {
     claret_expr *node = *value;
-    bool is_array = node->kind == CLR_NODE_ARRAY;
-    if (clr_node_is_scalar(node)) return CLARET_OK; /* nothing can change a number */
+    /* A tree gets an array of its own, and nothing can change a number. */
+    if (node->kind != CLR_NODE_ARRAY || clr_node_is_scalar(node)) return CLARET_OK;
     /* A temporary may be a view of a part, so that the part can be written through it. */
-    if (!has_a_name(script, node) && (!is_array || *name == '_')) return CLARET_OK;
+    if (*name == '_' ? !is_named(script, node, false) : has_memory_to_itself(script, node))
+        return CLARET_OK;
     int order[CLARET_MAX_DIMS];
     return clr_script_copy(value, script, node, clr_node_order(order, node));
 }
@@ -54,23 +67,19 @@ claret_status clr_check_written(clr_script *script, const claret_expr *value, cl
     return check_values(script, "the target", value, dtype);
 }
 
-claret_status clr_list_variables(clr_tokens *tokens, const char *text)
+claret_status clr_check_all_assigned(const clr_script *script)
 {
-    *tokens = (clr_tokens){0};
-    const char *fault = NULL;
-    claret_status status = clr_tokenize(tokens, text, &fault);
-    if (status && fault) clr_error_point_at(text, fault);
-    CLR_TRY(status);
-    size_t count = 0;
-    int nesting = 0;
-    bool follows_dot = false;
-    for (const clr_token *at = tokens->items; at->kind != CLR_TOKEN_END; at++) {
-        nesting += clr_token_is(at, "(") - clr_token_is(at, ")");
-        bool is_variable = at->kind == CLR_TOKEN_NAME && !follows_dot &&
-                           !clr_token_is(at + 1, "(") && !(nesting && clr_token_is(at + 1, "="));
-        follows_dot = clr_token_is(at, ".");
-        if (is_variable) tokens->items[count++] = *at;
-    }
-    tokens->count = count;
-    return CLARET_OK;
+    if (!script->is_bare) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_SYNTAX, "the last value is not used; assign it to a name");
+}
+
+claret_status clr_store_output(clr_script *script, const clr_binding *output,
+                               const claret_array *target)
+{
+    claret_expr *value = output->node;
+    if (!output->is_rebound) return CLARET_OK;
+    CLR_TRY(clr_check_store(output->variable->name, target, value->dtype, clr_node_shape(value)));
+    if (script->options.on_stand_ins) return CLARET_OK;
+    /* A new column has no old version. */
+    return clr_transaction_write(&script->transaction, target, value, output->argument != NULL);
 }

@@ -127,7 +127,8 @@ void clr_step_free(clr_plan_step *step)
     free(step->flows);
     free(step->args);
     free(step->name);
-    free(step->text);
+    clr_parsed_text_free(&step->text);
+    free(step->faulty_text);
     free(step);
 }
 

@@ -91,8 +91,9 @@ static claret_status iterate(bool *converged, clr_plan_step *step, clr_pass *pas
     if (status && !pass->promised) clr_error_prefix("iteration %" PRId64 ", ", iteration);
     CLR_TRY(status);
     CLR_TRY(count_iterations(step, pass, iteration));
-    return step->text && iteration >= step->least ? test_convergence(converged, step, pass)
-                                                  : CLARET_OK;
+    return clr_step_has_text(step) && iteration >= step->least
+               ? test_convergence(converged, step, pass)
+               : CLARET_OK;
 }
 
 static claret_status check_group(clr_plan_step *step, clr_pass *pass)
@@ -112,7 +113,7 @@ static claret_status run_group(clr_plan_step *step, clr_pass *pass)
     return clr_fail(CLARET_ERROR_LIMIT,
                     "\"%.200s\" is still false after %" PRId64
                     " iterations; to allow more, set `most`",
-                    step->text, step->most);
+                    step->text.source, step->most);
 }
 
 static claret_status check_nesting(const claret_plan *plan, const claret_plan *body, int depth)

@@ -244,6 +244,15 @@ static claret_status read_parts(clr_number parts[2], const claret_array *array)
     return status;
 }
 
+claret_value clr_plain_value(clr_number number, claret_dtype dtype)
+{
+    return clr_is_complex(dtype)  ? claret_value_complex(number.real, number.imag)
+           : clr_is_float(dtype)  ? claret_value_float(number.real)
+           : dtype == CLARET_BOOL ? claret_value_bool(number.integer != 0)
+           : dtype == CLARET_U64  ? claret_value_uint((uint64_t)number.integer)
+                                  : claret_value_int((int64_t)number.integer);
+}
+
 claret_status clr_plain_number_of(claret_value *out, const claret_array *array, bool wait)
 {
     claret_dtype dtype = array->dtype;
@@ -252,11 +261,8 @@ claret_status clr_plain_number_of(claret_value *out, const claret_array *array, 
                         claret_dtype_name(dtype), clr_shape_format(claret_array_shape(array)).text);
     clr_number parts[2] = {{.integer = 1, .real = 1}};
     if (wait) CLR_TRY(read_parts(parts, array));
-    *out = clr_is_complex(dtype)  ? claret_value_complex(parts[0].real, parts[1].real)
-           : clr_is_float(dtype)  ? claret_value_float(parts->real)
-           : dtype == CLARET_BOOL ? claret_value_bool(parts->integer != 0)
-           : dtype == CLARET_U64  ? claret_value_uint((uint64_t)parts->integer)
-                                  : claret_value_int((int64_t)parts->integer);
+    parts[0].imag = parts[1].real;
+    *out = clr_plain_value(parts[0], dtype);
     return CLARET_OK;
 }
 

@@ -60,6 +60,8 @@ claret_status clr_fail_no_table(const char *name, size_t length);
 /* Whether a value can be kept for use on the queue. */
 CLARET_MUST_USE claret_status clr_check_keepable(const claret_value *value,
                                                  const claret_queue *queue);
+/* A number of that dtype, as a plain one. */
+claret_value clr_plain_value(clr_number number, claret_dtype dtype);
 /* The only element of an array, as a plain number. Without `wait`, a 1 of the same kind. */
 CLARET_MUST_USE claret_status clr_plain_number_of(claret_value *out, const claret_array *array,
                                                   bool wait);

@@ -18,11 +18,9 @@ typedef struct recorded {
 } recorded;
 
 typedef struct tree_recorder {
-    claret_queue *queue;
+    clr_tree_call *call;
     recorded *all;
     recorded *shared; /* by node, or a tree that doubles at each level would take for ever */
-    size_t operations;
-    bool is_due;
 } tree_recorder;
 
 clr_input clr_number_input(claret_dtype dtype, const clr_number *number)
@@ -63,7 +61,7 @@ static claret_status add_value(recorded **out, tree_recorder *r, const claret_ex
     claret_shape shape = clr_node_shape(node);
     claret_buffer *buffer;
     CLR_TRY(clr_shape_check(shape, item));
-    CLR_TRY(clr_buffer_create_deferred(&buffer, r->queue->context,
+    CLR_TRY(clr_buffer_create_deferred(&buffer, r->call->queue->context,
                                        (size_t)(clr_shape_count(shape) * item)));
     CLR_TRY(remember(out, r, node, buffer));
     int order[CLARET_MAX_DIMS];
@@ -85,7 +83,7 @@ static claret_status input_of(clr_input *out, tree_recorder *r, const claret_exp
 {
     if (node->kind == CLR_NODE_ARRAY) {
         *out = clr_array_input(node->as.array);
-        return clr_array_check_queue(node->as.array, r->queue);
+        return clr_array_check_queue(node->as.array, r->call->queue);
     }
     if (!node->arity) {
         *out = node->kind == CLR_NODE_NUMBER
@@ -103,11 +101,11 @@ static claret_status input_of(clr_input *out, tree_recorder *r, const claret_exp
 static claret_status record_node(tree_recorder *r, const clr_input *target, const claret_expr *node)
 {
     clr_statement statement = {node->kind, node->op, .arity = node->arity, .target = *target};
-    statement.is_of_a_tree = node->kind != CLR_NODE_CAST && r->operations++;
+    statement.is_of_a_tree = node->kind != CLR_NODE_CAST && r->call->operations++;
     if (node->kind == CLR_NODE_REDUCE) statement.reduction = node->as.reduction;
     for (size_t i = 0; i < node->arity; i++)
         CLR_TRY(input_of(&statement.inputs[i], r, node->operands[i]));
-    return clr_graph_record(&r->is_due, r->queue, &statement);
+    return clr_graph_record(&r->call->is_due, r->call->queue, &statement);
 }
 
 static bool is_laid_out_as(const claret_array *array, const claret_expr *node)
@@ -124,10 +122,10 @@ static claret_status record_copy(tree_recorder *r, const claret_array *target,
         return CLARET_OK;
     clr_statement copy = {CLR_NODE_CAST, .arity = 1, .target = clr_array_input(target)};
     CLR_TRY(input_of(&copy.inputs[0], r, node));
-    if (node->kind != CLR_NODE_ARRAY || clr_is_recordable(r->queue, target->dtype))
-        return clr_graph_record(&r->is_due, r->queue, &copy);
+    if (node->kind != CLR_NODE_ARRAY || clr_is_recordable(r->call->queue, target->dtype))
+        return clr_graph_record(&r->call->is_due, r->call->queue, &copy);
     clr_announce_slow_call();
-    return clr_copy(r->queue, target, node->as.array);
+    return clr_copy(r->call->queue, target, node->as.array);
 }
 
 static claret_status record_store(tree_recorder *r, const clr_store *store, bool is_last)
@@ -154,9 +152,9 @@ static claret_status record_store(tree_recorder *r, const clr_store *store, bool
     return CLARET_OK;
 }
 
-claret_status clr_run_unchecked(claret_queue *queue, const clr_store *stores, size_t count)
+static claret_status record_stores(clr_tree_call *call, const clr_store *stores, size_t count)
 {
-    tree_recorder r = {.queue = queue};
+    tree_recorder r = {.call = call};
     claret_status status = CLARET_OK;
     for (size_t i = 0; i < count && !status; i++)
         status = record_store(&r, &stores[i], i + 1 == count);
@@ -166,7 +164,20 @@ claret_status clr_run_unchecked(claret_queue *queue, const clr_store *stores, si
         claret_buffer_release(entry->buffer);
         free(entry);
     }
-    claret_status late = r.is_due ? clr_graph_catch_up(queue) : CLARET_OK;
+    return status;
+}
+
+claret_status clr_record_store(clr_tree_call *call, const clr_store *store)
+{
+    CLR_TRY(clr_array_check_queue(store->target, call->queue));
+    return record_stores(call, store, 1);
+}
+
+claret_status clr_run_unchecked(claret_queue *queue, const clr_store *stores, size_t count)
+{
+    clr_tree_call call = {.queue = queue};
+    claret_status status = record_stores(&call, stores, count);
+    claret_status late = call.is_due ? clr_graph_catch_up(queue) : CLARET_OK;
     return late ? late : status;
 }
 

@@ -33,6 +33,18 @@ CLARET_MUST_USE claret_status clr_record_copy(claret_queue *queue, const claret_
 CLARET_MUST_USE claret_status clr_reorder(claret_array **out, const claret_array *source,
                                           const int *order);
 
+/* A call that records several stores, and may do other things between them. They are fused with
+ * each other even on a queue that does not defer. It starts as zeros but for its queue. */
+typedef struct clr_tree_call {
+    claret_queue *queue;
+    size_t operations;
+    bool is_due; /* it has to end with clr_graph_catch_up */
+} clr_tree_call;
+
+/* Records one store, whose exponents have been checked, as part of such a call. After a failure the
+ * target is as it was. */
+CLARET_MUST_USE claret_status clr_record_store(clr_tree_call *call, const clr_store *store);
+
 /* Records the stores in order. */
 CLARET_MUST_USE claret_status clr_run(claret_queue *queue, const clr_store *stores, size_t count);
 

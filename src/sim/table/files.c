@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "memory/pressure.h"
-#include "sim/stores.h"
+#include "sim/cast_checks.h"
 #include "sim/table/table.h"
 
 #include <claret/transfer.h>

@@ -1,6 +1,7 @@
 /* Reordering a table's rows, together with the arrays that follow them. */
 #include "base/alloc.h"
-#include "sim/stores.h"
+#include "eval/transaction.h"
+#include "sim/cast_checks.h"
 #include "sim/table/table.h"
 
 #include <claret/index.h>
@@ -89,7 +90,7 @@ claret_status clr_particles_cut_followers(claret_table *table, int64_t rows)
 
 /* Sets each follower's `pending`. One that keeps its length is stored in place, since the caller
  * may have made it and still hold it. */
-static claret_status gather_followers(claret_store *stores, clr_work *work, claret_table *table,
+static claret_status gather_followers(clr_store *stores, clr_work *work, claret_table *table,
                                       const claret_array *order)
 {
     size_t count = 0;
@@ -107,17 +108,18 @@ static claret_status gather_followers(claret_store *stores, clr_work *work, clar
         if (rows != table->columns.length || !claret_array_is_writable(f->array)) continue;
         CLR_TRY(clr_check_store("a value for each row", f->array, f->array->dtype,
                                 claret_array_shape(f->pending)));
-        stores[count++] = (claret_store){f->array, claret_value_array(f->pending)};
+        stores[count].target = f->array;
+        CLR_TRY(clr_work_node(&stores[count++].value, work, claret_value_array(f->pending)));
         f->pending = f->array;
     }
-    return clr_store_together(work, stores, count);
+    return clr_store_together(work->queue, stores, count);
 }
 
 static claret_status reorder_followers(claret_table *table, const claret_array *order)
 {
     size_t count = forget_unused(table);
     if (!count) return CLARET_OK;
-    claret_store *stores = clr_alloc_zeroed(count, sizeof *stores);
+    clr_store *stores = clr_alloc_zeroed(count, sizeof *stores);
     if (!stores) return CLARET_ERROR_MEMORY;
     clr_work work = {.queue = table->queue};
     claret_status status = gather_followers(stores, &work, table, order);

@@ -1,8 +1,9 @@
 /* Appends rows to a table, and takes ranges of them. New rows are written past the length before
  * they count. */
 #include "base/alloc.h"
+#include "eval/transaction.h"
 #include "patterns/map.h"
-#include "sim/stores.h"
+#include "sim/cast_checks.h"
 #include "sim/table/table.h"
 
 #include <inttypes.h>
@@ -64,14 +65,14 @@ static claret_status check_names(const claret_table *table, claret_args values)
     return CLARET_OK;
 }
 
-static claret_status plan_store(claret_store *store, clr_work *work, const clr_columns *columns,
+static claret_status plan_store(clr_store *store, clr_work *work, const clr_columns *columns,
                                 const claret_arg *value, int64_t start, int64_t stop)
 {
     claret_expr *node;
     CLR_TRY(clr_work_node(&node, work, value->value));
     CLR_TRY(clr_work_part(&store->target, work, claret_bundle_find(columns->arrays, value->name), 0,
                           start, stop - start));
-    store->value = value->value;
+    store->value = node;
     CLR_TRY(clr_check_store(value->name, store->target, node->dtype, clr_node_shape(node)));
     return clr_check_fit(value->name, work->queue, node, store->target->dtype);
 }
@@ -79,13 +80,13 @@ static claret_status plan_store(claret_store *store, clr_work *work, const clr_c
 static claret_status store_rows(claret_queue *queue, const clr_columns *columns, int64_t start,
                                 int64_t stop, claret_args values)
 {
-    claret_store *stores = clr_alloc_zeroed(values.count + 1, sizeof *stores);
+    clr_store *stores = clr_alloc_zeroed(values.count + 1, sizeof *stores);
     if (!stores) return CLARET_ERROR_MEMORY;
     clr_work work = {.queue = queue};
     claret_status status = CLARET_OK;
     for (size_t i = 0; i < values.count && !status; i++)
         status = plan_store(&stores[i], &work, columns, &values.items[i], start, stop);
-    if (!status) status = clr_store_together(&work, stores, values.count);
+    if (!status) status = clr_store_together(queue, stores, values.count);
     free(stores);
     return clr_work_end(&work, status);
 }
@@ -186,12 +187,12 @@ static claret_status replace_column(clr_columns *draft, clr_work *work, const cl
                                     const claret_arg *value)
 {
     int64_t rows = table->columns.length;
-    claret_store store;
+    clr_store store;
     CLR_TRY(count_rows(&rows, (claret_args){1, value}));
     CLR_TRY(plan_store(&store, work, &table->columns, value, 0, rows));
     CLR_TRY(clr_columns_share(draft, table, rows, NULL));
     CLR_TRY(clr_columns_put(&store.target, draft, table->queue, value->name, store.target->dtype));
-    return clr_work_assign(work, store.target, store.value);
+    return clr_work_assign(work, store.target, claret_value_expr(store.value));
 }
 
 claret_status claret_table_set_column(claret_table *table, const char *name, claret_value value)

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "patterns/map.h"
 #include "runtime/queue.h"
-#include "sim/stores.h"
+#include "sim/cast_checks.h"
 
 #include <claret/transfer.h>
 

@@ -3,6 +3,7 @@
 #ifndef CLR_SIM_TABLE_TABLE_H
 #define CLR_SIM_TABLE_TABLE_H
 
+#include "eval/parser.h"
 #include "ops/work.h"
 
 #include <claret/bundle.h>
@@ -131,12 +132,13 @@ CLARET_MUST_USE claret_status clr_copy_grid(claret_table *target, const claret_t
 
 /* texts.c */
 const claret_value *clr_find_arg(claret_args args, const char *name);
-/* The public calls, for a scope that already has all the text's names. */
-CLARET_MUST_USE claret_status clr_particles_sort(claret_table *table, const char *key,
+/* The public calls, for a parsed text and a scope that already has all its names. */
+CLARET_MUST_USE claret_status clr_particles_sort(claret_table *table, const clr_parsed_text *key,
                                                  claret_args scope,
                                                  const claret_table_sort_options *options);
 CLARET_MUST_USE claret_status clr_particles_remove(int64_t *removed, claret_table *table,
-                                                   const char *condition, claret_args scope);
+                                                   const clr_parsed_text *condition,
+                                                   claret_args scope);
 CLARET_MUST_USE claret_status clr_check_condition(const char *text, claret_dtype dtype);
 
 #endif

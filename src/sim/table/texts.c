@@ -2,11 +2,10 @@
  */
 #include "base/alloc.h"
 #include "base/options.h"
+#include "sim/cast_checks.h"
 #include "sim/statements.h"
-#include "sim/stores.h"
 #include "sim/table/table.h"
 
-#include <claret/eval.h>
 #include <claret/select.h>
 #include <claret/sort.h>
 #include <claret/view.h>
@@ -37,38 +36,14 @@ static claret_status check_one_meaning(const claret_table *table, const char *na
                     name, other);
 }
 
-/* Calls `check` for each variable of the text that is in the scope. */
-static claret_status check_variables(const char *text, claret_args scope,
-                                     claret_status (*check)(const claret_arg *, const void *),
-                                     const void *user)
-{
-    clr_tokens names;
-    claret_status status = clr_list_variables(&names, text);
-    for (size_t i = 0; i < names.count && !status; i++)
-        for (size_t k = 0; k < scope.count && !status; k++)
-            if (clr_token_is(&names.items[i], scope.items[k].name))
-                status = check(&scope.items[k], user);
-    free(names.items);
-    return status;
-}
+/* A text, and the names that it sees. */
+typedef struct scoped_text {
+    clr_parsed_text text;
+    claret_args scope;
+} scoped_text;
 
-typedef struct meanings {
-    const claret_table *table;
-    claret_args args;
-} meanings;
-
-static claret_status check_meanings(const claret_arg *variable, const void *user)
+static claret_status make_scope(claret_args *out, const claret_table *table, claret_args first)
 {
-    const meanings *m = user;
-    return check_one_meaning(m->table, variable->name, m->args);
-}
-
-/* The caller frees the items, after a failure too. */
-static claret_status make_scope(claret_args *out, const claret_table *table, const char *text,
-                                claret_args first)
-{
-    *out = CLARET_NO_ARGS;
-    CLR_REQUIRE(text);
     if (first.count) CLR_REQUIRE(first.items);
     claret_args columns = claret_table_args(table);
     claret_arg *items =
@@ -86,7 +61,27 @@ static claret_status make_scope(claret_args *out, const claret_table *table, con
         if (value.kind && !clr_find_arg(*out, name))
             items[out->count++] = (claret_arg){name, value};
     }
-    return check_variables(text, *out, check_meanings, &(meanings){table, first});
+    return CLARET_OK;
+}
+
+/* After a failure too, the text is to be closed. */
+static claret_status open_text(scoped_text *out, const claret_table *table, const char *text,
+                               claret_args args)
+{
+    *out = (scoped_text){0};
+    CLR_REQUIRE(text);
+    CLR_TRY(make_scope(&out->scope, table, args));
+    CLR_TRY(clr_parse(&out->text, text));
+    for (size_t i = 0; i < out->text.variable_count; i++)
+        CLR_TRY(check_one_meaning(table, out->text.variables[i].name, args));
+    return CLARET_OK;
+}
+
+static claret_status close_text(scoped_text *t, claret_status status)
+{
+    clr_parsed_text_free(&t->text);
+    free((void *)t->scope.items);
+    return status;
 }
 
 claret_status claret_table_eval(claret_array **out, claret_table *table, const char *text,
@@ -94,102 +89,92 @@ claret_status claret_table_eval(claret_array **out, claret_table *table, const c
 {
     if (out) *out = NULL;
     CLR_REQUIRE(table);
-    claret_args scope;
-    claret_status status = make_scope(&scope, table, text, args);
-    if (!status) status = claret_eval(out, table->queue, text, scope);
-    free((void *)scope.items);
-    return status;
+    scoped_text t;
+    claret_status status = open_text(&t, table, text, args);
+    return close_text(&t, status ? status : clr_eval_parsed(out, table->queue, &t.text, t.scope));
 }
 
-typedef struct update {
-    claret_table *table;
-    claret_args scope;
-    clr_columns draft; /* only when there are new columns */
-} update;
-
-static claret_status assign_column(claret_expr **value, clr_script *script, const char *name,
-                                   void *user)
+static claret_status assign_column(claret_expr **value, clr_script *script,
+                                   const clr_binding *binding)
 {
-    const update *u = user;
+    const claret_table *table = script->options.user;
+    const char *name = binding->variable->name;
     if (*name == '_') return clr_assign_apart(value, script, name);
-    CLR_TRY(clr_particles_check_assignable(u->table, name));
-    const claret_array *target = clr_output_target(u->scope, name);
+    CLR_TRY(clr_particles_check_assignable(table, name));
+    const claret_array *target = clr_given_array(binding);
     if (target)
-        return clr_assign_as(value, script, name, target->dtype, claret_array_shape(target), false);
+        return clr_assign_as(value, script, name, target->dtype, claret_array_shape(target));
     bool takes_real = (*value)->plain && clr_is_float((*value)->dtype);
-    return clr_assign_as(value, script, name, takes_real ? u->table->real : (*value)->dtype,
-                         (claret_shape){1, &u->table->columns.length}, false);
+    return clr_assign_as(value, script, name, takes_real ? table->real : (*value)->dtype,
+                         (claret_shape){1, &table->columns.length});
 }
 
-static claret_status add_new_columns(claret_bundle *outputs, void *user)
+/* The draft is started only when there are new columns. */
+static claret_status store_columns(clr_columns *draft, clr_script *script,
+                                   const claret_table *table)
 {
-    update *u = user;
-    CLR_TRY(clr_check_outputs(outputs, u->scope));
-    for (size_t i = 0; i < claret_bundle_count(outputs); i++) {
-        const char *name = claret_bundle_name(outputs, i);
-        const claret_array *value = claret_bundle_array(outputs, i);
-        if (clr_output_target(u->scope, name)) continue;
-        if (clr_find_arg(u->scope, name))
+    CLR_TRY(clr_check_all_assigned(script));
+    for (const clr_binding *output = script->first_output; output; output = output->next_output) {
+        const char *name = output->variable->name;
+        claret_array *column = NULL;
+        if (output->argument && !clr_given_array(output))
             return clr_fail(CLARET_ERROR_NAME, "%s is a number here, and cannot be assigned", name);
-        if (!u->draft.arrays)
-            CLR_TRY(clr_columns_share(&u->draft, u->table, u->table->columns.length, NULL));
-        claret_array *column;
-        CLR_TRY(clr_columns_add(&column, &u->draft, u->table->queue, name, value->dtype));
-        CLR_TRY(clr_check_store(name, column, value->dtype, claret_array_shape(value)));
+        if (!output->argument) {
+            if (!draft->arrays)
+                CLR_TRY(clr_columns_share(draft, table, table->columns.length, NULL));
+            CLR_TRY(clr_columns_add(&column, draft, table->queue, name, output->node->dtype));
+        }
+        CLR_TRY(clr_store_output(script, output, column ? column : clr_given_array(output)));
     }
     return CLARET_OK;
 }
 
-static claret_status run_update(update *u, const char *text)
+static claret_status update(claret_table *table, const scoped_text *t)
 {
-    claret_queue *queue = u->table->queue;
-    claret_bundle *outputs;
-    CLR_TRY(
-        clr_eval_approved(&outputs, queue, text, u->scope,
-                          (clr_eval_rules){assign_column, clr_check_written, add_new_columns, u}));
-    claret_status status = CLARET_OK;
-    /* New columns come first, since their values may be views of old ones. */
-    if (u->draft.arrays) {
-        claret_args all = claret_bundle_args(u->draft.arrays);
-        size_t old = claret_table_column_count(u->table);
-        status = clr_store_outputs(queue, outputs, (claret_args){all.count - old, all.items + old});
-    }
-    if (!status) status = clr_store_outputs(queue, outputs, u->scope);
-    claret_bundle_release(outputs);
-    return status;
+    clr_script_options options = {
+        .has_outputs = true, .assign = assign_column, .write = clr_check_written, .user = table};
+    clr_script script;
+    clr_columns draft = {0};
+    claret_status status = clr_script_run(&script, table->queue, &t->text, t->scope, options);
+    status = clr_script_end(&script, status ? status : store_columns(&draft, &script, table));
+    return draft.arrays ? clr_commit_columns(table, &draft, status) : status;
 }
 
 claret_status claret_table_update(claret_table *table, const char *text, claret_args args)
 {
     CLR_REQUIRE(table);
-    update u = {.table = table};
-    claret_status status = make_scope(&u.scope, table, text, args);
-    if (!status) status = run_update(&u, text);
-    free((void *)u.scope.items);
-    return u.draft.arrays ? clr_commit_columns(table, &u.draft, status) : status;
+    scoped_text t;
+    claret_status status = open_text(&t, table, text, args);
+    return close_text(&t, status ? status : update(table, &t));
 }
 
-static claret_status refuse_summary(const claret_arg *variable, const void *text)
+static bool reads_rows(const clr_parsed_text *text, claret_args scope)
 {
-    if (variable->value.kind != CLARET_VALUE_ARRAY || !variable->value.as.array->layout.ndim)
-        return CLARET_OK;
-    return clr_fail(CLARET_ERROR_VALUE,
-                    "\"%.80s\" is one value for the whole table, and one for each row is needed",
-                    (const char *)text);
+    for (size_t i = 0; i < scope.count; i++) {
+        const claret_value *value = &scope.items[i].value;
+        if (value->kind == CLARET_VALUE_ARRAY && clr_find_variable(text, scope.items[i].name) &&
+            value->as.array->layout.ndim)
+            return true;
+    }
+    return false;
 }
 
 /* One value serves all rows only if it was not made from any, which would be a mistake. */
 static claret_status spread_over_rows(claret_array **value, clr_work *work,
-                                      const claret_table *table, const char *text,
+                                      const claret_table *table, const clr_parsed_text *text,
                                       claret_args scope)
 {
     claret_shape shape = claret_array_shape(*value), rows = {1, &table->columns.length};
     if (clr_shape_equal(shape, rows)) return CLARET_OK;
     if (shape.ndim)
         return clr_fail(CLARET_ERROR_VALUE,
-                        "\"%.80s\" has shape %s, and the table has %" PRId64 " rows", text,
+                        "\"%.80s\" has shape %s, and the table has %" PRId64 " rows", text->source,
                         clr_shape_format(shape).text, table->columns.length);
-    CLR_TRY(check_variables(text, scope, refuse_summary, text));
+    if (reads_rows(text, scope))
+        return clr_fail(
+            CLARET_ERROR_VALUE,
+            "\"%.80s\" is one value for the whole table, and one for each row is needed",
+            text->source);
     return clr_work_hold(work, value, claret_broadcast_to(value, *value, rows));
 }
 
@@ -202,19 +187,19 @@ claret_status clr_check_condition(const char *text, claret_dtype dtype)
 }
 
 static claret_status find_rows(claret_array **out, clr_work *work, claret_table *table,
-                               const char *condition, claret_args scope, bool wanted)
+                               const clr_parsed_text *condition, claret_args scope, bool wanted)
 {
     claret_array *flags;
-    CLR_HOLD(work, claret_eval, &flags, table->queue, condition, scope);
-    CLR_TRY(clr_check_condition(condition, flags->dtype));
+    CLR_HOLD(work, clr_eval_parsed, &flags, table->queue, condition, scope);
+    CLR_TRY(clr_check_condition(condition->source, flags->dtype));
     CLR_TRY(spread_over_rows(&flags, work, table, condition, scope));
     claret_value test = wanted ? CLARET_VALUE(flags) : CLR_OP1(work, LOGICAL_NOT, flags);
     CLR_TRY(work->status);
     return clr_work_hold(work, out, claret_flatnonzero(out, table->queue, test));
 }
 
-claret_status clr_particles_remove(int64_t *removed, claret_table *table, const char *condition,
-                                   claret_args scope)
+claret_status clr_particles_remove(int64_t *removed, claret_table *table,
+                                   const clr_parsed_text *condition, claret_args scope)
 {
     clr_work work = {.queue = table->queue};
     claret_array *kept;
@@ -230,11 +215,10 @@ claret_status claret_table_remove(int64_t *removed, claret_table *table, const c
 {
     if (removed) *removed = 0;
     CLR_REQUIRE(table);
-    claret_args scope;
-    claret_status status = make_scope(&scope, table, condition, args);
-    if (!status) status = clr_particles_remove(removed, table, condition, scope);
-    free((void *)scope.items);
-    return status;
+    scoped_text t;
+    claret_status status = open_text(&t, table, condition, args);
+    if (!status) status = clr_particles_remove(removed, table, &t.text, t.scope);
+    return close_text(&t, status);
 }
 
 claret_status claret_table_select(claret_table **out, claret_table *table, const char *condition,
@@ -245,19 +229,19 @@ claret_status claret_table_select(claret_table **out, claret_table *table, const
     clr_work work = {.queue = table->queue};
     clr_columns draft = {0};
     claret_array *rows;
-    claret_args scope;
-    claret_status status = make_scope(&scope, table, condition, args);
-    if (!status) status = find_rows(&rows, &work, table, condition, scope, true);
-    free((void *)scope.items);
+    scoped_text t;
+    claret_status status = open_text(&t, table, condition, args);
+    if (!status) status = find_rows(&rows, &work, table, &t.text, t.scope, true);
+    status = close_text(&t, status);
     if (!status) status = clr_columns_gather(&draft, table, rows, 0, false);
     return clr_commit_new(out, table, &draft, clr_work_end(&work, status));
 }
 
-static claret_status sort_rows(clr_work *work, claret_table *table, const char *key,
+static claret_status sort_rows(clr_work *work, claret_table *table, const clr_parsed_text *key,
                                claret_args scope, const claret_table_sort_options *options)
 {
     claret_array *keys, *order;
-    CLR_HOLD(work, claret_eval, &keys, table->queue, key, scope);
+    CLR_HOLD(work, clr_eval_parsed, &keys, table->queue, key, scope);
     CLR_TRY(spread_over_rows(&keys, work, table, key, scope));
     CLR_HOLD(work, claret_argsort, &order, table->queue, CLARET_VALUE(keys),
              CLARET_OPTIONS(claret_sort_options, .descending = options->descending,
@@ -265,7 +249,7 @@ static claret_status sort_rows(clr_work *work, claret_table *table, const char *
     return clr_particles_reorder(table, order, true);
 }
 
-claret_status clr_particles_sort(claret_table *table, const char *key, claret_args scope,
+claret_status clr_particles_sort(claret_table *table, const clr_parsed_text *key, claret_args scope,
                                  const claret_table_sort_options *options)
 {
     clr_work work = {.queue = table->queue};
@@ -278,9 +262,8 @@ claret_status claret_table_sort(claret_table *table, const char *key, claret_arg
     CLR_REQUIRE(table);
     claret_table_sort_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
-    claret_args scope;
-    claret_status status = make_scope(&scope, table, key, args);
-    if (!status) status = clr_particles_sort(table, key, scope, &given);
-    free((void *)scope.items);
-    return status;
+    scoped_text t;
+    claret_status status = open_text(&t, table, key, args);
+    if (!status) status = clr_particles_sort(table, &t.text, t.scope, &given);
+    return close_text(&t, status);
 }

@@ -1,15 +1,16 @@
-/* Functions that run as stages. Each reads NumPy's arguments and calls the public operation. */
+/* The functions of a text that give arrays and not trees, such as sorts and joins. Each reads
+ * NumPy's arguments and calls the public operation. */
 #include "base/alloc.h"
 #include "eval/call.h"
 
 #include <claret/claret.h>
 
-#define QUEUE(c) ((c)->parser->script.queue)
+#define QUEUE(c) ((c)->script->queue)
 
 static claret_status give(clr_term *out, const clr_call *c, claret_array **result,
                           claret_status status)
 {
-    return clr_script_keep_result(&out->node, &c->parser->script, result, status);
+    return clr_script_keep_result(&out->node, c->script, result, status);
 }
 
 /* Takes over the results, of which some may be NULL. */
@@ -21,8 +22,8 @@ static claret_status give_tuple(clr_term *out, const clr_call *c, claret_array *
         if (status) claret_array_release(results[i]);
         if (status || !results[i]) continue;
         clr_term item = {.kind = CLR_TERM_NODE, .start = out->start};
-        status = clr_script_keep_view(&item.node, &c->parser->script, &results[i], CLARET_OK);
-        if (!status) status = clr_tuple_append(out, c->parser, &item);
+        status = clr_script_keep_view(&item.node, c->script, &results[i], CLARET_OK);
+        if (!status) status = clr_tuple_append(out, c->script, &item);
     }
     return status;
 }
@@ -30,8 +31,9 @@ static claret_status give_tuple(clr_term *out, const clr_call *c, claret_array *
 /* An operand that may not be None. */
 static claret_status required(claret_value *out, clr_call *c, size_t k)
 {
-    CLR_TRY(clr_require_array(c->parser, &c->args[k]));
-    return clr_script_operand(out, &c->parser->script, c->args[k].node);
+    CLR_TRY(clr_require_array(c->script, &c->args[k]));
+    *out = clr_node_as_value(c->args[k].node);
+    return CLARET_OK;
 }
 
 /* axis=None, where leaving it out means something else. */
@@ -74,16 +76,16 @@ static claret_status build_sorted(clr_term *out, clr_call *c)
 static claret_status build_sort(clr_term *out, clr_call *c)
 {
     if (!c->is_method) return build_sorted(out, c);
-    clr_parser *p = c->parser;
-    const clr_token *name = c->args[0].start;
-    if (name != p->bare_start || name->kind != CLR_TOKEN_NAME ||
-        !clr_script_binding(&p->script, name)->node || !clr_ends_statement(p->next))
+    clr_script *s = c->script;
+    const clr_variable *name = s->statement->operands[0]->variable;
+    if (c->role != CLR_SORTS_IN_PLACE || !clr_script_binding(s, name)->node)
         return clr_fail(CLARET_ERROR_TYPE,
                         "name.sort() sorts in place, and is a statement; sort(a) gives a value");
-    CLR_TRY(clr_script_settle(&p->script, &c->args[0].node));
+    CLR_TRY(clr_script_settle(s, &c->args[0].node));
     CLR_TRY(build_sorted(out, c));
-    p->wrote_in_place = true;
-    return clr_script_write(&p->script, c->args[0].node->as.array, out->node, p->next);
+    s->is_bare = false;
+    clr_script_mark_assigned(s, clr_script_binding(s, name));
+    return clr_script_write(s, c->args[0].node->as.array, out->node);
 }
 
 static claret_status build_searchsorted(clr_term *out, clr_call *c)
@@ -92,8 +94,7 @@ static claret_status build_searchsorted(clr_term *out, clr_call *c)
     claret_value sorted, values, sorter = {0};
     int side = 0;
     CLR_TRY(clr_argument_choice(&side, c, 2, sides));
-    if (c->args[3].kind == CLR_TERM_NODE)
-        CLR_TRY(clr_script_settle(&c->parser->script, &c->args[3].node));
+    if (c->args[3].kind == CLR_TERM_NODE) CLR_TRY(clr_script_settle(c->script, &c->args[3].node));
     CLR_TRY(required(&sorted, c, 0));
     CLR_TRY(required(&values, c, 1));
     CLR_TRY(clr_argument_operand(&sorter, c, 3));
@@ -132,15 +133,14 @@ static claret_status build_bincount(clr_term *out, clr_call *c)
     return give(out, c, &result, claret_bincount(&result, QUEUE(c), values, &options));
 }
 
-static claret_status read_range(claret_histogram_options *options, clr_parser *p, clr_term *range)
+static claret_status read_range(claret_histogram_options *options, clr_script *s, clr_term *range)
 {
     if (range->kind == CLR_TERM_NONE) return CLARET_OK;
     if (range->kind != CLR_TERM_TUPLE || range->count != 2)
-        return clr_fail_at(p, range->start, CLARET_ERROR_TYPE, "expected a range, such as (0, 1)");
+        return clr_fail_at(s, range->start, CLARET_ERROR_TYPE, "expected a range, such as (0, 1)");
     for (size_t i = 0; i < 2; i++) {
-        CLR_TRY(clr_require_node(p, &range->items[i]));
-        CLR_TRY(clr_script_operand(i ? &options->high : &options->low, &p->script,
-                                   range->items[i].node));
+        CLR_TRY(clr_require_node(s, &range->items[i]));
+        *(i ? &options->high : &options->low) = clr_node_as_value(range->items[i].node);
     }
     return CLARET_OK;
 }
@@ -150,7 +150,7 @@ static claret_status build_histogram(clr_term *out, clr_call *c)
     claret_histogram_options options = {.size = sizeof options};
     claret_value values;
     CLR_TRY(clr_argument_operand(&options.bins, c, 1));
-    CLR_TRY(read_range(&options, c->parser, &c->args[2]));
+    CLR_TRY(read_range(&options, c->script, &c->args[2]));
     CLR_TRY(clr_argument_flag(&options.density, c, 3));
     CLR_TRY(clr_argument_operand(&options.weights, c, 4));
     CLR_TRY(required(&values, c, 0));
@@ -221,7 +221,7 @@ static claret_status build_take(clr_term *out, clr_call *c)
     int mode = 0;
     CLR_TRY(clr_argument_axes(&options.axis, c, 2));
     CLR_TRY(clr_argument_choice(&mode, c, 3, modes));
-    CLR_TRY(clr_require_indices(c->parser, &c->args[1]));
+    CLR_TRY(clr_require_indices(c->script, &c->args[1]));
     CLR_TRY(required(&operand, c, 0));
     CLR_TRY(required(&indices, c, 1));
     options.bounds = (claret_bounds)mode;
@@ -233,14 +233,14 @@ static claret_status build_join(clr_term *out, clr_call *c)
 {
     const clr_term *tuple = &c->args[0];
     if (tuple->kind != CLR_TERM_TUPLE)
-        return clr_fail_at(c->parser, tuple->start, CLARET_ERROR_TYPE,
+        return clr_fail_at(c->script, tuple->start, CLARET_ERROR_TYPE,
                            "expected a tuple of arrays, such as (a, b)");
     claret_join_options options = {.size = sizeof options, .flatten = is_explicit_none(c, 1)};
     CLR_TRY(clr_argument_axes(&options.axis, c, 1));
     CLR_TRY(clr_argument_dtype(&options.dtype, c, 2));
     claret_value *parts;
     claret_array *result;
-    claret_status status = clr_tuple_operands(&parts, c->parser, tuple);
+    claret_status status = clr_tuple_operands(&parts, c->script, tuple);
     if (!status)
         status = (clr_token_is(c->name, "stack") ? claret_stack : claret_concatenate)(
             &result, QUEUE(c), (claret_values){tuple->count, parts}, &options);
@@ -286,7 +286,7 @@ static claret_status build_diff(clr_term *out, clr_call *c)
     return give(out, c, &result, claret_diff(&result, QUEUE(c), operand, times, &options));
 }
 
-const clr_function clr_staged_functions[] = {
+const clr_function clr_array_functions[] = {
     {"arange", build_arange, 1, 4, {"start", "stop", "step", "dtype"}, CLR_ORDINARY},
     {"argsort", build_sorted, 1, 3, {"a", "axis", "kind", "stable", "descending"}, CLR_ORDINARY},
     {"bincount", build_bincount, 1, 3, {"x", "weights", "minlength"}, CLR_ORDINARY},
