@@ -66,8 +66,8 @@ def test_reductions():
     assert names_in(column("Reductions", 0)) == set(REDUCTIONS)
 
 
-def test_stages_and_their_parameters():
-    table, documented = functions("staged_calls.c"), column("Stages", 0)
+def test_array_functions_and_their_parameters():
+    table, documented = functions("array_calls.c"), column("Array functions", 0)
     assert names_in(documented) == {*table, "where"}
     for name, text in re.findall(r"`(\w+)\(([^`]*)\)`", documented):
         words = [word.partition("=")[0] for word in text.split(", ")]

@@ -76,7 +76,7 @@ static void assert_absorbed(const char *text, const char *bare)
 
 TEST(scans_masks_and_histograms_absorb_the_work_under_them)
 {
-    assert_absorbed("_t = a * b; cumsum(_t + 1)", "cumsum(a)");
+    assert_absorbed("cumsum(a * b + 1)", "cumsum(a)");
     assert_absorbed("(a * b + 1)[a - b < 0]", "a[a >= 0]");
     assert_absorbed("bincount(b - 5)", "bincount(a)");
     assert_absorbed("histogram(a * b + 1, 20)", "histogram(a, 20)");
@@ -90,7 +90,7 @@ TEST(a_write_of_one_value_through_a_mask_is_elementwise)
     assert_one_kernel("a[a * b > 9] = 0; b[a > 3] += 1", 0);
 }
 
-TEST(only_a_write_that_a_stage_needs_is_backed_up)
+TEST(only_a_write_that_a_scan_needs_stores_its_old_version)
 {
     uint64_t scan = cost_of("cumsum(a)", COUNT).allocations;
     assert_int_equal(cost_of("b += a; cumsum(a)", COUNT).allocations, scan);
@@ -248,7 +248,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_reduction_absorbs_the_work_under_it),
         cmocka_unit_test(scans_masks_and_histograms_absorb_the_work_under_them),
         cmocka_unit_test(a_write_of_one_value_through_a_mask_is_elementwise),
-        cmocka_unit_test(only_a_write_that_a_stage_needs_is_backed_up),
+        cmocka_unit_test(only_a_write_that_a_scan_needs_stores_its_old_version),
         cmocka_unit_test(a_repeated_operation_is_not_planned_again_and_sees_its_own_operands),
         cmocka_unit_test(hundreds_of_arrays_in_one_expression),
         cmocka_unit_test(thousands_of_operations_run_and_the_depth_has_a_limit),

@@ -233,7 +233,7 @@ TEST(buffers_images_and_mappings_survive_each_failure)
     assert_true(fail_each_call(memory_program, assert_nothing_is_kept) > 20);
 }
 
-TEST(a_text_with_stages_survives_each_failed_allocation)
+TEST(a_text_with_patterns_survives_each_failed_allocation)
 {
     OK(staged_text());
     assert_true(fail_each_allocation(staged_text, NULL) > 30);
@@ -264,7 +264,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_program_survives_each_failed_opencl_call),
         cmocka_unit_test(buffers_images_and_mappings_survive_each_failure),
         cmocka_unit_test(a_build_survives_each_failure),
-        cmocka_unit_test(a_text_with_stages_survives_each_failed_allocation),
+        cmocka_unit_test(a_text_with_patterns_survives_each_failed_allocation),
     };
     return RUN_TESTS(tests, argc, argv);
 }

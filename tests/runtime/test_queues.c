@@ -171,6 +171,8 @@ TEST(kernels_keep_to_a_buffers_access_flags)
     FAILS(CLARET_ERROR_VALUE, "CL_MEM_WRITE_ONLY",
           claret_binary(&sum, NULL, CLARET_OP_ADD, sink, 1));
     OK(claret_apply_into(sink, CLARET_OP_ADD, operands));
+    FAILS(CLARET_ERROR_NAME, "missing",
+          claret_eval(NULL, NULL, "a[1:] = 0; missing", CLARET_ARGS(CLARET_ARG("a", sink))));
     assert_ramp(source, 0);
     assert_ramp(sink, 1);
     RELEASE(source, sink);

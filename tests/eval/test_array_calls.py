@@ -1,4 +1,4 @@
-"""Masks, index arrays and the functions that a text cannot fuse, against Python with NumPy."""
+"""Masks, index arrays and the functions on whole arrays, against Python with NumPy."""
 
 import claret
 import numpy as np
@@ -96,7 +96,7 @@ def test_functions(text, operands):
         "k = searchsorted(sort(b), 4); j = k; k += 1",
     ],
 )
-def test_stages_keep_the_order_of_statements(text, operands):
+def test_calls_keep_the_order_of_statements(text, operands):
     assert_like_exec(text, **operands)
 
 
@@ -140,7 +140,7 @@ MISTAKES = [
 
 
 @pytest.mark.parametrize(("error", "marked"), MISTAKES, ids=repr)
-def test_a_mistake_after_stages_leaves_the_arguments_as_they_were(error, marked, operands):
+def test_a_mistake_after_work_has_run_leaves_the_arguments_as_they_were(error, marked, operands):
     writes = "a[:9] += b[:9]; _c = cumsum(a); a[i] = _c // 99; b += b; t[0] = 1; b.sort(); a += b\n"
     devices = {name: claret.asarray(host) for name, host in operands.items()}
     text = writes + marked.replace("$", "")
