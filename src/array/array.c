@@ -10,31 +10,32 @@
 #include <claret/pool.h>
 #include <inttypes.h>
 
-/* Takes over one reference to the buffer, also on failure. */
-static claret_status adopt(claret_array **out, claret_queue *queue, claret_buffer *buffer,
-                           claret_dtype dtype, const clr_layout *layout)
+claret_array *clr_array_create_bare(claret_queue *queue, claret_dtype dtype)
 {
     claret_array *array = clr_alloc(sizeof *array);
-    if (!array) {
-        claret_buffer_release(buffer);
-        return CLARET_ERROR_MEMORY;
-    }
+    if (!array) return NULL;
     atomic_init(&array->refs, 1);
-    array->buffer = buffer;
+    array->buffer = NULL;
     array->queue = claret_queue_retain(queue);
     array->dtype = dtype;
     array->writable = true;
+    return array;
+}
+
+static claret_status create_over(claret_array **out, claret_queue *queue, claret_buffer *buffer,
+                                 claret_dtype dtype, const clr_layout *layout)
+{
+    claret_array *array = *out = clr_array_create_bare(queue, dtype);
+    if (!array) return CLARET_ERROR_MEMORY;
+    array->buffer = claret_buffer_retain(buffer);
     clr_layout_copy(&array->layout, layout);
-    *out = array;
     return CLARET_OK;
 }
 
 static claret_status take_memory(claret_buffer **out, claret_queue *queue, size_t bytes,
                                  const claret_array_options *options, bool defers)
 {
-    /* A size that could never fit is refused now, by the pool. */
-    if (defers && !options->memory && !options->pool && bytes && queue->pool &&
-        clr_could_ever_fit(queue, bytes)) {
+    if (defers && !options->memory && !options->pool && clr_can_defer_memory(queue, bytes)) {
         CLR_TRY(clr_check_fork());
         return clr_buffer_create_deferred(out, queue->context, bytes);
     }
@@ -56,9 +57,14 @@ static claret_status allocate(claret_array **out, claret_queue *queue,
     size_t bytes = (size_t)(clr_shape_count(shape) * item);
     claret_buffer *buffer;
     CLR_TRY(take_memory(&buffer, queue, bytes, options, defers));
-    clr_layout layout;
-    clr_layout_dense(&layout, shape, item, order);
-    return adopt(out, queue, buffer, dtype, &layout);
+    claret_array *array = *out = clr_array_create_bare(queue, dtype);
+    if (!array) {
+        claret_buffer_release(buffer);
+        return CLARET_ERROR_MEMORY;
+    }
+    array->buffer = buffer;
+    clr_layout_dense(&array->layout, shape, item, order);
+    return CLARET_OK;
 }
 
 claret_status clr_array_allocate(claret_array **out, claret_queue *queue, claret_dtype dtype,
@@ -107,8 +113,7 @@ claret_status claret_empty_deferred(claret_array **out, claret_queue *queue, cla
 claret_status clr_array_view(claret_array **out, const claret_array *base, claret_dtype dtype,
                              const clr_layout *layout)
 {
-    *out = NULL;
-    CLR_TRY(adopt(out, base->queue, claret_buffer_retain(base->buffer), dtype, layout));
+    CLR_TRY(create_over(out, base->queue, base->buffer, dtype, layout));
     (*out)->writable = base->writable;
     return CLARET_OK;
 }
@@ -156,7 +161,7 @@ claret_status claret_array_from_buffer(claret_array **out, claret_queue *queue,
     for (size_t axis = 0; strides && clr_shape_count(shape) && axis < shape.ndim; axis++)
         if (shape.dims[axis] > 1) layout.strides[axis] = strides[axis];
     CLR_TRY(check_placement(&layout, buffer, dtype));
-    CLR_TRY(adopt(out, queue, claret_buffer_retain(buffer), dtype, &layout));
+    CLR_TRY(create_over(out, queue, buffer, dtype, &layout));
     (*out)->writable = !clr_layout_may_self_overlap(&layout);
     return CLARET_OK;
 }
@@ -176,7 +181,7 @@ claret_status claret_array_with_queue(claret_array **out, const claret_array *ar
     CLR_REQUIRE(array);
     CLR_REQUIRE(queue);
     CLR_TRY(clr_array_check_queue(array, queue));
-    CLR_TRY(adopt(out, queue, claret_buffer_retain(array->buffer), array->dtype, &array->layout));
+    CLR_TRY(create_over(out, queue, array->buffer, array->dtype, &array->layout));
     (*out)->writable = array->writable;
     return CLARET_OK;
 }

@@ -15,6 +15,8 @@ struct claret_array {
     clr_layout layout;
 };
 
+/* An array whose buffer and layout are still to be set, or NULL without memory. */
+claret_array *clr_array_create_bare(claret_queue *queue, claret_dtype dtype);
 /* A new dense array with its axes in `order`, as for clr_layout_dense. */
 CLARET_MUST_USE claret_status clr_array_allocate(claret_array **out, claret_queue *queue,
                                                  claret_dtype dtype, claret_shape shape,

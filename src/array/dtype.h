@@ -61,7 +61,11 @@ static inline bool clr_is_inexact(claret_dtype dtype)
 /* The functions below take only the dtypes of numbers. */
 
 /* The type of a complex number's parts; any other type itself. */
-claret_dtype clr_real_dtype(claret_dtype dtype);
+static inline claret_dtype clr_real_dtype(claret_dtype dtype)
+{
+    return clr_is_complex(dtype) ? dtype - CLARET_C64 + CLARET_F32 : dtype;
+}
+
 /* The smallest float that NumPy finds safe for an integer; an inexact type itself. */
 claret_dtype clr_inexact_dtype(claret_dtype dtype);
 claret_dtype clr_complex_dtype(claret_dtype dtype);

@@ -76,12 +76,3 @@ void clr_layout_order(int *order, int ndim, const clr_layout *const *layouts, si
         order[place] = axis;
     }
 }
-
-claret_status clr_layout_append(clr_layout *layout, int64_t extent, int64_t stride)
-{
-    if (layout->ndim == CLARET_MAX_DIMS)
-        return clr_fail(CLARET_ERROR_LIMIT, "an array may have %d dimensions", CLARET_MAX_DIMS);
-    layout->shape[layout->ndim] = extent;
-    layout->strides[layout->ndim++] = stride;
-    return CLARET_OK;
-}

@@ -27,8 +27,23 @@ typedef struct clr_shape_text {
 clr_shape_text clr_shape_format(claret_shape shape);
 /* Checks that the extents are not negative, and that the bytes can be counted. */
 CLARET_MUST_USE claret_status clr_shape_check(claret_shape shape, int64_t item);
-int64_t clr_shape_count(claret_shape shape);
-bool clr_shape_equal(claret_shape a, claret_shape b);
+
+static inline int64_t clr_shape_count(claret_shape shape)
+{
+    int64_t count = 1;
+    for (size_t axis = 0; axis < shape.ndim; axis++)
+        count *= shape.dims[axis];
+    return count;
+}
+
+static inline bool clr_shape_equal(claret_shape a, claret_shape b)
+{
+    if (a.ndim != b.ndim) return false;
+    for (size_t axis = 0; axis < a.ndim; axis++)
+        if (a.dims[axis] != b.dims[axis]) return false;
+    return true;
+}
+
 /* Widens `dims` so that `other` broadcasts to it too. */
 CLARET_MUST_USE claret_status clr_shape_broadcast(int64_t *dims, size_t *ndim, claret_shape other);
 /* Whether target[...] = value is allowed; like NumPy, it lets a value have extra leading 1s. */
@@ -115,7 +130,15 @@ CLARET_MUST_USE claret_status clr_layout_broadcast(clr_layout *out, const clr_la
 /* When no strides will do, sets `needs_copy`, and `out` is the dense layout of the copy. */
 CLARET_MUST_USE claret_status clr_layout_reshape(clr_layout *out, bool *needs_copy,
                                                  const clr_layout *in, claret_shape shape);
+
 /* Adds a last axis. */
-CLARET_MUST_USE claret_status clr_layout_append(clr_layout *layout, int64_t extent, int64_t stride);
+CLARET_MUST_USE static inline claret_status clr_layout_append(clr_layout *layout, int64_t extent, int64_t stride)
+{
+    if (layout->ndim == CLARET_MAX_DIMS)
+        return clr_fail(CLARET_ERROR_LIMIT, "an array may have %d dimensions", CLARET_MAX_DIMS);
+    layout->shape[layout->ndim] = extent;
+    layout->strides[layout->ndim++] = stride;
+    return CLARET_OK;
+}
 
 #endif

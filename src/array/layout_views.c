@@ -18,15 +18,16 @@ static int64_t clamp_bound(int64_t bound, int64_t omitted, int64_t extent, bool 
     return CLR_MIN(bound, backward ? extent - 1 : extent);
 }
 
-static claret_status take_slice(clr_layout *out, int64_t extent, int64_t stride, claret_index slice)
+static claret_status take_slice(clr_layout *out, int64_t extent, int64_t stride, const claret_index *slice)
 {
-    int64_t step = slice.step == CLARET_NONE ? 1 : slice.step;
+    int64_t step = slice->step == CLARET_NONE ? 1 : slice->step;
     if (!step) return clr_fail(CLARET_ERROR_VALUE, "a slice's step cannot be zero");
     bool backward = step < 0;
-    int64_t start = clamp_bound(slice.start, backward ? extent - 1 : 0, extent, backward);
-    int64_t stop = clamp_bound(slice.stop, backward ? -1 : extent, extent, backward);
+    int64_t start = clamp_bound(slice->start, backward ? extent - 1 : 0, extent, backward);
+    int64_t stop = clamp_bound(slice->stop, backward ? -1 : extent, extent, backward);
     int64_t distance = backward ? start - stop : stop - start;
-    int64_t length = distance > 0 ? (distance - 1) / llabs(step) + 1 : 0;
+    int64_t length = CLR_MAX(distance, 0);
+    if (length && step != 1) length = (length - 1) / llabs(step) + 1; /* a division is slow */
     if (length) out->offset += start * stride;
     return clr_layout_append(out, length, length > 1 ? stride * step : stride);
 }
@@ -74,13 +75,13 @@ claret_status clr_layout_index(clr_layout *out, const clr_layout *in, claret_ind
     CLR_TRY(count_skipped_axes(&skipped, in->ndim, indices));
     start_view(out, in);
     for (size_t i = 0; i < indices.count; i++) {
-        claret_index index = indices.items[i];
-        switch (index.kind) {
+        const claret_index *index = &indices.items[i];
+        switch (index->kind) {
         case CLARET_INDEX_SLICE:
             CLR_TRY(take_slice(out, in->shape[axis], in->strides[axis], index));
             axis++;
             break;
-        case CLARET_INDEX_AT: CLR_TRY(take_one(out, in, axis++, index.start)); break;
+        case CLARET_INDEX_AT: CLR_TRY(take_one(out, in, axis++, index->start)); break;
         case CLARET_INDEX_NEW_AXIS: CLR_TRY(clr_layout_append(out, 1, 0)); break;
         case CLARET_INDEX_ELLIPSIS: CLR_TRY(keep_axes(out, in, &axis, skipped)); break;
         }

@@ -2,11 +2,6 @@
 #include "array/dtype.h"
 #include "base/alloc.h"
 
-claret_dtype clr_real_dtype(claret_dtype dtype)
-{
-    return clr_is_complex(dtype) ? dtype - CLARET_C64 + CLARET_F32 : dtype;
-}
-
 claret_dtype clr_inexact_dtype(claret_dtype dtype)
 {
     if (clr_is_inexact(dtype)) return dtype;

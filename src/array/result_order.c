@@ -6,7 +6,7 @@
 typedef enum verdict { UNKNOWN, KEEP, SWAP } verdict;
 
 /* Whether axis `late` is slower than `early` in every layout that has a say. */
-static verdict compare(int early, int late, int ndim, const clr_layout *const *layouts,
+static inline verdict compare(int early, int late, int ndim, const clr_layout *const *layouts,
                        size_t count, bool broadcast_has_say)
 {
     verdict found = UNKNOWN;
@@ -36,8 +36,8 @@ static void move(int *order, int from, int to)
 
 const int *clr_result_order(int *order, int ndim, const clr_layout *const *layouts, size_t count)
 {
-    clr_order_axes(order, (size_t)ndim, CLARET_ORDER_C);
-    for (int from = ndim - 2; from >= 0; from--) {
+    for (int from = ndim - 1; from >= 0; from--) {
+        order[from] = from;
         int to = from;
         verdict found = UNKNOWN;
         for (int other = from + 1; other < ndim && found != KEEP; other++) {
@@ -52,8 +52,8 @@ const int *clr_result_order(int *order, int ndim, const clr_layout *const *layou
 const int *clr_joined_order(int *order, int ndim, int new_axis, const clr_layout *const *layouts,
                             size_t count)
 {
-    clr_order_axes(order, (size_t)ndim, CLARET_ORDER_C);
-    for (int from = 1; from < ndim; from++) {
+    for (int from = 0; from < ndim; from++) {
+        order[from] = from;
         int to = from;
         verdict found = UNKNOWN;
         for (int other = from - 1; other >= 0 && found != KEEP; other--) {

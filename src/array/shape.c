@@ -37,19 +37,6 @@ claret_status clr_shape_check(claret_shape shape, int64_t item)
     return CLARET_OK;
 }
 
-int64_t clr_shape_count(claret_shape shape)
-{
-    int64_t count = 1;
-    for (size_t axis = 0; axis < shape.ndim; axis++)
-        count *= shape.dims[axis];
-    return count;
-}
-
-bool clr_shape_equal(claret_shape a, claret_shape b)
-{
-    return a.ndim == b.ndim && (!a.ndim || !memcmp(a.dims, b.dims, a.ndim * sizeof *a.dims));
-}
-
 claret_status clr_shape_broadcast(int64_t *dims, size_t *ndim, claret_shape other)
 {
     size_t wide = CLR_MAX(*ndim, other.ndim);

@@ -32,10 +32,14 @@ claret_status claret_view(claret_array **out, const claret_array *array, claret_
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(array);
-    clr_layout layout;
-    CLR_TRY(clr_layout_index(&layout, &array->layout, indices));
-    if (!claret_array_size(array)) layout.offset = array->layout.offset; /* within the buffer */
-    return clr_array_view(out, array, array->dtype, &layout);
+    claret_array *view = *out = clr_array_create_bare(array->queue, array->dtype);
+    if (!view) return CLARET_ERROR_MEMORY;
+    view->buffer = claret_buffer_retain(array->buffer);
+    view->writable = array->writable;
+    CLR_TRY(clr_array_keep_if_ok(out, clr_layout_index(&view->layout, &array->layout, indices)));
+    if (!clr_shape_count(clr_layout_shape(&array->layout)))
+        view->layout.offset = array->layout.offset; /* within the buffer */
+    return CLARET_OK;
 }
 
 claret_status claret_transpose(claret_array **out, const claret_array *array, claret_axes axes)

@@ -9,6 +9,14 @@
 #define CLR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CLR_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define CLR_CHECKS_ADDRESSES 1
+#elif defined(__has_feature)
+#define CLR_CHECKS_ADDRESSES __has_feature(address_sanitizer)
+#else
+#define CLR_CHECKS_ADDRESSES 0
+#endif
+
 /* These give NULL after recording a memory error. */
 void *clr_alloc(size_t bytes);
 void *clr_alloc_zeroed(size_t count, size_t size);

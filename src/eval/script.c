@@ -210,7 +210,7 @@ claret_status clr_script_result(claret_array **out, clr_script *s, claret_expr *
     const claret_buffer *root = node->as.array->buffer->root;
     int order[CLARET_MAX_DIMS];
     if (root->resource.lacks_memory && !clr_script_is_argument(s, node->as.array) &&
-        !(s->queue->pool && clr_could_ever_fit(s->queue, root->bytes)))
+        !clr_can_defer_memory(s->queue, root->bytes))
         CLR_TRY(clr_script_copy(&node, s, node, clr_node_order(order, node)));
     *out = node->as.array;
     return CLARET_OK;

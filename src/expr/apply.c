@@ -176,19 +176,48 @@ claret_status clr_apply(claret_expr **out, claret_op op, claret_expr *const *ope
     return build(out, op, dtype, operands);
 }
 
-claret_dtype clr_type_single_step(claret_dtype *wanted, claret_op op, const clr_operand_type *types,
-                                  size_t arity)
+static clr_single_step type_single_step(claret_op op, const clr_operand_type *types, size_t arity)
 {
     const clr_operator *row = claret_op_name(op) ? clr_operator_at(op) : NULL;
-    if (!row || !arity || arity != row->arity || op == CLARET_OP_POWER || op == CLARET_OP_CLIP)
-        return 0;
+    clr_single_step none = {0};
+    if (!row || !arity || arity != row->arity) return none;
     claret_dtype dtype = operand_dtype(row, types);
-    if (!clr_operator_code(row, dtype)) return 0;
-    if (is_comparison(op) && !clr_is_inexact(types[0].dtype) && !clr_is_inexact(types[1].dtype))
-        return 0;
+    if (!clr_operator_code(row, dtype)) return none;
+    bool compares_integers =
+        is_comparison(op) && !clr_is_inexact(types[0].dtype) && !clr_is_inexact(types[1].dtype);
+    if (compares_integers && clr_is_float(dtype)) return none;
+    /* Whether any other power is by a scalar depends on its exponent's shape. */
+    if (op == CLARET_OP_POWER && !(clr_is_float(dtype) && types[1].plain)) return none;
+    return (clr_single_step){
+        .op = (uint8_t)(op == CLARET_OP_POWER ? CLR_OP_POWER_BY_SCALAR : (int)op),
+        .first = (uint8_t)(row->operands == CLR_CONDITION ? CLARET_BOOL : dtype),
+        .others = (uint8_t)dtype,
+        .result = (uint8_t)result_dtype(row, dtype)};
+}
+
+/* A loop asks the same few questions, so answers are kept. An entry is a question and its answer in
+ * one word, which any thread may replace. */
+clr_single_step clr_type_single_step(claret_op op, const clr_operand_type *types, size_t arity)
+{
+    enum { PLACE_BITS = 9 };
+    _Static_assert(CLR_OP_END <= UINT8_MAX && CLARET_C128 < 16, "a question fits 32 bits");
+    static _Atomic uint64_t answers[1 << PLACE_BITS];
+    clr_single_step step = {0};
+    if ((unsigned)op >= CLR_OP_END) return step;
+    uint32_t question = (uint32_t)op, answer;
     for (size_t i = 0; i < arity; i++)
-        wanted[i] = row->operands == CLR_CONDITION && i == 0 ? CLARET_BOOL : dtype;
-    return result_dtype(row, dtype);
+        question |= (2 * (uint32_t)types[i].dtype + types[i].plain) << (8 + 8 * i);
+    _Atomic uint64_t *place = &answers[question * UINT32_C(0x9e3779b1) >> (32 - PLACE_BITS)];
+    uint64_t entry = atomic_load_explicit(place, memory_order_relaxed);
+    if (entry >> 32 == question) {
+        answer = (uint32_t)entry;
+        memcpy(&step, &answer, sizeof step);
+    } else {
+        step = type_single_step(op, types, arity);
+        memcpy(&answer, &step, sizeof step);
+        atomic_store_explicit(place, (uint64_t)question << 32 | answer, memory_order_relaxed);
+    }
+    return step;
 }
 
 claret_status clr_apply_values(claret_expr **out, claret_op op, claret_values operands)

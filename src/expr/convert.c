@@ -34,7 +34,12 @@ double clr_round_to(double value, claret_dtype dtype)
 
 claret_status clr_convert_plain(clr_number *number, claret_dtype from, claret_dtype to)
 {
-    if (!clr_is_inexact(from)) *number = (clr_number){number->integer, (double)number->integer, 0};
+    if (!clr_is_inexact(from)) {
+        /* Converting all 128 bits takes a slow call. */
+        int64_t narrow = (int64_t)number->integer;
+        number->real = narrow == number->integer ? (double)narrow : (double)number->integer;
+        number->imag = 0;
+    }
     if (to == CLARET_BOOL) {
         number->integer = number->real != 0 || number->imag != 0;
         return CLARET_OK;
@@ -70,23 +75,6 @@ claret_status clr_convert(claret_expr **out, claret_expr *node, claret_dtype dty
     clr_number number = node->as.number;
     CLR_TRY(clr_convert_plain(&number, node->dtype, dtype));
     return clr_node_number(out, dtype, false, number);
-}
-
-claret_dtype clr_plain_number(clr_number *out, const claret_value *value)
-{
-    *out = (clr_number){0};
-    switch (value->kind) {
-    case CLARET_VALUE_BOOL: out->integer = value->as.integer != 0; return CLARET_BOOL;
-    case CLARET_VALUE_INT: out->integer = value->as.integer; return CLARET_I64;
-    case CLARET_VALUE_UINT:
-        out->integer = value->as.natural;
-        return out->integer > INT64_MAX ? CLARET_U64 : CLARET_I64;
-    case CLARET_VALUE_FLOAT: out->real = value->as.parts[0]; return CLARET_F64;
-    case CLARET_VALUE_COMPLEX:
-        *out = (clr_number){0, value->as.parts[0], value->as.parts[1]};
-        return CLARET_C128;
-    default: return 0;
-    }
 }
 
 static claret_status plain_from_value(claret_expr **out, claret_value value)

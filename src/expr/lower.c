@@ -50,19 +50,6 @@ static int lower_array(clr_lowered *kernel, const claret_array *array)
                           (clr_step){CLR_STEP_INPUT, (uint8_t)array->dtype, 0, {(uint16_t)index}});
 }
 
-uint64_t clr_float_bits(double value, claret_dtype dtype)
-{
-    union {
-        double wide;
-        float narrow;
-        uint64_t wide_bits;
-        uint32_t narrow_bits;
-    } number = {value};
-    if (clr_real_dtype(dtype) == CLARET_F64) return number.wide_bits;
-    number.narrow = (float)value;
-    return number.narrow_bits;
-}
-
 static int lower_number(clr_lowered *kernel, const claret_expr *node)
 {
     size_t word = kernel->count.scalars;

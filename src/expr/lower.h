@@ -54,7 +54,19 @@ bool clr_lower_total(clr_lowered *kernel, const claret_expr *reduction);
 bool clr_lower_values(clr_lowered *kernel, const claret_expr *const *nodes, size_t count);
 
 /* A float as a kernel receives it: the bits of a double for 64-bit parts, or else of a float. */
-uint64_t clr_float_bits(double value, claret_dtype dtype);
+static inline uint64_t clr_float_bits(double value, claret_dtype dtype)
+{
+    union {
+        double wide;
+        float narrow;
+        uint64_t wide_bits;
+        uint32_t narrow_bits;
+    } number = {value};
+    if (clr_real_dtype(dtype) == CLARET_F64) return number.wide_bits;
+    number.narrow = (float)value;
+    return number.narrow_bits;
+}
+
 
 clr_snippet clr_lowered_snippet(const clr_lowered *kernel);
 

@@ -80,12 +80,32 @@ typedef struct clr_operand_type {
     bool plain;
 } clr_operand_type;
 
-/* Where clr_apply would just convert these numbers' dtypes and make one node, this gives the dtypes
- * to convert them to and returns the result's. Otherwise it returns 0. */
-claret_dtype clr_type_single_step(claret_dtype *wanted, claret_op op, const clr_operand_type *types,
-                                  size_t arity);
+/* A row of the operator table, the dtypes of its operands, and that of its result. */
+typedef struct clr_single_step {
+    uint8_t op, first, others, result;
+} clr_single_step;
+
+/* What clr_apply makes of operands of these numbers' dtypes, where it just converts them and makes
+ * one node, provided that each plain integer fits. Otherwise the result is 0. */
+clr_single_step clr_type_single_step(claret_op op, const clr_operand_type *types, size_t arity);
+
 /* A caller's number and the dtype that it has when it is plain, or 0 for any other value. */
-claret_dtype clr_plain_number(clr_number *out, const claret_value *value);
+static inline claret_dtype clr_plain_number(clr_number *out, const claret_value *value)
+{
+    *out = (clr_number){0};
+    switch (value->kind) {
+    case CLARET_VALUE_BOOL: out->integer = value->as.integer != 0; return CLARET_BOOL;
+    case CLARET_VALUE_INT: out->integer = value->as.integer; return CLARET_I64;
+    case CLARET_VALUE_UINT:
+        out->integer = value->as.natural;
+        return out->integer > INT64_MAX ? CLARET_U64 : CLARET_I64;
+    case CLARET_VALUE_FLOAT: out->real = value->as.parts[0]; return CLARET_F64;
+    case CLARET_VALUE_COMPLEX:
+        *out = (clr_number){0, value->as.parts[0], value->as.parts[1]};
+        return CLARET_C128;
+    default: return 0;
+    }
+}
 
 /* These follow NumPy's typing. */
 CLARET_MUST_USE claret_status clr_apply(claret_expr **out, claret_op op,

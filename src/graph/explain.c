@@ -71,10 +71,10 @@ claret_status claret_queue_explain(char **out, claret_queue *queue)
     CLR_TRY(clr_check_fork());
     clr_tape copy = {0};
     clr_buffer_traits *traits = NULL;
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     claret_status status =
         queue->graph && queue->graph->tape.count ? copy_tape(&copy, &traits, queue) : CLARET_OK;
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
 
     clr_text text = {0};
     if (!status && copy.count) {

@@ -101,11 +101,10 @@ static clr_integer end_of_result(const clr_statement *statement)
     return length;
 }
 
-void clr_follow_limits(const clr_statement *statement)
+void clr_follow_integer_limits(const clr_statement *statement)
 {
-    claret_dtype dtype = statement->target.dtype;
-    clr_integer end = clr_is_integer(dtype) ? end_of_result(statement) : 0;
-    bool is_known = end && end < LARGEST_END && clr_integer_fits(end - 1, dtype);
+    clr_integer end = end_of_result(statement);
+    bool is_known = end && end < LARGEST_END && clr_integer_fits(end - 1, statement->target.dtype);
     keep(&statement->target, (clr_limits){is_known ? (int64_t)end : 0, false});
 }
 

@@ -15,7 +15,16 @@ typedef struct clr_limits {
 clr_limits clr_array_limits(const claret_array *array);
 /* Keeps what has been found of the array's values, if it covers all its buffer. */
 void clr_array_set_limits(const claret_array *array, clr_limits limits);
+void clr_follow_integer_limits(const clr_statement *statement);
+
 /* Brings the target's limits up to date, as the statement is recorded. */
-void clr_follow_limits(const clr_statement *statement);
+static inline void clr_follow_limits(const clr_statement *statement)
+{
+    clr_resource *root = statement->target.buffer->resource.root;
+    if (clr_is_integer(statement->target.dtype))
+        clr_follow_integer_limits(statement);
+    else
+        atomic_store_explicit(&root->limits, 0, memory_order_relaxed);
+}
 
 #endif

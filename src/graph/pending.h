@@ -2,10 +2,14 @@
  *
  * A buffer belongs to one graph at a time, from its first mention on the tape until all work on it
  * has been submitted. For that time the graph holds one reference to it. So a buffer with no other
- * reference has been dropped, and its last value need never be computed. */
+ * reference has been dropped, and its last value need never be computed.
+ *
+ * Most results are dropped before they leave the tape. So the graph makes their buffers itself, and
+ * uses those again. */
 #ifndef CLR_GRAPH_PENDING_H
 #define CLR_GRAPH_PENDING_H
 
+#include "base/brief_lock.h"
 #include "graph/graph.h"
 #include "runtime/deferral.h"
 
@@ -17,6 +21,8 @@ typedef struct clr_graph {
 
     /* clr_graph_lock guards the rest. */
     clr_tape tape, spare;
+    claret_buffer *unused; /* a list, by `next`, of newborn buffers that were dropped */
+    size_t unused_count;
     size_t live_results; /* the tape's buffers that are written and not dropped */
     size_t runs;         /* that have taken work from the tape, and not yet ended */
     size_t next_review;  /* the count of statements at which to look for a cut */
@@ -31,7 +37,7 @@ typedef struct clr_graph {
 enum { CLR_FIRST_REVIEW = 512, CLR_LOOP_REVIEW = 2048, CLR_LONGEST_TAPE = 4096 };
 
 /* One lock for all graphs. It is held only to append and to detach, never to compile or wait. */
-extern pthread_mutex_t clr_graph_lock;
+extern clr_brief_lock clr_graph_lock;
 extern clr_graph *clr_pending_graphs;
 
 /* What is to be released once the lock is free. */
@@ -39,6 +45,13 @@ typedef struct clr_released {
     claret_buffer *buffers; /* a list, by `next` */
     claret_queue *queue;
 } clr_released;
+
+/* Gives a buffer that is leaving the tape a reference to its context, if it has none yet. */
+static inline void clr_graph_wean(claret_buffer *root)
+{
+    if (root->is_newborn) claret_context_retain(root->resource.context);
+    root->is_newborn = false;
+}
 
 /* These two are called under the lock. The first lets go of a buffer, if no work mentions it. The
  * second empties a tape that has no live results, and lets go of the queue unless work is running.

@@ -71,58 +71,87 @@ static claret_status fail_in_use(void)
                                         "arrays of the work that it is finding memory for");
 }
 
-static claret_status check_not_in_use(const clr_tape *batch)
+/* How a tape is parted. Each of its buffers has a new number in each part, or -1. */
+typedef struct parting {
+    int32_t *in_batch, *in_rest;
+} parting;
+
+/* Finds a buffer for all that passes from the batch to the rest. */
+static claret_status prepare_parting(clr_graph *graph, parting parts)
 {
-    for (size_t i = 0; i < batch->buffer_count; i++)
-        if (batch->buffers[i].buffer && batch->buffers[i].buffer->runs) return fail_in_use();
+    for (size_t i = 0; i < graph->tape.buffer_count; i++) {
+        if (parts.in_batch[i] < 0) continue;
+        const claret_buffer *root = graph->tape.buffers[i].buffer;
+        if (root && root->runs) return fail_in_use();
+    }
+    for (size_t i = 0; i < graph->tape.buffer_count; i++)
+        if (parts.in_rest[i] >= 0 && parts.in_batch[i] >= 0 && !graph->tape.buffers[i].buffer)
+            CLR_TRY(revive(graph, i));
+    return CLARET_OK;
+}
+
+/* `taken` is the batch's buffers, which may be the tape's own. */
+static void hand_over(clr_taped_buffer *taken, clr_graph *graph, parting parts)
+{
+    const clr_tape *tape = &graph->tape;
+    graph->live_results = graph->kept_bytes = 0;
+    for (size_t i = 0; i < tape->buffer_count; i++) {
+        claret_buffer *root = tape->buffers[i].buffer;
+        if (root) root->pending_index = parts.in_rest[i];
+        if (parts.in_rest[i] < 0) continue;
+        clr_taped_buffer *left = &graph->spare.buffers[parts.in_rest[i]];
+        graph->live_results += left->is_written && !left->is_dropped;
+        if (parts.in_batch[i] < 0) continue;
+        left->has_memory = true;
+        left->buffer = taken[parts.in_batch[i]].buffer = root;
+        taken[parts.in_batch[i]].is_dropped = false;
+    }
+}
+
+/* The first statements need no copy: the tape itself becomes the batch. */
+static claret_status take_prefix(clr_tape *batch, clr_graph *graph, size_t count, parting parts)
+{
+    clr_tape *tape = &graph->tape;
+    CLR_TRY(clr_tape_copy(&graph->spare, parts.in_rest, tape, count, tape->count));
+    for (size_t i = 0; i < tape->buffer_count; i++)
+        parts.in_batch[i] = i < tape->marks[count].buffer ? (int32_t)i : -1;
+    CLR_TRY(prepare_parting(graph, parts));
+    hand_over(tape->buffers, graph, parts);
+    clr_tape_truncate(tape, count);
+    *batch = *tape;
+    *tape = graph->spare;
+    graph->spare = (clr_tape){0};
+    return CLARET_OK;
+}
+
+static claret_status take_connected(clr_tape *batch, clr_graph *graph, const claret_buffer *root,
+                                    bool *chosen, parting parts)
+{
+    clr_tape *tape = &graph->tape;
+    clr_tape_choose_connected(chosen, parts.in_batch, tape, root->pending_index);
+    if (!memchr(chosen, false, tape->count)) return take_prefix(batch, graph, tape->count, parts);
+    CLR_TRY(clr_tape_select(batch, parts.in_batch, tape, chosen, true));
+    CLR_TRY(clr_tape_select(&graph->spare, parts.in_rest, tape, chosen, false));
+    CLR_TRY(prepare_parting(graph, parts));
+    hand_over(batch->buffers, graph, parts);
+    clr_tape old = *tape;
+    *tape = graph->spare;
+    graph->spare = old;
     return CLARET_OK;
 }
 
 /* Makes `batch` the chosen statements, and leaves the others on the tape. */
-static claret_status part_tape(clr_tape *batch, clr_graph *graph, const bool *chosen,
-                               int32_t *in_batch, int32_t *in_rest)
-{
-    clr_tape *tape = &graph->tape, *rest = &graph->spare;
-    clr_tape_clear(rest);
-    CLR_TRY(clr_tape_select(batch, in_batch, tape, chosen, true));
-    CLR_TRY(clr_tape_select(rest, in_rest, tape, chosen, false));
-    CLR_TRY(check_not_in_use(batch));
-    for (size_t i = 0; i < tape->buffer_count; i++) {
-        if (in_batch[i] < 0 || in_rest[i] < 0) continue;
-        if (!tape->buffers[i].buffer) CLR_TRY(revive(graph, i));
-        batch->buffers[in_batch[i]].is_dropped = false;
-        batch->buffers[in_batch[i]].buffer = rest->buffers[in_rest[i]].buffer =
-            tape->buffers[i].buffer;
-    }
-    graph->live_results = graph->kept_bytes = 0;
-    for (size_t i = 0; i < tape->buffer_count; i++) {
-        if (tape->buffers[i].buffer) tape->buffers[i].buffer->pending_index = in_rest[i];
-        if (in_rest[i] < 0) continue;
-        clr_taped_buffer *left = &rest->buffers[in_rest[i]];
-        left->has_memory |= in_batch[i] >= 0;
-        graph->live_results += left->is_written && !left->is_dropped;
-    }
-    clr_tape old = *tape;
-    *tape = *rest;
-    *rest = old;
-    return CLARET_OK;
-}
-
 static claret_status detach_chosen(clr_tape *batch, clr_graph *graph, size_t prefix,
                                    const claret_buffer *connected_to)
 {
-    const clr_tape *tape = &graph->tape;
-    size_t buffers = tape->buffer_count;
-    int32_t *places = clr_alloc(2 * buffers * sizeof *places + tape->count);
+    size_t buffers = graph->tape.buffer_count;
+    int32_t *places = clr_alloc(2 * buffers * sizeof *places + graph->tape.count);
     if (!places) return CLARET_ERROR_MEMORY;
+    parting parts = {places, places + buffers};
     bool *chosen = (bool *)(places + 2 * buffers);
-    if (connected_to) {
-        clr_tape_choose_connected(chosen, places, tape, connected_to->pending_index);
-    } else {
-        memset(chosen, true, prefix);
-        memset(chosen + prefix, false, tape->count - prefix);
-    }
-    claret_status status = part_tape(batch, graph, chosen, places, places + buffers);
+    clr_tape_clear(&graph->spare);
+    claret_status status = connected_to ? take_connected(batch, graph, connected_to, chosen, parts)
+                                        : take_prefix(batch, graph, prefix, parts);
     free(places);
     return status;
 }
@@ -138,8 +167,12 @@ static claret_status detach(clr_tape *batch, clr_loop *loop, clr_graph *graph, s
         clr_tape_clear(batch);
         return status;
     }
-    for (size_t i = 0; i < batch->buffer_count; i++)
-        if (batch->buffers[i].buffer) batch->buffers[i].buffer->runs++;
+    for (size_t i = 0; i < batch->buffer_count; i++) {
+        claret_buffer *taken = batch->buffers[i].buffer;
+        if (!taken) continue;
+        taken->runs++;
+        clr_graph_wean(taken);
+    }
     graph->runs++;
     if (!loop->turns) loop->period = graph->loop_period;
     graph->loop_period = loop->turns ? loop->period : 0;
@@ -150,10 +183,10 @@ static claret_status detach(clr_tape *batch, clr_loop *loop, clr_graph *graph, s
 
 /* The functions from here on take the lock themselves. */
 
-static void end_run(clr_graph *graph, const clr_tape *batch)
+static void end_run(clr_graph *graph, clr_tape *batch)
 {
     clr_released released = {0};
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     for (size_t i = 0; i < batch->buffer_count; i++) {
         claret_buffer *root = batch->buffers[i].buffer;
         if (!root) continue;
@@ -161,6 +194,10 @@ static void end_run(clr_graph *graph, const clr_tape *batch)
         clr_graph_disown(&released, root);
     }
     graph->runs--;
+    if (!graph->spare.marks) {
+        graph->spare = *batch;
+        *batch = (clr_tape){0};
+    }
     if (!graph->live_results) clr_graph_discard(&released, graph);
     clr_graph_unlock(&released);
 }
@@ -170,9 +207,9 @@ static claret_status run_locked(clr_failure **failure, clr_graph *graph, selecti
 {
     clr_tape batch = {0};
     clr_loop loop = {0};
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     claret_status status = detach(&batch, &loop, graph, wanted);
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
     if (batch.count) {
         const run_frame frame = {graph, running};
         running = &frame;
@@ -198,9 +235,9 @@ static claret_status run(clr_failure **failure, clr_graph *graph, selection want
 
 static clr_graph *graph_of(const claret_queue *queue)
 {
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     clr_graph *graph = queue->graph;
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
     return graph;
 }
 
@@ -213,10 +250,10 @@ claret_status clr_graph_run_queue(claret_queue *queue)
 
 claret_status clr_graph_catch_up(claret_queue *queue)
 {
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     clr_graph *graph = queue->graph;
     bool is_urgent = graph->is_urgent;
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
     clr_failure *failure = NULL;
     claret_status status = run(&failure, graph, (selection){.only_if_due = true});
     /* A loop that never waits has to hear of a shortage too, or it would go on for ever. */
@@ -237,13 +274,13 @@ claret_status clr_graph_catch_up(claret_queue *queue)
 claret_status clr_graph_run_conflicting(clr_resource *resource, bool write)
 {
     claret_buffer *root = (claret_buffer *)resource;
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     clr_graph *graph = root->resource.graph;
     bool conflicts =
         graph && (write || root->runs || graph->tape.buffers[root->pending_index].is_written);
     bool is_own = conflicts && root->runs && is_running(graph);
     claret_queue *queue = conflicts ? claret_queue_retain(graph->queue) : NULL;
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
     if (!conflicts) return CLARET_OK;
     claret_status status = is_own ? fail_in_use() : run(NULL, graph, (selection){root, false});
     claret_queue_release(queue);
@@ -254,14 +291,14 @@ claret_status clr_graph_run_conflicting(clr_resource *resource, bool write)
 static clr_graph *next_pending(const claret_context *context, uintptr_t last)
 {
     clr_graph *found = NULL, *graph;
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     DL_FOREACH (clr_pending_graphs, graph) {
         if ((uintptr_t)graph > last && (!found || (uintptr_t)graph < (uintptr_t)found) &&
             (!context || graph->queue->context == context))
             found = graph;
     }
     if (found) claret_queue_retain(found->queue);
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
     return found;
 }
 

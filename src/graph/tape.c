@@ -13,24 +13,31 @@ enum {
 static claret_status reserve(clr_tape *tape, size_t words, size_t numbers, size_t count,
                              size_t buffers)
 {
+    tape->safe_count = 0;
     if (words > tape->word_room)
         CLR_TRY(clr_reserve(&tape->words, &tape->word_room, words, sizeof *tape->words));
     if (numbers > tape->number_room)
         CLR_TRY(clr_reserve(&tape->numbers, &tape->number_room, numbers, sizeof *tape->numbers));
     if (count > tape->room)
         CLR_TRY(clr_reserve(&tape->marks, &tape->room, count, sizeof *tape->marks));
-    if (buffers <= tape->buffer_room) return CLARET_OK;
-    return clr_reserve(&tape->buffers, &tape->buffer_room, buffers, sizeof *tape->buffers);
+    if (buffers > tape->buffer_room)
+        CLR_TRY(clr_reserve(&tape->buffers, &tape->buffer_room, buffers, sizeof *tape->buffers));
+    tape->marks[0] = (clr_tape_mark){0};
+    return CLARET_OK;
 }
 
-claret_status clr_tape_reserve(clr_tape *tape)
+claret_status clr_tape_grow(clr_tape *tape)
 {
+    enum { AHEAD = 16 };
     /* There is a mark after the last statement too. */
-    return reserve(tape, tape->word_count + MOST_WORDS, tape->number_count + CLR_MOST_NUMBERS,
-                   tape->count + 2, tape->buffer_count + MOST_ARRAYS);
+    CLR_TRY(reserve(tape, tape->word_count + (size_t)AHEAD * MOST_WORDS,
+                    tape->number_count + (size_t)AHEAD * CLR_MOST_NUMBERS, tape->count + AHEAD + 1,
+                    tape->buffer_count + (size_t)AHEAD * MOST_ARRAYS));
+    tape->safe_count = tape->count + AHEAD;
+    return CLARET_OK;
 }
 
-static int64_t *append_input(int64_t *word, clr_tape *tape, const clr_input *input)
+static inline int64_t *append_input(int64_t *word, clr_tape *tape, const clr_input *input)
 {
     clr_taped_input head = {(uint8_t)input->kind, (uint8_t)input->dtype, 0, 0};
     if (input->kind == CLR_INPUT_NUMBER) {
@@ -40,26 +47,23 @@ static int64_t *append_input(int64_t *word, clr_tape *tape, const clr_input *inp
         return word + 1;
     }
     const clr_layout *layout = input->layout;
+    const claret_buffer *buffer = input->buffer;
     int ndim = layout->ndim;
     head.ndim = (uint16_t)ndim;
-    word[1] = layout->offset;
-    if (input->kind == CLR_INPUT_ARRAY) {
-        head.buffer = input->buffer->root->pending_index;
-        word[1] += (int64_t)input->buffer->origin;
-    }
+    head.buffer = buffer ? buffer->root->pending_index : 0;
     memcpy(word, &head, sizeof head);
+    word[1] = layout->offset + (buffer ? (int64_t)buffer->origin : 0);
     for (int axis = 0; axis < ndim; axis++) {
         word[2 + axis] = layout->shape[axis];
         word[2 + ndim + axis] = layout->strides[axis];
     }
-    return word + clr_input_words(head);
+    return word + 2 + 2 * (size_t)ndim;
 }
 
 static void end_statement(clr_tape *tape)
 {
-    tape->marks[0] = (clr_tape_mark){0, 0};
-    tape->marks[++tape->count] =
-        (clr_tape_mark){(uint32_t)tape->word_count, (uint32_t)tape->number_count};
+    tape->marks[++tape->count] = (clr_tape_mark){
+        (uint32_t)tape->word_count, (uint32_t)tape->number_count, (uint32_t)tape->buffer_count};
 }
 
 void clr_tape_append(clr_tape *tape, const clr_statement *statement)
@@ -106,9 +110,25 @@ void clr_taped_layout(clr_layout *out, const int64_t *word)
     }
 }
 
+void clr_tape_truncate(clr_tape *tape, size_t count)
+{
+    if (count == tape->count) return;
+    clr_tape_mark end = tape->marks[count];
+    tape->count = count;
+    tape->word_count = end.word;
+    tape->number_count = end.number;
+    tape->buffer_count = end.buffer;
+    tape->safe_count = 0;
+    for (size_t i = 0; i < tape->buffer_count; i++)
+        tape->buffers[i].is_written = false;
+    for (size_t index = 0; index < count; index++)
+        tape->buffers[clr_tape_target(tape, index).buffer].is_written = true;
+}
+
 void clr_tape_clear(clr_tape *tape)
 {
     tape->word_count = tape->number_count = tape->count = tape->buffer_count = 0;
+    tape->safe_count = 0;
     tape->has_trees = false;
 }
 
@@ -121,11 +141,11 @@ void clr_tape_free(clr_tape *tape)
     *tape = (clr_tape){0};
 }
 
-/* The last statement of `out` still has the numbers of the tape that it was copied from. */
+/* The statement that is being added to `out` still has the numbers of the tape it came from. */
 static void renumber_buffers(clr_tape *out, int32_t *places, const clr_tape *tape)
 {
     const int64_t *inputs[MOST_ARRAYS];
-    for (size_t i = 0, count = clr_tape_inputs(inputs, out, out->count - 1); i < count; i++) {
+    for (size_t i = 0, count = clr_tape_inputs(inputs, out, out->count); i < count; i++) {
         clr_taped_input input = clr_input_at(inputs[i]);
         if (input.kind != CLR_INPUT_ARRAY) continue;
         int32_t *place = &places[input.buffer];
@@ -148,8 +168,8 @@ static void copy_statement(clr_tape *out, int32_t *places, const clr_tape *tape,
     out->word_count += to.word - from.word;
     for (uint32_t number = from.number; number < to.number; number++)
         out->numbers[out->number_count++] = tape->numbers[number];
-    end_statement(out);
     renumber_buffers(out, places, tape);
+    end_statement(out);
 }
 
 static claret_status start_copy(clr_tape *out, int32_t *places, const clr_tape *tape, size_t first,
@@ -202,8 +222,6 @@ void clr_tape_choose_connected(bool *chosen, int32_t *links, const clr_tape *tap
         }
     }
     int32_t wanted = find_leader(links, buffer);
-    for (size_t index = 0; index < tape->count; index++) {
-        clr_tape_inputs(inputs, tape, index);
-        chosen[index] = find_leader(links, clr_input_at(inputs[0]).buffer) == wanted;
-    }
+    for (size_t index = 0; index < tape->count; index++)
+        chosen[index] = find_leader(links, clr_tape_target(tape, index).buffer) == wanted;
 }

@@ -17,7 +17,7 @@ typedef enum clr_input_kind {
 typedef struct clr_input {
     clr_input_kind kind;
     claret_dtype dtype;
-    claret_buffer *buffer;
+    claret_buffer *buffer; /* NULL unless it is an array */
     const clr_layout *layout;
     uint64_t bits[2]; /* a number, as a kernel receives it */
 } clr_input;
@@ -38,6 +38,16 @@ typedef struct clr_statement {
     clr_input target, inputs[CLR_MOST_ARITY];
 } clr_statement;
 
+/* Sets only what every statement has. An initialiser would take longer to clear the rest. */
+static inline void clr_statement_start(clr_statement *statement, clr_node_kind kind, int op,
+                                       size_t arity)
+{
+    statement->kind = kind;
+    statement->op = op;
+    statement->arity = arity;
+    statement->is_of_a_tree = false;
+}
+
 static inline clr_input clr_array_input(const claret_array *array)
 {
     return (clr_input){CLR_INPUT_ARRAY, array->dtype, array->buffer, &array->layout, {0}};
@@ -52,9 +62,10 @@ typedef struct clr_taped_buffer {
     bool is_dropped; /* nothing but the tape refers to it */
 } clr_taped_buffer;
 
-/* Where a statement starts. */
+/* Where a statement starts. Buffers are numbered in the order of their first mention, and those
+ * from `buffer` on are mentioned by no earlier statement. */
 typedef struct clr_tape_mark {
-    uint32_t word, number;
+    uint32_t word, number, buffer;
 } clr_tape_mark;
 
 typedef struct clr_tape {
@@ -65,14 +76,23 @@ typedef struct clr_tape {
     size_t word_count, number_count, count, buffer_count;
     bool has_trees;
     size_t word_room, number_room, room, buffer_room;
+    size_t safe_count; /* up to which statements of any size are known to fit */
 } clr_tape;
 
 enum { CLR_MOST_NUMBERS = 1 + 2 * CLR_MOST_ARITY }; /* of one statement */
 
+CLARET_MUST_USE claret_status clr_tape_grow(clr_tape *tape);
+
 /* Makes room for one more statement with new buffers, so that adding it cannot fail. */
-CLARET_MUST_USE claret_status clr_tape_reserve(clr_tape *tape);
+CLARET_MUST_USE static inline claret_status clr_tape_reserve(clr_tape *tape)
+{
+    return tape->count < tape->safe_count ? CLARET_OK : clr_tape_grow(tape);
+}
+
 /* The roots of its arrays must be among the tape's buffers, at their `pending_index`. */
 void clr_tape_append(clr_tape *tape, const clr_statement *statement);
+/* Leaves only the first statements, and the buffers that they mention. */
+void clr_tape_truncate(clr_tape *tape, size_t count);
 void clr_tape_clear(clr_tape *tape);
 void clr_tape_free(clr_tape *tape);
 
@@ -117,6 +137,12 @@ static inline size_t clr_input_words(clr_taped_input input)
 }
 
 void clr_taped_layout(clr_layout *out, const int64_t *word);
+
+static inline clr_taped_input clr_tape_target(const clr_tape *tape, size_t index)
+{
+    const int64_t *word = tape->words + tape->marks[index].word;
+    return clr_input_at(word + 1 + (clr_statement_at(word).kind == CLR_NODE_REDUCE));
+}
 
 /* Lists the words at which a statement's target and inputs start, and returns how many. */
 static inline size_t clr_tape_inputs(const int64_t *found[1 + CLR_MOST_ARITY], const clr_tape *tape,

@@ -234,8 +234,3 @@ void clr_blocks_stop_expecting(void)
     returning.count = 0;
     pthread_mutex_unlock(&returning.lock);
 }
-
-bool clr_block_could_fit(const claret_device *device, size_t bytes)
-{
-    return bytes <= device->capabilities.info.max_allocation;
-}

@@ -39,7 +39,11 @@ char *clr_block_storage(const clr_block *block);
 bool clr_blocks_are_returning(void);
 /* Gives up on those, since a caller may have retained their handles for good. */
 void clr_blocks_stop_expecting(void);
+
 /* Whether a request could be met if nothing else were allocated. */
-bool clr_block_could_fit(const claret_device *device, size_t bytes);
+static inline bool clr_block_could_fit(const claret_device *device, size_t bytes)
+{
+    return bytes <= device->capabilities.info.max_allocation;
+}
 
 #endif

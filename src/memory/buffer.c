@@ -12,7 +12,7 @@ static void free_buffer(clr_resource *resource);
 
 claret_buffer *clr_buffer_create_root(claret_context *context, cl_mem_flags flags)
 {
-    /* Every operation comes here, and calloc has no cache for each thread. */
+    /* Most operations come here, and calloc has no cache for each thread. */
     claret_buffer *buffer = clr_alloc(sizeof *buffer);
     if (!buffer) return NULL;
     *buffer = (claret_buffer){.root = buffer};
@@ -80,13 +80,7 @@ void clr_buffer_destroy(claret_buffer *buffer)
 
 claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes)
 {
-    atomic_store_explicit(&buffer->resource.refs, 1, memory_order_relaxed);
-    buffer->bytes = bytes;
-    buffer->resource.is_retired = false;
-    buffer->era = atomic_load_explicit(&clr_era, memory_order_relaxed);
-    atomic_init(&buffer->resource.limits, 0);
-    atomic_init(&buffer->has_windows, false);
-    atomic_init(&buffer->is_lent, false);
+    clr_buffer_renew(buffer, bytes, 1);
     claret_context_retain(buffer->resource.context);
     return buffer;
 }

@@ -27,9 +27,10 @@ struct claret_buffer {
     uint64_t release_number;    /* the pool's count of releases, when it took this one back */
     double idle_since;
 
-    /* The graph's lock guards these two, which mean something while `resource.graph` is set. */
+    /* The graph's lock guards these three, which mean something while `resource.graph` is set. */
     int32_t pending_index;   /* among the buffers of the graph's tape, or -1 */
     int32_t runs;            /* that have taken work on it from the tape, and not yet ended */
+    bool is_newborn;         /* it has never left the tape, whose queue keeps its context alive */
     uint64_t era;            /* in which it was allocated */
     atomic_bool has_windows; /* other handles lie over its memory */
     atomic_bool is_lent;     /* a caller's allocator has given it out */
@@ -51,8 +52,20 @@ CLARET_MUST_USE claret_status clr_buffer_retry_allocate(claret_buffer **out, cla
                                                         const clr_request *request);
 /* Frees such a buffer. */
 void clr_buffer_destroy(claret_buffer *buffer);
-/* Gives it its first reference. */
+/* Gives it its first reference, and one to its context. */
 claret_buffer *clr_buffer_activate(claret_buffer *buffer, size_t bytes);
+
+/* Starts a new life of such a buffer, with so many references to it and none to its context. */
+static inline void clr_buffer_renew(claret_buffer *buffer, size_t bytes, size_t refs)
+{
+    atomic_store_explicit(&buffer->resource.refs, refs, memory_order_relaxed);
+    buffer->bytes = bytes;
+    buffer->resource.is_retired = false;
+    buffer->era = atomic_load_explicit(&clr_era, memory_order_relaxed);
+    atomic_init(&buffer->resource.limits, 0);
+    atomic_init(&buffer->has_windows, false);
+    atomic_init(&buffer->is_lent, false);
+}
 
 /* Allocates outside any pool, making room if it must. */
 CLARET_MUST_USE claret_status clr_buffer_allocate(claret_buffer **out, claret_queue *queue,

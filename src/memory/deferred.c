@@ -14,16 +14,11 @@ claret_status clr_buffer_create_deferred(claret_buffer **out, claret_context *co
     return CLARET_OK;
 }
 
-bool clr_could_ever_fit(const claret_queue *queue, size_t bytes)
+bool clr_can_defer_memory(const claret_queue *queue, size_t bytes)
 {
+    if (!bytes || !queue->pool) return false;
     uint64_t limit = queue->pool->limit;
     return clr_block_could_fit(queue->device, bytes) && (!limit || bytes <= limit);
-}
-
-bool clr_buffer_is_exposed(const claret_buffer *root)
-{
-    return root->registered || root->block.kind != CLARET_MEMORY_DEVICE || root->is_lent ||
-           root->resource.mapped;
 }
 
 bool clr_buffer_can_swap(const claret_buffer *root)

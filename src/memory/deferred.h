@@ -8,11 +8,17 @@
 /* A buffer of at least one byte, with no memory yet. */
 CLARET_MUST_USE claret_status clr_buffer_create_deferred(claret_buffer **out,
                                                          claret_context *context, size_t bytes);
-/* Whether the queue's pool could give that much, if nothing else were allocated. */
-bool clr_could_ever_fit(const claret_queue *queue, size_t bytes);
+/* Whether a result may get its memory late. A size that the queue's pool could never give may not,
+ * so that it is refused at the call. */
+bool clr_can_defer_memory(const claret_queue *queue, size_t bytes);
 
 /* Whether anything but the library's own commands can see the root's memory. */
-bool clr_buffer_is_exposed(const claret_buffer *root);
+static inline bool clr_buffer_is_exposed(const claret_buffer *root)
+{
+    return root->registered || root->block.kind != CLARET_MEMORY_DEVICE || root->is_lent ||
+           root->resource.mapped;
+}
+
 bool clr_buffer_can_swap(const claret_buffer *root);
 /* Trades the memory of two roots of one size, if both allow it. */
 bool clr_buffer_swap(claret_buffer *a, claret_buffer *b);

@@ -143,7 +143,8 @@ claret_status clr_work_empty_in(claret_array **out, clr_work *work, claret_dtype
 claret_status clr_work_part(claret_array **out, clr_work *work, const claret_array *array, int axis,
                             int64_t start, int64_t length)
 {
-    clr_layout layout = array->layout;
+    clr_layout layout;
+    clr_layout_copy(&layout, &array->layout);
     layout.shape[axis] = length;
     if (clr_shape_count(clr_layout_shape(&layout))) layout.offset += start * layout.strides[axis];
     return clr_work_hold(work, out, clr_array_view(out, array, array->dtype, &layout));

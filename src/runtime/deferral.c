@@ -39,5 +39,5 @@ claret_status claret_queue_set_defers(claret_queue *queue, bool defers)
 
 bool claret_queue_defers(const claret_queue *queue)
 {
-    return queue->defers && !queue->is_exposed && queue->pool;
+    return clr_queue_defers(queue);
 }

@@ -21,6 +21,11 @@ extern _Atomic(const clr_deferral_hooks *) clr_deferral;
  */
 extern _Thread_local bool clr_is_replaying;
 
+static inline bool clr_queue_defers(const claret_queue *queue)
+{
+    return queue->defers && !queue->is_exposed && queue->pool;
+}
+
 /* Submits the pending work that conflicts with this use of the memory, and makes sure that the
  * memory exists. `queue` is where to allocate it. */
 static inline claret_status clr_settle(clr_resource *resource, claret_queue *queue, bool write)

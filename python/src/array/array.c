@@ -18,7 +18,7 @@ claret_expr *py_hold_expr(py_call *call, claret_expr *expr)
     return py_hold(call, release_expr, expr);
 }
 
-static bool bind_handle(py_array *self, claret_array *array)
+static inline bool bind_handle(py_array *self, claret_array *array)
 {
     if (!py_is_scalar((PyObject *)self)) {
         self->handle = array;
@@ -29,9 +29,20 @@ static bool bind_handle(py_array *self, claret_array *array)
     return !status || py_raise(status);
 }
 
+/* Nearly every operation makes one of these and frees one, which the generic ways do more slowly. */
+static PyObject *new_plain_instance(PyTypeObject *type)
+{
+    py_array *self = PyObject_Malloc(sizeof *self);
+    if (!self) return PyErr_NoMemory();
+    self->handle = NULL;
+    self->heritage = self->weak_references = NULL;
+    return PyObject_Init((PyObject *)self, type);
+}
+
 PyObject *py_from_array(PyTypeObject *type, claret_array *array)
 {
-    PyObject *self = py_new_instance(type ? type : py_array_type);
+    if (!type) type = py_array_type;
+    PyObject *self = py_is_plain_type(type) ? new_plain_instance(type) : py_new_instance(type);
     if (!self)
         claret_array_release(array);
     else if (!bind_handle((py_array *)self, array))
@@ -88,7 +99,7 @@ static claret_queue *queue_of_first_array(const py_call *call)
 static py_array *as_operand(py_call *call, PyObject *object)
 {
     if (call->failed) return NULL;
-    if (Py_IS_TYPE(object, py_array_type) || py_is_scalar(object)) return (py_array *)object;
+    if (py_is_plain_type(Py_TYPE(object))) return (py_array *)object;
     if (!py_is_array(object)) return py_reject(call, object, "a claret.Array");
     py_array *self = (py_array *)object;
     if (call->result_type) return self;
@@ -104,8 +115,6 @@ claret_array *py_array_handle(py_call *call, PyObject *object)
     if (!self) return NULL;
     if (!self->handle)
         return py_fail(call, PyExc_ValueError, "the array is not bound to any memory");
-    if (call->borrows && call->borrowed_count < PY_COUNT(call->borrowed))
-        return call->borrowed[call->borrowed_count++] = self->handle;
     /* A reference of the call's own, since another thread may rebind the object meanwhile. */
     return py_hold_array(call, claret_array_retain(self->handle));
 }
@@ -119,7 +128,7 @@ claret_array *py_array_memory(py_call *call, PyObject *object)
 
 claret_value py_array_value(py_call *call, PyObject *object)
 {
-    return claret_value_array(py_array_handle(call, object));
+    return (claret_value){CLARET_VALUE_ARRAY, .as.array = py_array_handle(call, object)};
 }
 
 py_outline py_array_outline(py_call *call, PyObject *object)
@@ -153,7 +162,13 @@ static void destroy(PyObject *object)
     if (self->weak_references) PyObject_ClearWeakRefs(object);
     claret_array_release(self->handle);
     Py_XDECREF(self->heritage);
-    py_free_instance(object);
+    PyTypeObject *type = Py_TYPE(object);
+    if (py_is_plain_type(type)) {
+        PyObject_Free(object);
+        Py_DECREF(type);
+    } else {
+        py_free_instance(object);
+    }
 }
 
 static int64_t size_of(claret_shape shape)

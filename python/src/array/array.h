@@ -33,11 +33,19 @@ static inline PyObject *py_in_place(PyObject *object)
     return py_is_scalar(object) ? NULL : object;
 }
 
-/* Whether an operand can be converted without running Python code. */
-static inline bool py_is_plain_operand(PyObject *object)
+/* Whether it is Array or Scalar, and no subclass. */
+static inline bool py_is_plain_type(const PyTypeObject *type)
 {
-    return Py_IS_TYPE(object, py_array_type) || PyFloat_CheckExact(object) ||
-           PyLong_CheckExact(object) || py_is_scalar(object);
+    return type == py_array_type || type == py_scalar_type;
+}
+
+/* Lends the array inside an Array or a Scalar to a call that runs no Python code while it uses
+ * that. For any other object it gives NULL, and does not fail the call. */
+static inline claret_array *py_borrow(py_call *call, PyObject *object)
+{
+    claret_array *array = py_is_plain_type(Py_TYPE(object)) ? ((py_array *)object)->handle : NULL;
+    if (array) call->borrowed[call->borrowed_count++] = array;
+    return array;
 }
 
 /* This is py_hold for the library's expression trees. */

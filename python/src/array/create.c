@@ -155,8 +155,8 @@ PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in
     if (!call->failed && py_is_scalar(ARG(0))) return Py_NewRef(ARG(0));
     if (order == 2) return py_compute(call, py_cast_tree(call, py_operand(call, ARG(0)), 0), NULL);
     const claret_array *x = py_operand_array(call, ARG(0));
-    return PY_DEFER(call,
-                    claret_copy(OUT, x, CLARET_OPTIONS(claret_array_options, .order = order)));
+    const claret_array_options fortran = {sizeof fortran, .order = CLARET_ORDER_F};
+    return PY_DEFER(call, claret_copy(OUT, x, order ? &fortran : NULL));
 }
 
 PY_PART(create)

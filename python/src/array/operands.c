@@ -32,14 +32,24 @@ static bool from_builtin(py_call *call, PyObject *object, claret_value *out)
     return true;
 }
 
+/* NumPy's item() is slow, since it makes an array first. */
+static PyObject *builtin_of(PyObject *scalar, claret_dtype dtype)
+{
+    claret_kind kind = claret_dtype_kind(dtype);
+    if (kind == CLARET_KIND_FLOAT) return PyNumber_Float(scalar);
+    if (kind == CLARET_KIND_SIGNED || kind == CLARET_KIND_UNSIGNED) return PyNumber_Index(scalar);
+    return PyObject_CallMethod(scalar, "item", NULL);
+}
+
 bool py_number(py_call *call, PyObject *object, claret_value *out)
 {
     if (call->failed) return false;
     if (PyFloat_CheckExact(object) || !PyObject_TypeCheck(object, py.numpy_scalar))
         return from_builtin(call, object, out);
-    PyObject *item = py_hold_object(call, PyObject_CallMethod(object, "item", NULL));
+    claret_dtype dtype = py_number_dtype((PyObject *)Py_TYPE(object));
+    PyObject *item = py_hold_object(call, builtin_of(object, dtype));
     if (!item || !from_builtin(call, item, out)) return false;
-    out->dtype = py_dtype(call, (PyObject *)Py_TYPE(object), 0);
+    out->dtype = dtype ? dtype : py_dtype(call, (PyObject *)Py_TYPE(object), 0);
     return true;
 }
 
@@ -98,6 +108,11 @@ bool py_set_object(py_call *call, claret_array *target, PyObject *object, bool i
 {
     if (call->failed) return false;
     claret_dtype dtype = claret_array_dtype(target);
+    bool needs_checks = dtype > CLARET_C128 || py_is_scalar(object) ||
+                        (is_one && Py_IS_TYPE(object, py_array_type));
+    claret_value plain;
+    if (!needs_checks && py_plain_operand(call, object, &plain))
+        return py_assign(call, target, plain);
     bool has_axes = py_is_array(object) ? py_array_outline(call, object).shape.ndim
                                         : PyList_Check(object) || PyTuple_Check(object);
     if (is_one && has_axes && dtype <= CLARET_C128)

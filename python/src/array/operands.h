@@ -8,6 +8,26 @@
 /* Converts a bool, int, float or complex, or one of NumPy's numbers, which keeps its dtype. For any
  * other object it gives false, and does not fail the call. */
 bool py_number(py_call *call, PyObject *object, claret_value *out);
+
+/* Converts an operand that takes no Python code to convert, borrowing it as py_borrow does. For any
+ * other it gives false, and does not fail the call. */
+static inline bool py_plain_operand(py_call *call, PyObject *object, claret_value *out)
+{
+    int overflow = 0;
+    out->dtype = 0;
+    if (PyFloat_CheckExact(object)) {
+        out->kind = CLARET_VALUE_FLOAT;
+        out->as.parts[0] = PyFloat_AsDouble(object);
+    } else if (PyLong_CheckExact(object)) {
+        out->kind = CLARET_VALUE_INT;
+        out->as.integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+    } else {
+        out->kind = CLARET_VALUE_ARRAY;
+        return (out->as.array = py_borrow(call, object)) != NULL;
+    }
+    return !overflow;
+}
+
 /* Gives an array, an expression or a number. Host data is copied to the call's queue. NULL or None
  * is refused, unless the operand is optional. */
 claret_value py_operand(py_call *call, PyObject *object);

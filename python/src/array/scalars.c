@@ -2,6 +2,24 @@
  * for the elements. */
 #include "array/transfer.h"
 
+/* For the commonest kinds of one number, Python's own converts just as NumPy's array would. */
+static PyObject *download_one(py_call *call, const claret_array *array)
+{
+    claret_dtype dtype = call->failed || claret_array_ndim(array) ? 0 : claret_array_dtype(array);
+    union {
+        uint8_t truth;
+        int64_t integer;
+        float narrow;
+        double wide;
+    } number;
+    if (dtype != CLARET_BOOL && dtype != CLARET_I64 && dtype != CLARET_F32 && dtype != CLARET_F64)
+        return py_download(call, array);
+    if (!PY_RUN(call, claret_array_read(array, &number, NULL, NULL))) return NULL;
+    if (dtype == CLARET_BOOL) return PyBool_FromLong(number.truth);
+    if (dtype == CLARET_I64) return PyLong_FromLongLong(number.integer);
+    return PyFloat_FromDouble(dtype == CLARET_F32 ? number.narrow : number.wide);
+}
+
 /* NumPy converts, so that its rules hold; the size is checked first, to spare a long download. */
 static PyObject *convert_one(PyObject *self, PyObject *(*convert)(PyObject *), PyObject *exception)
 {
@@ -12,7 +30,9 @@ static PyObject *convert_one(PyObject *self, PyObject *(*convert)(PyObject *), P
         py_fail(&call, exception, "an array of %lld elements is not one value%s",
                 (long long)claret_array_size(array),
                 exception == PyExc_ValueError ? "; use any() or all() for its truth" : "");
-    PyObject *host = py_hold_object(&call, py_download(&call, array));
+    /* Unlike Python's bools, NumPy's are not indices. */
+    PyObject *host = py_hold_object(&call, convert == PyNumber_Index ? py_download(&call, array)
+                                                                     : download_one(&call, array));
     return py_end(&call, host ? convert(host) : NULL);
 }
 
@@ -29,7 +49,7 @@ static PyObject *python_complex(PyObject *host)
 
 static PyObject *item_of(PyObject *host)
 {
-    return PyObject_CallMethod(host, "item", NULL);
+    return Py_IS_TYPE(host, py.ndarray) ? PyObject_CallMethod(host, "item", NULL) : Py_NewRef(host);
 }
 
 static int slot_bool(PyObject *self)

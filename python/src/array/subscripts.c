@@ -11,19 +11,20 @@ typedef struct parsed_key {
     PyObject *by[MOST_ITEMS]; /* an index array or a mask, instead */
 } parsed_key;
 
-static claret_index slice_of(py_call *call, PyObject *slice)
+static void read_slice(py_call *call, claret_index *out, PyObject *slice)
 {
     Py_ssize_t start = 0, stop = 0, step = 1;
     if (PySlice_Unpack(slice, &start, &stop, &step) < 0) call->failed = true;
     /* The least number would mean an omitted bound. */
-    return claret_slice(Py_MAX(start, CLARET_NONE + 1), Py_MAX(stop, CLARET_NONE + 1), step);
+    *out = (claret_index){CLARET_INDEX_SLICE, Py_MAX(start, CLARET_NONE + 1),
+                          Py_MAX(stop, CLARET_NONE + 1), step};
 }
 
-static claret_index integer_index(py_call *call, PyObject *integer)
+static void read_integer(py_call *call, claret_index *out, PyObject *integer)
 {
     Py_ssize_t index = PyNumber_AsSsize_t(integer, PyExc_IndexError);
     if (index == -1) py_no_error(call);
-    return claret_at(index);
+    *out = (claret_index){.kind = CLARET_INDEX_AT, .start = index};
 }
 
 static bool selects_many(PyObject *item)
@@ -46,15 +47,15 @@ static void add_subscript(py_call *call, parsed_key *key, PyObject *item)
     claret_index *basic = &key->basic[key->count];
     key->by[key->count] = NULL;
     if (PySlice_Check(item)) {
-        *basic = slice_of(call, item);
+        read_slice(call, basic, item);
     } else if (item == Py_None || item == Py_Ellipsis) {
-        *basic = item == Py_None ? claret_new_axis() : claret_ellipsis();
+        *basic = (claret_index){.kind = item == Py_None ? CLARET_INDEX_NEW_AXIS : CLARET_INDEX_ELLIPSIS};
         key->has_ellipsis |= item == Py_Ellipsis;
     } else if (!PyLong_CheckExact(item) && selects_many(item) && !is_integer_scalar(call, item)) {
         key->by[key->count] = item;
         key->is_basic = false;
-    } else if (PyIndex_Check(item)) {
-        *basic = integer_index(call, item);
+    } else if (PyLong_CheckExact(item) || PyIndex_Check(item)) {
+        read_integer(call, basic, item);
     } else {
         py_fail(
             call, PyExc_IndexError,
@@ -70,11 +71,12 @@ static void read_key(py_call *call, parsed_key *key, PyObject *object)
     key->is_basic = true;
     key->has_ellipsis = false;
     if (call->failed) return;
-    if (!PyTuple_Check(object)) {
+    if (PySlice_Check(object) || PyLong_CheckExact(object) ||
+ (!PyTuple_CheckExact(object) && !PyTuple_Check(object))) {
         add_subscript(call, key, object);
         return;
     }
-    Py_ssize_t count = PyTuple_Size(object);
+    Py_ssize_t count = Py_SIZE(object);
     if (count > MOST_ITEMS) py_fail(call, PyExc_IndexError, "too many indices: %zd", count);
     for (Py_ssize_t i = 0; i < count && !call->failed; i++)
         add_subscript(call, key, PyTuple_GetItem(object, i));
@@ -120,10 +122,11 @@ static claret_array *view_for(py_call *call, parsed_key *key)
         return field_of(call, whole, ARG(1));
     }
     read_key(call, key, ARG(1));
-    call->borrows = Py_IS_TYPE(ARG(0), py_array_type);
-    const claret_array *array = key->is_basic ? py_array_memory(call, ARG(0)) : NULL;
-    call->borrows = false;
-    call->borrowed_count = 0;
+    if (!key->is_basic) return NULL;
+    /* Making a view keeps the GIL, so nothing can rebind the object meanwhile. */
+    const claret_array *array =
+        Py_IS_TYPE(ARG(0), py_array_type) ? ((py_array *)ARG(0))->handle : NULL;
+    if (!array) array = py_array_memory(call, ARG(0));
     claret_array *view;
     return array && PY_CHECK(call,
                              claret_view(&view, array, (claret_indices){key->count, key->basic}))
@@ -142,8 +145,8 @@ static PyObject *element_of(py_call *call, claret_array *view)
 {
     call->result_type = NULL;
     call->gives_scalar = true;
-    return py_compute(call, py_cast_tree(call, claret_value_array(py_hold_array(call, view)), 0),
-                      NULL);
+    py_hold_array(call, view);
+    return PY_DEFER(call, claret_copy(OUT, view, NULL));
 }
 
 static PyObject *get_item(py_call *call)

@@ -2,35 +2,13 @@
  * failure, and releasing the GIL around the library. */
 #include "core/call.h"
 
-void py_begin(py_call *call)
-{
-    call->failed = call->gives_scalar = call->borrows = false;
-    call->queue = NULL;
-    call->result_type = NULL;
-    call->definition = NULL;
-    call->count = call->rest.count = call->named.count = 0;
-    call->held = call->first_held;
-    call->held_room = PY_COUNT(call->first_held);
-    call->held_count = call->scratch_used = call->borrowed_count = 0;
-}
-
-void py_begin_with(py_call *call, PyObject *first, PyObject *second)
-{
-    py_begin(call);
-    call->count = 2;
-    call->args[0] = first;
-    call->args[1] = second;
-}
-
-PyObject *py_end(py_call *call, PyObject *result)
+void py_release_held(py_call *call)
 {
     while (call->held_count) {
         const py_held *last = &call->held[--call->held_count];
         last->release(last->thing);
     }
     if (call->held != call->first_held) PyMem_Free(call->held);
-    if (call->failed) Py_CLEAR(result);
-    return result;
 }
 
 static bool grow_held(py_call *call)
@@ -121,14 +99,6 @@ bool py_no_error(py_call *call)
     return !call->failed;
 }
 
-bool py_check(py_call *call, claret_status status)
-{
-    if (!status) return true;
-    call->failed = true;
-    py_raise(status);
-    return false;
-}
-
 bool py_release_gil(py_call *call)
 {
     if (!call->failed) call->thread = PyEval_SaveThread();
@@ -143,12 +113,6 @@ bool py_restore_gil(py_call *call, claret_status status)
 
 _Thread_local py_call *py_recording;
 
-bool py_start_recording(py_call *call)
-{
-    if (!call->failed) py_recording = call;
-    return !call->failed;
-}
-
 void py_release_gil_of_recording(void)
 {
     py_call *call = py_recording;
@@ -157,11 +121,4 @@ void py_release_gil_of_recording(void)
     while (call->borrowed_count)
         py_hold_array(call, claret_array_retain(call->borrowed[--call->borrowed_count]));
     call->thread = PyEval_SaveThread();
-}
-
-bool py_stop_recording(py_call *call, claret_status status)
-{
-    if (!py_recording) return py_restore_gil(call, status);
-    py_recording = NULL;
-    return py_check(call, status);
 }

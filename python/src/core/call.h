@@ -48,12 +48,12 @@ typedef struct py_call {
 
     /* While no Python code can run, nothing can rebind an Array, so its handle needs no reference.
      * These get one only if the call releases the GIL. */
-    bool borrows;
     size_t borrowed_count;
-    claret_array *borrowed[3];
+    claret_array *borrowed[4];
 
     claret_array *made; /* see PY_MAKE */
     PyThreadState *thread;
+    struct py_call **recording; /* this thread's py_recording, which takes a call to find */
     size_t held_count, held_room, scratch_used;
     py_held *held, first_held[12];
     _Alignas(16) char scratch[512];
@@ -63,10 +63,35 @@ typedef struct py_call {
 
 /* Slots and getters begin and end a call themselves; PY_DEFINE does it for its body. py_end
  * returns `result`, or NULL after a failure. */
-void py_begin(py_call *call);
+static inline void py_begin(py_call *call)
+{
+    call->failed = call->gives_scalar = false;
+    call->queue = NULL;
+    call->result_type = NULL;
+    call->definition = NULL;
+    call->count = call->rest.count = call->named.count = 0;
+    call->held = call->first_held;
+    call->held_room = PY_COUNT(call->first_held);
+    call->held_count = call->scratch_used = call->borrowed_count = 0;
+}
+
 /* Begins a call whose arguments are two operands, of which the second may be NULL. */
-void py_begin_with(py_call *call, PyObject *first, PyObject *second);
-PyObject *py_end(py_call *call, PyObject *result);
+static inline void py_begin_with(py_call *call, PyObject *first, PyObject *second)
+{
+    py_begin(call);
+    call->count = 2;
+    call->args[0] = first;
+    call->args[1] = second;
+}
+
+void py_release_held(py_call *call);
+
+static inline PyObject *py_end(py_call *call, PyObject *result)
+{
+    if (call->held_count) py_release_held(call);
+    if (call->failed) Py_CLEAR(result);
+    return result;
+}
 
 /* Releases `thing` when the call ends, and returns it. NULL fails the call, as from an error that
  * is already raised. After a failure the result is NULL. */
@@ -100,13 +125,31 @@ PyObject *py_raise(claret_status status);
 /* The macros above are made of these. */
 bool py_release_gil(py_call *call);
 bool py_restore_gil(py_call *call, claret_status status);
-bool py_check(py_call *call, claret_status status);
-bool py_start_recording(py_call *call);
-bool py_stop_recording(py_call *call, claret_status status);
+
+static inline bool py_check(py_call *call, claret_status status)
+{
+    if (!status) return true;
+    call->failed = true;
+    py_raise(status);
+    return false;
+}
 
 /* The call that is recording on this thread and still has the GIL, or NULL. */
 PY_SHARED _Thread_local py_call *py_recording;
 claret_slow_call_handler py_release_gil_of_recording;
+
+static inline bool py_start_recording(py_call *call)
+{
+    if (!call->failed) *(call->recording = &py_recording) = call;
+    return !call->failed;
+}
+
+static inline bool py_stop_recording(py_call *call, claret_status status)
+{
+    if (!*call->recording) return py_restore_gil(call, status);
+    *call->recording = NULL;
+    return py_check(call, status);
+}
 
 /* ---- Functions and methods ---- */
 

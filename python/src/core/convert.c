@@ -70,7 +70,8 @@ const char *py_path(py_call *call, PyObject *object)
 
 int py_choice(py_call *call, PyObject *object, const char *const *words)
 {
-    const char *word = py_text(call, object, *words);
+    if (!should_convert(call, object)) return 0;
+    const char *word = py_text(call, object, NULL);
     char known[256] = "";
     for (int i = 0; words[i] && !call->failed; i++) {
         if (strcmp(word, words[i]) == 0) return i;

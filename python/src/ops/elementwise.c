@@ -32,23 +32,40 @@ static claret_values convert_operands(claret_value values[3], py_call *call, cla
     return (claret_values){count, values};
 }
 
+/* `target` is the array inside `out`. Without those, the result is a new array on the queue. */
+static inline PyObject *apply(py_call *call, claret_queue *queue, claret_op op,
+                              claret_values values, PyObject *out, claret_array *target)
+{
+    call->gives_scalar = op != CLARET_OP_WHERE;
+    if (!out) return PY_DEFER(call, claret_apply(OUT, queue, op, values));
+    return PY_RECORD(call, claret_apply_into(target, op, values)) ? Py_NewRef(out) : NULL;
+}
+
+bool py_operate_plainly(PyObject **result, py_call *call, claret_op op, PyObject *const *objects,
+                        size_t count, PyObject *out)
+{
+    claret_value room[3];
+    claret_array *target = out && !py_is_scalar(out) ? py_borrow(call, out) : NULL;
+    bool is_plain = !out || target;
+    for (size_t i = 0; i < count && is_plain; i++)
+        is_plain = py_plain_operand(call, objects[i], &room[i]);
+    if (is_plain && call->borrowed_count) {
+        *result = apply(call, call->queue, op, (claret_values){count, room}, out, target);
+        return true;
+    }
+    call->borrowed_count = 0;
+    return false;
+}
+
 PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyObject *out)
 {
-    bool has_array = false;
-    call->borrows = !py_given(out) || Py_IS_TYPE(out, py_array_type);
-    for (size_t i = 0, count = claret_op_arity(op); i < count; i++) {
-        call->borrows &= py_is_plain_operand(objects[i]);
-        has_array |= Py_IS_TYPE(objects[i], py_array_type) || py_is_scalar(objects[i]);
-    }
+    PyObject *result;
+    if (!py_given(out)) out = NULL;
+    if (py_operate_plainly(&result, call, op, objects, claret_op_arity(op), out)) return result;
     claret_value room[3] = {0};
     claret_values values = convert_operands(room, call, op, objects);
-    call->gives_scalar = op != CLARET_OP_WHERE;
-    if (py_given(out)) {
-        claret_array *target = py_out_array(call, out);
-        return PY_RECORD(call, claret_apply_into(target, op, values)) ? Py_NewRef(out) : NULL;
-    }
-    claret_queue *queue = call->borrows && has_array ? call->queue : py_call_queue(call);
-    return PY_DEFER(call, claret_apply(OUT, queue, op, values));
+    if (out) return apply(call, NULL, op, values, out, py_out_array(call, out));
+    return apply(call, py_call_queue(call), op, values, NULL, NULL);
 }
 
 /* A list is taken for its truth, and an array must be of bools. */
@@ -141,6 +158,9 @@ PY_DEFINE(clip, "x, /, min=None, max=None, out=None", "Each element, limited to 
     claret_dtype dtype = py_value_dtype(x);
     claret_value low = clip_bound(call, ARG(1), dtype, false),
                  high = clip_bound(call, ARG(2), dtype, true);
+    if (low.kind && high.kind && !py_given(ARG(3)))
+        return apply(call, py_call_queue(call), CLARET_OP_CLIP, CLARET_VALUES(x, low, high), NULL,
+                     NULL);
     claret_expr *expr;
     if (!PY_CHECK(call, claret_expr_clip(&expr, x, low, high))) return NULL;
     call->gives_scalar = true;
@@ -217,7 +237,7 @@ PY_DEFINE(astype, "x, /, dtype, *, copy=True, device=None", "The elements, cast 
     claret_value x = py_operand(call, ARG(0));
     call->gives_scalar = !call->failed && py_is_scalar(ARG(0));
     if (!call->failed && !copy && dtype == py_value_dtype(x)) return Py_NewRef(ARG(0));
-    return py_compute(call, py_cast_tree(call, x, dtype), NULL);
+    return PY_DEFER(call, claret_cast(OUT, x.as.array, dtype));
 }
 
 static int set_part(PyObject *self, PyObject *value, void *definition)

@@ -7,16 +7,22 @@ static bool is_count_for(PyObject *count, PyObject *sequence)
     return py_is_scalar(count) && (PyList_Check(sequence) || PyTuple_Check(sequence));
 }
 
+static bool is_for_other_side(claret_op op, PyObject *a, PyObject *b)
+{
+    if (!py_is_operand(a) || !py_is_operand(b)) return true;
+    /* As with NumPy's scalars, the sequence repeats itself. */
+    return op == CLARET_OP_MULTIPLY && (is_count_for(a, b) || is_count_for(b, a));
+}
+
 static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
 {
-    bool are_plain = !b || (py_is_plain_operand(a) && py_is_plain_operand(b));
-    if (!are_plain && (!py_is_operand(a) || !py_is_operand(b))) Py_RETURN_NOTIMPLEMENTED;
-    /* As with NumPy's scalars, the sequence repeats itself. */
-    if (op == CLARET_OP_MULTIPLY && !are_plain && (is_count_for(a, b) || is_count_for(b, a)))
-        Py_RETURN_NOTIMPLEMENTED;
     py_call call;
     py_begin_with(&call, a, b);
-    return py_end(&call, py_operate(&call, op, call.args, out));
+    PyObject *result;
+    if (!py_operate_plainly(&result, &call, op, call.args, b ? 2 : 1, out))
+        result = b && is_for_other_side(op, a, b) ? Py_NewRef(Py_NotImplemented)
+                                                  : py_operate(&call, op, call.args, out);
+    return py_end(&call, result);
 }
 
 #define UNARY(X) X(negative, NEGATIVE) X(positive, POSITIVE) X(absolute, ABS) X(invert, INVERT)

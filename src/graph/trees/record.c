@@ -23,14 +23,6 @@ typedef struct tree_recorder {
     recorded *shared; /* by node, or a tree that doubles at each level would take for ever */
 } tree_recorder;
 
-clr_input clr_number_input(claret_dtype dtype, const clr_number *number)
-{
-    clr_input input = {CLR_INPUT_NUMBER, dtype, .bits = {(uint64_t)number->integer}};
-    if (clr_is_inexact(dtype)) input.bits[0] = clr_float_bits(number->real, dtype);
-    if (clr_is_complex(dtype)) input.bits[1] = clr_float_bits(number->imag, dtype);
-    return input;
-}
-
 bool clr_is_recordable(const claret_queue *queue, claret_dtype dtype)
 {
     return clr_is_number(dtype) &&
@@ -55,15 +47,13 @@ static claret_status remember(recorded **out, tree_recorder *r, const claret_exp
     return entry->hh.tbl ? CLARET_OK : clr_fail(CLARET_ERROR_MEMORY, "out of host memory");
 }
 
+/* The entry has no buffer until its statement is recorded. */
 static claret_status add_value(recorded **out, tree_recorder *r, const claret_expr *node)
 {
     int64_t item = (int64_t)claret_dtype_size(node->dtype);
     claret_shape shape = clr_node_shape(node);
-    claret_buffer *buffer;
     CLR_TRY(clr_shape_check(shape, item));
-    CLR_TRY(clr_buffer_create_deferred(&buffer, r->call->queue->context,
-                                       (size_t)(clr_shape_count(shape) * item)));
-    CLR_TRY(remember(out, r, node, buffer));
+    CLR_TRY(remember(out, r, node, NULL));
     int order[CLARET_MAX_DIMS];
     clr_layout_dense(&(*out)->layout, shape, item, clr_node_order(order, node));
     return CLARET_OK;
@@ -76,8 +66,7 @@ static recorded *find_shared(const tree_recorder *r, const claret_expr *node)
     return entry;
 }
 
-static claret_status record_node(tree_recorder *r, const clr_input *target,
-                                 const claret_expr *node);
+static claret_status record_node(tree_recorder *r, clr_input *target, const claret_expr *node);
 
 static claret_status input_of(clr_input *out, tree_recorder *r, const claret_expr *node)
 {
@@ -95,17 +84,24 @@ static claret_status input_of(clr_input *out, tree_recorder *r, const claret_exp
     bool is_new = !entry;
     if (is_new) CLR_TRY(add_value(&entry, r, node));
     *out = (clr_input){CLR_INPUT_ARRAY, node->dtype, entry->buffer, &entry->layout, {0}};
-    return is_new ? record_node(r, out, node) : CLARET_OK;
+    if (!is_new) return CLARET_OK;
+    CLR_TRY(record_node(r, out, node));
+    entry->buffer = out->buffer;
+    return CLARET_OK;
 }
 
-static claret_status record_node(tree_recorder *r, const clr_input *target, const claret_expr *node)
+static claret_status record_node(tree_recorder *r, clr_input *target, const claret_expr *node)
 {
-    clr_statement statement = {node->kind, node->op, .arity = node->arity, .target = *target};
+    clr_statement statement;
+    clr_statement_start(&statement, node->kind, node->op, node->arity);
+    statement.target = *target;
     statement.is_of_a_tree = node->kind != CLR_NODE_CAST && r->call->operations++;
     if (node->kind == CLR_NODE_REDUCE) statement.reduction = node->as.reduction;
     for (size_t i = 0; i < node->arity; i++)
         CLR_TRY(input_of(&statement.inputs[i], r, node->operands[i]));
-    return clr_graph_record(&r->call->is_due, r->call->queue, &statement);
+    CLR_TRY(clr_graph_record(&r->call->is_due, r->call->queue, &statement));
+    target->buffer = statement.target.buffer;
+    return CLARET_OK;
 }
 
 static bool is_laid_out_as(const claret_array *array, const claret_expr *node)
@@ -204,9 +200,27 @@ claret_status clr_record_copy(claret_queue *queue, const claret_array *target,
         return clr_copy(queue, target, source);
     }
     if (clr_array_coincides(target, source)) return CLARET_OK;
-    clr_statement copy = {CLR_NODE_CAST, .arity = 1, .target = clr_array_input(target),
-                          .inputs = {clr_array_input(source)}};
+    clr_statement copy;
+    clr_statement_start(&copy, CLR_NODE_CAST, 0, 1);
+    copy.target = clr_array_input(target);
+    copy.inputs[0] = clr_array_input(source);
     return clr_graph_record_call(queue, &copy);
+}
+
+claret_status clr_record_cast(claret_array **out, const claret_array *source, claret_dtype dtype,
+                              const int *order)
+{
+    claret_queue *queue = source->queue;
+    claret_shape shape = clr_layout_shape(&source->layout);
+    if (dtype == source->dtype && !clr_is_recordable(queue, dtype)) {
+        CLR_TRY(clr_array_defer(out, queue, dtype, shape, order));
+        return clr_array_keep_if_ok(out, clr_record_copy(queue, *out, source));
+    }
+    clr_statement cast;
+    clr_statement_start(&cast, CLR_NODE_CAST, 0, 1);
+    cast.target.dtype = dtype;
+    cast.inputs[0] = clr_array_input(source);
+    return clr_graph_record_result(out, queue, &cast, shape, order);
 }
 
 claret_status clr_reorder(claret_array **out, const claret_array *source, const int *order)
@@ -215,6 +229,6 @@ claret_status clr_reorder(claret_array **out, const claret_array *source, const 
         *out = claret_array_retain(source);
         return CLARET_OK;
     }
-    CLR_TRY(clr_array_defer(out, source->queue, source->dtype, claret_array_shape(source), order));
-    return clr_array_keep_if_ok(out, clr_record_copy(source->queue, *out, source));
+    *out = NULL;
+    return clr_record_cast(out, source, source->dtype, order);
 }

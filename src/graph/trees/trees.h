@@ -2,6 +2,7 @@
 #ifndef CLR_GRAPH_TREES_TREES_H
 #define CLR_GRAPH_TREES_TREES_H
 
+#include "expr/lower.h"
 #include "graph/tape.h"
 #include "patterns/skeleton.h"
 
@@ -21,13 +22,23 @@ const int *clr_node_order(int *order, const claret_expr *node);
 CLARET_MUST_USE claret_status clr_allocate_result(claret_array **out, claret_queue *queue,
                                                   const claret_expr *node);
 
-clr_input clr_number_input(claret_dtype dtype, const clr_number *number);
+static inline clr_input clr_number_input(claret_dtype dtype, const clr_number *number)
+{
+    uint64_t first = clr_is_inexact(dtype) ? clr_float_bits(number->real, dtype)
+                                           : (uint64_t)number->integer;
+    uint64_t second = clr_is_complex(dtype) ? clr_float_bits(number->imag, dtype) : 0;
+    return (clr_input){CLR_INPUT_NUMBER, dtype, NULL, NULL, {first, second}};
+}
 
 /* Whether the graph can move elements of this dtype. The map pattern moves the bits of any. */
 bool clr_is_recordable(const claret_queue *queue, claret_dtype dtype);
 /* target[...] = source, for arrays of one dtype whose shapes and queues have been checked. */
 CLARET_MUST_USE claret_status clr_record_copy(claret_queue *queue, const claret_array *target,
                                               const claret_array *source);
+/* A new array on the source's queue, with its axes in `order`. Unless the dtypes are the same, both
+ * are numbers. */
+CLARET_MUST_USE claret_status clr_record_cast(claret_array **out, const claret_array *source,
+                                              claret_dtype dtype, const int *order);
 
 /* The array itself if it is dense with its axes in `order`, and otherwise such a copy. */
 CLARET_MUST_USE claret_status clr_reorder(claret_array **out, const claret_array *source,

@@ -11,6 +11,19 @@ static claret_status run_and_release(claret_array **out, claret_queue *queue, cl
     return status;
 }
 
+/* Converts a plain number, unless that is a mistake or an integer does not fit. */
+static inline bool convert_number(clr_input *out, clr_number *number, claret_dtype from,
+                                  claret_dtype to)
+{
+    if (from != to) {
+        if (clr_is_integer(to) && (clr_is_inexact(from) || !clr_integer_fits(number->integer, to)))
+            return false;
+        if (clr_convert_plain(number, from, to)) return false;
+    }
+    *out = clr_number_input(to, number);
+    return true;
+}
+
 /* Most operations in a loop need no cast, and so no tree. This says whether one is such, and if so
  * gives its statement all but a target. Any mistake is left for the tree to report. */
 static bool type_directly(clr_statement *out, claret_queue **queue, claret_op op,
@@ -18,7 +31,6 @@ static bool type_directly(clr_statement *out, claret_queue **queue, claret_op op
 {
     clr_operand_type types[CLR_MOST_ARITY];
     clr_number numbers[CLR_MOST_ARITY];
-    claret_dtype wanted[CLR_MOST_ARITY];
     if (!operands.items || operands.count > CLR_MOST_ARITY) return false;
     for (size_t i = 0; i < operands.count; i++) {
         const claret_value *value = &operands.items[i];
@@ -30,39 +42,42 @@ static bool type_directly(clr_statement *out, claret_queue **queue, claret_op op
         if (array && !*queue) *queue = array->queue;
         if (array && array->queue->context != (*queue)->context) return false;
     }
-    out->target.dtype = clr_type_single_step(wanted, op, types, operands.count);
-    if (!out->target.dtype || !*queue) return false;
+    clr_single_step step = clr_type_single_step(op, types, operands.count);
+    if (!step.result || !*queue) return false;
     for (size_t i = 0; i < operands.count; i++) {
-        if (!types[i].plain && types[i].dtype != wanted[i]) return false;
+        claret_dtype wanted = i ? step.others : step.first;
+        if (!types[i].plain && types[i].dtype != wanted) return false;
         if (operands.items[i].kind == CLARET_VALUE_ARRAY)
             out->inputs[i] = clr_array_input(operands.items[i].as.array);
-        else if (clr_convert_plain(&numbers[i], types[i].dtype, wanted[i]))
+        else if (!convert_number(&out->inputs[i], &numbers[i], types[i].dtype, wanted))
             return false;
-        else
-            out->inputs[i] = clr_number_input(wanted[i], &numbers[i]);
     }
-    out->kind = CLR_NODE_APPLY;
-    out->op = (int)op;
-    out->arity = operands.count;
-    out->is_of_a_tree = false;
+    clr_statement_start(out, CLR_NODE_APPLY, step.op, operands.count);
+    out->target.dtype = step.result;
     return true;
 }
 
 static claret_status record_new(claret_array **out, claret_queue *queue, clr_statement *statement)
 {
-    int64_t dims[CLARET_MAX_DIMS];
-    int order[CLARET_MAX_DIMS];
     const clr_layout *layouts[CLR_MOST_ARITY];
-    size_t ndim = 0, count = 0;
+    claret_shape shape = CLARET_SHAPE_0D;
+    size_t count = 0;
+    bool differ = false;
     for (size_t i = 0; i < statement->arity; i++) {
-        if (statement->inputs[i].kind != CLR_INPUT_ARRAY) continue;
-        layouts[count] = statement->inputs[i].layout;
-        CLR_TRY(clr_shape_broadcast(dims, &ndim, clr_layout_shape(layouts[count++])));
+        const clr_layout *layout = statement->inputs[i].layout;
+        if (!layout || !layout->ndim) continue;
+        differ |= count && !clr_shape_equal(shape, clr_layout_shape(layout));
+        shape = clr_layout_shape(layout);
+        layouts[count++] = layout;
     }
-    CLR_TRY(clr_array_defer(out, queue, statement->target.dtype, (claret_shape){ndim, dims},
-                            ndim > 1 ? clr_result_order(order, (int)ndim, layouts, count) : NULL));
-    statement->target = clr_array_input(*out);
-    return clr_array_keep_if_ok(out, clr_graph_record_call(queue, statement));
+    int64_t dims[CLARET_MAX_DIMS];
+    if (differ) shape = (claret_shape){0, dims};
+    for (size_t i = 0; differ && i < count; i++)
+        CLR_TRY(clr_shape_broadcast(dims, &shape.ndim, clr_layout_shape(layouts[i])));
+    int order[CLARET_MAX_DIMS];
+    return clr_graph_record_result(
+        out, queue, statement, shape,
+        shape.ndim > 1 ? clr_result_order(order, (int)shape.ndim, layouts, count) : NULL);
 }
 
 claret_status claret_apply(claret_array **out, claret_queue *queue, claret_op op,
@@ -120,15 +135,32 @@ claret_status claret_cast(claret_array **out, const claret_array *array, claret_
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(array);
+    int order[CLARET_MAX_DIMS];
+    if (clr_is_number(array->dtype) && clr_is_number(dtype))
+        return clr_record_cast(out, array, dtype, clr_copy_order(order, &array->layout));
     claret_expr *expr;
     CLR_TRY(claret_expr_cast(&expr, claret_value_array(array), dtype));
     return run_and_release(out, NULL, expr);
+}
+
+/* Says whether target[...] = value stores a number as it is, and if so gives the statement. */
+static bool type_fill(clr_statement *out, const claret_array *target, const claret_value *value)
+{
+    clr_number number;
+    claret_dtype dtype = value->dtype ? 0 : clr_plain_number(&number, value);
+    clr_statement_start(out, CLR_NODE_CAST, 0, 1);
+    out->target = clr_array_input(target);
+    return dtype && clr_is_number(target->dtype) && claret_array_is_writable(target) &&
+           convert_number(&out->inputs[0], &number, dtype, target->dtype);
 }
 
 claret_status claret_assign(claret_array *target, claret_value value)
 {
     CLR_REQUIRE(target);
     const claret_array *source = value.kind == CLARET_VALUE_ARRAY ? value.as.array : NULL;
+    clr_statement fill;
+    if (!source && type_fill(&fill, target, &value))
+        return clr_graph_record_call(target->queue, &fill);
     if (!source || source->dtype != target->dtype)
         return claret_expr_store(NULL, &(claret_store){target, value}, 1);
     CLR_TRY(clr_array_check_target(target, claret_array_shape(source)));

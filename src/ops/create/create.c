@@ -17,9 +17,11 @@ static claret_status record_fill(const claret_array *target, const void *element
     if (dtype == CLARET_F16 && words[0]) dtype = CLARET_U16;
     if (dtype == CLARET_BOOL && words[0] > 1) dtype = CLARET_U8;
     if (dtype == CLARET_C64) words[1] = words[0] >> 32;
-    clr_statement fill = {CLR_NODE_CAST, .arity = 1, .target = clr_array_input(target),
-                          .inputs = {{CLR_INPUT_NUMBER, dtype, .bits = {words[0], words[1]}}}};
+    clr_statement fill;
+    clr_statement_start(&fill, CLR_NODE_CAST, 0, 1);
+    fill.target = clr_array_input(target);
     fill.target.dtype = dtype;
+    fill.inputs[0] = (clr_input){CLR_INPUT_NUMBER, dtype, .bits = {words[0], words[1]}};
     return clr_graph_record_call(target->queue, &fill);
 }
 
@@ -63,6 +65,7 @@ claret_status claret_copy(claret_array **out, const claret_array *array,
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(array);
+    if (!options) return clr_record_cast(out, array, array->dtype, NULL);
     CLR_TRY(
         claret_empty_deferred(out, array->queue, array->dtype, claret_array_shape(array), options));
     return clr_array_keep_if_ok(out, clr_record_copy(array->queue, *out, array));
