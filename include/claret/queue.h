@@ -16,6 +16,9 @@ typedef struct claret_queue_options {
     const claret_allocator *allocator;  /* instead of a pool; the struct is copied */
     bool out_of_order; /* commands that share no memory may overlap, where the device allows */
     bool profile;      /* times every command; see profile.h */
+    /* Makes another handle for this queue, with its own pool or allocator. The two share all else:
+     * their order, waits, counters and profile. No other option may be set. */
+    claret_queue *base;
 } claret_queue_options;
 
 /* Given a context and no device, the queue runs on the context's first device. */

@@ -14,7 +14,7 @@
 #include "runtime/deferral.h"
 
 typedef struct clr_graph {
-    claret_queue *queue; /* retained while it has_pending */
+    claret_queue *queue; /* retained while it is_pending */
     /* Held, perhaps more than once, by the thread that is submitting work. It keeps runs in order.
      * It is taken before clr_graph_lock. */
     pthread_mutex_t run_lock;
@@ -31,6 +31,7 @@ typedef struct clr_graph {
     uint64_t kept_bytes; /* of newer buffers that only the tape keeps alive */
     uint64_t most_kept;
     bool is_urgent;                /* the tape mentions memory that others can see */
+    bool is_pending;               /* it has recorded work that has not all been submitted */
     struct clr_graph *prev, *next; /* among those with pending work */
 } clr_graph;
 

@@ -34,7 +34,8 @@ void clr_graph_discard(clr_released *released, clr_graph *graph)
     }
     clr_tape_clear(&graph->tape);
     if (graph->runs) return;
-    graph->queue->has_pending = false;
+    graph->is_pending = false;
+    graph->queue->base->pending_graphs--;
     DL_DELETE(clr_pending_graphs, graph);
     released->queue = graph->queue;
 }
@@ -137,8 +138,9 @@ static void start_tape(clr_graph *graph)
     graph->is_urgent = false;
     graph->loop_period = 0;
     graph->era = ++clr_era;
-    if (graph->queue->has_pending) return;
-    claret_queue_retain(graph->queue)->has_pending = true;
+    if (graph->is_pending) return;
+    graph->is_pending = true;
+    claret_queue_retain(graph->queue)->base->pending_graphs++;
     DL_PREPEND(clr_pending_graphs, graph);
 }
 

@@ -233,21 +233,6 @@ static claret_status run(clr_failure **failure, clr_graph *graph, selection want
     return status;
 }
 
-static clr_graph *graph_of(const claret_queue *queue)
-{
-    clr_lock(&clr_graph_lock);
-    clr_graph *graph = queue->graph;
-    clr_unlock(&clr_graph_lock);
-    return graph;
-}
-
-claret_status clr_graph_run_queue(claret_queue *queue)
-{
-    clr_graph *graph = graph_of(queue);
-    /* A run's own allocations submit commands, which must not start the rest. */
-    return is_running(graph) ? CLARET_OK : run(NULL, graph, (selection){0});
-}
-
 claret_status clr_graph_catch_up(claret_queue *queue)
 {
     clr_lock(&clr_graph_lock);
@@ -287,14 +272,16 @@ claret_status clr_graph_run_conflicting(clr_resource *resource, bool write)
     return status;
 }
 
-/* Gives the graph that comes first by address after `last`, with its queue retained. */
-static clr_graph *next_pending(const claret_context *context, uintptr_t last)
+/* Gives the graph that comes first by address after `last`, with its queue retained. It is of that
+ * context and that base, where they are given. */
+static clr_graph *next_pending(const claret_context *context, const claret_queue *base,
+                               uintptr_t last)
 {
     clr_graph *found = NULL, *graph;
     clr_lock(&clr_graph_lock);
     DL_FOREACH (clr_pending_graphs, graph) {
         if ((uintptr_t)graph > last && (!found || (uintptr_t)graph < (uintptr_t)found) &&
-            (!context || graph->queue->context == context))
+            (!context || graph->queue->context == context) && (!base || graph->queue->base == base))
             found = graph;
     }
     if (found) claret_queue_retain(found->queue);
@@ -302,12 +289,27 @@ static clr_graph *next_pending(const claret_context *context, uintptr_t last)
     return found;
 }
 
+claret_status clr_graph_run_queue(claret_queue *queue)
+{
+    /* A run's own allocations submit commands, which must not start the rest. */
+    for (const run_frame *frame = running; frame; frame = frame->outer)
+        if (frame->graph->queue->base == queue->base) return CLARET_OK;
+    claret_status status = CLARET_OK;
+    uintptr_t last = 0;
+    for (clr_graph *graph; !status && (graph = next_pending(NULL, queue->base, last));) {
+        last = (uintptr_t)graph;
+        status = run(NULL, graph, (selection){0});
+        claret_queue_release(graph->queue);
+    }
+    return status;
+}
+
 void clr_graph_run_context(const claret_context *context)
 {
     clr_error_detail earlier;
     clr_error_save(&earlier);
     uintptr_t last = 0;
-    for (clr_graph *graph; (graph = next_pending(context, last));) {
+    for (clr_graph *graph; (graph = next_pending(context, NULL, last));) {
         last = (uintptr_t)graph;
         clr_announce_slow_call();
         if (!pthread_mutex_trylock(&graph->run_lock)) {

@@ -32,9 +32,30 @@ static claret_status start_profiling(claret_queue *queue)
 
 static void close_queue(claret_queue *queue)
 {
-    clr_recorder_close(queue->recorder);
+    if (queue->base == queue) clr_recorder_close(queue->recorder);
     if (queue->allocator.free_user) queue->allocator.free_user(queue->allocator.user);
     claret_pool_release(queue->pool);
+}
+
+static claret_status keep_if_ok(claret_queue **out, claret_queue *queue, claret_status status)
+{
+    if (status) {
+        queue->allocator.free_user = NULL; /* still the caller's */
+        claret_queue_release(queue);
+        return status;
+    }
+    *out = queue;
+    return CLARET_OK;
+}
+
+static claret_status open_over_base(claret_queue **out, const claret_queue_options *options)
+{
+    if (options->device || options->device_handle || options->context || options->out_of_order ||
+        options->profile)
+        return clr_fail(CLARET_ERROR_VALUE, "a queue with a base takes only a pool or an allocator");
+    claret_queue *queue;
+    CLR_TRY(clr_queue_create_over(&queue, options->base));
+    return keep_if_ok(out, queue, read_memory_options(queue, options));
 }
 
 /* Takes over one reference to `id`, also on failure. */
@@ -49,13 +70,7 @@ static claret_status adopt_queue(claret_queue **out, claret_context *context,
                              properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &hooks));
     claret_status status = read_memory_options(queue, options);
     if (!status && properties & CL_QUEUE_PROFILING_ENABLE) status = start_profiling(queue);
-    if (status) {
-        queue->allocator.free_user = NULL; /* still the caller's */
-        claret_queue_release(queue);
-        return status;
-    }
-    *out = queue;
-    return CLARET_OK;
+    return keep_if_ok(out, queue, status);
 }
 
 static claret_status choose_queue_device(const claret_device **out,
@@ -81,6 +96,7 @@ claret_status claret_queue_open(claret_queue **out, const claret_queue_options *
     CLR_TRY(clr_check_fork());
     claret_queue_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
+    if (given.base) return open_over_base(out, &given);
     claret_context *context = given.context;
     if (!context && given.pool) context = given.pool->context;
     const claret_device *device;

@@ -33,7 +33,7 @@ void clr_announce_slow_call(void)
 claret_status claret_queue_set_defers(claret_queue *queue, bool defers)
 {
     CLR_REQUIRE(queue);
-    queue->defers = defers;
+    queue->base->defers = defers;
     return clr_run_pending(queue);
 }
 

@@ -23,7 +23,7 @@ extern _Thread_local bool clr_is_replaying;
 
 static inline bool clr_queue_defers(const claret_queue *queue)
 {
-    return queue->defers && !queue->is_exposed && queue->pool;
+    return queue->base->defers && !queue->base->is_exposed && queue->pool;
 }
 
 /* Submits the pending work that conflicts with this use of the memory, and makes sure that the
@@ -38,10 +38,11 @@ static inline claret_status clr_settle(clr_resource *resource, claret_queue *que
     return root->lacks_memory ? queue->hooks->give_memory(root, queue) : CLARET_OK;
 }
 
-/* Submits all of a queue's pending work. That work's own failures are left for the next wait. */
+/* Submits all the pending work of a queue, and of those that share its base. That work's own
+ * failures are left for the next wait. */
 static inline claret_status clr_run_pending(const claret_queue *queue)
 {
-    if (!queue->has_pending || clr_is_replaying) return CLARET_OK;
+    if (!queue->base->pending_graphs || clr_is_replaying) return CLARET_OK;
     CLR_TRY(clr_check_fork());
     return clr_deferral->run_queue((claret_queue *)queue);
 }

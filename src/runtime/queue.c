@@ -35,9 +35,24 @@ claret_status clr_queue_create(claret_queue **out, claret_context *context,
     queue->device = device;
     queue->timeline = timeline;
     queue->hooks = hooks;
+    queue->base = queue;
     const char *defers = getenv("CLARET_DEFER");
     atomic_init(&queue->defers, !defers || strcmp(defers, "0") != 0);
     *out = queue;
+    return CLARET_OK;
+}
+
+claret_status clr_queue_create_over(claret_queue **out, claret_queue *base)
+{
+    claret_queue *queue = *out = clr_alloc_zeroed(1, sizeof *queue);
+    if (!queue) return CLARET_ERROR_MEMORY;
+    atomic_init(&queue->refs, 1);
+    queue->context = base->context;
+    queue->device = base->device;
+    queue->timeline = base->timeline;
+    queue->hooks = base->hooks;
+    queue->recorder = base->recorder;
+    queue->base = claret_queue_retain(base->base);
     return CLARET_OK;
 }
 
@@ -53,8 +68,12 @@ void claret_queue_release(claret_queue *queue)
     clr_cl.Flush(queue->timeline->id);
     if (queue->graph) clr_deferral->destroy(queue->graph);
     queue->hooks->close(queue);
-    clr_timeline_release(queue->timeline);
-    claret_context_release(queue->context);
+    if (queue->base == queue) {
+        clr_timeline_release(queue->timeline);
+        claret_context_release(queue->context);
+    } else {
+        claret_queue_release(queue->base);
+    }
     free(queue);
 }
 
@@ -73,8 +92,9 @@ claret_status claret_queue_get_stats(claret_queue_stats *stats, const claret_que
     CLR_TRY(clr_check_fork());
     CLR_TRY(clr_run_pending(queue));
     pthread_mutex_lock(&queue->context->submit_lock);
+    const claret_queue *base = queue->base;
     claret_queue_stats ours = {
-        .kernels = queue->kernels, .commands = queue->commands, .bytes = queue->bytes};
+        .kernels = base->kernels, .commands = base->commands, .bytes = base->bytes};
     pthread_mutex_unlock(&queue->context->submit_lock);
     return clr_results_write(stats, &ours, sizeof ours);
 }
@@ -111,7 +131,7 @@ cl_command_queue claret_queue_cl_to_query(const claret_queue *queue)
 
 cl_command_queue claret_queue_cl(const claret_queue *queue)
 {
-    ((claret_queue *)queue)->is_exposed = true;
+    queue->base->is_exposed = true;
     /* If the work cannot be submitted now, it stays pending, and the next wait tries again. */
     (void)!clr_run_pending(queue);
     queue->timeline->follows_caller = true;

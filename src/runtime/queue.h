@@ -38,10 +38,13 @@ struct claret_queue {
     const clr_queue_hooks *hooks;
     claret_pool *pool; /* NULL with an allocator */
     claret_allocator allocator;
-    clr_recorder *recorder;            /* NULL without profiling */
+    clr_recorder *recorder;  /* NULL without profiling; it belongs to the base */
+    struct clr_graph *graph; /* NULL until it records something; under the graph's lock */
+    claret_queue *base;      /* itself, or the queue that it differs from only in its memory */
+
+    /* Only a base has the rest, which is for all the queues that share it. */
     uint64_t kernels, commands, bytes; /* under the submit lock */
-    struct clr_graph *graph;           /* NULL until it records something; under the graph's lock */
-    atomic_bool has_pending;           /* recorded work that has not all been submitted */
+    atomic_uint pending_graphs;        /* with recorded work that has not all been submitted */
     atomic_bool defers;
     atomic_bool is_exposed; /* a caller has its OpenCL handle */
 };
@@ -50,6 +53,8 @@ struct claret_queue {
 CLARET_MUST_USE claret_status clr_queue_create(claret_queue **out, claret_context *context,
                                                const claret_device *device, cl_command_queue id,
                                                bool out_of_order, const clr_queue_hooks *hooks);
+/* Another handle for `base`, with no pool yet. */
+CLARET_MUST_USE claret_status clr_queue_create_over(claret_queue **out, claret_queue *base);
 
 /* Runs after each wait, and before a build. program/first_launch.c sets it, to save the binaries of
  * programs whose first launch has ended. */

@@ -80,8 +80,8 @@ claret_status clr_send(uint64_t *number, claret_queue *queue, const clr_command 
     if (event && timed) clr_cl.RetainEvent(id);
     if (timed) queue->recorder->add_event(queue->recorder, clr_command_name(command), id);
     record_accesses(timeline, command, *number);
-    queue->commands += counted;
-    queue->bytes += command->bytes;
-    queue->kernels += command->kind == CLR_KERNEL;
+    queue->base->commands += counted;
+    queue->base->bytes += command->bytes;
+    queue->base->kernels += command->kind == CLR_KERNEL;
     return CLARET_OK;
 }

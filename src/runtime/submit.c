@@ -181,7 +181,7 @@ static bool follows_all_pending(const claret_queue *queue, const clr_command *co
 
 static claret_status run_conflicting(claret_queue *queue, const clr_command *command)
 {
-    if (queue->has_pending && follows_all_pending(queue, command)) CLR_TRY(clr_run_pending(queue));
+    if (queue->base->pending_graphs && follows_all_pending(queue, command)) CLR_TRY(clr_run_pending(queue));
     for (size_t i = 0; i < command->access_count; i++)
         CLR_TRY(clr_settle(command->accesses[i].resource, queue, command->accesses[i].write));
     return CLARET_OK;
@@ -189,7 +189,7 @@ static claret_status run_conflicting(claret_queue *queue, const clr_command *com
 
 claret_status clr_submit(claret_queue *queue, const clr_command *command)
 {
-    if (queue->recorder && being_timed && being_timed->queue == queue &&
+    if (queue->recorder && being_timed && being_timed->queue->base == queue->base &&
         command->kind < CLR_MARKER && !command->event && !command->uncounted)
         return submit_timed(queue, *command, being_timed);
     CLR_TRY(check_command(queue, command));

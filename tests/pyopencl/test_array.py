@@ -106,6 +106,40 @@ def test_arithmetic_runs_no_python():
     assert pool.active_blocks == 2 and isinstance(total.data, cl.tools.PooledBuffer)
 
 
+@pytest.mark.parametrize("start", ["flush", "finish", "marker"])
+def test_a_pools_arrays_are_fused(start):
+    own = cl.CommandQueue(queue.context)
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(own))
+    a = cla.to_device(own, np.arange(5, dtype=F32), allocator=pool)
+    assert own.defers
+    before = own.kernel_count
+    total = (a + a) * a + 1
+    assert "1 launch" in claret.Array.queue.__get__(total).explain()
+    cl.enqueue_marker(own) if start == "marker" else getattr(own, start)()
+    assert claret.Array.queue.__get__(total).explain() == "nothing is pending\n"
+    assert own.kernel_count == before + 1 and pool.active_blocks == 2
+    assert total.get().tolist() == [1, 3, 9, 19, 33]
+
+
+def test_only_an_allocators_own_arrays_are_eager():
+    own = cl.CommandQueue(queue.context)
+    a = cla.to_device(own, np.ones(5, F32), cl.tools.ImmediateAllocator(own))
+    before = own.kernel_count
+    total = (a + a) * a
+    assert own.kernel_count == before + 2 and own.defers
+    assert total.get().tolist() == [2] * 5
+
+
+def test_a_raw_queue_stops_a_pools_arrays_deferring():
+    own = cl.CommandQueue(queue.context)
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(own))
+    a = cla.to_device(own, np.ones(5, F32), allocator=pool)
+    total = a + a
+    assert own.int_ptr
+    pooled = claret.Array.queue.__get__(total)
+    assert pooled.explain() == "nothing is pending\n" and not pooled.defers
+
+
 def test_any_callable_allocates():
     live = []
 

@@ -295,12 +295,36 @@ TEST(an_out_of_order_queue_keeps_program_order)
     claret_queue_release(queues[0]);
 }
 
+TEST(a_queue_over_a_base_shares_all_but_its_pool)
+{
+    claret_queue *base, *queue;
+    claret_pool *pool;
+    OK(claret_queue_open(&base, NULL));
+    OK(claret_pool_create(&pool, claret_queue_context(base), NULL));
+    assert_int_equal(claret_queue_open(&queue, CLARET_OPTIONS(claret_queue_options, .base = base,
+                                                              .profile = true)),
+                     CLARET_ERROR_VALUE);
+    OK(claret_queue_open(&queue, CLARET_OPTIONS(claret_queue_options, .base = base, .pool = pool)));
+    assert_ptr_equal(claret_queue_pool(queue), pool);
+    claret_array *zeros;
+    OK(claret_zeros(&zeros, queue, CLARET_F32, CLARET_SHAPE(4), NULL));
+    claret_queue_stats stats = {.size = sizeof stats};
+    OK(claret_queue_get_stats(&stats, base));
+    assert_int_equal(stats.commands, 1);
+    claret_queue_release(base);
+    claret_pool_release(pool);
+    OK(claret_queue_finish(queue));
+    claret_queue_release(queue);
+    claret_array_release(zeros);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_order_of_release_frees_everything),
         cmocka_unit_test(queues_share_the_devices_context_unless_given_another),
         cmocka_unit_test(a_callers_context_queue_and_buffer_outlive_the_callers_references),
+        cmocka_unit_test(a_queue_over_a_base_shares_all_but_its_pool),
         cmocka_unit_test(a_sub_buffer_is_a_range_of_its_parent),
         cmocka_unit_test(kernels_keep_to_a_buffers_access_flags),
         cmocka_unit_test(a_sub_device_can_be_wrapped),

@@ -157,9 +157,11 @@ PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
     if (is_queue && !options.pool && !options.allocator) {
         queue = claret_queue_retain(py_queue(call, ARG(1)));
     } else {
-        cl_command_queue raw =
-            is_queue ? raw_handle_of(call, handle_of(ARG(1))) : py_raw_handle(call, ARG(1));
-        if (!PY_RUN(call, claret_queue_wrap(&queue, raw, &options))) return NULL;
+        options.base = is_queue ? handle_of(ARG(1)) : NULL;
+        cl_command_queue raw = is_queue ? NULL : py_raw_handle(call, ARG(1));
+        if (!PY_RUN(call, is_queue ? claret_queue_open(&queue, &options)
+                                   : claret_queue_wrap(&queue, raw, &options)))
+            return NULL;
         keep_allocator(&options);
     }
     py_handle *self = queue ? py_new_instance((PyTypeObject *)ARG(0)) : NULL;

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .._constants import map_flags
+from .._errors import translate
 from .._memory.maps import enqueue_map_buffer
 from .._runtime.events import WaitList, event_for, wait_for_events
 from .layout import Base, Layout
@@ -147,11 +148,14 @@ class Array(Layout):
             self._is_from_host = True
 
     def get(self, queue: Any = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
-        if ary is None:
+        try:
+            if ary is not None:
+                Base.get(self._on(queue), self._conform(ary))
+                return ary
             host, dtype = Base.get(self if queue is None else self._on(queue)), self.dtype
-            return host if host.dtype is dtype else host.view(dtype)
-        Base.get(self._on(queue), self._conform(ary))
-        return ary
+        except MemoryError as error:  # A deferred result takes its memory only now.
+            raise translate(error, "clEnqueueReadBuffer") from None
+        return host if host.dtype is dtype else host.view(dtype)
 
     def get_async(
         self, queue: Any = None, ary: NDArray[Any] | None = None
