@@ -16,7 +16,7 @@ claret_array *clr_array_create_bare(claret_queue *queue, claret_dtype dtype)
     if (!array) return NULL;
     atomic_init(&array->refs, 1);
     array->buffer = NULL;
-    array->queue = claret_queue_retain(queue);
+    array->queue = queue;
     array->dtype = dtype;
     array->writable = true;
     return array;
@@ -27,7 +27,7 @@ static claret_status create_over(claret_array **out, claret_queue *queue, claret
 {
     claret_array *array = *out = clr_array_create_bare(queue, dtype);
     if (!array) return CLARET_ERROR_MEMORY;
-    array->buffer = claret_buffer_retain(buffer);
+    clr_array_set_buffer(array, claret_buffer_retain(buffer));
     clr_layout_copy(&array->layout, layout);
     return CLARET_OK;
 }
@@ -62,7 +62,8 @@ static claret_status allocate(claret_array **out, claret_queue *queue,
         claret_buffer_release(buffer);
         return CLARET_ERROR_MEMORY;
     }
-    array->buffer = buffer;
+    buffer->home = claret_queue_retain(queue);
+    clr_array_set_buffer(array, buffer);
     clr_layout_dense(&array->layout, shape, item, order);
     return CLARET_OK;
 }
@@ -225,9 +226,11 @@ claret_array *claret_array_retain(const claret_array *array)
 void claret_array_release(claret_array *array)
 {
     if (!array || !clr_refs_drop_unlisted(&array->refs)) return;
-    claret_buffer_release(array->buffer);
-    claret_queue_release(array->queue);
+    claret_buffer *buffer = array->buffer;
+    claret_queue *queue = buffer && buffer->home != array->queue ? array->queue : NULL;
     free(array);
+    if (buffer) clr_resource_release(&buffer->resource);
+    if (queue) claret_queue_release(queue);
 }
 
 claret_dtype claret_array_dtype(const claret_array *array)

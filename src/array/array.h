@@ -9,7 +9,7 @@
 struct claret_array {
     clr_refs refs;
     claret_buffer *buffer;
-    claret_queue *queue;
+    claret_queue *queue; /* retained unless it is the buffer's home */
     claret_dtype dtype;
     bool writable;
     clr_layout layout;
@@ -17,6 +17,14 @@ struct claret_array {
 
 /* An array whose buffer and layout are still to be set, or NULL without memory. */
 claret_array *clr_array_create_bare(claret_queue *queue, claret_dtype dtype);
+
+/* Gives such an array its buffer, and takes over one reference to that. */
+static inline void clr_array_set_buffer(claret_array *array, claret_buffer *buffer)
+{
+    array->buffer = buffer;
+    if (buffer->home != array->queue) claret_queue_retain(array->queue);
+}
+
 /* A new dense array with its axes in `order`, as for clr_layout_dense. */
 CLARET_MUST_USE claret_status clr_array_allocate(claret_array **out, claret_queue *queue,
                                                  claret_dtype dtype, claret_shape shape,
@@ -28,6 +36,24 @@ CLARET_MUST_USE claret_status clr_array_defer(claret_array **out, claret_queue *
 /* A view of the same buffer. The layout is trusted. */
 CLARET_MUST_USE claret_status clr_array_view(claret_array **out, const claret_array *base,
                                              claret_dtype dtype, const clr_layout *layout);
+
+/* Starts a view that holds no references, and is never released. The layout is left to fill in. */
+static inline void clr_borrow_array(claret_array *view, const claret_array *array,
+                                    claret_dtype dtype)
+{
+    atomic_init(&view->refs, 1);
+    view->buffer = array->buffer;
+    view->queue = array->queue;
+    view->dtype = dtype;
+    view->writable = array->writable;
+}
+
+/* The same with a copy of the array's own layout, which may then be changed. */
+static inline void clr_borrow_whole(claret_array *view, const claret_array *array)
+{
+    clr_borrow_array(view, array, array->dtype);
+    clr_layout_copy(&view->layout, &array->layout);
+}
 
 /* Returns `status`, having released and cleared `*out` if that is a failure. */
 static inline claret_status clr_array_keep_if_ok(claret_array **out, claret_status status)

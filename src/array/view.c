@@ -34,7 +34,7 @@ claret_status claret_view(claret_array **out, const claret_array *array, claret_
     CLR_REQUIRE(array);
     claret_array *view = *out = clr_array_create_bare(array->queue, array->dtype);
     if (!view) return CLARET_ERROR_MEMORY;
-    view->buffer = claret_buffer_retain(array->buffer);
+    clr_array_set_buffer(view, claret_buffer_retain(array->buffer));
     view->writable = array->writable;
     CLR_TRY(clr_array_keep_if_ok(out, clr_layout_index(&view->layout, &array->layout, indices)));
     if (!clr_shape_count(clr_layout_shape(&array->layout)))

@@ -99,13 +99,7 @@ claret_status clr_node_reduce(claret_expr **out, claret_expr *operand, claret_dt
 {
     CLR_TRY(new_node(out, CLR_NODE_REDUCE, dtype, &operand, 1));
     (*out)->as.reduction = reduction;
-    clr_layout *layout = &(*out)->layout;
-    for (int axis = 0; axis < operand->layout.ndim; axis++) {
-        bool reduced = reduction.axes >> axis & 1;
-        if (reduced && !keepdims) continue;
-        layout->shape[layout->ndim] = reduced ? 1 : operand->layout.shape[axis];
-        layout->strides[layout->ndim++] = operand->layout.strides[axis];
-    }
+    clr_reduced_layout(&(*out)->layout, &operand->layout, reduction, keepdims);
     return CLARET_OK;
 }
 

@@ -107,6 +107,20 @@ static inline claret_dtype clr_plain_number(clr_number *out, const claret_value 
     }
 }
 
+/* A reduction's operand is converted to `total`. For var and std, this describes the mean. */
+typedef struct clr_typed_reduction {
+    claret_reduce_options options;
+    claret_dtype total, result;
+    clr_reduction how;
+} clr_typed_reduction;
+
+CLARET_MUST_USE claret_status clr_type_reduction(clr_typed_reduction *out,
+                                                 claret_reduction reduction, claret_dtype dtype,
+                                                 claret_shape shape,
+                                                 const claret_reduce_options *options);
+/* Gives the shape of a reduction's result, with strides that give its order in memory. */
+void clr_reduced_layout(clr_layout *out, const clr_layout *in, clr_reduction how, bool keepdims);
+
 /* These follow NumPy's typing. */
 CLARET_MUST_USE claret_status clr_apply(claret_expr **out, claret_op op,
                                         claret_expr *const *operands, size_t arity);

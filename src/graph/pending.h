@@ -47,10 +47,12 @@ typedef struct clr_released {
     claret_queue *queue;
 } clr_released;
 
-/* Gives a buffer that is leaving the tape a reference to its context, if it has none yet. */
+/* Gives a buffer that is leaving the tape references to its context and home, if it has none. */
 static inline void clr_graph_wean(claret_buffer *root)
 {
-    if (root->is_newborn) claret_context_retain(root->resource.context);
+    if (!root->is_newborn) return;
+    claret_context_retain(root->resource.context);
+    claret_queue_retain(root->home);
     root->is_newborn = false;
 }
 

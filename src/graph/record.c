@@ -171,6 +171,7 @@ static claret_status add_unused(clr_graph *graph)
     if (!root) return CLARET_ERROR_MEMORY;
     atomic_init(&root->resource.lacks_memory, true);
     atomic_init(&root->resource.graph, graph);
+    root->home = graph->queue;
     root->is_newborn = true;
     graph->unused_count = 1;
     return CLARET_OK;
@@ -303,13 +304,13 @@ static claret_status record_into(claret_array *result, clr_statement *statement)
     size_t bytes = target_bytes(statement);
     if (!clr_can_defer_memory(queue, bytes)) {
         clr_announce_slow_call();
-        CLR_TRY(clr_queue_allocate(&result->buffer, queue, bytes));
-        statement->target.buffer = result->buffer;
+        CLR_TRY(clr_queue_allocate(&statement->target.buffer, queue, bytes));
+        clr_array_set_buffer(result, statement->target.buffer);
         return clr_graph_record_call(queue, statement);
     }
     bool is_due = false;
     CLR_TRY(record(&is_due, queue, statement, bytes));
-    result->buffer = statement->target.buffer;
+    clr_array_set_buffer(result, statement->target.buffer);
     return is_due ? clr_graph_catch_up(queue) : CLARET_OK;
 }
 

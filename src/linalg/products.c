@@ -1,8 +1,10 @@
 /* NumPy's products, as sums over expressions or as stacks of matrices. */
 #include "base/alloc.h"
+#include "graph/graph.h"
 #include "graph/trees/trees.h"
 #include "linalg/gemm.h"
 #include "linalg/operands.h"
+#include "runtime/deferral.h"
 
 #include <claret/expr.h>
 #include <claret/linalg.h>
@@ -79,6 +81,39 @@ static claret_status insert_axis(clr_layout *layout, int axis)
     return CLARET_OK;
 }
 
+/* What sum_products comes to when nothing is converted. It takes half the time without a tree. */
+static claret_status record_products(claret_queue *queue, const claret_array *target,
+                                     const claret_array *a, const claret_array *b, int axis)
+{
+    int64_t dims[CLARET_MAX_DIMS];
+    claret_shape shape = {0, dims};
+    CLR_TRY(clr_shape_broadcast(dims, &shape.ndim, claret_array_shape(a)));
+    CLR_TRY(clr_shape_broadcast(dims, &shape.ndim, claret_array_shape(b)));
+    CLR_TRY(clr_shape_check(shape, a->layout.item));
+    CLR_TRY(clr_axis_resolve(&axis, axis, shape.ndim));
+    int order[CLARET_MAX_DIMS];
+    clr_result_order(order, (int)shape.ndim, (const clr_layout *[]){&a->layout, &b->layout}, 2);
+    clr_layout layout;
+    clr_layout_dense(&layout, shape, a->layout.item, order);
+
+    clr_statement terms, sum;
+    clr_statement_start(&terms, CLR_NODE_APPLY, CLARET_OP_MULTIPLY, 2);
+    terms.target = (clr_input){CLR_INPUT_ARRAY, a->dtype, NULL, &layout, {0}};
+    terms.inputs[0] = clr_array_input(a);
+    terms.inputs[1] = clr_array_input(b);
+    bool is_due = false;
+    CLR_TRY(clr_graph_record(&is_due, queue, &terms));
+    clr_statement_start(&sum, CLR_NODE_REDUCE, 0, 1);
+    sum.reduction = (clr_reduction){.combiner = CLARET_SUM, .axes = UINT32_C(1) << axis};
+    sum.is_of_a_tree = true;
+    sum.target = clr_array_input(target);
+    sum.inputs[0] = terms.target;
+    claret_status status = clr_graph_record(&is_due, queue, &sum);
+    claret_buffer_release(terms.target.buffer);
+    claret_status late = is_due ? clr_graph_catch_up(queue) : CLARET_OK;
+    return late ? late : status;
+}
+
 /* target[...] = (a * b).sum(axis), in one pass. */
 static claret_status sum_products(const product *p, const claret_array *target,
                                   const claret_array *a, const claret_array *b, int axis,
@@ -88,6 +123,8 @@ static claret_status sum_products(const product *p, const claret_array *target,
     claret_expr *nodes[NODES] = {0};
     claret_dtype dtype = p->dtype == CLARET_F16 ? CLARET_F32 : p->dtype;
     bool is_bool = dtype == CLARET_BOOL;
+    if (a->dtype == dtype && b->dtype == dtype && !is_bool && !(conjugate && clr_is_complex(dtype)))
+        return record_products(p->queue, target, a, b, axis);
     claret_status status = claret_expr_cast(&nodes[LEFT], claret_value_array(a), dtype);
     if (!status && conjugate)
         status = claret_expr_apply(&nodes[CONJUGATE], CLARET_OP_CONJ,
@@ -110,12 +147,12 @@ static claret_status sum_products(const product *p, const claret_array *target,
 static claret_status multiply_thin(product *p, const claret_array *c, const claret_array *a,
                                    const claret_array *b)
 {
-    clr_layout left = a->layout, right = b->layout;
-    CLR_TRY(insert_axis(&left, left.ndim));
-    CLR_TRY(insert_axis(&right, right.ndim - 2));
-    CLR_TRY(view(&a, p, &left));
-    CLR_TRY(view(&b, p, &right));
-    return sum_products(p, c, a, b, -2, false);
+    claret_array left, right;
+    clr_borrow_whole(&left, a);
+    clr_borrow_whole(&right, b);
+    CLR_TRY(insert_axis(&left.layout, left.layout.ndim));
+    CLR_TRY(insert_axis(&right.layout, right.layout.ndim - 2));
+    return sum_products(p, c, &left, &right, -2, false);
 }
 
 static bool uses_clblast(const product *p)
@@ -179,6 +216,7 @@ static claret_status multiply(product *p, const claret_array *c, const claret_ar
     if (rows == 1 || columns == 1 || a->layout.shape[a->layout.ndim - 1] <= 1 ||
         rows * columns <= SMALL_RESULT)
         return multiply_thin(p, c, a, b);
+    clr_announce_slow_call();
     clr_gemm gemm = {a, b, c};
     CLR_TRY(prepare(&gemm.a, p, result));
     CLR_TRY(prepare(&gemm.b, p, result));
@@ -206,44 +244,49 @@ static bool broadcast_outer(int64_t *dims, size_t *ndim, const clr_layout *a, co
 
 /* As in NumPy, the `outer` axes of a result follow the operands' through memory, and the others
  * come after them. Each operand has `own` further axes. */
-static const int *choose_order(int *order, size_t outer, size_t ndim, clr_layout a, clr_layout b,
-                               int own)
+static const int *choose_order(int *order, size_t outer, size_t ndim, const clr_layout *a,
+                               const clr_layout *b, int own)
 {
-    a.ndim -= own;
-    b.ndim -= own;
+    clr_layout left, right;
+    clr_layout_copy(&left, a);
+    clr_layout_copy(&right, b);
+    left.ndim -= own;
+    right.ndim -= own;
     clr_order_axes(order, ndim, CLARET_ORDER_C);
-    return clr_result_order(order, (int)outer, (const clr_layout *[]){&a, &b}, 2);
+    return clr_result_order(order, (int)outer, (const clr_layout *[]){&left, &right}, 2);
 }
 
 static claret_status matmul(claret_array **out, product *p, const claret_array *a,
                             const claret_array *b)
 {
     if (!a->layout.ndim || !b->layout.ndim) return fail_shapes(p, a, b, "each needs an axis");
-    clr_layout left = a->layout, right = b->layout, full;
-    if (left.ndim == 1) CLR_TRY(insert_axis(&left, 0));
-    if (right.ndim == 1) CLR_TRY(insert_axis(&right, 1));
-    if (left.shape[left.ndim - 1] != right.shape[right.ndim - 2])
+    claret_array matrices[3];
+    clr_borrow_whole(&matrices[0], a);
+    clr_borrow_whole(&matrices[1], b);
+    clr_layout *left = &matrices[0].layout, *right = &matrices[1].layout;
+    if (left->ndim == 1) CLR_TRY(insert_axis(left, 0));
+    if (right->ndim == 1) CLR_TRY(insert_axis(right, 1));
+    if (left->shape[left->ndim - 1] != right->shape[right->ndim - 2])
         return fail_shapes(p, a, b,
                            "the rows of the first must be as long as the columns of the second");
     int64_t dims[CLARET_MAX_DIMS];
     size_t batch_axes, ndim;
-    if (!broadcast_outer(dims, &batch_axes, &left, &right, 2))
+    if (!broadcast_outer(dims, &batch_axes, left, right, 2))
         return fail_shapes(p, a, b, "the axes before the last two cannot be broadcast");
-    int64_t rows = left.shape[left.ndim - 2], columns = right.shape[right.ndim - 1];
+    int64_t rows = left->shape[left->ndim - 2], columns = right->shape[right->ndim - 1];
     ndim = batch_axes;
     if (a->layout.ndim > 1) dims[ndim++] = rows;
     if (b->layout.ndim > 1) dims[ndim++] = columns;
     CLR_TRY(clr_array_defer(&p->temporaries[p->count], p->queue, p->dtype,
                             (claret_shape){ndim, dims}, NULL));
-    const claret_array *result = p->temporaries[p->count++], *c = result;
+    const claret_array *result = p->temporaries[p->count++];
 
     dims[batch_axes] = rows;
     dims[batch_axes + 1] = columns;
-    clr_layout_dense(&full, (claret_shape){batch_axes + 2, dims}, result->layout.item, NULL);
-    CLR_TRY(view(&a, p, &left));
-    CLR_TRY(view(&b, p, &right));
-    CLR_TRY(view(&c, p, &full));
-    CLR_TRY(multiply(p, c, a, b));
+    clr_borrow_array(&matrices[2], result, p->dtype);
+    clr_layout_dense(&matrices[2].layout, (claret_shape){batch_axes + 2, dims},
+                     result->layout.item, NULL);
+    CLR_TRY(multiply(p, &matrices[2], &matrices[0], &matrices[1]));
     int order[CLARET_MAX_DIMS];
     return clr_reorder(out, result, choose_order(order, batch_axes, ndim, left, right, 2));
 }
@@ -327,7 +370,7 @@ static claret_status vecdot(claret_array **out, product *p, const claret_array *
         return fail_shapes(p, a, b, "the other axes cannot be broadcast");
     int order[CLARET_MAX_DIMS];
     CLR_TRY(clr_array_defer(out, p->queue, p->dtype, (claret_shape){ndim, dims},
-                            choose_order(order, ndim, ndim, left, right, 1)));
+                            choose_order(order, ndim, ndim, &left, &right, 1)));
     CLR_TRY(view(&a, p, &left));
     CLR_TRY(view(&b, p, &right));
     return sum_products(p, *out, a, b, -1, clr_is_complex(a->dtype));

@@ -192,6 +192,8 @@ static void free_buffer(clr_resource *resource)
 {
     claret_buffer *buffer = (claret_buffer *)resource;
     claret_context *context = buffer->resource.context;
+    claret_queue *home = buffer->home;
+    buffer->home = NULL;
     if (buffer->registered) clr_buffer_unregister(buffer);
     if (buffer->host_range) clr_buffer_remove_host_range(buffer);
     if (buffer->destructors) clr_buffer_post_destructors(buffer);
@@ -201,6 +203,7 @@ static void free_buffer(clr_resource *resource)
         clr_pool_take_back(buffer);
     else
         clr_buffer_destroy(buffer);
+    claret_queue_release(home);
     claret_context_release(context);
 }
 

@@ -17,6 +17,9 @@ struct claret_buffer {
     uint64_t serial; /* never reused, unlike its address; 0 until a kernel is given it */
     struct clr_destructor *destructors; /* callbacks for its last release */
     struct clr_host_range *host_range;  /* the caller's memory that it lies over */
+    /* The queue of the array that it was made for, or NULL. The buffer keeps it alive, so that
+     * arrays over it on that queue need no reference of their own, which is slow to count. */
+    claret_queue *home;
 
     claret_buffer *parent;
     cl_mem sub_buffer;             /* this range's own handle, or that of an image over it */
@@ -30,7 +33,7 @@ struct claret_buffer {
     /* The graph's lock guards these three, which mean something while `resource.graph` is set. */
     int32_t pending_index;   /* among the buffers of the graph's tape, or -1 */
     int32_t runs;            /* that have taken work on it from the tape, and not yet ended */
-    bool is_newborn;         /* it has never left the tape, whose queue keeps its context alive */
+    bool is_newborn;         /* it has never left the tape, which keeps its context and home */
     uint64_t era;            /* in which it was allocated */
     atomic_bool has_windows; /* other handles lie over its memory */
     atomic_bool is_lent;     /* a caller's allocator has given it out */

@@ -96,6 +96,12 @@ claret_status clr_work_node(claret_expr **out, clr_work *work, claret_value valu
 
 claret_status clr_work_array(claret_array **out, clr_work *work, claret_value value)
 {
+    bool is_at_hand = value.kind == CLARET_VALUE_ARRAY && value.as.array && !work->status &&
+                      value.as.array->queue == work->queue;
+    if (is_at_hand) {
+        *out = claret_array_retain(value.as.array);
+        return clr_work_hold(work, out, CLARET_OK);
+    }
     claret_expr *node;
     CLR_TRY(clr_work_node(&node, work, value));
     CLR_HOLD(work, clr_node_to_array, out, work->queue, node);

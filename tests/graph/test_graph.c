@@ -1,5 +1,6 @@
 /* Each kind of fused kernel, at sizes that a simulator can run, and the graph's calls and threads.
  * The Python tests compare many more programs with NumPy. */
+#include "support/events.h"
 #include "support/guarded.h"
 
 #include <math.h>
@@ -278,6 +279,46 @@ TEST(a_failure_is_forgotten_with_its_result)
     claret_queue_release(queue);
 }
 
+static void count_call(void *count)
+{
+    ++*(atomic_int *)count;
+}
+
+/* The graph uses the buffers of dropped results again, which a caller must not notice. */
+TEST(a_result_that_is_dropped_uncomputed_is_freed_once)
+{
+    static atomic_int freed;
+    claret_array *x = new_ramp(shared_queue(), ROWS, 0), *kept, *dropped;
+    OK(claret_binary(&kept, NULL, CLARET_OP_ADD, x, 1));
+    OK(claret_binary(&dropped, NULL, CLARET_OP_ADD, x, 2));
+    OK(claret_buffer_on_free(claret_array_buffer(dropped), count_call, &freed));
+    RELEASE(dropped);
+    await_count(&freed, 1);
+    for (int turn = 0; turn < 3; turn++) {
+        OK(claret_binary(&dropped, NULL, CLARET_OP_ADD, kept, turn));
+        if (turn == 2) assert_ramp(dropped, 3);
+        RELEASE(dropped);
+    }
+    assert_ramp(kept, 1);
+    RELEASE(kept, x);
+    assert_int_equal(freed, 1);
+}
+
+TEST(the_buffer_of_a_pending_result_outlives_its_array_and_queue)
+{
+    claret_queue *queue = new_queue(NULL);
+    claret_array *x = new_ramp(queue, ROWS, 0), *result;
+    OK(claret_binary(&result, NULL, CLARET_OP_ADD, x, 1));
+    claret_dtype dtype = claret_array_dtype(result);
+    claret_buffer *buffer = claret_buffer_retain(claret_array_buffer(result));
+    RELEASE(result, x);
+    claret_queue_release(queue);
+    OK(claret_array_from_buffer(&result, shared_queue(), buffer, 0, dtype, CLARET_SHAPE(ROWS), NULL));
+    claret_buffer_release(buffer);
+    assert_ramp(result, 1);
+    RELEASE(result);
+}
+
 typedef struct worker {
     pthread_t thread;
     int number;
@@ -361,6 +402,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_queue_defers_unless_it_is_told_not_to),
         cmocka_unit_test(a_failed_result_names_its_operation_and_stays_failed),
         cmocka_unit_test(a_failure_is_forgotten_with_its_result),
+        cmocka_unit_test(a_result_that_is_dropped_uncomputed_is_freed_once),
+        cmocka_unit_test(the_buffer_of_a_pending_result_outlives_its_array_and_queue),
         cmocka_unit_test(threads_record_on_one_queue),
         cmocka_unit_test(threads_record_on_their_own_queues_from_one_input),
     };

@@ -6,7 +6,7 @@ static PyObject *matrix_product(py_call *call, PyObject *out)
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
     call->gives_scalar = true;
-    return py_deliver(call, PY_MAKE(call, claret_matmul(OUT, NULL, a, b)), out);
+    return py_deliver(call, PY_DEFER(call, claret_matmul(OUT, NULL, a, b)), out);
 }
 
 PY_DEFINE(matmul, "x1, x2, /, out=None", "The matrix product over the last two axes: x1 @ x2.")

@@ -56,7 +56,7 @@ PY_DEFINE(roll, "x, /, shift, axis=None",
     claret_shape shifts = py_shape(call, ARG(1));
     claret_axes axes = py_axes(call, ARG(2));
     claret_queue *queue = py_call_queue(call);
-    return PY_MAKE(call, claret_roll(OUT, queue, x, shifts, axes));
+    return PY_DEFER(call, claret_roll(OUT, queue, x, shifts, axes));
 }
 
 PY_DEFINE(flip, "x, /, axis=None", "A view with these axes, or all, reversed.")

@@ -18,15 +18,18 @@ static PyObject *reduce_operand(py_call *call, claret_reduction reduction, clare
     options.dtype = py_total_dtype(call, x, given.dtype, follows_out ? given.out : NULL);
     call->gives_scalar = true;
     options.keepdims = py_flag(call, given.keepdims, false);
+    if (!py_given(given.out)) {
+        claret_queue *queue = x.kind == CLARET_VALUE_ARRAY ? call->queue : py_call_queue(call);
+        return PY_DEFER(call, claret_reduce(OUT, queue, reduction, x, &options));
+    }
     claret_expr *expr;
     if (!PY_CHECK(call, claret_expr_reduce(&expr, reduction, x, &options)) ||
         !py_hold_expr(call, expr))
         return NULL;
-    if (py_given(given.out) &&
-        !py_is_same_shape(py_array_outline(call, given.out).shape, claret_expr_shape(expr)))
+    if (!py_is_same_shape(py_array_outline(call, given.out).shape, claret_expr_shape(expr)))
         return py_fail(call, PyExc_ValueError, "out must have the shape of the result");
     bool is_place = reduction == CLARET_ARGMIN || reduction == CLARET_ARGMAX;
-    if (is_place && py_given(given.out) && py_is_inexact(py_array_outline(call, given.out).dtype))
+    if (is_place && py_is_inexact(py_array_outline(call, given.out).dtype))
         return py_fail(call, PyExc_TypeError, "out must hold integers, for positions");
     return py_compute(call, expr, given.out);
 }

@@ -46,17 +46,6 @@ typedef struct clr_pattern_job {
     claret_array *packed[CLR_MOST_POINTERS]; /* the dense copy behind a pointer, or NULL */
 } clr_pattern_job;
 
-/* Starts a view that holds no references, and is never released. The layout is left to fill in. */
-static inline void clr_borrow_array(claret_array *view, const claret_array *array,
-                                    claret_dtype dtype)
-{
-    atomic_init(&view->refs, 1);
-    view->buffer = array->buffer;
-    view->queue = array->queue;
-    view->dtype = dtype;
-    view->writable = array->writable;
-}
-
 /* array_roles.c */
 
 /* Decides how each array reaches the snippets. It queues nothing, and needs no release. */

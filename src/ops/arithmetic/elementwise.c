@@ -122,10 +122,34 @@ claret_status claret_apply_into(claret_array *target, claret_op op, claret_value
     return status;
 }
 
+static claret_status record_reduction(claret_array **out, claret_queue *queue,
+                                      const claret_array *array, const clr_typed_reduction *typed)
+{
+    CLR_TRY(clr_array_check_queue(array, queue));
+    clr_statement statement;
+    clr_statement_start(&statement, CLR_NODE_REDUCE, 0, 1);
+    statement.reduction = typed->how;
+    statement.target.dtype = typed->result;
+    statement.inputs[0] = clr_array_input(array);
+    clr_layout layout;
+    clr_reduced_layout(&layout, &array->layout, typed->how, typed->options.keepdims);
+    int order[CLARET_MAX_DIMS];
+    clr_result_order(order, layout.ndim, (const clr_layout *[]){&layout}, 1);
+    return clr_graph_record_result(out, queue, &statement, clr_layout_shape(&layout), order);
+}
+
 claret_status claret_reduce(claret_array **out, claret_queue *queue, claret_reduction reduction,
                             claret_value operand, const claret_reduce_options *options)
 {
     CLR_OUTPUT(out);
+    const claret_array *array = operand.kind == CLARET_VALUE_ARRAY ? operand.as.array : NULL;
+    if (array && reduction < CLARET_VAR) {
+        clr_typed_reduction typed;
+        CLR_TRY(clr_type_reduction(&typed, reduction, array->dtype, claret_array_shape(array),
+                                   options));
+        if (typed.total == array->dtype)
+            return record_reduction(out, queue ? queue : array->queue, array, &typed);
+    }
     claret_expr *expr;
     CLR_TRY(claret_expr_reduce(&expr, reduction, operand, options));
     return run_and_release(out, queue, expr);

@@ -14,18 +14,24 @@ typedef struct axis_shift {
     int64_t shift; /* more than 0, and less than the extent */
 } axis_shift;
 
-static claret_status copy_blocks(clr_work *work, const claret_array *target,
-                                 const claret_array *source, const axis_shift *turns, size_t count)
+/* This narrows the arrays to each block in turn, and then restores them. */
+static claret_status copy_blocks(claret_queue *queue, claret_array *target, claret_array *source,
+                                 const axis_shift *turns, size_t count)
 {
-    if (!count) return clr_record_copy(work->queue, target, source);
-    int64_t shift = turns->shift, rest = source->layout.shape[turns->axis] - shift;
-    claret_array *to, *from;
-    CLR_TRY(clr_work_part(&to, work, target, turns->axis, 0, shift));
-    CLR_TRY(clr_work_part(&from, work, source, turns->axis, rest, shift));
-    CLR_TRY(copy_blocks(work, to, from, turns + 1, count - 1));
-    CLR_TRY(clr_work_part(&to, work, target, turns->axis, shift, rest));
-    CLR_TRY(clr_work_part(&from, work, source, turns->axis, 0, rest));
-    return copy_blocks(work, to, from, turns + 1, count - 1);
+    if (!count) return clr_record_copy(queue, target, source);
+    clr_layout *to = &target->layout, *from = &source->layout;
+    int axis = turns->axis;
+    int64_t extent = from->shape[axis], shift = turns->shift, rest = extent - shift;
+    to->shape[axis] = from->shape[axis] = shift;
+    from->offset += rest * from->strides[axis];
+    CLR_TRY(copy_blocks(queue, target, source, turns + 1, count - 1));
+    from->offset -= rest * from->strides[axis];
+    to->shape[axis] = from->shape[axis] = rest;
+    to->offset += shift * to->strides[axis];
+    CLR_TRY(copy_blocks(queue, target, source, turns + 1, count - 1));
+    to->offset -= shift * to->strides[axis];
+    to->shape[axis] = from->shape[axis] = extent;
+    return CLARET_OK;
 }
 
 /* Adds up the shifts along each axis, and lists those that move anything. */
@@ -61,7 +67,10 @@ static claret_status roll_axes(claret_array **out, clr_work *work, const claret_
     do {
         size_t now = CLR_MIN(count - done, MOST_AXES_AT_ONCE);
         CLR_TRY(clr_work_empty_in(out, work, array->dtype, claret_array_shape(array), order));
-        CLR_TRY(copy_blocks(work, *out, array, turns + done, now));
+        claret_array target, source;
+        clr_borrow_whole(&target, *out);
+        clr_borrow_whole(&source, array);
+        CLR_TRY(copy_blocks(work->queue, &target, &source, turns + done, now));
         array = *out;
         done += now;
     } while (done < count);
