@@ -1,6 +1,7 @@
 """Every program of the benchmark, by name, in the order of its rows."""
 
 import h_rows
+import l_rows
 import w01_chains
 import w02_stencils
 import w03_shallow_water
@@ -28,5 +29,6 @@ PROGRAMS = {
         *w10_scatter.PROGRAMS,
         *w11_products.PROGRAMS,
         *h_rows.PROGRAMS,
+        *l_rows.PROGRAMS,
     )
 }

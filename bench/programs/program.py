@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy
 
@@ -52,7 +52,9 @@ class Program:
     # A row that measures the host makes this many operations and slices in each step.
     operations: int = 0
     # This is the most that an H row may take: a multiple of its floor, or µs for an operation.
+    # For an L row it is the least speed, against JAX or against one step at a time.
     target: float = 0.0
+    against: Literal["jax", "stepwise"] | None = None
 
     def sizes(self, scale: str) -> dict[str, Size]:
         sizes = {"gpu": self.gpu, "cpu": self.cpu, "tiny": (self.tiny,)}[scale]

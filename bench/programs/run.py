@@ -59,9 +59,10 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--rows",
         metavar="LIST",
-        type=some_of(["W", "H", *names]),
-        default=["w", "h"],
-        help=f"rows (W1 to W11, H1 to H4, or W or H for all) or programs: {', '.join(PROGRAMS)}",
+        type=some_of(["W", "H", "L", *names]),
+        default=["w", "h", "l"],
+        help="rows (W1 to W11, H1 to H4, L1 to L4, or W, H or L for all) or programs: "
+        + ", ".join(PROGRAMS),
     )
     add("--sizes", metavar="LIST", type=some_of(SIZES), help="small, large or both (the default)")
     add("--scale", choices=SCALES, help="what the sizes are to suit (default: the device's type)")

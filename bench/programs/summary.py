@@ -76,10 +76,25 @@ def means(cases: list[Reply], peers: list[str]) -> Iterator[str]:
             )
 
 
+def loop_target(case: Reply) -> Iterator[str]:
+    program, ours = PROGRAMS[case["name"]], case["claret"]
+    if program.against == "stepwise":
+        value = ours["stepwise_seconds"] / ours["seconds"]
+        peer = f"one step at a time, which took {milliseconds(ours, 'stepwise_seconds')} ms"
+    else:
+        value, peer = speed(case, "jax"), TITLES["jax"]
+    if value:
+        verdict = f"≥ {program.target}: {'met' if value >= program.target else 'short'}"
+        yield f"{program.row} {program.name}: {figure(value)} × the speed of {peer} ({verdict})"
+
+
 def targets(cases: list[Reply], scale: str) -> Iterator[str]:
     for case in cases:
         program, ours = PROGRAMS[case["name"]], case["claret"]
         if not program.target or not is_good(ours):
+            continue
+        if program.against:
+            yield from loop_target(case)
             continue
         if program.operations:
             steps = program.sizes(scale)[case["size"]].options["steps"]

@@ -18,7 +18,7 @@ from catalogue import PROGRAMS
 from digests import digest
 from libraries import LIBRARIES, Claret, Library
 
-from program import Arrays
+from program import Array, Arrays
 
 Reply: TypeAlias = dict[str, Any]
 
@@ -36,6 +36,7 @@ class Case:
         self.program = PROGRAMS[name]
         chosen = self.program.sizes(scale)[size]
         self.inputs = tuple(map(library.upload, self.program.inputs(chosen)))
+        self.size = chosen
         self.call = library.bind(self.program, chosen)
         self.results: Arrays = ()
 
@@ -57,6 +58,12 @@ class Case:
         counts = {key: count - before[key] for key, count in library.counts().items()}
         return {"seconds": end - start, "host_seconds": returned - start, **counts}
 
+    def run_stepwise(self, *arrays: Array) -> Arrays:
+        for _ in range(int(self.size.options["steps"])):
+            arrays = self.program.run(self.library.np, *arrays, steps=1)
+            self.library.flush()
+        return arrays
+
     def warm_up(self) -> Reply:
         first, second, *_ = (self.run()["seconds"] for _ in range(WARM_UPS))
         results = [digest(self.library.download(result)) for result in self.results]
@@ -74,6 +81,9 @@ class Case:
             reply["last_results"] = [digest(self.library.download(x)) for x in self.results]
             if moved := self.program.passes * self.inputs[0].nbytes:
                 reply["floor_seconds"] = self.library.floor(moved)
+            if self.program.against == "stepwise":
+                self.call = self.run_stepwise
+                reply["stepwise_seconds"] = min(self.run()["seconds"] for _ in range(WARM_UPS))
         return reply | {"repeats": len(runs)}
 
 

@@ -11,6 +11,7 @@ enum {
     ENOUGH_TURNS = 16,
     ENOUGH_STATEMENTS = 128,
     MOST_FUSED_UNROLLED = 400, /* statements on whole arrays, which one kernel takes as they are */
+    SHORT_LIFE = 2,
     NOT_BORN = INT_MIN,
 };
 
@@ -48,7 +49,7 @@ static bool is_successor(const finder *f, int32_t early, int32_t late, int32_t p
     const lifetime *a = &f->lives[early], *b = &f->lives[late];
     const clr_taped_buffer *buffers = f->tape->buffers;
     return a->birth != NOT_BORN && b->birth == a->birth + period &&
-           b->last_mention == a->last_mention + period && a->last_mention - a->birth <= period &&
+           b->last_mention == a->last_mention + period && a->last_mention - a->birth < 2 * period &&
            buffers[early].is_dropped && buffers[late].is_dropped &&
            buffers[early].bytes == buffers[late].bytes;
 }
@@ -88,34 +89,42 @@ static bool repeats(const finder *f, size_t index, size_t period)
     return true;
 }
 
-/* The statement of a turn before which the fewest bytes are carried; among equals, the first. */
+/* The statement of a turn before which the fewest bytes are carried; among equals, the first. A
+ * value that is soon used is a temporary, which would otherwise not be stored, so it counts for more.
+ * None may be carried twice. */
 static size_t choose_start(const finder *f, size_t first, size_t period)
 {
-    double *carried = calloc(2 * period + 1, sizeof *carried);
+    double *carried = calloc(3 * period + 1, sizeof *carried);
     if (!carried) return first;
     const int64_t *inputs[1 + CLR_MOST_ARITY];
-    for (size_t place = 0; place < period; place++) {
+    size_t *twice = calloc(3 * period + 1, sizeof *twice);
+    for (size_t place = 0; twice && place < period; place++) {
         clr_tape_inputs(inputs, f->tape, first + period + place);
         int32_t target = clr_input_at(inputs[0]).buffer;
         const lifetime *life = &f->lives[target];
         if (life->birth != (int32_t)(first + period + place)) continue;
-        carried[place + 1] += (double)f->tape->buffers[target].bytes;
-        carried[place + 1 + (size_t)(life->last_mention - life->birth)] -=
-            (double)f->tape->buffers[target].bytes;
+        size_t age = (size_t)(life->last_mention - life->birth);
+        double bytes = (double)f->tape->buffers[target].bytes * (age <= SHORT_LIFE ? 1.25 : 1);
+        carried[place + 1] += bytes;
+        carried[place + 1 + age] -= bytes;
+        for (size_t cut = place + 1; cut + period <= place + age; cut++)
+            twice[cut % period]++;
     }
-    for (size_t place = 1; place < 2 * period; place++)
+    for (size_t place = 1; place < 3 * period; place++)
         carried[place] += carried[place - 1];
     size_t best = 0;
-    for (size_t place = 0; place < period; place++) {
-        carried[place] += carried[place + period];
-        if (carried[place] < carried[best]) best = place;
+    for (size_t place = 0; twice && place < period; place++) {
+        carried[place] += carried[place + period] + carried[place + 2 * period];
+        if (!twice[place] && (twice[best] || carried[place] < carried[best])) best = place;
     }
     free(carried);
+    free(twice);
     return first + best;
 }
 
 typedef struct turn_summary {
-    bool overwrites; /* a shared buffer, before it reads it */
+    bool carries_twice;
+    bool overwrites; /* the same part of a shared buffer in each turn, before it reads any */
     bool has_only_whole_arrays; /* among those that it writes; and it has no reduction */
 } turn_summary;
 
@@ -128,7 +137,7 @@ static bool is_whole(const clr_tape *tape, const int64_t *word)
 
 static turn_summary summarise(const finder *f, clr_loop loop)
 {
-    turn_summary summary = {false, true};
+    turn_summary summary = {false, false, true};
     const int64_t *inputs[1 + CLR_MOST_ARITY];
     int32_t start = (int32_t)loop.start, end = (int32_t)(loop.start + loop.period);
     for (size_t i = 0; i < f->tape->buffer_count; i++)
@@ -139,12 +148,15 @@ static turn_summary summarise(const finder *f, clr_loop loop)
         summary.has_only_whole_arrays &= clr_tape_statement(f->tape, (size_t)index).kind != CLR_NODE_REDUCE;
     }
     for (int32_t index = start; index < end; index++) {
+        const int64_t *next[1 + CLR_MOST_ARITY];
+        clr_tape_inputs(next, f->tape, (size_t)index + loop.period);
         for (size_t i = clr_tape_inputs(inputs, f->tape, (size_t)index); i-- > 0;) {
             clr_taped_input input = clr_input_at(inputs[i]);
             if (input.kind != CLR_INPUT_ARRAY) continue;
             lifetime *life = &f->lives[input.buffer];
             bool is_shared = life->last_mention >= 2 * end - start;
-            summary.overwrites |= !i && is_shared && life->first_seen < 0;
+            summary.carries_twice |= !is_shared && life->birth < 2 * start - end;
+            summary.overwrites |= !i && is_shared && life->first_seen < 0 && next[0][1] == inputs[0][1];
             summary.has_only_whole_arrays &= (is_shared && life->last_written < 0) || is_whole(f->tape, inputs[i]);
             life->first_seen = index;
         }
@@ -163,6 +175,7 @@ static clr_loop follow_period(const finder *f, size_t anchor, size_t period, boo
     if (end - first < (goes_on ? 1 : FEWEST_TURNS - 2) * period) return (clr_loop){0};
     clr_loop loop = {goes_on ? first : choose_start(f, first, period), period, 0};
     turn_summary summary = summarise(f, loop);
+    if (summary.carries_twice) return (clr_loop){0};
     loop.turns = (end - loop.start) / period + 2 - summary.overwrites;
     size_t statements = loop.turns * period;
     bool is_long = summary.has_only_whole_arrays

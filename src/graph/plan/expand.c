@@ -20,10 +20,10 @@ typedef struct expander {
 } expander;
 
 /* The points at which a value is wanted, and the versions through which it was reached. */
-typedef struct place {
+typedef struct demand {
     const clr_bounds *bounds;
     const trail *trail;
-} place;
+} demand;
 
 static int add_leaf(expander *e, clr_instruction_kind kind, claret_dtype dtype, int operand)
 {
@@ -125,7 +125,7 @@ static int add_guard(expander *e, const clr_address *address, const clr_bounds *
     return is_whole ? -1 : clr_stage_add_bounds(e->stage, &guard);
 }
 
-static int load(expander *e, int index, claret_dtype dtype, clr_region region, place at)
+static int load(expander *e, int index, claret_dtype dtype, clr_region region, demand at)
 {
     const clr_version *version = &e->planner->versions[index];
     check_not_overwritten(e, index, &region, at.trail);
@@ -142,10 +142,10 @@ static int load(expander *e, int index, claret_dtype dtype, clr_region region, p
 }
 
 static int value_of(expander *e, int index, claret_dtype dtype, const clr_address *address,
-                    place at);
+                    demand at);
 
 static int operand_of(expander *e, const clr_version *reader, int which, const clr_index_map *map,
-                      place at)
+                      demand at)
 {
     const clr_read *read = &reader->reads[which];
     if (read->kind == CLR_INPUT_NUMBER)
@@ -180,7 +180,7 @@ static bool advance_reduced(clr_index_map *map, const clr_domain *domain)
     return false;
 }
 
-static int unroll_reduction(expander *e, const clr_version *version, clr_index_map *map, place at)
+static int unroll_reduction(expander *e, const clr_version *version, clr_index_map *map, demand at)
 {
     clr_reducer_kind reducer = version->total.reducer;
     claret_dtype dtype = reducer.total;
@@ -200,7 +200,7 @@ static int unroll_reduction(expander *e, const clr_version *version, clr_index_m
     return cast(e, total, dtype, version->dtype);
 }
 
-static int gather(expander *e, const clr_version *version, const clr_index_map *map, place at)
+static int gather(expander *e, const clr_version *version, const clr_index_map *map, demand at)
 {
     const clr_read *read = &version->reads[0];
     int offset = operand_of(e, version, 1, map, at), head = e->planner->versions[read->source].head;
@@ -224,7 +224,7 @@ static int gather(expander *e, const clr_version *version, const clr_index_map *
 }
 
 /* For a patch, this is the value within it. */
-static int compute(expander *e, const clr_version *version, clr_index_map *map, place at)
+static int compute(expander *e, const clr_version *version, clr_index_map *map, demand at)
 {
     if (version->is_unrolled) return unroll_reduction(e, version, map, at);
     if (version->operation.kind == CLR_NODE_GATHER) return gather(e, version, map, at);
@@ -259,7 +259,7 @@ static void split_bounds(clr_bounds *test, clr_bounds *rest, const clr_domain *d
 }
 
 /* Gives -1 if the read and the patch do not meet in a box. */
-static int choose_by_place(expander *e, const clr_version *patch, clr_region read, place at)
+static int choose_by_place(expander *e, const clr_version *patch, clr_region read, demand at)
 {
     clr_bounds inside, test, rest;
     clr_index_map map;
@@ -268,10 +268,10 @@ static int choose_by_place(expander *e, const clr_version *patch, clr_region rea
     read.bounds = &inside;
     if (found == CLR_IRREGULAR || !clr_region_locate(&map, read, clr_written_region(patch)))
         return -1;
-    int value = compute(e, patch, &map, (place){&inside, at.trail});
+    int value = compute(e, patch, &map, (demand){&inside, at.trail});
     if (e->planner->versions[patch->previous].kind == CLR_UNDEFINED) return value;
     split_bounds(&test, &rest, read.domain, &inside, at.bounds);
-    int other = value_of(e, patch->previous, patch->dtype, read.address, (place){&rest, at.trail});
+    int other = value_of(e, patch->previous, patch->dtype, read.address, (demand){&rest, at.trail});
     int is_inside = add_leaf(e, CLR_DO_INSIDE, CLARET_BOOL, clr_stage_add_bounds(e->stage, &test));
     /* The choice is between stored forms, so that what the patch leaves alone keeps its bits. */
     clr_instruction choice = {CLR_DO_APPLY, (uint8_t)stored_dtype(patch->dtype), 3, 0, CLARET_OP_WHERE,
@@ -292,7 +292,7 @@ static bool is_plain_copy(const clr_planner *p, const clr_version *version)
            clr_same_address(&read->address, &version->address, version->domain.ndim);
 }
 
-static int compute_at(expander *e, const clr_version *version, clr_region read, place at)
+static int compute_at(expander *e, const clr_version *version, clr_region read, demand at)
 {
     clr_index_map map;
     if (clr_region_locate(&map, read, clr_written_region(version)))
@@ -301,7 +301,7 @@ static int compute_at(expander *e, const clr_version *version, clr_region read, 
 }
 
 static int value_of(expander *e, int index, claret_dtype dtype, const clr_address *address,
-                    place at)
+                    demand at)
 {
     const clr_version *version = &e->planner->versions[index];
     const clr_domain *domain = &e->stage->domain;
@@ -311,10 +311,10 @@ static int value_of(expander *e, int index, claret_dtype dtype, const clr_addres
                        dtype ? (int64_t)claret_dtype_size(dtype) : version->item};
     if (version->head >= 0 && is_plain_copy(e->planner, version))
         return load(e, version->reads[0].source, dtype, read,
-                    (place){at.bounds, &(trail){index, at.trail}});
+                    (demand){at.bounds, &(trail){index, at.trail}});
     if (version->head >= 0) return load(e, index, dtype, read, at);
     int value = version->dtype == dtype && !version->reason
-                    ? compute_at(e, version, read, (place){at.bounds, &(trail){index, at.trail}})
+                    ? compute_at(e, version, read, (demand){at.bounds, &(trail){index, at.trail}})
                     : -1;
     return value >= 0 ? value : demand_store(e, index, CLR_IS_RESHAPED, dtype);
 }
@@ -328,7 +328,7 @@ static void map_to_itself(clr_index_map *map, int ndim)
     }
 }
 
-static int reduce(expander *e, const clr_version *version, place at)
+static int reduce(expander *e, const clr_version *version, demand at)
 {
     clr_index_map map;
     map_to_itself(&map, version->domain.ndim);
@@ -385,7 +385,7 @@ static void expand_root(expander *e)
 
     clr_bounds all;
     clr_bounds_whole(&all, &stage->domain);
-    place at = {&all, &(trail){e->root, NULL}};
+    demand at = {&all, &(trail){e->root, NULL}};
     store.is_per_row = root->operation.kind == CLR_NODE_REDUCE && !root->is_unrolled;
     if (store.is_per_row) {
         store.value = reduce(e, root, at);
