@@ -75,9 +75,10 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
 #else
 
 /* Lanes are a loop for the compiler to vectorise. No lane touches what another one writes. */
-#define VECTORISED _Pragma("clang loop vectorize(assume_safety) vectorize_width(8)")
+#define PRAGMA(text) _Pragma(#text)
+#define VECTORISED(lanes) PRAGMA(clang loop vectorize(assume_safety) vectorize_width(lanes))
 #define ROLLED _Pragma("clang loop interleave_count(1) unroll(disable)")
-#define EACH(l) VECTORISED ROLLED for (long l = 0; l < count; l++)
+#define EACH(l) VECTORISED(VECTOR_LANES) ROLLED for (long l = 0; l < count; l++)
 #define EXISTS(l) true
 #define EACH_CALL(first) _Pragma("nounroll") for (int first = 0; first < count; first += LANES)
 

@@ -20,7 +20,7 @@
     if (phase == own_phase) sum->of##k[l] = combine_##R(sum->of##k[l], sum->of##k[l + distance]);
 
 /* A CPU's running totals are put aside after so many additions, so that sums stay accurate. */
-#define CPU_RUN 16
+#define CPU_RUN (DOWN_COLUMNS ? 16 : 32)
 #define PUT_ASIDE(k, own_phase, R)                                                                 \
     if (phase == own_phase) {                                                                      \
         aside->of##k[l] = is_first ? sum->of##k[l] : combine_##R(aside->of##k[l], sum->of##k[l]);  \
@@ -240,56 +240,57 @@ INLINE void OWN(run)(Words w, MEMORY)
 
 #else
 
-#define EACH_OF_EIGHT(l, eight) UNROLLED (int l = eight; l < eight + 8; l++)
+#define EACH_OF(l, count) VECTORISED(count < VECTOR_LANES ? count : VECTOR_LANES) ROLLED for (int l = 0; l < count; l++)
 
-/* The eight lanes are the vector, so the loop over them must be left as it is. */
-#define EACH_EIGHTH(l, first, end)                                                                 \
-    _Pragma("clang loop vectorize(disable) unroll(disable)") for (int l = first; l < end; l += 8)
-
-#define GATHER_UP(k, own_phase, R)                                                                 \
+/* Adds a run's totals to the eight that are put aside. */
+#define END_RUN(k, own_phase, R)                                                                   \
     if (phase == own_phase) {                                                                      \
-        Total_##R eight[8];                                                                        \
-        EACH_OF_EIGHT(l, 0)                                                                        \
-        eight[l] = sum->of##k[l];                                                                  \
-        EACH_EIGHTH(next, 8, lanes)                                                                \
-        EACH_OF_EIGHT(l, 0) eight[l] = combine_##R(eight[l], sum->of##k[next + l]);                \
-        EACH_OF_EIGHT(l, 0)                                                                        \
-        sum->of##k[l] = eight[l];                                                                  \
+        Total_##R *own = run.of##k + l;                                                            \
+        Total_##R all = combine_##R(combine_##R(own[0], own[16]), combine_##R(own[8], own[24]));   \
+        aside->of##k[l] = is_first ? all : combine_##R(aside->of##k[l], all);                      \
     }
+#define PASS_ON(k, own_phase, R)                                                                   \
+    if (own_phase < phase) run.of##k[0] = aside->of##k[0];
 
-/* A short row uses only as many eights of running totals as it reaches. */
-INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Totals) * sum)
+/* With a constant count, the running totals can stay in registers. */
+INLINE void OWN(visit_run)(const int phase, Words w, MEMORY, Index *at, long length, OWN(Totals) * sum)
 {
-    long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
-    int lanes = (int)clamp(length, 1L, (long)ACCUMULATORS);
-    EACH_EIGHTH(eight, 0, lanes)
-    EACH_OF_EIGHT(l, eight){TOTALS(START)} OWN(locate)(at, w, KEPT, NDIM, first);
-    OWN(Totals) earlier, *aside = &earlier;
-    for (long done = 0; done < length;) {
-        if (done && done % (CPU_RUN * ACCUMULATORS) == 0) {
-            const bool is_first = done == CPU_RUN * ACCUMULATORS;
-            const int count = ACCUMULATORS;
-            EACH(l)
-            {
-                TOTALS(PUT_ASIDE)
-            }
+    long done = 0;
+#if NDIM == KEPT + 1 && BATCH > 1
+    ROLLED for (; done + ACCUMULATORS <= length; done += ACCUMULATORS) {
+        UNROLLED (int lane = 0; lane < ACCUMULATORS; lane += VECTOR_LANES) {
+            OWN(visit)(phase, w, memory, at, VECTOR_LANES, sum, lane);
+            at[LANE_LOOP] += VECTOR_LANES;
         }
-        int lane = done % ACCUMULATORS;
-        int count =
-            min(min(length - done, (long)ACCUMULATORS - lane), EXTENT(LANE_LOOP) - at[LANE_LOOP]);
+    }
+#endif
+    ROLLED while (done < length) {
+        int lane = NDIM == KEPT + 1 ? 0 : done % ACCUMULATORS;
+        int count = min(min(length - done, (long)ACCUMULATORS - lane), EXTENT(LANE_LOOP) - at[LANE_LOOP]);
         OWN(visit)(phase, w, memory, at, count, sum, lane);
         OWN(advance)(at, w, KEPT, NDIM, count);
         done += count;
     }
-    if (length > CPU_RUN * ACCUMULATORS) {
-        const int count = ACCUMULATORS;
-        EACH(l)
-        {
-            TOTALS(TAKE_BACK)
+}
+
+INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Totals) * aside)
+{
+    const long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
+    OWN(locate)(at, w, KEPT, NDIM, first);
+    long done = 0;
+    ROLLED do {
+        const bool is_first = done == 0;
+        OWN(Totals) run, *sum = &run;
+        EACH_OF (l, ACCUMULATORS) {
+            TOTALS(START)
         }
-    }
-    TOTALS(GATHER_UP)
-    OWN(fold)(phase, sum, 8);
+        TOTALS(PASS_ON)
+        OWN(visit_run)(phase, w, memory, at, min(length - done, (long)CPU_RUN * ACCUMULATORS), sum);
+        EACH_OF (l, 8) {
+            TOTALS(END_RUN)
+        }
+    } while ((done += CPU_RUN * ACCUMULATORS) < length);
+    OWN(fold)(phase, aside, 8);
 }
 
 INLINE void OWN(run)(Words w, MEMORY)

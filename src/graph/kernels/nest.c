@@ -12,6 +12,7 @@ enum {
     MOST_BATCHED_WEIGHT = 24,
     GPU_WALK_GROUP = 64,
     CPU_MAP_WIDTH = 256,
+    CPU_COLUMN_WIDTH = 128,
     CPU_SCATTERED_WIDTH = 8,
     CACHE_LINE = 64,
     SHORT_CPU_LOOP = 8,
@@ -254,7 +255,8 @@ static void divide_reduction(clr_nest *nest)
     if (tuning->gpu_shape) {
         choose_gpu_reduce_lanes(nest);
     } else {
-        nest->width = CLR_CPU_ACCUMULATORS;
+        nest->width = order.down_columns ? CPU_COLUMN_WIDTH : CLR_CPU_ACCUMULATORS;
+        nest->batch = 1 + (nest->stage->weight <= MOST_BATCHED_WEIGHT);
         if (order.down_columns)
             nest->batch = clr_halve_to_fit(
                 CPU_STRIP_PIECES, nest->width * count_total_bytes(nest->stage), CPU_STRIP_BYTES);

@@ -102,6 +102,17 @@ static void write_totals(const clr_stage_writer *w)
     clr_text_add(w->text, "} OWN(Totals);\n");
 }
 
+/* Those that fill a CPU's widest vector, for the widest dtype in the stage. */
+static int count_vector_lanes(const clr_nest *nest)
+{
+    enum { OF_DOUBLES = 8, OF_FLOATS = 16 };
+    for (size_t i = 0; i < nest->stage->instruction_count; i++) {
+        claret_dtype dtype = nest->stage->instructions[i].dtype;
+        if (!dtype || claret_dtype_size(dtype) > sizeof(float)) return OF_DOUBLES;
+    }
+    return nest->extents[nest->lane_loop] < 2L * OF_FLOATS || nest->width < OF_FLOATS ? OF_DOUBLES : OF_FLOATS;
+}
+
 static void write_stage(const clr_stage_writer *w, size_t place)
 {
     const clr_nest *nest = w->nest;
@@ -119,7 +130,9 @@ static void write_stage(const clr_stage_writer *w, size_t place)
         {"WIDE_INDEX", nest->is_wide},
         {"IN_SEQUENCE", is_gpu && nest->use == CLR_IN_SEQUENCE},
         {"DOWN_COLUMNS", nest->down_columns},
-        {"ACCUMULATORS", is_gpu ? CLR_GPU_ACCUMULATORS : CLR_CPU_ACCUMULATORS},
+        {"ACCUMULATORS", is_gpu ? CLR_GPU_ACCUMULATORS : nest->width},
+        {"VECTOR_LANES", count_vector_lanes(nest)},
+
         {"PHASES", phases},
         {"TOTAL_PHASES", total_phases},
     };

@@ -8,7 +8,7 @@
 #include "patterns/tuning/tuning.h"
 
 /* Along a row, this many running totals take the elements in turn, in each work-item. */
-enum { CLR_GPU_ACCUMULATORS = 4, CLR_CPU_ACCUMULATORS = 128 };
+enum { CLR_GPU_ACCUMULATORS = 4, CLR_CPU_ACCUMULATORS = 32 };
 
 enum { CLR_MOST_SIBLING_COLUMNS = 4 };
 

@@ -104,13 +104,25 @@ static bool can_share_stage(const newcomer *n, const clr_reference *own, const c
     return is_same_element(stage, &moved, other) && (!moved.is_per_row || clr_is_store(other));
 }
 
+/* A CPU concludes its rows one at a time, so a costly function of short ones needs its own loop. */
+static bool is_better_apart(const newcomer *n, const clr_stage *stage)
+{
+    enum { COSTLY = 20, SHORT_ROW = 512, MANY_ROWS = 256 };
+    const clr_stage *own = n->own;
+    clr_reduce_order order = clr_reduce_order_of(&stage->domain, &n->planner->tuning);
+    if (n->planner->tuning.gpu_shape || order.down_columns || order.length > SHORT_ROW || order.results < MANY_ROWS) return false;
+    for (const clr_instruction *at = own->instructions; at < own->instructions + own->instruction_count; at++)
+        if (at->kind == CLR_DO_APPLY && clr_operation_cost(at->op, at->dtype) >= COSTLY) return true;
+    return false;
+}
+
 static bool has_same_loops(newcomer *n, int index)
 {
     const clr_stage *stage = &n->planner->stages[index], *own = n->own;
     n->is_per_row = false;
     if (clr_same_extents(&own->domain, &stage->domain))
         return !own->reduces || !stage->reduces || own->domain.reduced == stage->domain.reduced;
-    if (own->reduces || !stage->reduces || index != n->earliest) return false;
+    if (own->reduces || !stage->reduces || index != n->earliest || is_better_apart(n, stage)) return false;
     int kept = 0;
     for (int axis = 0; axis < stage->domain.ndim; axis++)
         if (!(stage->domain.reduced >> axis & 1) &&
