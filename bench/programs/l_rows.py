@@ -75,14 +75,25 @@ def make_oscillators(random: Random, n: int) -> Arrays:
 def sweep_row(row: str, name: str, target: float, gpu: Size, cpu: Size) -> Program:
     tiny = Size(*[7] * len(gpu.extents), steps=3)
     return Program(
-        row, name, make_field, sweeps, (gpu,), (cpu,), tiny, sweeps_port, writes=(0,), target=target,
+        row,
+        name,
+        make_field,
+        sweeps,
+        (gpu,),
+        (cpu,),
+        tiny,
+        sweeps_port,
+        writes=(0,),
+        target=target,
         against="stepwise" if row == "L1" else "jax",
     )
 
 
 PROGRAMS = [
     sweep_row("L1", "sweeps-4096", 2, Size(4096, 4096, steps=480), Size(4096, 4096, steps=48)),
-    sweep_row("L1", "sweeps-256", 1.3, Size(256, 256, 256, steps=96), Size(256, 256, 256, steps=24)),
+    sweep_row(
+        "L1", "sweeps-256", 1.3, Size(256, 256, 256, steps=96), Size(256, 256, 256, steps=24)
+    ),
     sweep_row("L2", "sweeps-700", 2.5, *[Size(700, 700, steps=480)] * 2),
     sweep_row("L2", "sweeps-128", 2.5, *[Size(128, 128, steps=480)] * 2),
     *(

@@ -31,10 +31,9 @@ static void mark_failed(const runner *r, const clr_tape *batch, clr_failure *fai
 
 static void fail(const runner *r, const clr_tape *batch, claret_status status)
 {
-    clr_error_prefix(
-        "cannot compute the %s%s: ",
-        clr_statement_name(clr_tape_statement(batch, batch->count - 1)),
-        batch->count > 1 ? " and what is fused with it" : "");
+    clr_error_prefix("cannot compute the %s%s: ",
+                     clr_statement_name(clr_tape_statement(batch, batch->count - 1)),
+                     batch->count > 1 ? " and what is fused with it" : "");
     clr_failure *failure = clr_failure_capture_deferred(status);
     mark_failed(r, batch, failure);
     clr_failure_release(failure);
@@ -81,12 +80,14 @@ static void run_part(const runner *r, const clr_tape *batch, manner how);
 static claret_status split(clr_tape parts[2], claret_buffer **made, const runner *r,
                            const clr_tape *batch, size_t cut)
 {
-    int32_t *in_early = (int32_t *)(made + batch->buffer_count), *in_late = in_early + batch->buffer_count;
+    int32_t *in_early = (int32_t *)(made + batch->buffer_count),
+            *in_late = in_early + batch->buffer_count;
     CLR_TRY(clr_tape_copy(&parts[0], in_early, batch, 0, cut));
     CLR_TRY(clr_tape_copy(&parts[1], in_late, batch, cut, batch->count));
     for (size_t i = 0; i < batch->buffer_count; i++) {
         if (in_early[i] < 0 || in_late[i] < 0) continue;
-        clr_taped_buffer *early = &parts[0].buffers[in_early[i]], *late = &parts[1].buffers[in_late[i]];
+        clr_taped_buffer *early = &parts[0].buffers[in_early[i]],
+                         *late = &parts[1].buffers[in_late[i]];
         early->is_dropped = false;
         late->has_memory = true;
         if (early->buffer) continue;
@@ -101,7 +102,8 @@ static claret_status run_two_parts(const runner *r, const clr_tape *batch, size_
                                    const manner manners[2])
 {
     clr_tape parts[2] = {0};
-    claret_buffer **made = clr_alloc_zeroed(batch->buffer_count, sizeof(claret_buffer *) + 2 * sizeof(int32_t));
+    claret_buffer **made =
+        clr_alloc_zeroed(batch->buffer_count, sizeof(claret_buffer *) + 2 * sizeof(int32_t));
     if (!made) return CLARET_ERROR_MEMORY;
     claret_status status = split(parts, made, r, batch, cut);
     for (int part = 0; part < 2; part++) {

@@ -81,7 +81,8 @@ static bool find_kernels(const clr_draft *draft, const claret_queue *queue)
 static bool is_worth_building(const clr_draft *draft)
 {
     size_t statements = draft->planner.batch->count;
-    if (statements == 1 || draft->planner.varies || draft->planner.batch->has_trees || kernels_on_trial < MOST_ON_TRIAL)
+    if (statements == 1 || draft->planner.varies || draft->planner.batch->has_trees ||
+        kernels_on_trial < MOST_ON_TRIAL)
         return true;
     uint64_t bytes = 0;
     for (size_t i = 0; i < draft->planner.batch->buffer_count; i++)

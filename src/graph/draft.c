@@ -88,16 +88,19 @@ static clr_nest_use use_in(clr_loop_form form, size_t count)
     return form == CLR_IN_ONE_GROUP || count > 1 ? CLR_IN_SEQUENCE : CLR_ALONE;
 }
 
-static void write_fused(clr_scheduled_launch *launch, clr_text *text, clr_draft *draft, clr_nest *nests, size_t count)
+static void write_fused(clr_scheduled_launch *launch, clr_text *text, clr_draft *draft,
+                        clr_nest *nests, size_t count)
 {
     clr_parameter_lists *lists = &draft->schedule->lists;
     clr_loop_plan *loop = &draft->schedule->loop;
     const clr_mesh_plan *plan = &draft->on_mesh;
     if (loop->form == CLR_IN_HALO_TILES) {
         launch->groups = (size_t)plan->tiling.tiles;
-        launch->group = (size_t)plan->tiling.items[0] * plan->tiling.items[1] * plan->tiling.items[2];
+        launch->group =
+            (size_t)plan->tiling.items[0] * plan->tiling.items[1] * plan->tiling.items[2];
         launch->bytes = plan->tiling.bytes;
-        launch->has_words_in_memory = clr_write_halo_kernel(text, lists, &draft->support, plan, loop);
+        launch->has_words_in_memory =
+            clr_write_halo_kernel(text, lists, &draft->support, plan, loop);
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -124,7 +127,8 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
         launch->kind = CLR_DRIVER_COPY;
         for (int i = 0; i < 2; i++) {
             clr_add_offset_word(lists, &draft->planner, &nests->stage->references[i]);
-            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]), i);
+            clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]),
+                              i);
         }
         return CLARET_OK;
     }
@@ -144,7 +148,8 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
 /* Whether each turn of a launch works on other memory. If not, only the first has to fetch it. */
 static bool walks_on(const clr_draft *draft)
 {
-    for (size_t i = 0; draft->schedule->loop.form == CLR_WALKED && i < draft->planner.batch->buffer_count; i++)
+    for (size_t i = 0;
+         draft->schedule->loop.form == CLR_WALKED && i < draft->planner.batch->buffer_count; i++)
         if (draft->planner.traits[i].step) return true;
     return false;
 }
@@ -184,7 +189,8 @@ static claret_status add_launches(clr_draft *draft)
     const clr_planner *p = &draft->planner;
     clr_loop_form form = draft->schedule->loop.form;
     clr_sequence sequence = {0};
-    static_assert((int)CLR_MOST_MESH_STAGES <= (int)CLR_LONGEST_SEQUENCE, "a sequence holds a mesh's stages");
+    static_assert((int)CLR_MOST_MESH_STAGES <= (int)CLR_LONGEST_SEQUENCE,
+                  "a sequence holds a mesh's stages");
     for (size_t index = 0; index < p->stage_count; index++) {
         clr_nest next;
         if (!clr_nest_merge(&next, p, &p->stages[index])) continue;

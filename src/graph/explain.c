@@ -41,10 +41,11 @@ static void explain_launches(clr_text *text, const clr_draft *draft)
         size_t end = i + 1 < count ? draft->kernels[i + 1].stage : p->stage_count;
         const clr_domain *domain = &p->stages[first < end ? first : draft->kernels->stage].domain;
         const clr_scheduled_launch *launch = &draft->schedule->launches[i];
-        clr_text_printf(text, "%3zu. %s, over %s, moving %" PRIu64 " bytes%s\n", i + 1,
-                        draft->kernels[i].name.data,
-                        clr_shape_format((claret_shape){(size_t)domain->ndim, domain->extents}).text,
-                        launch->bytes + launch->bytes_per_turn, launch->bytes_per_turn ? " a turn" : "");
+        clr_text_printf(
+            text, "%3zu. %s, over %s, moving %" PRIu64 " bytes%s\n", i + 1,
+            draft->kernels[i].name.data,
+            clr_shape_format((claret_shape){(size_t)domain->ndim, domain->extents}).text,
+            launch->bytes + launch->bytes_per_turn, launch->bytes_per_turn ? " a turn" : "");
         for (size_t stage = first; stage < end; stage++)
             explain_stores(text, p, &p->stages[stage]);
     }
@@ -82,7 +83,8 @@ static void explain_form(clr_text *text, clr_loop loop, const clr_loop_plan *pla
     };
     clr_text_printf(text, "a loop of %zu turns of %zu operation%s, %s", loop.turns, loop.period,
                     loop.period == 1 ? "" : "s", forms[plan->form]);
-    if (plan->form >= CLR_IN_HALO_TILES) clr_text_printf(text, ", %" PRId64 " turns at a time", plan->most_turns);
+    if (plan->form >= CLR_IN_HALO_TILES)
+        clr_text_printf(text, ", %" PRId64 " turns at a time", plan->most_turns);
     clr_text_add(text, "\n");
 }
 
@@ -91,7 +93,8 @@ static claret_status explain_loop(clr_text *text, const pending_work *work, clr_
     clr_turn turn;
     clr_draft draft = {0};
     claret_status status = clr_turn_create(&turn, &work->tape, work->traits, loop);
-    if (!status && turn.is_sound) status = clr_draft_create(&draft, work->queue, &turn.tape, turn.traits, turn.varies);
+    if (!status && turn.is_sound)
+        status = clr_draft_create(&draft, work->queue, &turn.tape, turn.traits, turn.varies);
     if (!status && draft.schedule && draft.schedule->loop.form) {
         explain_form(text, loop, &draft.schedule->loop);
         explain_launches(text, &draft);
@@ -104,11 +107,13 @@ static claret_status explain_loop(clr_text *text, const pending_work *work, clr_
 }
 
 /* What the statements would be as a batch of their own, after the earlier ones have run. */
-static claret_status take_part(pending_work *part, int32_t *places, const pending_work *whole, size_t first, size_t end)
+static claret_status take_part(pending_work *part, int32_t *places, const pending_work *whole,
+                               size_t first, size_t end)
 {
     const clr_tape *tape = &whole->tape;
     CLR_TRY(clr_tape_copy(&part->tape, places, tape, first, end));
-    if (!(part->traits = clr_alloc(part->tape.buffer_count * sizeof *part->traits))) return CLARET_ERROR_MEMORY;
+    if (!(part->traits = clr_alloc(part->tape.buffer_count * sizeof *part->traits)))
+        return CLARET_ERROR_MEMORY;
     for (size_t i = 0; i < tape->buffer_count; i++)
         if (places[i] >= 0) part->traits[places[i]] = whole->traits[i];
     const int64_t *inputs[1 + CLR_MOST_ARITY];
@@ -139,7 +144,8 @@ static claret_status explain_work(clr_text *text, const pending_work *work, size
         if (cuts[i] == cuts[i + 1]) continue;
         pending_work part = {.queue = work->queue};
         status = take_part(&part, places, work, cuts[i], cuts[i + 1]);
-        if (!status) status = i == 1 ? explain_loop(text, &part, loop) : explain_work(text, &part, 0);
+        if (!status)
+            status = i == 1 ? explain_loop(text, &part, loop) : explain_work(text, &part, 0);
         clr_tape_free(&part.tape);
         free(part.traits);
     }

@@ -130,7 +130,8 @@ static void mention(clr_graph *graph, claret_buffer *root, bool write)
     }
     if (root->pending_index < 0) {
         root->pending_index = (int32_t)tape->buffer_count++;
-        tape->buffers[root->pending_index] = (clr_taped_buffer){root, root->bytes, .has_memory = !root->resource.lacks_memory || root->runs};
+        tape->buffers[root->pending_index] = (clr_taped_buffer){
+            root, root->bytes, .has_memory = !root->resource.lacks_memory || root->runs};
         /* Whether a failure spreads depends on what this thread knows of it now. */
         graph->is_urgent |= clr_buffer_is_exposed(root) || root->block.usage.failure;
     }

@@ -26,9 +26,11 @@ void clr_bind_words(int64_t *words, const clr_parameter_lists *lists, const uint
 }
 
 /* Unlike an upload, a buffer that is made with its contents waits for nothing. */
-claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue, const void *words, size_t count)
+claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue, const void *words,
+                                  size_t count)
 {
-    return clr_buffer_allocate(out, queue, &(clr_request){.bytes = count * sizeof(int64_t), .data = words});
+    return clr_buffer_allocate(out, queue,
+                               &(clr_request){.bytes = count * sizeof(int64_t), .data = words});
 }
 
 static claret_status allocate(const replay *r)
@@ -47,12 +49,14 @@ static claret_status allocate(const replay *r)
     for (size_t i = 0; i < schedule->launch_count; i++) {
         const clr_scheduled_launch *launch = &schedule->launches[i];
         if (launch->has_words_in_memory)
-            CLR_TRY(clr_words_to_buffer(&r->fresh[r->block_count + i], r->queue, r->words + launch->first_word, launch->word_count));
+            CLR_TRY(clr_words_to_buffer(&r->fresh[r->block_count + i], r->queue,
+                                        r->words + launch->first_word, launch->word_count));
     }
     return CLARET_OK;
 }
 
-static claret_status launch_fused(const clr_bound_launch *bound, claret_queue *queue, claret_buffer *words)
+static claret_status launch_fused(const clr_bound_launch *bound, claret_queue *queue,
+                                  claret_buffer *words)
 {
     const clr_scheduled_launch *scheduled = &bound->schedule->launches[bound->index];
     const clr_block_use *uses = bound->schedule->lists.blocks + scheduled->first_block;
@@ -61,13 +65,15 @@ static claret_status launch_fused(const clr_bound_launch *bound, claret_queue *q
                          : (clr_argument){.value = bound->words + scheduled->first_word,
                                           .size = scheduled->word_count * sizeof(int64_t)};
     for (size_t i = 0; i < scheduled->block_count; i++)
-        arguments[1 + i] = (clr_argument){.buffer = bound->blocks[uses[i].block], .write = uses[i].write};
+        arguments[1 + i] =
+            (clr_argument){.buffer = bound->blocks[uses[i].block], .write = uses[i].write};
     clr_launch launch = {.grid = {.dims = 1,
                                   .global = {scheduled->groups * scheduled->group},
                                   .local = {scheduled->group}},
                          .arguments = arguments,
                          .argument_count = 1 + scheduled->block_count,
-                         .bytes = scheduled->bytes + scheduled->bytes_per_turn * (uint64_t)bound->turns};
+                         .bytes =
+                             scheduled->bytes + scheduled->bytes_per_turn * (uint64_t)bound->turns};
     clr_note_kernel_used(scheduled->kernel);
     return clr_kernel_launch(scheduled->kernel, queue, &launch);
 }
@@ -122,7 +128,9 @@ static claret_status submit_all(const replay *r)
     for (size_t i = 0; i < r->batch->buffer_count; i++)
         if (r->fresh[i]) clr_buffer_adopt(r->blocks[i], r->fresh[i]);
     for (size_t i = 0; i < schedule->launch_count; i++)
-        CLR_TRY(clr_submit_launch(&(clr_bound_launch){schedule, i, r->words, r->blocks, r->fresh[r->block_count + i], 1}, r->queue));
+        CLR_TRY(clr_submit_launch(
+            &(clr_bound_launch){schedule, i, r->words, r->blocks, r->fresh[r->block_count + i], 1},
+            r->queue));
     for (size_t i = 0; i < r->batch->buffer_count; i++) {
         if (schedule->fates[i].temporary < 0) continue;
         claret_buffer *own = r->blocks[i], *value = r->blocks[schedule->fates[i].temporary];

@@ -143,7 +143,9 @@ static claret_status detach(clr_tape *batch, clr_loop *loop, clr_graph *graph, s
     graph->runs++;
     if (!loop->turns) loop->period = graph->loop_period;
     graph->loop_period = loop->turns ? loop->period : 0;
-    graph->next_review = loop->turns ? CLR_MIN(CLR_MAX(CLR_LOOP_REVIEW, 16 * loop->period), CLR_LONGEST_TAPE) : CLR_FIRST_REVIEW;
+    graph->next_review =
+        loop->turns ? CLR_MIN(CLR_MAX(CLR_LOOP_REVIEW, 16 * loop->period), CLR_LONGEST_TAPE)
+                    : CLR_FIRST_REVIEW;
     graph->era = ++clr_era;
     return CLARET_OK;
 }

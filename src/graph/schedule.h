@@ -62,13 +62,15 @@ CLARET_MUST_USE claret_status clr_read_traits(clr_buffer_traits **out, const cla
                                               const clr_tape *batch);
 /* `varies` is as in a planner. The draft is to be freed, after a failure too. */
 CLARET_MUST_USE claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue,
-                                               const clr_tape *batch, const clr_buffer_traits *traits, const bool *varies);
+                                               const clr_tape *batch,
+                                               const clr_buffer_traits *traits, const bool *varies);
 void clr_draft_free(clr_draft *draft);
 
 /* compile.c: finds the batch's schedule, or makes it and builds its new kernels as one program. It
  * gives NULL for work that is not worth new kernels, and is to run a statement at a time. */
 CLARET_MUST_USE claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue,
-                                               const clr_tape *batch, const clr_buffer_traits *traits, const bool *varies);
+                                               const clr_tape *batch,
+                                               const clr_buffer_traits *traits, const bool *varies);
 /* Counts a launch towards a kernel's being worth its build. */
 void clr_note_kernel_used(clr_kernel *kernel);
 
@@ -88,13 +90,17 @@ typedef struct clr_bound_launch {
 } clr_bound_launch;
 
 void clr_bind_words(int64_t *words, const clr_parameter_lists *lists, const uint64_t *numbers);
-CLARET_MUST_USE claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue, const void *words, size_t count);
+CLARET_MUST_USE claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue,
+                                                  const void *words, size_t count);
 /* These two are called while clr_is_replaying. */
-CLARET_MUST_USE claret_status clr_submit_launch(const clr_bound_launch *launch, claret_queue *queue);
-CLARET_MUST_USE claret_status clr_copy_back(claret_queue *queue, claret_buffer *own, claret_buffer *value);
+CLARET_MUST_USE claret_status clr_submit_launch(const clr_bound_launch *launch,
+                                                claret_queue *queue);
+CLARET_MUST_USE claret_status clr_copy_back(claret_queue *queue, claret_buffer *own,
+                                            claret_buffer *value);
 
 /* loops/replay.c: the same for a tape that is all one loop. `*has_begun` stays false for one that
  * has to be run unrolled. */
-CLARET_MUST_USE claret_status clr_loop_run(bool *has_begun, claret_queue *queue, const clr_tape *tape, clr_loop loop);
+CLARET_MUST_USE claret_status clr_loop_run(bool *has_begun, claret_queue *queue,
+                                           const clr_tape *tape, clr_loop loop);
 
 #endif

@@ -24,10 +24,11 @@ typedef struct clr_input {
 
 /* target[...] = operation(inputs), typed and checked. The inputs broadcast to the target, but for
  * a reduction's, whose target has the other axes with or without the reduced ones. A gather reads
- * each element of its first input from as many bytes further on as its second input says. A draw's input
- * is its position in the stream, and its `op` is a clr_draw_code. */
+ * each element of its first input from as many bytes further on as its second input says. A draw's
+ * input is its position in the stream, and its `op` is a clr_draw_code. */
 typedef struct clr_statement {
-    clr_node_kind kind; /* a cast, which may be a copy; an operation; a reduction; a gather; or a draw */
+    clr_node_kind
+        kind; /* a cast, which may be a copy; an operation; a reduction; a gather; or a draw */
     int op;
     union {
         clr_reduction reduction;

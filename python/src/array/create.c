@@ -161,7 +161,7 @@ PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in
 
 PY_PART(create)
 {
-    return PY_FUNCTIONS(&empty_def, &_empty_deferred_def, &zeros_def, &ones_def, &full_def, &empty_like_def,
-                        &zeros_like_def, &ones_like_def, &full_like_def) &&
+    return PY_FUNCTIONS(&empty_def, &_empty_deferred_def, &zeros_def, &ones_def, &full_def,
+                        &empty_like_def, &zeros_like_def, &ones_like_def, &full_like_def) &&
            PY_METHODS(py_array_type, &fill_def, &copy_def);
 }

@@ -27,7 +27,6 @@ int clr_number_word(const clr_body *b, int *word, int number, int count)
     return *word;
 }
 
-
 /* The splits of a reduction count as a loop after the last. */
 static int64_t stride_along(const clr_body *b, int index, int loop)
 {
@@ -173,7 +172,8 @@ static bool suits_a_column(const clr_body *b, int index)
 {
     const clr_reference *load = &b->stage->references[index];
     return b->is_gpu && b->references[index].is_used && !clr_is_store(load) && load->head >= 0 &&
-           load->dtype && !load->is_gathered && !load->carrier && clr_lane_stride(b, index) && !clr_is_vector(b, index);
+           load->dtype && !load->is_gathered && !load->carrier && clr_lane_stride(b, index) &&
+           !clr_is_vector(b, index);
 }
 
 static void find_column(const clr_body *b, int index)
@@ -203,8 +203,8 @@ static void write_column(const clr_body *b, int first)
 {
     const char *type = clr_compute_type(b->stage->references[first].dtype);
     clr_text_printf(b->text, "    %s c%d[width + %d];\n", type, first, 2 * CLR_FARTHEST_SHIFT);
-    clr_text_printf(b->text, "    UNROLLED (int l = -%d; l < width + %d; l++) {\n", CLR_FARTHEST_SHIFT,
-                    CLR_FARTHEST_SHIFT);
+    clr_text_printf(b->text, "    UNROLLED (int l = -%d; l < width + %d; l++) {\n",
+                    CLR_FARTHEST_SHIFT, CLR_FARTHEST_SHIFT);
     clr_text_add(b->text, "        const int own = l;\n        bool is_wanted = false;\n");
     for (int i = first; i < (int)b->stage->reference_count; i++) {
         if (b->references[i].column != first) continue;

@@ -2,9 +2,9 @@
  * lanes of one piece: values that all lanes share first, then loops over the lanes.
  *
  * Instruction k is vk within its loop, and the array ak where another loop needs it. */
+#include "graph/kernels/body.h"
 #include "base/alloc.h"
 #include "expr/code.h"
-#include "graph/kernels/body.h"
 #include "patterns/map.h"
 
 #include <stdio.h>
@@ -24,8 +24,8 @@ static const char *value_name(clr_code_name out, const clr_body *b, int index)
 static bool is_uniform(const clr_body *b, const clr_instruction *instruction)
 {
     int first = instruction->args[0], reference = clr_reference_of(instruction);
-    if (reference >= 0 &&
-        (clr_lane_stride(b, reference) || clr_cuts_lanes(b, b->stage->references[reference].bounds)))
+    if (reference >= 0 && (clr_lane_stride(b, reference) ||
+                           clr_cuts_lanes(b, b->stage->references[reference].bounds)))
         return false;
     if (instruction->kind == CLR_DO_INSIDE) return !clr_cuts_lanes(b, first);
     if (instruction->kind == CLR_DO_TOTAL) return !b->nest->down_columns;
@@ -50,7 +50,8 @@ static void write_load(const clr_body *b, const clr_instruction *instruction, bo
     clr_write_guard(b, index, uniform);
     clr_text_add(b->text, " ? ");
     clr_write_element(b, index, clr_instruction_type(type, instruction),
-                  instruction->arity ? value_name((clr_code_name){0}, b, instruction->args[0]) : NULL);
+                      instruction->arity ? value_name((clr_code_name){0}, b, instruction->args[0])
+                                         : NULL);
     if (instruction->dtype)
         clr_text_printf(b->text, " : (%s)(0)", clr_instruction_type(type, instruction));
     else
@@ -80,7 +81,8 @@ static void write_operation(const clr_body *b, int index, const char *result)
             value_name(operands[i], b, instruction->args[i]);
         else if (instruction->kind == CLR_DO_NUMBER)
             snprintf(operands[i], sizeof *operands, "(ulong)w[%d]",
-                     i + clr_number_word(b, &b->values[index].word, instruction->args[0], 1 + clr_is_complex(instruction->dtype)));
+                     i + clr_number_word(b, &b->values[index].word, instruction->args[0],
+                                         1 + clr_is_complex(instruction->dtype)));
     }
     clr_write_instruction(b->text, b->writer->support, b->stage, instruction, operands, result);
 }
@@ -90,8 +92,9 @@ static void write_draw_numbers(const clr_body *b, int index)
 {
     const clr_instruction *instruction = &b->stage->instructions[index];
     b->writer->support->draws[instruction->op] = true;
-    clr_text_printf(b->text, "    DRAW_NUMBERS(n%d, %d)\n", index,
-                    clr_number_word(b, &b->values[index].word, instruction->args[1], CLR_DRAW_NUMBERS));
+    clr_text_printf(
+        b->text, "    DRAW_NUMBERS(n%d, %d)\n", index,
+        clr_number_word(b, &b->values[index].word, instruction->args[1], CLR_DRAW_NUMBERS));
 }
 
 static void write_value(const clr_body *b, int index)
@@ -107,7 +110,8 @@ static void write_value(const clr_body *b, int index)
         clr_text_printf(b->text, "p%d", instruction->args[0]);
         clr_write_lane_offset(b, instruction->args[0]);
     } else if (instruction->kind == CLR_DO_DRAW) {
-        clr_text_printf(b->text, "draw_one_d%d(n%d, p%d", instruction->op, index, instruction->args[0]);
+        clr_text_printf(b->text, "draw_one_d%d(n%d, p%d", instruction->op, index,
+                        instruction->args[0]);
         clr_write_lane_offset(b, instruction->args[0]);
         clr_text_add(b->text, ")");
     } else if (instruction->kind == CLR_DO_INSIDE) {
@@ -178,12 +182,14 @@ static void use_in_loop(const clr_body *b, int index, int loop)
 /* Whether the lanes take neighbouring words of the stream, and on a GPU whole blocks of them. */
 static bool is_run_of_draws(const clr_body *b, const clr_instruction *instruction)
 {
-    if (instruction->kind != CLR_DO_DRAW || clr_lane_stride(b, instruction->args[0]) != 1) return false;
+    if (instruction->kind != CLR_DO_DRAW || clr_lane_stride(b, instruction->args[0]) != 1)
+        return false;
     const clr_reference *position = &b->stage->references[instruction->args[0]];
     int64_t bits = position->address.offset | b->width;
     for (int loop = 0; loop < b->nest->ndim; loop++)
         if (loop != b->nest->lane_loop) bits |= clr_nest_stride(b->nest, position, loop);
-    return !b->is_gpu || (b->nest->lane_step == 1 && bits % clr_draws_per_block(instruction->op) == 0);
+    return !b->is_gpu ||
+           (b->nest->lane_step == 1 && bits % clr_draws_per_block(instruction->op) == 0);
 }
 
 /* A GPU starts all its loads before it uses any, in loop 0, and stores in a loop of its own. */
@@ -196,8 +202,10 @@ static void assign_loops(clr_body *b)
         clr_value_notes *notes = &b->values[i];
         bool is_load = instruction->kind == CLR_DO_LOAD;
         notes->is_uniform = is_uniform(b, instruction);
-        notes->is_kept = is_load ? clr_is_vector(b, instruction->args[0]) && !notes->is_uniform
-                                 : is_run_of_draws(b, instruction) || clr_code_is_wide(clr_instruction_code(b->stage, instruction));
+        notes->is_kept = is_load
+                             ? clr_is_vector(b, instruction->args[0]) && !notes->is_uniform
+                             : is_run_of_draws(b, instruction) ||
+                                   clr_code_is_wide(clr_instruction_code(b->stage, instruction));
         notes->loop = notes->is_kept ? OWN_LOOP : is_load && b->is_gpu ? 0 : loop;
         loop += notes->is_kept && !is_load;
         for (int k = 0; k < instruction->arity; k++)
@@ -266,12 +274,14 @@ static void write_store(clr_body *b, int index)
     for (size_t i = 0; i < b->stage->reference_count; i++) {
         if (b->stage->references[i].carrier != store) continue;
         enter_loop(b, b->last_loop);
-        clr_text_printf(b->text, "        sum->carried%zu[l] = %s;\n", i, value_name((clr_code_name){0}, b, store->value));
+        clr_text_printf(b->text, "        sum->carried%zu[l] = %s;\n", i,
+                        value_name((clr_code_name){0}, b, store->value));
     }
     if (clr_is_vector(b, index)) {
         enter_loop(b, NO_LOOP);
         clr_text_printf(b->text, "    %s{ STORE_VECTOR(%s, %s, %s, p%d) }\n", when,
-                        value_name((clr_code_name){0}, b, store->value), stored, chunk_type(b, index), index);
+                        value_name((clr_code_name){0}, b, store->value), stored,
+                        chunk_type(b, index), index);
         return;
     }
     enter_loop(b, b->last_loop);
@@ -286,7 +296,9 @@ static void write_first_loads(const clr_body *b)
     for (int i = 0; i < (int)b->stage->reference_count; i++) {
         if (!b->stage->references[i].carrier) continue;
         const char *type = clr_compute_type(b->stage->references[i].dtype);
-        clr_text_printf(b->text, "    if (lane & FIRST_TURN) {\n        EACH(l) sum->carried%d[l] = EXISTS(l) ? ", i);
+        clr_text_printf(
+            b->text,
+            "    if (lane & FIRST_TURN) {\n        EACH(l) sum->carried%d[l] = EXISTS(l) ? ", i);
         clr_write_element(b, i, type, NULL);
         clr_text_printf(b->text, " : (%s)(0);\n    }\n", type);
     }
@@ -311,7 +323,8 @@ static void write_declarations(clr_body *b)
         if (b->is_needed[i] && b->values[i].is_uniform) write_value(b, i);
         if (b->is_needed[i] && b->values[i].is_kept)
             clr_text_printf(b->text, "    %s a%d[%d];\n",
-                            clr_instruction_type((clr_code_name){0}, &stage->instructions[i]), i, b->width);
+                            clr_instruction_type((clr_code_name){0}, &stage->instructions[i]), i,
+                            b->width);
     }
 }
 
@@ -396,15 +409,15 @@ void clr_write_bodies(const clr_stage_writer *writer)
 {
     const clr_stage *stage = writer->nest->stage;
     clr_body b = {.writer = writer,
-              .nest = writer->nest,
-              .stage = stage,
-              .text = writer->text,
-              .is_gpu = writer->nest->planner->tuning.gpu_shape,
-              .values = clr_alloc_zeroed(stage->instruction_count, sizeof *b.values),
-              .references = clr_alloc_zeroed(stage->reference_count, sizeof *b.references),
-              .bounds_words =
-                  clr_alloc_zeroed(stage->bounds_count + stage->total_count + 1, sizeof(int)),
-              .is_needed = clr_alloc_zeroed(stage->instruction_count, sizeof(bool))};
+                  .nest = writer->nest,
+                  .stage = stage,
+                  .text = writer->text,
+                  .is_gpu = writer->nest->planner->tuning.gpu_shape,
+                  .values = clr_alloc_zeroed(stage->instruction_count, sizeof *b.values),
+                  .references = clr_alloc_zeroed(stage->reference_count, sizeof *b.references),
+                  .bounds_words =
+                      clr_alloc_zeroed(stage->bounds_count + stage->total_count + 1, sizeof(int)),
+                  .is_needed = clr_alloc_zeroed(stage->instruction_count, sizeof(bool))};
     if (b.values && b.references && b.bounds_words && b.is_needed)
         write_functions(&b);
     else

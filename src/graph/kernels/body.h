@@ -42,7 +42,6 @@ typedef struct clr_body {
     int open_loop, last_loop;
 } clr_body;
 
-
 /* addresses.c. An `index` is that of a reference. */
 
 int clr_number_word(const clr_body *b, int *word, int number, int count);

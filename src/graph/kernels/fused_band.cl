@@ -3,7 +3,7 @@
 
 #define BANDS PLAN(0)
 #define MESH_ROWS PLAN(1)
-#define MARGIN(turn) (PLAN(2) + (turn) * PLAN(3))
+#define MARGIN(turn) (PLAN(2) + (turn)*PLAN(3))
 #define FIRST_ROW PLAN(4)
 #define STAGE_ROWS PLAN(5)
 #define PER_ROW PLAN(6) /* steps of the outermost loop, with which inner ones may be merged */
@@ -15,12 +15,14 @@ INLINE void OWN(run)(Words w, MEMORY, int turn)
     long low = is_seam ? edge - MARGIN(turn) : edge + MARGIN(turn);
     long high = is_seam ? edge + MARGIN(turn) : (band + 1) * MESH_ROWS / BANDS - MARGIN(turn);
     /* The first seam wraps around to the last rows. */
-    ROLLED for (; band < BANDS && low < MESH_ROWS; low += MESH_ROWS, high += MESH_ROWS) {
+    ROLLED for (; band < BANDS && low < MESH_ROWS; low += MESH_ROWS, high += MESH_ROWS)
+    {
         Index at[NDIM + 1] = {max(low - FIRST_ROW, 0L) * PER_ROW};
         const Index end = min(high - FIRST_ROW, STAGE_ROWS) * PER_ROW;
         while (at[0] < end) {
             int count = OWN(count_lanes)(at, w);
-            OWN(phase0)(w, memory, at, LANE_LOOP ? count : (int)min((Index)count, end - at[0]), 0, 0);
+            OWN(phase0)
+            (w, memory, at, LANE_LOOP ? count : (int)min((Index)count, end - at[0]), 0, 0);
             OWN(advance)(at, w, 0, NDIM, 1);
         }
     }

@@ -90,8 +90,8 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
         const int skipped = (ulong)position % per_block;                                           \
         draw_blocks(numbers, (ulong)position / per_block,                                          \
                     (skipped + count + per_block - 1) / per_block, run);                           \
-        EACH (l)                                                                                   \
-            lanes[l] = run[skipped + l];                                                           \
+        EACH(l)                                                                                    \
+        lanes[l] = run[skipped + l];                                                               \
     }
 
 #endif

@@ -240,7 +240,8 @@ INLINE void OWN(run)(Words w, MEMORY)
 
 #else
 
-#define EACH_OF(l, count) VECTORISED(count < VECTOR_LANES ? count : VECTOR_LANES) ROLLED for (int l = 0; l < count; l++)
+#define EACH_OF(l, count)                                                                          \
+    VECTORISED(count < VECTOR_LANES ? count : VECTOR_LANES) ROLLED for (int l = 0; l < count; l++)
 
 /* Adds a run's totals to the eight that are put aside. */
 #define END_RUN(k, own_phase, R)                                                                   \
@@ -253,20 +254,24 @@ INLINE void OWN(run)(Words w, MEMORY)
     if (own_phase < phase) run.of##k[0] = aside->of##k[0];
 
 /* With a constant count, the running totals can stay in registers. */
-INLINE void OWN(visit_run)(const int phase, Words w, MEMORY, Index *at, long length, OWN(Totals) * sum)
+INLINE void OWN(visit_run)(const int phase, Words w, MEMORY, Index *at, long length,
+                           OWN(Totals) * sum)
 {
     long done = 0;
 #if NDIM == KEPT + 1 && BATCH > 1
-    ROLLED for (; done + ACCUMULATORS <= length; done += ACCUMULATORS) {
+    ROLLED for (; done + ACCUMULATORS <= length; done += ACCUMULATORS)
+    {
         UNROLLED (int lane = 0; lane < ACCUMULATORS; lane += VECTOR_LANES) {
             OWN(visit)(phase, w, memory, at, VECTOR_LANES, sum, lane);
             at[LANE_LOOP] += VECTOR_LANES;
         }
     }
 #endif
-    ROLLED while (done < length) {
+    ROLLED while (done < length)
+    {
         int lane = NDIM == KEPT + 1 ? 0 : done % ACCUMULATORS;
-        int count = min(min(length - done, (long)ACCUMULATORS - lane), EXTENT(LANE_LOOP) - at[LANE_LOOP]);
+        int count =
+            min(min(length - done, (long)ACCUMULATORS - lane), EXTENT(LANE_LOOP) - at[LANE_LOOP]);
         OWN(visit)(phase, w, memory, at, count, sum, lane);
         OWN(advance)(at, w, KEPT, NDIM, count);
         done += count;
@@ -278,18 +283,19 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
     const long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
     OWN(locate)(at, w, KEPT, NDIM, first);
     long done = 0;
-    ROLLED do {
+    ROLLED do
+    {
         const bool is_first = done == 0;
         OWN(Totals) run, *sum = &run;
-        EACH_OF (l, ACCUMULATORS) {
-            TOTALS(START)
-        }
-        TOTALS(PASS_ON)
-        OWN(visit_run)(phase, w, memory, at, min(length - done, (long)CPU_RUN * ACCUMULATORS), sum);
-        EACH_OF (l, 8) {
+        EACH_OF(l, ACCUMULATORS){TOTALS(START)} TOTALS(PASS_ON) OWN(visit_run)(
+            phase, w, memory, at, min(length - done, (long)CPU_RUN * ACCUMULATORS), sum);
+        EACH_OF(l, 8)
+        {
             TOTALS(END_RUN)
         }
-    } while ((done += CPU_RUN * ACCUMULATORS) < length);
+    }
+    while ((done += CPU_RUN * ACCUMULATORS) < length)
+        ;
     OWN(fold)(phase, aside, 8);
 }
 

@@ -52,11 +52,13 @@ static size_t add_range(tile_writer *w, int axis, int64_t low, int64_t length)
 {
     for (size_t i = 0; i < w->range_count && !w->lists->failed; i++) {
         const int64_t *known = w->lists->words + w->ranges[i].word;
-        if (w->ranges[i].axis == axis && known[0] == low && known[1] == length) return w->ranges[i].word;
+        if (w->ranges[i].axis == axis && known[0] == low && known[1] == length)
+            return w->ranges[i].word;
     }
     size_t word = add_word(w, low);
     add_word(w, length);
-    if (w->range_count < CLR_COUNT(w->ranges)) w->ranges[w->range_count++] = (cell_range){axis, word};
+    if (w->range_count < CLR_COUNT(w->ranges))
+        w->ranges[w->range_count++] = (cell_range){axis, word};
     return word;
 }
 
@@ -69,9 +71,11 @@ static void write_inside(clr_text *text, tile_writer *w, int bounds, bool is_in_
     for (int axis = 0; axis < w->mesh->rank; axis++) {
         int own = placed->axes[axis];
         const clr_bounds *box = bounds < 0 || own < 0 ? NULL : &placed->stage->bounds[bounds];
-        int64_t low = box ? box->low[own] : 0, length = box ? box->high[own] - low : placed->lengths[axis];
+        int64_t low = box ? box->low[own] : 0,
+                length = box ? box->high[own] - low : placed->lengths[axis];
         if (length == (is_in_stage ? placed->lengths[axis] : w->mesh->extents[axis])) continue;
-        clr_text_printf(text, " & IS_BETWEEN(%s, %zu)", cells[axis], add_range(w, axis, placed->corner[axis] + low, length));
+        clr_text_printf(text, " & IS_BETWEEN(%s, %zu)", cells[axis],
+                        add_range(w, axis, placed->corner[axis] + low, length));
     }
     clr_text_add(text, ")");
 }
@@ -83,7 +87,8 @@ static void write_offset(clr_text *text, const tile_writer *w, const clr_referen
         int own = w->placed->axes[axis];
         if (own < 0 || !reference->address.strides[own]) continue;
         from_origin.address.offset -= w->placed->corner[axis] * reference->address.strides[own];
-        clr_text_printf(text, "%s * words[%zu] + ", cells[axis], add_word(w, reference->address.strides[own]));
+        clr_text_printf(text, "%s * words[%zu] + ", cells[axis],
+                        add_word(w, reference->address.strides[own]));
     }
     clr_text_printf(text, "words[%zu]", w->lists->word_count);
     clr_add_offset_word(w->lists, w->mesh->planner, &from_origin);
@@ -100,7 +105,8 @@ static void write_memory_load(tile_writer *w, const clr_reference *load)
         clr_text_printf(text, "    %s k%zu[width];\n    EACH(l) k%zu[l] = ", type, name, name);
     }
     write_inside(text, w, load->bounds, false);
-    clr_text_printf(text, " ? *(global %s *)(block%zu + (", type, add_block(w, clr_block_of(w->mesh->planner, load), false));
+    clr_text_printf(text, " ? *(global %s *)(block%zu + (", type,
+                    add_block(w, clr_block_of(w->mesh->planner, load), false));
     write_offset(text, w, load);
     clr_text_printf(text, ")) : (%s)(0)%s", type, moves ? "" : ";\n");
 }
@@ -115,9 +121,10 @@ static void write_load(tile_writer *w, int index)
     else if (!access->shift[0] && !access->shift[1] && !access->shift[2])
         clr_text_printf(&w->turn, "f%d[l]", access->field);
     else
-        clr_text_printf(&w->turn, "NEIGHBOUR(f%d, %s, %d, %d, %d, %d)", access->field, clr_compute_type(load->dtype),
-                        (int)w->exchanged_at[access->field], access->shift[0],
-                        access->shift[1] * items[2] + access->shift[2], items[1] * items[2]);
+        clr_text_printf(&w->turn, "NEIGHBOUR(f%d, %s, %d, %d, %d, %d)", access->field,
+                        clr_compute_type(load->dtype), (int)w->exchanged_at[access->field],
+                        access->shift[0], access->shift[1] * items[2] + access->shift[2],
+                        items[1] * items[2]);
 }
 
 static void write_operation(tile_writer *w, int index, bool is_wide)
@@ -127,7 +134,8 @@ static void write_operation(tile_writer *w, int index, bool is_wide)
     clr_code_name operands[CLR_MOST_ARITY];
     for (int i = 0; i < instruction->arity; i++)
         snprintf(operands[i], sizeof *operands, is_wide ? "(&v%d)" : "v%d", instruction->args[i]);
-    for (int i = 0; instruction->kind == CLR_DO_NUMBER && i <= clr_is_complex(instruction->dtype); i++) {
+    for (int i = 0; instruction->kind == CLR_DO_NUMBER && i <= clr_is_complex(instruction->dtype);
+         i++) {
         snprintf(operands[i], sizeof *operands, "(ulong)words[%zu]", w->lists->word_count);
         clr_add_number_word(w->lists, instruction->args[0] + i);
     }
@@ -141,7 +149,8 @@ static void write_value(tile_writer *w, int index)
     const char *type = clr_compute_type(instruction->dtype);
     bool is_wide = clr_code_is_wide(clr_instruction_code(stage, instruction));
     if (is_wide)
-        clr_text_printf(&w->turn, "        %s v%d;\n        { %s *y = &v%d; ", type, index, type, index);
+        clr_text_printf(&w->turn, "        %s v%d;\n        { %s *y = &v%d; ", type, index, type,
+                        index);
     else
         clr_text_printf(&w->turn, "        %s v%d = ", type, index);
     if (instruction->kind == CLR_DO_LOAD)
@@ -165,7 +174,8 @@ static void write_exchange(tile_writer *w)
         for (int field = 0; field < w->mesh->field_count; field++) {
             int lanes = CLR_MIN(clr_exchanged_lanes(w->placed, field), w->tiling->lanes);
             if (!lanes || w->mesh->fields[field].item != item) continue;
-            clr_text_printf(&w->turn, "%s    OFFER_FIELD(f%d, %s, %d, %d)\n", bytes ? "" : "    barrier(CLK_LOCAL_MEM_FENCE);\n", field,
+            clr_text_printf(&w->turn, "%s    OFFER_FIELD(f%d, %s, %d, %d)\n",
+                            bytes ? "" : "    barrier(CLK_LOCAL_MEM_FENCE);\n", field,
                             clr_compute_type(w->mesh->fields[field].dtype), (int)bytes, lanes);
             w->exchanged_at[field] = bytes;
             bytes += item;
@@ -202,7 +212,8 @@ static void write_stage(tile_writer *w)
     clr_text_add(&w->turn, "    EACH(l) {\n");
     for (int i = 0; i < (int)stage->instruction_count; i++)
         if (is_needed[i]) write_value(w, i);
-    clr_text_printf(&w->turn, "%s    }\n%s    }\n", clr_text_string(&kept), clr_text_string(&stores));
+    clr_text_printf(&w->turn, "%s    }\n%s    }\n", clr_text_string(&kept),
+                    clr_text_string(&stores));
     w->turn.failed |= stores.failed || kept.failed;
     clr_text_free(&stores);
     clr_text_free(&kept);
@@ -215,8 +226,8 @@ static void write_transfer(clr_text *text, const tile_writer *w, int index, int 
     size_t word = w->lists->word_count;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++)
         add_word(w, field->extents[axis]);
-    clr_text_printf(text, "    %s_FIELD(f%d, %s, block%zu, %zu)\n", stores ? "STORE" : "LOAD", index,
-                    clr_compute_type(field->dtype), add_block(w, block, stores), word);
+    clr_text_printf(text, "    %s_FIELD(f%d, %s, block%zu, %zu)\n", stores ? "STORE" : "LOAD",
+                    index, clr_compute_type(field->dtype), add_block(w, block, stores), word);
 }
 
 static void write_fields(tile_writer *w)
@@ -224,10 +235,13 @@ static void write_fields(tile_writer *w)
     const clr_mesh *mesh = w->mesh;
     for (int index = 0; index < mesh->field_count; index++) {
         const clr_field *field = &mesh->fields[index];
-        clr_text_printf(&w->before, "    %s f%d[width] = {0};\n", clr_compute_type(field->dtype), index);
+        clr_text_printf(&w->before, "    %s f%d[width] = {0};\n", clr_compute_type(field->dtype),
+                        index);
         if (field->source < 0) continue;
         write_transfer(&w->before, w, index, mesh->planner->versions[field->head].buffer, false);
-        if (field->source != index) clr_text_printf(&w->turn, "    if (turn) EACH(l) f%d[l] = f%d[l];\n", index, field->source);
+        if (field->source != index)
+            clr_text_printf(&w->turn, "    if (turn) EACH(l) f%d[l] = f%d[l];\n", index,
+                            field->source);
     }
 }
 
@@ -248,14 +262,19 @@ bool clr_write_halo_kernel(clr_text *text, clr_parameter_lists *lists, clr_suppo
         write_stage(&w);
 
     clr_text body = {0};
-    clr_text_printf(&body, "    enum { width = %d };\n    local ulong2 shared[(%d * GROUP * width + 15) / 16];\n    PLACE_CELLS(%d, %d, %d)\n%s",
-                    tiling->lanes, (int)w.most_exchanged, mesh->rank, tiling->items[1], tiling->items[2], clr_text_string(&w.before));
+    clr_text_printf(&body,
+                    "    enum { width = %d };\n    local ulong2 shared[(%d * GROUP * width + 15) / "
+                    "16];\n    PLACE_CELLS(%d, %d, %d)\n%s",
+                    tiling->lanes, (int)w.most_exchanged, mesh->rank, tiling->items[1],
+                    tiling->items[2], clr_text_string(&w.before));
     clr_open_turns(&body, lists, loop, mesh->planner);
     clr_text_printf(&body, "%s    }\n", clr_text_string(&w.turn));
     for (int state = 0; state < mesh->state_count; state++)
-        write_transfer(&body, &w, mesh->states[state].field, loop->next_blocks[mesh->states[state].buffer], true);
+        write_transfer(&body, &w, mesh->states[state].field,
+                       loop->next_blocks[mesh->states[state].buffer], true);
     body.failed |= w.before.failed || w.turn.failed;
-    clr_text_printf(text, "#define GROUP %d\n%s", tiling->items[0] * tiling->items[1] * tiling->items[2], clr_halo_tiles_cl);
+    clr_text_printf(text, "#define GROUP %d\n%s",
+                    tiling->items[0] * tiling->items[1] * tiling->items[2], clr_halo_tiles_cl);
     bool in_memory = clr_write_turns_entry(text, lists, loop, mesh->planner, &body);
     clr_text_add(text, "#undef GROUP\n#undef KERNEL_NAME\n");
     clr_text_free(&body);

@@ -16,7 +16,8 @@
 INLINE int place_cell(bool *is_core, const long *words, int axis, int tile, int within)
 {
     int cell = tile * TILE_CORE(axis) + within - TILE_BELOW(axis);
-    *is_core = (uint)(within - TILE_BELOW(axis)) < (uint)TILE_CORE(axis) && cell < MESH_EXTENT(axis);
+    *is_core =
+        (uint)(within - TILE_BELOW(axis)) < (uint)TILE_CORE(axis) && cell < MESH_EXTENT(axis);
     _Pragma("nounroll") while (cell < 0) cell += MESH_EXTENT(axis);
     _Pragma("nounroll") while (cell >= MESH_EXTENT(axis)) cell -= MESH_EXTENT(axis);
     return cell;
@@ -37,7 +38,8 @@ INLINE int place_cell(bool *is_core, const long *words, int axis, int tile, int 
     }                                                                                              \
     const int first_lane = self / (items1 * items2) * width;                                       \
     cell0[0] = place_cell(&is_core[0], words, 0, tile, first_lane);                                \
-    EACH (l) {                                                                                     \
+    EACH(l)                                                                                        \
+    {                                                                                              \
         const int past = first_lane + l - TILE_BELOW(0);                                           \
         if (l) cell0[l] = cell0[l - 1] + 1 == MESH_EXTENT(0) ? 0 : cell0[l - 1] + 1;               \
         is_core[l] = is_core1 & is_core2 & ((uint)past < (uint)TILE_CORE(0)) &                     \
@@ -46,29 +48,33 @@ INLINE int place_cell(bool *is_core, const long *words, int axis, int tile, int 
 
 /* A field's three extents are at `word`. */
 #define HAS_CELL(word)                                                                             \
-    ((cell0[l] < (int)words[word]) & (cell1 < (int)words[word + 1]) & (cell2 < (int)words[word + 2]))
+    ((cell0[l] < (int)words[word]) & (cell1 < (int)words[word + 1]) &                              \
+     (cell2 < (int)words[word + 2]))
 #define FIELD_CELL(T, block, word)                                                                 \
-    ((global T *)block + (cell1 * (long)(int)words[word + 2] + cell2))[cell0[l] * (words[word + 1] * words[word + 2])]
+    ((global T *)block +                                                                           \
+     (cell1 * (long)(int)words[word + 2] + cell2))[cell0[l] * (words[word + 1] * words[word + 2])]
 #define LOAD_FIELD(field, T, block, word)                                                          \
-    EACH (l)                                                                                       \
-        field[l] = HAS_CELL(word) ? FIELD_CELL(T, block, word) : (T)(0);
+    EACH(l)                                                                                        \
+    field[l] = HAS_CELL(word) ? FIELD_CELL(T, block, word) : (T)(0);
 #define STORE_FIELD(field, T, block, word)                                                         \
-    EACH (l)                                                                                       \
-        if (is_core[l] & HAS_CELL(word)) FIELD_CELL(T, block, word) = field[l];
+    EACH(l)                                                                                        \
+    if (is_core[l] & HAS_CELL(word)) FIELD_CELL(T, block, word) = field[l];
 
 /* Only the `lanes` at each end are wanted by others. */
 #define EXCHANGED(T, byte) ((local T *)((local uchar *)shared + (byte) * (GROUP * width)))
 #define OFFER_FIELD(field, T, byte, lanes)                                                         \
-    EACH (l)                                                                                       \
-        if (l < lanes || l >= width - lanes) EXCHANGED(T, byte)[l * GROUP + self] = field[l];
+    EACH(l)                                                                                        \
+    if (l < lanes || l >= width - lanes) EXCHANGED(T, byte)[l * GROUP + self] = field[l];
 
 /* The cell `along` the first axis from this one, and `across` work-items further in a plane. */
 #define FAR_LANE(along) (l + (along) + 8 * width)
 #define NEIGHBOUR(field, T, byte, along, across, plane)                                            \
     (!(across) && FAR_LANE(along) / width == 8                                                     \
          ? field[FAR_LANE(along) % width]                                                          \
-         : EXCHANGED(T, byte)[FAR_LANE(along) % width * GROUP +                                    \
-                              ((self + (FAR_LANE(along) / width - 8) * (plane) + (across)) & (GROUP - 1))])
+         : EXCHANGED(                                                                              \
+               T,                                                                                  \
+               byte)[FAR_LANE(along) % width * GROUP +                                             \
+                     ((self + (FAR_LANE(along) / width - 8) * (plane) + (across)) & (GROUP - 1))])
 
 #define IS_BETWEEN(cell, word) ((uint)((cell) - (int)words[word]) < (uint)words[(word) + 1])
 

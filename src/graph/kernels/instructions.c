@@ -28,20 +28,22 @@ const char *clr_instruction_code(const clr_stage *stage, const clr_instruction *
     case CLR_DO_ENCODE: return clr_encode_code(from);
     case CLR_DO_CAST: return clr_cast_code(from, instruction->dtype);
     case CLR_DO_APPLY:
-        return clr_operator_code(clr_operator_at(instruction->op), clr_working_dtype(stage, instruction));
+        return clr_operator_code(clr_operator_at(instruction->op),
+                                 clr_working_dtype(stage, instruction));
     default: return "($T)(0)";
     }
 }
 
-void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage *stage, const clr_instruction *instruction,
+void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage *stage,
+                           const clr_instruction *instruction,
                            clr_code_name operands[CLR_MOST_ARITY], const char *result)
 {
     const char *code = clr_instruction_code(stage, instruction);
     claret_dtype dtype = clr_working_dtype(stage, instruction);
-    if (instruction->kind == CLR_DO_ENCODE)
-        dtype = stage->instructions[instruction->args[0]].dtype;
+    if (instruction->kind == CLR_DO_ENCODE) dtype = stage->instructions[instruction->args[0]].dtype;
     if (clr_code_needs_helpers(code)) support->helpers |= 1U << dtype;
-    clr_write_code(text, code, dtype, (const char *[]){operands[0], operands[1], operands[2]}, result);
+    clr_write_code(text, code, dtype, (const char *[]){operands[0], operands[1], operands[2]},
+                   result);
 }
 
 bool clr_needs_rounding(clr_support *support, const clr_instruction *instruction)

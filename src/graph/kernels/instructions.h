@@ -13,7 +13,8 @@ claret_dtype clr_working_dtype(const clr_stage *stage, const clr_instruction *in
 /* A template, as in the operator table. */
 const char *clr_instruction_code(const clr_stage *stage, const clr_instruction *instruction);
 /* Fills that in. Only code that is wide needs a result. */
-void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage *stage, const clr_instruction *instruction,
+void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage *stage,
+                           const clr_instruction *instruction,
                            clr_code_name operands[CLR_MOST_ARITY], const char *result);
 /* float16 is computed as float, and rounded after every step. */
 bool clr_needs_rounding(clr_support *support, const clr_instruction *instruction);

@@ -186,12 +186,14 @@ static void narrow_for_a_walk(clr_nest *nest)
 {
     const clr_tuning *tuning = &nest->planner->tuning;
     if (tuning->gpu_shape) {
-        if (clr_nest_points(nest) < GPU_FILLED_FROM) nest->group = CLR_MIN(nest->group, GPU_WALK_GROUP);
+        if (clr_nest_points(nest) < GPU_FILLED_FROM)
+            nest->group = CLR_MIN(nest->group, GPU_WALK_GROUP);
         return;
     }
     for (size_t i = 0; i < nest->stage->reference_count; i++) {
         const clr_reference *reference = &nest->stage->references[i];
-        if (moves_along_lanes(nest, reference) && llabs(clr_nest_stride(nest, reference, nest->lane_loop)) >= CACHE_LINE)
+        if (moves_along_lanes(nest, reference) &&
+            llabs(clr_nest_stride(nest, reference, nest->lane_loop)) >= CACHE_LINE)
             nest->width = CPU_SCATTERED_WIDTH;
     }
 }
@@ -212,9 +214,9 @@ static void divide_map(clr_nest *nest)
     nest->packed_loop = nest->lane_loop;
     if (nest->use == CLR_IN_A_WALK) narrow_for_a_walk(nest);
     int64_t pieces = count_pieces(nest, nest->ndim);
-    int64_t share = nest->use == CLR_IN_SEQUENCE   ? pieces
+    int64_t share = nest->use == CLR_IN_SEQUENCE                      ? pieces
                     : tuning->gpu_shape || nest->use == CLR_IN_A_WALK ? nest->group
-                                        : cpu_share(nest, pieces);
+                                                                      : cpu_share(nest, pieces);
     nest->plan[0] = pieces;
     nest->plan[1] = share;
     nest->plan_count = 2;
@@ -264,7 +266,10 @@ static void divide_reduction(clr_nest *nest)
     int64_t pieces = count_pieces(nest, nest->kept);
     int64_t blocks =
         clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);
-    int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1 : nest->use == CLR_IN_SEQUENCE ? tasks : cpu_share(nest, tasks);
+    int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1
+                                                   : nest->use == CLR_IN_SEQUENCE
+                                                       ? tasks
+                                                       : cpu_share(nest, tasks);
     const int64_t plan[] = {
         pieces,     order.length,
         order.span, order.splits,

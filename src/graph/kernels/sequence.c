@@ -31,7 +31,8 @@ static bool is_update(const clr_nest *nest)
 
 static bool suits_a_sequence(const clr_nest *nest)
 {
-    return (is_update(nest) || nest->planner->varies || nest->planner->batch->count >= LEAST_STATEMENTS) &&
+    return (is_update(nest) || nest->planner->varies ||
+            nest->planner->batch->count >= LEAST_STATEMENTS) &&
            clr_nest_is_small(nest);
 }
 
@@ -49,5 +50,6 @@ static bool has_room(const clr_sequence *sequence, const clr_stage *stage)
 
 bool clr_sequence_takes(const clr_sequence *sequence, const clr_nest *nest)
 {
-    return !sequence->count || (suits_a_sequence(sequence->nests) && suits_a_sequence(nest) && has_room(sequence, nest->stage));
+    return !sequence->count || (suits_a_sequence(sequence->nests) && suits_a_sequence(nest) &&
+                                has_room(sequence, nest->stage));
 }

@@ -32,7 +32,8 @@ void clr_add_number_word(clr_parameter_lists *lists, int number)
     clr_add_word(lists, 0);
 }
 
-void clr_add_offset_word(clr_parameter_lists *lists, const clr_planner *planner, const clr_reference *reference)
+void clr_add_offset_word(clr_parameter_lists *lists, const clr_planner *planner,
+                         const clr_reference *reference)
 {
     if (clr_is_in_a_window(planner, reference)) {
         clr_offset_use use = {(uint32_t)lists->word_count, clr_block_of(planner, reference)};
@@ -98,7 +99,8 @@ static void write_totals(const clr_stage_writer *w)
     clr_text_add(w->text, "\ntypedef struct {\n    TOTALS(DECLARE_TOTALS) char unused;\n");
     for (size_t i = 0; i < stage->reference_count; i++)
         if (stage->references[i].carrier)
-            clr_text_printf(w->text, "    %s carried%zu[WIDTH];\n", clr_compute_type(stage->references[i].dtype), i);
+            clr_text_printf(w->text, "    %s carried%zu[WIDTH];\n",
+                            clr_compute_type(stage->references[i].dtype), i);
     clr_text_add(w->text, "} OWN(Totals);\n");
 }
 
@@ -110,7 +112,8 @@ static int count_vector_lanes(const clr_nest *nest)
         claret_dtype dtype = nest->stage->instructions[i].dtype;
         if (!dtype || claret_dtype_size(dtype) > sizeof(float)) return OF_DOUBLES;
     }
-    return nest->extents[nest->lane_loop] < 2L * OF_FLOATS || nest->width < OF_FLOATS ? OF_DOUBLES : OF_FLOATS;
+    return nest->extents[nest->lane_loop] < 2L * OF_FLOATS || nest->width < OF_FLOATS ? OF_DOUBLES
+                                                                                      : OF_FLOATS;
 }
 
 static void write_stage(const clr_stage_writer *w, size_t place)
@@ -144,7 +147,9 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     add_loop_words(w->lists, nest);
     clr_write_bodies(w);
     clr_text_add(w->text, clr_fused_loops_cl);
-    clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl : nest->reduces ? clr_fused_reduce_cl : clr_fused_map_cl);
+    clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl
+                          : nest->reduces            ? clr_fused_reduce_cl
+                                                     : clr_fused_map_cl);
     for (size_t i = 0; i < CLR_COUNT(constants); i++)
         clr_text_printf(w->text, "#undef %s\n", constants[i].name);
     clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
@@ -168,10 +173,12 @@ static void declare_shared(clr_text *text, const clr_nest *nests, size_t count)
     if (any) clr_text_add(text, "    } shared;\n");
 }
 
-static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word, size_t block)
+static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word,
+                       size_t block)
 {
     if (place && nest->group > 1) clr_text_add(text, "    END_STAGE;\n");
-    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu", place, word, block);
+    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu", place, word,
+                    block);
     if (has_shared_totals(nest)) clr_text_printf(text, ", &shared.of%zu", place);
     if (nest->use == CLR_IN_A_BAND)
         clr_text_add(text, ", turn");
@@ -188,9 +195,11 @@ static bool needs_words_in_memory(const claret_device *device, size_t words, siz
 bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks)
 {
     bool in_memory = needs_words_in_memory(device, words, blocks);
-    clr_text_printf(text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n", words);
-    clr_text_printf(text, "kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void KERNEL_NAME(%s",
-                    in_memory ? "global const long *given" : "const JOIN(KERNEL_NAME, all, List) list");
+    clr_text_printf(
+        text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n", words);
+    clr_text_printf(
+        text, "kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void KERNEL_NAME(%s",
+        in_memory ? "global const long *given" : "const JOIN(KERNEL_NAME, all, List) list");
     for (size_t i = 0; i < blocks; i++)
         clr_text_printf(text, ", global uchar *block%zu", i);
     clr_text_printf(text, ")\n{\n%s", in_memory ? "" : "    const long *given = list.words;\n");
@@ -202,7 +211,8 @@ static bool write_looping_entry(clr_text *text, clr_parameter_lists *lists, cons
 {
     clr_text body = {0};
     declare_shared(&body, nests, count);
-    if (loop->form == CLR_WALKED) clr_text_add(&body, "    JOIN(KERNEL_NAME, 0, Totals) carried;\n");
+    if (loop->form == CLR_WALKED)
+        clr_text_add(&body, "    JOIN(KERNEL_NAME, 0, Totals) carried;\n");
     clr_open_turns(&body, lists, loop, nests->planner);
     clr_write_turn_memory(&body, lists, loop, nests->planner);
     clr_text_printf(&body, "%s%s    }\n", clr_text_string(calls),
@@ -218,7 +228,8 @@ bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *s
     size_t first_word = lists->word_count, first_block = lists->block_count;
     clr_text stages = {0}, calls = {0};
     for (size_t place = 0; place < count; place++) {
-        clr_stage_writer w = {&nests[place], &stages, lists, support, lists->word_count, lists->block_count};
+        clr_stage_writer w = {&nests[place], &stages,           lists,
+                              support,       lists->word_count, lists->block_count};
         write_stage(&w, place);
         write_call(&calls, w.nest, place, w.first_word - first_word, w.first_block - first_block);
     }
@@ -272,7 +283,7 @@ void clr_describe_stage(clr_text *name, const clr_nest *nest)
         loads += instruction->kind == CLR_DO_LOAD;
         const char *word = instruction->kind == CLR_DO_CAST     ? "cast"
                            : instruction->kind == CLR_DO_GATHER ? "gather"
-: instruction->kind == CLR_DO_DRAW ? clr_draw_name(instruction->op)
+                           : instruction->kind == CLR_DO_DRAW   ? clr_draw_name(instruction->op)
                            : instruction->kind == CLR_DO_APPLY
                                ? clr_operator_at(instruction->op)->name
                                : NULL;

@@ -35,7 +35,8 @@ typedef struct clr_parameter_lists {
 
 void clr_add_word(clr_parameter_lists *lists, int64_t word);
 void clr_add_number_word(clr_parameter_lists *lists, int number);
-void clr_add_offset_word(clr_parameter_lists *lists, const clr_planner *planner, const clr_reference *reference);
+void clr_add_offset_word(clr_parameter_lists *lists, const clr_planner *planner,
+                         const clr_reference *reference);
 void clr_add_block_use(clr_parameter_lists *lists, int block, bool write);
 void clr_parameter_lists_free(clr_parameter_lists *lists);
 
@@ -62,7 +63,8 @@ void clr_write_bodies(const clr_stage_writer *writer);
 int clr_count_phases(int *with_totals, const clr_stage *stage);
 
 /* Appends a kernel, named KERNEL_NAME, that runs these stages in turn. Returns whether its words
- * are too many for a parameter, and have to be in a buffer. With a loop, it runs them for many turns. */
+ * are too many for a parameter, and have to be in a buffer. With a loop, it runs them for many
+ * turns. */
 bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *support,
                       const clr_nest *nests, size_t count, clr_loop_plan *loop);
 /* Opens a kernel of GROUP work-items, with its words in `given` and its blocks in block0 and so on.

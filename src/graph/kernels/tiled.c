@@ -50,7 +50,8 @@ bool clr_stage_needs_tiles(const clr_nest *nest)
     for (size_t i = 0; i < stage->instruction_count; i++) {
         const clr_instruction *instruction = &stage->instructions[i];
         if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO ||
-            instruction->kind == CLR_DO_GATHER || instruction->kind == CLR_DO_DRAW || reinterprets(stage, instruction))
+            instruction->kind == CLR_DO_GATHER || instruction->kind == CLR_DO_DRAW ||
+            reinterprets(stage, instruction))
             return false;
         numbers += instruction->kind == CLR_DO_NUMBER;
         if (instruction->kind != CLR_DO_LOAD) continue;

@@ -8,21 +8,23 @@ void clr_open_turns(clr_text *text, clr_parameter_lists *lists, clr_loop_plan *l
     loop->turns_word = lists->word_count;
     clr_add_word(lists, 0);
     clr_add_word(lists, 0);
-    clr_text_printf(text, "    const int turns = given[%zu];\n    _Pragma(\"nounroll\") for (int turn = 0; turn < turns; turn++) {\n",
+    clr_text_printf(text,
+                    "    const int turns = given[%zu];\n    _Pragma(\"nounroll\") for (int turn = "
+                    "0; turn < turns; turn++) {\n",
                     loop->turns_word);
     for (size_t i = 0; i < lists->offset_count; i++) {
         int64_t step = clr_block_step(planner, lists->offsets[i].block);
         if (!step) continue;
-        clr_text_printf(text, "    words[%u] = given[%u] + turn * given[%zu];\n", lists->offsets[i].word,
-                        lists->offsets[i].word, lists->word_count);
+        clr_text_printf(text, "    words[%u] = given[%u] + turn * given[%zu];\n",
+                        lists->offsets[i].word, lists->offsets[i].word, lists->word_count);
         clr_add_word(lists, step);
     }
     for (size_t i = 0; i < lists->number_count; i++) {
         clr_number_use use = lists->numbers[i];
         if (!planner->varies[use.number]) continue;
         loop->reads_numbers = true;
-        clr_text_printf(text, "    words[%u] = NUMBER_OF_TURN(given[%zu] + turn, %zu, %u);\n", use.word,
-                        loop->turns_word + 1, planner->batch->number_count, use.number);
+        clr_text_printf(text, "    words[%u] = NUMBER_OF_TURN(given[%zu] + turn, %zu, %u);\n",
+                        use.word, loop->turns_word + 1, planner->batch->number_count, use.number);
     }
 }
 
@@ -39,7 +41,8 @@ void clr_write_turn_memory(clr_text *text, clr_parameter_lists *lists, const clr
 {
     /* The distinct blocks are gathered after the stages' own, and then take their place. */
     size_t stage_uses = lists->block_count;
-    for (int block = 0; block < (int)(planner->batch->buffer_count + planner->temporary_count); block++) {
+    for (int block = 0; block < (int)(planner->batch->buffer_count + planner->temporary_count);
+         block++) {
         bool is_used = false, is_written = false;
         for (size_t i = 0; loop->next_blocks[block] >= 0 && i < stage_uses; i++) {
             if (!clr_blocks_take_turns(loop->next_blocks, block, lists->blocks[i].block)) continue;
@@ -56,7 +59,8 @@ void clr_write_turn_memory(clr_text *text, clr_parameter_lists *lists, const clr
         clr_text_printf(text, "block%zu, ", find_block(distinct, count, lists->blocks[i].block));
     clr_text_add(text, "};\n    global uchar *const next[] = {");
     for (size_t i = 0; i < count; i++)
-        clr_text_printf(text, "block%zu, ", find_block(distinct, count, loop->next_blocks[distinct[i].block]));
+        clr_text_printf(text, "block%zu, ",
+                        find_block(distinct, count, loop->next_blocks[distinct[i].block]));
     clr_text_add(text, "};\n");
     for (size_t i = 0; i < count; i++)
         clr_text_printf(text, "    block%zu = next[%zu];\n", i, i);
@@ -69,11 +73,16 @@ bool clr_write_turns_entry(clr_text *text, clr_parameter_lists *lists, const clr
 {
     size_t blocks = lists->block_count;
     if (loop->reads_numbers)
-        clr_add_block_use(lists, (int)(planner->batch->buffer_count + planner->temporary_count), false);
+        clr_add_block_use(lists, (int)(planner->batch->buffer_count + planner->temporary_count),
+                          false);
     bool in_memory = clr_write_entry(text, planner->device, lists->word_count, lists->block_count);
-    if (loop->reads_numbers) clr_text_printf(text, "    global const long *numbers = (global const long *)block%zu;\n", blocks);
-    clr_text_printf(text, "    long words[%zu];\n    UNROLLED (int k = 0; k < %zu; k++) words[k] = given[k];\n%s}\n",
-                    lists->word_count, lists->word_count, clr_text_string(body));
+    if (loop->reads_numbers)
+        clr_text_printf(text, "    global const long *numbers = (global const long *)block%zu;\n",
+                        blocks);
+    clr_text_printf(
+        text,
+        "    long words[%zu];\n    UNROLLED (int k = 0; k < %zu; k++) words[k] = given[k];\n%s}\n",
+        lists->word_count, lists->word_count, clr_text_string(body));
     text->failed |= body->failed;
     return in_memory;
 }

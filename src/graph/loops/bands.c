@@ -23,7 +23,8 @@ static bool rows_agree(const clr_mesh *mesh, const int *next_blocks)
     for (const clr_field *a = mesh->fields; a < mesh->fields + mesh->field_count; a++)
         for (const clr_field *b = mesh->fields; b < a; b++)
             if (a->strides[0] != b->strides[0] &&
-                clr_blocks_take_turns(next_blocks, versions[a->head].storage.block, versions[b->head].storage.block))
+                clr_blocks_take_turns(next_blocks, versions[a->head].storage.block,
+                                      versions[b->head].storage.block))
                 return false;
     return true;
 }
@@ -43,27 +44,37 @@ bool clr_choose_banding(clr_banding *out, const clr_mesh *mesh, const int *next_
     int count = mesh->stage_count;
     out->margins[0] = 0;
     for (int place = 0; place < count; place++)
-        out->margins[place + 1] = out->margins[place] + CLR_MAX(reach_of(&mesh->stages[place]), reach_of(&mesh->stages[(place + 1) % count]));
+        out->margins[place + 1] =
+            out->margins[place] +
+            CLR_MAX(reach_of(&mesh->stages[place]), reach_of(&mesh->stages[(place + 1) % count]));
     int64_t row_bytes = 0, rows = mesh->extents[0];
     for (int field = 0; field < mesh->field_count; field++)
         row_bytes += mesh->fields[field].strides[0];
     int64_t cores = mesh->planner->device->capabilities.info.compute_units;
     for (int64_t cache = NEAR_CACHE_BYTES; cache <= FAR_CACHE_BYTES; cache *= 2) {
-        out->count = clr_divide_up(clr_divide_up(rows, CLR_MAX(cache / row_bytes, 1)), cores) * cores;
+        out->count =
+            clr_divide_up(clr_divide_up(rows, CLR_MAX(cache / row_bytes, 1)), cores) * cores;
         /* Two seams fit a band, with room to spare so that they are the lesser part of it. */
-        out->turns = (int)CLR_MIN(rows / out->count / (3 * CLR_MAX(out->margins[count], 1)), MOST_TURNS);
+        out->turns =
+            (int)CLR_MIN(rows / out->count / (3 * CLR_MAX(out->margins[count], 1)), MOST_TURNS);
         if (out->turns >= FEWEST_TURNS) return true;
     }
     return false;
 }
 
-void clr_divide_into_bands(clr_nest *nest, const clr_banding *banding, const clr_mesh *mesh, int place)
+void clr_divide_into_bands(clr_nest *nest, const clr_banding *banding, const clr_mesh *mesh,
+                           int place)
 {
     const clr_mesh_stage *placed = &mesh->stages[place];
     clr_nest_divide(nest, CLR_IN_A_BAND);
     /* See fused_band.cl. */
-    const int64_t plan[] = {banding->count, mesh->extents[0], banding->margins[place], banding->margins[mesh->stage_count],
-                            placed->corner[0], placed->lengths[0], nest->extents[0] / placed->lengths[0]};
+    const int64_t plan[] = {banding->count,
+                            mesh->extents[0],
+                            banding->margins[place],
+                            banding->margins[mesh->stage_count],
+                            placed->corner[0],
+                            placed->lengths[0],
+                            nest->extents[0] / placed->lengths[0]};
     memcpy(nest->plan, plan, sizeof plan);
     nest->plan_count = CLR_COUNT(plan);
     nest->groups = banding->count;

@@ -31,7 +31,8 @@ static claret_status rotate(bool *can, int **next_blocks, const clr_planner *p, 
 static claret_status give_second_blocks(int *next_blocks, clr_planner *p, const clr_mesh *mesh)
 {
     int own = (int)p->batch->buffer_count;
-    CLR_TRY(clr_reserve(&p->temporaries, &p->temporary_room, (size_t)mesh->state_count, sizeof *p->temporaries));
+    CLR_TRY(clr_reserve(&p->temporaries, &p->temporary_room, (size_t)mesh->state_count,
+                        sizeof *p->temporaries));
     p->temporary_count = (size_t)mesh->state_count;
     for (int block = 0; block < own; block++)
         next_blocks[block] = p->traits[block].has_memory ? block : -1;
@@ -54,7 +55,8 @@ static claret_status choose_mesh_form(clr_loop_plan *loop, clr_mesh_plan *plan, 
         loop->most_turns = plan->tiling.turns;
         return give_second_blocks(loop->next_blocks, p, &plan->mesh);
     }
-    if (!p->tuning.gpu_shape && can_rotate && clr_choose_banding(&plan->banding, &plan->mesh, loop->next_blocks)) {
+    if (!p->tuning.gpu_shape && can_rotate &&
+        clr_choose_banding(&plan->banding, &plan->mesh, loop->next_blocks)) {
         loop->form = CLR_IN_BANDS;
         loop->most_turns = plan->banding.turns;
     }
@@ -86,7 +88,8 @@ claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh, clr
     clr_sequence all = {0};
     bool is_one_launch = gather_all(&all, p);
     if (is_one_launch && all.count == 1 && !all.nests->reduces &&
-        (loop->most_turns = clr_find_walk(&p->stages[all.nests->stage - p->stages], p, loop->next_blocks))) {
+        (loop->most_turns =
+             clr_find_walk(&p->stages[all.nests->stage - p->stages], p, loop->next_blocks))) {
         loop->form = CLR_WALKED;
         return CLARET_OK;
     }

@@ -19,7 +19,7 @@ typedef struct clr_loop_plan {
     /* For each block, the one whose memory it has in the next turn. Those that are not needed have
      * -1. Halo tiles trade blocks once for each launch instead. */
     int *next_blocks;
-    size_t turns_word; /* a launch's number of turns; the first of them follows */
+    size_t turns_word;  /* a launch's number of turns; the first of them follows */
     bool reads_numbers; /* a kernel takes the numbers of all turns, as one more block */
 } clr_loop_plan;
 
@@ -32,7 +32,8 @@ typedef struct clr_mesh_plan {
 
 /* forms.c: it may replace the turn's plan. The caller frees the mesh and the loop's blocks, after a
  * failure too. */
-CLARET_MUST_USE claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh, clr_planner *planner);
+CLARET_MUST_USE claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh,
+                                                   clr_planner *planner);
 
 /* rotation.c: false if some result could not stay in the block where the turn leaves it. */
 bool clr_rotate_blocks(int *next_blocks, const clr_planner *planner);
@@ -41,8 +42,8 @@ int64_t clr_block_bytes(const clr_planner *planner, int block);
 /* By which the block's memory moves in each turn. */
 int64_t clr_block_step(const clr_planner *planner, int block);
 
-/* walk.c: the most turns for which each point of a turn's only stage depends on nothing but the same
- * point of earlier turns. Marks the values that can then stay in registers. */
+/* walk.c: the most turns for which each point of a turn's only stage depends on nothing but the
+ * same point of earlier turns. Marks the values that can then stay in registers. */
 int64_t clr_find_walk(clr_stage *stage, const clr_planner *planner, const int *next_blocks);
 
 #endif

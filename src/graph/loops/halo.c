@@ -17,7 +17,8 @@ enum {
 };
 
 /* A model of a compute unit, in microseconds. Only its ratios matter. */
-static const double LAUNCH_TIME = 4, BARRIER_TIME = 0.1, BYTE_TIME = 1 / 28e3, WEIGHT_TIME = 1 / 12e4;
+static const double LAUNCH_TIME = 4, BARRIER_TIME = 0.1, BYTE_TIME = 1 / 28e3,
+                    WEIGHT_TIME = 1 / 12e4;
 
 /* Cells along one axis, which may lie beyond the mesh's ends. It is empty unless low < high. */
 typedef clr_span interval;
@@ -34,12 +35,14 @@ static interval within(interval cells, const clr_cell_access *access, int axis, 
     interval found = {0, 0};
     int64_t low = access->low[axis] + ((cells.low - access->low[axis]) / extent - 1) * extent;
     for (; cells.low < cells.high && low < cells.high; low += extent)
-        found = hull(found, (interval){CLR_MAX(cells.low, low), CLR_MIN(cells.high, low + access->length[axis])});
+        found = hull(found, (interval){CLR_MAX(cells.low, low),
+                                       CLR_MIN(cells.high, low + access->length[axis])});
     return found;
 }
 
 /* From the cells of each field that are needed after the stage, to those needed before it. */
-static interval trace_stage(interval *needed, const clr_mesh *mesh, const clr_mesh_stage *placed, int axis)
+static interval trace_stage(interval *needed, const clr_mesh *mesh, const clr_mesh_stage *placed,
+                            int axis)
 {
     const clr_stage *stage = placed->stage;
     interval points = {0, 0};
@@ -88,7 +91,8 @@ static void trace_cell(reach *most, const clr_mesh *mesh, int axis, int64_t cell
 static int64_t distance_to_an_edge(const clr_mesh *mesh, int axis, int64_t cell)
 {
     int64_t least = CLR_MIN(cell, mesh->extents[axis] - cell);
-    for (const clr_mesh_stage *placed = mesh->stages; placed < mesh->stages + mesh->stage_count; placed++) {
+    for (const clr_mesh_stage *placed = mesh->stages; placed < mesh->stages + mesh->stage_count;
+         placed++) {
         for (size_t i = 0; i < placed->stage->reference_count; i++) {
             const clr_cell_access *access = &placed->accesses[i];
             if (access->field < 0) continue;
@@ -114,7 +118,8 @@ int clr_exchanged_lanes(const clr_mesh_stage *stage, int field)
     int lanes = 0;
     for (size_t i = 0; i < stage->stage->reference_count; i++) {
         const int *shift = stage->accesses[i].shift;
-        if (stage->accesses[i].field == field) lanes = shift[1] || shift[2] ? INT_MAX : CLR_MAX(lanes, abs(shift[0]));
+        if (stage->accesses[i].field == field)
+            lanes = shift[1] || shift[2] ? INT_MAX : CLR_MAX(lanes, abs(shift[0]));
     }
     return lanes;
 }
@@ -130,11 +135,14 @@ typedef struct footprint {
 static bool is_first_of_its_storage(const clr_stage *stage, const clr_reference *reference)
 {
     for (const clr_reference *other = stage->references; other < reference; other++)
-        if (other->is_used && other->head == reference->head && clr_is_store(other) == clr_is_store(reference)) return false;
+        if (other->is_used && other->head == reference->head &&
+            clr_is_store(other) == clr_is_store(reference))
+            return false;
     return true;
 }
 
-static void measure_stage(footprint *f, const clr_mesh *mesh, const clr_mesh_stage *placed, double units)
+static void measure_stage(footprint *f, const clr_mesh *mesh, const clr_mesh_stage *placed,
+                          double units)
 {
     const clr_stage *stage = placed->stage;
     int64_t exchanged = 0, moved = 0;
@@ -154,7 +162,9 @@ static void measure_stage(footprint *f, const clr_mesh *mesh, const clr_mesh_sta
     double points = (double)clr_domain_count(&stage->domain, UINT64_MAX) / units;
     double time = points * CLR_MAX((double)moved * BYTE_TIME, stage->weight * WEIGHT_TIME);
     /* Small stages that follow one another share a launch. */
-    f->plain_time += time < LAUNCH_TIME / 100 && placed > mesh->stages ? LAUNCH_TIME / 2 : CLR_MAX(time + LAUNCH_TIME / 2, LAUNCH_TIME);
+    f->plain_time += time < LAUNCH_TIME / 100 && placed > mesh->stages
+                         ? LAUNCH_TIME / 2
+                         : CLR_MAX(time + LAUNCH_TIME / 2, LAUNCH_TIME);
 }
 
 static footprint measure(const clr_mesh *mesh, double units)
@@ -184,7 +194,8 @@ static double estimate(clr_halo_tiling *tiling, const search *s)
 {
     double tiles = 1, cells = 1, core = 1;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++) {
-        int side = tiling->items[axis] * (axis ? 1 : tiling->lanes), above = s->reaches[axis].above[tiling->turns];
+        int side = tiling->items[axis] * (axis ? 1 : tiling->lanes),
+            above = s->reaches[axis].above[tiling->turns];
         tiling->below[axis] = s->reaches[axis].below[tiling->turns];
         tiling->core[axis] = side - tiling->below[axis] - above;
         if (tiling->core[axis] < 1 || CLR_MAX(tiling->below[axis], above) >= WIDEST_HALO) return 0;
@@ -194,10 +205,12 @@ static double estimate(clr_halo_tiling *tiling, const search *s)
     }
     const footprint *f = &s->footprint;
     tiling->tiles = (int64_t)tiles;
-    tiling->bytes = (uint64_t)(s->mesh->extents[0] * s->mesh->extents[1] * s->mesh->extents[2] * (f->loaded + f->stored));
+    tiling->bytes = (uint64_t)(s->mesh->extents[0] * s->mesh->extents[1] * s->mesh->extents[2] *
+                               (f->loaded + f->stored));
     /* A halo's loads mostly find their neighbour's in the cache. */
     double moving = ((cells + core) / 2 * (double)f->loaded + core * (double)f->stored) * BYTE_TIME;
-    double computing = tiling->turns * (cells * s->mesh->weight * WEIGHT_TIME + f->exchanges * BARRIER_TIME);
+    double computing =
+        tiling->turns * (cells * s->mesh->weight * WEIGHT_TIME + f->exchanges * BARRIER_TIME);
     double rounds = (double)clr_divide_up((int64_t)tiles, (int64_t)s->units);
     double time = rounds * (CLR_MAX(moving, computing) + CLR_MIN(moving, computing) / 2);
     return tiles > INT32_MAX / GROUP ? 0 : (LAUNCH_TIME + time) / tiling->turns;
@@ -216,7 +229,8 @@ static void try_turns(search *s, clr_halo_tiling tiling)
 
 static bool has_draws(const clr_mesh *mesh)
 {
-    for (const clr_mesh_stage *placed = mesh->stages; placed < mesh->stages + mesh->stage_count; placed++)
+    for (const clr_mesh_stage *placed = mesh->stages; placed < mesh->stages + mesh->stage_count;
+         placed++)
         for (size_t i = 0; i < placed->stage->instruction_count; i++)
             if (placed->stage->instructions[i].kind == CLR_DO_DRAW) return true;
     return false;
@@ -227,7 +241,8 @@ bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
     const clr_planner *p = mesh->planner;
     const claret_device_info *info = &p->device->capabilities.info;
     /* A CPU that is made to take this shape chooses as a GPU would. */
-    search s = {mesh, .units = p->device->capabilities.runs_on_host ? 128 : info->compute_units, .best = out};
+    search s = {mesh, .units = p->device->capabilities.runs_on_host ? 128 : info->compute_units,
+                .best = out};
     s.footprint = measure(mesh, s.units);
     s.best_time = getenv("HT") ? 1e99 : 0.8 * s.footprint.plain_time;
     int group = clr_halve_to_fit(GROUP, 1, (int64_t)info->max_group_size);
@@ -242,12 +257,18 @@ bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
         return false;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++)
         find_reach(&s.reaches[axis], mesh, axis);
-    for (int row = mesh->rank > 1 ? SHORTEST_ROW : 1; row <= (mesh->rank > 1 ? group : 1); row *= 2) {
+    for (int row = mesh->rank > 1 ? SHORTEST_ROW : 1; row <= (mesh->rank > 1 ? group : 1);
+         row *= 2) {
         for (int rows = 1; rows <= (mesh->rank > 2 ? group / row : 1); rows *= 2) {
-            clr_halo_tiling tiling = {lanes, .items = {group / row / rows, mesh->rank > 2 ? rows : row, mesh->rank > 2 ? row : 1}};
+            clr_halo_tiling tiling = {lanes,
+                                      .items = {group / row / rows, mesh->rank > 2 ? rows : row,
+                                                mesh->rank > 2 ? row : 1}};
             try_turns(&s, tiling);
         }
     }
-    if (getenv("HV")) fprintf(stderr, "lanes %d items %d %d %d turns %d core %d %d %d time %g plain %g\n", out->lanes, out->items[0], out->items[1], out->items[2], out->turns, out->core[0], out->core[1], out->core[2], s.best_time, s.footprint.plain_time);
+    if (getenv("HV"))
+        fprintf(stderr, "lanes %d items %d %d %d turns %d core %d %d %d time %g plain %g\n",
+                out->lanes, out->items[0], out->items[1], out->items[2], out->turns, out->core[0],
+                out->core[1], out->core[2], s.best_time, s.footprint.plain_time);
     return out->turns > 0;
 }

@@ -16,14 +16,18 @@ static int find_field(const clr_mesh *mesh, int head)
 static int source_of(const clr_planner *p, int buffer)
 {
     const clr_buffer_traits *traits = &p->traits[buffer];
-    return traits->carried_from >= 0 ? traits->carried_from : traits->has_memory && traits->is_result ? buffer : -1;
+    return traits->carried_from >= 0                 ? traits->carried_from
+           : traits->has_memory && traits->is_result ? buffer
+                                                     : -1;
 }
 
 /* Storages that hold one array at different times have the same number, and one shape. */
 static int array_of(const clr_planner *p, int head)
 {
     int buffer = p->versions[head].buffer;
-    return buffer < 0 ? -1 - head : p->traits[buffer].carried_from >= 0 ? p->traits[buffer].carried_from : buffer;
+    return buffer < 0                            ? -1 - head
+           : p->traits[buffer].carried_from >= 0 ? p->traits[buffer].carried_from
+                                                 : buffer;
 }
 
 static bool find_frame(clr_frame *frame, const clr_mesh *mesh, const clr_reference *own)
@@ -33,8 +37,12 @@ static bool find_frame(clr_frame *frame, const clr_mesh *mesh, const clr_referen
         const clr_stage *stage = mesh->stages[place].stage;
         for (size_t i = 0; i < stage->reference_count; i++) {
             const clr_reference *other = &stage->references[i];
-            if (!other->is_used || other->head < 0 || array_of(p, other->head) != array_of(p, own->head)) continue;
-            if (other->dtype != own->dtype || !clr_frame_add(frame, clr_reference_region(stage, other))) return false;
+            if (!other->is_used || other->head < 0 ||
+                array_of(p, other->head) != array_of(p, own->head))
+                continue;
+            if (other->dtype != own->dtype ||
+                !clr_frame_add(frame, clr_reference_region(stage, other)))
+                return false;
         }
     }
     return frame->count <= CLR_MESH_AXES && frame->strides[frame->count - 1] == own->item;
@@ -48,7 +56,8 @@ static bool add_field(clr_mesh *mesh, const clr_reference *reference)
         return false;
     mesh->rank = frame.count;
     clr_field *field = &mesh->fields[mesh->field_count++];
-    *field = (clr_field){reference->head, reference->dtype, reference->item, {1, 1, 1}, .source = -1};
+    *field =
+        (clr_field){reference->head, reference->dtype, reference->item, {1, 1, 1}, .source = -1};
     int64_t bytes = mesh->planner->versions[reference->head].bytes;
     for (int axis = 0; axis < frame.count; bytes = frame.strides[axis++]) {
         field->strides[axis] = frame.strides[axis];
@@ -66,9 +75,12 @@ static bool find_fields(clr_mesh *mesh)
         const clr_stage *stage = mesh->stages[place].stage;
         for (size_t i = 0; i < stage->reference_count; i++) {
             const clr_reference *reference = &stage->references[i];
-            if (!reference->is_used || reference->head < 0 || find_field(mesh, reference->head) >= 0) continue;
+            if (!reference->is_used || reference->head < 0 ||
+                find_field(mesh, reference->head) >= 0)
+                continue;
             const clr_version *head = &p->versions[reference->head];
-            bool changes = clr_is_store(reference) || (head->kind == CLR_INITIAL && source_of(p, head->buffer) >= 0);
+            bool changes = clr_is_store(reference) ||
+                           (head->kind == CLR_INITIAL && source_of(p, head->buffer) >= 0);
             if (changes && !add_field(mesh, reference)) return false;
         }
     }
@@ -79,22 +91,26 @@ static bool find_states(clr_mesh *mesh)
 {
     const clr_planner *p = mesh->planner;
     for (int field = 0; field < mesh->field_count; field++)
-        if (p->versions[mesh->fields[field].head].kind == CLR_INITIAL) mesh->fields[field].source = field;
+        if (p->versions[mesh->fields[field].head].kind == CLR_INITIAL)
+            mesh->fields[field].source = field;
     for (int buffer = 0; buffer < (int)p->batch->buffer_count; buffer++) {
         int source = source_of(p, buffer);
         if (source < 0) continue;
         int last = find_field(mesh, p->versions[p->results[source]].head);
-        if (last < 0 || mesh->state_count == CLR_MOST_FIELDS || p->traits[buffer].is_fixed) return false;
+        if (last < 0 || mesh->state_count == CLR_MOST_FIELDS || p->traits[buffer].is_fixed)
+            return false;
         mesh->states[mesh->state_count++] = (clr_mesh_state){buffer, last};
         for (clr_field *field = mesh->fields; field < mesh->fields + mesh->field_count; field++)
-            if (field->source >= 0 && p->versions[field->head].buffer == buffer) field->source = last;
+            if (field->source >= 0 && p->versions[field->head].buffer == buffer)
+                field->source = last;
     }
     return mesh->state_count > 0;
 }
 
 /* Gives the cell of the region's first element, if the stage's axes run along the field's. */
-static bool find_first_cell(clr_cell_access *access, int64_t cell[CLR_MESH_AXES], const clr_mesh *mesh,
-                            const clr_mesh_stage *placed, const clr_reference *reference)
+static bool find_first_cell(clr_cell_access *access, int64_t cell[CLR_MESH_AXES],
+                            const clr_mesh *mesh, const clr_mesh_stage *placed,
+                            const clr_reference *reference)
 {
     const clr_field *field = &mesh->fields[access->field];
     clr_region region = clr_reference_region(placed->stage, reference);
@@ -102,7 +118,9 @@ static bool find_first_cell(clr_cell_access *access, int64_t cell[CLR_MESH_AXES]
     for (int axis = 0; axis < CLR_MESH_AXES; axis++) {
         int own = placed->axes[axis];
         access->low[axis] = own >= 0 && region.bounds ? region.bounds->low[own] : 0;
-        access->length[axis] = own >= 0 && region.bounds ? region.bounds->high[own] - access->low[axis] : placed->lengths[axis];
+        access->length[axis] = own >= 0 && region.bounds
+                                   ? region.bounds->high[own] - access->low[axis]
+                                   : placed->lengths[axis];
         cell[axis] = axis < mesh->rank ? rest / field->strides[axis] : 0;
         rest -= cell[axis] * field->strides[axis];
         if (cell[axis] + access->length[axis] > field->extents[axis] ||
@@ -116,7 +134,8 @@ static bool place_access(const clr_mesh *mesh, const clr_mesh_stage *placed, siz
 {
     const clr_reference *reference = &placed->stage->references[index];
     clr_cell_access *access = &placed->accesses[index];
-    access->field = reference->is_used && reference->head >= 0 ? find_field(mesh, reference->head) : -1;
+    access->field =
+        reference->is_used && reference->head >= 0 ? find_field(mesh, reference->head) : -1;
     if (reference->is_used && reference->is_gathered) return false;
     if (access->field < 0) return true;
     int64_t cell[CLR_MESH_AXES];
@@ -141,11 +160,14 @@ static bool place_stage(const clr_mesh *mesh, clr_mesh_stage *placed)
     clr_cell_access first = {find_field(mesh, store->head), {0}, {0}, {0}};
     int matched = 0;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++) {
-        bool runs_along = matched < stage->domain.ndim && store->address.strides[matched] == mesh->fields[first.field].strides[axis];
+        bool runs_along =
+            matched < stage->domain.ndim &&
+            store->address.strides[matched] == mesh->fields[first.field].strides[axis];
         placed->lengths[axis] = runs_along ? stage->domain.extents[matched] : 1;
         placed->axes[axis] = runs_along ? matched++ : -1;
     }
-    if (matched < stage->domain.ndim || !find_first_cell(&first, placed->corner, mesh, placed, store) ||
+    if (matched < stage->domain.ndim ||
+        !find_first_cell(&first, placed->corner, mesh, placed, store) ||
         !(placed->accesses = calloc(stage->reference_count, sizeof *placed->accesses)))
         return false;
     for (size_t i = 0; i < stage->reference_count; i++)

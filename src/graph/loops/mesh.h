@@ -55,10 +55,10 @@ void clr_mesh_free(clr_mesh *mesh);
 /* halo.c */
 
 typedef struct clr_halo_tiling {
-    int lanes;                  /* the cells of a work-item, along the first axis */
-    int items[CLR_MESH_AXES];   /* a work-group's work-items */
-    int below[CLR_MESH_AXES];   /* the cells of the halo that come before the core */
-    int core[CLR_MESH_AXES];    /* the cells that are stored */
+    int lanes;                /* the cells of a work-item, along the first axis */
+    int items[CLR_MESH_AXES]; /* a work-group's work-items */
+    int below[CLR_MESH_AXES]; /* the cells of the halo that come before the core */
+    int core[CLR_MESH_AXES];  /* the cells that are stored */
     int turns;
     int64_t tiles;
     uint64_t bytes; /* that a launch moves */
@@ -82,6 +82,7 @@ typedef struct clr_banding {
 
 bool clr_choose_banding(clr_banding *out, const clr_mesh *mesh, const int *next_blocks);
 /* Divides one of the mesh's stages among the bands. */
-void clr_divide_into_bands(clr_nest *nest, const clr_banding *banding, const clr_mesh *mesh, int place);
+void clr_divide_into_bands(clr_nest *nest, const clr_banding *banding, const clr_mesh *mesh,
+                           int place);
 
 #endif

@@ -1,5 +1,5 @@
-/* Finds where to cut a long loop whose turns cannot share a plan. A cut after whole turns gives the same schedule each time, and a
- * cut between turns leaves the fewest values to be stored. */
+/* Finds where to cut a long loop whose turns cannot share a plan. A cut after whole turns gives the
+ * same schedule each time, and a cut between turns leaves the fewest values to be stored. */
 #include "base/alloc.h"
 #include "graph/loops/find.h"
 
@@ -49,8 +49,7 @@ static void count_crossing(double *crossing, const lifetime *lives, const clr_ta
 {
     for (size_t i = 0; i < tape->buffer_count; i++) {
         const clr_taped_buffer *taped = &tape->buffers[i];
-        if (lives[i].first_write < 0 || taped->has_memory)
-            continue;
+        if (lives[i].first_write < 0 || taped->has_memory) continue;
         size_t end = taped->is_dropped ? (size_t)lives[i].last_mention : tape->count;
         crossing[lives[i].first_write + 1] += (double)taped->bytes;
         crossing[end + 1] -= (double)taped->bytes;

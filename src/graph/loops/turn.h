@@ -7,15 +7,16 @@
 
 /* Where one of the turn's buffers lies among those of the whole loop. */
 typedef struct clr_turn_origin {
-    int32_t first, last; /* that has its value before the loop, and that is to have it after; or -1 */
-    int64_t shift;       /* of a window, in the first turn */
+    int32_t first,
+        last;      /* that has its value before the loop, and that is to have it after; or -1 */
+    int64_t shift; /* of a window, in the first turn */
 } clr_turn_origin;
 
 typedef struct clr_turn {
     clr_tape tape;
     clr_buffer_traits *traits;
     clr_turn_origin *origins;
-    bool *varies; /* for each number */
+    bool *varies;  /* for each number */
     bool is_sound; /* false if the turns cannot share a plan after all */
 } clr_turn;
 

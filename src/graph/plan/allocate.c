@@ -97,7 +97,8 @@ static int find_smallest_free(const clr_planner *p, const int *occupants, int he
 {
     const clr_version *version = &p->versions[head];
     /* A result's buffer takes the block over, so that has to be of its very size. */
-    int64_t most = version->storage.is_final || p->keeps_places ? version->bytes : 2 * version->bytes;
+    int64_t most =
+        version->storage.is_final || p->keeps_places ? version->bytes : 2 * version->bytes;
     int found = -1;
     for (size_t block = 0; block < p->batch->buffer_count + p->temporary_count; block++) {
         int64_t bytes = shared_bytes(p, block);

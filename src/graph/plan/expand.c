@@ -159,9 +159,12 @@ static int operand_of(expander *e, const clr_version *reader, int which, const c
     if (reader->operation.kind != CLR_NODE_DRAW)
         return add_leaf(e, CLR_DO_POSITION, CLARET_I64, reference);
     /* A draw sees the position's strides, so that neighbours can share a block of the stream. */
-    return clr_stage_add(e->stage,
-                         (clr_instruction){CLR_DO_DRAW, (uint8_t)reader->dtype, 0, 0,
-                                           reader->operation.op, {reference, read->source}});
+    return clr_stage_add(e->stage, (clr_instruction){CLR_DO_DRAW,
+                                                     (uint8_t)reader->dtype,
+                                                     0,
+                                                     0,
+                                                     reader->operation.op,
+                                                     {reference, read->source}});
 }
 
 static int cast(expander *e, int value, claret_dtype from, claret_dtype to)
@@ -274,8 +277,8 @@ static int choose_by_place(expander *e, const clr_version *patch, clr_region rea
     int other = value_of(e, patch->previous, patch->dtype, read.address, (demand){&rest, at.trail});
     int is_inside = add_leaf(e, CLR_DO_INSIDE, CLARET_BOOL, clr_stage_add_bounds(e->stage, &test));
     /* The choice is between stored forms, so that what the patch leaves alone keeps its bits. */
-    clr_instruction choice = {CLR_DO_APPLY, (uint8_t)stored_dtype(patch->dtype), 3, 0, CLARET_OP_WHERE,
-                              {is_inside, encode(e, patch->dtype, value)}};
+    clr_instruction choice = {CLR_DO_APPLY,    (uint8_t)stored_dtype(patch->dtype),        3, 0,
+                              CLARET_OP_WHERE, {is_inside, encode(e, patch->dtype, value)}};
     choice.args[2] = encode(e, patch->dtype, other);
     return decode(e, patch->dtype, clr_stage_add(e->stage, choice));
 }

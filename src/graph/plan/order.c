@@ -36,7 +36,8 @@ bool clr_has_few_columns(const clr_domain *domain)
 {
     int last = domain->ndim - 1;
     return last > 0 && domain->reduced >> (last - 1) == 1 &&
-           domain->extents[last] <= CLR_MOST_SIBLING_COLUMNS && domain->extents[last - 1] >= LEAST_SPAN;
+           domain->extents[last] <= CLR_MOST_SIBLING_COLUMNS &&
+           domain->extents[last - 1] >= LEAST_SPAN;
 }
 
 static void divide_for_gpu(clr_reduce_order *order, const clr_tuning *tuning)

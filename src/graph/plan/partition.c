@@ -110,9 +110,13 @@ static bool is_better_apart(const newcomer *n, const clr_stage *stage)
     enum { COSTLY = 20, SHORT_ROW = 512, MANY_ROWS = 256 };
     const clr_stage *own = n->own;
     clr_reduce_order order = clr_reduce_order_of(&stage->domain, &n->planner->tuning);
-    if (n->planner->tuning.gpu_shape || order.down_columns || order.length > SHORT_ROW || order.results < MANY_ROWS) return false;
-    for (const clr_instruction *at = own->instructions; at < own->instructions + own->instruction_count; at++)
-        if (at->kind == CLR_DO_APPLY && clr_operation_cost(at->op, at->dtype) >= COSTLY) return true;
+    if (n->planner->tuning.gpu_shape || order.down_columns || order.length > SHORT_ROW ||
+        order.results < MANY_ROWS)
+        return false;
+    for (const clr_instruction *at = own->instructions;
+         at < own->instructions + own->instruction_count; at++)
+        if (at->kind == CLR_DO_APPLY && clr_operation_cost(at->op, at->dtype) >= COSTLY)
+            return true;
     return false;
 }
 
@@ -122,7 +126,8 @@ static bool has_same_loops(newcomer *n, int index)
     n->is_per_row = false;
     if (clr_same_extents(&own->domain, &stage->domain))
         return !own->reduces || !stage->reduces || own->domain.reduced == stage->domain.reduced;
-    if (own->reduces || !stage->reduces || index != n->earliest || is_better_apart(n, stage)) return false;
+    if (own->reduces || !stage->reduces || index != n->earliest || is_better_apart(n, stage))
+        return false;
     int kept = 0;
     for (int axis = 0; axis < stage->domain.ndim; axis++)
         if (!(stage->domain.reduced >> axis & 1) &&
@@ -161,9 +166,11 @@ static bool has_room(const newcomer *n, const clr_stage *stage, int phase, int n
     return phase < MOST_PHASES && !clr_reduce_order_of(&stage->domain, tuning).down_columns;
 }
 
-static bool is_all_of_its_storage(const clr_planner *p, const clr_stage *stage, const clr_reference *store)
+static bool is_all_of_its_storage(const clr_planner *p, const clr_stage *stage,
+                                  const clr_reference *store)
 {
-    return clr_domain_count(&stage->domain, UINT64_MAX) * store->item == p->versions[store->head].bytes;
+    return clr_domain_count(&stage->domain, UINT64_MAX) * store->item ==
+           p->versions[store->head].bytes;
 }
 
 /* A stage's last reference is a store. */
@@ -172,13 +179,15 @@ static bool stores_in_line(const newcomer *n, const clr_stage *stage)
     const clr_reference *own = &n->own->references[n->own->reference_count - 1];
     const clr_reference *other = &stage->references[stage->reference_count - 1];
     return clr_same_address(&own->address, &other->address, stage->domain.ndim) ||
-           (is_all_of_its_storage(n->planner, n->own, own) && is_all_of_its_storage(n->planner, stage, other));
+           (is_all_of_its_storage(n->planner, n->own, own) &&
+            is_all_of_its_storage(n->planner, stage, other));
 }
 
 static bool can_join(newcomer *n, int index)
 {
     const clr_stage *stage = &n->planner->stages[index];
-    if (!has_same_loops(n, index) || (n->planner->keeps_places && !stores_in_line(n, stage))) return false;
+    if (!has_same_loops(n, index) || (n->planner->keeps_places && !stores_in_line(n, stage)))
+        return false;
     bool shares_data = false;
     int phase = 0, new_loads = 0;
     for (size_t i = 0; i < n->own->reference_count; i++) {

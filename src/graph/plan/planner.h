@@ -113,7 +113,8 @@ typedef struct clr_touch {
 typedef struct clr_planner {
     const clr_tape *batch;
     const clr_buffer_traits *traits;
-    const bool *varies; /* for a turn of a loop, whether each number differs between turns; or NULL */
+    const bool
+        *varies; /* for a turn of a loop, whether each number differs between turns; or NULL */
     const claret_device *device;
     /* For a mesh: each load keeps all its bounds, and a stage's stores lie on the same cells. */
     bool keeps_places;

@@ -41,23 +41,29 @@ static claret_status start_fill(random_fill *job, const claret_array *target,
         return clr_fail(CLARET_ERROR_TYPE, "%s needs %s, not %s",
                         clr_draw_name(clr_draw_code(false, kind, CLARET_BOOL)), needs[kind],
                         claret_dtype_name(target->dtype));
-    job->code = clr_draw_code(claret_generator_algorithm(generator) != CLARET_PHILOX, kind, job->dtype);
+    job->code =
+        clr_draw_code(claret_generator_algorithm(generator) != CLARET_PHILOX, kind, job->dtype);
     const claret_device_info *info = &target->queue->device->capabilities.info;
     if (job->dtype == CLARET_F64 && !info->fp64)
         return clr_fail(CLARET_ERROR_UNSUPPORTED, "%s does not compute in float64", info->name);
     return CLARET_OK;
 }
 
-static claret_status run_fill(const random_fill *job, const uint64_t parameters[CLR_DRAW_PARAMETERS])
+static claret_status run_fill(const random_fill *job,
+                              const uint64_t parameters[CLR_DRAW_PARAMETERS])
 {
     claret_shape shape = clr_layout_shape(&job->layout);
     claret_random_state state = claret_generator_advance(
-        job->generator, (uint64_t)clr_divide_up(clr_shape_count(shape), clr_draws_per_block(job->code)));
+        job->generator,
+        (uint64_t)clr_divide_up(clr_shape_count(shape), clr_draws_per_block(job->code)));
     clr_layout positions;
     clr_layout_dense(&positions, shape, 1, NULL);
     clr_statement draw = {
-        CLR_NODE_DRAW, job->code, .arity = 1,
-        .draw = {state.seed, state.stream, state.counter, parameters[0], parameters[1], parameters[2]},
+        CLR_NODE_DRAW,
+        job->code,
+        .arity = 1,
+        .draw = {state.seed, state.stream, state.counter, parameters[0], parameters[1],
+                 parameters[2]},
         .target = {CLR_INPUT_ARRAY, job->dtype, job->target->buffer, &job->layout, {0}},
         .inputs = {{CLR_INPUT_POSITION, CLARET_I64, NULL, &positions, {0}}}};
     return clr_graph_record_call(job->target->queue, &draw);
