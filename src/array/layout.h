@@ -132,7 +132,8 @@ CLARET_MUST_USE claret_status clr_layout_reshape(clr_layout *out, bool *needs_co
                                                  const clr_layout *in, claret_shape shape);
 
 /* Adds a last axis. */
-CLARET_MUST_USE static inline claret_status clr_layout_append(clr_layout *layout, int64_t extent, int64_t stride)
+CLARET_MUST_USE static inline claret_status clr_layout_append(clr_layout *layout, int64_t extent,
+                                                              int64_t stride)
 {
     if (layout->ndim == CLARET_MAX_DIMS)
         return clr_fail(CLARET_ERROR_LIMIT, "an array may have %d dimensions", CLARET_MAX_DIMS);

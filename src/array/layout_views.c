@@ -18,7 +18,8 @@ static int64_t clamp_bound(int64_t bound, int64_t omitted, int64_t extent, bool 
     return CLR_MIN(bound, backward ? extent - 1 : extent);
 }
 
-static claret_status take_slice(clr_layout *out, int64_t extent, int64_t stride, const claret_index *slice)
+static claret_status take_slice(clr_layout *out, int64_t extent, int64_t stride,
+                                const claret_index *slice)
 {
     int64_t step = slice->step == CLARET_NONE ? 1 : slice->step;
     if (!step) return clr_fail(CLARET_ERROR_VALUE, "a slice's step cannot be zero");

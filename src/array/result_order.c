@@ -7,7 +7,7 @@ typedef enum verdict { UNKNOWN, KEEP, SWAP } verdict;
 
 /* Whether axis `late` is slower than `early` in every layout that has a say. */
 static inline verdict compare(int early, int late, int ndim, const clr_layout *const *layouts,
-                       size_t count, bool broadcast_has_say)
+                              size_t count, bool broadcast_has_say)
 {
     verdict found = UNKNOWN;
     for (size_t i = 0; i < count; i++) {

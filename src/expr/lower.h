@@ -67,7 +67,6 @@ static inline uint64_t clr_float_bits(double value, claret_dtype dtype)
     return number.narrow_bits;
 }
 
-
 clr_snippet clr_lowered_snippet(const clr_lowered *kernel);
 
 #endif

@@ -114,7 +114,8 @@ static claret_status build(claret_expr **out, claret_reduction reduction, claret
                            const claret_reduce_options *options)
 {
     clr_typed_reduction typed;
-    CLR_TRY(clr_type_reduction(&typed, reduction, operand->dtype, clr_node_shape(operand), options));
+    CLR_TRY(
+        clr_type_reduction(&typed, reduction, operand->dtype, clr_node_shape(operand), options));
     if (reduction >= CLARET_VAR) return build_spread(out, operand, &typed, reduction == CLARET_STD);
     claret_expr *converted;
     CLR_TRY(clr_convert(&converted, operand, typed.total));

@@ -17,8 +17,7 @@ CLARET_MUST_USE claret_status clr_graph_record(bool *is_due, claret_queue *queue
 CLARET_MUST_USE claret_status clr_graph_catch_up(claret_queue *queue);
 
 /* Records one statement as a whole call. */
-CLARET_MUST_USE claret_status clr_graph_record_call(claret_queue *queue,
-                                                    clr_statement *statement);
+CLARET_MUST_USE claret_status clr_graph_record_call(claret_queue *queue, clr_statement *statement);
 /* The same, with a new array as the target, of which the statement has only the dtype. The array is
  * dense with its axes in `order`, as for clr_layout_dense. */
 CLARET_MUST_USE claret_status clr_graph_record_result(claret_array **out, claret_queue *queue,

@@ -284,8 +284,8 @@ static claret_status matmul(claret_array **out, product *p, const claret_array *
     dims[batch_axes] = rows;
     dims[batch_axes + 1] = columns;
     clr_borrow_array(&matrices[2], result, p->dtype);
-    clr_layout_dense(&matrices[2].layout, (claret_shape){batch_axes + 2, dims},
-                     result->layout.item, NULL);
+    clr_layout_dense(&matrices[2].layout, (claret_shape){batch_axes + 2, dims}, result->layout.item,
+                     NULL);
     CLR_TRY(multiply(p, &matrices[2], &matrices[0], &matrices[1]));
     int order[CLARET_MAX_DIMS];
     return clr_reorder(out, result, choose_order(order, batch_axes, ndim, left, right, 2));

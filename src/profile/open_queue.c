@@ -52,7 +52,8 @@ static claret_status open_over_base(claret_queue **out, const claret_queue_optio
 {
     if (options->device || options->device_handle || options->context || options->out_of_order ||
         options->profile)
-        return clr_fail(CLARET_ERROR_VALUE, "a queue with a base takes only a pool or an allocator");
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "a queue with a base takes only a pool or an allocator");
     claret_queue *queue;
     CLR_TRY(clr_queue_create_over(&queue, options->base));
     return keep_if_ok(out, queue, read_memory_options(queue, options));

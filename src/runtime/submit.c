@@ -181,7 +181,8 @@ static bool follows_all_pending(const claret_queue *queue, const clr_command *co
 
 static claret_status run_conflicting(claret_queue *queue, const clr_command *command)
 {
-    if (queue->base->pending_graphs && follows_all_pending(queue, command)) CLR_TRY(clr_run_pending(queue));
+    if (queue->base->pending_graphs && follows_all_pending(queue, command))
+        CLR_TRY(clr_run_pending(queue));
     for (size_t i = 0; i < command->access_count; i++)
         CLR_TRY(clr_settle(command->accesses[i].resource, queue, command->accesses[i].write));
     return CLARET_OK;

@@ -313,7 +313,8 @@ TEST(the_buffer_of_a_pending_result_outlives_its_array_and_queue)
     claret_buffer *buffer = claret_buffer_retain(claret_array_buffer(result));
     RELEASE(result, x);
     claret_queue_release(queue);
-    OK(claret_array_from_buffer(&result, shared_queue(), buffer, 0, dtype, CLARET_SHAPE(ROWS), NULL));
+    OK(claret_array_from_buffer(&result, shared_queue(), buffer, 0, dtype, CLARET_SHAPE(ROWS),
+                                NULL));
     claret_buffer_release(buffer);
     assert_ramp(result, 1);
     RELEASE(result);

@@ -29,7 +29,8 @@ static inline bool bind_handle(py_array *self, claret_array *array)
     return !status || py_raise(status);
 }
 
-/* Nearly every operation makes one of these and frees one, which the generic ways do more slowly. */
+/* Nearly every operation makes one of these and frees one, which the generic ways do more slowly.
+ */
 static PyObject *new_plain_instance(PyTypeObject *type)
 {
     py_array *self = PyObject_Malloc(sizeof *self);

@@ -49,7 +49,8 @@ static void add_subscript(py_call *call, parsed_key *key, PyObject *item)
     if (PySlice_Check(item)) {
         read_slice(call, basic, item);
     } else if (item == Py_None || item == Py_Ellipsis) {
-        *basic = (claret_index){.kind = item == Py_None ? CLARET_INDEX_NEW_AXIS : CLARET_INDEX_ELLIPSIS};
+        *basic =
+            (claret_index){.kind = item == Py_None ? CLARET_INDEX_NEW_AXIS : CLARET_INDEX_ELLIPSIS};
         key->has_ellipsis |= item == Py_Ellipsis;
     } else if (!PyLong_CheckExact(item) && selects_many(item) && !is_integer_scalar(call, item)) {
         key->by[key->count] = item;
@@ -72,7 +73,7 @@ static void read_key(py_call *call, parsed_key *key, PyObject *object)
     key->has_ellipsis = false;
     if (call->failed) return;
     if (PySlice_Check(object) || PyLong_CheckExact(object) ||
- (!PyTuple_CheckExact(object) && !PyTuple_Check(object))) {
+        (!PyTuple_CheckExact(object) && !PyTuple_Check(object))) {
         add_subscript(call, key, object);
         return;
     }

@@ -24,8 +24,8 @@ CLARET_MUST_USE claret_status clr_allocate_result(claret_array **out, claret_que
 
 static inline clr_input clr_number_input(claret_dtype dtype, const clr_number *number)
 {
-    uint64_t first = clr_is_inexact(dtype) ? clr_float_bits(number->real, dtype)
-                                           : (uint64_t)number->integer;
+    uint64_t first =
+        clr_is_inexact(dtype) ? clr_float_bits(number->real, dtype) : (uint64_t)number->integer;
     uint64_t second = clr_is_complex(dtype) ? clr_float_bits(number->imag, dtype) : 0;
     return (clr_input){CLR_INPUT_NUMBER, dtype, NULL, NULL, {first, second}};
 }
