@@ -45,7 +45,7 @@ INLINE void NAME(split)(clr_block block, Drawn *drawn)
 {
     UNROLLED (int k = 0; k < PER_BLOCK; k += 2)
         FOR_REAL(clr_normals)
-        (NAME(word_of)(block, k), NAME(word_of)(block, k + 1), &drawn[k], &drawn[k + 1]);
+    (NAME(word_of)(block, k), NAME(word_of)(block, k + 1), &drawn[k], &drawn[k + 1]);
 }
 #else
 #define Drawn Word
@@ -89,14 +89,14 @@ INLINE void NAME(convert)(const ulong *numbers, ulong first, const int count, Dr
                           Out *out)
 {
     int rejected = 0;
-    EACH_OF(k, count)
-    rejected |= IS_REJECTED(drawn[k]);
+    EACH_OF (k, count)
+        rejected |= IS_REJECTED(drawn[k]);
     if (rejected) {
         for (int k = 0; k < count; k++)
             if (IS_REJECTED(drawn[k])) drawn[k] = NAME(draw_again)(numbers, first + k);
     }
-    EACH_OF(k, count)
-    out[k] = (Out)(LOWEST + NAME(high_half)(numbers, drawn[k]));
+    EACH_OF (k, count)
+        out[k] = (Out)(LOWEST + NAME(high_half)(numbers, drawn[k]));
 }
 
 #undef LOWEST
@@ -108,8 +108,8 @@ INLINE void NAME(convert)(const ulong *numbers, ulong first, const int count, Dr
 INLINE void NAME(convert)(const ulong *numbers, ulong first, const int count, Drawn *drawn,
                           Out *out)
 {
-    EACH_OF(k, count)
-    out[k] = drawn[k];
+    EACH_OF (k, count)
+        out[k] = drawn[k];
 }
 
 #else
@@ -118,8 +118,7 @@ INLINE void NAME(convert)(const ulong *numbers, ulong first, const int count, Dr
                           Out *out)
 {
     Out start = REAL_PARAMETER(0), scale = REAL_PARAMETER(1), most = REAL_PARAMETER(2);
-    EACH_OF(k, count)
-    {
+    EACH_OF (k, count) {
 #ifdef UNIFORM
         /* The sum may round up to the bound. */
         Out value = start + scale * FOR_REAL(claret_uniform)(drawn[k]);
@@ -147,8 +146,8 @@ INLINE void NAME(convert)(const ulong *numbers, ulong first, const int count, Dr
 INLINE void NAME(draw_blocks)(const ulong *numbers, ulong first, const int count, Out *out)
 {
     Drawn drawn[MOST_BLOCKS * PER_BLOCK];
-    EACH_OF(b, count)
-    NAME(split)(NAME(block_at)(numbers, first + b), drawn + b * PER_BLOCK);
+    EACH_OF (b, count)
+        NAME(split)(NAME(block_at)(numbers, first + b), drawn + b * PER_BLOCK);
     NAME(convert)(numbers, first * PER_BLOCK, count * PER_BLOCK, drawn, out);
 }
 

@@ -15,8 +15,7 @@ INLINE void OWN(run)(Words w, MEMORY, int turn)
     long low = is_seam ? edge - MARGIN(turn) : edge + MARGIN(turn);
     long high = is_seam ? edge + MARGIN(turn) : (band + 1) * MESH_ROWS / BANDS - MARGIN(turn);
     /* The first seam wraps around to the last rows. */
-    ROLLED for (; band < BANDS && low < MESH_ROWS; low += MESH_ROWS, high += MESH_ROWS)
-    {
+    ROLLED_FOR (; band < BANDS && low < MESH_ROWS; low += MESH_ROWS, high += MESH_ROWS) {
         Index at[NDIM + 1] = {max(low - FIRST_ROW, 0L) * PER_ROW};
         const Index end = min(high - FIRST_ROW, STAGE_ROWS) * PER_ROW;
         while (at[0] < end) {

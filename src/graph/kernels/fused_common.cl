@@ -54,22 +54,22 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
         DECLARE_CHUNKS(T, Chunk);                                                                  \
         UNROLLED (int c = 0; c < chunks; c++)                                                      \
             moved.chunk[c] = ((global const Chunk *)(address))[c];                                 \
-        EACH(l)                                                                                    \
-        lanes[l] = moved.lane[l];                                                                  \
+        EACH (l)                                                                                   \
+            lanes[l] = moved.lane[l];                                                              \
     } else {                                                                                       \
-        EACH(l)                                                                                    \
-        lanes[l] = l < count ? ((global const T *)(address))[l] : (T)(0);                          \
+        EACH (l)                                                                                   \
+            lanes[l] = l < count ? ((global const T *)(address))[l] : (T)(0);                      \
     }
 #define STORE_VECTOR(value, T, Chunk, address)                                                     \
     if (count == width) {                                                                          \
         DECLARE_CHUNKS(T, Chunk);                                                                  \
-        EACH(l)                                                                                    \
-        moved.lane[l] = value;                                                                     \
+        EACH (l)                                                                                   \
+            moved.lane[l] = value;                                                                 \
         UNROLLED (int c = 0; c < chunks; c++)                                                      \
             ((global Chunk *)(address))[c] = moved.chunk[c];                                       \
     } else {                                                                                       \
-        EACH(l)                                                                                    \
-        if (l < count) ((global T *)(address))[l] = value;                                         \
+        EACH (l)                                                                                   \
+            if (l < count) ((global T *)(address))[l] = value;                                     \
     }
 
 #else
@@ -77,8 +77,8 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
 /* Lanes are a loop for the compiler to vectorise. No lane touches what another one writes. */
 #define PRAGMA(text) _Pragma(#text)
 #define VECTORISED(lanes) PRAGMA(clang loop vectorize(assume_safety) vectorize_width(lanes))
-#define ROLLED _Pragma("clang loop interleave_count(1) unroll(disable)")
-#define EACH(l) VECTORISED(VECTOR_LANES) ROLLED for (long l = 0; l < count; l++)
+#define ROLLED_FOR _Pragma("clang loop interleave_count(1) unroll(disable)") for
+#define EACH(l) VECTORISED(VECTOR_LANES) ROLLED_FOR (long l = 0; l < count; l++)
 #define EXISTS(l) true
 #define EACH_CALL(first) _Pragma("nounroll") for (int first = 0; first < count; first += LANES)
 
@@ -90,8 +90,8 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
         const int skipped = (ulong)position % per_block;                                           \
         draw_blocks(numbers, (ulong)position / per_block,                                          \
                     (skipped + count + per_block - 1) / per_block, run);                           \
-        EACH(l)                                                                                    \
-        lanes[l] = run[skipped + l];                                                               \
+        EACH (l)                                                                                   \
+            lanes[l] = run[skipped + l];                                                           \
     }
 
 #endif

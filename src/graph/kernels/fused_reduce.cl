@@ -199,8 +199,7 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
     OWN(locate)(corner, w, KEPT, NDIM, split * SPAN);
     corner[NDIM] = split;
     for (OWN(Totals) *sum = strip; sum < strip + pieces; sum++)
-        EACH(l)
-        {
+        EACH (l) {
             TOTALS(START)
         }
     const long length = min(SPAN, LENGTH - split * SPAN);
@@ -208,8 +207,7 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
         for (int k = 0; done && done % CPU_RUN == 0 && k < pieces; k++) {
             OWN(Totals) *sum = &strip[k], *aside = &earlier[k];
             bool is_first = done == CPU_RUN;
-            EACH(l)
-            {
+            EACH (l) {
                 TOTALS(PUT_ASIDE)
             }
         }
@@ -224,8 +222,10 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
     for (int k = 0; k < pieces; k++) {
         OWN(Totals) *sum = &strip[k], *aside = &earlier[k];
         if (length > CPU_RUN)
-            EACH(l){TOTALS(TAKE_BACK)} OWN(conclude)(w, memory, corner, OWN(count_lanes)(corner, w),
-                                                     sum, 0);
+            EACH (l) {
+                TOTALS(TAKE_BACK)
+            }
+        OWN(conclude)(w, memory, corner, OWN(count_lanes)(corner, w), sum, 0);
         OWN(advance)(corner, w, 0, KEPT, 1);
     }
 }
@@ -240,8 +240,8 @@ INLINE void OWN(run)(Words w, MEMORY)
 
 #else
 
-#define EACH_OF(l, count)                                                                          \
-    VECTORISED(count < VECTOR_LANES ? count : VECTOR_LANES) ROLLED for (int l = 0; l < count; l++)
+#define EACH_TOTAL(l, count)                                                                       \
+    VECTORISED(count < VECTOR_LANES ? count : VECTOR_LANES) ROLLED_FOR (int l = 0; l < count; l++)
 
 /* Adds a run's totals to the eight that are put aside. */
 #define END_RUN(k, own_phase, R)                                                                   \
@@ -259,16 +259,14 @@ INLINE void OWN(visit_run)(const int phase, Words w, MEMORY, Index *at, long len
 {
     long done = 0;
 #if NDIM == KEPT + 1 && BATCH > 1
-    ROLLED for (; done + ACCUMULATORS <= length; done += ACCUMULATORS)
-    {
+    ROLLED_FOR (; done + ACCUMULATORS <= length; done += ACCUMULATORS) {
         UNROLLED (int lane = 0; lane < ACCUMULATORS; lane += VECTOR_LANES) {
             OWN(visit)(phase, w, memory, at, VECTOR_LANES, sum, lane);
             at[LANE_LOOP] += VECTOR_LANES;
         }
     }
 #endif
-    ROLLED while (done < length)
-    {
+    ROLLED_FOR (; done < length;) {
         int lane = NDIM == KEPT + 1 ? 0 : done % ACCUMULATORS;
         int count =
             min(min(length - done, (long)ACCUMULATORS - lane), EXTENT(LANE_LOOP) - at[LANE_LOOP]);
@@ -282,20 +280,19 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
 {
     const long first = at[NDIM] * SPAN, length = min(SPAN, LENGTH - first);
     OWN(locate)(at, w, KEPT, NDIM, first);
-    long done = 0;
-    ROLLED do
-    {
+    /* An empty row has one run too, which gives the neutral total. */
+    ROLLED_FOR (long done = 0; done < max(length, 1L); done += CPU_RUN * ACCUMULATORS) {
         const bool is_first = done == 0;
         OWN(Totals) run, *sum = &run;
-        EACH_OF(l, ACCUMULATORS){TOTALS(START)} TOTALS(PASS_ON) OWN(visit_run)(
-            phase, w, memory, at, min(length - done, (long)CPU_RUN * ACCUMULATORS), sum);
-        EACH_OF(l, 8)
-        {
+        EACH_TOTAL (l, ACCUMULATORS) {
+            TOTALS(START)
+        }
+        TOTALS(PASS_ON);
+        OWN(visit_run)(phase, w, memory, at, min(length - done, (long)CPU_RUN * ACCUMULATORS), sum);
+        EACH_TOTAL (l, 8) {
             TOTALS(END_RUN)
         }
     }
-    while ((done += CPU_RUN * ACCUMULATORS) < length)
-        ;
     OWN(fold)(phase, aside, 8);
 }
 

@@ -38,8 +38,7 @@ INLINE int place_cell(bool *is_core, const long *words, int axis, int tile, int 
     }                                                                                              \
     const int first_lane = self / (items1 * items2) * width;                                       \
     cell0[0] = place_cell(&is_core[0], words, 0, tile, first_lane);                                \
-    EACH(l)                                                                                        \
-    {                                                                                              \
+    EACH (l) {                                                                                     \
         const int past = first_lane + l - TILE_BELOW(0);                                           \
         if (l) cell0[l] = cell0[l - 1] + 1 == MESH_EXTENT(0) ? 0 : cell0[l - 1] + 1;               \
         is_core[l] = is_core1 & is_core2 & ((uint)past < (uint)TILE_CORE(0)) &                     \
@@ -54,17 +53,17 @@ INLINE int place_cell(bool *is_core, const long *words, int axis, int tile, int 
     ((global T *)block +                                                                           \
      (cell1 * (long)(int)words[word + 2] + cell2))[cell0[l] * (words[word + 1] * words[word + 2])]
 #define LOAD_FIELD(field, T, block, word)                                                          \
-    EACH(l)                                                                                        \
-    field[l] = HAS_CELL(word) ? FIELD_CELL(T, block, word) : (T)(0);
+    EACH (l)                                                                                       \
+        field[l] = HAS_CELL(word) ? FIELD_CELL(T, block, word) : (T)(0);
 #define STORE_FIELD(field, T, block, word)                                                         \
-    EACH(l)                                                                                        \
-    if (is_core[l] & HAS_CELL(word)) FIELD_CELL(T, block, word) = field[l];
+    EACH (l)                                                                                       \
+        if (is_core[l] & HAS_CELL(word)) FIELD_CELL(T, block, word) = field[l];
 
 /* Only the `lanes` at each end are wanted by others. */
 #define EXCHANGED(T, byte) ((local T *)((local uchar *)shared + (byte) * (GROUP * width)))
 #define OFFER_FIELD(field, T, byte, lanes)                                                         \
-    EACH(l)                                                                                        \
-    if (l < lanes || l >= width - lanes) EXCHANGED(T, byte)[l * GROUP + self] = field[l];
+    EACH (l)                                                                                       \
+        if (l < lanes || l >= width - lanes) EXCHANGED(T, byte)[l * GROUP + self] = field[l];
 
 /* The cell `along` the first axis from this one, and `across` work-items further in a plane. */
 #define FAR_LANE(along) (l + (along) + 8 * width)

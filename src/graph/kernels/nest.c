@@ -264,8 +264,9 @@ static void divide_reduction(clr_nest *nest)
                 CPU_STRIP_PIECES, nest->width * count_total_bytes(nest->stage), CPU_STRIP_BYTES);
     }
     int64_t pieces = count_pieces(nest, nest->kept);
-    int64_t blocks =
-        clr_divide_up(pieces, tuning->gpu_shape ? nest->group / order.team : nest->batch);
+    int64_t blocks = clr_divide_up(pieces, tuning->gpu_shape    ? nest->group / order.team
+                                           : order.down_columns ? nest->batch
+                                                                : 1);
     int64_t tasks = blocks * order.splits, share = tuning->gpu_shape ? 1
                                                    : nest->use == CLR_IN_SEQUENCE
                                                        ? tasks
