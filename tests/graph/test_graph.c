@@ -279,11 +279,6 @@ TEST(a_failure_is_forgotten_with_its_result)
     claret_queue_release(queue);
 }
 
-static void count_call(void *count)
-{
-    ++*(atomic_int *)count;
-}
-
 /* The graph uses the buffers of dropped results again, which a caller must not notice. */
 TEST(a_result_that_is_dropped_uncomputed_is_freed_once)
 {
@@ -291,7 +286,7 @@ TEST(a_result_that_is_dropped_uncomputed_is_freed_once)
     claret_array *x = new_ramp(shared_queue(), ROWS, 0), *kept, *dropped;
     OK(claret_binary(&kept, NULL, CLARET_OP_ADD, x, 1));
     OK(claret_binary(&dropped, NULL, CLARET_OP_ADD, x, 2));
-    OK(claret_buffer_on_free(claret_array_buffer(dropped), count_call, &freed));
+    OK(claret_buffer_on_free(claret_array_buffer(dropped), count_free, &freed));
     RELEASE(dropped);
     await_count(&freed, 1);
     for (int turn = 0; turn < 3; turn++) {
