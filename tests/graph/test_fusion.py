@@ -196,7 +196,9 @@ def test_random_draws_under_arithmetic(draw):
         for which, want in enumerate(uses(stored)):
             for _ in range(2):
                 count, got = launches(
-                    lambda i, shape: uses(draw(claret.random.default_rng(7), shape))[i], which, shape
+                    lambda i, shape: uses(draw(claret.random.default_rng(7), shape))[i],
+                    which,
+                    shape,
                 )
                 same(got, want)
             # A draw that is used twice may be worth storing.

@@ -1,0 +1,7 @@
+"""The command line of the search."""
+
+import sys
+
+from .search import main
+
+sys.exit(main())
