@@ -31,7 +31,8 @@ static bool is_update(const clr_nest *nest)
 
 static bool suits_a_sequence(const clr_nest *nest)
 {
-    return (is_update(nest) || nest->planner->varies || nest->planner->batch->count >= LEAST_STATEMENTS) &&
+    return (is_update(nest) || nest->planner->varies ||
+            nest->planner->batch->count >= LEAST_STATEMENTS) &&
            clr_nest_is_small(nest);
 }
 
@@ -47,11 +48,8 @@ static bool has_room(const clr_sequence *sequence, const clr_stage *stage)
            references <= MOST_REFERENCES;
 }
 
-bool clr_sequence_add(clr_sequence *sequence, const clr_nest *nest)
+bool clr_sequence_takes(const clr_sequence *sequence, const clr_nest *nest)
 {
-    if (sequence->count && !(suits_a_sequence(sequence->nests) && suits_a_sequence(nest) &&
-                             has_room(sequence, nest->stage)))
-        return false;
-    sequence->nests[sequence->count++] = *nest;
-    return true;
+    return !sequence->count || (suits_a_sequence(sequence->nests) && suits_a_sequence(nest) &&
+                                has_room(sequence, nest->stage));
 }
