@@ -180,6 +180,85 @@ TEST(long_reductions_are_split_and_take_a_second_kernel)
     assert_int_equal(kernels_of_siblings(3001, 9, 0), 2);
 }
 
+/* Runs a text once for each turn `i`, on a matrix `u`. A turn of `on_host` does the same, with sums
+ * that wrap around. Gives the kernels launched. */
+static uint64_t check_loop(int64_t rows, int64_t columns, int turns, const char *text,
+                           void (*on_host)(uint32_t *u, int64_t rows, int64_t columns, int i))
+{
+    size_t bytes = (size_t)(rows * columns) * sizeof(uint32_t);
+    uint32_t *wanted = test_malloc(bytes);
+    for (int64_t k = 0; k < rows * columns; k++)
+        wanted[k] = (uint32_t)item(k);
+    claret_array *u = new_matrix(shared_queue(), CLARET_SHAPE(rows, columns));
+    uint64_t before = kernels_launched();
+    for (int i = 0; i < turns; i++) {
+        OK(claret_eval(NULL, NULL, text, CLARET_ARGS(CLARET_ARG("u", u), CLARET_ARG("i", i))));
+        on_host(wanted, rows, columns, i);
+    }
+    uint64_t kernels = kernels_launched() - before;
+    check_equals(u, wanted, bytes, __LINE__);
+    test_free(wanted);
+    return kernels;
+}
+
+static void add_row_above(uint32_t *u, int64_t rows, int64_t columns, int i)
+{
+    (void)rows;
+    for (int64_t k = i * columns; k < (i + 1) * columns; k++)
+        u[k + columns] += 3 * u[k] + (uint32_t)i;
+}
+
+TEST(a_loop_over_rows_is_walked)
+{
+    assert_int_equal(check_loop(ROWS, COLUMNS, ROWS - 1, "u[i + 1] += 3 * u[i] + i", add_row_above),
+                     1);
+}
+
+static void add_greatest_above(uint32_t *u, int64_t rows, int64_t columns, int i)
+{
+    (void)rows;
+    int32_t most = INT32_MIN;
+    for (int64_t k = i * columns; k < (i + 1) * columns; k++)
+        most = CLR_MAX(most, (int32_t)u[k]);
+    for (int64_t k = i * columns + 1; k < (i + 1) * columns; k++)
+        u[k + columns] += u[k - 1] - (uint32_t)most;
+}
+
+TEST(a_small_loop_with_a_total_is_run_in_one_group)
+{
+    const char *text = "u[i + 1, 1:] += u[i, :-1] - max(u[i])";
+    assert_int_equal(check_loop(ROWS, COLUMNS, ROWS - 1, text, add_greatest_above), 1);
+}
+
+static const char stencil_text[] = "u[1:-1, 1:-1] = u[2:, 1:-1] - 3 * u[:-2, 2:] + u[1:-1, :-2]\n"
+                                   "u[0] = u[-2]; u[:, -1] = i";
+
+static void take_stencil_step(uint32_t *u, int64_t rows, int64_t columns, int i)
+{
+    size_t bytes = (size_t)(rows * columns) * sizeof *u;
+    uint32_t *old = memcpy(test_malloc(bytes), u, bytes);
+    for (int64_t y = 1; y < rows - 1; y++)
+        for (int64_t k = y * columns + 1; k < (y + 1) * columns - 1; k++)
+            u[k] = old[k + columns] - 3 * old[k - columns + 1] + old[k - 1];
+    memcpy(u, u + (rows - 2) * columns, (size_t)columns * sizeof *u);
+    for (int64_t y = 0; y < rows; y++)
+        u[y * columns + columns - 1] = (uint32_t)i;
+    test_free(old);
+}
+
+/* In the GPU shape this takes halo tiles, and in the other one group. */
+TEST(a_stencil_takes_several_turns_in_a_launch)
+{
+    assert_in_range(check_loop(2L * ROWS, COLUMNS, 21, stencil_text, take_stencil_step), 1, 7);
+}
+
+/* In the CPU shape this takes bands of rows. */
+TEST(a_large_stencil_takes_several_turns_in_a_launch)
+{
+    if (is_simulated()) skip_because("the grid is too large for a simulator");
+    assert_in_range(check_loop(40L * ROWS, COLUMNS, 41, stencil_text, take_stencil_step), 1, 22);
+}
+
 TEST(explain_names_pending_work_and_runs_nothing)
 {
     claret_array *x = new_ramp(shared_queue(), COUNT, 0), *y;
@@ -357,6 +436,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(sibling_reductions_of_rows_share_a_kernel),
         cmocka_unit_test(sibling_reductions_of_columns_share_a_kernel),
         cmocka_unit_test(long_reductions_are_split_and_take_a_second_kernel),
+        cmocka_unit_test(a_loop_over_rows_is_walked),
+        cmocka_unit_test(a_small_loop_with_a_total_is_run_in_one_group),
+        cmocka_unit_test(a_stencil_takes_several_turns_in_a_launch),
+        cmocka_unit_test(a_large_stencil_takes_several_turns_in_a_launch),
         cmocka_unit_test(explain_names_pending_work_and_runs_nothing),
         cmocka_unit_test(a_queue_defers_unless_it_is_told_not_to),
         cmocka_unit_test(a_failed_result_names_its_operation_and_stays_failed),

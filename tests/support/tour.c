@@ -113,6 +113,47 @@ static claret_status long_loops(job_state *s)
     return CLARET_OK;
 }
 
+enum { FEW_TURNS = 17 };
+
+static claret_status walked_loops(job_state *s)
+{
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    for (int row = 1; row <= FEW_TURNS; row++)
+        EVAL(NULL, "m[i] = m[i - 1] + i", CLARET_ARG("m", s->a[0]), CLARET_ARG("i", row));
+    CHECK_EACH(s->x, int32_t, N,
+               got == (i / COLUMNS > FEW_TURNS
+                           ? item(i)
+                           : item(i % COLUMNS) + i / COLUMNS * (i / COLUMNS + 1) / 2));
+    return CLARET_OK;
+}
+
+/* Each turn moves the rows down by one. The first of them are checked, and must be those of x. */
+static claret_status move_rows(job_state *s, const claret_array *grid)
+{
+    for (int turn = 0; turn < FEW_TURNS; turn++)
+        EVAL(NULL, "u[1:] = u[:-1] + 1", CLARET_ARG("u", grid));
+    EVAL(&s->a[2], "u[:n]", CLARET_ARG("u", grid), CLARET_ARG("n", ROWS));
+    CHECK_EACH(s->a[2], int32_t, N,
+               got == item(i - CLR_MIN(i / COLUMNS, FEW_TURNS) * COLUMNS) +
+                          CLR_MIN(i / COLUMNS, FEW_TURNS));
+    return CLARET_OK;
+}
+
+/* A CPU runs this in one group, and a GPU in halo tiles. */
+static claret_status stencil_loops(job_state *s)
+{
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    return move_rows(s, s->a[0]);
+}
+
+/* A CPU runs this in bands of rows. */
+static claret_status large_stencil_loops(job_state *s)
+{
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    CLR_TRY(claret_tile(&s->a[1], NULL, CLARET_VALUE(s->a[0]), CLARET_SHAPE(40, 1)));
+    return move_rows(s, s->a[1]);
+}
+
 static claret_status borders(job_state *s)
 {
     CLR_TRY(claret_pad(&s->a[0], NULL, CLARET_VALUE(s->x), CLARET_SHAPE(2, 3),
@@ -348,6 +389,9 @@ const job tour[] = {
     {"stencils", stencils, NULL},
     {"softmax", softmax, NULL},
     {"long loops", long_loops, NULL},
+    {"walked loops", walked_loops, NULL},
+    {"stencil loops", stencil_loops, NULL},
+    {"large stencil loops", large_stencil_loops, NULL},
     {"borders", borders, NULL},
     {"ranges and scans", ranges_and_scans, NULL},
     {"sorts", sorts, NULL},
