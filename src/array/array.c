@@ -10,31 +10,32 @@
 #include <claret/pool.h>
 #include <inttypes.h>
 
-/* Takes over one reference to the buffer, also on failure. */
-static claret_status adopt(claret_array **out, claret_queue *queue, claret_buffer *buffer,
-                           claret_dtype dtype, const clr_layout *layout)
+claret_array *clr_array_create_bare(claret_queue *queue, claret_dtype dtype)
 {
     claret_array *array = clr_alloc(sizeof *array);
-    if (!array) {
-        claret_buffer_release(buffer);
-        return CLARET_ERROR_MEMORY;
-    }
+    if (!array) return NULL;
     atomic_init(&array->refs, 1);
-    array->buffer = buffer;
-    array->queue = claret_queue_retain(queue);
+    array->buffer = NULL;
+    array->queue = queue;
     array->dtype = dtype;
     array->writable = true;
+    return array;
+}
+
+static claret_status create_over(claret_array **out, claret_queue *queue, claret_buffer *buffer,
+                                 claret_dtype dtype, const clr_layout *layout)
+{
+    claret_array *array = *out = clr_array_create_bare(queue, dtype);
+    if (!array) return CLARET_ERROR_MEMORY;
+    clr_array_set_buffer(array, claret_buffer_retain(buffer));
     clr_layout_copy(&array->layout, layout);
-    *out = array;
     return CLARET_OK;
 }
 
 static claret_status take_memory(claret_buffer **out, claret_queue *queue, size_t bytes,
                                  const claret_array_options *options, bool defers)
 {
-    /* A size that could never fit is refused now, by the pool. */
-    if (defers && !options->memory && !options->pool && bytes && queue->pool &&
-        clr_could_ever_fit(queue, bytes)) {
+    if (defers && !options->memory && !options->pool && clr_can_defer_memory(queue, bytes)) {
         CLR_TRY(clr_check_fork());
         return clr_buffer_create_deferred(out, queue->context, bytes);
     }
@@ -56,9 +57,15 @@ static claret_status allocate(claret_array **out, claret_queue *queue,
     size_t bytes = (size_t)(clr_shape_count(shape) * item);
     claret_buffer *buffer;
     CLR_TRY(take_memory(&buffer, queue, bytes, options, defers));
-    clr_layout layout;
-    clr_layout_dense(&layout, shape, item, order);
-    return adopt(out, queue, buffer, dtype, &layout);
+    claret_array *array = *out = clr_array_create_bare(queue, dtype);
+    if (!array) {
+        claret_buffer_release(buffer);
+        return CLARET_ERROR_MEMORY;
+    }
+    buffer->home = claret_queue_retain(queue);
+    clr_array_set_buffer(array, buffer);
+    clr_layout_dense(&array->layout, shape, item, order);
+    return CLARET_OK;
 }
 
 claret_status clr_array_allocate(claret_array **out, claret_queue *queue, claret_dtype dtype,
@@ -107,8 +114,7 @@ claret_status claret_empty_deferred(claret_array **out, claret_queue *queue, cla
 claret_status clr_array_view(claret_array **out, const claret_array *base, claret_dtype dtype,
                              const clr_layout *layout)
 {
-    *out = NULL;
-    CLR_TRY(adopt(out, base->queue, claret_buffer_retain(base->buffer), dtype, layout));
+    CLR_TRY(create_over(out, base->queue, base->buffer, dtype, layout));
     (*out)->writable = base->writable;
     return CLARET_OK;
 }
@@ -156,7 +162,7 @@ claret_status claret_array_from_buffer(claret_array **out, claret_queue *queue,
     for (size_t axis = 0; strides && clr_shape_count(shape) && axis < shape.ndim; axis++)
         if (shape.dims[axis] > 1) layout.strides[axis] = strides[axis];
     CLR_TRY(check_placement(&layout, buffer, dtype));
-    CLR_TRY(adopt(out, queue, claret_buffer_retain(buffer), dtype, &layout));
+    CLR_TRY(create_over(out, queue, buffer, dtype, &layout));
     (*out)->writable = !clr_layout_may_self_overlap(&layout);
     return CLARET_OK;
 }
@@ -176,7 +182,7 @@ claret_status claret_array_with_queue(claret_array **out, const claret_array *ar
     CLR_REQUIRE(array);
     CLR_REQUIRE(queue);
     CLR_TRY(clr_array_check_queue(array, queue));
-    CLR_TRY(adopt(out, queue, claret_buffer_retain(array->buffer), array->dtype, &array->layout));
+    CLR_TRY(create_over(out, queue, array->buffer, array->dtype, &array->layout));
     (*out)->writable = array->writable;
     return CLARET_OK;
 }
@@ -220,9 +226,11 @@ claret_array *claret_array_retain(const claret_array *array)
 void claret_array_release(claret_array *array)
 {
     if (!array || !clr_refs_drop_unlisted(&array->refs)) return;
-    claret_buffer_release(array->buffer);
-    claret_queue_release(array->queue);
+    claret_buffer *buffer = array->buffer;
+    claret_queue *queue = buffer && buffer->home != array->queue ? array->queue : NULL;
     free(array);
+    if (buffer) clr_resource_release(&buffer->resource);
+    if (queue) claret_queue_release(queue);
 }
 
 claret_dtype claret_array_dtype(const claret_array *array)

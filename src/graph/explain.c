@@ -170,11 +170,11 @@ claret_status claret_queue_explain(char **out, claret_queue *queue)
     CLR_REQUIRE(queue);
     CLR_TRY(clr_check_fork());
     pending_work work = {.queue = queue};
-    pthread_mutex_lock(&clr_graph_lock);
+    clr_lock(&clr_graph_lock);
     bool has_work = queue->graph && queue->graph->tape.count;
     size_t period = has_work ? queue->graph->loop_period : 0;
     claret_status status = has_work ? copy_tape(&work) : CLARET_OK;
-    pthread_mutex_unlock(&clr_graph_lock);
+    clr_unlock(&clr_graph_lock);
 
     clr_text text = {0};
     if (!status && has_work) status = explain_work(&text, &work, period);

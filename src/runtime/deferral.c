@@ -33,11 +33,11 @@ void clr_announce_slow_call(void)
 claret_status claret_queue_set_defers(claret_queue *queue, bool defers)
 {
     CLR_REQUIRE(queue);
-    queue->defers = defers;
+    queue->base->defers = defers;
     return clr_run_pending(queue);
 }
 
 bool claret_queue_defers(const claret_queue *queue)
 {
-    return queue->defers && !queue->is_exposed && queue->pool;
+    return clr_queue_defers(queue);
 }
