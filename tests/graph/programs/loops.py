@@ -25,7 +25,8 @@ GRIDS = {
     2: [(9, 11), (17, 33), (62, 66), (64, 64), (65, 129), (130, 67), (128, 128), (9, 700)],
     3: [(9, 8, 10), (16, 16, 16), (17, 15, 33), (34, 18, 20), (9, 40, 41), (50, 49, 51)],
 }
-GRIDS[2] += [(700, 9), (113, 121), (200, 257), (515, 513), (1030, 600)]
+GRIDS[2] += [(700, 9), (113, 121), (200, 257), (401, 333), (515, 513), (1030, 600), (5003, 40)]
+GRIDS[3] += [(120, 41, 40), (300, 20, 33)]
 LINES = [1, 2, 3, 7, 16, 33, 64, 65, 130, 1000, 4099]
 MOST_UPDATES = 12_000_000  # elements times turns
 REACHES = [(1, 1)] * 6 + [(0, 1), (1, 0), (2, 2), (2, 1), (0, 2), (3, 3), (0, 0)]
@@ -71,12 +72,13 @@ class LoopWriter:
         return name
 
     def array(self, shape, dtype=None):
-        """It may have memory when the loop starts, or be pending, or have its axes reversed."""
+        """It may have memory when the loop starts, or be pending, or be a view of another."""
         name, seed, dtype = self.name(), self.rng.randrange(1000), dtype or self.dtype
         is_turned = len(shape) > 1 and self.chance(0.05)
-        extents = "".join(f"{n}, " for n in (shape[::-1] if is_turned else shape))
+        margin, view = self.pick(*[("", "")] * 30, ("", "[::-1]"), (" + 3", key(["1:-2"] * len(shape))))
+        extents = "".join(f"{n}{margin}, " for n in (shape[::-1] if is_turned else shape))
         text = f"upload({seed}, ({extents}), '{dtype}'){self.pick('', '', '.copy()')}"
-        self.setup.append(f"{name} = {text}{'.T' * is_turned}")
+        self.setup.append(f"{name} = {text}{view}{'.T' * is_turned}")
         return name
 
     def state(self, shape):
@@ -156,7 +158,7 @@ class LoopWriter:
         return key(self.pick("0", "3", "5", "-1", "-2", f"{n} // 2") for n in shape)
 
     def trimmings(self, u, shape):
-        """Boundary rows, sources and receivers."""
+        """Boundary rows, sources, receivers, obstacles and layers of ghost cells."""
         lines = self.edges(u, len(shape)) if self.chance(0.5) else []
         if self.chance(0.25):
             signal = self.pick(f"{self.array(['turns'])}[i]", self.number())
@@ -165,6 +167,14 @@ class LoopWriter:
             rest = self.pick([], shape[1:])
             read = f"{u}[3]" if rest else u + self.point(shape)
             lines.append(f"{self.array(['turns', *rest])}[i] = {read}")
+        if self.chance(0.1):
+            lines.append(self.store(f"{u}[2]", f"{self.array(['turns', *shape[1:]])}[i]"))
+        if self.chance(0.1):
+            lines.append(f"{u}[{self.array(shape, 'bool')}] = {self.number()}")
+        if self.chance(0.15):
+            axis = self.rng.randrange(len(shape))
+            parts = self.pick((":2", "-4:-2"), ("-3:", "3:6"), ("4", "7"), ("2:5", "3:6"))
+            lines.append(" = ".join(u + along(axis, part) for part in parts))
         if self.chance(0.05):
             lines.append(f"{self.array(['turns'])}[i] = {self.total(u)}")
         return lines
