@@ -20,6 +20,7 @@
 enum { FIRST_TURN = 1, LAST_TURN = 2 };
 #define ENDS_OF_WALK ((turn == 0 ? FIRST_TURN : 0) | (turn == turns - 1 ? LAST_TURN : 0))
 
+/* A run of draws starts at a negative position where a stage is wider than the slice it fills. */
 #define DRAW_NUMBERS(name, k)                                                                      \
     const ulong name[] = {w[k], w[k + 1], w[k + 2], w[k + 3], w[k + 4], w[k + 5]};
 
@@ -41,7 +42,7 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
 
 #define DRAW_RUN(lanes, T, draw_blocks, per_block, numbers, position)                              \
     UNROLLED (int b = 0; b < width / per_block; b++)                                               \
-        draw_blocks(numbers, (ulong)position / per_block + b, 1, lanes + b * per_block);
+        draw_blocks(numbers, (long)position / per_block + b, 1, lanes + b * per_block);
 
 #define DECLARE_CHUNKS(T, Chunk)                                                                   \
     enum { chunks = sizeof(T) * width / sizeof(Chunk) };                                           \
@@ -88,7 +89,7 @@ enum { FIRST_TURN = 1, LAST_TURN = 2 };
     {                                                                                              \
         T run[width + 2 * per_block];                                                              \
         const int skipped = (ulong)position % per_block;                                           \
-        draw_blocks(numbers, (ulong)position / per_block,                                          \
+        draw_blocks(numbers, ((long)position - skipped) / per_block,                               \
                     (skipped + count + per_block - 1) / per_block, run);                           \
         EACH (l)                                                                                   \
             lanes[l] = run[skipped + l];                                                           \
