@@ -139,11 +139,13 @@ LIMITED = {
 @pytest.mark.parametrize("name", LIMITED)
 def test_indices_with_known_limits_need_no_check(rng, name):
     host, values = rng.permutation(np.arange(-99, 99)), np.arange(11.0) * 3
-    index, table = LIMITED[name](claret, claret.asarray(host)), claret.asarray(values)
-    before = claret.get_queue().command_count
-    picked = table[index]
-    assert claret.get_queue().command_count == before + 1
-    same(picked, values[LIMITED[name](np, host)])
+    for _ in range(2):  # New small work may be fused only when it recurs.
+        index, table = LIMITED[name](claret, claret.asarray(host)), claret.asarray(values)
+        before = claret.get_queue().command_count
+        picked = table[index]
+        commands = claret.get_queue().command_count - before
+        same(picked, values[LIMITED[name](np, host)])
+    assert commands == 1
     with pytest.raises(IndexError):
         table[: LIMITED[name](np, host).max()][index]
 

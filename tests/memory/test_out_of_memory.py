@@ -111,7 +111,11 @@ def test_small_blocks_run_out_and_come_back(size, meanwhile):
         def keep_all():
             while True:
                 kept.append(claret.zeros({size}, "u1"))
-        claret.zeros({size}, "u1").get()
+        for count in (1, 100):  # so that the compiler's work is done before memory is short
+            kept.extend(claret.zeros({size}, "u1") for _ in range(count))
+            claret.get_queue().finish()
+        claret.zeros(100, "u1").get()
+        kept.clear()
         leave(170)
         print(refused(keep_all), len(kept) > 100)
         claret.get_queue().finish()

@@ -112,6 +112,7 @@ def test_a_pools_arrays_are_fused(start):
     pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(own))
     a = cla.to_device(own, np.arange(5, dtype=F32), allocator=pool)
     assert own.defers
+    ((a + a) * a + 1).get()  # New small work may be fused only when it recurs.
     before = own.kernel_count
     total = (a + a) * a + 1
     assert "1 launch" in claret.Array.queue.__get__(total).explain()
