@@ -90,8 +90,8 @@ static bool repeats(const finder *f, size_t index, size_t period)
 }
 
 /* The statement of a turn before which the fewest bytes are carried; among equals, the first. A
- * value that is soon used is a temporary, which would otherwise not be stored, so it counts for more.
- * None may be carried twice. */
+ * value that is soon used is a temporary, which would otherwise not be stored, so it counts for
+ * more. None may be carried twice. */
 static size_t choose_start(const finder *f, size_t first, size_t period)
 {
     double *carried = calloc(3 * period + 1, sizeof *carried);
@@ -145,7 +145,8 @@ static turn_summary summarise(const finder *f, clr_loop loop)
     for (int32_t index = start; index < end; index++) {
         clr_tape_inputs(inputs, f->tape, (size_t)index);
         f->lives[clr_input_at(inputs[0]).buffer].last_written = index;
-        summary.has_only_whole_arrays &= clr_tape_statement(f->tape, (size_t)index).kind != CLR_NODE_REDUCE;
+        summary.has_only_whole_arrays &=
+            clr_tape_statement(f->tape, (size_t)index).kind != CLR_NODE_REDUCE;
     }
     for (int32_t index = start; index < end; index++) {
         const int64_t *next[1 + CLR_MOST_ARITY];
@@ -156,8 +157,10 @@ static turn_summary summarise(const finder *f, clr_loop loop)
             lifetime *life = &f->lives[input.buffer];
             bool is_shared = life->last_mention >= 2 * end - start;
             summary.carries_twice |= !is_shared && life->birth < 2 * start - end;
-            summary.overwrites |= !i && is_shared && life->first_seen < 0 && next[0][1] == inputs[0][1];
-            summary.has_only_whole_arrays &= (is_shared && life->last_written < 0) || is_whole(f->tape, inputs[i]);
+            summary.overwrites |=
+                !i && is_shared && life->first_seen < 0 && next[0][1] == inputs[0][1];
+            summary.has_only_whole_arrays &=
+                (is_shared && life->last_written < 0) || is_whole(f->tape, inputs[i]);
             life->first_seen = index;
         }
     }
@@ -205,7 +208,8 @@ static void inherit_births(const finder *f, size_t period)
         if (clr_tape_inputs(late, f->tape, index + period) != count) return;
         for (size_t i = 0; i < count; i++) {
             clr_taped_input a = clr_input_at(early[i]), b = clr_input_at(late[i]);
-            if (a.kind != CLR_INPUT_ARRAY || b.kind != CLR_INPUT_ARRAY || a.buffer == b.buffer) continue;
+            if (a.kind != CLR_INPUT_ARRAY || b.kind != CLR_INPUT_ARRAY || a.buffer == b.buffer)
+                continue;
             int32_t birth = f->lives[b.buffer].birth;
             if (f->lives[a.buffer].birth == NOT_BORN && birth >= 0 && birth < (int32_t)period)
                 f->lives[a.buffer].birth = birth - (int32_t)period;

@@ -4,19 +4,20 @@
 #include "graph/loops/mesh.h"
 
 #include <limits.h>
-#include <stdio.h>
 
 enum {
     MOST_TURNS = 32,
     WIDEST_HALO = 64,
     GROUP = 512,
+    LINE_GROUP = 256, /* A line's halo is cheap, so it takes smaller groups, which wait less. */
     MOST_LANES = 8,
     MOST_HELD_BYTES = 256, /* in a work-item's registers */
     MOST_LANE_WEIGHT = 800,
     SHORTEST_ROW = 16, /* work-items; fewer would not read whole lines of memory */
 };
 
-/* A model of a compute unit, in microseconds. Only its ratios matter. */
+/* A model of a compute unit, in microseconds. Only its ratios matter. On an H100 its choices for
+ * stencils in two and three dimensions are within a tenth of the best tiling's time. */
 static const double LAUNCH_TIME = 4, BARRIER_TIME = 0.1, BYTE_TIME = 1 / 28e3,
                     WEIGHT_TIME = 1 / 12e4;
 
@@ -219,9 +220,9 @@ static double estimate(clr_halo_tiling *tiling, const search *s)
 static void try_turns(search *s, clr_halo_tiling tiling)
 {
     for (tiling.turns = 2; tiling.turns <= MOST_TURNS; tiling.turns++) {
-        if (getenv("HT") && tiling.turns != atoi(getenv("HT"))) continue;
         double time = estimate(&tiling, s);
-        if (time == 0 || time >= s->best_time) continue;
+        /* Among equals the last has the longest rows, which read memory best. */
+        if (time == 0 || time > s->best_time) continue;
         s->best_time = time;
         *s->best = tiling;
     }
@@ -244,12 +245,11 @@ bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
     search s = {mesh, .units = p->device->capabilities.runs_on_host ? 128 : info->compute_units,
                 .best = out};
     s.footprint = measure(mesh, s.units);
-    s.best_time = getenv("HT") ? 1e99 : 0.8 * s.footprint.plain_time;
-    int group = clr_halve_to_fit(GROUP, 1, (int64_t)info->max_group_size);
-    if (getenv("HG")) group = atoi(getenv("HG"));
+    s.best_time = 0.8 * s.footprint.plain_time;
+    int group =
+        clr_halve_to_fit(mesh->rank > 1 ? GROUP : LINE_GROUP, 1, (int64_t)info->max_group_size);
     int lanes = clr_halve_to_fit(MOST_LANES, s.footprint.held, MOST_HELD_BYTES);
     lanes = clr_halve_to_fit(lanes, mesh->weight, MOST_LANE_WEIGHT);
-    if (getenv("HL")) lanes = atoi(getenv("HL"));
     lanes = clr_halve_to_fit(lanes, s.footprint.exchanged * group, p->tuning.local_bytes);
     *out = (clr_halo_tiling){0};
     if (s.footprint.held > MOST_HELD_BYTES || mesh->weight > MOST_LANE_WEIGHT || has_draws(mesh) ||
@@ -266,9 +266,5 @@ bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
             try_turns(&s, tiling);
         }
     }
-    if (getenv("HV"))
-        fprintf(stderr, "lanes %d items %d %d %d turns %d core %d %d %d time %g plain %g\n",
-                out->lanes, out->items[0], out->items[1], out->items[2], out->turns, out->core[0],
-                out->core[1], out->core[2], s.best_time, s.footprint.plain_time);
     return out->turns > 0;
 }

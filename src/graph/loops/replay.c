@@ -26,7 +26,8 @@ static claret_status allocate(const looper *l)
         int32_t origin = i < own ? l->turn->origins[i].first : -1;
         if (origin >= 0) {
             l->blocks[i] = l->tape->buffers[origin].buffer;
-            if (l->blocks[i]->resource.lacks_memory) CLR_TRY(clr_give_memory(&l->blocks[i]->resource, l->queue));
+            if (l->blocks[i]->resource.lacks_memory)
+                CLR_TRY(clr_give_memory(&l->blocks[i]->resource, l->queue));
             continue;
         }
         int64_t bytes = i < own ? l->turn->traits[i].bytes : l->schedule->temporaries[i - own];
@@ -34,7 +35,8 @@ static claret_status allocate(const looper *l)
         l->blocks[i] = l->fresh[i];
     }
     if (!l->schedule->loop.reads_numbers) return CLARET_OK;
-    CLR_TRY(clr_words_to_buffer(&l->fresh[l->block_count], l->queue, l->tape->numbers, l->tape->number_count));
+    CLR_TRY(clr_words_to_buffer(&l->fresh[l->block_count], l->queue, l->tape->numbers,
+                                l->tape->number_count));
     l->blocks[l->block_count] = l->fresh[l->block_count];
     return CLARET_OK;
 }
@@ -45,7 +47,8 @@ static void bind_words(const looper *l, int64_t first, int64_t turns)
     clr_bind_words(l->words, lists, l->tape->numbers + (size_t)first * l->turn->tape.number_count);
     for (size_t i = 0; i < lists->offset_count; i++) {
         clr_offset_use use = lists->offsets[i];
-        l->words[use.word] += l->turn->origins[use.block].shift + first * l->turn->traits[use.block].step;
+        l->words[use.word] +=
+            l->turn->origins[use.block].shift + first * l->turn->traits[use.block].step;
     }
     if (l->schedule->loop.form == CLR_TURN_BY_TURN) return;
     l->words[l->schedule->loop.turns_word] = turns;
@@ -75,7 +78,8 @@ static claret_status submit_turns(const looper *l)
         turns = CLR_MIN(l->turns - first, schedule->loop.most_turns);
         bind_words(l, first, turns);
         for (size_t i = 0; i < schedule->launch_count; i++)
-            CLR_TRY(clr_submit_launch(&(clr_bound_launch){schedule, i, l->words, l->blocks, NULL, turns}, l->queue));
+            CLR_TRY(clr_submit_launch(
+                &(clr_bound_launch){schedule, i, l->words, l->blocks, NULL, turns}, l->queue));
         trade_blocks(l, schedule->loop.form == CLR_IN_HALO_TILES ? 1 : turns);
     }
     return CLARET_OK;
@@ -107,7 +111,8 @@ static claret_status submit_all(const looper *l)
     memset((void *)l->traded, 0, l->block_count * sizeof *l->traded);
     for (size_t i = 0; i < l->turn->tape.buffer_count && !status; i++) {
         int32_t last = l->turn->origins[i].last;
-        if (last >= 0 && l->tape->buffers[last].buffer) status = deliver(l, i, l->tape->buffers[last].buffer);
+        if (last >= 0 && l->tape->buffers[last].buffer)
+            status = deliver(l, i, l->tape->buffers[last].buffer);
     }
     for (size_t i = 0; i < l->block_count; i++)
         claret_buffer_release(l->traded[i]);
@@ -146,7 +151,8 @@ static bool has_plain_buffers(const clr_turn *turn, const clr_tape *tape)
     return true;
 }
 
-claret_status clr_loop_run(bool *has_begun, claret_queue *queue, const clr_tape *tape, clr_loop loop)
+claret_status clr_loop_run(bool *has_begun, claret_queue *queue, const clr_tape *tape,
+                           clr_loop loop)
 {
     *has_begun = false;
     clr_buffer_traits *traits;
@@ -158,7 +164,8 @@ claret_status clr_loop_run(bool *has_begun, claret_queue *queue, const clr_tape 
     if (!status && turn.is_sound && has_plain_buffers(&turn, tape))
         status = clr_schedule_get(&schedule, queue, &turn.tape, turn.traits, turn.varies);
     if (schedule && schedule->loop.form)
-        status = replay(has_begun, (looper){schedule, &turn, tape, queue, .turns = (int64_t)loop.turns});
+        status =
+            replay(has_begun, (looper){schedule, &turn, tape, queue, .turns = (int64_t)loop.turns});
     clr_cached_release((clr_cached *)schedule);
     clr_turn_free(&turn);
     return status;

@@ -33,8 +33,10 @@ static void carry(const maker *m, int32_t own, int32_t source)
     clr_turn *turn = m->turn;
     turn->is_sound &= !turn->traits[source].is_result;
     turn->traits[source].is_result = true;
-    turn->traits[own] = (clr_buffer_traits){.bytes = turn->traits[own].bytes, .has_memory = true,
-                                            .is_spare = true, .carried_from = source};
+    turn->traits[own] = (clr_buffer_traits){.bytes = turn->traits[own].bytes,
+                                            .has_memory = true,
+                                            .is_spare = true,
+                                            .carried_from = source};
     size_t index = 0;
     for (const mention *birth = m->mentions; !birth->writes || birth->buffer != source; birth++)
         index += birth->writes;
@@ -53,8 +55,8 @@ static void list_mentions(maker *m)
         for (size_t i = count; i-- > 0;) {
             clr_taped_input input = clr_input_at(own[i]);
             if (input.kind != CLR_INPUT_ARRAY) continue;
-            m->mentions[m->mention_count++] =
-                (mention){(int64_t *)own[i], input.buffer, next[i][1] - first[i][1], !i, gathers && i == 1};
+            m->mentions[m->mention_count++] = (mention){
+                (int64_t *)own[i], input.buffer, next[i][1] - first[i][1], !i, gathers && i == 1};
             /* For now, `last` is the buffer that takes its place in the second turn. */
             m->turn->origins[input.buffer] =
                 (clr_turn_origin){clr_input_at(first[i]).buffer, clr_input_at(next[i]).buffer, 0};
@@ -140,7 +142,8 @@ static void make_window(const maker *m, mention *first)
         memcpy(at->word, &input, sizeof input);
         at->word[1] -= span.low;
     }
-    int64_t misalignment = first->step % 16 ? 1 : (turn->traits[whole].misalignment + span.low) % 16;
+    int64_t misalignment =
+        first->step % 16 ? 1 : (turn->traits[whole].misalignment + span.low) % 16;
     turn->tape.buffers[window] = (clr_taped_buffer){.bytes = (size_t)(span.high - span.low)};
     turn->traits[window] = (clr_buffer_traits){.bytes = span.high - span.low,
                                                .step = first->step,
@@ -186,13 +189,19 @@ claret_status clr_turn_create(clr_turn *turn, const clr_tape *tape, const clr_bu
                        .traits = clr_alloc_zeroed(2 * mentions, sizeof *turn->traits),
                        .origins = clr_alloc_zeroed(2 * mentions, sizeof *turn->origins),
                        .varies = clr_alloc_zeroed(loop.period, CLR_MOST_NUMBERS)};
-    maker m = {turn, tape, loop, clr_alloc(tape->buffer_count * sizeof *m.places),
-               clr_alloc(mentions * sizeof *m.mentions), 0};
-    claret_status status = turn->traits && turn->origins && turn->varies && m.places && m.mentions
-                               ? clr_tape_copy(&turn->tape, m.places, tape, loop.start, loop.start + loop.period)
-                               : CLARET_ERROR_MEMORY;
+    maker m = {turn,
+               tape,
+               loop,
+               clr_alloc(tape->buffer_count * sizeof *m.places),
+               clr_alloc(mentions * sizeof *m.mentions),
+               0};
+    claret_status status =
+        turn->traits && turn->origins && turn->varies && m.places && m.mentions
+            ? clr_tape_copy(&turn->tape, m.places, tape, loop.start, loop.start + loop.period)
+            : CLARET_ERROR_MEMORY;
     if (!status)
-        status = clr_reserve(&turn->tape.buffers, &turn->tape.buffer_room, 2 * mentions, sizeof *turn->tape.buffers);
+        status = clr_reserve(&turn->tape.buffers, &turn->tape.buffer_room, 2 * mentions,
+                             sizeof *turn->tape.buffers);
     if (!status) {
         list_mentions(&m);
         assign_roles(&m, traits);

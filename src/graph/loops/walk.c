@@ -20,7 +20,8 @@ static clr_region sweep(swept *out, const clr_stage *stage, const clr_reference 
 }
 
 /* Whether the two touch the same elements at each point, so many bytes apart. */
-static bool follows(const clr_stage *stage, const clr_reference *a, const clr_reference *b, int64_t apart)
+static bool follows(const clr_stage *stage, const clr_reference *a, const clr_reference *b,
+                    int64_t apart)
 {
     return a->dtype == b->dtype && a->address.offset + apart == b->address.offset &&
            !memcmp(a->address.strides, b->address.strides, stage->domain.ndim * sizeof(int64_t));
@@ -33,8 +34,10 @@ static bool meet_only_pointwise(const clr_stage *stage, const clr_reference *sto
     int64_t apart = other->address.offset - store->address.offset;
     if (other->is_gathered) return false;
     if (follows(stage, store, other, apart) && (step ? apart % step == 0 : !apart))
-        return !step || !clr_region_overlaps_itself(sweep(&x, stage, store, step, turns + llabs(apart / step)));
-    return !clr_regions_overlap(sweep(&x, stage, store, step, turns), sweep(&y, stage, other, step, turns));
+        return !step || !clr_region_overlaps_itself(
+                            sweep(&x, stage, store, step, turns + llabs(apart / step)));
+    return !clr_regions_overlap(sweep(&x, stage, store, step, turns),
+                                sweep(&y, stage, other, step, turns));
 }
 
 static bool is_in_memory(const clr_reference *reference)
@@ -42,14 +45,16 @@ static bool is_in_memory(const clr_reference *reference)
     return reference->is_used && reference->head >= 0;
 }
 
-static bool can_walk(const clr_stage *stage, const clr_planner *p, const int *next_blocks, int64_t turns)
+static bool can_walk(const clr_stage *stage, const clr_planner *p, const int *next_blocks,
+                     int64_t turns)
 {
     const clr_reference *end = stage->references + stage->reference_count;
     for (const clr_reference *store = stage->references; store < end; store++) {
         if (!is_in_memory(store) || !clr_is_store(store)) continue;
         int block = clr_block_of(p, store);
         for (const clr_reference *other = stage->references; other < end; other++)
-            if (is_in_memory(other) && clr_blocks_take_turns(next_blocks, block, clr_block_of(p, other)) &&
+            if (is_in_memory(other) &&
+                clr_blocks_take_turns(next_blocks, block, clr_block_of(p, other)) &&
                 !meet_only_pointwise(stage, store, other, clr_block_step(p, block), turns))
                 return false;
     }
@@ -62,7 +67,8 @@ static void carry_in_registers(clr_stage *stage, clr_reference *store, const clr
     int block = clr_block_of(p, store);
     int64_t step = clr_block_step(p, block);
     store->is_stored_last = !step && next_blocks[block] == block;
-    for (clr_reference *load = stage->references; load < stage->references + stage->reference_count; load++) {
+    for (clr_reference *load = stage->references; load < stage->references + stage->reference_count;
+         load++) {
         if (!is_in_memory(load) || load == store || next_blocks[clr_block_of(p, load)] != block ||
             !follows(stage, load, store, step))
             continue;
@@ -73,11 +79,14 @@ static void carry_in_registers(clr_stage *stage, clr_reference *store, const clr
     }
 }
 
-static size_t count_stores_at(const clr_stage *stage, const clr_planner *p, const clr_reference *store)
+static size_t count_stores_at(const clr_stage *stage, const clr_planner *p,
+                              const clr_reference *store)
 {
     size_t count = 0;
-    for (const clr_reference *other = stage->references; other < stage->references + stage->reference_count; other++)
-        count += is_in_memory(other) && clr_is_store(other) && clr_block_of(p, other) == clr_block_of(p, store) &&
+    for (const clr_reference *other = stage->references;
+         other < stage->references + stage->reference_count; other++)
+        count += is_in_memory(other) && clr_is_store(other) &&
+                 clr_block_of(p, other) == clr_block_of(p, store) &&
                  follows(stage, other, store, 0);
     return count;
 }
@@ -85,7 +94,8 @@ static size_t count_stores_at(const clr_stage *stage, const clr_planner *p, cons
 int64_t clr_find_walk(clr_stage *stage, const clr_planner *p, const int *next_blocks)
 {
     enum { FEWEST_TURNS = 3 };
-    if (stage->domain.ndim >= CLARET_MAX_DIMS || !can_walk(stage, p, next_blocks, FEWEST_TURNS)) return 0;
+    if (stage->domain.ndim >= CLARET_MAX_DIMS || !can_walk(stage, p, next_blocks, FEWEST_TURNS))
+        return 0;
     int64_t turns = FEWEST_TURNS;
     for (int64_t more = MOST_TURNS / 2; more; more /= 2)
         if (can_walk(stage, p, next_blocks, turns + more)) turns += more;

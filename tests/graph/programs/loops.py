@@ -75,7 +75,9 @@ class LoopWriter:
         """It may have memory when the loop starts, or be pending, or be a view of another."""
         name, seed, dtype = self.name(), self.rng.randrange(1000), dtype or self.dtype
         is_turned = len(shape) > 1 and self.chance(0.05)
-        margin, view = self.pick(*[("", "")] * 30, ("", "[::-1]"), (" + 3", key(["1:-2"] * len(shape))))
+        margin, view = self.pick(
+            *[("", "")] * 30, ("", "[::-1]"), (" + 3", key(["1:-2"] * len(shape)))
+        )
         extents = "".join(f"{n}{margin}, " for n in (shape[::-1] if is_turned else shape))
         text = f"upload({seed}, ({extents}), '{dtype}'){self.pick('', '', '.copy()')}"
         self.setup.append(f"{name} = {text}{view}{'.T' * is_turned}")
