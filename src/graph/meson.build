@@ -12,6 +12,7 @@ sources += files(
   'kernels/body.c',
   'kernels/halo_tiles.c',
   'kernels/instructions.c',
+  'kernels/interior.c',
   'kernels/nest.c',
   'kernels/sequence.c',
   'kernels/source.c',

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "expr/code.h"
 #include "graph/kernels/body.h"
+#include "graph/kernels/interior.h"
 
 #include <stdio.h>
 
@@ -140,7 +141,8 @@ void clr_write_inside(const clr_body *b, int bounds)
     const clr_nest *nest = b->nest;
     bool is_new = b->bounds_words[bounds] == CLR_NO_WORD;
     if (is_new) b->bounds_words[bounds] = next_word(b);
-    clr_text_add(b->text, "(1");
+    clr_text_printf(b->text, "(IS_INTERIOR ? %d : 1",
+                    !b->is_gpu && clr_holds_interior(b->stage, bounds));
     for (int loop = 0, word = b->bounds_words[bounds]; loop < nest->ndim; loop++) {
         if (!clr_nest_is_cut(nest, bounds, loop)) continue;
         const clr_bounds *box = &b->stage->bounds[bounds];

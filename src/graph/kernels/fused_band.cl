@@ -20,8 +20,8 @@ INLINE void OWN(run)(Words w, MEMORY, int turn)
         const Index end = min(high - FIRST_ROW, STAGE_ROWS) * PER_ROW;
         while (at[0] < end) {
             int count = OWN(count_lanes)(at, w);
-            OWN(phase0)
-            (w, memory, at, LANE_LOOP ? count : (int)min((Index)count, end - at[0]), 0, 0);
+            if (LANE_LOOP == 0) count = min((Index)count, end - at[0]);
+            OWN(map_piece)(w, memory, at, count);
             OWN(advance)(at, w, 0, NDIM, 1);
         }
     }

@@ -17,7 +17,9 @@
 #define PLAN(field) (w[3 * NDIM + (field)])
 
 #define NUMBER_OF_TURN(turn, count, k) numbers[(turn) * (count) + (k)]
-enum { FIRST_TURN = 1, LAST_TURN = 2 };
+/* Without a reduction, a body's `lane` tells it where it is. */
+enum { FIRST_TURN = 1, LAST_TURN = 2, IN_INTERIOR = 4 };
+#define IS_INTERIOR (INTERIOR_WORD && lane & IN_INTERIOR)
 #define ENDS_OF_WALK ((turn == 0 ? FIRST_TURN : 0) | (turn == turns - 1 ? LAST_TURN : 0))
 
 /* A run of draws starts at a negative position where a stage is wider than the slice it fills. */

@@ -38,3 +38,29 @@ INLINE int OWN(count_lanes)(const Index *at, Words w)
 {
     return (int)min((EXTENT(LANE_LOOP) - at[LANE_LOOP] + LANE_STEP - 1) / LANE_STEP, (Index)WIDTH);
 }
+
+#if !GPU_SHAPE && KEPT == NDIM
+/* Lanes in the stage's interior are run together, and the others one by one; see interior.c. */
+INLINE void OWN(map_piece)(Words w, MEMORY, Index *at, int count)
+{
+#if INTERIOR_WORD
+    const Index start = at[LANE_LOOP], end = start + count;
+    const Index low = w[INTERIOR_WORD + 2 * LANE_LOOP];
+    Index high = min(end, low + w[INTERIOR_WORD + 2 * LANE_LOOP + 1]);
+    UNROLLED (int loop = 0; loop < NDIM; loop++)
+        if (loop != LANE_LOOP && !WITHIN(at[loop], INTERIOR_WORD + 2 * loop)) high = low;
+    ROLLED_FOR (; at[LANE_LOOP] < end;) {
+        if (low <= at[LANE_LOOP] && at[LANE_LOOP] < high) {
+            OWN(phase0)(w, memory, at, high - at[LANE_LOOP], 0, IN_INTERIOR);
+            at[LANE_LOOP] = high;
+        } else {
+            OWN(phase0)(w, memory, at, 1, 0, 0);
+            at[LANE_LOOP]++;
+        }
+    }
+    at[LANE_LOOP] = start;
+#else
+    OWN(phase0)(w, memory, at, count, 0, 0);
+#endif
+}
+#endif

@@ -21,7 +21,7 @@ INLINE void OWN(run)(Words w, MEMORY, OWN(Totals) * carried, int ends)
     long first = get_global_id(0) * SHARE;
     OWN(locate)(at, w, 0, NDIM, first);
     for (long left = min(SHARE, (long)ALL_PIECES - first); left > 0; left--) {
-        OWN(phase0)(w, memory, at, OWN(count_lanes)(at, w), 0, 0);
+        OWN(map_piece)(w, memory, at, OWN(count_lanes)(at, w));
         OWN(advance)(at, w, 0, NDIM, 1);
     }
 #endif

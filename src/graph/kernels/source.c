@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "expr/code.h"
 #include "expr/table.h"
+#include "graph/kernels/interior.h"
 #include "graph/kernels/turns.h"
 #include "graph/plan/order.h"
 #include "patterns/skeleton.h"
@@ -121,6 +122,8 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     const clr_nest *nest = w->nest;
     bool is_gpu = nest->planner->tuning.gpu_shape;
     int total_phases, phases = clr_count_phases(&total_phases, nest->stage);
+    clr_span interior[CLR_MOST_NESTED];
+    bool has_interior = clr_find_interior(interior, nest);
     const clr_constant constants[] = {
         {"STAGE", (int64_t)place},
         {"NDIM", nest->ndim},
@@ -135,7 +138,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
         {"DOWN_COLUMNS", nest->down_columns},
         {"ACCUMULATORS", is_gpu ? CLR_GPU_ACCUMULATORS : nest->width},
         {"VECTOR_LANES", count_vector_lanes(nest)},
-
+        {"INTERIOR_WORD", has_interior ? 3 * nest->ndim + nest->plan_count : 0},
         {"PHASES", phases},
         {"TOTAL_PHASES", total_phases},
     };
@@ -145,6 +148,10 @@ static void write_stage(const clr_stage_writer *w, size_t place)
                                         : "#define Index int\n#define Count uint\n");
     write_totals(w);
     add_loop_words(w->lists, nest);
+    for (int loop = 0; has_interior && loop < nest->ndim; loop++) {
+        clr_add_word(w->lists, interior[loop].low);
+        clr_add_word(w->lists, interior[loop].high - interior[loop].low);
+    }
     clr_write_bodies(w);
     clr_text_add(w->text, clr_fused_loops_cl);
     clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl
