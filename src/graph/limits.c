@@ -26,6 +26,15 @@ static void keep(const clr_input *array, clr_limits limits)
                           memory_order_relaxed);
 }
 
+static clr_limits kept_limits(const clr_input *array)
+{
+    const claret_buffer *root = array->buffer->root;
+    uint64_t word = atomic_load_explicit(&root->resource.limits, memory_order_relaxed);
+    if ((claret_dtype)(word % (1U << DTYPE_BITS)) != array->dtype || clr_buffer_is_exposed(root))
+        return (clr_limits){0};
+    return (clr_limits){(int64_t)(word >> END_SHIFT), word >> DTYPE_BITS & 1};
+}
+
 static clr_limits limits_of(const clr_input *input)
 {
     if (input->dtype == CLARET_BOOL) return (clr_limits){2, false};
@@ -37,11 +46,7 @@ static clr_limits limits_of(const clr_input *input)
         clr_span span = clr_layout_span(input->layout);
         return (clr_limits){span.low < 0 ? 0 : span.high - input->layout->item + 1, false};
     }
-    const claret_buffer *root = input->buffer->root;
-    uint64_t word = atomic_load_explicit(&root->resource.limits, memory_order_relaxed);
-    if ((claret_dtype)(word % (1U << DTYPE_BITS)) != input->dtype || clr_buffer_is_exposed(root))
-        return (clr_limits){0};
-    return (clr_limits){(int64_t)(word >> END_SHIFT), word >> DTYPE_BITS & 1};
+    return kept_limits(input);
 }
 
 /* The end of an operand that is known not to be negative, and otherwise 0. */
@@ -118,4 +123,17 @@ void clr_array_set_limits(const claret_array *array, clr_limits limits)
 {
     clr_input input = clr_array_input(array);
     if (clr_is_integer(array->dtype) && covers_buffer(&input)) keep(&input, limits);
+}
+
+/* A mask's limits go without saying, so its count, plus one, takes their place. */
+int64_t clr_mask_count(const claret_array *mask)
+{
+    clr_input input = clr_array_input(mask);
+    return covers_buffer(&input) ? kept_limits(&input).end - 1 : -1;
+}
+
+void clr_mask_set_count(const claret_array *mask, int64_t count)
+{
+    clr_input input = clr_array_input(mask);
+    if (covers_buffer(&input)) keep(&input, (clr_limits){count + 1, false});
 }

@@ -82,8 +82,8 @@ static claret_status count_and_move(claret_array **out, int64_t *count, selector
     claret_queue *queue = s->skeleton.queue;
     CLR_TRY(launch(s, counts, NULL));
     if (s->plan.spans > 1) CLR_TRY(clr_scan_counts(queue, counts, 0));
-    int64_t kept = 0;
-    if (count || !s->job->keeps_rest)
+    int64_t kept = s->job->known_count ? *s->job->known_count : 0;
+    if (!s->job->known_count && (count || !s->job->keeps_rest))
         CLR_TRY(clr_buffer_read(counts->buffer, queue, claret_array_bytes(counts) - sizeof kept,
                                 &kept, sizeof kept));
     if (count) *count = kept;

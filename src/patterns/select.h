@@ -9,10 +9,11 @@
 typedef struct clr_select_job {
     clr_elements elements;
     claret_dtype dtype;
-    bool keeps_rest; /* the other elements follow the selected ones, as in a partition */
+    bool keeps_rest;            /* the other elements follow the selected ones, as in a partition */
+    const int64_t *known_count; /* of the flagged elements, or NULL */
 } clr_select_job;
 
-/* Waits for the count, unless the job keeps the rest and `count` is NULL. */
+/* Waits for the count, unless it is known, or the job keeps the rest and `count` is NULL. */
 CLARET_MUST_USE claret_status clr_select(claret_array **out, int64_t *count, claret_queue *queue,
                                          const clr_select_job *job);
 

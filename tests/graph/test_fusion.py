@@ -171,6 +171,41 @@ def test_a_write_forgets_the_limits(spoil):
         same(claret.bincount(index, minlength=11), np.bincount(index.get()))
 
 
+def test_a_mask_that_is_used_again_is_not_counted_again(rng):
+    host = rng.random((30, 40))
+    x, mask = claret.asarray(host), claret.asarray(host > 0.5)
+    commands = []
+    for _ in range(2):
+        before = x.queue.command_count
+        picked = x[mask]
+        commands.append(x.queue.command_count - before)
+        same(picked, host[host > 0.5])
+    assert commands[1] == commands[0] - 1
+    same(x.T[mask.T], host.T[host.T > 0.5])
+    same(x[0][mask[0]], host[0][host[0] > 0.5])
+    same(x[mask], host[host > 0.5])
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda m: m.__setitem__(4, ~m[4]),
+        lambda m: m.__ixor__(True),
+        lambda m: m.put([2], ~m[2:3]),
+        lambda m: m.__setitem__(..., np.arange(30) < 7),
+        lambda m: m.view("u1").__setitem__(slice(1, 4), [1, 0, 1]),
+        lambda m: m.view("u1").__ixor__(1),
+    ],
+)
+def test_a_write_forgets_a_masks_count(spoil, first):
+    x, mask = claret.arange(30), claret.full(30, first)
+    assert len(x[mask]) == 30 * first
+    spoil(mask)
+    same(x[mask], np.flatnonzero(mask.get()))
+    assert len(x[mask]) != 30 * first
+
+
 def test_limits_mind_wrap_around():
     small = (claret.arange(200) % 100).astype("i1")
     with pytest.raises(IndexError, match="-128"):

@@ -3,6 +3,7 @@
 #include "patterns/select.h"
 
 #include "base/alloc.h"
+#include "graph/limits.h"
 #include "graph/trees/trees.h"
 #include "ops/permute.h"
 
@@ -15,14 +16,23 @@ typedef struct select_request {
     bool keeps_rest;
     claret_dtype dtype; /* 0 for positions */
     claret_shape shape;
+    const claret_array *mask; /* the condition, if it is just an array of bool */
 } select_request;
 
 static claret_status consume(claret_queue *queue, const clr_elements *elements, void *user)
 {
     const select_request *asked = user;
-    clr_select_job job = {*elements, asked->dtype, asked->keeps_rest};
+    clr_select_job job = {*elements, asked->dtype, asked->keeps_rest, NULL};
     if (asked->shape.dims) job.elements.shape = asked->shape;
-    return clr_select(asked->out, asked->count, queue, &job);
+    int64_t size = clr_shape_count(job.elements.shape);
+    if (!asked->mask || job.keeps_rest || !size || size != claret_array_size(asked->mask))
+        return clr_select(asked->out, asked->count, queue, &job);
+    /* Loops often use the same mask again. */
+    int64_t count = clr_mask_count(asked->mask);
+    if (count >= 0) job.known_count = &count;
+    CLR_TRY(clr_select(asked->out, asked->count, queue, &job));
+    clr_mask_set_count(asked->mask, claret_array_size(*asked->out));
+    return CLARET_OK;
 }
 
 static claret_status gather(claret_array **out, claret_queue *queue, const claret_expr *values,
@@ -65,6 +75,7 @@ static claret_status select_where(select_request asked, claret_queue *queue,
     const claret_expr *const *lent = (const claret_expr *const *)nodes;
     size_t count = values ? 2 : 1;
     claret_status status = claret_expr_cast(&nodes[0], condition, CLARET_BOOL);
+    if (!status && nodes[0]->kind == CLR_NODE_ARRAY) asked.mask = nodes[0]->as.array;
     if (!status && values) status = clr_node_from_value(&nodes[1], *values);
     if (!status && values) {
         asked.dtype = nodes[1]->dtype;
