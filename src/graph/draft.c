@@ -96,8 +96,7 @@ static void write_fused(clr_scheduled_launch *launch, clr_text *text, clr_draft 
     const clr_mesh_plan *plan = &draft->on_mesh;
     if (loop->form == CLR_IN_HALO_TILES) {
         launch->groups = (size_t)plan->tiling.tiles;
-        launch->group =
-            (size_t)plan->tiling.items[0] * plan->tiling.items[1] * plan->tiling.items[2];
+        launch->group = (size_t)plan->tiling.group;
         launch->bytes = plan->tiling.bytes;
         launch->has_words_in_memory =
             clr_write_halo_kernel(text, lists, &draft->support, plan, loop);

@@ -72,8 +72,9 @@ static claret_status explain_unrolled(clr_text *text, const pending_work *work)
     return status;
 }
 
-static void explain_form(clr_text *text, clr_loop loop, const clr_loop_plan *plan)
+static void explain_form(clr_text *text, clr_loop loop, const clr_draft *draft)
 {
+    const clr_loop_plan *plan = &draft->schedule->loop;
     static const char *const forms[] = {
         [CLR_TURN_BY_TURN] = "one turn at a time",
         [CLR_IN_ONE_GROUP] = "all in one work-group",
@@ -83,8 +84,12 @@ static void explain_form(clr_text *text, clr_loop loop, const clr_loop_plan *pla
     };
     clr_text_printf(text, "a loop of %zu turns of %zu operation%s, %s", loop.turns, loop.period,
                     loop.period == 1 ? "" : "s", forms[plan->form]);
-    if (plan->form >= CLR_IN_HALO_TILES)
+    if (plan->form >= CLR_IN_HALO_TILES && plan->most_turns > 1)
         clr_text_printf(text, ", %" PRId64 " turns at a time", plan->most_turns);
+    for (size_t i = 0; i < draft->planner.stage_count; i++)
+        if (draft->planner.stages[i].tile_turns)
+            clr_text_printf(text, ", through tiles of %d turns",
+                            draft->planner.stages[i].tile_turns);
     clr_text_add(text, "\n");
 }
 
@@ -96,7 +101,7 @@ static claret_status explain_loop(clr_text *text, const pending_work *work, clr_
     if (!status && turn.is_sound)
         status = clr_draft_create(&draft, work->queue, &turn.tape, turn.traits, turn.varies);
     if (!status && draft.schedule && draft.schedule->loop.form) {
-        explain_form(text, loop, &draft.schedule->loop);
+        explain_form(text, loop, &draft);
         explain_launches(text, &draft);
     } else if (!status) {
         status = explain_unrolled(text, work);

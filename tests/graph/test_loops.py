@@ -4,6 +4,8 @@ Each loop here is a function of the array module, a number of turns and its arra
 values that it has made, and its arguments are checked too.
 """
 
+import os
+
 import claret
 import numpy as np
 import pytest
@@ -106,6 +108,23 @@ def tridiagonal(xp, turns, c, d):
     return (scale,)
 
 
+def along_lines(xp, turns, m):
+    for i in range(turns):
+        m[..., i + 1] += m[..., i] * 3 - m[..., i + 2] + i
+
+
+def filtering_lines(xp, turns, m, signal, weights):
+    state, older = m[:, 0].copy(), m[:, 1].copy()
+    for i in range(turns):
+        state, older = state * 3 - older + signal[:, -1 - i] * weights[i], state
+        m[:, i] = state
+    return (older,)
+
+
+def tridiagonal_along_lines(xp, turns, c, d):
+    return tridiagonal(xp, turns, c.T, d.T)
+
+
 # Loops over whole arrays
 
 
@@ -184,6 +203,32 @@ def in_three_dimensions(xp, turns, u):
     return (old,)
 
 
+def with_corners_and_faces(xp, turns, u, signal):
+    for i in range(turns):
+        u[1:-1, 1:-1, 1:-1] += u[2:, 2:, :-2] * 3 - u[:-2, :-2, 1:-1] + u[1:-1, 1:-1, 2:]
+        u[0] = u[1] + signal[i]
+        u[:, :, -1] = i
+
+
+def periodic_in_space(xp, turns, u, v):
+    for _ in range(turns):
+        v += xp.roll(u, -2, 0) - xp.roll(u, 1, 1)
+        u += xp.roll(v, 1, 0) * 3 - xp.roll(v, -1, 2)
+
+
+def wave_in_a_medium(xp, turns, p, v, speed):
+    for _ in range(turns):
+        v[1:] += speed[1:] * (p[1:] - p[:-1])
+        p[:-1, 1:] += v[1:, 1:] - v[:-1, :-1]
+
+
+def staggered_in_space(xp, turns, p, vx, vz):
+    for _ in range(turns):
+        vx[1:-1] -= p[1:] - p[:-1]
+        vz[:, :, 1:-1] -= p[:, :, 1:] - p[:, :, :-1]
+        p -= vx[1:] - vx[:-1] + vz[:, :, 1:] - vz[:, :, :-1]
+
+
 # Loops that fit no form
 
 
@@ -242,6 +287,13 @@ WALKED = {
     fibonacci: inputs(GRID, GRID),
     through_scratch: inputs(GRID, GRID),
 }
+LINES = (131, 450)
+ALONG_LINES = {
+    along_lines: inputs((7, 19, 450)),
+    filtering_lines: inputs(LINES, LINES, 450),
+    tridiagonal_along_lines: inputs(LINES, LINES, dtype="f8"),
+}
+WALKED |= ALONG_LINES
 IN_ONE_GROUP = {
     coupled_by_a_total: inputs(33, 450),
     sliding: inputs(450),
@@ -253,8 +305,16 @@ STENCILS = {
     periodic: inputs(GRID),
     leapfrog: inputs(20_011, 20_011, 20_011),
     staggered: inputs(GRID, GRID, GRID),
-    in_three_dimensions: inputs((35, 18, 37)),
 }
+BOX = (35, 18, 37)
+STENCILS_IN_SPACE = {
+    in_three_dimensions: inputs(BOX),
+    with_corners_and_faces: inputs(BOX, 140),
+    periodic_in_space: inputs(*[(131, 87, 120)] * 2),
+    wave_in_a_medium: inputs(BOX, BOX, BOX),
+    staggered_in_space: inputs(BOX, (36, 18, 37), (35, 18, 38)),
+}
+STENCILS |= STENCILS_IN_SPACE
 FORMLESS = {
     mirrored: inputs(100),
     overtaken: inputs(100),
@@ -294,9 +354,59 @@ def test_a_loop_takes_far_fewer_kernels_than_turns(loop, hosts):
     assert check(loop, 220, *hosts) <= 30
 
 
+def has_gpu_shape():
+    usual = "cpu" if claret.get_queue().device.type == "cpu" else "gpu"
+    return (os.environ.get("CLARET_KERNEL_SHAPE") or usual).startswith("gpu")
+
+
+def goes_through_tiles(loop, turns, *hosts):
+    """Checks the results too."""
+    arrays = [claret.asarray(x) for x in hosts]
+    results = loop(claret, turns, *arrays) or ()
+    explained = claret.get_queue().explain()
+    assert_all_same([*results, *arrays], on_numpy(loop, turns, hosts))
+    return "through tiles" in explained
+
+
+@cases(ALONG_LINES, quick=(along_lines,))
+@pytest.mark.parametrize("turns", [32, 33, 47])
+def test_a_gpu_walks_contiguous_lines_through_tiles(loop, hosts, turns):
+    assert goes_through_tiles(loop, turns, *hosts) == has_gpu_shape()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "i8", "c8", "c16"])
+@pytest.mark.parametrize("lines", [31, 32, 64, 65])
+def test_tiles_take_any_dtype_from_32_lines_on(dtype, lines):
+    def loop(xp, turns, m):
+        for i in range(turns):
+            m[:, i + 1] -= m[:, i]
+
+    host = np.random.default_rng(0).uniform(0, 200, (lines, 70)).astype(dtype)
+    assert goes_through_tiles(loop, 69, host) == (has_gpu_shape() and lines >= 32)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("count", [5, 10, 11, 18, 19, 40])
+def test_tiles_shrink_and_then_give_way_as_local_memory_fills(count):
+    def loop(xp, turns, total, *terms):
+        for i in range(turns):
+            total[:, i] = sum(term[:, i] for term in terms)
+
+    tiled = goes_through_tiles(loop, 21, *inputs(*[(70, 21)] * count, dtype="f8"))
+    assert count > 5 or tiled == has_gpu_shape()
+
+
 @cases(STENCILS, quick=(in_place,))
 def test_a_stencil_is_right(loop, hosts):
     check(loop, 101, *hosts)
+
+
+@cases(STENCILS_IN_SPACE, quick=(with_corners_and_faces,))
+@pytest.mark.parametrize("turns", [48, 49, 50, 51])
+def test_a_stencil_in_three_dimensions_runs_several_turns_at_a_time(loop, hosts, turns):
+    are_planes_too_large_for_bands = loop is periodic_in_space and not has_gpu_shape()
+    assert is_run_as_a_loop(loop, turns, *hosts) != are_planes_too_large_for_bands
 
 
 @cases(FORMLESS, quick=(mirrored, past_a_fixed_row))

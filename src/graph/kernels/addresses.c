@@ -124,6 +124,10 @@ void clr_write_lane_offset(const clr_body *b, int index)
 /* `beyond` names a gather's offset, and is otherwise NULL. */
 void clr_write_element(const clr_body *b, int index, const char *type, const char *beyond)
 {
+    if (b->stage->references[index].is_in_a_tile) {
+        clr_text_printf(b->text, "sum->tiles->of%d[get_local_id(0)][sum->column]", index);
+        return;
+    }
     bool is_dense = clr_lane_stride(b, index) == b->stage->references[index].item;
     clr_text_printf(b->text, "((global %s *)(p%d%s%s", type, index, beyond ? " + " : "",
                     beyond ? beyond : "");
@@ -174,8 +178,8 @@ static bool suits_a_column(const clr_body *b, int index)
 {
     const clr_reference *load = &b->stage->references[index];
     return b->is_gpu && b->references[index].is_used && !clr_is_store(load) && load->head >= 0 &&
-           load->dtype && !load->is_gathered && !load->carrier && clr_lane_stride(b, index) &&
-           !clr_is_vector(b, index);
+           load->dtype && !load->is_gathered && !load->carrier && !load->is_in_a_tile &&
+           clr_lane_stride(b, index) && !clr_is_vector(b, index);
 }
 
 static void find_column(const clr_body *b, int index)
@@ -228,4 +232,26 @@ void clr_write_addresses(const clr_body *b)
         find_column(b, i);
     for (int i = 0; i < (int)stage->reference_count; i++)
         if (b->references[i].column == i) write_column(b, i);
+}
+
+/* ---- Tiles: on a GPU, a walk moves its contiguous lines through local memory ---- */
+
+void clr_write_tile_mover(const clr_body *b)
+{
+    const clr_stage *stage = b->stage;
+    clr_text_add(b->text,
+                 "INLINE void OWN(move_element)(Words w, MEMORY, const Index *at, "
+                 "local OWN(Tiles) *tiles, int row, int column, int turn, bool stores)\n{\n");
+    for (size_t i = 0; i < stage->reference_count; i++)
+        b->references[i].is_indexed = false;
+    for (int i = 0; i < (int)stage->reference_count; i++) {
+        const clr_reference *own = &stage->references[i];
+        if (!own->is_in_a_tile) continue;
+        write_address(b, i);
+        clr_text_printf(
+            b->text, "    %s_TILE(tiles->of%d, ((global %s *)p%d)[%sturn])\n",
+            clr_is_store(own) ? "STORE" : "LOAD", i, clr_compute_type(own->dtype), i,
+            clr_block_step(b->nest->planner, clr_block_of(b->nest->planner, own)) < 0 ? "-" : "");
+    }
+    clr_text_add(b->text, "}\n");
 }

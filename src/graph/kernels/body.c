@@ -403,6 +403,7 @@ static void write_functions(clr_body *b)
     for (int phase = 0; phase < b->phases; phase++)
         write_function(b, phase);
     if (b->nest->reduces) write_function(b, CONCLUSION);
+    if (stage->tile_turns) clr_write_tile_mover(b);
 }
 
 void clr_write_bodies(const clr_stage_writer *writer)

@@ -55,5 +55,7 @@ bool clr_is_vector(const clr_body *b, int reference);
 void clr_write_guard(const clr_body *b, int index, bool uniform);
 /* Declares the pointers of the references that the function uses, and loads their columns. */
 void clr_write_addresses(const clr_body *b);
+/* Writes OWN(move_element), which fused_lines.cl calls. */
+void clr_write_tile_mover(const clr_body *b);
 
 #endif

@@ -16,6 +16,7 @@
 #define RECIPROCAL(loop) (w[3 * (loop) + 2])
 #define PLAN(field) (w[3 * NDIM + (field)])
 
+#define EACH_TURN _Pragma("nounroll") for (int turn = 0; turn < turns; turn++)
 #define NUMBER_OF_TURN(turn, count, k) numbers[(turn) * (count) + (k)]
 /* Without a reduction, a body's `lane` tells it where it is. */
 enum { FIRST_TURN = 1, LAST_TURN = 2, IN_INTERIOR = 4 };
@@ -41,6 +42,11 @@ enum { FIRST_TURN = 1, LAST_TURN = 2, IN_INTERIOR = 4 };
         const int l = own - (shift);                                                               \
         is_wanted |= l >= 0 && l < width && (condition);                                           \
     }
+
+#define LOAD_TILE(tile, element)                                                                   \
+    if (!stores) tile[row][column] = element;
+#define STORE_TILE(tile, element)                                                                  \
+    if (stores) element = tile[row][column];
 
 #define DRAW_RUN(lanes, T, draw_blocks, per_block, numbers, position)                              \
     UNROLLED (int b = 0; b < width / per_block; b++)                                               \

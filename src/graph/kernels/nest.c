@@ -10,7 +10,6 @@ enum {
     LOADS_IN_FLIGHT = 4,       /* for a work-item without vectors */
     GPU_FILLED_FROM = 1 << 18, /* elements; fewer go one to a work-item */
     MOST_BATCHED_WEIGHT = 24,
-    GPU_WALK_GROUP = 64,
     CPU_MAP_WIDTH = 256,
     CPU_COLUMN_WIDTH = 128,
     CPU_SCATTERED_WIDTH = 8,
@@ -186,8 +185,8 @@ static void narrow_for_a_walk(clr_nest *nest)
 {
     const clr_tuning *tuning = &nest->planner->tuning;
     if (tuning->gpu_shape) {
-        if (clr_nest_points(nest) < GPU_FILLED_FROM)
-            nest->group = CLR_MIN(nest->group, GPU_WALK_GROUP);
+        if (clr_nest_points(nest) < GPU_FILLED_FROM || nest->stage->tile_turns)
+            nest->group = CLR_MIN(nest->group, CLR_GPU_WALK_GROUP);
         return;
     }
     for (size_t i = 0; i < nest->stage->reference_count; i++) {
@@ -204,7 +203,7 @@ static void divide_map(clr_nest *nest)
     nest->group = nest->use == CLR_IN_SEQUENCE ? tuning->reduce_group : tuning->map_group;
     nest->lane_loop = nest->ndim - 1;
     if (tuning->gpu_shape) {
-        choose_gpu_lanes(nest);
+        if (!nest->stage->tile_turns) choose_gpu_lanes(nest);
     } else {
         nest->width = CPU_MAP_WIDTH;
         const int64_t *last = &nest->extents[nest->ndim - 1];

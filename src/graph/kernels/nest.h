@@ -4,7 +4,7 @@
 
 #include "graph/plan/planner.h"
 
-enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 7 };
+enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 7, CLR_GPU_WALK_GROUP = 64 };
 
 typedef enum clr_nest_use { CLR_ALONE, CLR_IN_SEQUENCE, CLR_IN_A_WALK, CLR_IN_A_BAND } clr_nest_use;
 

@@ -12,7 +12,7 @@
 #include <inttypes.h>
 
 extern const char clr_prelude_cl[], clr_fused_common_cl[], clr_fused_loops_cl[], clr_fused_map_cl[],
-    clr_fused_reduce_cl[], clr_fused_band_cl[];
+    clr_fused_reduce_cl[], clr_fused_band_cl[], clr_fused_lines_cl[];
 
 #define APPEND(lists, name, item)                                                                  \
     do {                                                                                           \
@@ -86,9 +86,21 @@ static void need_reducer(const clr_stage_writer *w, clr_reducer_kind reducer)
     if (!w->lists->failed) support->reducers[support->reducer_count++] = reducer;
 }
 
+/* A spare element in each row puts the elements of one turn in different banks. */
+static void write_tiles(clr_text *text, const clr_stage *stage)
+{
+    clr_text_add(text, "typedef struct {\n");
+    for (size_t i = 0; i < stage->reference_count; i++)
+        if (stage->references[i].is_in_a_tile)
+            clr_text_printf(text, "    %s of%zu[GROUP][TILE_TURNS + 1];\n",
+                            clr_compute_type(stage->references[i].dtype), i);
+    clr_text_add(text, "} OWN(Tiles);\n");
+}
+
 static void write_totals(const clr_stage_writer *w)
 {
     const clr_stage *stage = w->nest->stage;
+    if (stage->tile_turns) write_tiles(w->text, stage);
     clr_text_add(w->text, "#define TOTALS(X)");
     for (size_t i = 0; i < stage->total_count; i++) {
         const clr_total *total = &stage->totals[i];
@@ -102,6 +114,7 @@ static void write_totals(const clr_stage_writer *w)
         if (stage->references[i].carrier)
             clr_text_printf(w->text, "    %s carried%zu[WIDTH];\n",
                             clr_compute_type(stage->references[i].dtype), i);
+    if (stage->tile_turns) clr_text_add(w->text, "    local OWN(Tiles) *tiles;\n    int column;\n");
     clr_text_add(w->text, "} OWN(Totals);\n");
 }
 
@@ -139,6 +152,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
         {"ACCUMULATORS", is_gpu ? CLR_GPU_ACCUMULATORS : nest->width},
         {"VECTOR_LANES", count_vector_lanes(nest)},
         {"INTERIOR_WORD", has_interior ? 3 * nest->ndim + nest->plan_count : 0},
+        {"TILE_TURNS", nest->stage->tile_turns},
         {"PHASES", phases},
         {"TOTAL_PHASES", total_phases},
     };
@@ -154,6 +168,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     }
     clr_write_bodies(w);
     clr_text_add(w->text, clr_fused_loops_cl);
+    if (nest->stage->tile_turns) clr_text_add(w->text, clr_fused_lines_cl);
     clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl
                           : nest->reduces            ? clr_fused_reduce_cl
                                                      : clr_fused_map_cl);
@@ -213,19 +228,51 @@ bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, 
     return in_memory;
 }
 
+/* The turns are taken a tile's worth at a time. The words describe the turn that ran last, or at
+ * the start the first. */
+static void write_tiled_walk(clr_text *text, int tile_turns, const char *memory, const char *turn)
+{
+    clr_text_printf(
+        text,
+        "    local JOIN(KERNEL_NAME, 0, Tiles) tiles;\n"
+        "    carried.tiles = &tiles;\n%s"
+        "    _Pragma(\"nounroll\") for (int first = 0; first < turns; first += %d) {\n"
+        "    const int count = min(turns - first, %d);\n"
+        "    JOIN(KERNEL_NAME, 0, move_tiles)(words, memory, &tiles, first > 0, count, false);\n"
+        "    END_STAGE;\n"
+        "    _Pragma(\"nounroll\") for (int turn = first; turn < first + count; turn++) {\n"
+        "    carried.column = turn - first;\n%s    }\n"
+        "    END_STAGE;\n"
+        "    JOIN(KERNEL_NAME, 0, move_tiles)(words, memory, &tiles, 1 - count, count, true);\n"
+        "    }\n",
+        memory, tile_turns, tile_turns, turn);
+}
+
 static bool write_looping_entry(clr_text *text, clr_parameter_lists *lists, const clr_nest *nests,
                                 size_t count, const clr_text *calls, clr_loop_plan *loop)
 {
-    clr_text body = {0};
+    const clr_planner *p = nests->planner;
+    clr_text body = {0}, turn = {0}, memory = {0};
     declare_shared(&body, nests, count);
     if (loop->form == CLR_WALKED)
         clr_text_add(&body, "    JOIN(KERNEL_NAME, 0, Totals) carried;\n");
-    clr_open_turns(&body, lists, loop, nests->planner);
-    clr_write_turn_memory(&body, lists, loop, nests->planner);
-    clr_text_printf(&body, "%s%s    }\n", clr_text_string(calls),
-                    loop->form == CLR_IN_ONE_GROUP && nests->group > 1 ? "    END_STAGE;\n" : "");
-    bool in_memory = clr_write_turns_entry(text, lists, loop, nests->planner, &body);
+    clr_declare_turns(&body, lists, loop);
+    clr_write_words_of_turn(&turn, lists, loop, p, 0, 0);
+    clr_write_turn_memory(&memory, lists, loop, p);
+    clr_text_add(&turn, clr_text_string(&memory));
+    clr_write_next_blocks(&turn, lists, loop);
+    clr_text_add(&turn, clr_text_string(calls));
+    if (loop->form == CLR_IN_ONE_GROUP && nests->group > 1) clr_text_add(&turn, "    END_STAGE;\n");
+    if (nests->stage->tile_turns)
+        write_tiled_walk(&body, nests->stage->tile_turns, clr_text_string(&memory),
+                         clr_text_string(&turn));
+    else
+        clr_text_printf(&body, "    EACH_TURN {\n%s    }\n", clr_text_string(&turn));
+    body.failed |= turn.failed || memory.failed;
+    bool in_memory = clr_write_turns_entry(text, lists, loop, p, &body);
     clr_text_free(&body);
+    clr_text_free(&turn);
+    clr_text_free(&memory);
     return in_memory;
 }
 

@@ -2,24 +2,25 @@
  * offsets of windows, and which block is which. */
 #include "graph/kernels/turns.h"
 
-void clr_open_turns(clr_text *text, clr_parameter_lists *lists, clr_loop_plan *loop,
-                    const clr_planner *planner)
+void clr_declare_turns(clr_text *text, clr_parameter_lists *lists, clr_loop_plan *loop)
 {
     loop->turns_word = lists->word_count;
     clr_add_word(lists, 0);
     clr_add_word(lists, 0);
-    clr_text_printf(text,
-                    "    const int turns = given[%zu];\n    _Pragma(\"nounroll\") for (int turn = "
-                    "0; turn < turns; turn++) {\n",
-                    loop->turns_word);
-    for (size_t i = 0; i < lists->offset_count; i++) {
+    clr_text_printf(text, "    const int turns = given[%zu];\n", loop->turns_word);
+}
+
+void clr_write_words_of_turn(clr_text *text, clr_parameter_lists *lists, clr_loop_plan *loop,
+                             const clr_planner *planner, size_t first_offset, size_t first_number)
+{
+    for (size_t i = first_offset; i < lists->offset_count; i++) {
         int64_t step = clr_block_step(planner, lists->offsets[i].block);
         if (!step) continue;
         clr_text_printf(text, "    words[%u] = given[%u] + turn * given[%zu];\n",
                         lists->offsets[i].word, lists->offsets[i].word, lists->word_count);
         clr_add_word(lists, step);
     }
-    for (size_t i = 0; i < lists->number_count; i++) {
+    for (size_t i = first_number; i < lists->number_count; i++) {
         clr_number_use use = lists->numbers[i];
         if (!planner->varies[use.number]) continue;
         loop->reads_numbers = true;
@@ -57,15 +58,24 @@ void clr_write_turn_memory(clr_text *text, clr_parameter_lists *lists, const clr
     clr_text_add(text, "    global uchar *const memory[] = {");
     for (size_t i = 0; i < stage_uses; i++)
         clr_text_printf(text, "block%zu, ", find_block(distinct, count, lists->blocks[i].block));
-    clr_text_add(text, "};\n    global uchar *const next[] = {");
+    clr_text_add(text, "};\n");
+    memmove(lists->blocks, distinct, count * sizeof *distinct);
+    lists->block_count = count;
+}
+
+void clr_write_next_blocks(clr_text *text, const clr_parameter_lists *lists,
+                           const clr_loop_plan *loop)
+{
+    if (lists->failed) return;
+    size_t count = lists->block_count;
+    clr_text_add(text, "    global uchar *const next[] = {");
     for (size_t i = 0; i < count; i++)
-        clr_text_printf(text, "block%zu, ",
-                        find_block(distinct, count, loop->next_blocks[distinct[i].block]));
+        clr_text_printf(
+            text, "block%zu, ",
+            find_block(lists->blocks, count, loop->next_blocks[lists->blocks[i].block]));
     clr_text_add(text, "};\n");
     for (size_t i = 0; i < count; i++)
         clr_text_printf(text, "    block%zu = next[%zu];\n", i, i);
-    memmove(lists->blocks, distinct, count * sizeof *distinct);
-    lists->block_count = count;
 }
 
 bool clr_write_turns_entry(clr_text *text, clr_parameter_lists *lists, const clr_loop_plan *loop,

@@ -80,6 +80,16 @@ static claret_status try_mesh(clr_loop_plan *loop, clr_mesh_plan *plan, clr_plan
     return CLARET_OK;
 }
 
+static bool choose_walk(clr_loop_plan *loop, const clr_nest *nest, clr_planner *p)
+{
+    clr_stage *stage = &p->stages[nest->stage - p->stages];
+    if (nest->reduces || !(loop->most_turns = clr_find_walk(stage, p, loop->next_blocks)))
+        return false;
+    loop->form = CLR_WALKED;
+    clr_choose_line_tiles(stage, nest, loop->next_blocks);
+    return true;
+}
+
 claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh, clr_planner *p)
 {
     bool can_rotate, reduces = false;
@@ -87,12 +97,7 @@ claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh, clr
     if (!can_rotate) return CLARET_OK;
     clr_sequence all = {0};
     bool is_one_launch = gather_all(&all, p);
-    if (is_one_launch && all.count == 1 && !all.nests->reduces &&
-        (loop->most_turns =
-             clr_find_walk(&p->stages[all.nests->stage - p->stages], p, loop->next_blocks))) {
-        loop->form = CLR_WALKED;
-        return CLARET_OK;
-    }
+    if (is_one_launch && all.count == 1 && choose_walk(loop, all.nests, p)) return CLARET_OK;
     bool is_small = is_one_launch && clr_nest_is_small(all.nests);
     loop->form = is_small ? CLR_IN_ONE_GROUP : CLR_TURN_BY_TURN;
     loop->most_turns = is_small ? INT32_MAX : 1;

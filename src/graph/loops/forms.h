@@ -45,5 +45,11 @@ int64_t clr_block_step(const clr_planner *planner, int block);
 /* walk.c: the most turns for which each point of a turn's only stage depends on nothing but the
  * same point of earlier turns. Marks the values that can then stay in registers. */
 int64_t clr_find_walk(clr_stage *stage, const clr_planner *planner, const int *next_blocks);
+/* Whether the two touch the same elements at each point, so many bytes apart. */
+bool clr_reference_follows(const clr_stage *stage, const clr_reference *a, const clr_reference *b,
+                           int64_t apart);
+
+/* line_tiles.c: marks what the walk of this nest's stage is to move through local memory. */
+void clr_choose_line_tiles(clr_stage *stage, const clr_nest *nest, const int *next_blocks);
 
 #endif

@@ -3,8 +3,6 @@
 #include "base/alloc.h"
 #include "graph/loops/mesh.h"
 
-#include <limits.h>
-
 enum {
     MOST_TURNS = 32,
     WIDEST_HALO = 64,
@@ -12,13 +10,15 @@ enum {
     LINE_GROUP = 256, /* A line's halo is cheap, so it takes smaller groups, which wait less. */
     MOST_LANES = 8,
     MOST_HELD_BYTES = 256, /* in a work-item's registers */
+    MOST_PIPED_BYTES = 384,
+    MOST_RUNS_OF_PLANES = 64,
     MOST_LANE_WEIGHT = 800,
     SHORTEST_ROW = 16, /* work-items; fewer would not read whole lines of memory */
 };
 
 /* A model of a compute unit, in microseconds. Only its ratios matter. On an H100 its choices for
  * stencils in two and three dimensions are within a tenth of the best tiling's time. */
-static const double LAUNCH_TIME = 4, BARRIER_TIME = 0.1, BYTE_TIME = 1 / 28e3,
+static const double LAUNCH_TIME = 4, BARRIER_TIME = 0.1, STEP_TIME = 0.6, BYTE_TIME = 1 / 28e3,
                     WEIGHT_TIME = 1 / 12e4;
 
 /* Cells along one axis, which may lie beyond the mesh's ends. It is empty unless low < high. */
@@ -114,21 +114,11 @@ static void find_reach(reach *most, const clr_mesh *mesh, int axis)
     }
 }
 
-int clr_exchanged_lanes(const clr_mesh_stage *stage, int field)
-{
-    int lanes = 0;
-    for (size_t i = 0; i < stage->stage->reference_count; i++) {
-        const int *shift = stage->accesses[i].shift;
-        if (stage->accesses[i].field == field)
-            lanes = shift[1] || shift[2] ? INT_MAX : CLR_MAX(lanes, abs(shift[0]));
-    }
-    return lanes;
-}
-
 /* Bytes for each cell. */
 typedef struct footprint {
-    int64_t held, exchanged; /* in registers, and at most in local memory */
-    int64_t loaded, stored;  /* by a launch */
+    int64_t fields, constant; /* in registers: what the loop changes, and what it only loads */
+    int64_t exchanged;        /* at most, in local memory */
+    int64_t loaded, stored;   /* by a launch */
     int exchanges;
     double plain_time; /* of a turn that is launched by itself */
 } footprint;
@@ -146,22 +136,24 @@ static void measure_stage(footprint *f, const clr_mesh *mesh, const clr_mesh_sta
                           double units)
 {
     const clr_stage *stage = placed->stage;
-    int64_t exchanged = 0, moved = 0;
-    for (int field = 0; field < mesh->field_count; field++)
-        if (clr_exchanged_lanes(placed, field)) exchanged += mesh->fields[field].item;
-    f->exchanged = CLR_MAX(f->exchanged, exchanged);
-    f->exchanges += exchanged > 0;
+    clr_exchange exchange;
+    clr_plan_exchange(&exchange, mesh, placed);
+    f->exchanged = CLR_MAX(f->exchanged, exchange.bytes);
+    f->exchanges += exchange.count > 0;
+    int64_t moved = 0;
     for (size_t i = 0; i < stage->reference_count; i++) {
         const clr_reference *reference = &stage->references[i];
         if (!reference->is_used || reference->head < 0) continue;
         bool is_first = is_first_of_its_storage(stage, reference);
         moved += is_first * reference->item;
         if (placed->accesses[i].field >= 0) continue;
-        f->held += reference->item;
+        f->constant += reference->item;
         f->loaded += is_first * reference->item;
     }
     double points = (double)clr_domain_count(&stage->domain, UINT64_MAX) / units;
     double time = points * CLR_MAX((double)moved * BYTE_TIME, stage->weight * WEIGHT_TIME);
+    /* Neighbours in other planes come from further away than the nearest cache. */
+    if (mesh->rank == 3) time *= 1.3;
     /* Small stages that follow one another share a launch. */
     f->plain_time += time < LAUNCH_TIME / 100 && placed > mesh->stages
                          ? LAUNCH_TIME / 2
@@ -172,7 +164,7 @@ static footprint measure(const clr_mesh *mesh, double units)
 {
     footprint f = {0};
     for (const clr_field *field = mesh->fields; field < mesh->fields + mesh->field_count; field++) {
-        f.held += CLR_MAX(field->item, 4);
+        f.fields += CLR_MAX(field->item, 4);
         if (field->source >= 0) f.loaded += field->item;
     }
     for (int state = 0; state < mesh->state_count; state++)
@@ -190,42 +182,84 @@ typedef struct search {
     clr_halo_tiling *best;
 } search;
 
-/* Gives the time of a turn, or 0 if the halo leaves no core. */
-static double estimate(clr_halo_tiling *tiling, const search *s)
+/* A tile of up to two dimensions takes one step, over its only plane. */
+static void try_planes(search *s, clr_halo_tiling tiling, int lag)
 {
-    double tiles = 1, cells = 1, core = 1;
+    const clr_mesh *mesh = s->mesh;
+    double tiles = 1, core = 1, steps = tiling.below[2] + tiling.core[2] + lag;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++) {
-        int side = tiling->items[axis] * (axis ? 1 : tiling->lanes),
-            above = s->reaches[axis].above[tiling->turns];
-        tiling->below[axis] = s->reaches[axis].below[tiling->turns];
-        tiling->core[axis] = side - tiling->below[axis] - above;
-        if (tiling->core[axis] < 1 || CLR_MAX(tiling->below[axis], above) >= WIDEST_HALO) return 0;
-        tiles *= (double)clr_divide_up(s->mesh->extents[axis], tiling->core[axis]);
-        cells *= side;
-        core *= tiling->core[axis];
+        int64_t extent = mesh->extents[clr_mesh_axis_of_tile(mesh, axis)];
+        tiles *= (double)clr_divide_up(extent, tiling.core[axis]);
+        core *= tiling.core[axis];
     }
     const footprint *f = &s->footprint;
-    tiling->tiles = (int64_t)tiles;
-    tiling->bytes = (uint64_t)(s->mesh->extents[0] * s->mesh->extents[1] * s->mesh->extents[2] *
-                               (f->loaded + f->stored));
+    double cells = steps * tiling.group * tiling.lanes;
     /* A halo's loads mostly find their neighbour's in the cache. */
     double moving = ((cells + core) / 2 * (double)f->loaded + core * (double)f->stored) * BYTE_TIME;
     double computing =
-        tiling->turns * (cells * s->mesh->weight * WEIGHT_TIME + f->exchanges * BARRIER_TIME);
+        tiling.turns * (cells * mesh->weight * WEIGHT_TIME + steps * f->exchanges * BARRIER_TIME);
     double rounds = (double)clr_divide_up((int64_t)tiles, (int64_t)s->units);
-    double time = rounds * (CLR_MAX(moving, computing) + CLR_MIN(moving, computing) / 2);
-    return tiles > INT32_MAX / GROUP ? 0 : (LAUNCH_TIME + time) / tiling->turns;
+    double time = CLR_MAX(moving, computing) + CLR_MIN(moving, computing) / 2;
+    time = (LAUNCH_TIME + rounds * CLR_MAX(time, steps * STEP_TIME)) / tiling.turns;
+    /* Among equals the last has the longest rows, which read memory best. */
+    if (tiles > INT32_MAX / GROUP || time > s->best_time) return;
+    tiling.tiles = (int64_t)tiles;
+    tiling.bytes = (uint64_t)(mesh->extents[0] * mesh->extents[1] * mesh->extents[2] *
+                              (f->loaded + f->stored));
+    s->best_time = time;
+    *s->best = tiling;
+}
+
+static void try_rows(search *s, clr_halo_tiling tiling, int lag)
+{
+    for (int axis = 0; axis < CLR_MESH_AXES; axis++) {
+        const reach *own = &s->reaches[clr_mesh_axis_of_tile(s->mesh, axis)];
+        int side = axis ? tiling.row : tiling.group / tiling.row * tiling.lanes;
+        tiling.below[axis] = own->below[tiling.turns];
+        tiling.core[axis] = side - tiling.below[axis] - own->above[tiling.turns];
+        if (CLR_MAX(tiling.below[axis], own->above[tiling.turns]) >= WIDEST_HALO) return;
+    }
+    if (tiling.core[0] < 1 || tiling.core[1] < 1) return;
+    int64_t planes = s->mesh->extents[clr_mesh_axis_of_tile(s->mesh, 2)];
+    for (int64_t runs = 1; runs <= CLR_MIN(planes, MOST_RUNS_OF_PLANES); runs++) {
+        tiling.core[2] = (int)clr_divide_up(planes, runs);
+        try_planes(s, tiling, lag);
+    }
+}
+
+static int64_t count_piped_bytes(const clr_pipeline *pipeline, const clr_mesh *mesh)
+{
+    int64_t bytes = 0;
+    for (const clr_delay_line *line = pipeline->lines;
+         line < pipeline->lines + pipeline->line_count; line++)
+        bytes += line->depth * CLR_MAX(mesh->fields[line->field].item, 4);
+    return bytes;
 }
 
 static void try_turns(search *s, clr_halo_tiling tiling)
 {
-    for (tiling.turns = 2; tiling.turns <= MOST_TURNS; tiling.turns++) {
-        double time = estimate(&tiling, s);
-        /* Among equals the last has the longest rows, which read memory best. */
-        if (time == 0 || time > s->best_time) continue;
-        s->best_time = time;
-        *s->best = tiling;
+    const clr_mesh *mesh = s->mesh;
+    int64_t held = s->footprint.fields + s->footprint.constant, most_held = MOST_HELD_BYTES,
+            weight = mesh->weight;
+    clr_pipeline pipeline = {0};
+    if (mesh->rank == 3) {
+        if (!clr_lay_pipeline(&pipeline, mesh, tiling.turns) || pipeline.lag > mesh->extents[0])
+            return;
+        held = count_piped_bytes(&pipeline, mesh) + tiling.turns * s->footprint.constant;
+        most_held = MOST_PIPED_BYTES;
+        weight *= tiling.turns;
     }
+    int64_t exchanged = s->footprint.exchanged * tiling.group;
+    int64_t local_bytes = mesh->planner->tuning.local_bytes;
+    if (held > most_held || weight > MOST_LANE_WEIGHT || exchanged > local_bytes) return;
+    tiling.lanes = clr_halve_to_fit(MOST_LANES, held, most_held);
+    tiling.lanes = clr_halve_to_fit(tiling.lanes, weight, MOST_LANE_WEIGHT);
+    tiling.lanes = clr_halve_to_fit(tiling.lanes, exchanged, local_bytes);
+    tiling.exchanged = (int)s->footprint.exchanged;
+    tiling.halves = 1 + (mesh->rank == 3 && 2 * exchanged * tiling.lanes <= local_bytes);
+    int longest = mesh->rank > 1 ? tiling.group : 1;
+    for (tiling.row = CLR_MIN(SHORTEST_ROW, longest); tiling.row <= longest; tiling.row *= 2)
+        try_rows(s, tiling, pipeline.lag);
 }
 
 static bool has_draws(const clr_mesh *mesh)
@@ -248,23 +282,13 @@ bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
     s.best_time = 0.8 * s.footprint.plain_time;
     int group =
         clr_halve_to_fit(mesh->rank > 1 ? GROUP : LINE_GROUP, 1, (int64_t)info->max_group_size);
-    int lanes = clr_halve_to_fit(MOST_LANES, s.footprint.held, MOST_HELD_BYTES);
-    lanes = clr_halve_to_fit(lanes, mesh->weight, MOST_LANE_WEIGHT);
-    lanes = clr_halve_to_fit(lanes, s.footprint.exchanged * group, p->tuning.local_bytes);
     *out = (clr_halo_tiling){0};
-    if (s.footprint.held > MOST_HELD_BYTES || mesh->weight > MOST_LANE_WEIGHT || has_draws(mesh) ||
-        s.footprint.exchanged * group > p->tuning.local_bytes)
-        return false;
+    if (has_draws(mesh)) return false;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++)
         find_reach(&s.reaches[axis], mesh, axis);
-    for (int row = mesh->rank > 1 ? SHORTEST_ROW : 1; row <= (mesh->rank > 1 ? group : 1);
-         row *= 2) {
-        for (int rows = 1; rows <= (mesh->rank > 2 ? group / row : 1); rows *= 2) {
-            clr_halo_tiling tiling = {lanes,
-                                      .items = {group / row / rows, mesh->rank > 2 ? rows : row,
-                                                mesh->rank > 2 ? row : 1}};
-            try_turns(&s, tiling);
-        }
-    }
+    /* The stages of a single turn gain from a pipeline too. */
+    int fewest = mesh->rank == 3 && mesh->stage_count > 1 ? 1 : 2;
+    for (int turns = fewest; turns <= MOST_TURNS; turns++)
+        try_turns(&s, (clr_halo_tiling){.group = group, .turns = turns});
     return out->turns > 0;
 }

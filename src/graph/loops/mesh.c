@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 
-enum { FARTHEST_SHIFT = 8, MOST_REFERENCES = 120 };
+enum { FARTHEST_SHIFT = 8 };
 
 static int find_field(const clr_mesh *mesh, int head)
 {
@@ -187,7 +187,8 @@ bool clr_mesh_lay(clr_mesh *mesh, const clr_planner *planner)
         mesh->weight += nest.stage->weight;
         references += nest.stage->reference_count;
     }
-    if (references > MOST_REFERENCES || !find_fields(mesh) || !find_states(mesh)) return false;
+    if (references > CLR_MOST_MESH_REFERENCES || !find_fields(mesh) || !find_states(mesh))
+        return false;
     for (int place = 0; place < mesh->stage_count; place++)
         if (!place_stage(mesh, &mesh->stages[place])) return false;
     return true;

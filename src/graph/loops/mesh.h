@@ -6,7 +6,12 @@
 
 #include "graph/kernels/nest.h"
 
-enum { CLR_MESH_AXES = 3, CLR_MOST_FIELDS = 32, CLR_MOST_MESH_STAGES = 24 };
+enum {
+    CLR_MESH_AXES = 3,
+    CLR_MOST_FIELDS = 32,
+    CLR_MOST_MESH_STAGES = 24,
+    CLR_MOST_MESH_REFERENCES = 120,
+};
 
 /* A storage that changes during the loop. It is dense, and may be smaller than the mesh. */
 typedef struct clr_field {
@@ -52,11 +57,67 @@ typedef struct clr_mesh {
 bool clr_mesh_lay(clr_mesh *mesh, const clr_planner *planner);
 void clr_mesh_free(clr_mesh *mesh);
 
+/* pipeline.c */
+
+enum { CLR_MOST_DELAY_LINES = 64 };
+
+/* The newest planes of a field, as one stage left it. At each step of the pipeline they move one
+ * place along, and the first is `lag` planes behind the one that is being loaded. */
+typedef struct clr_delay_line {
+    int field, lag, depth;
+} clr_delay_line;
+
+typedef struct clr_pipeline_stage {
+    const clr_mesh_stage *placed;
+    int lag;
+    int before[CLR_MOST_FIELDS], after[CLR_MOST_FIELDS]; /* each field's delay line, or -1 */
+} clr_pipeline_stage;
+
+/* The lines that are loaded from memory are those with no lag. */
+typedef struct clr_pipeline {
+    clr_delay_line lines[CLR_MOST_DELAY_LINES];
+    clr_pipeline_stage stages[CLR_MOST_MESH_STAGES];
+    int line_count, stage_count;
+    int lag; /* the greatest */
+} clr_pipeline;
+
+/* False if so many turns make it too long. */
+bool clr_lay_pipeline(clr_pipeline *pipeline, const clr_mesh *mesh, int turns);
+
+/* exchange.c */
+
+/* A tile's first axis runs along a work-item's lanes, its second along a row of work-items, and its
+ * third from plane to plane. */
+static inline int clr_mesh_axis_of_tile(const clr_mesh *mesh, int axis)
+{
+    return (axis + (mesh->rank == 3)) % CLR_MESH_AXES;
+}
+
+/* A plane of a field that work-items pass to one another before a stage. */
+typedef struct clr_offer {
+    int field, plane; /* the plane is counted from the stage's own */
+    int lanes;        /* that others want at each end, or INT_MAX for all */
+    int byte;         /* of a cell's share of local memory */
+} clr_offer;
+
+typedef struct clr_exchange {
+    clr_offer offers[CLR_MOST_MESH_REFERENCES];
+    int count, bytes;
+} clr_exchange;
+
+void clr_plan_exchange(clr_exchange *exchange, const clr_mesh *mesh, const clr_mesh_stage *placed);
+/* The offer that a load takes, or NULL if it stays within its work-item's own cell of a plane. */
+const clr_offer *clr_find_offer(const clr_exchange *exchange, const clr_mesh *mesh,
+                                const clr_cell_access *access);
+
 /* halo.c */
 
 typedef struct clr_halo_tiling {
-    int lanes;                /* the cells of a work-item, along the first axis */
-    int items[CLR_MESH_AXES]; /* a work-group's work-items */
+    int lanes;      /* the cells of a work-item */
+    int group, row; /* work-items */
+    int exchanged,
+        halves; /* a cell's bytes in each half of local memory, of which there may be one */
+    /* Along each of the tile's axes. */
     int below[CLR_MESH_AXES]; /* the cells of the halo that come before the core */
     int core[CLR_MESH_AXES];  /* the cells that are stored */
     int turns;
@@ -66,9 +127,6 @@ typedef struct clr_halo_tiling {
 
 /* False if the turns are as fast one by one. */
 bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh);
-/* How far along the first axis the stage loads this field from other work-items; INT_MAX if it
- * does so along other axes, and 0 if not at all. */
-int clr_exchanged_lanes(const clr_mesh_stage *stage, int field);
 
 /* bands.c */
 

@@ -19,9 +19,8 @@ static clr_region sweep(swept *out, const clr_stage *stage, const clr_reference 
     return (clr_region){&out->domain, &out->address, NULL, reference->item};
 }
 
-/* Whether the two touch the same elements at each point, so many bytes apart. */
-static bool follows(const clr_stage *stage, const clr_reference *a, const clr_reference *b,
-                    int64_t apart)
+bool clr_reference_follows(const clr_stage *stage, const clr_reference *a, const clr_reference *b,
+                           int64_t apart)
 {
     return a->dtype == b->dtype && a->address.offset + apart == b->address.offset &&
            !memcmp(a->address.strides, b->address.strides, stage->domain.ndim * sizeof(int64_t));
@@ -33,7 +32,7 @@ static bool meet_only_pointwise(const clr_stage *stage, const clr_reference *sto
     swept x, y;
     int64_t apart = other->address.offset - store->address.offset;
     if (other->is_gathered) return false;
-    if (follows(stage, store, other, apart) && (step ? apart % step == 0 : !apart))
+    if (clr_reference_follows(stage, store, other, apart) && (step ? apart % step == 0 : !apart))
         return !step || !clr_region_overlaps_itself(
                             sweep(&x, stage, store, step, turns + llabs(apart / step)));
     return !clr_regions_overlap(sweep(&x, stage, store, step, turns),
@@ -70,7 +69,7 @@ static void carry_in_registers(clr_stage *stage, clr_reference *store, const clr
     for (clr_reference *load = stage->references; load < stage->references + stage->reference_count;
          load++) {
         if (!is_in_memory(load) || load == store || next_blocks[clr_block_of(p, load)] != block ||
-            !follows(stage, load, store, step))
+            !clr_reference_follows(stage, load, store, step))
             continue;
         if (clr_is_store(load) || load->bounds >= 0)
             store->is_stored_last = false;
@@ -87,7 +86,7 @@ static size_t count_stores_at(const clr_stage *stage, const clr_planner *p,
          other < stage->references + stage->reference_count; other++)
         count += is_in_memory(other) && clr_is_store(other) &&
                  clr_block_of(p, other) == clr_block_of(p, store) &&
-                 follows(stage, other, store, 0);
+                 clr_reference_follows(stage, other, store, 0);
     return count;
 }
 

@@ -42,10 +42,10 @@ typedef struct clr_reference {
     bool is_per_row;  /* it belongs to a reduction's results, and not to its elements */
     bool is_gathered; /* it may touch any of its storage */
     bool is_used;
-    /* In a loop that is walked: the store whose value of the turn before this load reads, and
-     * whether a store is needed only in the last turn. */
+    /* In a loop that is walked: the store whose value of the turn before this load reads,
+     * whether a store is needed only in the last turn, and whether it goes through local memory. */
     const struct clr_reference *carrier;
-    bool is_stored_last;
+    bool is_stored_last, is_in_a_tile;
     clr_span span;
     clr_address address;
 } clr_reference;
@@ -69,8 +69,9 @@ typedef struct clr_stage {
     clr_total *totals;
     size_t instruction_count, reference_count, bounds_count, total_count;
     size_t instruction_room, reference_room, bounds_room, total_room;
-    int weight;  /* of the code, which decides how long it takes to compile */
-    bool failed; /* for lack of memory; the functions below then give 0 */
+    int weight;     /* of the code, which decides how long it takes to compile */
+    int tile_turns; /* that a walk's tiles hold, or 0 */
+    bool failed;    /* for lack of memory; the functions below then give 0 */
 } clr_stage;
 
 void clr_stage_clear(clr_stage *stage);
