@@ -12,8 +12,7 @@ INLINE void OWN(move_tiles)(Words w, MEMORY, local OWN(Tiles) * tiles, int ahead
         Index at[NDIM + 1];
         /* A load past the end repeats the last one, so that no branch keeps the loads apart. */
         OWN(locate)(at, w, 0, NDIM, min(line, last_line));
-        if (!stores || (line <= last_line && column < count))
-            OWN(move_element)
-            (w, memory, at, tiles, row, column, ahead + min(column, count - 1), stores);
+        if (!stores || (line <= last_line && column < count)) OWN(move_element)
+        (w, memory, at, tiles, row, column, ahead + min(column, count - 1), stores);
     }
 }

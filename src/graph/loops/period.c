@@ -6,12 +6,12 @@
 /* A value that is older than this counts as one from outside the loop. */
 enum { FARTHEST_LINK = 48 };
 
-typedef struct lifetime {
+typedef struct buffer_uses {
     int32_t first_write, last_write, last_mention; /* statements, or -1 */
-} lifetime;
+} buffer_uses;
 
 /* Leaves out offsets and extents, which may move with the loop's counter. */
-static uint64_t fingerprint(lifetime *lives, const clr_tape *tape, int32_t index)
+static uint64_t fingerprint(buffer_uses *uses, const clr_tape *tape, int32_t index)
 {
     const int64_t *inputs[1 + CLR_MOST_ARITY];
     uint64_t print = (uint64_t)tape->words[tape->marks[index].word];
@@ -19,12 +19,12 @@ static uint64_t fingerprint(lifetime *lives, const clr_tape *tape, int32_t index
         clr_taped_input input = clr_input_at(inputs[i]);
         uint64_t part = (uint64_t)input.dtype << 16 | (uint64_t)input.ndim << 8 | input.kind;
         if (input.kind == CLR_INPUT_ARRAY) {
-            lifetime *life = &lives[input.buffer];
-            int32_t age = index - life->last_write;
-            if (life->last_write >= 0 && age <= FARTHEST_LINK) part |= (uint64_t)age << 24;
-            life->last_mention = index;
-            if (!i) life->last_write = index;
-            if (!i && life->first_write < 0) life->first_write = index;
+            buffer_uses *own = &uses[input.buffer];
+            int32_t age = index - own->last_write;
+            if (own->last_write >= 0 && age <= FARTHEST_LINK) part |= (uint64_t)age << 24;
+            own->last_mention = index;
+            if (!i) own->last_write = index;
+            if (!i && own->first_write < 0) own->first_write = index;
         }
         print = (print ^ part) * 0x9E3779B97F4A7C15U;
         print ^= print >> 29;
@@ -45,13 +45,13 @@ static int32_t find_period(const uint64_t *prints, int32_t count)
 }
 
 /* `crossing` becomes the bytes of the new values that a cut before each statement would store. */
-static void count_crossing(double *crossing, const lifetime *lives, const clr_tape *tape)
+static void count_crossing(double *crossing, const buffer_uses *uses, const clr_tape *tape)
 {
     for (size_t i = 0; i < tape->buffer_count; i++) {
         const clr_taped_buffer *taped = &tape->buffers[i];
-        if (lives[i].first_write < 0 || taped->has_memory) continue;
-        size_t end = taped->is_dropped ? (size_t)lives[i].last_mention : tape->count;
-        crossing[lives[i].first_write + 1] += (double)taped->bytes;
+        if (uses[i].first_write < 0 || taped->has_memory) continue;
+        size_t end = taped->is_dropped ? (size_t)uses[i].last_mention : tape->count;
+        crossing[uses[i].first_write + 1] += (double)taped->bytes;
         crossing[end + 1] -= (double)taped->bytes;
     }
     for (size_t index = 1; index <= tape->count; index++)
@@ -73,17 +73,17 @@ size_t clr_tape_find_rough_cut(size_t *period, const clr_tape *tape)
     /* A failure here only means that no loop is found. */
     size_t count = tape->count;
     double *crossing = calloc(1, (count + 2) * sizeof(double) + count * sizeof(uint64_t) +
-                                     tape->buffer_count * sizeof(lifetime));
+                                     tape->buffer_count * sizeof(buffer_uses));
     if (!crossing) return 0;
     uint64_t *prints = (uint64_t *)(crossing + count + 2);
-    lifetime *lives = (lifetime *)(prints + count);
+    buffer_uses *uses = (buffer_uses *)(prints + count);
     for (size_t i = 0; i < tape->buffer_count; i++)
-        lives[i] = (lifetime){-1, -1, -1};
+        uses[i] = (buffer_uses){-1, -1, -1};
     for (size_t index = 0; index < count; index++)
-        prints[index] = fingerprint(lives, tape, (int32_t)index);
+        prints[index] = fingerprint(uses, tape, (int32_t)index);
     int32_t cut = 0;
     if ((*period = (size_t)find_period(prints, (int32_t)count))) {
-        count_crossing(crossing, lives, tape);
+        count_crossing(crossing, uses, tape);
         cut = choose_cut(crossing, (int32_t)count, (int32_t)*period);
     }
     free(crossing);
