@@ -216,7 +216,7 @@ static void settle_fates(clr_schedule *schedule, const clr_planner *p)
 claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, const clr_tape *batch,
                                const clr_buffer_traits *traits, const bool *varies)
 {
-    *draft = (clr_draft){.planner = {batch, traits, varies, queue->device}};
+    *draft = (clr_draft){.planner = {batch, traits, varies, .device = queue->device}};
     clr_planner *p = &draft->planner;
     CLR_TRY(clr_plan_batch(p));
     clr_schedule *schedule = draft->schedule = clr_alloc_zeroed(1, sizeof *schedule);

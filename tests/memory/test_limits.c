@@ -44,7 +44,9 @@ TEST(over_two_billion_elements)
 static claret_status try_filled(claret_array **out, claret_queue *queue, size_t bytes)
 {
     CLR_TRY(claret_zeros(out, queue, CLARET_U8, CLARET_SHAPE((int64_t)bytes), NULL));
-    return claret_queue_finish(queue);
+    claret_status status = claret_queue_finish(queue);
+    if (status) claret_array_release(*out);
+    return status;
 }
 
 /* The driver has built the kernel and started its threads before the limit applies. */

@@ -185,7 +185,8 @@ static void assert_stays_flat(int period)
     for (int pass = 0; pass < 2; pass++) /* New work may be fused only on its second run. */
         for (const job *next = tour; next->name; next++)
             take_a_job(&r, r.queues[0]);
-    usage early = run_and_measure(&r, OPERATIONS / PHASES), late = early;
+    /* The first phase is long enough to meet even the rare variants of kernels. */
+    usage early = run_and_measure(&r, CLR_MAX(OPERATIONS / PHASES, 20000)), late = early;
     for (int phase = 0; phase < PHASES; phase++)
         late = run_and_measure(&r, OPERATIONS / PHASES);
     assert_int_equal(late.programs, early.programs);

@@ -52,7 +52,8 @@ static void bind_keywords(py_call *call, PyObject *const *values, PyObject *name
 {
     const py_definition *d = call->definition;
     size_t count = (size_t)PyTuple_Size(names);
-    if (d->takes_named) {
+    const bool takes_named = d->takes_named;
+    if (takes_named) {
         call->named.names = py_scratch(call, count, sizeof(PyObject *));
         call->named.items = py_scratch(call, count, sizeof(PyObject *));
     }
@@ -64,7 +65,7 @@ static void bind_keywords(py_call *call, PyObject *const *values, PyObject *name
                     name);
         } else if (index < d->count) {
             call->args[index] = values[i];
-        } else if (d->takes_named) {
+        } else if (takes_named) {
             call->named.names[call->named.count] = name;
             call->named.items[call->named.count++] = values[i];
         } else {
@@ -93,6 +94,7 @@ static void bind_to_parameters(py_call *call, PyObject *self, PyObject *const *a
     }
     if (names) bind_keywords(call, args + count, names);
     for (size_t i = 0; d->required >> i; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): all were set above. */
         if (d->required >> i & 1 && !call->args[i])
             py_fail(call, PyExc_TypeError, "%s() missing required argument %R", d->name,
                     d->names[i]);

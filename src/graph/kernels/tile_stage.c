@@ -9,8 +9,8 @@
 
 static const char *cell_along(const clr_tile_writer *w, int axis)
 {
-    static const char *const cells[] = {"plane", "cell0[l]", "cell1"};
-    return cells[axis + !w->pipeline];
+    int place = axis + !w->pipeline;
+    return place == 0 ? "plane" : place == 1 ? "cell0[l]" : "cell1";
 }
 
 /* The registers that hold a field before the stage, so many planes beyond the stage's own. */

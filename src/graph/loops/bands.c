@@ -50,6 +50,7 @@ bool clr_choose_banding(clr_banding *out, const clr_mesh *mesh, const int *next_
     int64_t row_bytes = 0, rows = mesh->extents[0];
     for (int field = 0; field < mesh->field_count; field++)
         row_bytes += mesh->fields[field].strides[0];
+    if (!row_bytes) return false;
     int64_t cores = mesh->planner->device->capabilities.info.compute_units;
     for (int64_t cache = NEAR_CACHE_BYTES; cache <= FAR_CACHE_BYTES; cache *= 2) {
         out->count =

@@ -138,9 +138,9 @@ static bool place_access(const clr_mesh *mesh, const clr_mesh_stage *placed, siz
         reference->is_used && reference->head >= 0 ? find_field(mesh, reference->head) : -1;
     if (reference->is_used && reference->is_gathered) return false;
     if (access->field < 0) return true;
-    int64_t cell[CLR_MESH_AXES];
+    int64_t cell[CLR_MESH_AXES] = {0};
     if (!find_first_cell(access, cell, mesh, placed, reference)) return false;
-    for (int axis = 0; axis < mesh->rank; axis++) {
+    for (int axis = 0; axis < CLR_MIN(mesh->rank, CLR_MESH_AXES); axis++) {
         access->low[axis] += placed->corner[axis];
         int64_t shift = cell[axis] - access->low[axis], extent = mesh->extents[axis];
         if (2 * llabs(shift) > extent) shift += shift < 0 ? extent : -extent;

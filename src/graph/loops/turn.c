@@ -48,8 +48,9 @@ static void list_mentions(maker *m)
     const int64_t *own[1 + CLR_MOST_ARITY], *first[1 + CLR_MOST_ARITY], *next[1 + CLR_MOST_ARITY];
     for (size_t index = 0; index < m->loop.period; index++) {
         size_t count = clr_tape_inputs(own, &m->turn->tape, index);
-        clr_tape_inputs(first, m->tape, m->loop.start + index);
-        clr_tape_inputs(next, m->tape, m->loop.start + m->loop.period + index);
+        if (clr_tape_inputs(first, m->tape, m->loop.start + index) != count ||
+            clr_tape_inputs(next, m->tape, m->loop.start + m->loop.period + index) != count)
+            __builtin_unreachable(); /* The turns make the same calls. */
         bool gathers = clr_tape_statement(&m->turn->tape, index).kind == CLR_NODE_GATHER;
         /* A statement reads before it writes. */
         for (size_t i = count; i-- > 0;) {

@@ -90,6 +90,7 @@ static int64_t shared_bytes(const clr_planner *p, size_t block)
 {
     size_t own = p->batch->buffer_count;
     if (block >= own) return p->temporaries[block - own];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every buffer has traits. */
     return p->traits[block].is_spare ? p->traits[block].bytes : 0;
 }
 

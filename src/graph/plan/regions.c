@@ -136,6 +136,7 @@ bool clr_region_locate(clr_index_map *out, clr_region read, clr_region written)
         if (!stride) continue;
         int axis = longest_axis(written, INT64_MAX, stride);
         if (axis < 0) return false;
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the axis that was found moves. */
         int64_t step = stride / stride_of(written, axis);
         *(step < 0 ? &least[axis] : &most[axis]) += step * (length_of(read, own) - 1);
         if (least[axis] < 0 || most[axis] >= written.domain->extents[axis]) return false;

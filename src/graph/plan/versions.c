@@ -307,10 +307,10 @@ static claret_status add_reduction(clr_planner *p, size_t index, decoded *target
 static claret_status add_statement(clr_planner *p, size_t index)
 {
     const int64_t *words[1 + CLR_MOST_ARITY];
-    clr_tape_inputs(words, p->batch, index);
+    size_t count = clr_tape_inputs(words, p->batch, index);
     decoded target;
     decode(&target, words[0]);
-    if (clr_statement_at(p->batch->words + p->batch->marks[index].word).kind == CLR_NODE_REDUCE)
+    if (clr_tape_statement(p->batch, index).kind == CLR_NODE_REDUCE && count == 2)
         return add_reduction(p, index, &target, words[1]);
     return add_write(p, index, &target);
 }
