@@ -23,7 +23,8 @@ typedef enum claret_status {
     CLARET_ERROR_FORMAT = 13,      /* a file's content is damaged or ambiguous */
     CLARET_ERROR_DRIVER = 14,      /* OpenCL failed; see claret_error_opencl_code */
     CLARET_ERROR_INTERRUPTED = 15, /* a wait was ended early; see interrupt.h */
-    CLARET_ERROR_CALLER = 16       /* for a callback or a user event: a reason of its own */
+    CLARET_ERROR_CALLER = 16,      /* for a callback or a user event: a reason of its own */
+    CLARET_ERROR_LINALG = 17       /* a matrix is singular, indefinite or otherwise unfit */
 } claret_status;
 
 /* A short name, such as "index error". */

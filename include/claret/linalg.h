@@ -25,6 +25,10 @@ CLARET_CALL claret_tensordot(claret_array **out, claret_queue *queue, const clar
 CLARET_CALL claret_vecdot(claret_array **out, claret_queue *queue, const claret_array *a,
                           const claret_array *b, int axis);
 
+/* Names the OpenBLAS to open, which must have LAPACKE too, in place of the system's. It has no
+ * effect once that is open, or if CLARET_OPENBLAS is set. */
+CLARET_CALL claret_set_openblas(const char *path);
+
 CLARET_END_DECLS
 
 #endif

@@ -150,6 +150,7 @@ const char *claret_status_name(claret_status status)
         [CLARET_ERROR_SYNTAX] = "syntax error",
         [CLARET_ERROR_NAME] = "unknown name",
         [CLARET_ERROR_LIMIT] = "past a limit",
+        [CLARET_ERROR_LINALG] = "linear algebra error",
         [CLARET_ERROR_MEMORY] = "out of memory",
         [CLARET_ERROR_NO_DEVICE] = "no device",
         [CLARET_ERROR_UNSUPPORTED] = "unsupported",

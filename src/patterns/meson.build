@@ -1,4 +1,5 @@
 sources += files(
+  'blas_library.c',
   'copy.c',
   'map.c',
   'preamble.c',
