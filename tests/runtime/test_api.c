@@ -138,8 +138,8 @@ TEST(each_thread_has_its_own_last_failure)
 
 TEST(every_status_has_its_own_name)
 {
-    for (claret_status a = CLARET_OK; a <= CLARET_ERROR_CALLER; a++)
-        for (claret_status b = a + 1; b <= CLARET_ERROR_CALLER + 1; b++)
+    for (claret_status a = CLARET_OK; a <= CLARET_ERROR_LINALG; a++)
+        for (claret_status b = a + 1; b <= CLARET_ERROR_LINALG + 1; b++)
             assert_string_not_equal(claret_status_name(a), claret_status_name(b));
     assert_string_equal(claret_version(), CLARET_VERSION);
 }
