@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034 # used by the other parts
 build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 opencl-headers libxxhash-dev
-    uthash-dev librandom123-dev libminizip-dev zlib1g-dev libjansson-dev libvkfft-dev libclblast1
+    uthash-dev librandom123-dev libminizip-dev zlib1g-dev libjansson-dev libvkfft-dev
     libopenblas0 liblapacke)
 # The Python package needs 3.11. Without python3 yet, apt's is taken to be new enough.
 package_needs=() package_options=()
@@ -55,7 +55,6 @@ has_package() {
     libvkfft-dev) echo '#include <vkFFT.h>' | ${CC:-cc} -M -MG -x c - 2>/dev/null | grep -q /vkFFT.h ;;
     libopenblas0) [[ $(/sbin/ldconfig -p) == *libopenblas.so.0* ]] ;;
     liblapacke) [[ $(/sbin/ldconfig -p) == *liblapacke.so.3* ]] ;;
-    libclblast1) [[ $(/sbin/ldconfig -p) == *libclblast.so.1* ]] ;;
     locales) [[ -f /usr/share/i18n/locales/tr_TR ]] && has_command localedef ;;
     zlib1g-dev) pkg-config --exists zlib 2>/dev/null ;;
     libminizip-dev | libjansson-dev | libcmocka-dev)

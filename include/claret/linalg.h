@@ -1,7 +1,5 @@
 /* Matrix products, with NumPy's meaning, for any views. Operands are promoted to one dtype.
- *
- * Products of float32, float64 and complex matrices need CLBlast, which is loaded at first use;
- * those with a vector, or with a small result, do not. */
+ * They are deferred, and fused with the arithmetic around them. */
 #ifndef CLARET_LINALG_H
 #define CLARET_LINALG_H
 

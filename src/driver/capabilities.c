@@ -144,7 +144,7 @@ static void ask_features(query *q, claret_device_info *info)
 /* Only on NVIDIA's own driver: others that list the extension have other compilers. */
 static void ask_nvidia(query *q, clr_capabilities *capabilities)
 {
-    enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, VOLTA = 7 };
+    enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, VOLTA = 7, HOPPER = 9 };
     const claret_device_info *info = &capabilities->info;
     if (!clr_has_extension(info->extensions, "cl_nv_device_attribute_query") ||
         !clr_has_extension(info->extensions, "cl_nv_compiler_options"))
@@ -153,6 +153,7 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
     capabilities->forgets_warnings = true;
     capabilities->fails_on_empty_signatures = true;
     capabilities->inline_ptx = ask_uint(q, COMPUTE_CAPABILITY_MAJOR) >= VOLTA;
+    capabilities->matrix_units = ask_uint(q, COMPUTE_CAPABILITY_MAJOR) >= HOPPER;
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
@@ -193,6 +194,9 @@ claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id,
     if (!q.status) ask_nvidia(&q, capabilities);
     if (!q.status) note_habits(capabilities, platform_version);
     capabilities->runs_on_host = capabilities->info.type == CLARET_DEVICE_CPU;
+    capabilities->native_kernels =
+        !q.status && capabilities->runs_on_host &&
+        ask_ulong(&q, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL;
     return q.status;
 }
 

@@ -26,6 +26,8 @@ typedef struct clr_capabilities {
     bool compiles_in_turn;          /* a build beside another can stall */
     bool stale_local_ids;           /* after a barrier, an earlier id may be another work-item's */
     bool inline_ptx;                /* of compute capability 7.0 */
+    bool matrix_units;              /* for float64, of compute capability 9.0 */
+    bool native_kernels;            /* a CPU that calls a host function on its buffers' memory */
     bool groups_make_progress; /* a work-group that has started runs, whatever others wait for */
 } clr_capabilities;
 

@@ -34,6 +34,7 @@
     X(EnqueueMapImage)                                                                             \
     X(EnqueueMarkerWithWaitList)                                                                   \
     X(EnqueueNDRangeKernel)                                                                        \
+    X(EnqueueNativeKernel)                                                                         \
     X(EnqueueReadBuffer)                                                                           \
     X(EnqueueReadBufferRect)                                                                       \
     X(EnqueueReadImage)                                                                            \

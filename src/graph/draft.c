@@ -40,6 +40,7 @@ static void destroy_schedule(clr_cached *cached)
     for (size_t i = 0; i < schedule->launch_count; i++) {
         clr_kernel_release(schedule->launches[i].kernel);
         free(schedule->launches[i].tiled);
+        free(schedule->launches[i].blas);
     }
     free(schedule->launches);
     clr_parameter_lists_free(&schedule->lists);
@@ -129,6 +130,14 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
             clr_add_block_use(lists, clr_block_of(&draft->planner, &nests->stage->references[i]),
                               i);
         }
+        return CLARET_OK;
+    }
+    clr_blas_product product;
+    if (nests->reduces && clr_describe_for_blas(&product, lists, nests)) {
+        launch->kind = CLR_BLAS_CALL;
+        clr_text_add(&kernel->name, " by OpenBLAS");
+        if (!(launch->blas = clr_alloc(sizeof product))) return CLARET_ERROR_MEMORY;
+        *launch->blas = product;
         return CLARET_OK;
     }
     if (!loops && count == 1 && clr_stage_needs_tiles(nests)) {

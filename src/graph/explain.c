@@ -15,6 +15,7 @@ static const char *const reasons[] = {
     [CLR_IS_PATCHED] = "its array is written in parts",
     [CLR_IS_RESHAPED] = "it is read with another shape or dtype",
     [CLR_IS_GATHERED] = "it is read through an array of indices",
+    [CLR_GOES_TO_BLAS] = "OpenBLAS multiplies it",
     [CLR_IS_OVERWRITTEN] = "what it is made from is overwritten before it is used",
 };
 

@@ -14,6 +14,7 @@ sources += files(
   'kernels/instructions.c',
   'kernels/interior.c',
   'kernels/nest.c',
+  'kernels/product.c',
   'kernels/sequence.c',
   'kernels/source.c',
   'kernels/tile_stage.c',
@@ -36,6 +37,7 @@ sources += files(
   'plan/expand.c',
   'plan/order.c',
   'plan/partition.c',
+  'plan/product_tiles.c',
   'plan/regions.c',
   'plan/stage.c',
   'plan/storing.c',
@@ -51,6 +53,7 @@ device_sources += files(
   'kernels/fused_lines.cl',
   'kernels/fused_loops.cl',
   'kernels/fused_map.cl',
+  'kernels/fused_product.cl',
   'kernels/fused_reduce.cl',
   'kernels/halo_tiles.cl',
 )

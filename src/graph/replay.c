@@ -85,6 +85,12 @@ static claret_status submit(const clr_bound_launch *bound, claret_queue *queue)
     const int64_t *words = bound->words + launch->first_word;
     if (launch->kind == CLR_TILED_LAUNCH)
         return clr_tiled_stage_launch(launch->tiled, queue, words, bound->blocks, uses);
+    if (launch->kind == CLR_BLAS_CALL)
+        return clr_blas_multiply(queue, launch->blas,
+                                 (claret_buffer *[]){bound->blocks[uses[CLR_LEFT].block],
+                                                     bound->blocks[uses[CLR_RIGHT].block],
+                                                     bound->blocks[uses[CLR_PRODUCT].block]},
+                                 words, launch->bytes);
     if (launch->kind == CLR_DRIVER_COPY)
         return clr_buffer_copy(bound->blocks[uses[1].block], queue, (size_t)words[1],
                                bound->blocks[uses[0].block], (size_t)words[0], launch->bytes / 2);

@@ -4,6 +4,7 @@
 #define CLR_GRAPH_SCHEDULE_H
 
 #include "base/lru.h"
+#include "graph/kernels/product.h"
 #include "graph/kernels/tiled.h"
 #include "graph/loops/find.h"
 #include "program/kernel.h"
@@ -11,6 +12,7 @@
 typedef enum clr_launch_kind {
     CLR_FUSED_LAUNCH,
     CLR_TILED_LAUNCH,
+    CLR_BLAS_CALL,
     CLR_DRIVER_COPY /* its blocks are the source and the target, and its words their offsets */
 } clr_launch_kind;
 
@@ -18,6 +20,7 @@ typedef struct clr_scheduled_launch {
     clr_launch_kind kind;
     clr_kernel *kernel;
     clr_tiled_stage *tiled;
+    clr_blas_product *blas;
     size_t groups, group;
     uint64_t bytes, bytes_per_turn;
     size_t first_word, word_count, first_block, block_count;

@@ -23,9 +23,10 @@ typedef struct clr_input {
 } clr_input;
 
 /* target[...] = operation(inputs), typed and checked. The inputs broadcast to the target, but for
- * a reduction's, whose target has the other axes with or without the reduced ones. A gather reads
- * each element of its first input from as many bytes further on as its second input says. A draw's
- * input is its position in the stream, and its `op` is a clr_draw_code. */
+ * a reduction's, whose target has the other axes with or without the reduced ones. A sum of two
+ * inputs of one shape is a matrix product: its last axes are rows, columns and terms. A gather
+ * reads each element of its first input from as many bytes further on as its second input says. A
+ * draw's input is its position in the stream, and its `op` is a clr_draw_code. */
 typedef struct clr_statement {
     clr_node_kind
         kind; /* a cast, which may be a copy; an operation; a reduction; a gather; or a draw */
@@ -121,6 +122,11 @@ static inline clr_taped_statement clr_statement_at(const int64_t *word)
 static inline clr_taped_statement clr_tape_statement(const clr_tape *tape, size_t index)
 {
     return clr_statement_at(tape->words + tape->marks[index].word);
+}
+
+static inline bool clr_is_product(clr_taped_statement statement)
+{
+    return statement.kind == CLR_NODE_REDUCE && statement.arity == 2;
 }
 
 const char *clr_statement_name(clr_taped_statement statement);

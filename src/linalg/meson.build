@@ -1,10 +1,3 @@
 sources += files(
-  'clblast.c',
-  'clblast_routines.c',
-  'gemm_clblast.c',
-  'gemm_tiled.c',
   'products.c',
-)
-device_sources += files(
-  'gemm_tiled.cl',
 )

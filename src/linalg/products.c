@@ -1,19 +1,18 @@
-/* NumPy's products, as sums over expressions or as stacks of matrices. */
+/* NumPy's products, as sums over expressions or as products of the graph. */
 #include "base/alloc.h"
 #include "graph/graph.h"
 #include "graph/trees/trees.h"
-#include "linalg/gemm.h"
 #include "linalg/operands.h"
-#include "runtime/deferral.h"
+#include "patterns/blas_product.h"
 
 #include <claret/expr.h>
 #include <claret/linalg.h>
 #include <claret/ops.h>
 
-/* A result of no more elements than this would leave most of a tile empty. */
-enum { SMALL_RESULT = 256 };
-/* Seven for each operand in a stack, and as many again before and after that. */
-enum { MOST_TEMPORARIES = 28 };
+/* Products that would leave most of a tile empty, or are too little work for a launch of their own,
+ * run as sums. */
+enum { MOST_THIN_RESULTS = 16, MOST_THIN_SIDE = 16, MOST_THIN_TERMS = 8192 };
+enum { MOST_TEMPORARIES = 16 };
 
 typedef struct product {
     const char *call;
@@ -50,10 +49,10 @@ static claret_status view(const claret_array **array, product *p, const clr_layo
     return CLARET_OK;
 }
 
-static claret_status make_dense(const claret_array **array, product *p)
+static claret_status make_dense(const claret_array **array, product *p, claret_dtype dtype)
 {
     claret_array **copy = &p->temporaries[p->count];
-    CLR_TRY(clr_array_defer(copy, p->queue, p->dtype, claret_array_shape(*array), NULL));
+    CLR_TRY(clr_array_defer(copy, p->queue, dtype, claret_array_shape(*array), NULL));
     p->count++;
     CLR_TRY(claret_assign(*copy, claret_value_array(*array)));
     *array = *copy;
@@ -65,7 +64,7 @@ static claret_status reshape(const claret_array **array, product *p, claret_shap
     clr_layout layout;
     bool needs_copy;
     CLR_TRY(clr_layout_reshape(&layout, &needs_copy, &(*array)->layout, shape));
-    if (needs_copy) CLR_TRY(make_dense(array, p));
+    if (needs_copy) CLR_TRY(make_dense(array, p, (*array)->dtype));
     return view(array, p, &layout);
 }
 
@@ -155,74 +154,157 @@ static claret_status multiply_thin(product *p, const claret_array *c, const clar
     return sum_products(p, c, &left, &right, -2, false);
 }
 
-static bool uses_clblast(const product *p)
+/* Unsigned sums wrap to the bits of signed ones, and a sum of ones never comes back to zero. */
+static claret_dtype term_dtype_of(claret_dtype dtype)
 {
-    return clr_is_inexact(p->dtype) && p->dtype != CLARET_F16;
+    if (dtype == CLARET_BOOL || dtype == CLARET_F16) return CLARET_F32;
+    if (clr_is_inexact(dtype)) return dtype;
+    return claret_dtype_size(dtype) > 4 ? CLARET_U64 : CLARET_U32;
 }
 
-/* Gives an operand the batch axes of `c`, as one. */
-static claret_status stack(const claret_array **array, product *p, const clr_layout *c)
+static claret_status prepare_factor(const claret_array **array, product *p, claret_dtype dtype)
 {
     const clr_layout *own = &(*array)->layout;
-    int64_t dims[CLARET_MAX_DIMS], rows = own->shape[own->ndim - 2],
-                                   columns = own->shape[own->ndim - 1];
-    memcpy(dims, c->shape, sizeof dims);
-    dims[c->ndim - 2] = rows;
-    dims[c->ndim - 1] = columns;
-    int64_t batches = clr_shape_count((claret_shape){(size_t)c->ndim - 2, dims});
-    clr_layout spread;
-    CLR_TRY(clr_layout_broadcast(&spread, own, (claret_shape){(size_t)c->ndim, dims}));
-    CLR_TRY(view(array, p, &spread));
-    return reshape(array, p, CLARET_SHAPE(batches, rows, columns));
-}
-
-static claret_status prepare(const claret_array **array, product *p, const clr_layout *c)
-{
-    const claret_array *given = *array;
-    if (given->dtype == p->dtype) {
-        CLR_TRY(stack(array, p, c));
-        if (!uses_clblast(p) || clr_suits_clblast(*array)) return CLARET_OK;
-    }
-    /* Before it is broadcast, so that the copy is no larger than it must be. */
-    *array = given;
-    CLR_TRY(make_dense(array, p));
-    return stack(array, p, c);
-}
-
-/* Against one right operand, a stack whose rows are evenly spaced is one tall matrix. */
-static claret_status merge_batches(clr_gemm *gemm, product *p)
-{
-    const clr_layout *a = &gemm->a->layout, *b = &gemm->b->layout;
-    if (a->shape[CLR_BATCH] == 1 || b->strides[CLR_BATCH] || a->strides[CLR_COLUMNS] != a->item ||
-        a->strides[CLR_BATCH] != a->shape[CLR_ROWS] * a->strides[CLR_ROWS])
+    const int64_t *shape = own->shape + own->ndim - 2, *strides = own->strides + own->ndim - 2;
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, p->queue->device));
+    if ((*array)->dtype == dtype &&
+        (!clr_blas_multiplies(p->queue->device, &tuning, dtype) ||
+         clr_blas_reads(shape[0], shape[1], strides[0], strides[1], own->item)))
         return CLARET_OK;
-    const claret_array **tall[] = {&gemm->a, &gemm->c};
-    for (size_t i = 0; i < CLR_COUNT(tall); i++) {
-        clr_layout layout = (*tall[i])->layout;
-        layout.shape[CLR_ROWS] *= layout.shape[CLR_BATCH];
-        layout.shape[CLR_BATCH] = 1;
-        CLR_TRY(view(tall[i], p, &layout));
+    return make_dense(array, p, dtype);
+}
+
+/* The three layouts of a product, over the axes of its stack, its rows, its columns and its terms.
+ * The result has no axis for the terms. */
+typedef struct product_axes {
+    clr_layout of[CLR_BLAS_OPERANDS];
+} product_axes;
+
+static claret_status add_axis(product_axes *axes, int64_t length, int64_t left, int64_t right,
+                              int64_t result)
+{
+    if (length == 1) return CLARET_OK;
+    CLR_TRY(clr_layout_append(&axes->of[CLR_LEFT], length, left));
+    CLR_TRY(clr_layout_append(&axes->of[CLR_RIGHT], length, right));
+    return result ? clr_layout_append(&axes->of[CLR_PRODUCT], length, result) : CLARET_OK;
+}
+
+static claret_status line_up(product_axes *axes, const clr_layout *c, const clr_layout *a,
+                             const clr_layout *b)
+{
+    const clr_layout *given[] = {a, b, c};
+    for (int which = 0; which < CLR_BLAS_OPERANDS; which++) {
+        clr_layout_copy(&axes->of[which], given[which]);
+        axes->of[which].ndim = 0;
     }
-    return CLARET_OK;
+    for (int axis = 0; axis < c->ndim; axis++)
+        CLR_TRY(add_axis(
+            axes, c->shape[axis], axis == c->ndim - 1 ? 0 : clr_layout_stride_in(a, axis, c->ndim),
+            axis == c->ndim - 2 ? 0 : clr_layout_stride_in(b, axis, c->ndim), c->strides[axis]));
+    CLR_TRY(
+        add_axis(axes, a->shape[a->ndim - 1], a->strides[a->ndim - 1], b->strides[b->ndim - 2], 0));
+    return clr_shape_check(clr_layout_shape(&axes->of[CLR_LEFT]), 1);
+}
+
+/* Takes arrays of the dtype of the terms. */
+static claret_status record_product(claret_queue *queue, const claret_array *c,
+                                    const claret_array *a, const claret_array *b)
+{
+    product_axes axes;
+    CLR_TRY(line_up(&axes, &c->layout, &a->layout, &b->layout));
+    clr_statement statement;
+    clr_statement_start(&statement, CLR_NODE_REDUCE, 0, 2);
+    statement.reduction =
+        (clr_reduction){.combiner = CLARET_SUM, .axes = UINT32_C(1) << axes.of[CLR_PRODUCT].ndim};
+    statement.is_of_a_tree = true;
+    statement.target = clr_array_input(c);
+    statement.inputs[CLR_LEFT] = clr_array_input(a);
+    statement.inputs[CLR_RIGHT] = clr_array_input(b);
+    statement.target.layout = &axes.of[CLR_PRODUCT];
+    statement.inputs[CLR_LEFT].layout = &axes.of[CLR_LEFT];
+    statement.inputs[CLR_RIGHT].layout = &axes.of[CLR_RIGHT];
+    return clr_graph_record_call(queue, &statement);
+}
+
+static claret_status multiply_in_tiles(product *p, const claret_array *c, const claret_array *a,
+                                       const claret_array *b)
+{
+    claret_dtype dtype = term_dtype_of(p->dtype);
+    CLR_TRY(prepare_factor(&a, p, dtype));
+    CLR_TRY(prepare_factor(&b, p, dtype));
+    if (dtype == p->dtype) return record_product(p->queue, c, a, b);
+    CLR_TRY(
+        clr_array_defer(&p->temporaries[p->count], p->queue, dtype, claret_array_shape(c), NULL));
+    const claret_array *sums = p->temporaries[p->count++];
+    CLR_TRY(record_product(p->queue, sums, a, b));
+    return claret_assign((claret_array *)c, claret_value_array(sums));
+}
+
+static void swap_last_axes(clr_layout *layout)
+{
+    int64_t *shape = layout->shape + layout->ndim - 2,
+            *strides = layout->strides + layout->ndim - 2;
+    const int64_t first[] = {shape[0], strides[0]};
+    shape[0] = shape[1], strides[0] = strides[1];
+    shape[1] = first[0], strides[1] = first[1];
+}
+
+static void drop_axis(clr_layout *layout, int axis)
+{
+    layout->ndim--;
+    for (; axis < layout->ndim; axis++) {
+        layout->shape[axis] = layout->shape[axis + 1];
+        layout->strides[axis] = layout->strides[axis + 1];
+    }
+}
+
+/* Against one matrix, a stack of vectors is a matrix too. These are borrowed arrays. */
+static void gather_vectors(claret_array *c, claret_array **a, claret_array **b)
+{
+    clr_layout *result = &c->layout;
+    int stack = result->ndim - 3;
+    if (stack < 0 || result->shape[stack] == 1) return;
+    if (result->shape[stack + 2] == 1 &&
+        !clr_layout_stride_in(&(*a)->layout, stack, result->ndim)) {
+        claret_array *right = *a;
+        *a = *b, *b = right;
+        swap_last_axes(&(*a)->layout);
+        swap_last_axes(&(*b)->layout);
+        swap_last_axes(result);
+    }
+    clr_layout *left = &(*a)->layout, *right = &(*b)->layout;
+    if (result->shape[stack + 1] != 1 || !clr_layout_stride_in(left, stack, result->ndim) ||
+        clr_layout_stride_in(right, stack, result->ndim))
+        return;
+    drop_axis(result, stack + 1);
+    drop_axis(left, left->ndim - 2);
+    if (right->ndim > 2) drop_axis(right, right->ndim - 3);
+}
+
+static bool is_thin(const clr_layout *c, const clr_layout *a, const clr_layout *b)
+{
+    int64_t rows = c->shape[c->ndim - 2], columns = c->shape[c->ndim - 1];
+    int64_t depth = a->shape[a->ndim - 1], results = clr_shape_count(clr_layout_shape(c));
+    if (rows == 1 || columns == 1 || depth <= 1 || results <= MOST_THIN_TERMS / depth) return true;
+    if (b->ndim == 2) rows = results / columns;
+    return rows * columns <= MOST_THIN_RESULTS ||
+           CLR_MAX(depth, CLR_MIN(rows, columns)) <= MOST_THIN_SIDE;
 }
 
 /* Each has two axes or more, and `c` has all the batch axes. */
 static claret_status multiply(product *p, const claret_array *c, const claret_array *a,
                               const claret_array *b)
 {
-    const clr_layout *result = &c->layout;
-    int64_t rows = result->shape[result->ndim - 2], columns = result->shape[result->ndim - 1];
     if (!claret_array_size(c)) return CLARET_OK;
-    if (rows == 1 || columns == 1 || a->layout.shape[a->layout.ndim - 1] <= 1 ||
-        rows * columns <= SMALL_RESULT)
-        return multiply_thin(p, c, a, b);
-    clr_announce_slow_call();
-    clr_gemm gemm = {a, b, c};
-    CLR_TRY(prepare(&gemm.a, p, result));
-    CLR_TRY(prepare(&gemm.b, p, result));
-    CLR_TRY(reshape(&gemm.c, p, CLARET_SHAPE(-1, rows, columns)));
-    CLR_TRY(merge_batches(&gemm, p));
-    return uses_clblast(p) ? clr_gemm_clblast(p->queue, &gemm) : clr_gemm_tiled(p->queue, &gemm);
+    claret_array result, first, second, *left = &first, *right = &second;
+    clr_borrow_whole(&result, c);
+    clr_borrow_whole(left, a);
+    clr_borrow_whole(right, b);
+    gather_vectors(&result, &left, &right);
+    return is_thin(&result.layout, &left->layout, &right->layout)
+               ? multiply_thin(p, &result, left, right)
+               : multiply_in_tiles(p, &result, left, right);
 }
 
 static claret_status fail_shapes(const product *p, const claret_array *a, const claret_array *b,

@@ -1,5 +1,6 @@
 sources += files(
   'blas_library.c',
+  'blas_product.c',
   'copy.c',
   'map.c',
   'preamble.c',

@@ -1,15 +1,11 @@
-"""matmul, tensordot and vecdot against NumPy.
-
-CLBlast takes many seconds to build each routine on a CPU, so two stand for the eight.
-"""
+"""matmul, tensordot and vecdot against NumPy."""
 
 import os
-import subprocess
-import sys
 
 import claret
 import numpy as np
 import pytest
+from checks import kernels_launched, run_python
 from claret import asarray, matmul, tensordot, vecdot
 from reference import assert_same, cases, random_values, scattered
 
@@ -77,6 +73,7 @@ def test_vectors_and_small_matrices(rng, left, right):
     assert_equal(matmul(asarray(a), asarray(b)), a @ b)
 
 
+@pytest.mark.shapes
 def test_real_matrices(rng):
     a, b = whole(rng, np.float32, (37, 50)), whole(rng, np.float32, (50, 41))
     assert_equal(matmul(asarray(a), asarray(b)), a @ b)
@@ -87,8 +84,9 @@ def test_real_matrices(rng):
     assert_equal(matmul(asarray(stack), asarray(b)), stack @ b)
 
 
+@pytest.mark.shapes
 def test_a_long_inner_axis_goes_in_blocks(rng):
-    for depth in 4096, 4097, 9000:
+    for depth in 1023, 1024, 8192, 8193, 20_001:
         a, b = whole(rng, np.float32, (18, depth)), whole(rng, np.float32, (depth, 17))
         assert_equal(matmul(asarray(a)[1:], transposed(b)), a[1:] @ b)
         assert_equal(matmul(transposed(a), asarray(b)), a @ b)
@@ -100,9 +98,10 @@ def test_a_long_inner_axis_goes_in_blocks(rng):
     )
 
 
+@pytest.mark.shapes
 @pytest.mark.full
 def test_stacks_of_complex_matrices(rng):
-    a, b = whole(rng, np.complex64, (3, 20, 9)), whole(rng, np.complex64, (3, 9, 30))
+    a, b = whole(rng, np.complex64, (3, 20, 29)), whole(rng, np.complex64, (3, 29, 30))
     assert_equal(matmul(asarray(a), asarray(b)), a @ b)
     assert_equal(matmul(asarray(a)[1], asarray(b)), a[1] @ b)
 
@@ -138,15 +137,131 @@ def test_refusals():
         vecdot(a, a[0], axis=-3)
 
 
-def test_a_missing_clblast_is_named(tmp_path):
-    program = "import claret; a = claret.empty((20, 20), 'f4'); a @ a"
-    done = subprocess.run(
-        [sys.executable, "-c", program],
-        env={**os.environ, "CLARET_CLBLAST": str(tmp_path / "none.so")},
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=False,
-    )
-    assert "UnsupportedError: this matrix product needs CLBlast" in done.stderr
-    assert "apt install libclblast1" in done.stderr
+@pytest.mark.shapes
+@pytest.mark.full(but="f8")
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16", "i4", "i8"])
+def test_sizes_around_the_tiles_in_both_orders(rng, dtype):
+    sizes = [(17, 33, 16), (33, 8, 65), (128, 64, 128), (129, 37, 255), (700, 130, 650)]
+    for place, (rows, depth, columns) in enumerate(sizes):
+        a, b = whole(rng, dtype, (rows, depth)), whole(rng, dtype, (depth, columns))
+        left, right = (asarray, transposed)[place % 2], (asarray, transposed)[place // 2 % 2]
+        assert_equal(left(a) @ right(b), a @ b)
+
+
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ((40, 1, 30), (30, 50)),
+        ((50, 30), (40, 30, 1)),
+        ((3, 40, 1, 30), (3, 1, 30, 50)),
+        ((3, 1, 50, 30), (3, 40, 30, 1)),
+        ((40, 1, 30), (40, 30, 50)),
+        ((2, 1, 3, 5, 40), (40, 20)),
+        ((2, 1, 20, 40), (3, 40, 20)),
+        ((4, 600), (600, 4)),
+        ((4, 600), (600, 5)),
+        ((50, 16, 16), (50, 16, 40)),
+        ((50, 16, 17), (50, 17, 40)),
+        ((20, 20), (20, 20)),
+        ((20, 21), (21, 20)),
+    ],
+)
+def test_stacks_of_vectors_and_both_sides_of_thin(rng, left, right):
+    a, b = whole(rng, np.float32, left), whole(rng, np.float32, right)
+    assert_equal(asarray(a) @ asarray(b), a @ b)
+
+
+@pytest.mark.shapes
+@pytest.mark.full(but="f8")
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+def test_a_matrix_times_its_own_transpose(rng, dtype):
+    host = whole(rng, dtype, (2, 70, 45))
+    x = asarray(host)
+    assert_equal(x.mT @ x, host.mT @ host)
+    assert_equal(x[1] @ x[1].T, host[1] @ host[1].T)
+    assert_equal(x[0] @ x[1].T, host[0] @ host[1].T)
+    assert_equal(x[0, :45] @ x[0, :45], host[0, :45] @ host[0, :45])
+
+
+def scaled_and_added(xp, a, b, c):
+    return 1.5 * a @ b - 0.5 * c
+
+
+def layer(xp, a, b, c):
+    return xp.maximum(a @ b + c[0], 0)
+
+
+def updated_in_place(xp, a, b, c):
+    c[30:, 30:] -= c[30:, :30] @ c[:30, 30:]
+    return c
+
+
+def with_a_long_conclusion(xp, a, b, c):
+    y = xp.roll(a, 3, 1) @ b
+    for k in range(20):
+        y = y * 0.5 + c * k
+    return y
+
+
+def overwriting_its_operand(xp, a, b, c):
+    c[...] = c @ c + 1
+    return c
+
+
+FUSED = [scaled_and_added, layer, updated_in_place, with_a_long_conclusion]
+
+
+def run_on_device(function, hosts, defers=True):
+    with claret.Queue() as queue:
+        queue.defers = defers
+        arrays = [asarray(x) for x in hosts]
+        before = kernels_launched()
+        result = function(claret, *arrays)
+        return kernels_launched() - before, result.get()
+
+
+@pytest.mark.shapes
+@pytest.mark.parametrize("function", [*FUSED, overwriting_its_operand])
+def test_arithmetic_around_a_product(rng, function):
+    hosts = [whole(rng, np.float32, shape) for shape in ((90, 50), (50, 90), (90, 90))]
+    with claret.Queue():
+        pending = asarray(hosts[0]) @ asarray(hosts[1])
+        uses_blas = "OpenBLAS" in pending.queue.explain()
+    kernels, got = run_on_device(function, hosts)
+    np.testing.assert_allclose(got, function(np, *(x.copy() for x in hosts)), rtol=1e-6, atol=1e-5)
+    assert kernels <= (3 if uses_blas or function not in FUSED else 1)
+
+
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.parametrize("depth", [50, 3000])
+@pytest.mark.parametrize("function", FUSED)
+def test_the_bits_do_not_depend_on_what_is_fused(rng, function, depth):
+    hosts = [rng.normal(size=shape) for shape in ((90, depth), (depth, 90), (90, 90))]
+    fused, apart = (run_on_device(function, hosts, defers)[1] for defers in (True, False))
+    assert fused.tobytes() == apart.tobytes()
+
+
+@pytest.mark.shapes
+def test_products_in_a_loop_over_slices(rng):
+    def run(xp, states, step):
+        for i in range(len(states) - 1):
+            states[i + 1] = (states[i] @ step + states[i + 1]) % 5
+        return states
+
+    hosts = whole(rng, np.float32, (60, 25, 31)), whole(rng, np.float32, (31, 31))
+    assert_equal(run(claret, *map(asarray, hosts)), run(np, hosts[0].copy(), hosts[1]))
+
+
+def test_without_openblas_our_own_kernel_runs(tmp_path):
+    program = """
+        import claret, numpy as np
+        a = np.arange(70 * 150.0).reshape(70, 150) % 7
+        x = claret.asarray(a)
+        product = x @ x.T
+        assert "OpenBLAS" not in x.queue.explain()
+        assert (product.get() == a @ a.T).all()
+        """
+    run_python(program, env={**os.environ, "CLARET_OPENBLAS": str(tmp_path / "none.so")})

@@ -115,8 +115,7 @@ static int sweep(const job *chosen, const fault *kind)
             run_under(chosen, kind, number);
             settle();
         }
-        /* CLBlast makes events behind the spy's back. */
-        if (!chosen->needs || strcmp(chosen->needs, "CLBlast") != 0) assert_nothing_is_kept();
+        assert_nothing_is_kept();
     }
     if (!failures) FAIL("%s never failed with %s", chosen->name, kind->name);
     return failures;

@@ -5,8 +5,6 @@
 #include "support/patterns.h"
 #include "support/tour.h"
 
-#include "linalg/clblast.h"
-
 #include <pthread.h>
 
 enum { THREADS = 6, ROUNDS = 40 };
@@ -198,7 +196,7 @@ static pthread_barrier_t start_line;
 
 static claret_status multiply_at_once(int number)
 {
-    enum { SIDE = 20 };
+    enum { SIDE = 24 };
     claret_queue *queue;
     claret_array *a, *product = NULL;
     float host[SIDE * SIDE];
@@ -219,7 +217,6 @@ static claret_status multiply_at_once(int number)
 TEST(threads_may_all_make_the_first_product_at_once)
 {
     IN_NEW_PROCESS(NULL);
-    if (clr_blast_load()) skip_because("no CLBlast");
     pthread_barrier_init(&start_line, NULL, THREADS);
     run_together(multiply_at_once);
 }

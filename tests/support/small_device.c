@@ -62,8 +62,6 @@ static void shrink(cl_device_info key, void *value)
     if (key == CL_DEVICE_EXTENSIONS && setting("no-fp64")) blank_words(value, "cl_khr_fp64");
     if (key == CL_DEVICE_EXTENSIONS && setting("no-atomics64")) blank_words(value, "cl_khr_int64_");
     if (key == CL_DEVICE_EXTENSIONS) blank_words(value, "cl_nv_");
-    /* CLBlast would take it for one of Intel's GPUs, and call functions that PoCL 5 and 6 lack. */
-    if (key == CL_DEVICE_EXTENSIONS) blank_words(value, "cl_intel_subgroups");
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,

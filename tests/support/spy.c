@@ -85,6 +85,7 @@ static bool fails(const char *name)
 
 typedef cl_command_queue queue;
 typedef const size_t *sizes;
+typedef void(CL_CALLBACK *native_function)(void *);
 typedef void(CL_CALLBACK *on_build)(cl_program, void *);
 typedef void(CL_CALLBACK *on_error)(const char *, const void *, size_t, void *);
 typedef void(CL_CALLBACK *on_event)(cl_event, cl_int, void *);
@@ -111,6 +112,7 @@ typedef void(CL_CALLBACK *on_free)(cl_mem, void *);
     X(ENQUEUE, EnqueueFillBuffer, 9, queue, cl_mem, const void *, size_t, size_t, size_t)          \
     X(ENQUEUE, EnqueueNDRangeKernel, 9, queue, cl_kernel, cl_uint, const size_t *, const size_t *, \
       const size_t *)                                                                              \
+    X(ENQUEUE, EnqueueNativeKernel, 10, queue, native_function, void *, size_t, cl_uint, const cl_mem *, const void **) \
     X(ENQUEUE, EnqueueReadBuffer, 9, queue, cl_mem, cl_bool, size_t, size_t, void *)               \
     X(ENQUEUE, EnqueueWriteBuffer, 9, queue, cl_mem, cl_bool, size_t, size_t, const void *)        \
     X(ENQUEUE, EnqueueCopyBufferRect, 13, queue, cl_mem, cl_mem, sizes, sizes, sizes, size_t,      \

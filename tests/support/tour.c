@@ -404,7 +404,7 @@ const job tour[] = {
     {"mappings", mappings, NULL},
     {"images", images, "images"},
     {"integer products", integer_products, NULL},
-    {"float products", float_products, "CLBlast"},
+    {"float products", float_products, NULL},
     {"transforms", transforms, "VkFFT"},
     {"files", files, NULL},
     {"particles", particles, NULL},

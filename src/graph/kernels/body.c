@@ -5,6 +5,7 @@
 #include "graph/kernels/body.h"
 #include "base/alloc.h"
 #include "expr/code.h"
+#include "graph/kernels/product.h"
 #include "patterns/map.h"
 
 #include <stdio.h>
@@ -223,11 +224,19 @@ static bool stores_here(const clr_body *b, const clr_reference *reference)
 
 static bool adds_here(const clr_body *b, const clr_total *total)
 {
-    return total->is_used && total->phase == b->phase;
+    return total->is_used && total->phase == b->phase && !total->product;
+}
+
+/* A product has no phases. Their numbers stand for its operands, each of which gives one value. */
+static int find_factor(const clr_body *b)
+{
+    if (!clr_is_product_nest(b->nest) || b->phase == CONCLUSION) return -1;
+    return b->phase == CLR_LEFT ? b->stage->totals->value : b->stage->totals->position;
 }
 
 static void for_each_sink(clr_body *b, void (*visit)(clr_body *b, int instruction))
 {
+    if (find_factor(b) >= 0) visit(b, find_factor(b));
     for (size_t i = 0; i < b->stage->reference_count; i++)
         if (stores_here(b, &b->stage->references[i])) visit(b, b->stage->references[i].value);
     for (size_t i = 0; i < b->stage->total_count; i++) {
@@ -342,6 +351,23 @@ static void write_lane_values(clr_body *b, bool only_loads)
     }
 }
 
+static void write_heading(const clr_body *b)
+{
+    clr_code_name name = "conclude", result = "OWN(Totals) *sum";
+    if (find_factor(b) >= 0) {
+        snprintf(name, sizeof name, b->phase == CLR_LEFT ? "left" : "right");
+        snprintf(result, sizeof result, "%s *piece",
+                 clr_compute_type(b->stage->totals->reducer.total));
+    } else if (b->phase != CONCLUSION) {
+        snprintf(name, sizeof name, "phase%d", b->phase);
+    }
+    clr_text_printf(
+        b->text,
+        "INLINE void OWN(%s)(Words w, MEMORY, const Index *at, int count, %s, int lane)\n"
+        "{\n    enum { width = %d };\n",
+        name, result, b->width);
+}
+
 static void write_function(clr_body *b, int phase)
 {
     const clr_stage *stage = b->stage;
@@ -355,14 +381,7 @@ static void write_function(clr_body *b, int phase)
     assign_loops(b);
     for_each_sink(b, use_in_last_loop);
 
-    if (phase == CONCLUSION)
-        clr_text_add(b->text, "INLINE void OWN(conclude)");
-    else
-        clr_text_printf(b->text, "INLINE void OWN(phase%d)", phase);
-    clr_text_printf(b->text,
-                    "(Words w, MEMORY, const Index *at, int count, OWN(Totals) *sum, int lane)\n"
-                    "{\n    enum { width = %d };\n",
-                    b->width);
+    write_heading(b);
     write_declarations(b);
     write_lane_values(b, true);
     write_lane_values(b, false);
@@ -370,6 +389,11 @@ static void write_function(clr_body *b, int phase)
         if (adds_here(b, &stage->totals[i])) write_accumulation(b, i);
     for (int i = 0; i < (int)stage->reference_count; i++)
         if (stores_here(b, &stage->references[i])) write_store(b, i);
+    if (find_factor(b) >= 0) {
+        enter_loop(b, b->last_loop);
+        clr_text_printf(b->text, "        piece[l] = %s;\n",
+                        value_name((clr_code_name){0}, b, find_factor(b)));
+    }
     enter_loop(b, NO_LOOP);
     clr_text_add(b->text, "}\n");
 }
@@ -389,6 +413,16 @@ int clr_count_phases(int *with_totals, const clr_stage *stage)
     return phases;
 }
 
+static void write_factors(clr_body *b)
+{
+    for (int side = CLR_LEFT; side <= CLR_RIGHT; side++) {
+        clr_nest own = clr_operand_nest(b->writer->nest, side);
+        b->nest = &own;
+        write_function(b, side);
+        b->nest = b->writer->nest;
+    }
+}
+
 static void write_functions(clr_body *b)
 {
     const clr_stage *stage = b->stage;
@@ -400,8 +434,11 @@ static void write_functions(clr_body *b)
     for (int i = 0; i < (int)stage->reference_count; i++)
         if (stage->references[i].is_used) clr_note_reference(b, i);
     b->phases = clr_count_phases(&(int){0}, stage);
-    for (int phase = 0; phase < b->phases; phase++)
-        write_function(b, phase);
+    if (clr_is_product_nest(b->nest))
+        write_factors(b);
+    else
+        for (int phase = 0; phase < b->phases; phase++)
+            write_function(b, phase);
     if (b->nest->reduces) write_function(b, CONCLUSION);
     if (stage->tile_turns) clr_write_tile_mover(b);
 }

@@ -2,6 +2,7 @@
 #include "graph/kernels/nest.h"
 
 #include "base/alloc.h"
+#include "graph/kernels/product.h"
 #include "graph/plan/order.h"
 
 enum {
@@ -111,7 +112,10 @@ bool clr_nest_merge(clr_nest *nest, const clr_planner *planner, const clr_stage 
         stores = true;
         nest->reduces |= reference->is_per_row || stage->instructions[reference->value].phase;
     }
-    add_loops(nest, nest->reduces ? ~stage->domain.reduced : UINT64_MAX);
+    /* A product's rows may take in the axes of its stack, but never its columns. */
+    uint64_t columns = clr_product_of(stage) && nest->reduces ? stage->domain.reduced >> 1 : 0;
+    add_loops(nest, nest->reduces ? ~stage->domain.reduced & ~columns : UINT64_MAX);
+    if (columns) add_loops(nest, columns);
     nest->kept = nest->ndim;
     if (nest->reduces) add_loops(nest, stage->domain.reduced);
     return stores;
@@ -302,7 +306,9 @@ static bool needs_wide_index(const clr_nest *nest)
 void clr_nest_divide(clr_nest *nest, clr_nest_use use)
 {
     nest->use = use;
-    if (nest->reduces)
+    if (clr_is_product_nest(nest))
+        clr_divide_product(nest);
+    else if (nest->reduces)
         divide_reduction(nest);
     else
         divide_map(nest);

@@ -3,6 +3,7 @@
 #define CLR_GRAPH_KERNELS_NEST_H
 
 #include "graph/plan/planner.h"
+#include "graph/plan/product_tiles.h"
 
 enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 7, CLR_GPU_WALK_GROUP = 64 };
 
@@ -24,6 +25,7 @@ typedef struct clr_nest {
     clr_nest_use use;     /* in a sequence, one group runs all of it */
     int64_t plan[CLR_PLAN_FIELDS];
     int plan_count;
+    clr_product_tile tile;
     int group;
     int64_t groups;
 } clr_nest;
@@ -31,6 +33,11 @@ typedef struct clr_nest {
 /* False for a stage that has nothing left to store. */
 bool clr_nest_merge(clr_nest *nest, const clr_planner *planner, const clr_stage *stage);
 void clr_nest_divide(clr_nest *nest, clr_nest_use use);
+
+static inline bool clr_is_product_nest(const clr_nest *nest)
+{
+    return nest->reduces && clr_product_of(nest->stage);
+}
 
 int64_t clr_nest_stride(const clr_nest *nest, const clr_reference *reference, int loop);
 int64_t clr_nest_pieces(const clr_nest *nest, int loop);

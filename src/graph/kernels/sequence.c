@@ -14,6 +14,7 @@ enum {
 
 bool clr_nest_is_small(const clr_nest *nest)
 {
+    if (clr_is_product_nest(nest)) return false;
     int64_t points = clr_nest_points(nest);
     double work = (double)points * nest->stage->weight;
     if (!nest->planner->tuning.gpu_shape) return work <= MOST_CPU_WORK;

@@ -5,6 +5,7 @@
 #include "expr/code.h"
 #include "expr/table.h"
 #include "graph/kernels/interior.h"
+#include "graph/kernels/product.h"
 #include "graph/kernels/turns.h"
 #include "graph/plan/order.h"
 #include "patterns/skeleton.h"
@@ -169,9 +170,12 @@ static void write_stage(const clr_stage_writer *w, size_t place)
     clr_write_bodies(w);
     clr_text_add(w->text, clr_fused_loops_cl);
     if (nest->stage->tile_turns) clr_text_add(w->text, clr_fused_lines_cl);
-    clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl
-                          : nest->reduces            ? clr_fused_reduce_cl
-                                                     : clr_fused_map_cl);
+    if (clr_is_product_nest(nest))
+        clr_write_product(w->text, nest);
+    else
+        clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl
+                              : nest->reduces            ? clr_fused_reduce_cl
+                                                         : clr_fused_map_cl);
     for (size_t i = 0; i < CLR_COUNT(constants); i++)
         clr_text_printf(w->text, "#undef %s\n", constants[i].name);
     clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
@@ -326,8 +330,8 @@ void clr_describe_stage(clr_text *name, const clr_nest *nest)
 {
     enum { MOST_NAMED = 6 };
     const clr_stage *stage = nest->stage;
-    clr_text_add(name, nest->reduces ? "reduce" : "map");
-    for (size_t i = 0; i < stage->total_count; i++)
+    clr_text_add(name, clr_is_product_nest(nest) ? "matmul" : nest->reduces ? "reduce" : "map");
+    for (size_t i = 0; i < stage->total_count && !clr_product_of(stage); i++)
         if (stage->totals[i].is_used)
             clr_text_printf(name, " %s", claret_reduction_name(stage->totals[i].reducer.combiner));
     clr_text_add(name, ":");

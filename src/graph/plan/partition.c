@@ -124,9 +124,12 @@ static bool has_same_loops(newcomer *n, int index)
 {
     const clr_stage *stage = &n->planner->stages[index], *own = n->own;
     n->is_per_row = false;
+    clr_product_kind product = clr_product_of(stage);
     if (clr_same_extents(&own->domain, &stage->domain))
-        return !own->reduces || !stage->reduces || own->domain.reduced == stage->domain.reduced;
-    if (own->reduces || !stage->reduces || index != n->earliest || is_better_apart(n, stage))
+        return !product && !clr_product_of(own) &&
+               (!own->reduces || !stage->reduces || own->domain.reduced == stage->domain.reduced);
+    if (own->reduces || !stage->reduces || index != n->earliest ||
+        (product ? product != CLR_OWN_PRODUCT : is_better_apart(n, stage)))
         return false;
     int kept = 0;
     for (int axis = 0; axis < stage->domain.ndim; axis++)
@@ -134,8 +137,10 @@ static bool has_same_loops(newcomer *n, int index)
             (kept == own->domain.ndim ||
              own->domain.extents[kept++] != stage->domain.extents[axis]))
             return false;
-    n->is_per_row = kept == own->domain.ndim &&
-                    clr_reduce_order_of(&stage->domain, &n->planner->tuning).splits == 1;
+    n->is_per_row =
+        kept == own->domain.ndim &&
+        (product ? !stage->totals->is_partial
+                 : clr_reduce_order_of(&stage->domain, &n->planner->tuning).splits == 1);
     return n->is_per_row;
 }
 

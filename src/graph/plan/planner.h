@@ -45,6 +45,7 @@ typedef enum clr_store_reason {
     CLR_IS_PATCHED,
     CLR_IS_RESHAPED,
     CLR_IS_GATHERED,
+    CLR_GOES_TO_BLAS,
     CLR_IS_OVERWRITTEN
 } clr_store_reason;
 

@@ -50,12 +50,22 @@ typedef struct clr_reference {
     clr_address address;
 } clr_reference;
 
+/* A Gram matrix is the product of a matrix and its own transpose. */
+typedef enum clr_product_kind {
+    CLR_NO_PRODUCT,
+    CLR_OWN_PRODUCT,
+    CLR_BLAS_PRODUCT,
+    CLR_BLAS_GRAM
+} clr_product_kind;
+
 typedef struct clr_total {
     clr_reducer_kind reducer;
     int divisor;         /* a number's place on the tape */
     bool is_partial;     /* it is stored unfinished, for a later stage to combine */
     bool takes_totals;   /* it is that later stage */
-    int value, position; /* instructions, in a stage */
+    int value, position; /* instructions, in a stage; of a product, its left and right factors */
+    clr_product_kind product;
+    int64_t span; /* a product's terms for each partial total */
     int phase;
     bool is_used;
 } clr_total;
@@ -84,6 +94,12 @@ int clr_stage_add_reference(clr_stage *stage, const clr_reference *reference);
 int clr_stage_add_total(clr_stage *stage, const clr_total *total);
 /* An equal load's index, or -1. */
 int clr_stage_find_load(const clr_stage *stage, const clr_reference *load);
+
+/* A product is its stage's only total. */
+static inline clr_product_kind clr_product_of(const clr_stage *stage)
+{
+    return stage->total_count ? stage->totals->product : CLR_NO_PRODUCT;
+}
 
 static inline bool clr_is_store(const clr_reference *reference)
 {

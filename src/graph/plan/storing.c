@@ -175,6 +175,21 @@ static clr_store_reason find_reason(const clr_planner *p, const clr_version *ver
     return is_worth_storing(p, version) ? CLR_IS_REUSED : CLR_NOT_STORED;
 }
 
+/* Each tile along an operand computes it again, which is worth it only if that adds few loads. */
+static void store_factors(clr_planner *p, const clr_version *product)
+{
+    enum { MOST_REPEATS = 4 };
+    for (int side = 0; side < product->arity; side++) {
+        int source = product->reads[side].source;
+        const clr_version *factor = &p->versions[source];
+        if (product->total.product >= CLR_BLAS_PRODUCT)
+            clr_store_version(p, source, CLR_GOES_TO_BLAS);
+        else if (factor->expense.loads > 1 &&
+                 factor->evaluations * (double)factor->item > MOST_REPEATS * (double)factor->bytes)
+            clr_store_version(p, source, CLR_IS_REUSED);
+    }
+}
+
 void clr_choose_stored(clr_planner *p)
 {
     for (int index = 0; index < (int)p->version_count; index++) {
@@ -183,6 +198,7 @@ void clr_choose_stored(clr_planner *p)
         version->covered = 1;
         if (version->operation.kind == CLR_NODE_GATHER)
             clr_store_version(p, version->reads[0].source, CLR_IS_GATHERED);
+        if (version->total.product) store_factors(p, version);
         measure_and_fit(p, version);
         if (version->kind == CLR_PATCHED) measure_patch(p, index);
         clr_store_reason reason = find_reason(p, version);

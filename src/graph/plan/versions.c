@@ -2,6 +2,8 @@
 #include "base/alloc.h"
 #include "graph/plan/order.h"
 #include "graph/plan/planner.h"
+#include "graph/plan/product_tiles.h"
+#include "patterns/blas_product.h"
 
 /* A target or an input, read from the tape. */
 typedef struct decoded {
@@ -129,6 +131,8 @@ static claret_status split_reduction(clr_planner *p, clr_reduce_order order)
     clr_version *first = rest - 1;
     *rest = *first;
     rest->total.takes_totals = true;
+    rest->total.product = CLR_NO_PRODUCT;
+    rest->operation.arity = 1;
     first->total.is_partial = true;
     first->buffer = -1;
     first->dtype = 0;
@@ -159,6 +163,16 @@ static claret_status split_reduction(clr_planner *p, clr_reduce_order order)
     return CLARET_OK;
 }
 
+static claret_status split_while_long(clr_planner *p)
+{
+    for (;;) {
+        const clr_domain *domain = &p->versions[p->version_count - 1].domain;
+        clr_reduce_order order = clr_reduce_order_of(domain, &p->tuning);
+        if (order.splits == 1) return CLARET_OK;
+        CLR_TRY(split_reduction(p, order));
+    }
+}
+
 static claret_status finish_reduction(clr_planner *p, decoded *target, const decoded *operand,
                                       uint32_t axes)
 {
@@ -177,12 +191,60 @@ static claret_status finish_reduction(clr_planner *p, decoded *target, const dec
         add_read(p, version, &loops, &positions);
     }
     version->is_unrolled = clr_is_short_reduction(&version->domain, version->total.reducer);
-    for (;;) {
-        const clr_domain *domain = &p->versions[p->version_count - 1].domain;
-        clr_reduce_order order = clr_reduce_order_of(domain, &p->tuning);
-        if (order.splits == 1) return CLARET_OK;
-        CLR_TRY(split_reduction(p, order));
-    }
+    return split_while_long(p);
+}
+
+static clr_product_kind choose_multiplier(const clr_planner *p, const clr_version *version)
+{
+    int rows = version->domain.ndim - 3, terms = rows + 2;
+    const int64_t *extents = version->domain.extents;
+    const clr_address *left = &version->reads[CLR_LEFT].address;
+    clr_address right = version->reads[CLR_RIGHT].address;
+    if (!clr_blas_multiplies(p->device, &p->tuning, version->dtype) ||
+        !clr_blas_reads(extents[rows], extents[terms], left->strides[rows], left->strides[terms],
+                        version->item) ||
+        !clr_blas_reads(extents[rows + 1], extents[terms], right.strides[rows + 1],
+                        right.strides[terms], version->item))
+        return CLR_OWN_PRODUCT;
+    right.strides[rows] = right.strides[rows + 1];
+    right.strides[rows + 1] = 0;
+    bool is_gram = version->reads[CLR_LEFT].source == version->reads[CLR_RIGHT].source &&
+                   extents[rows] == extents[rows + 1] &&
+                   clr_same_address(left, &right, version->domain.ndim);
+    return is_gram ? CLR_BLAS_GRAM : CLR_BLAS_PRODUCT;
+}
+
+/* No axis of its operands has a length of 1, and its target is dense in C order. */
+static claret_status finish_product(clr_planner *p, decoded *target, const decoded *operands)
+{
+    clr_version *version = &p->versions[p->version_count - 1];
+    clr_domain *domain = &version->domain;
+    const clr_layout *whole = &operands->layout;
+    nest loops = {.rank = domain->ndim = whole->ndim};
+    for (int axis = 0; axis < whole->ndim; axis++)
+        domain->extents[loops.axes[axis] = axis] = whole->shape[axis];
+    domain->reduced = UINT64_C(1) << (whole->ndim - 1);
+    keep_reduced_axes(&target->layout, loops.rank, (uint32_t)domain->reduced);
+    set_target(version, &loops, target);
+    add_read(p, version, &loops, &operands[CLR_LEFT]);
+    add_read(p, version, &loops, &operands[CLR_RIGHT]);
+
+    const int64_t *last = whole->shape + whole->ndim - 3;
+    int64_t results = clr_domain_count(domain, ~domain->reduced);
+    clr_product_shape shape = {results / last[0] / last[1], last[0], last[1], last[2]};
+    clr_total *total = &version->total;
+    total->reducer =
+        (clr_reducer_kind){CLARET_SUM, CLR_AS_IT_IS, version->dtype, version->dtype, false};
+    total->product = choose_multiplier(p, version);
+    total->span = total->product == CLR_OWN_PRODUCT
+                      ? clr_product_span(shape, version->dtype, p->device, &p->tuning)
+                      : shape.depth;
+    if (total->span >= shape.depth) return CLARET_OK;
+    CLR_TRY(
+        split_reduction(p, (clr_reduce_order){.results = results,
+                                              .down_columns = true,
+                                              .splits = clr_divide_up(shape.depth, total->span)}));
+    return split_while_long(p);
 }
 
 /* Only one place along an axis of a reduction's operand and of its target, or all if that is -1. */
@@ -214,14 +276,17 @@ static claret_status add_computed(clr_planner *p, size_t index, int buffer, deco
     nest loops;
     follow_layout(&loops, &version->domain, &target->layout, 0);
     set_target(version, &loops, target);
+    decoded inputs[CLR_MOST_ARITY];
     for (size_t i = 1; i < count; i++) {
-        decoded input;
-        decode(&input, words[i]);
-        input.source = input.head.kind == CLR_INPUT_ARRAY ? p->results[input.head.buffer] : number;
-        if (input.head.kind == CLR_INPUT_NUMBER) number += 1 + clr_is_complex(input.head.dtype);
-        keep_column(&input.layout, only);
-        if (reduces) return finish_reduction(p, target, &input, (uint32_t)first[1]);
-        add_read(p, version, &loops, &input);
+        decoded *input = &inputs[i - 1];
+        decode(input, words[i]);
+        input->source =
+            input->head.kind == CLR_INPUT_ARRAY ? p->results[input->head.buffer] : number;
+        if (input->head.kind == CLR_INPUT_NUMBER) number += 1 + clr_is_complex(input->head.dtype);
+        keep_column(&input->layout, only);
+        if (!reduces) add_read(p, version, &loops, input);
+        if (reduces && count == 2) return finish_reduction(p, target, input, (uint32_t)first[1]);
+        if (reduces && i == 2) return finish_product(p, target, inputs);
     }
     return CLARET_OK;
 }
@@ -322,6 +387,13 @@ static void count_reader(clr_version *version, double evaluations)
     version->evaluations += evaluations;
 }
 
+/* About how many of a product's results share each evaluation of an operand's element. */
+static double count_sharers(const clr_version *product, int side)
+{
+    enum { TILE = 128 };
+    return (double)CLR_MIN(product->domain.extents[product->domain.ndim - 2 - side], TILE);
+}
+
 static void find_needed(clr_planner *p)
 {
     for (size_t i = 0; i < p->version_count; i++)
@@ -336,7 +408,8 @@ static void find_needed(clr_planner *p)
         double points = (double)clr_domain_count(&version->domain, UINT64_MAX);
         for (int k = 0; k < version->arity; k++)
             if (version->reads[k].kind == CLR_INPUT_ARRAY)
-                count_reader(&p->versions[version->reads[k].source], points);
+                count_reader(&p->versions[version->reads[k].source],
+                             version->total.product ? points / count_sharers(version, k) : points);
         if (version->kind == CLR_PATCHED)
             count_reader(&p->versions[version->previous],
                          (double)version->bytes / (double)version->item);

@@ -57,6 +57,9 @@ static clr_tuning built_in_for(const clr_capabilities *can)
     clr_tuning tuning = {
         .gpu_shape = gpu,
         .inline_ptx = gpu && !forced && can->inline_ptx,
+        /* A CPU in that shape is there to test, so it runs the instruction's portable twin. */
+        .matrix_units =
+            gpu && (forced ? forced == GPU_LOOKBACK && can->runs_on_host : can->matrix_units),
         .stale_local_ids = gpu && can->stale_local_ids,
         .looks_back = gpu && info->int64_atomics &&
                       (forced ? forced == GPU_LOOKBACK : can->groups_make_progress),

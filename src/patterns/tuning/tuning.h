@@ -36,7 +36,10 @@ enum { CLR_WARP = 32, CLR_LEAST_GPU_GROUP = CLR_WARP };
     X(histogram_slots, 4096, 1, 8192, 0) /* bins in a group's local memory */                      \
     X(sort_items, 12, 1, 64, 1)          /* keys for each work-item, on a GPU */                   \
     X(pair_sort_items, 12, 1, 64, 1)                                                               \
-    X(sort_window, 2, 1, 32, 1)      /* tiles that a digit looks back over at once */              \
+    X(sort_window, 2, 1, 32, 1)     /* tiles that a digit looks back over at once */               \
+    X(product_rows, 64, 64, 256, 0) /* of a GPU's largest tile of a product, in float32 */         \
+    X(product_columns, 64, 64, 256, 0)                                                             \
+    X(product_depth, 8, 8, 32, 0)    /* terms that a tile of 128 takes at a time */                \
     X(groups_per_unit, 8, 8, 256, 0) /* enough to keep a compute unit busy */
 #define CLR_TUNING_VALUES(X) CLR_TUNING_GROUPS(X) CLR_TUNING_COUNTS(X)
 
@@ -44,7 +47,7 @@ typedef struct clr_tuning {
     /* Many work-items that each take a little, against a few that take long runs. */
     bool gpu_shape;
     bool looks_back; /* groups may wait for earlier ones, which makes a scan one pass */
-    bool inline_ptx;
+    bool inline_ptx, matrix_units;
     bool stale_local_ids; /* see prelude.cl */
 #define CLR_DECLARE(name, gpu, cpu, largest, multiple) int name;
     CLR_TUNING_VALUES(CLR_DECLARE)
