@@ -48,5 +48,10 @@ const tune_pattern tune_patterns[] = {
      {"pairs"},
      .parameters = {{"pair_sort_group", .gpu = {128, 256, 384, 512}},
                     {"pair_sort_items", .gpu = {8, 12, 16, 20, 24}}}},
+    {"product",
+     {"product"},
+     .parameters = {{"product_rows", .gpu = {32, 64, 128}},
+                    {"product_columns", .gpu = {32, 64, 128, 256}},
+                    {"product_depth", .gpu = {8, 16}}}},
     {0},
 };

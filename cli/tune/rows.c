@@ -61,6 +61,39 @@ static void expect_column_cumsum(bench_check *check, const bench_data *data)
     }
 }
 
+/* The inner axis is short enough for the check, which is a plain loop on the host. */
+static int64_t product_side(const bench_data *data, int64_t most)
+{
+    int64_t shorter = data->height < data->width ? data->height : data->width;
+    return shorter < most ? shorter : most;
+}
+
+enum { PRODUCT_SIDE = 2048, PRODUCT_DEPTH = 512 };
+
+static claret_status multiply_corners(bench_result *out, const bench_data *data)
+{
+    return claret_eval(&out->array, data->queue, "a[:n, :k] @ b[:k, :n]",
+                       CLARET_ARGS(CLARET_ARG("a", data->matrices[BENCH_A]),
+                                   CLARET_ARG("b", data->matrices[BENCH_B]),
+                                   CLARET_ARG("n", product_side(data, PRODUCT_SIDE)),
+                                   CLARET_ARG("k", product_side(data, PRODUCT_DEPTH))));
+}
+
+static void expect_product(bench_check *check, const bench_data *data)
+{
+    int64_t side = product_side(data, PRODUCT_SIDE), depth = product_side(data, PRODUCT_DEPTH);
+    for (int64_t y = 0; y < side; y++) {
+        double sums[PRODUCT_SIDE] = {0};
+        for (int64_t k = 0; k < depth; k++) {
+            double factor = bench_sample(data, BENCH_A, y * data->width + k);
+            for (int64_t x = 0; x < side; x++)
+                sums[x] += factor * bench_sample(data, BENCH_B, k * data->width + x);
+        }
+        for (int64_t x = 0; x < side; x++)
+            bench_expect(check, data->dtype == CLARET_I8 ? (int8_t)(int64_t)sums[x] : sums[x]);
+    }
+}
+
 static const bench_row own_rows[] = {
     {"snippet-add", .work = "a snippet that adds", .inputs = {BENCH_A, BENCH_B},
      .reference = expect_add, .epsilons = 0.5, .call = add_by_snippet},
@@ -68,6 +101,8 @@ static const bench_row own_rows[] = {
      .epsilons = 8, .call = sum_by_snippet},
     {"column-cumsum", .work = "cumsum(a, axis=0)", .inputs = {BENCH_A},
      .reference = expect_column_cumsum, .epsilons = 256, .matrix = true},
+    {"product", .work = "a @ b", .inputs = {BENCH_A, BENCH_B}, .reference = expect_product,
+     .epsilons = 64, .call = multiply_corners, .matrix = true},
     {0},
 };
 

@@ -29,7 +29,7 @@ static const char help[] =
     "  claret tune\n"
     "  claret tune --device gpu --patterns scan,sort\n"
     "\n"
-    "Patterns: spread, map, tile, reduce, scan, select, histogram, sort, pairs\n";
+    "Patterns: spread, map, tile, reduce, scan, select, histogram, sort, pairs, product\n";
 
 typedef struct tuner {
     const claret_device *device;

@@ -10,7 +10,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
 import numpy as _np
 
-from claret import _interop, _pickling, _printing, _scalars  # noqa: F401 - these add methods to Array
+from claret import _interop, _openblas, _pickling, _printing, _scalars  # noqa: F401 - run for their effects
 from claret import fft as fft
 from claret import random as random
 from claret._core import *

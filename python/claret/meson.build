@@ -29,6 +29,7 @@ foreach name : [
   '_methods.py',
   '_operands.py',
   '_padding.py',
+  '_openblas.py',
   '_patterns.py',
   '_pickling.py',
   '_plans.py',

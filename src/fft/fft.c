@@ -12,6 +12,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* VkFFT reads reals from other memory in the kernels that take a whole line at once. */
+enum { LONGEST_DIRECT_REAL = 1024 };
+
 typedef struct transform {
     claret_queue *queue;
     claret_dtype dtype; /* complex */
@@ -136,10 +139,10 @@ static claret_status run_complex_axes(const transform *t, const claret_array *wo
 }
 
 /* Whether the first axis's kernel can read the input as it lies, which saves a pass. */
-static bool needs_no_loading(const transform *t, const claret_array *input)
+static bool needs_no_loading(const transform *t, const claret_array *input, claret_dtype dtype)
 {
     return t->count && t->dims[real_axis(t)] > 1 && (t->scale == 1 || t->divides) &&
-           input->dtype == t->dtype && !input->buffer->origin && !input->layout.offset &&
+           input->dtype == dtype && !input->buffer->origin && !input->layout.offset &&
            clr_shape_equal(claret_array_shape(input), (claret_shape){t->ndim, t->dims}) &&
            clr_layout_is_dense(&input->layout, NULL);
 }
@@ -148,7 +151,7 @@ static claret_status complex_to_complex(claret_array **out, const transform *t,
                                         const claret_array *input)
 {
     CLR_TRY(allocate_work(out, t, false));
-    if (!needs_no_loading(t, input)) {
+    if (!needs_no_loading(t, input, t->dtype)) {
         CLR_TRY(load(t, *out, *out, input, INT64_MAX, t->scale));
         return run_complex_axes(t, *out, t->count);
     }
@@ -175,9 +178,14 @@ static claret_status real_to_complex(claret_array **out, claret_array **temporar
         kept.shape[real_axis(t)] = half_length(t);
         return write_scaled(*out, half, *temporary, &kept, 1, t->conjugate);
     }
-    CLR_TRY(view_reals(temporary, t, *out, 1));
-    CLR_TRY(load(t, *out, *temporary, input, INT64_MAX, t->scale));
-    CLR_TRY(run_axis(t, *out, real_axis(t), true, false, NULL));
+    bool is_direct = real_axis(t) == (int)t->ndim - 1 &&
+                     t->dims[real_axis(t)] <= LONGEST_DIRECT_REAL &&
+                     needs_no_loading(t, input, clr_real_dtype(t->dtype));
+    if (!is_direct) {
+        CLR_TRY(view_reals(temporary, t, *out, 1));
+        CLR_TRY(load(t, *out, *temporary, input, INT64_MAX, t->scale));
+    }
+    CLR_TRY(run_axis(t, *out, real_axis(t), true, false, is_direct ? input : NULL));
     CLR_TRY(run_complex_axes(t, *out, t->count - 1));
     return t->conjugate ? write_scaled(*out, half, *out, half, 1, true) : CLARET_OK;
 }
@@ -212,8 +220,8 @@ static claret_status invert_odd(const transform *t, claret_array *work, const cl
 static claret_status complex_to_real(claret_array **out, claret_array **work, const transform *t,
                                      const claret_array *input)
 {
-    CLR_TRY(clr_array_allocate(out, t->queue, clr_real_dtype(t->dtype),
-                               (claret_shape){t->ndim, t->dims}, NULL));
+    CLR_TRY(clr_array_defer(out, t->queue, clr_real_dtype(t->dtype),
+                            (claret_shape){t->ndim, t->dims}, NULL));
     if (!claret_array_size(*out)) return CLARET_OK;
     CLR_TRY(allocate_work(work, t, !is_odd(t)));
     CLR_TRY(is_odd(t) ? invert_odd(t, *work, input) : invert_even(t, *work, input));

@@ -14,7 +14,7 @@ typedef struct clr_fft_axis {
     bool real;
     bool inverse;
     bool divide; /* an inverse's results by the length */
-    bool apart;  /* the input is other memory */
+    bool apart;  /* the input is other memory, where reals lie densely */
 } clr_fft_axis;
 
 /* Both arrays start their cl_mem. `input` is NULL unless the axis is `apart`. */

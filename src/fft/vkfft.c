@@ -219,6 +219,7 @@ static void describe_axis(VkFFTConfiguration *configuration, const clr_fft_axis 
     configuration->performR2C = axis->real;
     configuration->disableMergeSequencesR2C = 1; /* or one row's NaN would spoil another */
     configuration->isInputFormatted = axis->apart;
+    if (axis->apart && axis->real) configuration->inputBufferStride[0] = (uint64_t)axis->length;
     configuration->normalize = axis->divide;
     configuration->makeForwardPlanOnly = !axis->inverse;
     configuration->makeInversePlanOnly = axis->inverse;

@@ -21,7 +21,6 @@ def check_product(a, b, x, y, note):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "i4", "f2"])
 def test_squares(rng, dtype):
-    """CLBlast turns to padded copies at a side between 300 and 1800, by device."""
     sides = [16, 17, 63, 65, 256, 511, 512, 1024, 1025]
     for side in sides if on_cpu and dtype != "f4" else [*sides, 2047, 2048]:
         a, b = whole(rng, (2, side + 1, side), dtype), whole(rng, (2, side, side), dtype)
@@ -49,7 +48,7 @@ def test_more_products_than_a_grid_has_layers(rng, count, dtype):
     check_product(a[1:], b, claret.asarray(a)[1:], claret.asarray(b), count)
 
 
-@pytest.mark.parametrize("depth", [4095, 4096, 4097, 8193, 300_001])
+@pytest.mark.parametrize("depth", [1023, 1024, 8192, 8193, 300_001])
 def test_a_long_inner_axis(rng, depth):
     for rows, batch in [(16, ()), (17, ()), (17, (3,))] + [(1000, (2,))] * (depth < 10_000):
         a, b = whole(rng, (*batch, rows, depth), "f4"), whole(rng, (*batch, rows, depth), "f4")
@@ -66,8 +65,7 @@ def test_a_long_sum_does_not_stall():
 
 
 @pytest.mark.parametrize("rows", [2_000_001, 20_000_001])
-def test_padded_copies_past_32_bits(rng, rows):
-    """Each side is padded to a tile, so the copies are far larger than the operands."""
+def test_tall_and_wide(rng, rows):
     need_memory(2 * GIB, 8 * GIB)
     a, b = whole(rng, (rows, 17), "f4"), whole(rng, (17, 17), "f4")
     x, y = claret.asarray(a), claret.asarray(b)
@@ -75,7 +73,14 @@ def test_padded_copies_past_32_bits(rng, rows):
     check_product(b, a.T, y, x.T, "wide")
 
 
-def test_past_what_clblast_can_count():
-    x = claret.ones((46341, 2), "f4")
-    with pytest.raises((ValueError, MemoryError), match=r"2\^31|alloc"):
-        x @ x.T
+def test_more_results_than_32_bits_count(rng):
+    need_memory(10 * GIB, 2 * GIB)
+    host = whole(rng, (46400, 17), "f4")
+    x = claret.asarray(host)
+    product = x @ x.T
+    check(product[-40:], host[-40:] @ host.T, "last rows")
+    check(product.sum(axis=1, dtype="f8"), host.astype("f8") @ host.sum(axis=0, dtype="f8"), "sums")
+    del product
+    wide = claret.ones((20, 110_000_000), "f4")
+    wide[-1] = 2
+    check(wide[:, -40:] @ wide[:, -40:].T, 40 * np.outer(*[[1] * 19 + [2]] * 2).astype("f4"), "far")

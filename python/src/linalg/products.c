@@ -77,7 +77,13 @@ PY_DEFINE(vecdot, "x1, x2, /, out=None, *, axis=-1", "The sum of conj(x1) * x2 a
         call, PY_MAKE(call, claret_vecdot(OUT, NULL, a, b, axis.count ? *axis.items : -1)), ARG(2));
 }
 
+PY_DEFINE(_set_openblas, "path, /", "Names the OpenBLAS library to open.")
+{
+    const char *path = py_path(call, ARG(0));
+    return PY_CHECK(call, claret_set_openblas(path)) ? Py_NewRef(Py_None) : NULL;
+}
+
 PY_PART(products)
 {
-    return PY_FUNCTIONS(&matmul_def, &tensordot_def, &vecdot_def);
+    return PY_FUNCTIONS(&matmul_def, &tensordot_def, &vecdot_def, &_set_openblas_def);
 }

@@ -114,21 +114,10 @@ INLINE void OWN(fetch_strips)(OWN(Fetched) * next, Words w, MEMORY, const Index 
     UNROLLED (int side = 0; side < 2; side++)
         UNROLLED (int round = 0; round < (ROUNDS(0) > ROUNDS(1) ? ROUNDS(0) : ROUNDS(1)); round++) {
             const uint number = round * GROUP + item;
-            if (round < ROUNDS(side) && HAS_PIECE(side, number))
-                OWN(fetch_piece)
-                (next->pieces[side][round], side, w, memory, corner, LINE_OF_PIECE(side, number),
-                 DEPTH_OF_PIECE(side, number), end, is_whole);
+            if (round < ROUNDS(side) && HAS_PIECE(side, number)) OWN(fetch_piece)
+            (next->pieces[side][round], side, w, memory, corner, LINE_OF_PIECE(side, number),
+             DEPTH_OF_PIECE(side, number), end, is_whole);
         }
-}
-
-INLINE void OWN(fetch_next)(OWN(Fetched) * next, Words w, MEMORY, Index *corner, Index end,
-                            uint item, Index whole_end)
-{
-    if (corner[DEPTH_LOOP] <= whole_end)
-        OWN(fetch_strips)(next, w, memory, corner, end, item, true);
-    else if (corner[DEPTH_LOOP] < end)
-        OWN(fetch_strips)(next, w, memory, corner, end, item, false);
-    corner[DEPTH_LOOP] += DEPTH;
 }
 
 /* Runs of elements move as one vector, of a type that the host names. */
@@ -186,10 +175,10 @@ INLINE void OWN(add_four_terms)(Term *upper, Term *lower, const Term *a, Term b,
                                 local OWN(Shared) * shared)
 {
 #if INLINE_PTX
-    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
-                 "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-                 : "+d"(upper[0]), "+d"(upper[2]), "+d"(lower[0]), "+d"(lower[2])
-                 : "d"(a[0]), "d"(a[1]), "d"(b));
+    __asm__ volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+                     "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+                     : "+d"(upper[0]), "+d"(upper[2]), "+d"(lower[0]), "+d"(lower[2])
+                     : "d"(a[0]), "d"(a[1]), "d"(b));
 #else
     const uint item = get_local_id(0);
     shared->offers[item][0] = a[0], shared->offers[item][1] = a[1], shared->offers[item][2] = b;
@@ -256,6 +245,22 @@ INLINE void OWN(load_fragments)(Term *a, Term *b, local OWN(Shared) * shared, in
 
 /* Everything is loaded one stage before it is needed: strips from memory, and fragments from the
  * strips. So the last step of each strip is multiplied after the barrier, and hides its cost. */
+#define TAKE_STRIP(is_whole)                                                                       \
+    {                                                                                              \
+        UNROLLED (int step = 0; step < DEPTH / STEP - 1; step++) {                                 \
+            OWN(load_fragments)                                                                    \
+            (a[~step & 1], b[~step & 1], shared, half_, (step + 1) * STEP, item);                  \
+            OWN(multiply)(sums, a[step & 1], b[step & 1], shared);                                 \
+        }                                                                                          \
+        half_ ^= 1;                                                                                \
+        OWN(keep_strips)(shared, half_, &next, item);                                              \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        OWN(fetch_strips)(&next, w, memory, at, end, item, is_whole);                              \
+        at[DEPTH_LOOP] += DEPTH;                                                                   \
+        OWN(load_fragments)(a[0], b[0], shared, half_, 0, item);                                   \
+        OWN(multiply)(sums, a[1], b[1], shared);                                                   \
+    }
+
 INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
 {
     const uint item = get_local_id(0);
@@ -264,31 +269,30 @@ INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
     const Index strips = (end - at[DEPTH_LOOP] + DEPTH - 1) / DEPTH;
     const bool is_inside = EXTENT(ROW_LOOP) - at[ROW_LOOP] >= TILE_ROWS &&
                            EXTENT(COLUMN_LOOP) - at[COLUMN_LOOP] >= TILE_COLUMNS;
-    const Index whole_end = is_inside ? end - DEPTH : -1;
+    const Index whole_strips = is_inside ? (end - at[DEPTH_LOOP]) / DEPTH : 0;
     Term sums[SHARE_ROWS][SHARE_COLUMNS], a[2][LEFT_FRAGMENT], b[2][RIGHT_FRAGMENT];
     UNROLLED (int r = 0; r < SHARE_ROWS; r++)
         UNROLLED (int c = 0; c < SHARE_COLUMNS; c++)
             sums[r][c] = (Term)(0);
 
     OWN(Fetched) next;
-    OWN(fetch_next)(&next, w, memory, at, end, item, -1);
+    OWN(fetch_strips)(&next, w, memory, at, end, item, false);
     OWN(keep_strips)(shared, 0, &next, item);
-    OWN(fetch_next)(&next, w, memory, at, end, item, -1);
+    at[DEPTH_LOOP] += DEPTH;
+    OWN(fetch_strips)(&next, w, memory, at, end, item, false);
+    at[DEPTH_LOOP] += DEPTH;
     barrier(CLK_LOCAL_MEM_FENCE);
     OWN(load_fragments)(a[0], b[0], shared, 0, 0, item);
     int half_ = 0;
-    _Pragma("nounroll") for (Index strip = 0; strip < strips; strip++)
+    Index strip = 0;
+    /* Fetching runs two strips ahead. */
+    _Pragma("nounroll") for (; strip < whole_strips - 2; strip++)
     {
-        UNROLLED (int step = 0; step < DEPTH / STEP - 1; step++) {
-            OWN(load_fragments)(a[~step & 1], b[~step & 1], shared, half_, (step + 1) * STEP, item);
-            OWN(multiply)(sums, a[step & 1], b[step & 1], shared);
-        }
-        half_ ^= 1;
-        OWN(keep_strips)(shared, half_, &next, item);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        OWN(fetch_next)(&next, w, memory, at, end, item, whole_end);
-        OWN(load_fragments)(a[0], b[0], shared, half_, 0, item);
-        OWN(multiply)(sums, a[1], b[1], shared);
+        TAKE_STRIP(true);
+    }
+    _Pragma("nounroll") for (; strip < strips; strip++)
+    {
+        TAKE_STRIP(false);
     }
 
     at[DEPTH_LOOP] = 0;
@@ -311,6 +315,7 @@ INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
 #undef ROUNDS
 #undef HAS_PIECE
 #undef MOVE_RUN
+#undef TAKE_STRIP
 #undef SHARE_ROWS
 #undef SHARE_COLUMNS
 #undef STEP
