@@ -407,7 +407,10 @@ class Writer:
     def product(self):
         name = self.array(lambda x: x.ndim in (1, 2) and x.dtype.kind != "b")
         shape, matrix = self.arrays[name].shape, self.based_on(name)
-        pair = self.pick((matrix, self.operand(shape[-1:])), (self.operand(shape[:1]), matrix))
+        lines = self.pick((), (), (5,), (33,), (70,))
+        pair = self.pick(
+            (matrix, self.operand((shape[-1], *lines))), (self.operand((*lines, shape[0])), matrix)
+        )
         text = f"near(xp.matmul, {', '.join(pair)})"
         self.bind(self.expression(self.value(text).shape, self.pick(0, 1), text))
 
