@@ -12,6 +12,7 @@ import numpy as _np
 
 from claret import _interop, _pickling, _printing, _scalars  # noqa: F401 - these add methods to Array
 from claret import fft as fft
+from claret import linalg as linalg
 from claret import random as random
 from claret._core import *
 from claret._core import __version__ as __version__

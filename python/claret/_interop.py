@@ -88,7 +88,8 @@ def _apply_function(
 ) -> Any:
     if not all(issubclass(kind, Array | np.ndarray) for kind in types):
         return NotImplemented
-    module = {"numpy": claret, "numpy.fft": claret.fft}.get(function.__module__)
+    modules = {"numpy": claret, "numpy.fft": claret.fft, "numpy.linalg": claret.linalg}
+    module = modules.get(function.__module__)
     ours = getattr(module, function.__name__, None)
     if ours is None or function is np.save:  # NumPy's save has other rules for its file
         return function(*_on_host(args), **{k: _on_host(v) for k, v in kwargs.items()})

@@ -65,11 +65,14 @@ if get_option('wheel')
     caches += 'path/pyopencl' / folder / '__pycache__'
   endforeach
   install_subdir('compat', install_dir: package_folder, exclude_directories: caches)
+  install_subdir('linalg', install_dir: package_folder, exclude_directories: ['__pycache__'])
 else
-  custom_target(
-    'link compat',
-    output: 'compat',
-    command: ['ln', '-sfnr', meson.current_source_dir() / 'compat', '@OUTPUT@'],
-    build_by_default: true,
-  )
+  foreach folder : ['compat', 'linalg']
+    custom_target(
+      'link ' + folder,
+      output: folder,
+      command: ['ln', '-sfnr', meson.current_source_dir() / folder, '@OUTPUT@'],
+      build_by_default: true,
+    )
+  endforeach
 endif

@@ -4,6 +4,7 @@ sources += files(
   'gemm_clblast.c',
   'gemm_tiled.c',
   'products.c',
+  'steps.c',
 )
 device_sources += files(
   'gemm_tiled.cl',

@@ -7,7 +7,8 @@
 
 typedef struct clr_work {
     claret_queue *queue;
-    claret_status status; /* of the first tree that could not be built */
+    claret_status status; /* of the first tree that could not be built, or step that failed */
+    claret_array *made;   /* where a step's call leaves its output; see linalg/steps.h */
     claret_value *held;
     size_t count, capacity;
 } clr_work;

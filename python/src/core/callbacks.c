@@ -90,6 +90,7 @@ static claret_status status_for(PyObject *exception)
         PyObject *type;
         claret_status status;
     } known[] = {
+        {py.linalg_error, CLARET_ERROR_LINALG}, /* before ValueError, of which it is a kind */
         {PyExc_IndexError, CLARET_ERROR_INDEX},   {PyExc_ValueError, CLARET_ERROR_VALUE},
         {PyExc_TypeError, CLARET_ERROR_TYPE},     {PyExc_OverflowError, CLARET_ERROR_OVERFLOW},
         {PyExc_MemoryError, CLARET_ERROR_MEMORY}, {PyExc_OSError, CLARET_ERROR_IO},

@@ -23,6 +23,7 @@ static PyObject *exception_for(claret_status status, const char *message)
     case CLARET_ERROR_BUILD: return errors.build;
     case CLARET_ERROR_IO: return PyExc_OSError;
     case CLARET_ERROR_DRIVER: return errors.driver;
+    case CLARET_ERROR_LINALG: return py.linalg_error;
     default: return errors.any;
     }
 }
@@ -65,12 +66,18 @@ static bool add_error(PyObject **out, const char *name, PyObject *base, PyObject
     return PyModule_AddObjectRef(py.module, strchr(name, '.') + 1, *out) == 0;
 }
 
+static bool import_error(PyObject **out, const char *module_name, const char *name)
+{
+    PyObject *module = PyImport_ImportModule(module_name);
+    *out = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return *out != NULL;
+}
+
 PY_PART(errors)
 {
-    PyObject *of_numpy = PyImport_ImportModule("numpy.exceptions");
-    errors.axis = of_numpy ? PyObject_GetAttrString(of_numpy, "AxisError") : NULL;
-    Py_XDECREF(of_numpy);
-    return errors.axis &&
+    return import_error(&errors.axis, "numpy.exceptions", "AxisError") &&
+           import_error(&py.linalg_error, "numpy.linalg", "LinAlgError") &&
            add_error(&errors.any, "claret.Error", PyExc_RuntimeError, NULL,
                      "A failure of a kind that NumPy does not have.") &&
            add_error(&errors.no_device, "claret.NoDeviceError", errors.any, NULL,

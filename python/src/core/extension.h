@@ -24,7 +24,7 @@
 
 /* Like the library's state, this belongs to the process and not to one interpreter. */
 typedef struct py_state {
-    PyObject *module, *numpy;
+    PyObject *module, *numpy, *linalg_error;
     PyTypeObject *ndarray, *numpy_scalar;
 } py_state;
 
