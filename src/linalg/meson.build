@@ -1,11 +1,4 @@
 sources += files(
-  'clblast.c',
-  'clblast_routines.c',
-  'gemm_clblast.c',
-  'gemm_tiled.c',
   'products.c',
   'steps.c',
-)
-device_sources += files(
-  'gemm_tiled.cl',
 )
