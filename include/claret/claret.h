@@ -53,6 +53,7 @@
 #include <claret/scan.h>
 #include <claret/search.h>
 #include <claret/select.h>
+#include <claret/solvers.h>
 #include <claret/sort.h>
 #include <claret/table.h>
 #include <claret/transfer.h>

@@ -8,3 +8,7 @@ sources += files(
 device_sources += files(
   'gemm_tiled.cl',
 )
+
+# What the decompositions share.
+sources += files('scalars.c', 'small/small.c', 'stacks.c')
+device_sources += files('scalars.cl', 'small/small_kernel.cl', 'small/small_team.cl')

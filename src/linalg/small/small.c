@@ -1,0 +1,146 @@
+/* Chooses the teams and groups for a stack of small matrices, and writes and launches the kernel. */
+#include "linalg/small/small.h"
+
+#include "base/alloc.h"
+#include "linalg/scalars.h"
+#include "program/kernel.h"
+
+extern const char clr_small_team_cl[], clr_small_kernel_cl[];
+
+enum { CPU_LANES = 8, GPU_GROUP = 128 };
+/* Local memory for the group's vote, and for what a driver keeps there itself. */
+enum { SPARE_BYTES = 256 };
+
+/* Operand and Plan, in small_team.cl. */
+typedef struct small_operand {
+    int64_t offset, strides[CLR_STACK_AXES];
+    int32_t rows, columns;
+} small_operand;
+
+typedef struct small_plan {
+    small_operand operands[CLR_SMALL_MOST_OPERANDS];
+    int64_t count;
+} small_plan;
+
+typedef struct small_variant {
+    clr_scalar_variant scalar;
+    int32_t capacity, team, teams, scalars, reals;
+    int32_t complex_operands, double_operands; /* a bit for each */
+} small_variant;
+
+typedef struct small_details {
+    const clr_small_job *job;
+    small_variant variant;
+} small_details;
+
+static void write_kernel(clr_text *source, const void *user)
+{
+    const small_details *details = user;
+    const clr_small_job *job = details->job;
+    const small_variant *v = &details->variant;
+    clr_text_printf(source,
+                    "#define CAPACITY %d\n#define TEAM %d\n#define TEAMS %d\n#define SCALARS %d\n"
+                    "#define REALS %d\n#define COMPLEX_OPERANDS %d\n#define DOUBLE_OPERANDS %d\n"
+                    "#define OPERANDS %d\n%s\n",
+                    v->capacity, v->team, v->teams, v->scalars, v->reals, v->complex_operands,
+                    v->double_operands, CLR_SMALL_MOST_OPERANDS, job->defines ? job->defines : "");
+    clr_write_scalars(source, &v->scalar);
+    clr_text_add(source, clr_small_team_cl);
+    for (size_t i = 0; i < CLR_COUNT(job->sources) && job->sources[i]; i++)
+        clr_text_add(source, job->sources[i]);
+    clr_text_add(source, clr_small_kernel_cl);
+}
+
+static void describe(clr_text *name, const void *user)
+{
+    const clr_small_job *job = ((const small_details *)user)->job;
+    clr_text_printf(name, "%s (%s, up to %d)", job->name, claret_dtype_name(job->dtype),
+                    job->capacity);
+}
+
+/* An odd length spreads neighbouring teams over the banks of local memory. */
+static int padded(int count)
+{
+    return count | 1;
+}
+
+static int64_t workspace_bytes(const clr_small_job *job)
+{
+    return padded(job->scalars) * (int64_t)claret_dtype_size(job->dtype) +
+           padded(job->reals) * (int64_t)claret_dtype_size(clr_real_dtype(job->dtype));
+}
+
+bool clr_small_fits(const clr_small_job *job, const clr_tuning *tuning)
+{
+    return !tuning->gpu_shape || workspace_bytes(job) + SPARE_BYTES <= tuning->local_bytes;
+}
+
+static small_variant choose_variant(const clr_small_job *job, const clr_tuning *tuning,
+                                    const claret_device *device)
+{
+    small_variant v = {
+        .scalar = clr_scalar_variant_of(job->dtype, tuning->gpu_shape ? 1 : CPU_LANES, tuning),
+        .capacity = job->capacity,
+        .team = 1,
+        .teams = 1,
+        .scalars = padded(job->scalars),
+        .reals = padded(job->reals)};
+    if (!tuning->gpu_shape) return v;
+    int group = clr_halve_to_fit(GPU_GROUP, 1, (int64_t)device->capabilities.info.max_group_size);
+    v.team = CLR_MIN(job->team ? job->team : job->capacity, group);
+    v.teams =
+        clr_halve_to_fit(group / v.team, workspace_bytes(job), tuning->local_bytes - SPARE_BYTES);
+    return v;
+}
+
+static small_operand operand_of(const claret_array *array)
+{
+    const clr_layout *layout = &array->layout;
+    small_operand operand = {.offset = clr_array_first_byte(array),
+                             .rows = (int32_t)layout->shape[CLR_STACK_ROWS],
+                             .columns = (int32_t)layout->shape[CLR_STACK_COLUMNS]};
+    memcpy(operand.strides, layout->strides, sizeof operand.strides);
+    return operand;
+}
+
+claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
+{
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    if (!clr_small_fits(job, &tuning))
+        return clr_fail(CLARET_ERROR_LIMIT, "%s needs more local memory than %s has", job->name,
+                        queue->device->capabilities.info.name);
+    small_details details = {job, choose_variant(job, &tuning, queue->device)};
+    small_variant *v = &details.variant;
+    small_plan plan = {.count = job->operands[0]->layout.shape[CLR_STACK_MATRICES]};
+    /* The first input stands in for the parameters that this kernel does not use. */
+    clr_argument unused = {.buffer = job->operands[0]->buffer};
+    clr_argument arguments[2 + CLR_SMALL_MOST_OPERANDS] = {
+        {.value = &plan, .size = sizeof plan},
+        job->flag ? (clr_argument){.buffer = job->flag->buffer, .write = true} : unused};
+    for (int k = 0; k < CLR_SMALL_MOST_OPERANDS; k++) {
+        const claret_array *array = job->operands[k];
+        arguments[2 + k] = unused;
+        if (!array) continue;
+        arguments[2 + k] = (clr_argument){.buffer = array->buffer, .write = k >= job->input_count};
+        plan.operands[k] = operand_of(array);
+        v->complex_operands |= clr_is_complex(array->dtype) << k;
+        v->double_operands |= (clr_real_dtype(array->dtype) == CLARET_F64) << k;
+    }
+    size_t group = (size_t)v->team * (size_t)v->teams;
+    size_t groups = (size_t)clr_divide_up(plan.count, (int64_t)v->teams * v->scalar.lanes);
+    clr_launch launch = {.grid = {.dims = 1, .global = {groups * group}, .local = {group}},
+                         .arguments = arguments,
+                         .argument_count = CLR_COUNT(arguments)};
+    clr_hash key = clr_hash_string(clr_hash_bytes(v, sizeof *v), job->name);
+    clr_kernel *kernel;
+    CLR_TRY(clr_kernel_get(&kernel, queue,
+                           &(clr_recipe){.key = clr_hash_string(key, job->defines ? job->defines : ""),
+                                         .entry = "small_matrices",
+                                         .describe = describe,
+                                         .write = write_kernel,
+                                         .details = &details}));
+    claret_status status = clr_kernel_launch(kernel, queue, &launch);
+    clr_kernel_release(kernel);
+    return status;
+}
