@@ -3,6 +3,7 @@ sources += files(
   'clblast_routines.c',
   'gemm_clblast.c',
   'gemm_tiled.c',
+  'lapack.c',
   'products.c',
 )
 device_sources += files(
