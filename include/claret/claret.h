@@ -54,6 +54,7 @@
 #include <claret/search.h>
 #include <claret/select.h>
 #include <claret/sort.h>
+#include <claret/spectra.h>
 #include <claret/table.h>
 #include <claret/transfer.h>
 #include <claret/tuning.h>
