@@ -5,6 +5,7 @@ sources += files(
   'gemm_tiled.c',
   'lapack.c',
   'products.c',
+  'steps.c',
 )
 device_sources += files(
   'gemm_tiled.cl',
