@@ -1,0 +1,44 @@
+/* Linear systems, inverses, determinants and Cholesky factors, for claret.linalg. */
+#include "array/operands.h"
+
+PY_DEFINE(_solve, "a, b, /", "See claret.linalg.solve.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
+    return PY_MAKE(call, claret_solve(OUT, NULL, a, b));
+}
+
+PY_DEFINE(_inv, "a, /", "See claret.linalg.inv.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0));
+    return PY_MAKE(call, claret_inv(OUT, NULL, a));
+}
+
+PY_DEFINE(_det, "a, /", "See claret.linalg.det.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0));
+    call->gives_scalar = true;
+    return PY_MAKE(call, claret_det(OUT, NULL, a));
+}
+
+PY_DEFINE(_slogdet, "a, /", "See claret.linalg.slogdet.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0));
+    claret_array *sign, *log_modulus;
+    call->gives_scalar = true;
+    if (!PY_RUN(call, claret_slogdet(&sign, &log_modulus, NULL, a))) return NULL;
+    PyObject *first = py_hold_object(call, py_result(call, sign));
+    PyObject *second = py_hold_object(call, py_result(call, log_modulus));
+    return first && second ? PyTuple_Pack(2, first, second) : NULL;
+}
+
+PY_DEFINE(_cholesky, "a, upper, /", "See claret.linalg.cholesky.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0));
+    bool upper = py_flag(call, ARG(1), false);
+    return PY_MAKE(call, claret_cholesky(OUT, NULL, a, upper));
+}
+
+PY_PART(solvers)
+{
+    return PY_FUNCTIONS(&_solve_def, &_inv_def, &_det_def, &_slogdet_def, &_cholesky_def);
+}
