@@ -23,12 +23,10 @@ PY_DEFINE(_det, "a, /", "See claret.linalg.det.")
 PY_DEFINE(_slogdet, "a, /", "See claret.linalg.slogdet.")
 {
     const claret_array *a = py_operand_array(call, ARG(0));
-    claret_array *sign, *log_modulus;
+    claret_array *results[2];
     call->gives_scalar = true;
-    if (!PY_RUN(call, claret_slogdet(&sign, &log_modulus, NULL, a))) return NULL;
-    PyObject *first = py_hold_object(call, py_result(call, sign));
-    PyObject *second = py_hold_object(call, py_result(call, log_modulus));
-    return first && second ? PyTuple_Pack(2, first, second) : NULL;
+    if (!PY_RUN(call, claret_slogdet(&results[0], &results[1], NULL, a))) return NULL;
+    return py_results(call, results, PY_COUNT(results));
 }
 
 PY_DEFINE(_cholesky, "a, upper, /", "See claret.linalg.cholesky.")
