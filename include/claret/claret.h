@@ -55,6 +55,7 @@
 #include <claret/select.h>
 #include <claret/solvers.h>
 #include <claret/sort.h>
+#include <claret/spectra.h>
 #include <claret/table.h>
 #include <claret/transfer.h>
 #include <claret/tuning.h>

@@ -1,4 +1,5 @@
 sources += files(
+  'lapack.c',
   'products.c',
   'steps.c',
 )
@@ -6,3 +7,4 @@ sources += files(
 # What the decompositions share.
 sources += files('scalars.c', 'small/small.c', 'stacks.c')
 device_sources += files('scalars.cl', 'small/small_kernel.cl', 'small/small_team.cl')
+subdir('solvers')
