@@ -73,7 +73,7 @@ subjects = {
     'pitfalls': [],
     'random': ['shapes'],
   },
-  'linalg': {'linalg': ['shapes']},
+  'linalg': {'linalg': ['shapes'], 'ordering': []},
   'kernel': {
     'arguments': [],
     'launches': [],

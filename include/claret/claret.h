@@ -24,6 +24,7 @@
 #include <claret/device.h>
 #include <claret/dlpack.h>
 #include <claret/dtype.h>
+#include <claret/einsum.h>
 #include <claret/error.h>
 #include <claret/eval.h>
 #include <claret/event.h>
@@ -39,6 +40,7 @@
 #include <claret/kernel.h>
 #include <claret/linalg.h>
 #include <claret/mapping.h>
+#include <claret/norms.h>
 #include <claret/operator.h>
 #include <claret/ops.h>
 #include <claret/pattern.h>

@@ -18,6 +18,7 @@ from claret._core import *
 from claret._core import __version__ as __version__
 from claret._dtypes import struct_dtype as struct_dtype
 from claret._dtypes import vector_dtype as vector_dtype
+from claret._einsum import einsum as einsum
 from claret._fusion import fuse as fuse
 from claret._interop import from_dlpack as from_dlpack
 from claret._padding import pad as pad

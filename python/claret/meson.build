@@ -24,6 +24,7 @@ foreach name : [
   '_arguments.py',
   '_core.pyi',
   '_dtypes.py',
+  '_einsum.py',
   '_fusion.py',
   '_interop.py',
   '_methods.py',

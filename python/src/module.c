@@ -15,6 +15,7 @@
     X(search) X(histogram) \
     X(products) X(fft) X(eval) \
     X(solvers) \
+    X(einsum) X(norms) \
     X(arguments) X(kernels) X(patterns) X(host_functions) \
     X(files) X(dlpack) \
     X(object_locks) X(tables) X(workspaces) X(plans) \

@@ -3,6 +3,7 @@
 #include "eval/terms.h"
 #include "ops/readback.h"
 
+#include <claret/linalg.h>
 #include <math.h>
 
 claret_status clr_require_node(clr_script *s, const clr_term *term)
@@ -39,9 +40,34 @@ claret_status clr_term_set_integer(clr_term *term, clr_script *s, int64_t value)
     return clr_script_keep(s, &term->node, clr_node_plain_integer(&term->node, value));
 }
 
+static claret_status multiply_matrices(claret_expr **out, clr_script *s, claret_expr *a,
+                                       claret_expr *b)
+{
+    if (!a->layout.ndim || !b->layout.ndim)
+        return clr_fail(CLARET_ERROR_VALUE, "@ does not take a single number; use *");
+    CLR_TRY(clr_script_settle(s, &a));
+    CLR_TRY(clr_script_settle(s, &b));
+    claret_array *product;
+    return clr_script_keep_result(out, s, &product,
+                                  claret_matmul(&product, s->queue, a->as.array, b->as.array));
+}
+
+/* As in NumPy, the product is not broadcast to its target. */
+static claret_status update_by_product(claret_expr **value, clr_script *s, claret_expr *old)
+{
+    CLR_TRY(multiply_matrices(value, s, old, *value));
+    claret_shape shape = clr_node_shape(*value), wanted = clr_node_shape(old);
+    if (clr_shape_equal(shape, wanted))
+        return clr_check_in_place(*value, CLR_MATRIX_PRODUCT, old->dtype, wanted);
+    return clr_fail(CLARET_ERROR_VALUE, "@ gives shape %s here, which cannot go in place into %s",
+                    clr_shape_format(shape).text, clr_shape_format(wanted).text);
+}
+
 claret_status clr_operate(claret_expr **out, clr_script *s, const clr_token *place, claret_op op,
                           claret_expr *const *operands, size_t arity)
 {
+    if (op == CLR_MATRIX_PRODUCT)
+        return clr_blame(s, place, multiply_matrices(out, s, operands[0], operands[1]));
     claret_expr *result;
     claret_status status = clr_fold(&result, op, operands, arity);
     if (!status && !result) status = clr_apply(&result, op, operands, arity);
@@ -52,6 +78,7 @@ claret_status clr_operate(claret_expr **out, clr_script *s, const clr_token *pla
 
 claret_status clr_update(claret_expr **value, clr_script *s, claret_expr *old, claret_op op)
 {
+    if (op == CLR_MATRIX_PRODUCT) return update_by_product(value, s, old);
     claret_expr *operands[] = {old, *value};
     CLR_TRY(clr_script_keep(s, value, clr_apply(value, op, operands, 2)));
     return clr_check_in_place(*value, op, old->dtype, clr_node_shape(old));

@@ -43,7 +43,7 @@ static size_t symbol_length(const char *at)
 {
     if (strncmp(at, "...", 3) == 0) return 3;
     if (strchr("()[],:.~", *at)) return 1;
-    if (!strchr("+-*/%&|^<>=!", *at)) return 0;
+    if (!strchr("+-*/%@&|^<>=!", *at)) return 0;
     size_t length = strchr("*/<>", *at) && at[1] == *at ? 2 : 1;
     if (at[length] == '=') return length + 1;
     return *at == '!' ? 0 : length;

@@ -20,6 +20,7 @@ static const operator_syntax binary_operators[] = {
     {"/", CLARET_OP_DIVIDE, PRODUCT},
     {"//", CLARET_OP_FLOOR_DIVIDE, PRODUCT},
     {"%", CLARET_OP_REMAINDER, PRODUCT},
+    {"@", CLR_MATRIX_PRODUCT, PRODUCT},
     {"**", CLARET_OP_POWER, POWER},
     {"<<", CLARET_OP_LEFT_SHIFT, SHIFT},
     {">>", CLARET_OP_RIGHT_SHIFT, SHIFT},

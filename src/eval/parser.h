@@ -3,6 +3,7 @@
 #define CLR_EVAL_PARSER_H
 
 #include "eval/lexer.h"
+#include "expr/table.h"
 
 /* An expression is a head with a chain of suffixes, each of which acts on the value so far. So
  * `a.T + b + c` is one level deep, and a walk of the tree recurses no deeper than the parser did.
@@ -34,6 +35,9 @@ typedef enum clr_syntax_kind {
     CLR_SYNTAX_UNPACK, /* name, name = value */
     CLR_SYNTAX_WRITE   /* name[...] = value, or target op= value */
 } clr_syntax_kind;
+
+/* Stands for @ among the operations of the tree. It is not elementwise, so the table lacks it. */
+#define CLR_MATRIX_PRODUCT ((claret_op)CLR_OP_END)
 
 /* Where a suffix stands in its statement. */
 typedef enum clr_suffix_role {

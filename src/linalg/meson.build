@@ -1,5 +1,11 @@
 sources += files(
+  'compositions.c',
+  'einsum/contraction.c',
+  'einsum/einsum.c',
+  'einsum/ordering.c',
+  'einsum/subscripts.c',
   'lapack.c',
+  'norms.c',
   'products.c',
   'steps.c',
 )

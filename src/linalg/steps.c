@@ -1,9 +1,25 @@
 /* Array calls whose results a clr_work holds, and whose first failure it keeps. */
 #include "linalg/steps.h"
 
+#include "linalg/operands.h"
+
 #include <claret/linalg.h>
 #include <claret/ops.h>
 #include <string.h>
+
+claret_status clr_steps_start(clr_work *work, claret_queue *queue, claret_arrays operands,
+                              const char *call)
+{
+    if (!operands.count || !operands.items)
+        return clr_fail(CLARET_ERROR_VALUE, "%s needs an operand", call);
+    for (size_t i = 0; i < operands.count; i++) {
+        const claret_array *operand = operands.items[i];
+        if (!operand) return clr_fail(CLARET_ERROR_VALUE, "%s: an operand is NULL", call);
+        if (!queue) queue = operand->queue;
+        CLR_TRY(clr_check_operand(operand, queue, call));
+    }
+    return clr_work_start(work, queue, (claret_values){0});
+}
 
 claret_status clr_steps_finish(claret_array **out, clr_work *work, const claret_array *result)
 {

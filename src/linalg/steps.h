@@ -14,6 +14,10 @@
 #include "array/array.h"
 #include "ops/work.h"
 
+/* Starts the work for a public call, whose operands must be arrays of numbers. A NULL queue is that
+ * of the first. There is nothing to end until a step has been made. */
+CLARET_MUST_USE claret_status clr_steps_start(clr_work *work, claret_queue *queue,
+                                              claret_arrays operands, const char *call);
 /* Ends the work. Unless a step has failed, `*out` gets its own reference to `result`. */
 CLARET_MUST_USE claret_status clr_steps_finish(claret_array **out, clr_work *work,
                                                const claret_array *result);

@@ -13,12 +13,13 @@ from checks import same
 strict = pytest.importorskip("array_api_strict")
 Parameter = inspect.Parameter
 
-# Its own switches, and the optional extension that Claret lacks.
-NOT_STANDARD = {name for name in strict.__all__ if "strict" in name.lower()} | {"linalg"}
+# Its own switches.
+NOT_STANDARD = {name for name in strict.__all__ if "strict" in name.lower()}
 StrictArray = type(strict.asarray(0))
 OWNERS = {
     "claret": (claret, strict, [name for name in strict.__all__ if name not in NOT_STANDARD]),
     "fft": (claret.fft, strict.fft, strict.fft.__all__),
+    "linalg": (claret.linalg, strict.linalg, strict.linalg.__all__),
     "Array": (
         claret.Array,
         StrictArray,

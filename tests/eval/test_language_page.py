@@ -54,7 +54,7 @@ def test_operators_and_how_tightly_they_bind():
     source = (ROOT / "src/eval/parser.c").read_text()
     order = re.findall(r"\b[A-Z_]+\b", re.search(r"enum[^{]*\{([^}]*POWER[^}]*)\}", source)[1])
     levels = {}
-    for spelling, level in re.findall(r'\{"(\S+)", CLARET_OP_\w+, (\w+)\}', source):
+    for spelling, level in re.findall(r'\{"(\S+)", CL[A-Z_]+, (\w+)\}', source):
         levels.setdefault(level, set()).add(spelling + "a" * (level == "UNARY"))
     rows = column("Operators", 0).replace("\\|", "!").split("| ")[2:-1]
     groups = (group for row in rows for group in row.split("then"))

@@ -1,2 +1,3 @@
 extension_sources += files('products.c')
 extension_sources += files('solvers.c')
+extension_sources += files('einsum.c', 'norms.c')
