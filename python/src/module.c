@@ -14,6 +14,7 @@
     X(elementwise) X(reductions) X(cumulative) X(random) X(ranges) X(arrange) X(take) X(sorting) \
     X(search) X(histogram) \
     X(products) X(fft) X(eval) \
+    X(spectra) \
     X(arguments) X(kernels) X(patterns) X(host_functions) \
     X(files) X(dlpack) \
     X(object_locks) X(tables) X(workspaces) X(plans) \

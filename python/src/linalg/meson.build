@@ -1,1 +1,2 @@
 extension_sources += files('products.c')
+extension_sources += files('spectra.c')
