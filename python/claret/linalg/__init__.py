@@ -12,3 +12,8 @@ from claret.linalg._spectra import pinv as pinv
 from claret.linalg._spectra import qr as qr
 from claret.linalg._spectra import svd as svd
 from claret.linalg._spectra import svdvals as svdvals
+from claret.linalg._solvers import cholesky as cholesky
+from claret.linalg._solvers import det as det
+from claret.linalg._solvers import inv as inv
+from claret.linalg._solvers import slogdet as slogdet
+from claret.linalg._solvers import solve as solve

@@ -1,2 +1,3 @@
 extension_sources += files('products.c')
 extension_sources += files('spectra.c')
+extension_sources += files('solvers.c')
