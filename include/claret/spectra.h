@@ -6,7 +6,7 @@
 #ifndef CLARET_SPECTRA_H
 #define CLARET_SPECTRA_H
 
-#include <claret/array.h>
+#include <claret/norms.h>
 #include <claret/value.h>
 
 CLARET_BEGIN_DECLS
@@ -85,6 +85,11 @@ CLARET_CALL claret_pinv(claret_array **out, claret_queue *queue, const claret_ar
 /* As int64. An array of fewer than two dimensions has rank 1 unless it is all zero. */
 CLARET_CALL claret_matrix_rank(claret_array **out, claret_queue *queue, const claret_array *a,
                                const claret_rank_options *options);
+
+/* The norm of each matrix times that of its inverse, which is infinite for a singular one. The two
+ * orders of singular values also take matrices that are not square. */
+CLARET_CALL claret_cond(claret_array **out, claret_queue *queue, const claret_array *a,
+                        claret_matrix_order order);
 
 CLARET_END_DECLS
 

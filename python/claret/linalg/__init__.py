@@ -2,6 +2,7 @@
 
 from numpy.linalg import LinAlgError as LinAlgError
 
+from claret.linalg._spectra import cond as cond
 from claret.linalg._spectra import eig as eig
 from claret.linalg._spectra import eigh as eigh
 from claret.linalg._spectra import eigvals as eigvals

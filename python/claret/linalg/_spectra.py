@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 from claret import _core
 from claret._core import Array
+from claret.linalg._norms import Order, _matrix_order
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -156,3 +157,8 @@ def matrix_rank(
     By default rtol is the dtype's epsilon times the longer side.
     """
     return _core._matrix_rank(A, tol, rtol, hermitian)
+
+
+def cond(x: "_Operand", p: Order = None) -> Array:
+    """The condition number in the norm of order p, by default 2. A singular matrix gives inf."""
+    return _core._cond(x, _matrix_order(2 if p is None else p))

@@ -93,8 +93,16 @@ PY_DEFINE(_matrix_rank, "a, tol, rtol, hermitian, /", "The number of significant
     return PY_MAKE(call, claret_matrix_rank(OUT, NULL, a, &options));
 }
 
+PY_DEFINE(_cond, "a, order, /", "The condition number in a claret_matrix_order.")
+{
+    const claret_array *a = py_operand_array(call, ARG(0));
+    claret_matrix_order order = (claret_matrix_order)py_natural(call, ARG(1), 0);
+    call->gives_scalar = true;
+    return PY_MAKE(call, claret_cond(OUT, NULL, a, order));
+}
+
 PY_PART(spectra)
 {
     return PY_FUNCTIONS(&_eigh_def, &_eigvalsh_def, &_eig_def, &_eigvals_def, &_svd_def,
-                        &_svdvals_def, &_qr_def, &_lstsq_def, &_pinv_def, &_matrix_rank_def);
+                        &_svdvals_def, &_qr_def, &_lstsq_def, &_pinv_def, &_matrix_rank_def, &_cond_def);
 }

@@ -1,5 +1,6 @@
 sources += files(
   'common.c',
+  'cond.c',
   'eigen.c',
   'elements.c',
   'lstsq.c',

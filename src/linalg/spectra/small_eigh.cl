@@ -85,7 +85,9 @@ INLINE void apply_rotation(const Jacobi *m, int round, int k, int share)
         int other = k + ahead - (k + ahead >= m->pairs ? m->pairs : 0);
         rotate_block(m, pair, rotation, pair_of(round, other, m->pairs), rotation_of(m, other));
     }
-    if (WANTS_VECTORS && pair.q < m->n) rotate_lines(rotation, m->vectors, pair, share, m->n, SPLIT);
+    /* Shares that lie half a capacity apart use different banks of local memory. */
+    int first = share * (CAPACITY / SPLIT), end = min(first + CAPACITY / SPLIT, m->n);
+    if (WANTS_VECTORS && pair.q < m->n) rotate_lines(rotation, m->vectors, pair, first, end);
 }
 
 INLINE void each_matrix(const Team *team, SPACE Scalar *scalars, SPACE Real *reals)

@@ -52,12 +52,11 @@ INLINE void rotate_pair(Rotation rotation, Scalar *x, Scalar *y)
     *y = minus_product(times_real(*y, rotation.cosine), minus(ZERO, rotation.sine), old);
 }
 
-/* Rotates every `step`-th element of two columns, each of which is stored as a line. */
-INLINE void rotate_lines(Rotation rotation, SPACE Scalar *lines, Pair pair, int first, int end,
-                         int step)
+/* Rotates rows `first` up to `end` of two columns, each of which is stored as a line. */
+INLINE void rotate_lines(Rotation rotation, SPACE Scalar *lines, Pair pair, int first, int end)
 {
     SPACE Scalar *p = lines + pair.p * PITCH, *q = lines + pair.q * PITCH;
-    for (int i = first; i < end; i += step) {
+    for (int i = first; i < end; i++) {
         Scalar x = p[i], y = q[i];
         rotate_pair(rotation, &x, &y);
         p[i] = x;

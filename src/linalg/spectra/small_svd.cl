@@ -18,8 +18,8 @@ INLINE Mask orthogonalise(SPACE Scalar *a, SPACE Scalar *v, Pair pair, int rows,
     /* The tolerance lies above the rounding of that sum. */
     Mask is_needed = is_coupled(pp, qq, pq, (rows + 8) * EPSILON * EPSILON);
     Rotation rotation = diagonalising(pp, qq, pq, is_needed, &shift);
-    rotate_lines(rotation, a, pair, 0, rows, 1);
-    if (WANTS_VECTORS) rotate_lines(rotation, v, pair, 0, columns, 1);
+    rotate_lines(rotation, a, pair, 0, rows);
+    if (WANTS_VECTORS) rotate_lines(rotation, v, pair, 0, columns);
     return is_needed;
 }
 
