@@ -344,6 +344,21 @@ static claret_status through_a_file(job_state *s, const char *extension, claret_
     return CLARET_OK;
 }
 
+/* Each matrix has the eigenvalues 1 and 3. The stack goes to a kernel, and then to LAPACK. */
+static claret_status eigenvalues(job_state *s)
+{
+    enum { STACK = 20 };
+    float matrices[STACK][4];
+    for (int i = 0; i < STACK * 4; i++)
+        matrices[i / 4][i % 4] = i % 4 % 3 ? 1 : 2;
+    CLR_TRY(claret_upload(&s->a[0], s->queue, CLARET_F32, CLARET_SHAPE(STACK, 2, 2), matrices));
+    CLR_TRY(claret_eigvalsh(&s->a[1], NULL, s->a[0], NULL));
+    CHECK_EACH(s->a[1], float, (int64_t)STACK * 2, fabsf(got - (i % 2 ? 3.0F : 1.0F)) < 1e-5);
+    CLR_TRY(claret_eig(&s->a[2], &s->a[3], NULL, s->a[0]));
+    CHECK_EACH(s->a[2], float, (int64_t)STACK * 2, fabsf(fabsf(got - 2) - 1) < 1e-5);
+    return CLARET_OK;
+}
+
 static claret_status files(job_state *s)
 {
     CLR_TRY(claret_eval_all(&s->bundle, NULL, "head = x[:20]", CLARET_ARGS(X)));
@@ -406,6 +421,7 @@ const job tour[] = {
     {"integer products", integer_products, NULL},
     {"float products", float_products, NULL},
     {"transforms", transforms, "VkFFT"},
+    {"eigenvalues", eigenvalues, "LAPACK"},
     {"files", files, NULL},
     {"particles", particles, NULL},
     {"plans", plans, NULL},
