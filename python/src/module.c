@@ -14,6 +14,7 @@
     X(elementwise) X(reductions) X(cumulative) X(random) X(ranges) X(arrange) X(take) X(sorting) \
     X(search) X(histogram) \
     X(products) X(fft) X(eval) \
+    X(spectra) \
     X(solvers) \
     X(einsum) X(norms) \
     X(arguments) X(kernels) X(patterns) X(host_functions) \
