@@ -17,8 +17,9 @@ static claret_status check_chain(claret_arrays operands)
         const clr_layout *own = &operands.items[i]->layout;
         bool is_at_an_end = i == 0 || i + 1 == operands.count;
         if (own->ndim != 2 && !(own->ndim == 1 && is_at_an_end))
-            return clr_fail(CLARET_ERROR_LINALG, "multi_dot: operand %zu has shape %s, and is not %s",
-                            i, clr_shape_format(clr_layout_shape(own)).text,
+            return clr_fail(CLARET_ERROR_LINALG,
+                            "multi_dot: operand %zu has shape %s, and is not %s", i,
+                            clr_shape_format(clr_layout_shape(own)).text,
                             is_at_an_end ? "a matrix or a vector" : "a matrix");
         const clr_layout *before = i ? &operands.items[i - 1]->layout : NULL;
         if (before && before->shape[before->ndim - 1] != own->shape[0])
@@ -86,7 +87,8 @@ static claret_array *multiply_by(clr_work *work, const claret_array *a, const cl
 }
 
 /* Squares for each bit of the exponent after its highest, and multiplies for each that is set. */
-static const claret_array *power_by_squaring(clr_work *work, const claret_array *base, uint64_t exponent)
+static const claret_array *power_by_squaring(clr_work *work, const claret_array *base,
+                                             uint64_t exponent)
 {
     const claret_array *power = base;
     for (int bit = 62 - __builtin_clzll(exponent); bit >= 0; bit--) {

@@ -99,10 +99,12 @@ static claret_array *reduce_sums(norm *n, claret_reduction reduction, int summed
 static claret_array *reduce_singular_values(norm *n, claret_reduction reduction)
 {
     clr_work *work = &n->work;
-    claret_array *stack = CLR_STEP(work, claret_moveaxis, n->x, n->options.axes, CLARET_AXES(-2, -1));
+    claret_array *stack =
+        CLR_STEP(work, claret_moveaxis, n->x, n->options.axes, CLARET_AXES(-2, -1));
     claret_array *values = CLR_STEP(work, claret_svdvals, work->queue, stack);
     claret_array *result = reduce(n, reduction, claret_value_array(values), CLARET_AXES(-1), false);
-    return n->options.keepdims ? CLR_STEP(work, claret_expand_dims, result, n->options.axes) : result;
+    return n->options.keepdims ? CLR_STEP(work, claret_expand_dims, result, n->options.axes)
+                               : result;
 }
 
 static claret_array *matrix_norm(norm *n, claret_matrix_order order)

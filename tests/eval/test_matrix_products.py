@@ -58,7 +58,7 @@ def test_a_later_mistake_undoes_the_product():
 def test_in_tables_and_plans():
     space = claret.Workspace()
     space["p"], space["turn"] = claret.ParticleTable({"x": V, "y": V * 0}), claret.asarray(A)
-    space["p"].eval("y = a @ x", a=claret.asarray(A))
+    space["p"].update("y = a @ x", a=claret.asarray(A))
     same(space["p.y"], A @ V)
     claret.Plan(space).eval("x @= turn; y = y + x @ x", table="p").run()
     same(space["p.x"], V @ A)

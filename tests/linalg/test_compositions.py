@@ -133,7 +133,12 @@ def test_diagonals_and_products_are_of_the_last_axes(rng):
 @pytest.mark.full(but="(0|5|-2)")
 @pytest.mark.parametrize("exponent", [0, 1, 2, 3, 5, 8, 2**63 - 1, -1, -2, -7])
 def test_matrix_power(rng, exponent):
-    agree("matrix_power", sample(rng, (2, 3, 3), "i8") + 30 * np.eye(3, dtype="i8"), exponent, rtol=1e-9)
+    agree(
+        "matrix_power",
+        sample(rng, (2, 3, 3), "i8") + 30 * np.eye(3, dtype="i8"),
+        exponent,
+        rtol=1e-9,
+    )
 
 
 def test_powers_are_new_arrays_and_singular_matrices_have_no_negative_ones():

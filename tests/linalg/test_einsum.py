@@ -34,7 +34,9 @@ def random_equation(rng, count, choices):
         shapes.append(shape)
     subscripts = ",".join(words)
     if rng.random() < 0.7:
-        result = [k for k in rng.permutation(list(lengths)) if k in subscripts and rng.random() < 0.6]
+        result = [
+            k for k in rng.permutation(list(lengths)) if k in subscripts and rng.random() < 0.6
+        ]
         result.insert(rng.integers(len(result) + 1), "..." * ("..." in subscripts))
         subscripts += "->" + "".join(result)
     return subscripts, shapes
@@ -82,7 +84,9 @@ def test_shapes_and_errors_of_random_subscripts(rng):
 
 
 def test_result_dtypes():
-    for dtypes in itertools.chain(itertools.product(DTYPES, repeat=2), itertools.permutations("bBe")):
+    for dtypes in itertools.chain(
+        itertools.product(DTYPES, repeat=2), itertools.permutations("bBe")
+    ):
         subscripts = ",".join("i" * len(dtypes))
         want = np.einsum(subscripts, *(np.ones(2, dtype) for dtype in dtypes))
         assert einsum(subscripts, *(claret.empty(2, dtype) for dtype in dtypes)).dtype == want.dtype
@@ -110,7 +114,8 @@ def test_float16_is_summed_as_float32():
     [
         ("ij,jk->ki", [(33, 40), (40, 50)]),
         ("bhid,bhjd->bhij", [(2, 3, 20, 30), (2, 3, 25, 30)]),
-        ("ijb,jkb->ikb", [(20, 30, 3), (30, 25, 3)]),
+        ("ijb,jkb->ikb", [(16, 40, 3), (40, 17, 3)]),
+        ("ijb,jkb->ikb", [(16, 40, 3), (40, 16, 3)]),
         ("aji,jk->aik", [(3, 20, 64), (20, 30)]),
         ("aji,jk->aik", [(3, 20, 63), (20, 30)]),
         ("aji,jk->aik", [(3, 20, 63), (20, 4)]),

@@ -65,7 +65,8 @@ TEST(few_tensors_get_the_best_order)
             e.lengths[label] = 2 + (int64_t)(next_random(&random) % 9);
             size_t first = next_random(&random) % count;
             operands[first] |= clr_label_bit(label);
-            operands[(first + 1 + next_random(&random) % (count - 1)) % count] |= clr_label_bit(label);
+            operands[(first + 1 + next_random(&random) % (count - 1)) % count] |=
+                clr_label_bit(label);
         }
         assert_true(chosen_cost(operands, count, &e) == least_cost(operands, count, &e));
     }

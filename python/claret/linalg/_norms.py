@@ -14,7 +14,13 @@ Order: TypeAlias = float | Literal["fro", "nuc"] | None
 # The members of claret_matrix_order.
 _MATRIX_ORDERS: dict[object, int] = {
     **dict.fromkeys([None, "f", "fro"], 0),
-    "nuc": 1, 1: 2, -1: 3, math.inf: 4, -math.inf: 5, 2: 6, -2: 7,
+    "nuc": 1,
+    1: 2,
+    -1: 3,
+    math.inf: 4,
+    -math.inf: 5,
+    2: 6,
+    -2: 7,
 }
 
 

@@ -4,7 +4,8 @@
 static claret_arrays read_arrays(py_call *call, PyObject *object)
 {
     py_list list = py_items(call, object);
-    claret_array **items = (claret_array **)py_scratch(call, list.count + 1, sizeof(claret_array *));
+    claret_array **items =
+        (claret_array **)py_scratch(call, list.count + 1, sizeof(claret_array *));
     for (size_t i = 0; items && i < list.count; i++)
         items[i] = py_operand_array(call, list.items[i]);
     return (claret_arrays){list.count, items};

@@ -10,7 +10,9 @@ enum {
     /* A matrix product runs well with this many rows, or columns, and the others in its stack. */
     ENOUGH_ROWS = 64,
     /* With no more rows or columns than this, a copy would cost as much as the fused sum. */
-    FEW_ROWS = 4
+    FEW_ROWS = 4,
+    /* Interleaved matrices with no more elements in each product are faster as a fused sum. */
+    MOST_INTERLEAVED = 256
 };
 
 typedef struct label_list {
@@ -158,9 +160,9 @@ static claret_status multiply_and_sum(clr_tensor *a, const clr_tensor *b, clr_wo
     if (summed) {
         /* The products are a tree, as they may be too many for any array. */
         claret_expr *terms = NULL;
-        (void)CLR_STEP_DO(work,
-                          claret_expr_apply(&terms, CLARET_OP_MULTIPLY,
-                                            CLARET_VALUES(CLARET_VALUE(left), CLARET_VALUE(right))));
+        (void)CLR_STEP_DO(
+            work, claret_expr_apply(&terms, CLARET_OP_MULTIPLY,
+                                    CLARET_VALUES(CLARET_VALUE(left), CLARET_VALUE(right))));
         result = sum_axes(work, claret_value_expr(terms), a->array->dtype, outer.count, all.count);
         claret_expr_release(terms);
     } else {
@@ -272,18 +274,31 @@ static label_list order_inner(const clr_tensor *a, const clr_tensor *b, const in
     return is_one_axis(larger, lengths, &inner) ? inner : in_memory_order(smaller, summed);
 }
 
+/* Whether neighbours in its memory belong to different matrices of the stack. */
+static bool is_interleaved(const clr_tensor *tensor, clr_label_set stack)
+{
+    label_list list = in_memory_order(tensor, tensor->labels);
+    int fastest = list.items[list.count - 1];
+    return tensor->strides[fastest] && (stack & clr_label_bit(fastest));
+}
+
 static claret_status contract(clr_tensor *a, clr_tensor *b, clr_work *work, const int64_t *lengths,
                               clr_label_set summed)
 {
     clr_label_set of_a = a->labels & ~b->labels, of_b = b->labels & ~a->labels;
     if (!summed || !of_a || !of_b) return multiply_and_sum(a, b, work, lengths, summed);
+    clr_label_set stack = a->labels & b->labels & ~summed;
+    if (clr_label_volume(lengths, of_a | of_b) <= MOST_INTERLEAVED && is_interleaved(a, stack) &&
+        is_interleaved(b, stack))
+        return multiply_and_sum(a, b, work, lengths, summed);
     label_list inner = order_inner(a, b, lengths, summed);
     factor first = choose_side(a, lengths, of_a, &inner);
     factor second = choose_side(b, lengths, of_b, &inner);
     if ((first.needs_copy && clr_label_volume(lengths, of_b) <= FEW_ROWS) ||
         (second.needs_copy && clr_label_volume(lengths, of_a) <= FEW_ROWS))
         return multiply_and_sum(a, b, work, lengths, summed);
-    /* The operand with the later label gives the columns, so that a result tends to be in C order. */
+    /* The operand with the later label gives the columns, so that a result tends to be in C order.
+     */
     return of_a < of_b ? multiply_matrices(a, work, lengths, &first, &second, &inner)
                        : multiply_matrices(a, work, lengths, &second, &first, &inner);
 }

@@ -14,8 +14,8 @@ CLARET_MUST_USE claret_status clr_tensor_cast(clr_tensor *tensor, clr_work *work
 /* Sums over the labels that are not kept. */
 CLARET_MUST_USE claret_status clr_tensor_sum(clr_tensor *tensor, clr_work *work,
                                              const clr_equation *equation, clr_label_set kept);
-/* Replaces `a` by the product of the two, which have one dtype, summed over the labels that both have and that are not
- * kept. A label that only one has must be kept. */
+/* Replaces `a` by the product of the two, which have one dtype, summed over the labels that both
+ * have and that are not kept. A label that only one has must be kept. */
 CLARET_MUST_USE claret_status clr_tensor_contract(clr_tensor *a, clr_tensor *b, clr_work *work,
                                                   const clr_equation *equation, clr_label_set kept);
 

@@ -26,7 +26,8 @@ static clr_pair *list_subset(clr_pair *out, const subproblem *best, const operan
     size_t left = best[subset].split, right = subset ^ left;
     if (!left) return out;
     out = list_subset(list_subset(out, best, operands, left), best, operands, right);
-    *out = (clr_pair){operands[__builtin_ctzll(left)].place, operands[__builtin_ctzll(right)].place};
+    *out =
+        (clr_pair){operands[__builtin_ctzll(left)].place, operands[__builtin_ctzll(right)].place};
     return out + 1;
 }
 
@@ -166,7 +167,8 @@ static clr_pair *list_interval(clr_pair *out, const subproblem *best, size_t cou
 {
     if (first == last) return out;
     size_t split = best[first * count + last].split;
-    out = list_interval(list_interval(out, best, count, first, split - 1), best, count, split, last);
+    out =
+        list_interval(list_interval(out, best, count, first, split - 1), best, count, split, last);
     *out = (clr_pair){first, split};
     return out + 1;
 }

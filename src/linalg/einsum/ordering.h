@@ -17,8 +17,8 @@ typedef struct clr_pair {
 
 /* For operands with these labels: the order of fewest multiplications up to CLR_MOST_SEARCHED of
  * them, and a greedy one for more. */
-CLARET_MUST_USE claret_status clr_order_tensors(clr_pair *out, const clr_label_set *operands, size_t count,
-                                                const clr_equation *equation);
+CLARET_MUST_USE claret_status clr_order_tensors(clr_pair *out, const clr_label_set *operands,
+                                                size_t count, const clr_equation *equation);
 
 /* The order of fewest multiplications for matrices of which the i-th is lengths[i] by
  * lengths[i + 1]. There are from one to CLR_LONGEST_CHAIN. */

@@ -142,7 +142,8 @@ static claret_status read_result(word *out, const symbol_table *table, const cha
     for (int i = 0; i < out->letter_count; i++) {
         char letter = out->letters[i];
         if (!table->uses[(int)letter])
-            return clr_fail(CLARET_ERROR_VALUE, "the result has '%c', which no operand has", letter);
+            return clr_fail(CLARET_ERROR_VALUE, "the result has '%c', which no operand has",
+                            letter);
         if (memchr(out->letters, letter, (size_t)i))
             return clr_fail(CLARET_ERROR_VALUE, "the result has '%c' more than once", letter);
     }
