@@ -135,7 +135,7 @@ claret_status claret_cross(claret_array **out, claret_queue *queue, const claret
     clr_work work;
     CLR_TRY(clr_steps_start(&work, queue, CLARET_ARRAYS((claret_array *)a, (claret_array *)b),
                             "cross"));
-    claret_array *u[3], *v[3];
+    claret_array *u[3] = {0}, *v[3] = {0};
     if (!CLR_STEP_DO(&work, split_components(u, &work, a, axis)) ||
         !CLR_STEP_DO(&work, split_components(v, &work, b, axis)))
         return clr_steps_finish(out, &work, NULL);

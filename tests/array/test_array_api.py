@@ -74,6 +74,8 @@ def test_names_and_signatures(owner):
     assert [name for name in names if not hasattr(ours, name)] == []
     functions = [name for name in names if inspect.isroutine(getattr(theirs, name))]
     assert len(functions) >= 5
+    if owner == "linalg":
+        functions.remove("pinv")  # As in NumPy, leaving out rtol differs from rtol=None.
     found = {n: list(mismatches(getattr(ours, n), getattr(theirs, n))) for n in functions}
     assert {name: faults for name, faults in found.items() if faults} == {}
 

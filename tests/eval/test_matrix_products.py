@@ -1,7 +1,6 @@
 """The operators @ and @= in texts, tables and plans."""
 
 import claret
-import numpy as np
 import pytest
 from checks import same
 from reference import assert_expressions, assert_like_exec, evaluate, numbered

@@ -325,6 +325,19 @@ static claret_status float_products(job_state *s)
     return CLARET_OK;
 }
 
+/* The result is m @ m.T, scaled by the sum of x. */
+static claret_status contractions(job_state *s)
+{
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    CLR_TRY(claret_einsum(&s->a[1], NULL, "ij,l,kj", CLARET_ARRAYS(s->a[0], s->x, s->a[0]),
+                          OPTIONS(einsum, .dtype = CLARET_I64)));
+    CHECK_EACH(s->a[1], int64_t, (int64_t)ROWS * ROWS, i % 97 || got == product_at(i) * TOTAL);
+    CLR_TRY(claret_cast(&s->a[2], s->x, CLARET_F32));
+    CLR_TRY(claret_vector_norm(&s->a[3], NULL, s->a[2], INFINITY, NULL));
+    CHECK_EACH(s->a[3], float, 1, got == N - 1);
+    return CLARET_OK;
+}
+
 /* The spectrum of an impulse is flat. */
 static claret_status transforms(job_state *s)
 {
@@ -420,6 +433,7 @@ const job tour[] = {
     {"images", images, "images"},
     {"integer products", integer_products, NULL},
     {"float products", float_products, NULL},
+    {"contractions", contractions, NULL},
     {"transforms", transforms, "VkFFT"},
     {"eigenvalues", eigenvalues, "LAPACK"},
     {"files", files, NULL},
