@@ -329,7 +329,7 @@ static claret_status float_products(job_state *s)
 static claret_status contractions(job_state *s)
 {
     CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
-    CLR_TRY(claret_einsum(&s->a[1], NULL, "ij,l,kj", CLARET_ARRAYS(s->a[0], s->x, s->a[0]),
+    CLR_TRY(claret_einsum(&s->a[1], NULL, "ij,l,kj->ik", CLARET_ARRAYS(s->a[0], s->x, s->a[0]),
                           OPTIONS(einsum, .dtype = CLARET_I64)));
     CHECK_EACH(s->a[1], int64_t, (int64_t)ROWS * ROWS, i % 97 || got == product_at(i) * TOTAL);
     CLR_TRY(claret_cast(&s->a[2], s->x, CLARET_F32));
