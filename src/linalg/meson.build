@@ -1,3 +1,17 @@
 sources += files(
+  'compositions.c',
+  'einsum/contraction.c',
+  'einsum/einsum.c',
+  'einsum/ordering.c',
+  'einsum/subscripts.c',
+  'lapack.c',
+  'norms.c',
   'products.c',
+  'steps.c',
 )
+
+# What the decompositions share.
+sources += files('scalars.c', 'small/small.c', 'stacks.c')
+device_sources += files('scalars.cl', 'small/small_kernel.cl', 'small/small_team.cl')
+subdir('spectra')
+subdir('solvers')

@@ -325,6 +325,19 @@ static claret_status float_products(job_state *s)
     return CLARET_OK;
 }
 
+/* The result is m @ m.T, scaled by the sum of x. */
+static claret_status contractions(job_state *s)
+{
+    CLR_TRY(claret_reshape(&s->a[0], s->x, CLARET_SHAPE(ROWS, COLUMNS)));
+    CLR_TRY(claret_einsum(&s->a[1], NULL, "ij,l,kj->ik", CLARET_ARRAYS(s->a[0], s->x, s->a[0]),
+                          OPTIONS(einsum, .dtype = CLARET_I64)));
+    CHECK_EACH(s->a[1], int64_t, (int64_t)ROWS * ROWS, i % 97 || got == product_at(i) * TOTAL);
+    CLR_TRY(claret_cast(&s->a[2], s->x, CLARET_F32));
+    CLR_TRY(claret_vector_norm(&s->a[3], NULL, s->a[2], INFINITY, NULL));
+    CHECK_EACH(s->a[3], float, 1, got == N - 1);
+    return CLARET_OK;
+}
+
 /* The spectrum of an impulse is flat. */
 static claret_status transforms(job_state *s)
 {
@@ -341,6 +354,21 @@ static claret_status through_a_file(job_state *s, const char *extension, claret_
     CLR_TRY(claret_save(path.text, s->bundle, OPTIONS(save, .compress = *extension == 'n')));
     CLR_TRY(claret_load_array(loaded, s->queue, path.text, OPTIONS(load, .dtype = CLARET_I32)));
     CHECK_EACH(*loaded, int32_t, 20, got == item(i));
+    return CLARET_OK;
+}
+
+/* Each matrix has the eigenvalues 1 and 3. The stack goes to a kernel, and then to LAPACK. */
+static claret_status eigenvalues(job_state *s)
+{
+    enum { STACK = 20 };
+    float matrices[STACK][4];
+    for (int i = 0; i < STACK * 4; i++)
+        matrices[i / 4][i % 4] = i % 4 % 3 ? 1 : 2;
+    CLR_TRY(claret_upload(&s->a[0], s->queue, CLARET_F32, CLARET_SHAPE(STACK, 2, 2), matrices));
+    CLR_TRY(claret_eigvalsh(&s->a[1], NULL, s->a[0], NULL));
+    CHECK_EACH(s->a[1], float, (int64_t)STACK * 2, fabsf(got - (i % 2 ? 3.0F : 1.0F)) < 1e-5);
+    CLR_TRY(claret_eig(&s->a[2], &s->a[3], NULL, s->a[0]));
+    CHECK_EACH(s->a[2], float, (int64_t)STACK * 2, fabsf(fabsf(got - 2) - 1) < 1e-5);
     return CLARET_OK;
 }
 
@@ -405,7 +433,9 @@ const job tour[] = {
     {"images", images, "images"},
     {"integer products", integer_products, NULL},
     {"float products", float_products, NULL},
+    {"contractions", contractions, NULL},
     {"transforms", transforms, "VkFFT"},
+    {"eigenvalues", eigenvalues, "LAPACK"},
     {"files", files, NULL},
     {"particles", particles, NULL},
     {"plans", plans, NULL},
