@@ -1,16 +1,26 @@
 /* A product of pivots, whose power of two is kept apart so that it cannot overflow on the way. */
 
-#if LANES == 1
-typedef int Exponent;
-#define exponent_to_real(e) REAL(e)
-#else
-typedef int8 Exponent;
+/* An Exponent is an integer as wide as a Real. It is read from the bits, since not every driver's
+ * frexp and ldexp keep the lanes of a vector apart. */
 #if IS_DOUBLE
-#define exponent_to_real convert_double8
+#define LANE_NAME double
+#define INTEGER_NAME long
+#define FRACTION_BITS (DBL_MANT_DIG - 1)
+#define BIAS (DBL_MAX_EXP - 1)
 #else
-#define exponent_to_real convert_float8
+#define LANE_NAME float
+#define INTEGER_NAME int
+#define FRACTION_BITS (FLT_MANT_DIG - 1)
+#define BIAS (FLT_MAX_EXP - 1)
 #endif
+#if LANES == 1
+#define PASTE_WIDE(prefix, name) prefix##name
+#else
+#define PASTE_WIDE(prefix, name) prefix##name##8
 #endif
+#define WIDE(prefix, name) PASTE_WIDE(prefix, name)
+
+typedef WIDE(, INTEGER_NAME) Exponent;
 
 typedef struct {
     Scalar fraction;
@@ -24,23 +34,24 @@ INLINE Determinant empty_product(void)
     return product;
 }
 
-INLINE Scalar times_power_of_two(Scalar z, Exponent power)
+INLINE Exponent limited(Exponent power, int most)
 {
-    return scalar(ldexp(real_part(z), power), ldexp(z.im, power));
+    return clamp(power, (Exponent)(-most), (Exponent)most);
 }
 
-/* Moves a number's power of two into the product's exponent, and returns the rest. */
+/* The power is less than BIAS in size. */
+INLINE Real two_to_the(Exponent power)
+{
+    return WIDE(as_, LANE_NAME)((power + (Exponent)BIAS) << FRACTION_BITS);
+}
+
+/* Moves most of a number's power of two into the product's exponent, and returns the rest. */
 INLINE Scalar take_exponent(Determinant *product, Scalar z)
 {
-    Exponent power;
-#if IS_COMPLEX
-    frexp(fmax(fabs(z.re), fabs(z.im)), &power);
-    z = times_power_of_two(z, -power);
-#else
-    z = frexp(z, &power);
-#endif
+    Exponent bits = WIDE(as_, INTEGER_NAME)(pivot_size(z));
+    Exponent power = limited((bits >> FRACTION_BITS) - (Exponent)BIAS, BIAS - 1);
     product->exponent += power;
-    return z;
+    return times_real(z, two_to_the(-power));
 }
 
 INLINE void multiply_by(Determinant *product, Scalar pivot)
@@ -61,12 +72,13 @@ INLINE void write_determinant(const Team *team, Determinant product)
     Scalar value = product.fraction < 0 ? -ONE : ONE;
 #endif
     /* A determinant near 1 is put together first, so that two logarithms do not cancel. */
-    Exponent near = clamp(product.exponent, -64, 64);
+    Exponent near = limited(product.exponent, 64);
     Real logarithm =
-        log(ldexp(size, near)) + exponent_to_real(product.exponent - near) * log(REAL(2));
+        log(size * two_to_the(near)) + WIDE(convert_, LANE_NAME)(product.exponent - near) * log(REAL(2));
     write_element(team, 2, 0, 0, from_real(product.is_zero ? REAL(-INFINITY) : logarithm));
 #else
-    Scalar value = times_power_of_two(product.fraction, product.exponent);
+    Exponent power = limited(product.exponent, 2 * (BIAS - 1)), part = power >> 1;
+    Scalar value = times_real(times_real(product.fraction, two_to_the(part)), two_to_the(power - part));
 #endif
     write_element(team, 1, 0, 0, choose(product.is_zero, ZERO, value));
 }
