@@ -325,6 +325,25 @@ static claret_status float_products(job_state *s)
     return CLARET_OK;
 }
 
+/* One stack of small matrices, and one matrix of more than a panel. Each is four times the
+ * identity. */
+static claret_status linear_systems(job_state *s)
+{
+    enum { SIDE = 40, STACK = SIDE * SIDE / 4 };
+    float large[SIDE][SIDE] = {{0}}, small[STACK][2][2] = {{{0}}};
+    for (int i = 0; i < SIDE; i++)
+        large[i][i] = 4;
+    for (int i = 0; i < STACK; i++)
+        small[i][0][0] = small[i][1][1] = 4;
+    CLR_TRY(claret_upload(&s->a[0], s->queue, CLARET_F32, CLARET_SHAPE(STACK, 2, 2), small));
+    CLR_TRY(claret_cholesky(&s->a[1], NULL, s->a[0], false));
+    CHECK_EACH(s->a[1], float, (int64_t)STACK * 4, got == (i % 4 % 3 ? 0 : 2));
+    CLR_TRY(claret_upload(&s->a[2], s->queue, CLARET_F32, CLARET_SHAPE(SIDE, SIDE), large));
+    CLR_TRY(claret_solve(&s->a[3], NULL, s->a[2], s->a[2]));
+    CHECK_EACH(s->a[3], float, (int64_t)SIDE *SIDE, got == (i % (SIDE + 1) ? 0 : 1));
+    return CLARET_OK;
+}
+
 /* The spectrum of an impulse is flat. */
 static claret_status transforms(job_state *s)
 {
@@ -405,6 +424,7 @@ const job tour[] = {
     {"images", images, "images"},
     {"integer products", integer_products, NULL},
     {"float products", float_products, NULL},
+    {"linear systems", linear_systems, NULL},
     {"transforms", transforms, "VkFFT"},
     {"files", files, NULL},
     {"particles", particles, NULL},

@@ -1,4 +1,5 @@
-/* Chooses the teams and groups for a stack of small matrices, and writes and launches the kernel. */
+/* Chooses the teams and groups for a stack of small matrices, and writes and launches the kernel.
+ */
 #include "linalg/small/small.h"
 
 #include "base/alloc.h"
@@ -134,12 +135,13 @@ claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
                          .argument_count = CLR_COUNT(arguments)};
     clr_hash key = clr_hash_string(clr_hash_bytes(v, sizeof *v), job->name);
     clr_kernel *kernel;
-    CLR_TRY(clr_kernel_get(&kernel, queue,
-                           &(clr_recipe){.key = clr_hash_string(key, job->defines ? job->defines : ""),
-                                         .entry = "small_matrices",
-                                         .describe = describe,
-                                         .write = write_kernel,
-                                         .details = &details}));
+    CLR_TRY(
+        clr_kernel_get(&kernel, queue,
+                       &(clr_recipe){.key = clr_hash_string(key, job->defines ? job->defines : ""),
+                                     .entry = "small_matrices",
+                                     .describe = describe,
+                                     .write = write_kernel,
+                                     .details = &details}));
     claret_status status = clr_kernel_launch(kernel, queue, &launch);
     clr_kernel_release(kernel);
     return status;

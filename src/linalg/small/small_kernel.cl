@@ -8,8 +8,7 @@ small_matrices(Plan plan, global uint *flag, global char *memory0, global char *
     SPACE Real reals[TEAMS * REALS];
     local int vote;
     int self = GPU_SHAPE ? get_local_id(0) : 0, place = self / TEAM;
-    Team team = {plan, {memory0, memory1, memory2, memory3, memory4},
-                 flag, &vote,
-                 ((long)get_group_id(0) * TEAMS + place) * LANES, self % TEAM};
+    Team team = {plan,  {memory0, memory1, memory2, memory3, memory4},   flag,
+                 &vote, ((long)get_group_id(0) * TEAMS + place) * LANES, self % TEAM};
     each_matrix(&team, scalars + place * SCALARS, reals + place * REALS);
 }

@@ -5,7 +5,7 @@
  * In the GPU shape, TEAM work-items share a matrix and its workspace, and a group has TEAMS of
  * them. In the CPU shape a team is one work-item, with a matrix in each of its lanes. So loops and
  * branches around SYNC() may depend only on sizes and on any_matrix(), and values are chosen with
- * masks. Teams and lanes past the end of the stack repeat its last matrix, and store nothing. */
+ * masks. Teams and lanes past the end of the stack repeat its last matrix. */
 
 #if GPU_SHAPE
 #define SPACE local
@@ -65,7 +65,8 @@ INLINE Real read_part(const Team *team, int k, int row, int column, int part)
     Lane lanes[LANES];
     EACH_LANE (l) {
         global char *at = address_of(team, k, l, row, column);
-        lanes[l] = DOUBLE_OPERANDS >> k & 1 ? ((global Lane *)at)[part] : ((global float *)at)[part];
+        lanes[l] =
+            DOUBLE_OPERANDS >> k & 1 ? ((global Lane *)at)[part] : ((global float *)at)[part];
     }
     return from_lanes(lanes);
 }
@@ -73,10 +74,11 @@ INLINE Real read_part(const Team *team, int k, int row, int column, int part)
 INLINE void write_part(const Team *team, int k, int row, int column, int part, Real value)
 {
     if (part && !(COMPLEX_OPERANDS >> k & 1)) return;
+    /* A spare lane stores the last matrix again, which costs less than a test for each. */
+    if (team->matrix >= team->plan.count) return;
     Lane lanes[LANES];
     to_lanes(value, lanes);
     EACH_LANE (l) {
-        if (team->matrix + l >= team->plan.count) continue;
         global char *at = address_of(team, k, l, row, column);
         if (DOUBLE_OPERANDS >> k & 1)
             ((global Lane *)at)[part] = lanes[l];
@@ -103,9 +105,8 @@ INLINE void write_element(const Team *team, int k, int row, int column, Scalar v
 #define SHARED_ELEMENTS(row, column, k, width)                                                     \
     for (int down_ = goes_down(team, k, width), line_ = 0; line_ < (down_ ? (width) : ROWS(k));    \
          line_++)                                                                                  \
-        for (int at_ = team->member, row, column;                                                  \
-             row = down_ ? at_ : line_, column = down_ ? line_ : at_,                              \
-                 at_ < (down_ ? ROWS(k) : (width));                                                \
+        for (int at_ = team->member, row, column; row = down_ ? at_ : line_,                       \
+                 column = down_ ? line_ : at_, at_ < (down_ ? ROWS(k) : (width));                  \
              at_ += TEAM)
 
 INLINE int goes_down(const Team *team, int k, int width)

@@ -26,16 +26,18 @@ typedef struct panel_details {
 int clr_panel_width(const clr_solver *s)
 {
     /* No kernel keeps more than this for each column of a panel. */
-    int64_t bytes = (int64_t)(WIDEST_PANEL + 2 * CLR_PANEL_TILE) *
-                    (int64_t)claret_dtype_size(s->stack.working);
+    int64_t bytes =
+        (int64_t)(WIDEST_PANEL + 2 * CLR_PANEL_TILE) * (int64_t)claret_dtype_size(s->stack.working);
     return clr_halve_to_fit(WIDEST_PANEL, bytes, s->tuning.local_bytes);
 }
 
 int clr_panel_group(const clr_solver *s, const clr_panel_kernel *kernel)
 {
     if (!s->tuning.gpu_shape) return 1;
-    return clr_halve_to_fit(kernel->group, 1,
-                            (int64_t)s->work.queue->device->capabilities.info.max_group_size);
+    /* A pivot's search takes local memory for each work-item, beside the panel's. */
+    enum { ROOM_PER_ITEM = 32 };
+    int64_t most = (int64_t)s->work.queue->device->capabilities.info.max_group_size;
+    return clr_halve_to_fit(kernel->group, 1, CLR_MIN(most, s->tuning.local_bytes / ROOM_PER_ITEM));
 }
 
 claret_status clr_panel_array(claret_array **out, clr_solver *s, claret_dtype dtype, int64_t rows,
@@ -112,8 +114,9 @@ static claret_status record_update(clr_work *work, clr_submatrix c, clr_submatri
     CLR_TRY(clr_submatrix_view(&left, work, a));
     CLR_TRY(clr_submatrix_view(&right, work, b));
     CLR_HOLD(work, claret_matmul, &product, work->queue, left, right);
-    return claret_apply_into(target, CLARET_OP_SUBTRACT,
-                             CLARET_VALUES(claret_value_array(target), claret_value_array(product)));
+    return claret_apply_into(
+        target, CLARET_OP_SUBTRACT,
+        CLARET_VALUES(claret_value_array(target), claret_value_array(product)));
 }
 
 /* The product is released before the next launch, so the graph need never store it. */

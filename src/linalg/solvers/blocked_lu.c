@@ -20,8 +20,8 @@ static claret_status copy_columns(clr_solver *s, const lu_arrays *lu, int64_t fi
                                   const claret_array *from)
 {
     claret_array *to;
-    clr_submatrix part = {lu->columns, first, from->layout.shape[CLR_STACK_COLUMNS],
-                          0, s->stack.rows, .is_transposed = true};
+    clr_submatrix part = {lu->columns, first,         from->layout.shape[CLR_STACK_COLUMNS],
+                          0,           s->stack.rows, .is_transposed = true};
     CLR_TRY(clr_submatrix_view(&to, &s->work, part));
     return clr_work_assign(&s->work, to, claret_value_array(from));
 }
@@ -50,7 +50,8 @@ static claret_status factor(lu_arrays *lu, clr_solver *s, const claret_array *b)
 {
     static const clr_panel_kernel forward = {"lu_forward", {clr_lu_forward_cl}, CLR_TILE_GROUP};
     int64_t n = s->stack.rows;
-    clr_panel_kernel panel = {"lu_panel", {clr_lu_panel_cl},
+    clr_panel_kernel panel = {"lu_panel",
+                              {clr_lu_panel_cl},
                               n <= LONGEST_SHORT_PANEL ? SHORT_PANEL_GROUP : LONG_PANEL_GROUP};
     CLR_TRY(prepare(lu, s, b));
     claret_array *columns = lu->columns;

@@ -7,10 +7,7 @@ INLINE Mask factor_cholesky(int member, SPACE Scalar *a, SPACE Real *roots, int 
 {
     Mask is_indefinite = 0;
     for (int k = 0; k < n; k++) {
-        /* Each member finds the pivot for itself, which saves a barrier. */
         Real pivot = real_part(a[k * PITCH + k]);
-        for (int s = 0; s < k; s++)
-            pivot -= squared_modulus(a[k * PITCH + s]);
         is_indefinite |= pivot <= 0;
         Real root = sqrt(pivot);
         if (member == 0) roots[k] = root;
@@ -18,7 +15,10 @@ INLINE Mask factor_cholesky(int member, SPACE Scalar *a, SPACE Real *roots, int 
             Scalar rest = a[i * PITCH + k];
             for (int s = 0; s < k; s++)
                 rest = minus_product(rest, a[i * PITCH + s], conjugate(a[k * PITCH + s]));
-            a[i * PITCH + k] = over_real(rest, root);
+            a[i * PITCH + k] = rest = over_real(rest, root);
+            /* The diagonal is kept up to date, so that the next pivot needs no barrier of its own.
+             */
+            if (i < n) a[i * PITCH + i] = minus(a[i * PITCH + i], from_real(squared_modulus(rest)));
         }
         SYNC();
     }

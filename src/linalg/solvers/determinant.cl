@@ -1,7 +1,7 @@
 /* A product of pivots, whose power of two is kept apart so that it cannot overflow on the way. */
 
-/* An Exponent is an integer as wide as a Real. It is read from the bits, since not every driver's
- * frexp and ldexp keep the lanes of a vector apart. */
+/* An Exponent is an integer as wide as a Real. It is read from the bits, since in one driver's
+ * frexp a zero spoils the exponent of another lane. */
 #if IS_DOUBLE
 #define LANE_NAME double
 #define INTEGER_NAME long
@@ -73,12 +73,13 @@ INLINE void write_determinant(const Team *team, Determinant product)
 #endif
     /* A determinant near 1 is put together first, so that two logarithms do not cancel. */
     Exponent near = limited(product.exponent, 64);
-    Real logarithm =
-        log(size * two_to_the(near)) + WIDE(convert_, LANE_NAME)(product.exponent - near) * log(REAL(2));
+    Real logarithm = log(size * two_to_the(near)) +
+                     WIDE(convert_, LANE_NAME)(product.exponent - near) * log(REAL(2));
     write_element(team, 2, 0, 0, from_real(product.is_zero ? REAL(-INFINITY) : logarithm));
 #else
     Exponent power = limited(product.exponent, 2 * (BIAS - 1)), part = power >> 1;
-    Scalar value = times_real(times_real(product.fraction, two_to_the(part)), two_to_the(power - part));
+    Scalar value =
+        times_real(times_real(product.fraction, two_to_the(part)), two_to_the(power - part));
 #endif
     write_element(team, 1, 0, 0, choose(product.is_zero, ZERO, value));
 }

@@ -34,8 +34,8 @@ static claret_status solve_each(const clr_solver *s, const clr_host_stack *a,
         int info = ((gesv_function *)gesv)(CLR_BLAS_COLUMN_MAJOR, a->rows, b->columns,
                                            clr_host_stack_at(a, i), a->leading, pivot_rows,
                                            clr_host_stack_at(b, i), b->leading);
-        status = info > 0 ? clr_stack_fail(&s->stack, i, CLR_SINGULAR)
-                          : clr_lapack_check(info, "gesv");
+        status =
+            info > 0 ? clr_stack_fail(&s->stack, i, CLR_SINGULAR) : clr_lapack_check(info, "gesv");
     }
     free(pivot_rows);
     return status;

@@ -139,7 +139,11 @@ PANEL_KERNEL lu_panel(Step step, global Scalar *columns, global int *pivot_rows,
     int member = get_local_id(0);
     long matrix = get_group_id(0);
     Panel panel = {columns + (matrix * step.lines + step.first) * step.n + step.first,
-                   upper, step.n, step.n - step.first, step.width, member};
+                   upper,
+                   step.n,
+                   step.n - step.first,
+                   step.width,
+                   member};
     SHARED_FOR (i, 0, PANEL * PITCH)
         upper[i] = ZERO;
     SYNC();

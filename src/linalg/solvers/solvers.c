@@ -129,8 +129,8 @@ claret_status claret_slogdet(claret_array **sign, claret_array **log_modulus, cl
 static claret_status cholesky(claret_array **out, clr_solver *s, const claret_array *a, bool upper)
 {
     claret_array *lower;
-    CLR_TRY(make_result(out, &lower, s, s->stack.result,
-                        CLARET_SHAPE(s->stack.rows, s->stack.rows)));
+    CLR_TRY(
+        make_result(out, &lower, s, s->stack.result, CLARET_SHAPE(s->stack.rows, s->stack.rows)));
     if (!claret_array_size(a)) return CLARET_OK;
     CLR_TRY(clr_stack_flatten(&s->a, &s->work, &s->stack, a, 2));
     /* The upper factor is the transpose of the transpose's lower factor, with no conjugate. */
