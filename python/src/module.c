@@ -16,6 +16,7 @@
     X(products) X(fft) X(eval) \
     X(spectra) \
     X(solvers) \
+    X(einsum) X(norms) \
     X(arguments) X(kernels) X(patterns) X(host_functions) \
     X(files) X(dlpack) \
     X(object_locks) X(tables) X(workspaces) X(plans) \
