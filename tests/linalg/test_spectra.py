@@ -77,12 +77,12 @@ def assert_like_numpy(name, *arrays, up_to_sign=False, **options):
         if isinstance(ours, int):
             assert ours == theirs
             continue
-        (ours,), theirs = host([ours]), np.asarray(theirs)
-        assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
-        if up_to_sign and ours.ndim == arrays[0].ndim:
-            ours, theirs = abs(ours), abs(theirs)
-        tolerance = 2e-4 if theirs.dtype in ("float32", "complex64") else 1e-9
-        np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance)
+        found, wanted = np.asarray(ours.get()), np.asarray(theirs)
+        assert (found.shape, found.dtype) == (wanted.shape, wanted.dtype)
+        if up_to_sign and found.ndim == arrays[0].ndim:
+            found, wanted = abs(found), abs(wanted)
+        tolerance = 2e-4 if wanted.dtype in ("float32", "complex64") else 1e-9
+        np.testing.assert_allclose(found, wanted, rtol=tolerance, atol=tolerance)
 
 
 @pytest.mark.shapes
@@ -107,7 +107,9 @@ def test_eigh_of_awkward_matrices(rng, n, dtype, count):
 def test_eigh_reads_one_triangle(rng, triangle, dtype, count):
     a = normal(rng, (count, 3, 3), dtype)
     a += adjoint(a)
-    given = np.where(np.tri(3, dtype=bool) if triangle == "L" else np.tri(3, dtype=bool).T, a, np.nan)
+    given = np.where(
+        np.tri(3, dtype=bool) if triangle == "L" else np.tri(3, dtype=bool).T, a, np.nan
+    )
     if dtype == "complex128":
         given.imag[:, range(3), range(3)] = np.nan
     values, vectors = host(linalg.eigh(asarray(given), UPLO=triangle))
@@ -167,7 +169,7 @@ def test_qr_without_q(rng, mode, dtype, count):
         assert_like_numpy("qr", normal(rng, (count, *shape), dtype), mode=mode)
 
 
-@pytest.mark.full(but=r"float32-2|int16-2")
+@pytest.mark.full(but="float32-2")
 @pytest.mark.parametrize("count", [2, MANY])
 @pytest.mark.parametrize("dtype", ["float32", "complex64", "int16"])
 def test_dtypes(rng, dtype, count):
@@ -187,7 +189,9 @@ def test_views_give_what_their_copies_do_and_are_unchanged(rng, leading):
     device = asarray(whole)
     view = device[..., ::-2, :].swapaxes(-1, -2)
     for function in (linalg.eigh, linalg.eig, linalg.svd, linalg.qr):
-        for got, want in zip(host(function(view)), host(function(asarray(view.get().copy()))), strict=True):
+        for got, want in zip(
+            host(function(view)), host(function(asarray(view.get().copy()))), strict=True
+        ):
             np.testing.assert_array_equal(got, want)
     np.testing.assert_array_equal(device.get(), whole)
 
@@ -346,8 +350,8 @@ def test_unfit_arguments():
 
 def test_sizes_past_lapacks_integers_are_refused():
     zero = claret.zeros(())
-    with pytest.raises(Exception, match="32 bits"):
+    with pytest.raises(ValueError, match="32 bits"):
         linalg.eigvals(claret.broadcast_to(zero, (46341, 46341)))
     for function in (linalg.eigh, linalg.svd):
-        with pytest.raises(Exception, match="workspace"):
+        with pytest.raises(ValueError, match="workspace"):
             function(claret.broadcast_to(zero, (33000, 33000)))

@@ -104,5 +104,6 @@ PY_DEFINE(_cond, "a, order, /", "The condition number in a claret_matrix_order."
 PY_PART(spectra)
 {
     return PY_FUNCTIONS(&_eigh_def, &_eigvalsh_def, &_eig_def, &_eigvals_def, &_svd_def,
-                        &_svdvals_def, &_qr_def, &_lstsq_def, &_pinv_def, &_matrix_rank_def, &_cond_def);
+                        &_svdvals_def, &_qr_def, &_lstsq_def, &_pinv_def, &_matrix_rank_def,
+                        &_cond_def);
 }

@@ -13,11 +13,13 @@ static claret_array *ratio_of_extremes(clr_work *work, const clr_stack *stack,
     claret_array *s = NULL;
     work->status = clr_svd(NULL, &s, NULL, work, stack, a, &(claret_svd_options){0});
     claret_array *most = clr_steps_index(work, s, CLARET_INDICES(claret_ellipsis(), claret_at(0)));
-    claret_array *least = clr_steps_index(work, s, CLARET_INDICES(claret_ellipsis(), claret_at(-1)));
+    claret_array *least =
+        clr_steps_index(work, s, CLARET_INDICES(claret_ellipsis(), claret_at(-1)));
     return CLR_STEP2(work, DIVIDE, is_inverted ? least : most, is_inverted ? most : least);
 }
 
-/* The identity stands in for a singular matrix, for which claret_inv would refuse the whole stack. */
+/* The identity stands in for a singular matrix, for which claret_inv would refuse the whole stack.
+ */
 static claret_array *product_of_norms(clr_work *work, const clr_stack *stack, const claret_array *a,
                                       claret_matrix_order order)
 {
@@ -34,7 +36,8 @@ static claret_array *product_of_norms(clr_work *work, const clr_stack *stack, co
     a = CLR_STEP3(work, WHERE, mask, a, identity);
     claret_array *inverse = CLR_STEP(work, claret_inv, work->queue, a);
     claret_array *norm = CLR_STEP(work, claret_matrix_norm, work->queue, a, order, NULL);
-    claret_array *inverse_norm = CLR_STEP(work, claret_matrix_norm, work->queue, inverse, order, NULL);
+    claret_array *inverse_norm =
+        CLR_STEP(work, claret_matrix_norm, work->queue, inverse, order, NULL);
     claret_array *product = CLR_STEP2(work, MULTIPLY, norm, inverse_norm);
     return clr_steps_cast(work, CLR_STEP3(work, WHERE, is_regular, product, NAN),
                           clr_real_dtype(stack->result));
@@ -49,7 +52,8 @@ claret_status claret_cond(claret_array **out, claret_queue *queue, const claret_
     clr_work work;
     CLR_TRY(clr_stack_start(&stack, &work, "cond", queue, a, !is_spectral));
     if (!clr_shorter_side(&stack))
-        return clr_work_end(&work, clr_fail(CLARET_ERROR_LINALG, "cond is not defined for an empty matrix"));
+        return clr_work_end(
+            &work, clr_fail(CLARET_ERROR_LINALG, "cond is not defined for an empty matrix"));
     claret_array *found =
         is_spectral ? ratio_of_extremes(&work, &stack, a, order == CLARET_MIN_SINGULAR_VALUE)
                     : product_of_norms(&work, &stack, a, order);

@@ -8,7 +8,8 @@ clr_reals clr_reals_of_column(const clr_host_stack *stack, int64_t matrix, int c
 {
     claret_dtype dtype = stack->array->dtype;
     char *start = clr_host_stack_at(stack, matrix);
-    if (start) start += ((int64_t)column * stack->rows + top) * stack->array->layout.item;
+    if (!start) return (clr_reals){0};
+    start += ((int64_t)column * stack->rows + top) * stack->array->layout.item;
     return (clr_reals){start, (int64_t)(bottom - top) * (clr_is_complex(dtype) ? 2 : 1),
                        clr_real_dtype(dtype) == CLARET_F64};
 }
@@ -41,6 +42,6 @@ bool clr_reals_have_nan(clr_reals reals)
 void clr_host_stack_set_identity(const clr_host_stack *stack, int64_t matrix)
 {
     clr_reals_fill(clr_reals_of_matrix(stack, matrix), 0);
-    for (int i = 0; i < stack->rows && i < stack->columns; i++)
+    for (int i = 0; stack->data && i < stack->rows && i < stack->columns; i++)
         clr_reals_set(clr_reals_of_column(stack, matrix, i, i, i + 1), 0, 1);
 }

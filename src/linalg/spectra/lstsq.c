@@ -22,11 +22,11 @@ static claret_status check_shapes(const claret_array *a, const claret_array *b)
     if (a->layout.ndim == 2 && (b->layout.ndim == 1 || b->layout.ndim == 2) &&
         a->layout.shape[0] == b->layout.shape[0])
         return CLARET_OK;
-    return clr_fail(CLARET_ERROR_LINALG,
-                    "lstsq needs one matrix, and a vector or a matrix with as many rows, not shapes "
-                    "%s and %s",
-                    clr_shape_format(claret_array_shape(a)).text,
-                    clr_shape_format(claret_array_shape(b)).text);
+    return clr_fail(
+        CLARET_ERROR_LINALG,
+        "lstsq needs one matrix, and a vector or a matrix with as many rows, not shapes "
+        "%s and %s",
+        clr_shape_format(claret_array_shape(a)).text, clr_shape_format(claret_array_shape(b)).text);
 }
 
 static claret_status fit(claret_array **x, claret_array **residuals, int *rank, claret_array **s,
@@ -54,8 +54,8 @@ static claret_status fit(claret_array **x, claret_array **residuals, int *rank, 
     if (!residuals) return work->status;
     if (*rank == n && m > n) {
         claret_array *rest = CLR_STEP1(work, ABS, clr_steps_block(work, solved, n, m, 0, sides));
-        *residuals =
-            clr_steps_reduce(work, CLARET_SUM, CLR_STEP1(work, SQUARE, rest), CLARET_AXES(0), false);
+        *residuals = clr_steps_reduce(work, CLARET_SUM, CLR_STEP1(work, SQUARE, rest),
+                                      CLARET_AXES(0), false);
         clr_host_result(residuals, work, stack);
     } else {
         *residuals = CLR_STEP(work, claret_empty, work->queue, clr_real_dtype(stack->result),

@@ -4,7 +4,6 @@
 #include "base/alloc.h"
 #include "linalg/spectra/elements.h"
 
-
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -51,20 +50,23 @@ static claret_status copy_input(clr_host_stack *stack, const clr_work *work, con
 
 /* These two make a result with a matrix, or a vector, for each matrix of the stack. */
 static claret_status make_matrices(clr_host_stack *result, const clr_work *work,
-    const clr_stack *stack, claret_dtype dtype, int64_t rows, int64_t columns)
+                                   const clr_stack *stack, claret_dtype dtype, int64_t rows,
+                                   int64_t columns)
 {
     clr_stack wider = *stack;
     wider.dims[wider.ndim++] = rows;
     wider.dims[wider.ndim++] = columns;
-    return clr_host_stack_of_matrices(result, work->queue, dtype, (claret_shape){wider.ndim, wider.dims});
+    return clr_host_stack_of_matrices(result, work->queue, dtype,
+                                      (claret_shape){wider.ndim, wider.dims});
 }
 
 static claret_status make_vectors(clr_host_stack *result, const clr_work *work,
-    const clr_stack *stack, claret_dtype dtype, int64_t length)
+                                  const clr_stack *stack, claret_dtype dtype, int64_t length)
 {
     clr_stack wider = *stack;
     wider.dims[wider.ndim++] = length;
-    return clr_host_stack_of_vectors(result, work->queue, dtype, (claret_shape){wider.ndim, wider.dims});
+    return clr_host_stack_of_vectors(result, work->queue, dtype,
+                                     (claret_shape){wider.ndim, wider.dims});
 }
 
 /* Finishes a stack, whose array the work then holds unless `out` is NULL. */
@@ -102,12 +104,13 @@ static claret_status run_syevd(const clr_host_stack *a, const clr_host_stack *va
             info = a->rows > CLR_LARGEST_EIGH_OF_NAN;
         }
         CLR_TRY(clr_lapack_check(info, "syevd"));
- if (info) return clr_stack_fail(stack, i, CLR_EIGH_PROBLEM);
+        if (info) return clr_stack_fail(stack, i, CLR_EIGH_PROBLEM);
     }
     return CLARET_OK;
 }
 
-claret_status clr_eigh_on_host(claret_array **values, claret_array **vectors, clr_work *work, const clr_stack *stack, const claret_array *a, bool upper)
+claret_status clr_eigh_on_host(claret_array **values, claret_array **vectors, clr_work *work,
+                               const clr_stack *stack, const claret_array *a, bool upper)
 {
     claret_dtype dtype = stack->working;
     double n = (double)stack->rows;
@@ -167,7 +170,8 @@ static int geev_one(eig_stacks *e, int64_t i, clr_blas_function *routine)
     return info;
 }
 
-static claret_status run_geev(eig_stacks *e, const clr_work *work, const clr_stack *stack, const claret_array *a, bool wants_vectors)
+static claret_status run_geev(eig_stacks *e, const clr_work *work, const clr_stack *stack,
+                              const claret_array *a, bool wants_vectors)
 {
     claret_dtype dtype = stack->working;
     int64_t n = stack->rows;
@@ -175,22 +179,25 @@ static claret_status run_geev(eig_stacks *e, const clr_work *work, const clr_sta
     CLR_TRY(find_routine(&routine, stack, "geev"));
     CLR_TRY(copy_input(&e->input, work, a, dtype));
     CLR_TRY(make_vectors(&e->values, work, stack, clr_complex_dtype(dtype), n));
-    if (wants_vectors) CLR_TRY(make_matrices(&e->vectors, work, stack, clr_complex_dtype(dtype), n, n));
+    if (wants_vectors)
+        CLR_TRY(make_matrices(&e->vectors, work, stack, clr_complex_dtype(dtype), n, n));
     if (!clr_is_complex(dtype)) {
         CLR_TRY(clr_host_stack_of_matrices(&e->parts, work->queue, dtype, CLARET_SHAPE(n, 2)));
         if (wants_vectors)
             CLR_TRY(clr_host_stack_of_matrices(&e->packed, work->queue, dtype, CLARET_SHAPE(n, n)));
     }
     for (int64_t i = 0; routine && i < e->input.count; i++) {
-        if (!clr_reals_are_finite(clr_reals_of_matrix(&e->input, i))) return clr_stack_fail(stack, i, "must not contain infs or NaNs");
- int info = geev_one(e, i, routine);
+        if (!clr_reals_are_finite(clr_reals_of_matrix(&e->input, i)))
+            return clr_stack_fail(stack, i, "must not contain infs or NaNs");
+        int info = geev_one(e, i, routine);
         CLR_TRY(clr_lapack_check(info, "geev"));
- if (info) return clr_stack_fail(stack, i, "has eigenvalues that did not converge");
+        if (info) return clr_stack_fail(stack, i, "has eigenvalues that did not converge");
     }
     return CLARET_OK;
 }
 
-claret_status clr_eig_on_host(claret_array **values, claret_array **vectors, clr_work *work, const clr_stack *stack, const claret_array *a)
+claret_status clr_eig_on_host(claret_array **values, claret_array **vectors, clr_work *work,
+                              const clr_stack *stack, const claret_array *a)
 {
     eig_stacks e = {0};
     claret_status status = run_geev(&e, work, stack, a, vectors != NULL);
@@ -226,7 +233,8 @@ static int gesdd_one(const svd_stacks *d, int64_t i, gesdd *routine, char job)
     return 0;
 }
 
-static claret_status run_gesdd(svd_stacks *d, const clr_work *work, const clr_stack *stack, const claret_array *a, char job)
+static claret_status run_gesdd(svd_stacks *d, const clr_work *work, const clr_stack *stack,
+                               const claret_array *a, char job)
 {
     claret_dtype dtype = stack->working;
     int64_t m = stack->rows, n = stack->columns, k = CLR_MIN(m, n);
@@ -243,13 +251,13 @@ static claret_status run_gesdd(svd_stacks *d, const clr_work *work, const clr_st
     for (int64_t i = 0; i < d->input.count; i++) {
         int info = gesdd_one(d, i, (gesdd *)routine, job);
         CLR_TRY(clr_lapack_check(info, "gesdd"));
- if (info) return clr_stack_fail(stack, i, CLR_SVD_PROBLEM);
+        if (info) return clr_stack_fail(stack, i, CLR_SVD_PROBLEM);
     }
     return CLARET_OK;
 }
 
-claret_status clr_svd_on_host(claret_array **u, claret_array **s, claret_array **vh,
-                              clr_work *work, const clr_stack *stack, const claret_array *a, bool reduced)
+claret_status clr_svd_on_host(claret_array **u, claret_array **s, claret_array **vh, clr_work *work,
+                              const clr_stack *stack, const claret_array *a, bool reduced)
 {
     svd_stacks d = {0};
     char job = (char)(!u ? 'N' : reduced ? 'S' : 'A');
@@ -281,7 +289,8 @@ static claret_status run_geqrf(const clr_host_stack *a, const clr_host_stack *ta
 }
 
 claret_status clr_qr_on_host(claret_array **factors, claret_array **tau, claret_array **q,
-                             clr_work *work, const clr_stack *stack, const claret_array *a, int64_t q_columns)
+                             clr_work *work, const clr_stack *stack, const claret_array *a,
+                             int64_t q_columns)
 {
     claret_dtype dtype = stack->working;
     clr_blas_function *factor, *expand;
@@ -334,7 +343,8 @@ static claret_status run_gelsd(const clr_host_stack *a, const clr_host_stack *b,
 }
 
 claret_status clr_lstsq_on_host(claret_array **solved, claret_array **s, int *rank, clr_work *work,
-                                const clr_stack *stack, const claret_array *a, const claret_array *b, double rcond)
+                                const clr_stack *stack, const claret_array *a,
+                                const claret_array *b, double rcond)
 {
     claret_dtype dtype = stack->working;
     /* This bounds what gelsd asks for, of which a wide matrix's triangle is the most. */

@@ -55,7 +55,8 @@ static claret_status decompose(const qr_request *request, clr_work *work, const 
     if (uses_kernel) return qr_on_device(request, work, stack, a, &job);
     CLR_TRY(clr_qr_on_host(request->r, request->tau, request->q, work, stack, a, request->r_rows));
     if (!request->tau) {
-        claret_array *top = clr_steps_block(work, *request->r, 0, request->r_rows, 0, stack->columns);
+        claret_array *top =
+            clr_steps_block(work, *request->r, 0, request->r_rows, 0, stack->columns);
         *request->r = CLR_STEP(work, claret_triu, work->queue, CLARET_VALUE(top), 0);
     }
     clr_host_result(request->q, work, stack);

@@ -51,7 +51,8 @@ INLINE void choose_rotation(const Jacobi *m, int round, int k)
     Pair pair = pair_of(round, k, m->pairs);
     Real pp = m->diagonal[pair.p], qq = m->diagonal[pair.q], shift;
     Scalar pq = get_element(m, pair.p, pair.q);
-    Rotation rotation = diagonalising(pp, qq, pq, is_coupled(pp, qq, pq, EPSILON * EPSILON), &shift);
+    Rotation rotation =
+        diagonalising(pp, qq, pq, is_coupled(pp, qq, pq, EPSILON * EPSILON), &shift);
     m->diagonal[pair.p] = pp - shift;
     m->diagonal[pair.q] = qq + shift;
     set_element(m, pair.p, pair.q, ZERO);

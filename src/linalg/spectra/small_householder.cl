@@ -2,7 +2,8 @@
  * Each column is stored as a line. */
 
 /* Multiplies a column by I - tau v v^H, where v is 1 in row k and `reflector` below that. */
-INLINE void reflect(SPACE Scalar *column, SPACE const Scalar *reflector, Scalar tau, int k, int rows)
+INLINE void reflect(SPACE Scalar *column, SPACE const Scalar *reflector, Scalar tau, int k,
+                    int rows)
 {
     Scalar sum = column[k];
     for (int i = k + 1; i < rows; i++)

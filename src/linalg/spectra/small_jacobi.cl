@@ -31,7 +31,8 @@ INLINE Mask is_coupled(Real pp, Real qq, Scalar pq, Lane squared_tolerance)
 }
 
 /* The smaller rotation that makes that matrix diagonal, with pp - shift and qq + shift. Where
- * `is_needed` is false it is exactly the identity, so no result depends on a matrix's neighbours. */
+ * `is_needed` is false it is exactly the identity, so no result depends on a matrix's neighbours.
+ */
 INLINE Rotation diagonalising(Real pp, Real qq, Scalar pq, Mask is_needed, Real *shift)
 {
     Real gap = (qq - pp) * REAL(0.5f), square = is_needed ? squared_modulus(pq) : REAL(1);
@@ -66,8 +67,8 @@ INLINE void rotate_lines(Rotation rotation, SPACE Scalar *lines, Pair pair, int 
 
 /* Sets order[j] to the index of the j-th least key, or with a `sign` of -1 the j-th greatest. No
  * key is NaN. `places` is room for n Reals. This starts and ends with a SYNC(). */
-INLINE void find_order(const Team *team, SPACE Real *order, SPACE const Real *keys, int n, Lane sign,
-                       SPACE Real *places)
+INLINE void find_order(const Team *team, SPACE Real *order, SPACE const Real *keys, int n,
+                       Lane sign, SPACE Real *places)
 {
     SYNC();
     SHARED_FOR (j, 0, n) {

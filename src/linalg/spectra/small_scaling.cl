@@ -4,8 +4,8 @@
 INLINE Real widen(Real size, Scalar x)
 {
     Real re = fabs(real_part(x)), im = fabs(imaginary_part(x));
-    size = (re > size) | (re != re) ? re : size;
-    return IS_COMPLEX ? ((im > size) | (im != im) ? im : size) : size;
+    size = ((re > size) | (re != re)) ? re : size;
+    return IS_COMPLEX ? (((im > size) | (im != im)) ? im : size) : size;
 }
 
 /* A power of two near `size`, whose reciprocal is a normal number too. */

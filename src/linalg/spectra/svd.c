@@ -10,17 +10,17 @@ extern const char clr_small_svd_cl[];
 static clr_small_job svd_job(const clr_stack *stack, bool wants_vectors)
 {
     int capacity = clr_small_capacity(clr_longer_side(stack));
-    return (clr_small_job){
-        .name = wants_vectors ? "svd" : "svdvals",
-        .sources = {clr_small_scaling_cl, clr_small_jacobi_cl, clr_small_householder_cl,
-                    clr_small_svd_cl},
-        .defines = wants_vectors ? "#define WANTS_VECTORS 1" : "#define WANTS_VECTORS 0",
-        .dtype = stack->working,
-        .capacity = capacity,
-        .team = capacity / 2,
-        .scalars = (1 + wants_vectors) * clr_small_square(capacity) + capacity,
-        .reals = 3 * capacity,
-        .input_count = 1};
+    return (clr_small_job){.name = wants_vectors ? "svd" : "svdvals",
+                           .sources = {clr_small_scaling_cl, clr_small_jacobi_cl,
+                                       clr_small_householder_cl, clr_small_svd_cl},
+                           .defines = wants_vectors ? "#define WANTS_VECTORS 1"
+                                                    : "#define WANTS_VECTORS 0",
+                           .dtype = stack->working,
+                           .capacity = capacity,
+                           .team = capacity / 2,
+                           .scalars = (1 + wants_vectors) * clr_small_square(capacity) + capacity,
+                           .reals = 3 * capacity,
+                           .input_count = 1};
 }
 
 /* The kernel takes tall matrices. A wide one is transposed, which swaps and transposes u and vh. */
