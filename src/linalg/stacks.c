@@ -1,6 +1,8 @@
 /* Checks stacks of matrices, flattens their leading axes, and names the matrix that failed. */
 #include "linalg/stacks.h"
 
+#include "patterns/blas_library.h"
+
 #include "linalg/operands.h"
 
 #include <claret/ops.h>
@@ -87,6 +89,20 @@ claret_status clr_stack_flatten(claret_array **out, clr_work *work, const clr_st
     CLR_HOLD(work, claret_reshape, out, view,
              CLARET_SHAPE(stack->count, own_axes > 0 ? own[0] : 1, own_axes > 1 ? own[1] : 1));
     return CLARET_OK;
+}
+
+claret_status clr_stack_result(claret_array **out, claret_array **flat, clr_work *work,
+                               const clr_stack *stack, claret_dtype dtype, claret_shape own)
+{
+    CLR_TRY(clr_stack_empty(out, work, stack, dtype, own));
+    return clr_stack_flatten(flat, work, stack, *out, (int)own.ndim);
+}
+
+bool clr_stack_suits_lapack(const clr_stack *stack, const clr_tuning *tuning, bool is_small)
+{
+    /* Fewer matrices would leave lanes and cores idle, and would not repay compiling a kernel. */
+    enum { LEAST_CPU_STACK = 16 };
+    return !tuning->gpu_shape && (!is_small || stack->count < LEAST_CPU_STACK) && clr_has_lapack();
 }
 
 claret_status clr_stack_transpose(claret_array **out, clr_work *work, const claret_array *flat)

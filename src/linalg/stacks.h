@@ -3,6 +3,7 @@
 #define CLR_LINALG_STACKS_H
 
 #include "ops/work.h"
+#include "patterns/tuning/tuning.h"
 
 /* The axes of a flat stack, which has exactly three. */
 enum { CLR_STACK_MATRICES, CLR_STACK_ROWS, CLR_STACK_COLUMNS, CLR_STACK_AXES };
@@ -36,9 +37,17 @@ CLARET_MUST_USE claret_status clr_stack_empty(claret_array **out, clr_work *work
 CLARET_MUST_USE claret_status clr_stack_flatten(claret_array **out, clr_work *work,
                                                 const clr_stack *stack, const claret_array *array,
                                                 int own_axes);
+/* Does both: it makes a result, and a flat view of it. */
+CLARET_MUST_USE claret_status clr_stack_result(claret_array **out, claret_array **flat,
+                                               clr_work *work, const clr_stack *stack,
+                                               claret_dtype dtype, claret_shape own);
 /* A view of a flat stack with each matrix transposed. The work holds it. */
 CLARET_MUST_USE claret_status clr_stack_transpose(claret_array **out, clr_work *work,
                                                   const claret_array *flat);
+
+/* Whether a CPU had better leave it to LAPACK. `is_small` says that a kernel for small matrices
+ * takes it. */
+bool clr_stack_suits_lapack(const clr_stack *stack, const clr_tuning *tuning, bool is_small);
 
 /* A CLARET_ERROR_LINALG that names the matrix at this flat index. `problem` is as "is singular". */
 CLARET_MUST_USE claret_status clr_stack_fail(const clr_stack *stack, int64_t index,

@@ -173,14 +173,11 @@ def test_a_write_forgets_the_limits(spoil):
 
 def test_a_mask_that_is_used_again_is_not_counted_again(rng):
     host = rng.random((30, 40))
-    x, mask = claret.asarray(host), claret.asarray(host > 0.5)
-    commands = []
-    for _ in range(2):
-        before = x.queue.command_count
-        picked = x[mask]
-        commands.append(x.queue.command_count - before)
-        same(picked, host[host > 0.5])
-    assert commands[1] == commands[0] - 1
+    with claret.Queue(profile=True) as queue:
+        x, mask = claret.asarray(host), claret.asarray(host > 0.5)
+        picked = [x[mask] for _ in range(3)]
+        assert [row.calls for row in claret.Profile(queue).rows if row.name == "download"] == [1]
+    same(picked[-1], host[host > 0.5])
     same(x.T[mask.T], host.T[host.T > 0.5])
     same(x[0][mask[0]], host[0][host[0] > 0.5])
     same(x[mask], host[host > 0.5])

@@ -3,6 +3,8 @@
 from types import EllipsisType
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
+import numpy as np
+
 from claret import _core
 from claret._core import Array
 from claret.linalg._norms import Order, _matrix_order
@@ -59,17 +61,24 @@ def eigvalsh(a: "_Operand", UPLO: str = "L") -> Array:
     return _core._eigvalsh(a, _is_upper(UPLO))
 
 
+def _as_numpy_gives(result: Array) -> Array:
+    if np.lib.NumpyVersion(np.__version__) < "2.5.0":
+        return result
+    return result.astype(np.promote_types(result.dtype, np.complex64), copy=False)
+
+
 def eig(a: "_Operand") -> EigResult:
     """The eigenvalues and right eigenvectors of square matrices.
 
-    Both are real if the matrices and all their eigenvalues are, and complex otherwise.
+    Both are complex. With a NumPy before 2.5 they are real if the matrices and all their
+    eigenvalues are.
     """
-    return EigResult(*_core._eig(a))
+    return EigResult(*map(_as_numpy_gives, _core._eig(a)))
 
 
 def eigvals(a: "_Operand") -> Array:
     """The eigenvalues that eig gives."""
-    return _core._eigvals(a)
+    return _as_numpy_gives(_core._eigvals(a))
 
 
 @overload

@@ -1,20 +1,15 @@
 /* The public calls: each checks its operands, makes its results, and chooses a path. */
 #include "linalg/solvers/solver.h"
-#include "patterns/blas_library.h"
 
 #include <claret/ranges.h>
 #include <claret/solvers.h>
-
-/* Fewer matrices than this would leave a CPU's lanes and cores idle. */
-enum { LEAST_CPU_STACK = 16 };
 
 typedef enum solver_path { PATH_SMALL, PATH_BLOCKED, PATH_LAPACK } solver_path;
 
 static solver_path choose_path(const clr_solver *s, int64_t right_sides)
 {
     bool is_small = clr_small_solver_fits(s, right_sides);
-    bool suits_lapack = !s->tuning.gpu_shape && (!is_small || s->stack.count < LEAST_CPU_STACK);
-    if (suits_lapack && clr_has_lapack()) return PATH_LAPACK;
+    if (clr_stack_suits_lapack(&s->stack, &s->tuning, is_small)) return PATH_LAPACK;
     return is_small ? PATH_SMALL : PATH_BLOCKED;
 }
 
@@ -25,20 +20,12 @@ static claret_status start(clr_solver *s, const char *call, claret_queue *queue,
     return clr_tuning_for(&s->tuning, s->work.queue->device);
 }
 
-/* Makes a result with these axes of its own, and a flat view of it. */
-static claret_status make_result(claret_array **out, claret_array **flat, clr_solver *s,
-                                 claret_dtype dtype, claret_shape own)
-{
-    CLR_TRY(clr_stack_empty(out, &s->work, &s->stack, dtype, own));
-    return clr_stack_flatten(flat, &s->work, &s->stack, *out, (int)own.ndim);
-}
-
 /* A NULL `b` is the identity. The result has `own` as its last axes. */
 static claret_status solve(claret_array **out, clr_solver *s, const claret_array *a,
                            const claret_array *b, claret_shape own)
 {
     claret_array *x, *right = NULL;
-    CLR_TRY(make_result(out, &x, s, s->stack.result, own));
+    CLR_TRY(clr_stack_result(out, &x, &s->work, &s->stack, s->stack.result, own));
     if (!claret_array_size(x)) return CLARET_OK;
     CLR_TRY(clr_stack_flatten(&s->a, &s->work, &s->stack, a, 2));
     solver_path path = choose_path(s, x->layout.shape[CLR_STACK_COLUMNS]);
@@ -89,10 +76,11 @@ static claret_status det(claret_array **value, claret_array **log_modulus, clr_s
                          const claret_array *a)
 {
     clr_determinants flat = {0};
-    CLR_TRY(make_result(value, &flat.value, s, s->stack.result, CLARET_SHAPE_0D));
+    CLR_TRY(clr_stack_result(value, &flat.value, &s->work, &s->stack, s->stack.result,
+                             CLARET_SHAPE_0D));
     if (log_modulus)
-        CLR_TRY(make_result(log_modulus, &flat.log_modulus, s, clr_real_dtype(s->stack.result),
-                            CLARET_SHAPE_0D));
+        CLR_TRY(clr_stack_result(log_modulus, &flat.log_modulus, &s->work, &s->stack,
+                                 clr_real_dtype(s->stack.result), CLARET_SHAPE_0D));
     if (!claret_array_size(a)) {
         CLR_TRY(clr_work_assign(&s->work, *value, CLARET_VALUE(1)));
         return log_modulus ? clr_work_assign(&s->work, *log_modulus, CLARET_VALUE(0)) : CLARET_OK;
@@ -129,8 +117,8 @@ claret_status claret_slogdet(claret_array **sign, claret_array **log_modulus, cl
 static claret_status cholesky(claret_array **out, clr_solver *s, const claret_array *a, bool upper)
 {
     claret_array *lower;
-    CLR_TRY(
-        make_result(out, &lower, s, s->stack.result, CLARET_SHAPE(s->stack.rows, s->stack.rows)));
+    CLR_TRY(clr_stack_result(out, &lower, &s->work, &s->stack, s->stack.result,
+                             CLARET_SHAPE(s->stack.rows, s->stack.rows)));
     if (!claret_array_size(a)) return CLARET_OK;
     CLR_TRY(clr_stack_flatten(&s->a, &s->work, &s->stack, a, 2));
     /* The upper factor is the transpose of the transpose's lower factor, with no conjugate. */

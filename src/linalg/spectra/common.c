@@ -1,27 +1,14 @@
 /* Chooses between a kernel and LAPACK, and hands the results of either to the caller. */
 #include "linalg/spectra/common.h"
 
-#include "patterns/blas_library.h"
-
-/* On a CPU, fewer matrices than this do not repay compiling a kernel. */
-enum { FEWEST_FOR_A_CPU_KERNEL = 16 };
-
 claret_status clr_prefers_kernel(bool *out, const clr_work *work, const clr_stack *stack,
                                  const clr_small_job *job)
 {
     clr_tuning tuning;
     CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
     *out = !clr_is_empty_stack(stack) && clr_longer_side(stack) <= CLR_SMALL_LARGEST &&
-           clr_small_fits(job, &tuning) &&
-           (tuning.gpu_shape || stack->count >= FEWEST_FOR_A_CPU_KERNEL || !clr_has_lapack());
+           clr_small_fits(job, &tuning) && !clr_stack_suits_lapack(stack, &tuning, true);
     return CLARET_OK;
-}
-
-claret_status clr_kernel_result(claret_array **out, claret_array **flat, clr_work *work,
-                                const clr_stack *stack, claret_dtype dtype, claret_shape own)
-{
-    CLR_TRY(clr_stack_empty(out, work, stack, dtype, own));
-    return clr_stack_flatten(flat, work, stack, *out, (int)own.ndim);
 }
 
 void clr_host_result(claret_array **result, clr_work *work, const clr_stack *stack)

@@ -43,10 +43,6 @@ static inline double clr_default_rtol(const clr_stack *stack, claret_dtype dtype
 /* Whether the job's kernel should take this stack, and not LAPACK. */
 CLARET_MUST_USE claret_status clr_prefers_kernel(bool *out, const clr_work *work,
                                                  const clr_stack *stack, const clr_small_job *job);
-/* Makes a result with one or two axes of its own, and a flat view of it for a kernel. */
-CLARET_MUST_USE claret_status clr_kernel_result(claret_array **out, claret_array **flat,
-                                                clr_work *work, const clr_stack *stack,
-                                                claret_dtype dtype, claret_shape own);
 /* Replaces LAPACK's result, unless `result` is NULL, by a copy in C order and in the precision that
  * the caller gets. It is a step. */
 void clr_host_result(claret_array **result, clr_work *work, const clr_stack *stack);

@@ -29,11 +29,11 @@ static claret_status eigh_on_device(claret_array **values, claret_array **vector
     int64_t n = stack->rows;
     claret_array *input, *flat_values, *flat_vectors = NULL, *flag;
     CLR_TRY(clr_stack_flatten(&input, work, stack, a, 2));
-    CLR_TRY(clr_kernel_result(values, &flat_values, work, stack, clr_real_dtype(stack->result),
-                              CLARET_SHAPE(n)));
+    CLR_TRY(clr_stack_result(values, &flat_values, work, stack, clr_real_dtype(stack->result),
+                             CLARET_SHAPE(n)));
     if (vectors)
-        CLR_TRY(clr_kernel_result(vectors, &flat_vectors, work, stack, stack->result,
-                                  CLARET_SHAPE(n, n)));
+        CLR_TRY(clr_stack_result(vectors, &flat_vectors, work, stack, stack->result,
+                                 CLARET_SHAPE(n, n)));
     CLR_TRY(clr_failure_flag_create(&flag, work));
     job->operands[0] = input;
     job->operands[1] = flat_values;

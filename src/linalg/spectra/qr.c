@@ -32,14 +32,14 @@ static claret_status qr_on_device(const qr_request *request, clr_work *work, con
 {
     claret_array *input, *triangle, *third = NULL;
     CLR_TRY(clr_stack_flatten(&input, work, stack, a, 2));
-    CLR_TRY(clr_kernel_result(request->r, &triangle, work, stack, stack->result,
-                              CLARET_SHAPE(request->r_rows, stack->columns)));
+    CLR_TRY(clr_stack_result(request->r, &triangle, work, stack, stack->result,
+                             CLARET_SHAPE(request->r_rows, stack->columns)));
     if (request->q)
-        CLR_TRY(clr_kernel_result(request->q, &third, work, stack, stack->result,
-                                  CLARET_SHAPE(stack->rows, request->r_rows)));
+        CLR_TRY(clr_stack_result(request->q, &third, work, stack, stack->result,
+                                 CLARET_SHAPE(stack->rows, request->r_rows)));
     if (request->tau)
-        CLR_TRY(clr_kernel_result(request->tau, &third, work, stack, stack->result,
-                                  CLARET_SHAPE(clr_shorter_side(stack))));
+        CLR_TRY(clr_stack_result(request->tau, &third, work, stack, stack->result,
+                                 CLARET_SHAPE(clr_shorter_side(stack))));
     job->operands[0] = input;
     job->operands[1] = triangle;
     job->operands[2] = third;

@@ -33,12 +33,12 @@ static claret_status svd_on_device(claret_array **u, claret_array **s, claret_ar
     CLR_TRY(clr_stack_flatten(&input, work, stack, a, 2));
     if (m < n) CLR_TRY(clr_stack_transpose(&input, work, input));
     CLR_TRY(
-        clr_kernel_result(s, &values, work, stack, clr_real_dtype(stack->result), CLARET_SHAPE(k)));
+        clr_stack_result(s, &values, work, stack, clr_real_dtype(stack->result), CLARET_SHAPE(k)));
     if (u) {
-        CLR_TRY(clr_kernel_result(u, m < n ? &right : &left, work, stack, stack->result,
-                                  CLARET_SHAPE(m, reduced ? k : m)));
-        CLR_TRY(clr_kernel_result(vh, m < n ? &left : &right, work, stack, stack->result,
-                                  CLARET_SHAPE(reduced ? k : n, n)));
+        CLR_TRY(clr_stack_result(u, m < n ? &right : &left, work, stack, stack->result,
+                                 CLARET_SHAPE(m, reduced ? k : m)));
+        CLR_TRY(clr_stack_result(vh, m < n ? &left : &right, work, stack, stack->result,
+                                 CLARET_SHAPE(reduced ? k : n, n)));
         if (m < n) CLR_TRY(clr_stack_transpose(&left, work, left));
         if (m < n) CLR_TRY(clr_stack_transpose(&right, work, right));
     }
