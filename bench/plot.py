@@ -1,4 +1,4 @@
-"""Draw the first table of docs/performance.md as docs/pictures/speed.svg."""
+"""Draw the table of GPU kernels in docs/performance.md as docs/pictures/speed.svg."""
 
 import math
 import re
@@ -12,7 +12,7 @@ LEAST = 50  # microseconds at the left edge
 
 
 def read_rows() -> list[dict[str, str]]:
-    table = re.search(r"(?:^\|.*\n)+", (DOCS / "performance.md").read_text(), re.M)
+    table = re.search(r"^\| Work \| Claret \|.*\n(?:\|.*\n)+", (DOCS / "performance.md").read_text(), re.M)
     assert table
     heading, _, *rows = (
         [cell.strip() for cell in line.split("|")] for line in table[0].splitlines()

@@ -180,8 +180,9 @@ static void note_habits(clr_capabilities *capabilities, const char *platform_ver
     capabilities->stale_local_ids = pocl >= 4 && pocl <= 6; /* seen on 5.0 and 6.0 */
     /* Both seen on 2026.2, which can wait for a group of tasks from within one of them. */
     bool is_intel_cpu_runtime = info->type != CLARET_DEVICE_GPU && strstr(info->vendor, "Intel(R)");
-    capabilities->fragile_out_of_order = is_intel_cpu_runtime;
     capabilities->compiles_in_turn = is_intel_cpu_runtime;
+    /* PoCL 3.1 takes time that grows with the cube of the barriers that wait in such a queue. */
+    capabilities->fragile_out_of_order = is_intel_cpu_runtime || is_pocl;
 }
 
 claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id,

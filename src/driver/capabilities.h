@@ -21,7 +21,7 @@ typedef struct clr_capabilities {
     bool borrows_handles;           /* a launch does not keep a sampler or a buffer image alive */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
-    bool fragile_out_of_order;      /* waiting on such a queue, or releasing it, can deadlock */
+    bool fragile_out_of_order;      /* waiting on such a queue, or releasing it, can deadlock or stall */
     bool miscounts_launches;        /* overlapping launches of one program can abort */
     bool compiles_in_turn;          /* a build beside another can stall */
     bool stale_local_ids;           /* after a barrier, an earlier id may be another work-item's */

@@ -255,6 +255,15 @@ def test_products_in_a_loop_over_slices(rng):
     assert_equal(run(claret, *map(asarray, hosts)), run(np, hosts[0].copy(), hosts[1]))
 
 
+def test_a_long_chain_on_an_out_of_order_queue(rng):
+    host = whole(rng, np.float32, (30, 30))
+    with claret.Queue(out_of_order=True):
+        x, shift = asarray(host), asarray(np.roll(np.eye(30, dtype=np.float32), 1, 0))
+        for _ in range(1000):
+            x = shift @ x
+        assert_equal(x, np.roll(host, 1000, 0))
+
+
 def test_without_openblas_our_own_kernel_runs(tmp_path):
     program = """
         import claret, numpy as np
