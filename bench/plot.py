@@ -12,7 +12,9 @@ LEAST = 50  # microseconds at the left edge
 
 
 def read_rows() -> list[dict[str, str]]:
-    table = re.search(r"^\| Work \| Claret \|.*\n(?:\|.*\n)+", (DOCS / "performance.md").read_text(), re.M)
+    table = re.search(
+        r"^\| Work \| Claret \|.*\n(?:\|.*\n)+", (DOCS / "performance.md").read_text(), re.M
+    )
     assert table
     heading, _, *rows = (
         [cell.strip() for cell in line.split("|")] for line in table[0].splitlines()

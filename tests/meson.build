@@ -73,7 +73,7 @@ subjects = {
     'pitfalls': [],
     'random': ['shapes'],
   },
-  'linalg': {'linalg': ['shapes'], 'ordering': []},
+  'linalg': {'linalg': ['shapes', 'lookback'], 'ordering': []},
   'kernel': {
     'arguments': [],
     'launches': [],

@@ -21,13 +21,13 @@ typedef struct clr_capabilities {
     bool borrows_handles;           /* a launch does not keep a sampler or a buffer image alive */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
-    bool fragile_out_of_order;      /* waiting on such a queue, or releasing it, can deadlock or stall */
-    bool miscounts_launches;        /* overlapping launches of one program can abort */
-    bool compiles_in_turn;          /* a build beside another can stall */
-    bool stale_local_ids;           /* after a barrier, an earlier id may be another work-item's */
-    bool inline_ptx;                /* of compute capability 7.0 */
-    bool matrix_units;              /* for float64, of compute capability 9.0 */
-    bool native_kernels;            /* a CPU that calls a host function on its buffers' memory */
+    bool fragile_out_of_order; /* waiting on such a queue, or releasing it, can deadlock or stall */
+    bool miscounts_launches;   /* overlapping launches of one program can abort */
+    bool compiles_in_turn;     /* a build beside another can stall */
+    bool stale_local_ids;      /* after a barrier, an earlier id may be another work-item's */
+    bool inline_ptx;           /* of compute capability 7.0 */
+    bool matrix_units;         /* for float64, of compute capability 9.0 */
+    bool native_kernels;       /* a CPU that calls a host function on its buffers' memory */
     bool groups_make_progress; /* a work-group that has started runs, whatever others wait for */
 } clr_capabilities;
 

@@ -66,10 +66,13 @@ long clr_pocl_release(const char *platform_version)
     return found ? strtol(found + strlen(name), NULL, 10) : 0;
 }
 
-void clr_make_pocl_keep_values(const char *platform_version)
+void clr_turn_off_faulty_pocl_passes(const char *platform_version)
 {
-    static const char setting[] = "POCL_PREGION_VALUE_REMAT";
-    if (clr_pocl_release(platform_version) >= 7 && !variable(setting)) setenv(setting, "0", 1);
+    static const char *const settings[] = {"POCL_PREGION_VALUE_REMAT",
+                                           "POCL_FORCE_PARALLEL_OUTER_LOOP"};
+    for (size_t i = 0;
+         clr_pocl_release(platform_version) >= 7 && i < sizeof settings / sizeof *settings; i++)
+        if (!variable(settings[i])) setenv(settings[i], "0", 1);
 }
 
 /* PoCL counts the cores that the process could use, and not those that it is bound to now. */

@@ -13,8 +13,9 @@ long clr_pocl_release(const char *platform_version);
 void clr_give_pocl_a_folder(void);
 
 /* PoCL 7 repeats a load after a barrier in place of keeping its value, though the memory may have
- * changed. This turns that off. Call it before asking for devices, which starts PoCL's threads. */
-void clr_make_pocl_keep_values(const char *platform_version);
+ * changed. It also puts barriers into loops that have none, after which one can run a turn too
+ * many. This turns both off. Call it before asking for devices, which starts PoCL's threads. */
+void clr_turn_off_faulty_pocl_passes(const char *platform_version);
 
 /* The memory that PoCL's threads take as they start. */
 uint64_t clr_pocl_thread_bytes(void);

@@ -30,7 +30,7 @@ claret_status clr_check_room_for_drivers(void)
 
 claret_status clr_prepare_for_devices(const char *platform_version)
 {
-    clr_make_pocl_keep_values(platform_version);
+    clr_turn_off_faulty_pocl_passes(platform_version);
     clr_host_room addresses = clr_resource_room_read(RLIMIT_AS);
     clr_host_room data = clr_resource_room_read(RLIMIT_DATA);
     clr_host_room room = addresses.bytes < data.bytes ? addresses : data;

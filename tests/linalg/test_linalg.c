@@ -70,12 +70,29 @@ TEST(a_tiled_product_stays_within_its_operands)
     RELEASE(left, right, a, b, c);
 }
 
+/* With scans that look back, a CPU runs the portable twin of the matrix units. */
+TEST(float64_products_agree_with_those_of_integers)
+{
+    if (!claret_device_describe(claret_queue_device(shared_queue()))->fp64)
+        skip_because("no float64");
+    claret_array *ramp = new_ramp(shared_queue(), 70L * 27, -900), *m, *differences;
+    OK(claret_reshape_view(&m, ramp, CLARET_SHAPE(70, 27)));
+    OK(claret_eval(&differences, NULL,
+                   "sum(float64(m) @ float64(m[3:40] % 7).T != m @ (m[3:40] % 7).T)",
+                   CLARET_ARGS(CLARET_ARG("m", m))));
+    int64_t count;
+    OK(claret_download(differences, &count, sizeof count));
+    assert_int_equal(count, 0);
+    RELEASE(ramp, m, differences);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_held_transform_keeps_what_it_needs),
         cmocka_unit_test(work_items_share_a_row_without_a_race),
         cmocka_unit_test(a_tiled_product_stays_within_its_operands),
+        cmocka_unit_test(float64_products_agree_with_those_of_integers),
     };
     return RUN_TESTS(tests, argc, argv);
 }

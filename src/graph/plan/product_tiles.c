@@ -38,13 +38,10 @@ static bool halve_longer_side(clr_product_tile *tile, int least)
 /* The matrix units take a warp as eight rows of four work-items. */
 static void arrange_items(clr_product_tile *tile)
 {
-    if (tile->uses_matrix_units) {
-        tile->down = tile->rows >= 64 ? 16 : 8;
-        tile->across = CLR_MAX(tile->columns / 8, 4);
-    } else {
-        tile->down = tile->rows >= 64 ? 16 : 8;
-        tile->across = tile->columns >= 64 ? 16 : 8;
-    }
+    tile->down = tile->rows >= 64 ? 16 : 8;
+    tile->across = tile->uses_matrix_units ? CLR_MAX(tile->columns / 8, 4)
+                   : tile->columns >= 64   ? 16
+                                           : 8;
 }
 
 static int64_t strip_bytes(const clr_product_tile *tile, int64_t item)
@@ -52,12 +49,16 @@ static int64_t strip_bytes(const clr_product_tile *tile, int64_t item)
     return 2 * item * (tile->rows + tile->columns + 2 * PADDING);
 }
 
+static bool fits_group(const clr_product_tile *tile, const claret_device *device)
+{
+    return (size_t)tile->down * (size_t)tile->across <= device->capabilities.info.max_group_size;
+}
+
 static bool fits_device(clr_product_tile *tile, int64_t item, const claret_device *device,
                         const clr_tuning *tuning)
 {
     arrange_items(tile);
-    return (size_t)tile->down * (size_t)tile->across <= device->capabilities.info.max_group_size &&
-           strip_bytes(tile, item) * SHALLOWEST <= tuning->local_bytes;
+    return fits_group(tile, device) && strip_bytes(tile, item) * SHALLOWEST <= tuning->local_bytes;
 }
 
 clr_product_tile clr_choose_product_tile(clr_product_shape shape, claret_dtype dtype,
@@ -79,12 +80,13 @@ clr_product_tile clr_choose_product_tile(clr_product_shape shape, claret_dtype d
     while (count_tiles(shape, tile) * CLR_MAX(shape.depth / EASY_SPAN, 1) < wanted &&
            halve_longer_side(&tile, SMALLEST_SPREAD_SIDE)) {}
     while (!fits_device(&tile, item, device, tuning) && halve_longer_side(&tile, SMALLEST_SIDE)) {}
-    if (!fits_device(&tile, item, device, tuning)) tile.down /= 2;
+    if (!fits_group(&tile, device)) tile.down /= 2;
 
     int depth = tuning->product_depth * CLR_MAX(128 / CLR_MAX(tile.rows, tile.columns), 1);
-    depth = clr_power_of_two(shape.depth, CLR_MIN(depth, DEEPEST));
-    tile.depth =
-        CLR_MAX(clr_halve_to_fit(depth, strip_bytes(&tile, item), tuning->local_bytes), SHALLOWEST);
+    depth = CLR_MAX(clr_power_of_two(shape.depth, CLR_MIN(depth, DEEPEST)), SHALLOWEST);
+    /* Only the smallest tile gets shallower than that, and never shallower than a vector. */
+    tile.depth = CLR_MAX(clr_halve_to_fit(depth, strip_bytes(&tile, item), tuning->local_bytes),
+                         item > 4 ? 2 : 4);
     return tile;
 }
 
