@@ -20,9 +20,35 @@ claret_status clr_timeline_create(clr_timeline **out, cl_command_queue id, bool 
     return CLARET_OK;
 }
 
+static void release_at_last(clr_worker_task *task)
+{
+    clr_timeline *timeline = (clr_timeline *)((char *)task - offsetof(clr_timeline, last_release));
+    clr_cl.ReleaseEvent(task->after);
+    timeline->completed = timeline->submitted;
+    clr_timeline_release(timeline);
+}
+
+/* Other queues must still keep clear of the launches that a released one leaves running. */
+static bool stays_for_its_launches(clr_timeline *timeline)
+{
+    if (!timeline->launch_log || clr_forked || timeline->completed >= timeline->submitted)
+        return false;
+    clr_error_detail earlier;
+    clr_error_save(&earlier);
+    bool stays =
+        !clr_worker_start() && !clr_driver_marker(timeline->id, &timeline->last_release.after);
+    clr_error_restore(&earlier);
+    if (!stays) return false;
+    clr_cl.Flush(timeline->id);
+    atomic_store(&timeline->refs, 1);
+    timeline->last_release.run = release_at_last;
+    clr_worker_post(&timeline->last_release);
+    return true;
+}
+
 void clr_timeline_release(clr_timeline *timeline)
 {
-    if (!timeline || !clr_refs_drop(&timeline->refs)) return;
+    if (!timeline || !clr_refs_drop(&timeline->refs) || stays_for_its_launches(timeline)) return;
     if (timeline->launch_log) clr_launch_log_close(timeline);
     if (timeline->probe) clr_cl.ReleaseEvent(timeline->probe);
     clr_cl.ReleaseCommandQueue(timeline->id);

@@ -5,6 +5,7 @@
 
 #include "base/refs.h"
 #include "runtime/failure.h"
+#include "runtime/worker.h"
 
 #include <pthread.h>
 
@@ -17,6 +18,7 @@ typedef struct clr_timeline {
     _Atomic uint64_t submitted;   /* the number of the last command; raised after its enqueue */
     _Atomic uint64_t completed;   /* every command up to this one is known to be done */
     _Atomic uint64_t next_review; /* the backlog is reviewed when `submitted` reaches this */
+    clr_worker_task last_release; /* keeps that log until its launches have ended */
     pthread_mutex_t probe_lock;
     cl_event probe; /* a marker behind command probe_number */
     uint64_t probe_number;
