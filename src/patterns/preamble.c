@@ -43,6 +43,18 @@ static void write_operands(clr_text *source, const clr_skeleton *skeleton)
     write_operand_list(source, "OUTPUTS", skeleton, ~inputs);
 }
 
+void clr_define_constants(clr_text *source, const clr_constant *constants, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        clr_text_printf(source, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
+}
+
+void clr_undefine_constants(clr_text *source, const clr_constant *constants, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        clr_text_printf(source, "#undef %s\n", constants[i].name);
+}
+
 /* Everything that the text depends on, besides the operands and the code. */
 static size_t list_constants(clr_constant *constants, const clr_variant *variant)
 {
@@ -74,8 +86,7 @@ static void write_own_text(clr_text *source, const clr_variant *self)
 {
     const clr_skeleton *skeleton = self->skeleton;
     clr_constant constants[MOST_CONSTANTS];
-    for (size_t i = 0, count = list_constants(constants, self); i < count; i++)
-        clr_text_printf(source, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
+    clr_define_constants(source, constants, list_constants(constants, self));
     write_operands(source, skeleton);
     clr_text_add(source, "#define POINTERS(X)");
     for (size_t i = 0; i < self->pointer_count; i++)

@@ -89,6 +89,9 @@ typedef struct clr_constant {
     int64_t value;
 } clr_constant;
 
+void clr_define_constants(clr_text *source, const clr_constant *constants, size_t count);
+void clr_undefine_constants(clr_text *source, const clr_constant *constants, size_t count);
+
 /* One launch, as a pattern has planned it. Inputs come before outputs. */
 typedef struct clr_skeleton {
     claret_queue *queue;

@@ -7,8 +7,6 @@
 #include "patterns/map.h"
 #include "patterns/skeleton.h"
 
-#include <inttypes.h>
-
 extern const char clr_fused_product_cl[];
 
 enum { VECTOR_BYTES = 16, CPU_PIECE = 16, MOST_UNROLLED_WEIGHT = 24 };
@@ -100,15 +98,13 @@ void clr_write_product(clr_text *text, const clr_nest *nest)
         {"IS_COMPLEX", clr_is_complex(dtype)},
         {"HAS_LONG_CONCLUSION", nest->stage->weight > MOST_UNROLLED_WEIGHT},
     };
-    for (size_t i = 0; i < CLR_COUNT(constants); i++)
-        clr_text_printf(text, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
+    clr_define_constants(text, constants, CLR_COUNT(constants));
     clr_text_printf(text, "#define Term %s\n#define LeftRun %s\n#define RightRun %s\n",
                     clr_compute_type(dtype),
                     clr_unit_type(CLR_MIN(run_length(nest, CLR_LEFT) * item, VECTOR_BYTES)),
                     clr_unit_type(CLR_MIN(run_length(nest, CLR_RIGHT) * item, VECTOR_BYTES)));
     clr_text_add(text, clr_fused_product_cl);
-    for (size_t i = 0; i < CLR_COUNT(constants); i++)
-        clr_text_printf(text, "#undef %s\n", constants[i].name);
+    clr_undefine_constants(text, constants, CLR_COUNT(constants));
     clr_text_add(text, "#undef Term\n#undef LeftRun\n#undef RightRun\n");
 }
 

@@ -10,8 +10,6 @@
 #include "graph/plan/order.h"
 #include "patterns/skeleton.h"
 
-#include <inttypes.h>
-
 extern const char clr_prelude_cl[], clr_fused_common_cl[], clr_fused_loops_cl[], clr_fused_map_cl[],
     clr_fused_reduce_cl[], clr_fused_band_cl[], clr_fused_lines_cl[];
 
@@ -157,8 +155,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
         {"PHASES", phases},
         {"TOTAL_PHASES", total_phases},
     };
-    for (size_t i = 0; i < CLR_COUNT(constants); i++)
-        clr_text_printf(w->text, "#define %s %" PRId64 "\n", constants[i].name, constants[i].value);
+    clr_define_constants(w->text, constants, CLR_COUNT(constants));
     clr_text_add(w->text, nest->is_wide ? "#define Index long\n#define Count ulong\n"
                                         : "#define Index int\n#define Count uint\n");
     write_totals(w);
@@ -176,8 +173,7 @@ static void write_stage(const clr_stage_writer *w, size_t place)
         clr_text_add(w->text, nest->use == CLR_IN_A_BAND ? clr_fused_band_cl
                               : nest->reduces            ? clr_fused_reduce_cl
                                                          : clr_fused_map_cl);
-    for (size_t i = 0; i < CLR_COUNT(constants); i++)
-        clr_text_printf(w->text, "#undef %s\n", constants[i].name);
+    clr_undefine_constants(w->text, constants, CLR_COUNT(constants));
     clr_text_add(w->text, "#undef Index\n#undef Count\n#undef TOTALS\n");
 }
 

@@ -146,3 +146,13 @@ claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
     clr_kernel_release(kernel);
     return status;
 }
+
+claret_status clr_small_launch_checked(clr_work *work, const clr_stack *stack, clr_small_job *job,
+                                       const char *problem)
+{
+    claret_array *flag;
+    CLR_TRY(clr_failure_flag_create(&flag, work));
+    job->flag = flag;
+    CLR_TRY(clr_small_launch(work->queue, job));
+    return clr_failure_flag_check(flag, stack, problem);
+}

@@ -31,11 +31,14 @@ typedef struct clr_small_job {
      * NULL. Each is float32, float64 or complex, and no wider than `dtype`. */
     const claret_array *operands[CLR_SMALL_MOST_OPERANDS];
     int input_count;
-    const claret_array *flag; /* from clr_failure_flag_create, if the kernel calls fail_if */
+    const claret_array *flag; /* set by clr_small_launch_checked */
 } clr_small_job;
 
 /* Whether the device has room for one matrix's workspace. The operands need not be set. */
 bool clr_small_fits(const clr_small_job *job, const clr_tuning *tuning);
 CLARET_MUST_USE claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job);
+/* The same for a kernel that calls fail_if. It waits, and fails as clr_stack_fail does. */
+CLARET_MUST_USE claret_status clr_small_launch_checked(clr_work *work, const clr_stack *stack,
+                                                       clr_small_job *job, const char *problem);
 
 #endif

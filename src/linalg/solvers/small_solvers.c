@@ -30,15 +30,6 @@ bool clr_small_solver_fits(const clr_solver *s, int64_t right_sides)
     return clr_small_fits(&job, &s->tuning);
 }
 
-static claret_status launch_and_check(clr_solver *s, clr_small_job *job, const char *problem)
-{
-    claret_array *flag;
-    CLR_TRY(clr_failure_flag_create(&flag, &s->work));
-    job->flag = flag;
-    CLR_TRY(clr_small_launch(s->work.queue, job));
-    return clr_failure_flag_check(flag, &s->stack, problem);
-}
-
 claret_status clr_small_solve(clr_solver *s, claret_array *x, const claret_array *b)
 {
     static const char *const defines[2][2] = {
@@ -52,7 +43,7 @@ claret_status clr_small_solve(clr_solver *s, claret_array *x, const claret_array
     job.defines = defines[b != NULL][right_sides > 1];
     if (b) job.operands[job.input_count++] = b;
     job.operands[job.input_count] = x;
-    return launch_and_check(s, &job, CLR_SINGULAR);
+    return clr_small_launch_checked(&s->work, &s->stack, &job, CLR_SINGULAR);
 }
 
 static claret_status launch_det(clr_solver *s, clr_small_job *job, const clr_determinants *results)
@@ -92,5 +83,5 @@ claret_status clr_small_cholesky(clr_solver *s, claret_array *lower)
     job.sources[0] = clr_cholesky_columns_cl;
     job.sources[1] = clr_small_cholesky_cl;
     job.operands[1] = lower;
-    return launch_and_check(s, &job, CLR_INDEFINITE);
+    return clr_small_launch_checked(&s->work, &s->stack, &job, CLR_INDEFINITE);
 }

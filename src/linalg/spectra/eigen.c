@@ -27,20 +27,17 @@ static claret_status eigh_on_device(claret_array **values, claret_array **vector
                                     clr_small_job *job)
 {
     int64_t n = stack->rows;
-    claret_array *input, *flat_values, *flat_vectors = NULL, *flag;
+    claret_array *input, *flat_values, *flat_vectors = NULL;
     CLR_TRY(clr_stack_flatten(&input, work, stack, a, 2));
     CLR_TRY(clr_stack_result(values, &flat_values, work, stack, clr_real_dtype(stack->result),
                              CLARET_SHAPE(n)));
     if (vectors)
         CLR_TRY(clr_stack_result(vectors, &flat_vectors, work, stack, stack->result,
                                  CLARET_SHAPE(n, n)));
-    CLR_TRY(clr_failure_flag_create(&flag, work));
     job->operands[0] = input;
     job->operands[1] = flat_values;
     job->operands[2] = flat_vectors;
-    job->flag = flag;
-    CLR_TRY(clr_small_launch(work->queue, job));
-    return clr_failure_flag_check(flag, stack, CLR_EIGH_PROBLEM);
+    return clr_small_launch_checked(work, stack, job, CLR_EIGH_PROBLEM);
 }
 
 claret_status clr_eigh(claret_array **values, claret_array **vectors, clr_work *work,

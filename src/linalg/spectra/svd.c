@@ -29,7 +29,7 @@ static claret_status svd_on_device(claret_array **u, claret_array **s, claret_ar
                                    bool reduced, clr_small_job *job)
 {
     int64_t m = stack->rows, n = stack->columns, k = clr_shorter_side(stack);
-    claret_array *input, *values, *left = NULL, *right = NULL, *flag;
+    claret_array *input, *values, *left = NULL, *right = NULL;
     CLR_TRY(clr_stack_flatten(&input, work, stack, a, 2));
     if (m < n) CLR_TRY(clr_stack_transpose(&input, work, input));
     CLR_TRY(
@@ -42,14 +42,11 @@ static claret_status svd_on_device(claret_array **u, claret_array **s, claret_ar
         if (m < n) CLR_TRY(clr_stack_transpose(&left, work, left));
         if (m < n) CLR_TRY(clr_stack_transpose(&right, work, right));
     }
-    CLR_TRY(clr_failure_flag_create(&flag, work));
     job->operands[0] = input;
     job->operands[1] = values;
     job->operands[2] = left;
     job->operands[3] = right;
-    job->flag = flag;
-    CLR_TRY(clr_small_launch(work->queue, job));
-    return clr_failure_flag_check(flag, stack, CLR_SVD_PROBLEM);
+    return clr_small_launch_checked(work, stack, job, CLR_SVD_PROBLEM);
 }
 
 static claret_array *as_rows(clr_work *work, const claret_array *vectors)
