@@ -61,15 +61,19 @@ foreach name : [
   endif
 endforeach
 
+subpackages = ['_routines', 'linalg', 'scipy']
+
 if get_option('wheel')
   caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']
   foreach folder : ['_array', '_constants', '_kernel', '_memory', '_patterns', '_runtime', 'characterize', 'compyte']
     caches += 'path/pyopencl' / folder / '__pycache__'
   endforeach
   install_subdir('compat', install_dir: package_folder, exclude_directories: caches)
-  install_subdir('linalg', install_dir: package_folder, exclude_directories: ['__pycache__'])
+  foreach folder : subpackages
+    install_subdir(folder, install_dir: package_folder, exclude_directories: ['__pycache__'])
+  endforeach
 else
-  foreach folder : ['compat', 'linalg']
+  foreach folder : ['compat'] + subpackages
     custom_target(
       'link ' + folder,
       output: folder,

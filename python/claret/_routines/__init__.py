@@ -1,0 +1,1 @@
+"""NumPy's routines that are a few other calls, with a module for each family."""

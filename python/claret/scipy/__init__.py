@@ -1,0 +1,1 @@
+"""SciPy's filters, special functions and sparse arrays, on the device."""
