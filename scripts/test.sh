@@ -3,7 +3,7 @@
 
 test_stages=(c interfaces python wheel shapes sanitize sanitize-c threads oclgrind)
 test_subjects=(runtime memory profile program array patterns expr graph ops linalg fft eval kernel io
-    sim mpi cli pyopencl project)
+    sim numpy mpi cli pyopencl project)
 
 # What a stage runs: the tier "quick" or "all", of these subjects or, if there are none, of all.
 tier=all
