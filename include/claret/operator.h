@@ -91,7 +91,19 @@ typedef enum claret_op {
     CLARET_OP_IMAG = 82,
     CLARET_OP_CONJ = 83,
     CLARET_OP_ANGLE = 84,
-    CLARET_OP_COMPLEX = 85 /* from a real and an imaginary part */
+    CLARET_OP_COMPLEX = 85, /* from a real and an imaginary part */
+    CLARET_OP_BITWISE_COUNT = 86,
+    CLARET_OP_FLOAT_POWER = 87,
+    CLARET_OP_GCD = 88,
+    CLARET_OP_LCM = 89,
+    CLARET_OP_LDEXP = 90,
+    CLARET_OP_LOGADDEXP2 = 91,
+    CLARET_OP_SPACING = 92,
+    /* The two results of frexp, and those of modf. divmod's are floor_divide and remainder. */
+    CLARET_OP_FREXP_MANTISSA = 93,
+    CLARET_OP_FREXP_EXPONENT = 94,
+    CLARET_OP_MODF_FRACTION = 95,
+    CLARET_OP_MODF_WHOLE = 96
 } claret_op;
 
 typedef enum claret_reduction {

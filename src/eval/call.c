@@ -20,6 +20,33 @@ static claret_status build_op(clr_term *out, clr_call *c)
     return keep(out, c, clr_apply(&out->node, c->op, operands, arity));
 }
 
+static claret_status build_pair(clr_term *out, clr_call *c, claret_op first, claret_op second)
+{
+    clr_term_set_tuple(out);
+    for (int i = 0; i < 2; i++) {
+        clr_term item = {.kind = CLR_TERM_NODE, .start = out->start};
+        c->op = i ? second : first;
+        CLR_TRY(build_op(&item, c));
+        CLR_TRY(clr_tuple_append(out, c->script, &item));
+    }
+    return CLARET_OK;
+}
+
+static claret_status build_divmod(clr_term *out, clr_call *c)
+{
+    return build_pair(out, c, CLARET_OP_FLOOR_DIVIDE, CLARET_OP_REMAINDER);
+}
+
+static claret_status build_frexp(clr_term *out, clr_call *c)
+{
+    return build_pair(out, c, CLARET_OP_FREXP_MANTISSA, CLARET_OP_FREXP_EXPONENT);
+}
+
+static claret_status build_modf(clr_term *out, clr_call *c)
+{
+    return build_pair(out, c, CLARET_OP_MODF_FRACTION, CLARET_OP_MODF_WHOLE);
+}
+
 static claret_status build_part(clr_term *out, clr_call *c)
 {
     c->op = clr_find_op(c->name->text, c->name->length);
@@ -176,8 +203,11 @@ static const clr_function named_functions[] = {
     {"conj", build_conjugate, 1, 1, {0}, CLR_ORDINARY},
     {"conjugate", build_conjugate, 1, 1, {0}, CLR_ORDINARY},
     {"copy", build_copy, 1, 1, {"a"}, CLR_ORDINARY},
+    {"divmod", build_divmod, 2, 2, {0}, CLR_ORDINARY},
+    {"frexp", build_frexp, 1, 1, {0}, CLR_ORDINARY},
     {"imag", build_part, 1, 1, {0}, CLR_ORDINARY},
     {"len", build_length, 1, 1, {"a"}, CLR_TAKES_TUPLE},
+    {"modf", build_modf, 1, 1, {0}, CLR_ORDINARY},
     {"ravel", build_ravel, 1, 1, {"a"}, CLR_ORDINARY},
     {"real", build_part, 1, 1, {0}, CLR_ORDINARY},
     {"reshape", build_reshape, 2, 2, {"a", "shape"}, CLR_SPREADS},

@@ -37,18 +37,29 @@ static claret_dtype operand_dtype(const clr_operator *row, const clr_operand_typ
         if (row == clr_operator_at(CLARET_OP_ROUND)) return CLARET_F16;
         if (row == clr_operator_at(CLARET_OP_ANGLE)) return CLARET_F64;
     }
+    if (row->operands == CLR_SCALING) {
+        claret_dtype exponent = operands[1].dtype;
+        bool is_integer = !clr_is_inexact(exponent) && exponent != CLARET_U64;
+        if (!is_integer) return 0;
+        /* NumPy gives a plain integer the first float that it has, beside integers. */
+        bool is_least = operands[0].plain && !clr_is_inexact(operands[0].dtype) &&
+                        !operands[1].plain && exponent != CLARET_BOOL;
+        return is_least ? CLARET_F16 : common_dtype(operands, 1, true);
+    }
     size_t first = row->operands == CLR_CONDITION;
     claret_dtype dtype =
         common_dtype(operands + first, row->arity - first, row->operands == CLR_INEXACT);
     if (row->operands == CLR_NO_BOOL && dtype == CLARET_BOOL) return CLARET_I8;
     if (row->operands == CLR_TRUE_DIVIDE && !clr_is_inexact(dtype)) return CLARET_F64;
-    return dtype;
+    return row->operands == CLR_DOUBLE ? clr_promote(dtype, CLARET_F64) : dtype;
 }
 
 static claret_dtype result_dtype(const clr_operator *row, claret_dtype dtype)
 {
     switch (row->result) {
     case CLR_GIVES_BOOL: return CLARET_BOOL;
+    case CLR_GIVES_UINT8: return CLARET_U8;
+    case CLR_GIVES_INT32: return CLARET_I32;
     case CLR_GIVES_REAL: return clr_real_dtype(dtype);
     case CLR_GIVES_COMPLEX: return clr_complex_dtype(dtype);
     default: return dtype;
@@ -167,10 +178,14 @@ claret_status clr_apply(claret_expr **out, claret_op op, claret_expr *const *ope
         types[i] = (clr_operand_type){operands[i]->dtype, operands[i]->plain};
     }
     claret_dtype dtype = operand_dtype(row, types);
+    if (!dtype)
+        return clr_fail(CLARET_ERROR_TYPE, "%s needs an exponent that int64 holds, not %s",
+                        row->name, claret_dtype_name(operands[1]->dtype));
     if (!clr_operator_code(row, dtype))
         return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s", row->name,
                         claret_dtype_name(dtype));
-    if (op == CLARET_OP_POWER) return build_power(out, dtype, operands);
+    if (op == CLARET_OP_POWER || op == CLARET_OP_FLOAT_POWER)
+        return build_power(out, dtype, operands);
     if (op == CLARET_OP_CLIP) return build_clip(out, dtype, operands);
     if (is_comparison(op)) return build_comparison(out, op, dtype, operands);
     return build(out, op, dtype, operands);
@@ -182,7 +197,7 @@ static clr_single_step type_single_step(claret_op op, const clr_operand_type *ty
     clr_single_step none = {0};
     if (!row || !arity || arity != row->arity) return none;
     claret_dtype dtype = operand_dtype(row, types);
-    if (!clr_operator_code(row, dtype)) return none;
+    if (!dtype || !clr_operator_code(row, dtype) || op == CLARET_OP_FLOAT_POWER) return none;
     bool compares_integers =
         is_comparison(op) && !clr_is_inexact(types[0].dtype) && !clr_is_inexact(types[1].dtype);
     if (compares_integers && clr_is_float(dtype)) return none;

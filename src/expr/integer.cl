@@ -39,6 +39,34 @@ INLINE INTEGER NAME(power)(INTEGER base, INTEGER exponent)
     return (INTEGER)result;
 }
 
+INLINE UNSIGNED NAME(magnitude)(INTEGER a)
+{
+    return a < 0 ? 0 - (UNSIGNED)a : (UNSIGNED)a;
+}
+
+/* Stein's algorithm, since a GPU has no instruction that divides integers. */
+#define TRAILING_ZEROS(x) popcount(((x) & (0 - (x))) - 1)
+INLINE UNSIGNED NAME(gcd)(INTEGER first, INTEGER second)
+{
+    UNSIGNED a = NAME(magnitude)(first), b = NAME(magnitude)(second);
+    if (!a || !b) return a | b;
+    UNSIGNED twos = TRAILING_ZEROS(a | b);
+    a >>= TRAILING_ZEROS(a);
+    while (b) {
+        b >>= TRAILING_ZEROS(b);
+        UNSIGNED least = min(a, b);
+        b = max(a, b) - least;
+        a = least;
+    }
+    return a << twos;
+}
+#undef TRAILING_ZEROS
+
+INLINE INTEGER NAME(lcm)(INTEGER a, INTEGER b)
+{
+    return (INTEGER)(NAME(magnitude)(a) / max(NAME(gcd)(a, b), (UNSIGNED)1) * NAME(magnitude)(b));
+}
+
 /* OpenCL wraps the count; NumPy shifts everything out. */
 INLINE INTEGER NAME(left_shift)(INTEGER a, INTEGER count)
 {

@@ -3,9 +3,19 @@
 #if REAL_BITS == 64
 #define PI M_PI
 #define LN2 M_LN2
+#define WORD ulong
+#define AS_WORD as_ulong
+#define AS_REAL as_double
+#define FRACTION_BITS 52
+#define BIAS 1023
 #else
 #define PI M_PI_F
 #define LN2 M_LN2_F
+#define WORD uint
+#define AS_WORD as_uint
+#define AS_REAL as_float
+#define FRACTION_BITS 23
+#define BIAS 127
 #endif
 
 /* A position that is wrapped into a box is nearly always in it already, and fmod is slow. */
@@ -149,6 +159,56 @@ INLINE REAL NAME(logaddexp)(REAL a, REAL b)
     return (a > b ? a : b) + log1p(exp(-fabs(a - b)));
 }
 
+INLINE REAL NAME(logaddexp2)(REAL a, REAL b)
+{
+    if (a == b) return a + 1;
+    return (a > b ? a : b) + log1p(exp2(-fabs(a - b))) * (1 / LN2);
+}
+
+/* The next few work on the bits, which a CPU's compiler vectorises, unlike the built-in functions.
+ */
+INLINE REAL NAME(spacing)(REAL a)
+{
+    REAL from = a == 0 ? 0 : a;
+    return isfinite(a) ? AS_REAL(AS_WORD(from) + 1) - from : NAN;
+}
+
+INLINE REAL NAME(two_to)(int exponent)
+{
+    return AS_REAL((WORD)(exponent + BIAS) << FRACTION_BITS);
+}
+
+INLINE int NAME(stored_exponent)(REAL a)
+{
+    return (int)(AS_WORD(fabs(a)) >> FRACTION_BITS);
+}
+
+/* A subnormal number is scaled by 2 ** 64, so that it has a leading bit. */
+INLINE REAL NAME(normalized)(REAL a)
+{
+    return NAME(stored_exponent)(a) ? a : a * 0x1p64f;
+}
+
+INLINE int NAME(exponent)(REAL a)
+{
+    int stored = NAME(stored_exponent)(NAME(normalized)(a)) - (NAME(stored_exponent)(a) ? 0 : 64);
+    return (a != 0) & (fabs(a) < INFINITY) ? stored - (BIAS - 1) : 0;
+}
+
+INLINE REAL NAME(mantissa)(REAL a)
+{
+    WORD rest = AS_WORD(NAME(normalized)(a)) & ~AS_WORD((REAL)INFINITY);
+    return (a != 0) & (fabs(a) < INFINITY) ? AS_REAL(rest | AS_WORD((REAL)0.5f)) : a;
+}
+
+/* The exponent is a whole number. Only the last product can round, or overflow. */
+INLINE REAL NAME(ldexp)(REAL a, REAL exponent)
+{
+    REAL limited = exponent > 4096 ? 4096 : exponent < -4096 ? -4096 : exponent;
+    int total = clamp(NAME(exponent)(a) + (int)limited, -BIAS - 64, BIAS + 64);
+    return NAME(mantissa)(a) * NAME(two_to)(total / 2) * NAME(two_to)(total - total / 2);
+}
+
 INLINE REAL NAME(sinc)(REAL a)
 {
     return a == 0 ? 1 : sin(PI * a) / (PI * a);
@@ -166,3 +226,8 @@ INLINE REAL NAME(rad2deg)(REAL a)
 
 #undef PI
 #undef LN2
+#undef WORD
+#undef AS_WORD
+#undef AS_REAL
+#undef FRACTION_BITS
+#undef BIAS

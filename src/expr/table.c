@@ -178,6 +178,23 @@ static const clr_operator operators[CLR_OP_END] = {
         NULL, NULL, "atan2(($T)0, $0)", "atan2($0.y, $0.x)"},
     [CLARET_OP_COMPLEX] = {"complex", NULL, 2, CLR_INEXACT, CLR_GIVES_COMPLEX,
         NULL, NULL, "($T2)($0, $1)", NULL},
+
+    [CLARET_OP_BITWISE_COUNT] = {"bitwise_count", NULL, 1, CLR_NO_BOOL, CLR_GIVES_UINT8,
+        NULL, "popcount(clr_magnitude_$T($0))", NULL, NULL},
+    [CLARET_OP_FLOAT_POWER] = {"float_power", NULL, 2, CLR_DOUBLE, CLR_SAME,
+        NULL, NULL, "clr_power_of_lanes_$T($=, $0, $1)", HELPER2(power)},
+    [CLARET_OP_GCD] = {"gcd", NULL, 2, CLR_COMMON, CLR_SAME,
+        NULL, "($T)clr_gcd_$T($0, $1)", NULL, NULL},
+    [CLARET_OP_LCM] = {"lcm", NULL, 2, CLR_COMMON, CLR_SAME, NULL, HELPER2(lcm), NULL, NULL},
+    [CLARET_OP_LDEXP] = {"ldexp", NULL, 2, CLR_SCALING, CLR_SAME, NULL, NULL, HELPER2(ldexp), NULL},
+    [CLARET_OP_LOGADDEXP2] = REAL_FUNCTION(logaddexp2, NULL, 2, HELPER2(logaddexp2)),
+    [CLARET_OP_SPACING] = REAL_FUNCTION(spacing, NULL, 1, HELPER1(spacing)),
+    [CLARET_OP_FREXP_MANTISSA] = REAL_FUNCTION(frexp_mantissa, NULL, 1, HELPER1(mantissa)),
+    [CLARET_OP_FREXP_EXPONENT] = {"frexp_exponent", NULL, 1, CLR_INEXACT, CLR_GIVES_INT32,
+        NULL, NULL, HELPER1(exponent), NULL},
+    [CLARET_OP_MODF_FRACTION] = REAL_FUNCTION(modf_fraction, NULL, 1,
+        "copysign(isinf($0) ? 0 : $0 - trunc($0), $0)"),
+    [CLARET_OP_MODF_WHOLE] = REAL_FUNCTION(modf_whole, NULL, 1, "trunc($0)"),
 };
 /* clang-format on */
 
@@ -188,8 +205,11 @@ const clr_operator *clr_operator_at(int op)
 
 const char *clr_operator_code(const clr_operator *row, claret_dtype dtype)
 {
+    /* Rounding a float32 cannot imitate these two. */
     if (dtype == CLARET_F16 && row == &operators[CLARET_OP_NEXTAFTER])
-        return "clr_half_nextafter($0, $1)"; /* the one operation that rounding cannot imitate */
+        return "clr_half_nextafter($0, $1)";
+    if (dtype == CLARET_F16 && row == &operators[CLARET_OP_SPACING])
+        return "isinf($0) ? NAN : clr_half_nextafter($0, INFINITY) - $0";
     if (dtype == CLARET_BOOL) return row->for_bool;
     if (clr_is_integer(dtype)) return row->for_integer;
     if (clr_is_float(dtype)) return row->for_float;

@@ -6,7 +6,7 @@
 
 /* Rows that only the typing rules choose, after the public ones. */
 enum {
-    CLR_OP_LAST_PUBLIC = CLARET_OP_COMPLEX,
+    CLR_OP_LAST_PUBLIC = CLARET_OP_MODF_WHOLE,
     CLR_OP_POWER_BY_SCALAR,
     CLR_OP_ABS_SQUARED,
     CLR_OP_INDEX_TO_OFFSET, /* of an index, an extent and a stride; it never leaves the axis */
@@ -19,6 +19,8 @@ typedef enum clr_operand_rule {
     CLR_NO_BOOL,     /* the same, with bool as int8 */
     CLR_INEXACT,     /* the smallest float that holds each */
     CLR_TRUE_DIVIDE, /* their promotion, with integers as float64 */
+    CLR_DOUBLE,      /* float64, or complex128 if any is complex */
+    CLR_SCALING,     /* the smallest float that holds the first; the second must be an integer */
     CLR_TRUTH,       /* bool */
     CLR_CONDITION    /* bool for the first, and the promotion of the rest */
 } clr_operand_rule;
@@ -26,6 +28,8 @@ typedef enum clr_operand_rule {
 typedef enum clr_result_rule {
     CLR_SAME,
     CLR_GIVES_BOOL,
+    CLR_GIVES_UINT8,
+    CLR_GIVES_INT32,
     CLR_GIVES_REAL,
     CLR_GIVES_COMPLEX
 } clr_result_rule;

@@ -29,14 +29,14 @@ ULPS = {
     **dict.fromkeys(["cbrt", "log1p", "deg2rad", "rad2deg"], 2),
     **dict.fromkeys(["exp", "exp2", "expm1", "log", "log2", "log10"], 3),
     **dict.fromkeys(["sin", "cos", "arcsin", "arccos", "sinh", "cosh", "arcsinh", "arccosh"], 4),
-    **dict.fromkeys(["hypot", "logaddexp", "sinc"], 4),
+    **dict.fromkeys(["hypot", "logaddexp", "logaddexp2", "sinc"], 4),
     **dict.fromkeys(["tan", "arctan", "tanh", "arctanh"], 5),
     **dict.fromkeys(["arctan2", "angle"], 6),
-    **dict.fromkeys(["power", "erf", "erfc", "gamma", "lgamma"], 16),
+    **dict.fromkeys(["power", "float_power", "erf", "erfc", "gamma", "lgamma"], 16),
 }
 COMPLEX_ULPS = 8
 # These round more than once, so the error in each part is relative to the whole number's size.
-COMPLEX_BY_SIZE = {"multiply", "square", "divide", "power", "exp2", "expm1", "log1p", "sinc"}
+COMPLEX_BY_SIZE = {"multiply", "square", "divide", "power", "float_power", "exp2", "expm1", "log1p", "sinc"}
 COMPLEX_INEXACT = {*ULPS, *COMPLEX_BY_SIZE, "reciprocal", "sqrt", "sign", "abs"}
 # Which of two equal zeros NumPy picks depends on the processor.
 EITHER_ZERO = {"minimum", "maximum", "fmin", "fmax", "clip"}
@@ -101,7 +101,7 @@ def real_expectation(op, inputs, want):
         return want, {"signed_zeros": op not in EITHER_ZERO}
     want = precisely(op, [x.astype(want.dtype) for x in inputs], want.dtype)
     tolerance = {"ulps": 1 if want.dtype == np.float16 else ULPS[op]}
-    if op in ("lgamma", "logaddexp", "sinc"):  # their zeros lie where terms cancel
+    if op in ("lgamma", "logaddexp", "logaddexp2", "sinc"):  # their zeros lie where terms cancel
         tolerance |= {"size": np.maximum(abs(want), 1), "signed_zeros": False}
     if op == "sinc":
         tolerance["where"] = ~(abs(inputs[0].astype(float)) > np.finfo(want.dtype).max / 4)
@@ -124,7 +124,7 @@ def complex_expectation(op, inputs, want):
         size = np.maximum(size, op == "sinc") * (1 + np.pi * abs(x))
     if op in ("expm1", "log1p"):
         size = np.maximum(size, np.minimum(abs(x), 1))
-    if op == "power":
+    if op.endswith("power"):
         size *= 1 + abs(inputs[1]) * (1 + abs(np.log(x)))
     # NumPy's own formulas overflow and lose tiny values, so it is no guide at the extremes.
     ordinary = np.all([(v == 0) | ((abs(v) > 1e-4) & (abs(v) < 1e4)) for v in inputs], axis=0)

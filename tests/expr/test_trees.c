@@ -1,4 +1,5 @@
 /* Expression trees as a C caller builds and keeps them, and the names of the operations. */
+#include "expr/table.h"
 #include "support/kernels.h"
 
 #define REDUCE_OPTIONS(...) CLARET_OPTIONS(claret_reduce_options, __VA_ARGS__)
@@ -32,12 +33,12 @@ TEST(options_that_do_not_apply_are_refused)
 
 TEST(each_name_finds_its_own_operation_or_reduction)
 {
-    for (claret_op op = CLARET_OP_ADD, found; op <= CLARET_OP_COMPLEX; op++) {
+    for (claret_op op = CLARET_OP_ADD, found; op <= (int)CLR_OP_LAST_PUBLIC; op++) {
         OK(claret_op_find(&found, claret_op_name(op)));
         assert_int_equal(found, op);
         assert_in_range(claret_op_arity(op), 1, 3);
     }
-    assert_null(claret_op_name(CLARET_OP_COMPLEX + 1));
+    assert_null(claret_op_name(CLR_OP_LAST_PUBLIC + 1));
     for (claret_reduction reduction = CLARET_SUM, found; reduction <= CLARET_STD; reduction++) {
         OK(claret_reduction_find(&found, claret_reduction_name(reduction)));
         assert_int_equal(found, reduction);

@@ -24,6 +24,8 @@ def enumerated(enum):
 
 
 OPERATIONS, REDUCTIONS = enumerated("claret_op"), enumerated("claret_reduction")
+# The operations that are one of the two results of a ufunc.
+HALVES = {"frexp_mantissa": 0, "frexp_exponent": 1, "modf_fraction": 0, "modf_whole": 1}
 
 
 def cases(count):
@@ -97,6 +99,8 @@ def special_function(name):
 def numpy_function(name):
     if name in SPECIAL:
         return special_function(name)
+    if name in HALVES:
+        return lambda x: getattr(np, name.split("_")[0])(x)[HALVES[name]]
     if name in ("real", "imag"):
         return lambda x: getattr(np.asarray(x), name)
     return make_complex if name == "complex" else getattr(np, name)
@@ -108,7 +112,7 @@ def arity(name):
 
 def operate(name, *operands):
     """Any of the OPERATIONS. The package has no `complex`, and its `real` and `imag` are views."""
-    if name not in ("complex", "real", "imag"):
+    if name not in ("complex", "real", "imag", *HALVES):
         return getattr(claret, name)(*operands)
     named = dict(zip("xy", operands, strict=False))
     return evaluate(f"{name}({', '.join(named)})", **named)

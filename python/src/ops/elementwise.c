@@ -111,7 +111,7 @@ static PyObject *call_ufunc(py_call *call, claret_op op)
     X(sin, SIN) X(cos, COS) X(tan, TAN) X(arcsin, ARCSIN) X(arccos, ARCCOS) X(arctan, ARCTAN) \
     X(sinh, SINH) X(cosh, COSH) X(tanh, TANH) X(arcsinh, ARCSINH) X(arccosh, ARCCOSH) \
     X(arctanh, ARCTANH) X(sinc, SINC) X(deg2rad, DEG2RAD) X(rad2deg, RAD2DEG) X(erf, ERF) \
-    X(erfc, ERFC) X(gamma, GAMMA) X(lgamma, LGAMMA) X(conjugate, CONJ) X(conj, CONJ) X(angle, ANGLE)
+    X(erfc, ERFC) X(gamma, GAMMA) X(lgamma, LGAMMA) X(conjugate, CONJ) X(conj, CONJ) X(angle, ANGLE) X(bitwise_count, BITWISE_COUNT) X(spacing, SPACING)
 #define BINARY(X) \
     X(add, ADD) X(subtract, SUBTRACT) X(multiply, MULTIPLY) X(divide, DIVIDE) \
     X(floor_divide, FLOOR_DIVIDE) X(remainder, REMAINDER) X(fmod, FMOD) X(power, POWER) \
@@ -121,7 +121,7 @@ static PyObject *call_ufunc(py_call *call, claret_op op)
     X(bitwise_or, BITWISE_OR) X(bitwise_xor, BITWISE_XOR) X(left_shift, LEFT_SHIFT) \
     X(right_shift, RIGHT_SHIFT) X(minimum, MINIMUM) X(maximum, MAXIMUM) X(fmin, FMIN) \
     X(fmax, FMAX) X(copysign, COPYSIGN) X(nextafter, NEXTAFTER) X(heaviside, HEAVISIDE) \
-    X(hypot, HYPOT) X(logaddexp, LOGADDEXP) X(arctan2, ARCTAN2)
+    X(hypot, HYPOT) X(logaddexp, LOGADDEXP) X(arctan2, ARCTAN2) X(float_power, FLOAT_POWER) X(gcd, GCD) X(lcm, LCM) X(ldexp, LDEXP) X(logaddexp2, LOGADDEXP2)
 /* clang-format on */
 
 #define DEFINE(name, op, operands)                                                                 \
