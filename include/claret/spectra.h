@@ -91,6 +91,9 @@ CLARET_CALL claret_matrix_rank(claret_array **out, claret_queue *queue, const cl
 CLARET_CALL claret_cond(claret_array **out, claret_queue *queue, const claret_array *a,
                         claret_matrix_order order);
 
+/* How many stacks of matrices the calling thread has copied from a GPU to the host, for LAPACK. */
+CLARET_API uint64_t claret_lapack_copy_count(void);
+
 CLARET_END_DECLS
 
 #endif

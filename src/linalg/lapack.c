@@ -2,9 +2,18 @@
 #include "linalg/lapack.h"
 
 #include "base/alloc.h"
+#include "patterns/tuning/tuning.h"
 
 #include <claret/ops.h>
+#include <claret/spectra.h>
 #include <limits.h>
+
+static _Thread_local uint64_t copy_count;
+
+uint64_t claret_lapack_copy_count(void)
+{
+    return copy_count;
+}
 
 /* `axes` is 2 for matrices and 1 for vectors. */
 static claret_status allocate(clr_host_stack *stack, claret_queue *queue, claret_dtype dtype,
@@ -54,6 +63,9 @@ claret_status clr_host_stack_copy(clr_host_stack *stack, claret_queue *queue, cl
 {
     CLR_TRY(allocate(stack, queue, dtype, shape, 2));
     CLR_TRY(claret_assign(stack->array, claret_value_array(matrices)));
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, claret_queue_device(queue)));
+    copy_count += tuning.gpu_shape && stack->count && stack->matrix_bytes;
     return map(stack, CLARET_ACCESS_READ_WRITE);
 }
 

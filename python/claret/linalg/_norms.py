@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from claret import _core
 from claret._core import Array
+from claret._fallback import may_use_lapack
 
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand
@@ -22,6 +23,8 @@ _MATRIX_ORDERS: dict[object, int] = {
     2: 6,
     -2: 7,
 }
+
+_matrix_norm = may_use_lapack(_core._matrix_norm)
 
 
 def _matrix_order(ord: Order) -> int:
@@ -41,7 +44,7 @@ def vector_norm(
 
 def matrix_norm(x: "_Operand", /, *, keepdims: bool = False, ord: Order = "fro") -> Array:
     """Each matrix's norm. The order is "fro", "nuc", or 1, 2 or inf of either sign."""
-    return _core._matrix_norm(x, _matrix_order(ord), None, keepdims)
+    return _matrix_norm(x, _matrix_order(ord), None, keepdims)
 
 
 def norm(x: "_Operand", ord: Order = None, axis: "_Axes" = None, keepdims: bool = False) -> Array:
@@ -51,7 +54,7 @@ def norm(x: "_Operand", ord: Order = None, axis: "_Axes" = None, keepdims: bool 
     x = _core.asarray(x)
     count = x.ndim if axis is None else len(axis) if isinstance(axis, tuple) else 1
     if count == 2:
-        return _core._matrix_norm(x, _matrix_order(ord), axis, keepdims)
+        return _matrix_norm(x, _matrix_order(ord), axis, keepdims)
     if count != 1:
         raise ValueError(f"a norm of this kind is over one axis or two, not {count}")
     if isinstance(axis, list):

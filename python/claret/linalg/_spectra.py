@@ -7,6 +7,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array
+from claret._fallback import may_use_lapack
 from claret.linalg._norms import Order, _matrix_order
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def _is_upper(triangle: str) -> bool:
     return triangle in ("U", "u")
 
 
+@may_use_lapack
 def eigh(a: "_Operand", UPLO: str = "L") -> EighResult:
     """The ascending eigenvalues, and the eigenvectors, of symmetric or Hermitian matrices.
 
@@ -56,6 +58,7 @@ def eigh(a: "_Operand", UPLO: str = "L") -> EighResult:
     return EighResult(*_core._eigh(a, _is_upper(UPLO)))
 
 
+@may_use_lapack
 def eigvalsh(a: "_Operand", UPLO: str = "L") -> Array:
     """The eigenvalues that eigh gives."""
     return _core._eigvalsh(a, _is_upper(UPLO))
@@ -67,6 +70,7 @@ def _as_numpy_gives(result: Array) -> Array:
     return result.astype(np.promote_types(result.dtype, np.complex64), copy=False)
 
 
+@may_use_lapack
 def eig(a: "_Operand") -> EigResult:
     """The eigenvalues and right eigenvectors of square matrices.
 
@@ -76,6 +80,7 @@ def eig(a: "_Operand") -> EigResult:
     return EigResult(*map(_as_numpy_gives, _core._eig(a)))
 
 
+@may_use_lapack
 def eigvals(a: "_Operand") -> Array:
     """The eigenvalues that eig gives."""
     return _as_numpy_gives(_core._eigvals(a))
@@ -93,6 +98,7 @@ def svd(
 def svd(
     a: "_Operand", full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...
 ) -> SVDResult | Array: ...
+@may_use_lapack
 def svd(
     a: "_Operand", full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> SVDResult | Array:
@@ -105,6 +111,7 @@ def svd(
     return SVDResult(*_core._svd(a, full_matrices, hermitian))
 
 
+@may_use_lapack
 def svdvals(x: "_Operand", /) -> Array:
     """The singular values, descending."""
     return _core._svdvals(x, False)
@@ -116,6 +123,7 @@ def qr(a: "_Operand", mode: Literal["reduced", "complete"] = ...) -> QRResult: .
 def qr(a: "_Operand", mode: Literal["r"]) -> Array: ...
 @overload
 def qr(a: "_Operand", mode: Literal["raw"]) -> tuple[Array, ...]: ...
+@may_use_lapack
 def qr(a: "_Operand", mode: str = "reduced") -> tuple[Array, ...] | Array:
     """Factors matrices into orthonormal columns Q and an upper triangle R.
 
@@ -125,6 +133,7 @@ def qr(a: "_Operand", mode: str = "reduced") -> tuple[Array, ...] | Array:
     return parts[0] if mode == "r" else parts if mode == "raw" else QRResult(*parts)
 
 
+@may_use_lapack
 def lstsq(
     a: "_Operand", b: "_Operand", rcond: float | None = None
 ) -> tuple[Array, Array, int, Array]:
@@ -136,6 +145,7 @@ def lstsq(
     return x, residuals, rank, values
 
 
+@may_use_lapack
 def pinv(
     a: "_Operand",
     rcond: "_Operand | None" = None,
@@ -154,6 +164,7 @@ def pinv(
     return _core._pinv(a, rtol, hermitian)
 
 
+@may_use_lapack
 def matrix_rank(
     A: "_Operand",
     tol: "_Operand | None" = None,
@@ -168,6 +179,7 @@ def matrix_rank(
     return _core._matrix_rank(A, tol, rtol, hermitian)
 
 
+@may_use_lapack
 def cond(x: "_Operand", p: Order = None) -> Array:
     """The condition number in the norm of order p, by default 2. A singular matrix gives inf."""
     return _core._cond(x, _matrix_order(2 if p is None else p))

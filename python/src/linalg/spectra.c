@@ -101,9 +101,15 @@ PY_DEFINE(_cond, "a, order, /", "The condition number in a claret_matrix_order."
     return PY_MAKE(call, claret_cond(OUT, NULL, a, order));
 }
 
+PY_DEFINE(_lapack_copy_count, "", "How often this thread has copied matrices from a GPU for LAPACK.")
+{
+    (void)call;
+    return PyLong_FromUnsignedLongLong(claret_lapack_copy_count());
+}
+
 PY_PART(spectra)
 {
     return PY_FUNCTIONS(&_eigh_def, &_eigvalsh_def, &_eig_def, &_eigvals_def, &_svd_def,
                         &_svdvals_def, &_qr_def, &_lstsq_def, &_pinv_def, &_matrix_rank_def,
-                        &_cond_def);
+                        &_cond_def, &_lapack_copy_count_def);
 }

@@ -1,0 +1,88 @@
+"""NumPy's readers, writers and printers. NumPy does the work, and numbers come to the device."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from claret._core import Array, asarray
+from claret._fallback import call_on_host, on_host
+
+if TYPE_CHECKING:
+    from claret._core import _Operand
+
+__all__ = [
+    "array2string",
+    "array_repr",
+    "array_str",
+    "common_type",
+    "fromfile",
+    "fromiter",
+    "fromregex",
+    "fromstring",
+    "genfromtxt",
+    "loadtxt",
+    "min_scalar_type",
+    "ndenumerate",
+    "savetxt",
+    "savez",
+    "savez_compressed",
+]
+
+
+def _is_numeric(dtype: np.dtype[Any]) -> bool:
+    if dtype.names:
+        return all(_is_numeric(dtype[name].base) for name in dtype.names)
+    return dtype.kind in "biufc" and dtype.char not in "gG"
+
+
+def to_device(value: Any) -> Any:
+    """What no device can hold, such as a column of names, stays NumPy's."""
+    if type(value) is list:
+        return [to_device(item) for item in value]
+    return asarray(value) if type(value) is np.ndarray and _is_numeric(value.dtype) else value
+
+
+def _through_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function, assigned=("__name__", "__qualname__"), updated=())
+    def call(*args: Any, **kwargs: Any) -> Any:
+        kwargs.pop("like", None)
+        return to_device(call_on_host(function, args, kwargs))
+
+    call.__doc__ = f"Calls numpy.{function.__name__}, with arrays copied from and to the device."
+    return call
+
+
+array2string = _through_numpy(np.array2string)
+array_repr = _through_numpy(np.array_repr)
+array_str = _through_numpy(np.array_str)
+fromfile = _through_numpy(np.fromfile)
+fromiter = _through_numpy(np.fromiter)
+fromregex = _through_numpy(np.fromregex)
+fromstring = _through_numpy(np.fromstring)
+genfromtxt = _through_numpy(np.genfromtxt)
+loadtxt = _through_numpy(np.loadtxt)
+savetxt = _through_numpy(np.savetxt)
+savez = _through_numpy(np.savez)
+savez_compressed = _through_numpy(np.savez_compressed)
+
+
+def _without_elements(x: Any) -> Any:
+    return np.empty(0, x.dtype) if isinstance(x, Array) else x
+
+
+def common_type(*arrays: Any) -> type[np.inexact[Any]]:
+    """The floating type that holds the elements of all the arrays."""
+    return np.common_type(*map(_without_elements, arrays))
+
+
+def min_scalar_type(a: "_Operand", /) -> np.dtype[Any]:
+    """The smallest dtype that holds a number. An array gives its own."""
+    return np.min_scalar_type(_without_elements(a) if getattr(a, "ndim", 0) else on_host(a))
+
+
+def ndenumerate(arr: "_Operand") -> Iterator[tuple[tuple[int, ...], Any]]:
+    """Each index with its element, in C order. An element is read when it is reached."""
+    x = asarray(arr)
+    return ((index, x[index]) for index in np.ndindex(x.shape))

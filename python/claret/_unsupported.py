@@ -1,0 +1,24 @@
+"""The names of NumPy that Claret lacks, by the reason. docs/numpy-names.md is written from this."""
+
+UNSUPPORTED = {
+    "a device holds no strings": ["char", "strings"],
+    "a device holds no dates": [
+        "busday_count",
+        "busday_offset",
+        "busdaycalendar",
+        "datetime_as_string",
+        "is_busday",
+        "isnat",
+    ],
+    "a device holds no Python objects": ["frompyfunc"],
+    "there are no masked arrays; use NaN and the nan functions, or where=": ["ma"],
+    "a device holds no long doubles": ["complex256", "float128"],
+    "there is no matrix class; use arrays and @": ["asmatrix", "bmat", "matrix"],
+    "there are no record arrays; use a structured dtype": ["rec", "recarray", "record"],
+    "it walks through the host's memory; use it on x.get()": ["nditer", "nested_iters"],
+    "it concerns NumPy's own build": ["core", "f2py", "show_config", "show_runtime", "test"],
+}
+
+
+def reason_for(name: str) -> str | None:
+    return next((reason for reason, names in UNSUPPORTED.items() if name in names), None)

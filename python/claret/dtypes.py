@@ -1,0 +1,3 @@
+"""NumPy's own classes of dtypes."""
+
+from numpy.dtypes import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""NumPy's own classes of errors and warnings."""
+
+from numpy.exceptions import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""NumPy's own types for annotations."""
+
+from numpy.typing import *  # noqa: F403
