@@ -9,7 +9,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
     _switch()
 
-from claret import _interop, _openblas, _pickling, _printing, _scalars, _unsupported  # noqa: F401 - run for their effects
+from claret import _interop, _neighbours, _openblas, _pickling, _printing, _scalars, _unsupported  # noqa: F401 - run for their effects
 from claret import fft as fft
 from claret import linalg as linalg
 from claret import random as random
@@ -55,4 +55,6 @@ def __getattr__(name: str) -> object:
     if name in ("ctypeslib", "dtypes", "exceptions", "polynomial", "scipy", "testing", "typing"):
         return _importlib.import_module(f"claret.{name}")
     reason = _unsupported.reason_for(name)
-    raise AttributeError(f"module 'claret' has no attribute {name!r}" + (f": {reason}" if reason else ""))
+    raise AttributeError(
+        f"module 'claret' has no attribute {name!r}" + (f": {reason}" if reason else "")
+    )

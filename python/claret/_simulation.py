@@ -1,5 +1,6 @@
 """The classes ParticleTable and Workspace, which add Python's item syntax to the extension's."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload
 
@@ -90,6 +91,15 @@ class ParticleTable(_Table):
     def get(self) -> dict[str, NDArray[Any]]:
         """Waits for the columns, and copies them to NumPy."""
         return {name: self[name].get() for name in self}
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """pandas takes named columns only from what isinstance calls a dict."""
+        return (
+            dict
+            if sys._getframe(1).f_globals.get("__name__") == "pandas.core.frame"
+            else type(self)
+        )
 
     def set_grid(
         self,

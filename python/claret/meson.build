@@ -29,6 +29,7 @@ foreach name : [
   '_fusion.py',
   '_interop.py',
   '_methods.py',
+  '_neighbours.py',
   '_operands.py',
   '_padding.py',
   '_openblas.py',

@@ -2,6 +2,7 @@
  * Other files add the methods. */
 #include "array/array.h"
 
+#include "array/neighbours.h"
 #include "array/operands.h"
 
 #include <structmember.h>
@@ -214,6 +215,7 @@ OF_MEMORY(offset, PyLong_FromSize_t(claret_array_offset(x)))
 OF_MEMORY(flags, flags_of(x))
 
 static PyGetSetDef properties[] = {
+    {"__class__", py_get_apparent_class, py_set_class, NULL, NULL},
     {"dtype", get_dtype, NULL, "The type of each element, as a NumPy dtype.", NULL},
     {"shape", get_shape, NULL, "The length of each axis.", NULL},
     {"ndim", get_ndim, NULL, "The number of axes.", NULL},

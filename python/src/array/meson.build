@@ -2,6 +2,7 @@ extension_sources += files(
   'array.c',
   'bundles.c',
   'create.c',
+  'neighbours.c',
   'operands.c',
   'scalars.c',
   'subscripts.c',

@@ -1,5 +1,6 @@
 /* Converts an Array to Python's numbers and lists, and to a NumPy array. Each conversion waits
  * for the elements. */
+#include "array/neighbours.h"
 #include "array/transfer.h"
 
 /* For the commonest kinds of one number, Python's own converts just as NumPy's array would. */
@@ -109,14 +110,15 @@ PY_DEFINE(tobytes, "self, /", "The elements' bytes, in C order.")
     return host ? PyObject_CallMethod(host, "tobytes", NULL) : NULL;
 }
 
-/* Where NumPy would have given the array itself, a write to the copy must fail, not vanish. */
+/* Where NumPy would have given the array itself, a write to the copy must fail, not vanish.
+ * pandas copies what it is given, so there a write is not expected to reach the array. */
 PY_DEFINE(__array__, "self, /, dtype=None, copy=None",
           "A copy for NumPy, which is read-only unless a copy was asked for.")
 {
     if (!py_flag(call, ARG(2), true))
         py_fail(call, PyExc_ValueError, "a device's array cannot reach NumPy without a copy");
     PyObject *host = host_copy(call);
-    if (host && !py_given(ARG(2)) && !py_is_scalar(ARG(0)))
+    if (host && !py_given(ARG(2)) && !py_is_scalar(ARG(0)) && !py_caller_is_in("pandas"))
         py_hold_object(call, PyObject_CallMethod(host, "setflags", "O", Py_False));
     if (call->failed || !py_given(ARG(1))) return Py_XNewRef(host);
     return PyObject_CallMethod(py.numpy, "asarray", "OO", host, ARG(1));

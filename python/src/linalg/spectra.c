@@ -101,7 +101,8 @@ PY_DEFINE(_cond, "a, order, /", "The condition number in a claret_matrix_order."
     return PY_MAKE(call, claret_cond(OUT, NULL, a, order));
 }
 
-PY_DEFINE(_lapack_copy_count, "", "How often this thread has copied matrices from a GPU for LAPACK.")
+PY_DEFINE(_lapack_copy_count, "",
+          "How often this thread has copied matrices from a GPU for LAPACK.")
 {
     (void)call;
     return PyLong_FromUnsignedLongLong(claret_lapack_copy_count());

@@ -1,0 +1,55 @@
+/* Lets a Scalar pass isinstance as NumPy's scalar, and an Array as an ndarray in the few places
+ * that offer no other way in. */
+#include "array/neighbours.h"
+
+#include <string.h>
+
+bool py_caller_is_in(const char *package)
+{
+    PyObject *globals = PyEval_GetGlobals();
+    PyObject *name = globals ? PyDict_GetItemString(globals, "__name__") : NULL;
+    const char *text = name && PyUnicode_Check(name) ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
+    if (!text) {
+        PyErr_Clear();
+        return false;
+    }
+    size_t length = strlen(package);
+    return !strncmp(text, package, length) && (!text[length] || text[length] == '.');
+}
+
+/* These two test for an ndarray, and then only convert with asarray: numpy.testing's assert_equal,
+ * and pandas' test for a mask. Other code might hand the object to C as if it were one. */
+static bool caller_only_converts(void)
+{
+    return py_caller_is_in("numpy.testing") || py_caller_is_in("pandas.core.common");
+}
+
+PyObject *py_get_apparent_class(PyObject *self, void *Py_UNUSED(closure))
+{
+    if (!py_is_scalar(self))
+        return Py_NewRef((PyObject *)(caller_only_converts() ? py.ndarray : Py_TYPE(self)));
+    /* The package's own code tells the host's numbers from the device's by their classes. */
+    if (py_caller_is_in("claret")) return Py_NewRef((PyObject *)py_scalar_type);
+    PyObject *dtype = py_from_dtype(claret_array_dtype(((py_array *)self)->handle));
+    PyObject *type = dtype ? PyObject_GetAttrString(dtype, "type") : NULL;
+    Py_XDECREF(dtype);
+    return type;
+}
+
+/* The getter above hides object's own descriptor, which knows what may be assigned. */
+int py_set_class(PyObject *self, PyObject *type, void *Py_UNUSED(closure))
+{
+    py_call call;
+    py_begin(&call);
+    if (!type) py_fail(&call, PyExc_TypeError, "cannot delete __class__");
+    PyObject *members =
+        call.failed ? NULL
+                    : py_hold_object(&call, PyObject_GetAttrString((PyObject *)&PyBaseObject_Type,
+                                                                   "__dict__"));
+    PyObject *descriptor =
+        members ? py_hold_object(&call, PyMapping_GetItemString(members, "__class__")) : NULL;
+    PyObject *none = py_end(
+        &call, descriptor ? PyObject_CallMethod(descriptor, "__set__", "OO", self, type) : NULL);
+    Py_XDECREF(none);
+    return none ? 0 : -1;
+}
