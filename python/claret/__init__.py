@@ -9,7 +9,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
     _switch()
 
-from claret import _interop, _neighbours, _openblas, _pickling, _printing, _scalars, _unsupported  # noqa: F401 - run for their effects
+from claret import _dispatch, _interop, _neighbours, _openblas, _pickling, _printing, _scalars, _unsupported  # noqa: F401 - run for their effects
 from claret import fft as fft
 from claret import linalg as linalg
 from claret import random as random

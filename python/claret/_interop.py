@@ -1,6 +1,5 @@
 """NumPy's ufuncs and functions on an Array, and other libraries' arrays through DLPack."""
 
-from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,7 +23,6 @@ _UFUNC_METHODS = {
     ("multiply", "accumulate"): "cumprod",
     ("add", "at"): "scatter_add",
 }
-_KEYWORDS = {"a_min": "min", "a_max": "max"}
 
 
 def _is_foreign(operand: object) -> bool:
@@ -64,36 +62,6 @@ def compare_on_host(x: Array, other: object, equal: bool) -> Array:
     """x == other, or !=, for an object that no device holds, such as None or a Fraction."""
     host = x.get()
     return _core.asarray(host == other if equal else host != other, device=x.queue)[()]
-
-
-def _on_host(value: Any) -> Any:
-    """Copies are read-only, so that a function which would write to one fails instead."""
-    if type(value) in (list, tuple):
-        return type(value)(map(_on_host, value))
-    if not isinstance(value, Array):
-        return value
-    host = value.get()
-    host.flags.writeable = False
-    return host
-
-
-@array_method("__array_function__")
-def _apply_function(
-    self: Array,
-    function: Callable[..., Any],
-    types: Iterable[type],
-    args: tuple[Any, ...],
-    kwargs: dict[str, Any],
-    /,
-) -> Any:
-    if not all(issubclass(kind, Array | np.ndarray) for kind in types):
-        return NotImplemented
-    modules = {"numpy": claret, "numpy.fft": claret.fft, "numpy.linalg": claret.linalg}
-    module = modules.get(function.__module__)
-    ours = getattr(module, function.__name__, None)
-    if ours is None or function is np.save:  # NumPy's save has other rules for its file
-        return function(*_on_host(args), **{k: _on_host(v) for k, v in kwargs.items()})
-    return ours(*args, **{_KEYWORDS.get(k, k): v for k, v in kwargs.items()})
 
 
 def from_dlpack(x: Any, /, *, device: "_DeviceLike" = None, copy: bool | None = None) -> Array:

@@ -23,6 +23,7 @@ foreach name : [
   '__init__.py',
   '_arguments.py',
   '_core.pyi',
+  '_dispatch.py',
   '_dtypes.py',
   '_einsum.py',
   '_fallback.py',

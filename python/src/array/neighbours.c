@@ -17,11 +17,12 @@ bool py_caller_is_in(const char *package)
     return !strncmp(text, package, length) && (!text[length] || text[length] == '.');
 }
 
-/* These two test for an ndarray, and then only convert with asarray: numpy.testing's assert_equal,
- * and pandas' test for a mask. Other code might hand the object to C as if it were one. */
+/* These test for an ndarray, and then only convert with asarray: numpy.testing's assert_equal,
+ * and pandas' tests for a mask. Other code might hand the object to C as if it were one. */
 static bool caller_only_converts(void)
 {
-    return py_caller_is_in("numpy.testing") || py_caller_is_in("pandas.core.common");
+    return py_caller_is_in("numpy.testing") || py_caller_is_in("pandas.core.common") ||
+           py_caller_is_in("pandas.core.dtypes.common");
 }
 
 PyObject *py_get_apparent_class(PyObject *self, void *Py_UNUSED(closure))
