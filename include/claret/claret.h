@@ -16,6 +16,7 @@
 
 #include <claret/arrange.h>
 #include <claret/array.h>
+#include <claret/bits.h>
 #include <claret/buffer.h>
 #include <claret/bundle.h>
 #include <claret/cache.h>

@@ -78,6 +78,21 @@ CLARET_CALL claret_take_along_axis(claret_array **out, claret_queue *queue, clar
 CLARET_CALL claret_put_along_axis(claret_array *target, claret_value indices, claret_value values,
                                   claret_axes axis);
 
+typedef struct claret_ravel_options {
+    size_t size;
+    claret_order order;
+    const claret_bounds *bounds; /* one for each axis; default: CLARET_BOUNDS_RAISE for all */
+} claret_ravel_options;
+
+/* The places, as int64, that elements have when an array of this shape is flattened. There are
+ * indices for each axis, which broadcast together. Here and in claret_unravel_index a negative
+ * index is out of range, and that is a value error, as in NumPy. */
+CLARET_CALL claret_ravel_multi_index(claret_array **out, claret_queue *queue, claret_values indices,
+                                     claret_shape shape, const claret_ravel_options *options);
+/* The reverse. `out` has room for an array for each axis of the shape. */
+CLARET_CALL claret_unravel_index(claret_array **out, claret_queue *queue, claret_value places,
+                                 claret_shape shape, claret_order order);
+
 CLARET_END_DECLS
 
 #endif

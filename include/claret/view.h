@@ -61,6 +61,16 @@ CLARET_CALL claret_reshape_view(claret_array **out, const claret_array *array, c
 /* The result is read-only. */
 CLARET_CALL claret_broadcast_to(claret_array **out, const claret_array *array, claret_shape shape);
 
+/* A view from the array's first element, with any shape and byte strides; NULL strides are C order.
+ * It must lie within the array's buffer, and be aligned. It can be written only if `writable` is
+ * true, the array can be written, and no two of its elements may overlap. */
+CLARET_CALL claret_as_strided(claret_array **out, const claret_array *array, claret_shape shape,
+                              const int64_t *strides, bool writable);
+/* The window at each of its places, with the window's own axes last. It has a length for each of
+ * `axes`, which may repeat; CLARET_AXES_DEFAULT is all. `writable` is as for claret_as_strided. */
+CLARET_CALL claret_sliding_window_view(claret_array **out, const claret_array *array,
+                                       claret_shape window, claret_axes axes, bool writable);
+
 /* One field of each element: see claret_dtype_field. A vector's first lanes are also x, y, z and w.
  * An array field adds an axis. */
 CLARET_CALL claret_view_field(claret_array **out, const claret_array *array, const char *name);

@@ -11,6 +11,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
 from claret import _dispatch, _interop, _neighbours, _openblas, _pickling, _printing, _scalars, _unsupported  # noqa: F401 - run for their effects
 from claret import fft as fft
+from claret import lib as lib
 from claret import linalg as linalg
 from claret import random as random
 from claret._core import *
@@ -28,8 +29,22 @@ from claret._patterns import Reduce as Reduce
 from claret._patterns import Scan as Scan
 from claret._patterns import Sort as Sort
 from claret._plans import Plan as Plan
+from claret._routines.apply import *
+from claret._routines.bits import *
+from claret._routines.calculus import *
+from claret._routines.correlation import *
+from claret._routines.editing import *
+from claret._routines.grids import *
 from claret._routines.host_data import *
+from claret._routines.joining import *
+from claret._routines.matrices import *
+from claret._routines.number_kinds import *
 from claret._routines.numpys_own import *
+from claret._routines.picking import *
+from claret._routines.polynomials import *
+from claret._routines.products import *
+from claret._routines.reshaping import *
+from claret._routines.spacing import *
 from claret._simulation import ParticleTable as ParticleTable
 from claret._simulation import Workspace as Workspace
 from claret._spellings import *
@@ -45,6 +60,7 @@ bitwise_invert, bitwise_left_shift, bitwise_right_shift = invert, left_shift, ri
 
 # NumPy's other names.
 ndarray = Array
+emath = lib.scimath
 amax, amin, around, transpose = max, min, round, permute_dims
 bitwise_not, mod, true_divide = invert, remainder, divide
 degrees, radians, gammaln = rad2deg, deg2rad, lgamma

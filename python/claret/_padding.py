@@ -63,14 +63,27 @@ def _as_element(value: Any, dtype: np.dtype[Any]) -> Any:
     return element[0]
 
 
-def pad(array: "_Operand", pad_width: Any, mode: str = "constant", **kwargs: Any) -> Array:
-    """Adds a border along each axis, as numpy.pad does in every mode but "median" and a function.
+def _pad_by_function(x: Array, pad_width: Any, function: Any, options: dict[str, Any]) -> Array:
+    widths = _widths(pad_width, x.ndim)
+    padded = _core._pad(x, widths, "constant")
+    pairs = np.resize(widths, (x.ndim, 2)).tolist()
+    for axis in range(x.ndim):
+        lines = _core.moveaxis(padded, axis, -1)
+        for place in np.ndindex(lines.shape[:-1]):
+            function(lines[place], tuple(pairs[axis]), axis, options)
+    return padded
 
+
+def pad(array: "_Operand", pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Array:
+    """Adds a border along each axis, as numpy.pad does in every mode but "median".
+
+    A function as the mode fills in the borders of each line: mode(line, widths, axis, kwargs).
     By mode, the keywords are constant_values, end_values, stat_length and reflect_type.
     """
-    if callable(mode) or mode == "median":
-        what = "a function as its mode" if callable(mode) else "the mode 'median'"
-        raise NotImplementedError(f"pad does not support {what}; use numpy.pad(x.get(), ...)")
+    if callable(mode):
+        return _pad_by_function(_core.asarray(array), pad_width, mode, kwargs)
+    if mode == "median":
+        raise NotImplementedError("pad does not support the mode 'median'")
     if mode not in _KEYWORD_OF_MODE:
         raise ValueError(f"mode must be one of {', '.join(_KEYWORD_OF_MODE)}, not {mode!r}")
     x = _core.asarray(array)

@@ -11,7 +11,7 @@ from claret import _core
 from claret._core import Array, asarray
 from claret._fusion import fuse
 from claret._methods import array_method
-from claret._operands import as_arrays
+from claret._operands import as_arrays, with_axes
 
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
@@ -60,7 +60,7 @@ def asnumpy(x: "_Operand", /) -> NDArray[Any]:
 
 
 def ascontiguousarray(x: "_Operand", /, dtype: DTypeLike | None = None) -> Array:
-    x = _with_axes(asarray(x, dtype), 1)
+    x = with_axes(asarray(x, dtype), 1)
     return x if x.flags.c_contiguous else x.copy()
 
 
@@ -119,22 +119,18 @@ def shares_memory(a: "_Operand", b: "_Operand", /, max_work: Literal[-1, 0] = -1
     return _core.may_share_memory(a, b) and np.shares_memory(_stand_in(a), _stand_in(b), max_work)
 
 
-def _with_axes(x: Array, count: int) -> Array:
-    return x if x.ndim >= count else x[(None,) * (count - x.ndim)]
-
-
 def hstack(arrays: Iterable["_Operand"], /, *, dtype: DTypeLike | None = None) -> Array:
-    parts = [_with_axes(x, 1) for x in as_arrays(arrays)]
+    parts = [with_axes(x, 1) for x in as_arrays(arrays)]
     return _core.concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0, dtype=dtype)
 
 
 def vstack(arrays: Iterable["_Operand"], /, *, dtype: DTypeLike | None = None) -> Array:
-    return _core.concatenate([_with_axes(x, 2) for x in as_arrays(arrays)], dtype=dtype)
+    return _core.concatenate([with_axes(x, 2) for x in as_arrays(arrays)], dtype=dtype)
 
 
 def column_stack(arrays: Iterable["_Operand"], /) -> Array:
     return _core.concatenate(
-        [x if x.ndim > 1 else _with_axes(x, 2).T for x in as_arrays(arrays)], 1
+        [x if x.ndim > 1 else with_axes(x, 2).T for x in as_arrays(arrays)], 1
     )
 
 

@@ -71,7 +71,7 @@ foreach name : [
   endif
 endforeach
 
-subpackages = ['_routines', 'linalg', 'scipy']
+subpackages = ['_routines', 'lib', 'linalg', 'scipy']
 
 if get_option('wheel')
   caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']

@@ -13,6 +13,7 @@
     X(programs) X(models) X(cache) \
     X(elementwise) X(reductions) X(cumulative) X(random) X(ranges) X(arrange) X(take) X(sorting) \
     X(search) X(histogram) \
+    X(building) \
     X(products) X(fft) X(eval) \
     X(spectra) \
     X(solvers) \

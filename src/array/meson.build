@@ -12,6 +12,7 @@ sources += files(
   'promotion.c',
   'result_order.c',
   'shape.c',
+  'strided_views.c',
   'value.c',
   'view.c',
 )

@@ -117,7 +117,6 @@ def test_numpy_hands_over_and_a_constant_may_stay_on_the_device():
     ("widths", "options", "error", "words"),
     [
         (1, {"mode": "median"}, NotImplementedError, "does not support the mode 'median'"),
-        (1, {"mode": print}, NotImplementedError, "does not support a function"),
         (1, {"mode": "mirror"}, ValueError, "mode must be one of constant, .*, not 'mirror'"),
         (1, {"mode": "edge", "stat_length": 1}, ValueError, "'edge' does not take stat_length"),
         (1, {"mode": "reflect", "reflect_type": "Odd"}, ValueError, "'even' or 'odd'"),

@@ -1,5 +1,6 @@
 extension_sources += files(
   'arrange.c',
+  'building.c',
   'cumulative.c',
   'elementwise.c',
   'histogram.c',

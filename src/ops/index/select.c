@@ -5,8 +5,10 @@
 #include "base/alloc.h"
 #include "graph/limits.h"
 #include "graph/trees/trees.h"
+#include "ops/index/flat_indices.h"
 #include "ops/permute.h"
 
+#include <claret/arrange.h>
 #include <claret/ops.h>
 #include <claret/select.h>
 
@@ -111,34 +113,16 @@ claret_status claret_flatnonzero(claret_array **out, claret_queue *queue, claret
     return select_where((select_request){.out = out}, queue, NULL, condition);
 }
 
-/* indices[axis] = positions // inner % extent */
-static claret_status write_indices(const claret_array *indices, int axis,
-                                   const claret_array *positions, int64_t inner, int64_t extent)
-{
-    claret_array *row = NULL;
-    claret_expr *steps = NULL;
-    claret_status status = claret_view(&row, indices, CLARET_INDICES(claret_at(axis)));
-    if (!status)
-        status = claret_expr_apply(&steps, CLARET_OP_FLOOR_DIVIDE,
-                                   CLARET_VALUES(CLARET_VALUE(positions), CLARET_VALUE(inner)));
-    if (!status)
-        status = claret_apply_into(row, CLARET_OP_REMAINDER,
-                                   CLARET_VALUES(CLARET_VALUE(steps), CLARET_VALUE(extent)));
-    claret_expr_release(steps);
-    claret_array_release(row);
-    return status;
-}
-
 static claret_status unravel(claret_array **out, const claret_array *positions, claret_shape shape)
 {
-    claret_shape result = CLARET_SHAPE((int64_t)shape.ndim, claret_array_size(positions));
-    if (shape.ndim == 1) return claret_reshape_view(out, positions, result);
-    CLR_TRY(clr_array_defer(out, positions->queue, CLARET_I64, result, NULL));
-    claret_status status = CLARET_OK;
-    int64_t inner = 1;
-    for (int axis = (int)shape.ndim; axis-- > 0 && !status; inner *= shape.dims[axis])
-        status = write_indices(*out, axis, positions, inner, shape.dims[axis]);
-    return clr_array_keep_if_ok(out, status);
+    if (shape.ndim == 1)
+        return claret_reshape_view(out, positions, CLARET_SHAPE(1, claret_array_size(positions)));
+    clr_work work = {.queue = positions->queue};
+    claret_value rows[CLARET_MAX_DIMS];
+    clr_unravel(rows, &work, CLARET_VALUE(positions), shape, CLARET_ORDER_C);
+    if (work.status) return clr_work_end(&work, work.status);
+    return clr_work_end(&work,
+                        claret_stack(out, work.queue, (claret_values){shape.ndim, rows}, NULL));
 }
 
 claret_status claret_nonzero(claret_array **out, claret_queue *queue, claret_value condition)

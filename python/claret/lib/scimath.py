@@ -1,0 +1,78 @@
+"""Functions whose results turn complex outside the real domain, as numpy.emath.
+
+The dtype of a result depends on the data, so each waits for a real operand.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from claret import _core
+from claret._core import Array
+from claret._operands import as_operands, available, is_number, queue_of
+
+if TYPE_CHECKING:
+    from claret._core import _Operand
+
+__all__ = ["arccos", "arcsin", "arctanh", "log", "log2", "log10", "logn", "power", "sqrt"]
+
+
+def _is_negative(x: Array) -> Array:
+    return x < 0
+
+
+def _is_beyond_one(x: Array) -> Array:
+    return abs(x) > 1
+
+
+def _in_domain(x: Array, is_outside: Callable[[Array], Array] = _is_negative) -> Array:
+    """x, which is made complex if an element lies outside the function's real domain."""
+    if x.dtype.kind == "c" or not is_outside(x).any():
+        return x
+    return x.astype(available("F" if x.dtype.char in "bBhHf" else "D", x.queue))
+
+
+def _extended(
+    name: str, is_outside: Callable[[Array], Array], where: str
+) -> Callable[["_Operand"], Any]:
+    def function(x: "_Operand") -> Any:
+        if is_number(x):
+            return getattr(np.emath, name)(x)
+        return getattr(_core, name)(_in_domain(_core.asarray(x), is_outside))
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"As claret.{name}, but complex if an element is {where}."
+    return function
+
+
+sqrt, log, log2, log10 = (
+    _extended(name, _is_negative, "negative") for name in ("sqrt", "log", "log2", "log10")
+)
+arccos, arcsin, arctanh = (
+    _extended(name, _is_beyond_one, "outside -1 to 1") for name in ("arccos", "arcsin", "arctanh")
+)
+
+
+def _typed(x: Any, other: Any) -> Any:
+    """A number as one of NumPy's, in a dtype that the other operand's device has."""
+    if isinstance(x, Array) or not isinstance(other, Array):
+        return x
+    return available(np.result_type(x), other.queue).type(x)
+
+
+def logn(n: "_Operand", x: "_Operand") -> Any:
+    """The logarithm of x to the base n, which is complex if either has a negative element."""
+    base, operand = as_operands([n, x])
+    return _typed(log(operand), base) / _typed(log(base), operand)
+
+
+def power(x: "_Operand", p: "_Operand") -> Any:
+    """x ** p, which is complex if x has a negative element, and not an integer if p has one."""
+    base, exponent = as_operands([x, p])
+    if is_number(base) and is_number(exponent):
+        return np.emath.power(base, exponent)
+    base, exponent = _core.asarray(base, device=queue_of([base, exponent])), _typed(exponent, base)
+    if exponent.dtype.kind == "i" and (exponent < 0).any():
+        exponent = _typed(exponent * 1.0, base)
+    return _in_domain(base) ** exponent
