@@ -30,6 +30,7 @@ from claret._patterns import Scan as Scan
 from claret._patterns import Sort as Sort
 from claret._plans import Plan as Plan
 from claret._routines.apply import *
+from claret._routines.bessel import *
 from claret._routines.bits import *
 from claret._routines.calculus import *
 from claret._routines.correlation import *

@@ -47,6 +47,11 @@ static claret_status build_modf(clr_term *out, clr_call *c)
     return build_pair(out, c, CLARET_OP_MODF_FRACTION, CLARET_OP_MODF_WHOLE);
 }
 
+static claret_status build_sici(clr_term *out, clr_call *c)
+{
+    return build_pair(out, c, CLARET_OP_SICI_SI, CLARET_OP_SICI_CI);
+}
+
 static claret_status build_part(clr_term *out, clr_call *c)
 {
     c->op = clr_find_op(c->name->text, c->name->length);
@@ -212,6 +217,7 @@ static const clr_function named_functions[] = {
     {"real", build_part, 1, 1, {0}, CLR_ORDINARY},
     {"reshape", build_reshape, 2, 2, {"a", "shape"}, CLR_SPREADS},
     {"round", build_round, 1, 2, {"a", "decimals"}, CLR_ORDINARY},
+    {"sici", build_sici, 1, 1, {0}, CLR_ORDINARY},
     {"transpose", build_transpose, 1, 2, {"a", "axes"}, CLR_SPREADS},
     {"where", build_where, 1, 3, {0}, CLR_ORDINARY},
     {0},

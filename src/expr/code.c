@@ -100,6 +100,11 @@ bool clr_code_needs_helpers(const char *code)
     return strstr(code, "clr_") != NULL;
 }
 
+clr_special_parts clr_code_special_parts(const char *code, claret_dtype dtype)
+{
+    return clr_special_parts_for(code, clr_real_dtype(dtype) == CLARET_F64);
+}
+
 void clr_write_helpers(clr_text *source, claret_dtype dtype)
 {
     if (dtype == CLARET_F16) {

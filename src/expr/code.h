@@ -3,6 +3,7 @@
 #define CLR_EXPR_CODE_H
 
 #include "base/text.h"
+#include "program/special.h"
 
 #include <claret/dtype.h>
 
@@ -28,5 +29,6 @@ const char *clr_bound_code(claret_dtype dtype, bool upper);
 /* Appends the helpers for `dtype`, which may be done more than once. */
 void clr_write_helpers(clr_text *source, claret_dtype dtype);
 bool clr_code_needs_helpers(const char *code);
+clr_special_parts clr_code_special_parts(const char *code, claret_dtype dtype);
 
 #endif

@@ -79,12 +79,15 @@ static void write_step(writer *w, size_t index)
 static void write_needed_helpers(clr_text *source, const clr_lowered *kernel)
 {
     uint32_t needed = 0;
+    clr_special_parts special = 0;
     for (size_t i = 0; i < kernel->count.steps; i++) {
         const clr_step *step = &kernel->steps[i];
         if (step->dtype == CLARET_F16) needed |= 1U << CLARET_F16;
         if (clr_code_needs_helpers(code_of(kernel, step)))
             needed |= 1U << working_dtype(kernel, step);
+        special |= clr_code_special_parts(code_of(kernel, step), working_dtype(kernel, step));
     }
+    clr_write_special_parts(source, special);
     for (claret_dtype dtype = CLARET_BOOL; dtype <= CLARET_C128; dtype++)
         if (needed >> dtype & 1) clr_write_helpers(source, dtype);
 }

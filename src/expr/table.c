@@ -9,6 +9,7 @@
 #define HELPER2(name) "clr_" #name "_$T($0, $1)"
 #define WIDE1(builtin) "WIDE1(" #builtin ", $=, $0)"
 #define WIDE2(builtin) "WIDE2(" #builtin ", $=, $0, $1)"
+#define WIDE3(function) "WIDE3(" #function ", $T, $=, $0, $1, $2)"
 #define FOR_REALS(code) code, code, code
 #define FOR_ALL(code) code, code, code, code
 
@@ -19,6 +20,10 @@
 #define FUNCTION(name, alias, builtin)                                                             \
     {                                                                                              \
 #name, alias, 1, CLR_INEXACT, CLR_SAME, NULL, NULL, WIDE1(builtin), HELPER1(name)          \
+    }
+#define SPECIAL(name, alias, arity, rule) \
+    { \
+#name, alias, arity, rule, CLR_SAME, NULL, NULL, WIDE##arity(claret_##name), NULL \
     }
 #define PERIODIC(name)                                                                             \
     {                                                                                              \
@@ -165,10 +170,10 @@ static const clr_operator operators[CLR_OP_END] = {
         NULL, NULL, HELPER1(sinc), HELPER1(sinc)},
     [CLARET_OP_DEG2RAD] = REAL_FUNCTION(deg2rad, "radians", 1, HELPER1(deg2rad)),
     [CLARET_OP_RAD2DEG] = REAL_FUNCTION(rad2deg, "degrees", 1, HELPER1(rad2deg)),
-    [CLARET_OP_ERF] = REAL_FUNCTION(erf, NULL, 1, WIDE1(erf)),
-    [CLARET_OP_ERFC] = REAL_FUNCTION(erfc, NULL, 1, WIDE1(erfc)),
-    [CLARET_OP_GAMMA] = REAL_FUNCTION(gamma, NULL, 1, WIDE1(tgamma)),
-    [CLARET_OP_LGAMMA] = REAL_FUNCTION(lgamma, "gammaln", 1, WIDE1(lgamma)),
+    [CLARET_OP_ERF] = REAL_FUNCTION(erf, NULL, 1, WIDE1(claret_erf)),
+    [CLARET_OP_ERFC] = REAL_FUNCTION(erfc, NULL, 1, WIDE1(claret_erfc)),
+    [CLARET_OP_GAMMA] = REAL_FUNCTION(gamma, NULL, 1, WIDE1(claret_gamma)),
+    [CLARET_OP_LGAMMA] = REAL_FUNCTION(lgamma, NULL, 1, WIDE1(claret_lgamma)),
 
     [CLARET_OP_REAL] = {"real", NULL, 1, CLR_COMMON, CLR_GIVES_REAL, FOR_REALS("$0"), "$0.x"},
     [CLARET_OP_IMAG] = {"imag", NULL, 1, CLR_COMMON, CLR_GIVES_REAL, FOR_REALS("0"), "$0.y"},
@@ -195,6 +200,50 @@ static const clr_operator operators[CLR_OP_END] = {
     [CLARET_OP_MODF_FRACTION] = REAL_FUNCTION(modf_fraction, NULL, 1,
         "copysign(isinf($0) ? 0 : $0 - trunc($0), $0)"),
     [CLARET_OP_MODF_WHOLE] = REAL_FUNCTION(modf_whole, NULL, 1, "trunc($0)"),
+
+    [CLARET_OP_J0] = SPECIAL(j0, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_J1] = SPECIAL(j1, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_JV] = SPECIAL(jv, "jn", 2, CLR_NO_HALF),
+    [CLARET_OP_SPHERICAL_JN] = SPECIAL(spherical_jn, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_SPHERICAL_JN_DERIVATIVE] = SPECIAL(spherical_jn_derivative, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_Y0] = SPECIAL(y0, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_Y1] = SPECIAL(y1, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_I0] = SPECIAL(i0, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_I1] = SPECIAL(i1, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_K0] = SPECIAL(k0, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_K1] = SPECIAL(k1, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_I0E] = SPECIAL(i0e, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_I1E] = SPECIAL(i1e, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_K0E] = SPECIAL(k0e, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_K1E] = SPECIAL(k1e, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_ERFCX] = SPECIAL(erfcx, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_ERFI] = SPECIAL(erfi, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_DAWSN] = SPECIAL(dawsn, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_ERFINV] = SPECIAL(erfinv, NULL, 1, CLR_NO_HALF),
+    [CLARET_OP_ERFCINV] = SPECIAL(erfcinv, NULL, 1, CLR_NO_HALF),
+    [CLARET_OP_NDTR] = SPECIAL(ndtr, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_LOG_NDTR] = SPECIAL(log_ndtr, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_NDTRI] = SPECIAL(ndtri, NULL, 1, CLR_NO_HALF),
+    [CLARET_OP_GAMMALN] = SPECIAL(gammaln, NULL, 1, CLR_INEXACT),
+    [CLARET_OP_GAMMASGN] = SPECIAL(gammasgn, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_RGAMMA] = SPECIAL(rgamma, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_DIGAMMA] = SPECIAL(digamma, "psi", 1, CLR_SPECIAL),
+    [CLARET_OP_BETA] = SPECIAL(beta, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_BETALN] = SPECIAL(betaln, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_GAMMAINC] = SPECIAL(gammainc, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_GAMMAINCC] = SPECIAL(gammaincc, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_GAMMAINCINV] = SPECIAL(gammaincinv, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_GAMMAINCCINV] = SPECIAL(gammainccinv, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_WOFZ] = {"wofz", NULL, 1, CLR_SPECIAL_COMPLEX, CLR_SAME,
+        NULL, NULL, NULL, "WIDE_COMPLEX(claret_wofz, $R, $=, $0)"},
+    [CLARET_OP_VOIGT_PROFILE] = SPECIAL(voigt_profile, NULL, 3, CLR_SPECIAL),
+    [CLARET_OP_SICI_SI] = SPECIAL(sici_si, NULL, 1, CLR_NO_HALF),
+    [CLARET_OP_SICI_CI] = SPECIAL(sici_ci, NULL, 1, CLR_NO_HALF),
+    [CLARET_OP_EXPIT] = SPECIAL(expit, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_LOGIT] = SPECIAL(logit, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_LOG_EXPIT] = SPECIAL(log_expit, NULL, 1, CLR_SPECIAL),
+    [CLARET_OP_XLOGY] = SPECIAL(xlogy, NULL, 2, CLR_SPECIAL),
+    [CLARET_OP_XLOG1PY] = SPECIAL(xlog1py, NULL, 2, CLR_SPECIAL),
 };
 /* clang-format on */
 

@@ -6,7 +6,7 @@
 
 /* Rows that only the typing rules choose, after the public ones. */
 enum {
-    CLR_OP_LAST_PUBLIC = CLARET_OP_MODF_WHOLE,
+    CLR_OP_LAST_PUBLIC = CLARET_OP_XLOG1PY,
     CLR_OP_POWER_BY_SCALAR,
     CLR_OP_ABS_SQUARED,
     CLR_OP_INDEX_TO_OFFSET, /* of an index, an extent and a stride; it never leaves the axis */
@@ -21,6 +21,9 @@ typedef enum clr_operand_rule {
     CLR_TRUE_DIVIDE, /* their promotion, with integers as float64 */
     CLR_DOUBLE,      /* float64, or complex128 if any is complex */
     CLR_SCALING,     /* the smallest float that holds the first; the second must be an integer */
+    CLR_NO_HALF,     /* as CLR_INEXACT, with float16 as float32 */
+    CLR_SPECIAL,     /* single precision if all that are not plain have it, and otherwise double */
+    CLR_SPECIAL_COMPLEX, /* the same, as complex numbers */
     CLR_TRUTH,       /* bool */
     CLR_CONDITION    /* bool for the first, and the promotion of the rest */
 } clr_operand_rule;
@@ -36,7 +39,7 @@ typedef enum clr_result_rule {
 
 /* Code is an expression in which $0, $1 and $2 are the operands, $T is their type, $R its real
  * type, and $U an unsigned type at least as wide as it and as uint. Helpers, named clr_NAME_$T, are
- * in integer.cl, real.cl and complex.cl. Code that holds $= is a statement over whole arrays of
+ * in integer.cl, real.cl and complex.cl; those named claret_NAME are in program/headers/special. Code that holds $= is a statement over whole arrays of
  * lanes, of which $= is the result. No code means no such operation. */
 typedef struct clr_operator {
     const char *name, *alias;

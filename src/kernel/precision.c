@@ -3,6 +3,7 @@
 #include "array/dtype.h"
 #include "base/alloc.h"
 #include "kernel/translation_unit.h"
+#include "program/headers.h"
 #include "program/tokens.h"
 #include "runtime/device.h"
 
@@ -18,9 +19,11 @@ static bool is_bare_float(const char *start, const char *end)
 static void write_with_suffix(clr_text *out, const char *text, const char *suffix)
 {
     const char *unwritten = text;
+    bool is_exact = false;
     for (const char *at = text; *at;) {
         clr_c_token token = clr_c_scan(&at);
-        if (!clr_c_token_is_number(&token) || !is_bare_float(token.start, at)) continue;
+        is_exact ^= clr_c_token_in(&token, CLR_EXACT_LITERALS);
+        if (is_exact || !clr_c_token_is_number(&token) || !is_bare_float(token.start, at)) continue;
         clr_text_add_bytes(out, unwritten, (size_t)(at - unwritten));
         clr_text_add(out, suffix);
         unwritten = at;

@@ -2,6 +2,7 @@
 #include "program/headers.h"
 
 #include "base/alloc.h"
+#include "program/special.h"
 
 #include <string.h>
 
@@ -32,10 +33,12 @@ static const char *const cells_parts[] = {"#ifndef CLARET_CELLS_CL\n#define CLAR
 static const struct {
     const char *name;
     const char *const *parts;
+    void (*write)(clr_text *out); /* for one that is not a list of parts */
 } headers[] = {
-    {"claret/atomic.cl", atomic_parts},
-    {"claret/cells.cl", cells_parts},
-    {"claret/random.cl", random_parts},
+    {"claret/atomic.cl", atomic_parts, NULL},
+    {"claret/cells.cl", cells_parts, NULL},
+    {"claret/random.cl", random_parts, NULL},
+    {"claret/special.cl", NULL, clr_write_special_header},
 };
 
 bool clr_write_header(clr_text *out, const char *name, size_t length)
@@ -43,7 +46,8 @@ bool clr_write_header(clr_text *out, const char *name, size_t length)
     for (size_t i = 0; i < CLR_COUNT(headers); i++) {
         if (strlen(headers[i].name) != length || strncmp(headers[i].name, name, length) != 0)
             continue;
-        for (const char *const *part = headers[i].parts; *part; part++)
+        if (headers[i].write) headers[i].write(out);
+        for (const char *const *part = headers[i].parts; part && *part; part++)
             clr_text_add(out, *part);
         return true;
     }

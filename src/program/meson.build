@@ -13,6 +13,7 @@ sources += files(
   'probe.c',
   'progress.c',
   'signature.c',
+  'special.c',
   'tokens.c',
 )
 device_sources += files(
@@ -32,3 +33,4 @@ device_sources += custom_target(
     ['@INPUT@', '-o', '@OUTPUT@'],
   ],
 )
+subdir('headers/special')

@@ -4,7 +4,7 @@ import re
 
 import claret
 import numpy as np
-from reference import OPERATIONS, REDUCTIONS, arity, failed, operate, outcome
+from reference import OPERATIONS, REDUCTIONS, SCIPY_OPERATIONS, arity, failed, operate, outcome
 from tool import ROOT
 
 PAGE = (ROOT / "docs/expressions.md").read_text("utf-8")
@@ -34,12 +34,12 @@ def other_names():
     """The words of the operation table that are not first names, yet name a function."""
     words = set(re.findall(r'"([A-Za-z]\w*)"', (ROOT / "src/expr/table.c").read_text()))
     known = {word for word in words if outcome(claret.eval, f"{word}()") is TypeError}
-    return known - {*OPERATIONS, *REDUCTIONS}
+    return known - {*OPERATIONS, *SCIPY_OPERATIONS, *REDUCTIONS}
 
 
 def test_fused_functions():
     documented = names_in(column("Functions", 1)) - {"None", "float32"}
-    assert documented == set(OPERATIONS) | set(functions("call.c")) - {
+    assert documented == {*OPERATIONS, *SCIPY_OPERATIONS} | set(functions("call.c")) - {
         "around",
         "conjugate",
     }

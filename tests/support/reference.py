@@ -24,6 +24,11 @@ def enumerated(enum):
 
 
 OPERATIONS, REDUCTIONS = enumerated("claret_op"), enumerated("claret_reduction")
+# Those from j0 on are SciPy's, which tests/special compares with it.
+OPERATIONS, SCIPY_OPERATIONS = (
+    OPERATIONS[: OPERATIONS.index("j0")],
+    OPERATIONS[OPERATIONS.index("j0") :],
+)
 # The operations that are one of the two results of a ufunc.
 HALVES = {"frexp_mantissa": 0, "frexp_exponent": 1, "modf_fraction": 0, "modf_whole": 1}
 

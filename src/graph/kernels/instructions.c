@@ -42,6 +42,7 @@ void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage
     claret_dtype dtype = clr_working_dtype(stage, instruction);
     if (instruction->kind == CLR_DO_ENCODE) dtype = stage->instructions[instruction->args[0]].dtype;
     if (clr_code_needs_helpers(code)) support->helpers |= 1U << dtype;
+    support->special |= clr_code_special_parts(code, dtype);
     clr_write_code(text, code, dtype, (const char *[]){operands[0], operands[1], operands[2]},
                    result);
 }

@@ -315,6 +315,7 @@ void clr_write_support(clr_text *text, const clr_support *support, const clr_tun
     clr_text_add(text, clr_prelude_cl);
     for (claret_dtype dtype = CLARET_BOOL; dtype <= CLARET_C128; dtype++)
         if (support->helpers >> dtype & 1) clr_write_helpers(text, dtype);
+    clr_write_special_parts(text, support->special);
     for (size_t i = 0; i < support->reducer_count; i++)
         clr_write_named_reducer(text, support->reducers[i]);
     clr_text_add(text, clr_fused_common_cl);

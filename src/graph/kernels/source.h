@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "graph/loops/forms.h"
+#include "program/special.h"
 
 /* A word that is one of the tape's numbers. */
 typedef struct clr_number_use {
@@ -43,6 +44,7 @@ void clr_parameter_lists_free(clr_parameter_lists *lists);
 /* The code that a program's kernels call, which it has once. */
 typedef struct clr_support {
     uint32_t helpers; /* a bit for each dtype */
+    clr_special_parts special;
     bool draws[CLR_DRAW_CODES];
     clr_reducer_kind *reducers;
     size_t reducer_count, reducer_room;
