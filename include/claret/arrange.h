@@ -48,7 +48,8 @@ typedef enum claret_pad_mode {
     CLARET_PAD_LINEAR_RAMP = 6, /* 0 0.5, or from other `values` */
     CLARET_PAD_MAXIMUM = 7,     /* 4 4 */
     CLARET_PAD_MINIMUM = 8,     /* 1 1 */
-    CLARET_PAD_MEAN = 9         /* 2.33 2.33, rounded for integers */
+    CLARET_PAD_MEAN = 9,        /* 2.33 2.33, rounded for integers */
+    CLARET_PAD_MEDIAN = 10      /* 2 2, rounded likewise */
 } claret_pad_mode;
 
 /* Its lists have the same forms as the widths. */
@@ -57,7 +58,7 @@ typedef struct claret_pad_options {
     claret_pad_mode mode;
     bool odd;                  /* a reflection is subtracted from twice the edge */
     claret_values values;      /* single elements: the constants, or the ramps' ends; default: 0 */
-    claret_shape stat_lengths; /* the elements that give a maximum, minimum or mean; default: all */
+    claret_shape stat_lengths; /* the elements that give a statistic, as a mean; default: all */
 } claret_pad_options;
 
 /* Adds a border before and after each axis. There is one width for all, or a pair (before, after)

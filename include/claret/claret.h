@@ -36,6 +36,7 @@
 #include <claret/host.h>
 #include <claret/image.h>
 #include <claret/index.h>
+#include <claret/interp.h>
 #include <claret/interrupt.h>
 #include <claret/io.h>
 #include <claret/kernel.h>
@@ -59,6 +60,7 @@
 #include <claret/solvers.h>
 #include <claret/sort.h>
 #include <claret/spectra.h>
+#include <claret/statistics.h>
 #include <claret/table.h>
 #include <claret/transfer.h>
 #include <claret/tuning.h>

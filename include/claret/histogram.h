@@ -33,6 +33,22 @@ typedef struct claret_histogram_options {
 CLARET_CALL claret_histogram(claret_array **counts, claret_array **edges, claret_queue *queue,
                              claret_value values, const claret_histogram_options *options);
 
+/* Each list has an item for every dimension, or none for the defaults. An item is as in a
+ * claret_histogram, and may be left zero. */
+typedef struct claret_histogramdd_options {
+    size_t size;
+    claret_values bins, lows, highs;
+    claret_value weights; /* real, and of the coordinates' shape */
+    bool density;         /* divides by the total and by each bin's volume */
+} claret_histogramdd_options;
+
+/* Counts points on a grid, with an axis for each of their coordinates; those have one shape. The
+ * counts are float64, or float32 on a device without it. `edges` may be NULL, and otherwise
+ * receives an array for each axis. The call waits for the ranges and the edges. */
+CLARET_CALL claret_histogramdd(claret_array **counts, claret_array **edges, claret_queue *queue,
+                               claret_values coordinates,
+                               const claret_histogramdd_options *options);
+
 CLARET_END_DECLS
 
 #endif

@@ -36,15 +36,19 @@ from claret._routines.calculus import *
 from claret._routines.correlation import *
 from claret._routines.editing import *
 from claret._routines.grids import *
+from claret._routines.histograms import *
 from claret._routines.host_data import *
 from claret._routines.joining import *
 from claret._routines.matrices import *
+from claret._routines.nans import *
 from claret._routines.number_kinds import *
 from claret._routines.numpys_own import *
 from claret._routines.picking import *
 from claret._routines.polynomials import *
 from claret._routines.products import *
+from claret._routines.quantiles import *
 from claret._routines.reshaping import *
+from claret._routines.sets import *
 from claret._routines.spacing import *
 from claret._simulation import ParticleTable as ParticleTable
 from claret._simulation import Workspace as Workspace

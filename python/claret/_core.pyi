@@ -254,6 +254,20 @@ class Array(_ArrayRuntime):
         descending: bool = False,
         stable: bool = True,
     ) -> Self: ...
+    def partition(
+        self,
+        kth: _Shape | Array,
+        axis: int | None = -1,
+        kind: Literal["introselect"] = "introselect",
+        order: None = None,
+    ) -> None: ...
+    def argpartition(
+        self,
+        kth: _Shape | Array,
+        axis: int | None = -1,
+        kind: Literal["introselect"] = "introselect",
+        order: None = None,
+    ) -> Self: ...
     def searchsorted(
         self,
         x2: _Operand,
@@ -412,17 +426,19 @@ def where(condition: _Operand, /) -> tuple[Array, ...]: ...
 @overload
 def where(condition: _Operand, x1: _Operand, x2: _Operand, /) -> Array: ...
 @overload
-def unique(x: _Operand, /, *, axis: int | None = None, equal_nan: bool = True) -> Array: ...
+def unique(
+    ar: _Operand, *, axis: int | None = None, equal_nan: bool = True, sorted: bool = True
+) -> Array: ...
 @overload
 def unique(
-    x: _Operand,
-    /,
+    ar: _Operand,
     return_index: bool = False,
     return_inverse: bool = False,
     return_counts: bool = False,
     axis: int | None = None,
     *,
     equal_nan: bool = True,
+    sorted: bool = True,
 ) -> Any: ...
 
 negative: _Unary
@@ -860,16 +876,86 @@ def searchsorted(
     side: Literal["left", "right"] = "left",
     sorter: _Operand | None = None,
 ) -> Array: ...
-def isin(x1: _Operand, x2: _Operand, /, *, invert: bool = False) -> Array: ...
+def isin(
+    element: _Operand,
+    test_elements: _Operand,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: Literal["sort", "table"] | None = None,
+) -> Array: ...
 def bincount(x: _Operand, /, weights: _Operand | None = None, minlength: int = 0) -> Array: ...
-def histogram(
+def _histogram(
     x: _Operand,
-    /,
-    bins: _Operand = 10,
+    bins: _Operand,
     range: tuple[_Operand, _Operand] | None = None,
     density: bool | None = None,
     weights: _Operand | None = None,
+    /,
 ) -> tuple[Array, Array]: ...
+def _histogram_edges(
+    x: _Operand,
+    bins: _Operand,
+    range: tuple[_Operand, _Operand] | None = None,
+    density: bool | None = None,
+    weights: _Operand | None = None,
+    /,
+) -> Array: ...
+def _histogramdd(
+    coordinates: Sequence[Array],
+    bins: Sequence[_Operand],
+    ranges: Sequence[tuple[_Operand, _Operand] | None],
+    density: bool | None,
+    weights: _Operand | None,
+    /,
+) -> tuple[Array, ...]: ...
+def lexsort(keys: _Operand | Sequence[_Operand], axis: int = -1) -> Array: ...
+def partition(
+    a: _Operand,
+    kth: _Shape | Array,
+    axis: int | None = -1,
+    kind: Literal["introselect"] = "introselect",
+    order: None = None,
+) -> Array: ...
+def argpartition(
+    a: _Operand,
+    kth: _Shape | Array,
+    axis: int | None = -1,
+    kind: Literal["introselect"] = "introselect",
+    order: None = None,
+) -> Array: ...
+def median(
+    a: _Operand,
+    axis: _Axes = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Array: ...
+def nanmedian(
+    a: _Operand,
+    axis: _Axes = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Array: ...
+def _quantile(
+    x: _Operand,
+    fractions: Sequence[float],
+    axis: _Axes,
+    keepdims: bool,
+    skip_nan: bool,
+    method: str,
+    fraction_dtype: DTypeLike | None,
+    /,
+) -> Array: ...
+def interp(
+    x: _Operand,
+    xp: _Operand,
+    fp: _Operand,
+    left: _Operand | None = None,
+    right: _Operand | None = None,
+    period: _Operand | None = None,
+) -> Array: ...
 
 # Random numbers
 

@@ -22,6 +22,7 @@ _KEYWORD_OF_MODE = {
     "maximum": "stat_length",
     "minimum": "stat_length",
     "mean": "stat_length",
+    "median": "stat_length",
 }
 
 
@@ -75,15 +76,13 @@ def _pad_by_function(x: Array, pad_width: Any, function: Any, options: dict[str,
 
 
 def pad(array: "_Operand", pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Array:
-    """Adds a border along each axis, as numpy.pad does in every mode but "median".
+    """Adds a border along each axis, as numpy.pad does.
 
     A function as the mode fills in the borders of each line: mode(line, widths, axis, kwargs).
     By mode, the keywords are constant_values, end_values, stat_length and reflect_type.
     """
     if callable(mode):
         return _pad_by_function(_core.asarray(array), pad_width, mode, kwargs)
-    if mode == "median":
-        raise NotImplementedError("pad does not support the mode 'median'")
     if mode not in _KEYWORD_OF_MODE:
         raise ValueError(f"mode must be one of {', '.join(_KEYWORD_OF_MODE)}, not {mode!r}")
     x = _core.asarray(array)

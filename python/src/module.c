@@ -12,7 +12,7 @@
     X(host_memory) X(mappings) X(buffers) X(copies) X(images) X(samplers) X(pools) X(allocators) \
     X(programs) X(models) X(cache) \
     X(elementwise) X(reductions) X(cumulative) X(random) X(ranges) X(arrange) X(take) X(sorting) \
-    X(search) X(histogram) \
+    X(search) X(histogram) X(statistics) \
     X(building) \
     X(products) X(fft) X(eval) \
     X(spectra) \

@@ -156,6 +156,11 @@ claret_status clr_work_part(claret_array **out, clr_work *work, const claret_arr
     return clr_work_hold(work, out, clr_array_view(out, array, array->dtype, &layout));
 }
 
+claret_dtype clr_work_widest_float(const clr_work *work)
+{
+    return work->queue->device->capabilities.info.fp64 ? CLARET_F64 : CLARET_F32;
+}
+
 claret_status clr_one_axis(int *out, claret_axes axes, int fallback, size_t ndim)
 {
     if (axes.count) CLR_REQUIRE(axes.items);

@@ -65,6 +65,9 @@ CLARET_MUST_USE claret_status clr_work_part(claret_array **out, clr_work *work,
                                             const claret_array *array, int axis, int64_t start,
                                             int64_t length);
 
+/* float64, or float32 on a device without it. */
+claret_dtype clr_work_widest_float(const clr_work *work);
+
 /* The one axis of a list, or `fallback` for the default. */
 CLARET_MUST_USE claret_status clr_one_axis(int *out, claret_axes axes, int fallback, size_t ndim);
 

@@ -7,12 +7,12 @@ from checks import sample
 from reference import Mirrored, agree, assert_same, cases, numbered, random_values
 
 COPYING = ["constant", "edge", "wrap", "reflect", "symmetric"]
-COMPUTING = ["linear_ramp", "maximum", "minimum", "mean"]
+COMPUTING = ["linear_ramp", "maximum", "minimum", "mean", "median"]
 VARIANTS = {mode: {"mode": mode} for mode in COPYING + COMPUTING} | {
     f"odd-{mode}": {"mode": mode, "reflect_type": "odd"} for mode in ("reflect", "symmetric")
 }
 KEYWORDS = {"constant": "constant_values", "linear_ramp": "end_values"} | dict.fromkeys(
-    ["maximum", "minimum", "mean"], "stat_length"
+    ["maximum", "minimum", "mean", "median"], "stat_length"
 )
 
 
@@ -116,7 +116,6 @@ def test_numpy_hands_over_and_a_constant_may_stay_on_the_device():
 @pytest.mark.parametrize(
     ("widths", "options", "error", "words"),
     [
-        (1, {"mode": "median"}, NotImplementedError, "does not support the mode 'median'"),
         (1, {"mode": "mirror"}, ValueError, "mode must be one of constant, .*, not 'mirror'"),
         (1, {"mode": "edge", "stat_length": 1}, ValueError, "'edge' does not take stat_length"),
         (1, {"mode": "reflect", "reflect_type": "Odd"}, ValueError, "'even' or 'odd'"),

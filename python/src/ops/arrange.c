@@ -74,7 +74,7 @@ PY_DEFINE(_pad, "x, widths, mode, /, odd=False, values=None, stat_lengths=None",
     claret_pad_options options = {.size = sizeof options};
     options.mode = py_choice(call, ARG(2),
                              PY_WORDS("constant", "empty", "edge", "wrap", "reflect", "symmetric",
-                                      "linear_ramp", "maximum", "minimum", "mean"));
+                                      "linear_ramp", "maximum", "minimum", "mean", "median"));
     options.odd = py_flag(call, ARG(3), false);
     if (py_given(ARG(4))) options.values = py_operands(call, py_items(call, ARG(4)));
     if (py_given(ARG(5))) options.stat_lengths = py_shape(call, ARG(5));

@@ -10,5 +10,6 @@ extension_sources += files(
   'reductions.c',
   'search.c',
   'sorting.c',
+  'statistics.c',
   'take.c',
 )

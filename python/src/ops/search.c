@@ -33,8 +33,8 @@ PY_DEFINE(searchsorted, "x1, x2, /, side='left', sorter=None",
 
 PY_DEFINE(
     unique,
-    "x, /, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
-    "equal_nan=True",
+    "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
+    "equal_nan=True, sorted=True",
     "The distinct values in order; and, as asked, their first places, the inverse, and counts.")
 {
     claret_value x = py_operand(call, ARG(0));
@@ -51,10 +51,15 @@ PY_DEFINE(
     return count == 1 ? py_result(call, *results) : py_results(call, results, count);
 }
 
-PY_DEFINE(isin, "x1, x2, /, *, invert=False", "Whether each element of x1 is among those of x2.")
+/* The hints make no difference: the test elements are always sorted and searched. */
+PY_DEFINE(isin, "element, test_elements, assume_unique=False, invert=False, *, kind=None",
+          "Whether each element is among the test elements.")
 {
     claret_value elements = py_operand(call, ARG(0)), among = py_operand(call, ARG(1));
-    bool invert = py_flag(call, ARG(2), false);
+    bool invert = py_flag(call, ARG(3), false);
+    if (py_choice(call, ARG(4), PY_WORDS("sort", "table")) &&
+        (py_is_inexact(py_value_dtype(elements)) || py_is_inexact(py_value_dtype(among))))
+        return py_fail(call, PyExc_ValueError, "the kind 'table' is only for integers and bools");
     claret_queue *queue = py_call_queue(call);
     return PY_MAKE(call, claret_isin(OUT, queue, elements, among, invert));
 }

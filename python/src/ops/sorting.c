@@ -1,4 +1,4 @@
-/* NumPy's sort and argsort, and sort_by_key. */
+/* NumPy's sort, argsort, lexsort, partition and argpartition, and sort_by_key. */
 #include "array/operands.h"
 #include "array/results.h"
 
@@ -59,9 +59,56 @@ PY_DEFINE(sort_by_key, "keys, /, *carried, axis=-1, descending=False, key_bits=N
     return py_results(call, results, count + 1);
 }
 
+PY_DEFINE(lexsort, "keys, axis=-1",
+          "The indices that sort by the last key, and where that is equal by the one before.")
+{
+    claret_values keys = py_operands(call, py_items(call, ARG(0)));
+    claret_axes axis = py_axis(call, ARG(1));
+    claret_queue *queue = py_call_queue(call);
+    call->gives_scalar = true;
+    return PY_MAKE(call, claret_lexsort(OUT, queue, keys, axis));
+}
+
+#define PARTITION "a, kth, axis=-1, kind='introselect', order=None"
+
+static PyObject *partitioned(py_call *call, bool as_indices)
+{
+    claret_value x = py_operand(call, ARG(0));
+    claret_shape ranks = py_shape(call, ARG(1));
+    claret_partition_options options = {.size = sizeof options, .flatten = ARG(2) == Py_None};
+    options.axis = py_axis(call, ARG(2));
+    py_choice(call, ARG(3), PY_WORDS("introselect"));
+    if (py_given(ARG(4)))
+        py_fail(call, PyExc_ValueError, "order is for fields, and cannot be used");
+    claret_queue *queue = py_call_queue(call);
+    return PY_MAKE(call, (as_indices ? claret_argpartition : claret_partition)(
+                             OUT, queue, x, ranks.dims, ranks.ndim, &options));
+}
+
+PY_DEFINE(partition, PARTITION,
+          "A copy with each kth element in its sorted place, the lesser before it and the greater "
+          "after.")
+{
+    return partitioned(call, false);
+}
+
+PY_DEFINE(argpartition, PARTITION, "The indices that partition the array.")
+{
+    return partitioned(call, true);
+}
+
+PY_DEFINE(partition_method, PARTITION, "Partitions the array in place.")
+{
+    if (ARG(2) == Py_None) return py_reject(call, ARG(2), "an integer");
+    return PY_NONE_IF(py_hold_object(call, py_deliver(call, partitioned(call, false), ARG(0))));
+}
+
 PY_PART(sorting)
 {
     sort_method_def.name = "sort";
-    return PY_FUNCTIONS(&sort_def, &argsort_def, &sort_by_key_def) &&
-           PY_METHODS(py_array_type, &sort_method_def, &argsort_def);
+    partition_method_def.name = "partition";
+    return PY_FUNCTIONS(&sort_def, &argsort_def, &sort_by_key_def, &lexsort_def, &partition_def,
+                        &argpartition_def) &&
+           PY_METHODS(py_array_type, &sort_method_def, &argsort_def, &partition_method_def,
+                      &argpartition_def);
 }

@@ -9,6 +9,7 @@
 #include <claret/arrange.h>
 #include <claret/ops.h>
 #include <claret/ranges.h>
+#include <claret/statistics.h>
 #include <claret/view.h>
 #include <inttypes.h>
 
@@ -64,7 +65,7 @@ static claret_status check_lengths(claret_shape list, size_t ndim, const char *w
 
 static bool takes_statistic(claret_pad_mode mode)
 {
-    return mode == CLARET_PAD_MAXIMUM || mode == CLARET_PAD_MINIMUM || mode == CLARET_PAD_MEAN;
+    return mode >= CLARET_PAD_MAXIMUM;
 }
 
 static bool computes_borders(const claret_pad_options *options)
@@ -91,10 +92,11 @@ static claret_status check_stat_lengths(const claret_pad_options *options,
                                         const claret_array *array)
 {
     if (!takes_statistic(options->mode))
-        return clr_fail(CLARET_ERROR_VALUE, "only a maximum, minimum or mean takes stat lengths");
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "only a maximum, minimum, mean or median takes stat lengths");
     claret_shape lengths = options->stat_lengths;
     CLR_TRY(check_lengths(lengths, claret_array_ndim(array), "stat lengths"));
-    if (options->mode == CLARET_PAD_MEAN || !claret_array_size(array)) return CLARET_OK;
+    if (options->mode >= CLARET_PAD_MEAN || !claret_array_size(array)) return CLARET_OK;
     for (size_t i = 0; i < lengths.ndim; i++)
         if (!lengths.dims[i])
             return clr_fail(CLARET_ERROR_VALUE, "a stat length of 0 gives no value to pad with");
@@ -104,7 +106,7 @@ static claret_status check_stat_lengths(const claret_pad_options *options,
 static claret_status check_options(const claret_pad_options *options, const claret_array *array)
 {
     claret_pad_mode mode = options->mode;
-    if ((unsigned)mode > CLARET_PAD_MEAN)
+    if ((unsigned)mode > CLARET_PAD_MEDIAN)
         return clr_fail(CLARET_ERROR_VALUE, "%d is not a mode of padding", (int)mode);
     if (options->odd && mode != CLARET_PAD_REFLECT && mode != CLARET_PAD_SYMMETRIC)
         return clr_fail(CLARET_ERROR_VALUE, "only a reflection can be odd");
@@ -346,9 +348,15 @@ static claret_status take_statistic(claret_value *out, const padding *p, const p
                                                               : CLARET_MIN;
     claret_array *end, *found;
     CLR_TRY(view_end(&end, work, r->source, axis, side, stat_length(p, axis, side)));
-    CLR_HOLD(work, claret_reduce, &found, work->queue, reduction, CLARET_VALUE(end),
-             CLARET_OPTIONS(claret_reduce_options, .axes = CLARET_AXES(axis), .keepdims = true));
-    bool rounds = reduction == CLARET_MEAN && clr_is_integer(end->dtype);
+    if (mode == CLARET_PAD_MEDIAN)
+        CLR_HOLD(
+            work, claret_median, &found, work->queue, CLARET_VALUE(end),
+            CLARET_OPTIONS(claret_median_options, .axes = CLARET_AXES(axis), .keepdims = true));
+    else
+        CLR_HOLD(
+            work, claret_reduce, &found, work->queue, reduction, CLARET_VALUE(end),
+            CLARET_OPTIONS(claret_reduce_options, .axes = CLARET_AXES(axis), .keepdims = true));
+    bool rounds = mode >= CLARET_PAD_MEAN && clr_is_integer(end->dtype);
     *out = rounds ? CLR_OP1(work, RINT, found) : CLARET_VALUE(found);
     return work->status;
 }

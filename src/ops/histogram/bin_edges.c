@@ -119,13 +119,14 @@ static claret_status space_edges(void *host, clr_bin_edges *edges, const bin_ran
 }
 
 static claret_status make_equal_edges(clr_bin_edges *edges, clr_work *work, claret_expr *values,
-                                      const claret_histogram_options *options)
+                                      claret_dtype dtype, const claret_histogram_options *options)
 {
     bin_range r;
     CLR_TRY(find_range(&r, work, values, options));
     widen(&r);
     edges->equal = true;
-    claret_dtype dtype = float_dtype(&r, values->dtype);
+    dtype = float_dtype(&r, dtype);
+    if (dtype == CLARET_F64) dtype = clr_work_widest_float(work);
     /* First, so that a count which the device cannot hold costs the host nothing. */
     CLR_HOLD(work, claret_empty, &edges->array, work->queue, dtype, CLARET_SHAPE(edges->bins + 1),
              NULL);
@@ -177,7 +178,7 @@ static claret_status read_bins(clr_bin_edges *edges, clr_work *work, const clare
 }
 
 claret_status clr_choose_edges(clr_bin_edges *edges, clr_work *work, claret_expr *values,
-                               const claret_histogram_options *options)
+                               claret_dtype dtype, const claret_histogram_options *options)
 {
     *edges = (clr_bin_edges){.bins = DEFAULT_BINS};
     if (options->bins.kind) {
@@ -186,5 +187,5 @@ claret_status clr_choose_edges(clr_bin_edges *edges, clr_work *work, claret_expr
         CLR_TRY(read_bins(edges, work, bins));
         if (edges->array) return CLARET_OK;
     }
-    return make_equal_edges(edges, work, values, options);
+    return make_equal_edges(edges, work, values, dtype, options);
 }

@@ -13,9 +13,10 @@ typedef struct clr_bin_edges {
     double first, last; /* of equal bins */
 } clr_bin_edges;
 
-/* The values are real, and not bool. The work holds the array. */
+/* The values are real, and not bool. The work holds the array. Equal edges get at least
+ * the precision of `dtype`, which may be 0. */
 CLARET_MUST_USE claret_status clr_choose_edges(clr_bin_edges *edges, clr_work *work,
-                                               claret_expr *values,
+                                               claret_expr *values, claret_dtype dtype,
                                                const claret_histogram_options *options);
 
 #endif

@@ -1,4 +1,4 @@
-/* bincount and histogram, with NumPy's dtypes and checks. */
+/* bincount, histogram and histogramdd, with NumPy's dtypes and checks. */
 #include "patterns/histogram/histogram.h"
 
 #include "base/alloc.h"
@@ -9,6 +9,7 @@
 #include "ops/histogram/bin_edges.h"
 #include "ops/readback.h"
 #include "ops/work.h"
+#include "patterns/map.h"
 
 #include <claret/ops.h>
 #include <math.h>
@@ -25,6 +26,7 @@ typedef struct histogram_work {
     claret_array *sums;
     claret_array *edges; /* dense, and of the dtype in which the values are compared */
     bool guessed;
+    claret_array *found; /* in a histogramdd, receives each value's bin along one axis */
 } histogram_work;
 
 static claret_status read_operands(histogram_work *t, claret_value values, claret_value weights)
@@ -113,14 +115,15 @@ claret_status claret_bincount(claret_array **out, claret_queue *queue, claret_va
     return clr_work_give(&t.work, out, status);
 }
 
-static claret_status find_bins_and_add(claret_queue *queue, const clr_elements *values, void *user)
+static claret_status consume_bins(claret_queue *queue, const clr_elements *values, void *user)
 {
     const histogram_work *t = user;
     char definitions[160];
     snprintf(definitions, sizeof definitions,
              "typedef %s Edge;\ntypedef %s GivenWeight;\n"
              "#define GUESSED %d\n#define WITH_WEIGHT %d\n",
-             claret_dtype_c_name(t->edges->dtype), claret_dtype_c_name(t->sums->dtype), t->guessed,
+             claret_dtype_c_name(t->edges->dtype),
+             claret_dtype_c_name(t->weights ? t->sums->dtype : CLARET_I64), t->guessed,
              t->weights != NULL);
     clr_pointer edges = clr_pointer_to(t->edges, false);
     clr_epilogue epilogue = {.name = "find_bins",
@@ -129,6 +132,7 @@ static claret_status find_bins_and_add(claret_queue *queue, const clr_elements *
                              .pointers = &edges,
                              .pointer_count = 1};
     clr_elements bins = clr_epilogue_follow(&epilogue, values);
+    if (t->found) return clr_map_elements(queue, &bins, (const claret_array *[]){t->found}, 1);
     return add_to_bins(queue, &bins, user);
 }
 
@@ -160,6 +164,7 @@ static claret_status prepare_edges(histogram_work *t, claret_array *given)
 {
     claret_dtype dtype = clr_promote(t->values->dtype, given->dtype);
     if (dtype == CLARET_F16) dtype = CLARET_F32;
+    if (dtype == CLARET_F64) dtype = clr_work_widest_float(&t->work);
     t->edges = given;
     if (dtype != given->dtype || !claret_array_is_contiguous(given, CLARET_ORDER_C))
         CLR_HOLD(&t->work, claret_full, &t->edges, t->work.queue, dtype, claret_array_shape(given),
@@ -167,16 +172,15 @@ static claret_status prepare_edges(histogram_work *t, claret_array *given)
     return CLARET_OK;
 }
 
-static claret_status count_between(histogram_work *t, const clr_bin_edges *edges,
-                                   const claret_histogram_options *options)
+static claret_status find_bins(histogram_work *t, const clr_bin_edges *edges,
+                               const claret_histogram_options *options)
 {
     clr_work *work = &t->work;
-    CLR_HOLD(work, claret_zeros, &t->sums, work->queue, sum_dtype(t), CLARET_SHAPE(edges->bins),
-             NULL);
     CLR_TRY(prepare_edges(t, edges->array));
     /* In the order that find_bins.cl takes them. */
     claret_value results[3] = {comparable_values(t, edges, options),
                                claret_value_typed(CLARET_VALUE(edges->bins), CLARET_I32)};
+    t->guessed = false;
     if (edges->equal) {
         double width = clr_round_to(edges->last - edges->first, t->edges->dtype);
         double scale = clr_round_to((double)edges->bins / width, t->edges->dtype);
@@ -184,35 +188,59 @@ static claret_status count_between(histogram_work *t, const clr_bin_edges *edges
         results[2] =
             CLR_OP2(work, MULTIPLY, CLR_OP2(work, SUBTRACT, results[0], edges->first), scale);
     }
-    return consume_weighted(t, (claret_values){2 + t->guessed, results}, find_bins_and_add);
+    return consume_weighted(t, (claret_values){2 + t->guessed, results}, consume_bins);
 }
 
+/* `edges` has an item for each axis of the counts. */
 static claret_status divide_into_density(claret_array **counts, clr_work *work,
                                          const clr_bin_edges *edges)
 {
-    claret_array *lower, *upper, *total;
-    CLR_TRY(clr_work_part(&lower, work, edges->array, 0, 0, edges->bins));
-    CLR_TRY(clr_work_part(&upper, work, edges->array, 0, 1, edges->bins));
+    claret_dtype dtype = clr_work_widest_float(work);
+    claret_value heights = CLARET_VALUE(*counts);
+    int ndim = (*counts)->layout.ndim;
+    int64_t along[CLARET_MAX_DIMS];
+    for (int axis = 0; axis < ndim; axis++) {
+        for (int i = 0; i < ndim; i++)
+            along[i] = i == axis ? claret_array_size(edges[axis].array) : 1;
+        claret_array *all, *lower, *upper;
+        CLR_HOLD(work, claret_reshape, &all, edges[axis].array,
+                 ((claret_shape){(size_t)ndim, along}));
+        CLR_TRY(clr_work_part(&lower, work, all, axis, 0, edges[axis].bins));
+        CLR_TRY(clr_work_part(&upper, work, all, axis, 1, edges[axis].bins));
+        claret_value widths = clr_work_cast(work, CLR_OP2(work, SUBTRACT, upper, lower), dtype);
+        if (!clr_is_inexact((*counts)->dtype)) heights = clr_work_cast(work, heights, dtype);
+        heights = CLR_OP2(work, DIVIDE, heights, widths);
+    }
+    claret_array *total;
     CLR_HOLD(work, claret_reduce, &total, work->queue, CLARET_SUM, CLARET_VALUE(*counts), NULL);
-    claret_value widths = clr_work_cast(work, CLR_OP2(work, SUBTRACT, upper, lower), CLARET_F64);
-    claret_value heights = CLR_OP2(work, DIVIDE, *counts, widths);
-    return clr_work_array(counts, work, CLR_OP2(work, DIVIDE, heights, total));
+    claret_value divisor = clr_is_inexact(total->dtype)
+                               ? CLARET_VALUE(total)
+                               : clr_work_cast(work, CLARET_VALUE(total), dtype);
+    return clr_work_array(counts, work, CLR_OP2(work, DIVIDE, heights, divisor));
 }
 
-static claret_status histogram(claret_array **out, clr_bin_edges *edges, histogram_work *t,
-                               const claret_histogram_options *options)
+/* Makes the values typed real numbers. */
+static claret_status check_values(histogram_work *t)
 {
     clr_work *work = &t->work;
     claret_dtype dtype = t->values->dtype == CLARET_BOOL ? CLARET_U8 : t->values->dtype;
     if (!clr_is_number(dtype) || clr_is_complex(dtype))
         return clr_fail(CLARET_ERROR_TYPE, "histogram counts real numbers, not %s",
                         claret_dtype_name(dtype));
-    if (dtype != t->values->dtype || t->values->plain)
-        CLR_TRY(
-            clr_work_node(&t->values, work, clr_work_cast(work, CLARET_VALUE(t->values), dtype)));
-    CLR_TRY(clr_choose_edges(edges, work, t->values, options));
+    if (dtype == t->values->dtype && !t->values->plain) return CLARET_OK;
+    return clr_work_node(&t->values, work, clr_work_cast(work, CLARET_VALUE(t->values), dtype));
+}
+
+static claret_status histogram(claret_array **out, clr_bin_edges *edges, histogram_work *t,
+                               const claret_histogram_options *options)
+{
+    clr_work *work = &t->work;
+    CLR_TRY(check_values(t));
+    CLR_TRY(clr_choose_edges(edges, work, t->values, t->values->dtype, options));
     if (!out) return CLARET_OK;
-    CLR_TRY(count_between(t, edges, options));
+    CLR_HOLD(work, claret_zeros, &t->sums, work->queue, sum_dtype(t), CLARET_SHAPE(edges->bins),
+             NULL);
+    CLR_TRY(find_bins(t, edges, options));
     *out = t->sums;
     if (t->weights && t->weights->dtype != t->sums->dtype)
         CLR_HOLD(work, claret_cast, out, t->sums, t->weights->dtype);
@@ -233,4 +261,91 @@ claret_status claret_histogram(claret_array **counts, claret_array **edges, clar
     if (!status) status = histogram(counts, &chosen, &t, &asked);
     if (!status && edges) *edges = claret_array_retain(chosen.array);
     return counts ? clr_work_give(&t.work, counts, status) : clr_work_end(&t.work, status);
+}
+
+static claret_status check_lists(claret_values coordinates,
+                                 const claret_histogramdd_options *options)
+{
+    if (!coordinates.count || coordinates.count > CLARET_MAX_DIMS)
+        return clr_fail(CLARET_ERROR_VALUE, "a histogram has from 1 to %d dimensions, not %zu",
+                        CLARET_MAX_DIMS, coordinates.count);
+    CLR_REQUIRE(coordinates.items);
+    const claret_values lists[] = {options->bins, options->lows, options->highs};
+    for (size_t i = 0; i < CLR_COUNT(lists); i++)
+        if (lists[i].count && (lists[i].count != coordinates.count || !lists[i].items))
+            return clr_fail(CLARET_ERROR_VALUE, "points of %zu dimensions need as many %s, not %zu",
+                            coordinates.count, i ? "ranges" : "items in bins", lists[i].count);
+    return CLARET_OK;
+}
+
+static claret_value item_or_none(claret_values list, size_t index)
+{
+    return list.count ? list.items[index] : (claret_value){0};
+}
+
+/* Chooses the edges along one axis, and leaves each point's bin, or -1, in `t->found`. */
+static claret_status bin_along(clr_bin_edges *edges, histogram_work *t, claret_value coordinate,
+                               size_t axis, const claret_histogramdd_options *options)
+{
+    clr_work *work = &t->work;
+    claret_histogram_options own = {.bins = item_or_none(options->bins, axis),
+                                    .low = item_or_none(options->lows, axis),
+                                    .high = item_or_none(options->highs, axis)};
+    CLR_TRY(clr_work_node(&t->values, work, coordinate));
+    claret_shape shape = clr_node_shape(t->values);
+    if (axis && !clr_shape_equal(shape, claret_array_shape(t->found)))
+        return clr_fail(CLARET_ERROR_VALUE, "the coordinates have shapes %s and %s",
+                        clr_shape_format(claret_array_shape(t->found)).text,
+                        clr_shape_format(shape).text);
+    CLR_TRY(check_values(t));
+    CLR_TRY(clr_choose_edges(edges, work, t->values, 0, &own));
+    CLR_TRY(clr_work_empty(&t->found, work, CLARET_I64, shape));
+    /* Unlike a histogram of one dimension, this compares integers only with the edges. */
+    return edges->bins ? find_bins(t, edges, &(claret_histogram_options){0}) : CLARET_OK;
+}
+
+static claret_status histogramdd(claret_array **out, clr_bin_edges *edges, histogram_work *t,
+                                 claret_values coordinates,
+                                 const claret_histogramdd_options *options)
+{
+    clr_work *work = &t->work;
+    int64_t bins[CLARET_MAX_DIMS];
+    claret_value cell = CLARET_VALUE(0), is_inside = CLARET_VALUE((bool)true);
+    for (size_t axis = 0; axis < coordinates.count; axis++) {
+        CLR_TRY(bin_along(&edges[axis], t, coordinates.items[axis], axis, options));
+        bins[axis] = edges[axis].bins;
+        cell = CLR_OP2(work, ADD, CLR_OP2(work, MULTIPLY, cell, bins[axis]), t->found);
+        is_inside =
+            CLR_OP2(work, LOGICAL_AND, is_inside, CLR_OP2(work, GREATER_EQUAL, t->found, 0));
+    }
+    CLR_TRY(read_operands(t, CLR_WHERE(work, is_inside, cell, -1), options->weights));
+    if (t->weights && clr_is_complex(t->weights->dtype))
+        return clr_fail(CLARET_ERROR_TYPE, "histogramdd takes real weights, not %s",
+                        claret_dtype_name(t->weights->dtype));
+    CLR_HOLD(work, claret_zeros, &t->sums, work->queue, sum_dtype(t),
+             ((claret_shape){coordinates.count, bins}), NULL);
+    if (claret_array_size(t->sums))
+        CLR_TRY(consume_weighted(t, CLARET_VALUES(CLARET_VALUE(t->values)), add_to_bins));
+    CLR_TRY(clr_work_array(
+        out, work, clr_work_cast(work, CLARET_VALUE(t->sums), clr_work_widest_float(work))));
+    return options->density ? divide_into_density(out, work, edges) : CLARET_OK;
+}
+
+claret_status claret_histogramdd(claret_array **counts, claret_array **edges, claret_queue *queue,
+                                 claret_values coordinates,
+                                 const claret_histogramdd_options *options)
+{
+    CLR_OUTPUT(counts);
+    for (size_t axis = 0; edges && axis < coordinates.count; axis++)
+        edges[axis] = NULL;
+    claret_histogramdd_options asked;
+    CLR_TRY(clr_options_read(&asked, sizeof asked, options));
+    CLR_TRY(check_lists(coordinates, &asked));
+    histogram_work t = {0};
+    CLR_TRY(clr_work_start(&t.work, queue, coordinates));
+    clr_bin_edges chosen[CLARET_MAX_DIMS];
+    claret_status status = histogramdd(counts, chosen, &t, coordinates, &asked);
+    for (size_t axis = 0; !status && edges && axis < coordinates.count; axis++)
+        edges[axis] = claret_array_retain(chosen[axis].array);
+    return clr_work_give(&t.work, counts, status);
 }

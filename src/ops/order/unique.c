@@ -82,28 +82,28 @@ static claret_status view_as_rows(claret_array **out, clr_work *work, const clar
     return CLARET_OK;
 }
 
-static claret_status reorder_by_column(claret_array **out, clr_work *work, const claret_array *rows,
-                                       const claret_array *order, int64_t column)
-{
-    claret_array *keys;
-    CLR_HOLD(work, claret_view, &keys, rows, CLARET_INDICES(claret_whole(), claret_at(column)));
-    CLR_TRY(take_rows(&keys, work, keys, order, 0));
-    CLR_HOLD(work, claret_argsort, &keys, work->queue, CLARET_VALUE(keys), NULL);
-    return take_rows(out, work, order, keys, 0);
-}
-
-/* Stable sorts by each column, from the last to the first. */
+/* By the first column, and where that is equal by the next, and so on. */
 static claret_status sort_rows(claret_array **order, clr_work *work, const claret_array *rows)
 {
-    claret_status status = claret_arange(order, work->queue, CLARET_VALUE(0),
-                                         CLARET_VALUE(rows->layout.shape[0]), CLARET_VALUE(1), 0);
-    for (int64_t column = rows->layout.shape[1];
-         rows->layout.shape[0] > 1 && column-- && !status;) {
-        clr_work step = {.queue = work->queue};
-        claret_array *before = *order;
-        status = clr_work_give(&step, order, reorder_by_column(order, &step, rows, before, column));
-        claret_array_release(before);
+    int64_t count = rows->layout.shape[0], columns = rows->layout.shape[1];
+    if (count < 2 || !columns)
+        return clr_work_hold(work, order,
+                             claret_arange(order, work->queue, CLARET_VALUE(0), CLARET_VALUE(count),
+                                           CLARET_VALUE(1), 0));
+    claret_value *keys = clr_alloc_zeroed((size_t)columns, sizeof *keys);
+    if (!keys) return CLARET_ERROR_MEMORY;
+    claret_status status = CLARET_OK;
+    for (int64_t i = 0; i < columns && !status; i++) {
+        claret_array *column;
+        status = clr_work_hold(
+            work, &column,
+            claret_view(&column, rows, CLARET_INDICES(claret_whole(), claret_at(columns - 1 - i))));
+        keys[i] = CLARET_VALUE(column);
     }
+    if (!status)
+        status = claret_lexsort(order, work->queue, (claret_values){(size_t)columns, keys},
+                                CLARET_AXES_DEFAULT);
+    free(keys);
     return clr_work_hold(work, order, status);
 }
 

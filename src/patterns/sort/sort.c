@@ -50,11 +50,6 @@ bool clr_sort_can_carry(claret_dtype dtype)
     return (bytes == 4 || bytes == 8) && claret_dtype_alignment(dtype) == bytes;
 }
 
-static const char *unsigned_type(int bytes)
-{
-    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : "ulong";
-}
-
 static void write_types(clr_text *source, const void *details)
 {
     const sorter *s = details;
@@ -66,18 +61,14 @@ static void write_types(clr_text *source, const void *details)
         "typedef %2$s Value;\ntypedef %3$s Offset;\n#define PEEK_OFFSET clr_peek_%3$s\n"
         "#define PUBLISH_OFFSET clr_publish_%3$s\n#define ADD_OFFSET claret_atomic_add_%3$s\n"
         "#define element(unused)\n",
-        unsigned_type(s->key_bytes), unsigned_type(s->value_bytes), unsigned_type(s->offset_bytes));
+        clr_unsigned_type(s->key_bytes), clr_unsigned_type(s->value_bytes),
+        clr_unsigned_type(s->offset_bytes));
 }
 
 static void describe_types(clr_text *name, const void *details)
 {
     const sorter *s = details;
     clr_text_printf(name, " %d-bit keys%s", 8 * s->key_bytes, s->value_bytes ? " and values" : "");
-}
-
-static int exponent_bits(claret_dtype dtype)
-{
-    return dtype == CLARET_F16 ? 5 : dtype == CLARET_F32 ? 8 : dtype == CLARET_F64 ? 11 : 0;
 }
 
 /* `own` is a constant that only this kernel depends on. */
@@ -87,7 +78,7 @@ static claret_status launch(const sorter *s, clr_kernel_shape shape, clr_constan
     clr_constant constants[] = {
         own,
         {"RADIX_BITS", s->radix_bits},
-        {"EXPONENT_BITS", exponent_bits(s->job->keys->dtype)},
+        {"EXPONENT_BITS", clr_exponent_bits(s->job->keys->dtype)},
         {"CARRIES", s->value_bytes != 0},
         {"LOOKS_BACK", s->looks_back},
         {"PREFIXES", 1},
@@ -104,18 +95,17 @@ static claret_status launch(const sorter *s, clr_kernel_shape shape, clr_constan
     return clr_skeleton_launch(&s->skeleton, &shape);
 }
 
-static int longest_short_row(const sorter *s)
+int clr_sort_short_row(const clr_tuning *tuning, int key_bytes)
 {
-    const clr_tuning *tuning = &s->skeleton.tuning;
     if (!tuning->gpu_shape) return CPU_SHORT_ROW;
-    return clr_halve_to_fit(GPU_SHORT_ROW, s->key_bytes + 2, tuning->local_bytes * 7 / 8);
+    return clr_halve_to_fit(GPU_SHORT_ROW, key_bytes + 2, tuning->local_bytes * 7 / 8);
 }
 
 static claret_status sort_short_rows(sorter *s)
 {
     const clr_tuning *tuning = &s->skeleton.tuning;
     sort_plan *plan = &s->plan;
-    int capacity = longest_short_row(s);
+    int capacity = clr_sort_short_row(tuning, s->key_bytes);
     plan->span = clr_power_of_two(plan->length, capacity);
     plan->share = tuning->gpu_shape ? CLR_MAX(CLR_MIN(GPU_SHORT_SHARE, capacity) / plan->span, 1)
                                     : CLR_MAX(clr_divide_up(plan->rows, tuning->busy_groups),
@@ -305,7 +295,8 @@ static void plan_sort(sorter *s)
                     .passes = 1,
                     .flip = (job->descending ? UINT64_MAX : 0) ^ (uint64_t)has_sign << (bits - 1),
                     .key_mask = UINT64_MAX >> (64 - bits)};
-    if (s->plan.rows && length > longest_short_row(s)) plan_passes(s, bits);
+    if (s->plan.rows && length > clr_sort_short_row(&s->skeleton.tuning, s->key_bytes))
+        plan_passes(s, bits);
 }
 
 claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue *queue,

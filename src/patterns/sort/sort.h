@@ -17,6 +17,20 @@ typedef struct clr_sort_job {
 } clr_sort_job;
 
 bool clr_sort_can_carry(claret_dtype dtype);
+/* The longest row that is sorted in one launch. */
+int clr_sort_short_row(const clr_tuning *tuning, int key_bytes);
+
+/* Kernels that order elements see them as unsigned integers, and floats by their exponent's bits.
+ */
+static inline const char *clr_unsigned_type(int bytes)
+{
+    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : "ulong";
+}
+
+static inline int clr_exponent_bits(claret_dtype dtype)
+{
+    return dtype == CLARET_F16 ? 5 : dtype == CLARET_F32 ? 8 : dtype == CLARET_F64 ? 11 : 0;
+}
 
 /* `*values` is NULL when nothing goes along. */
 CLARET_MUST_USE claret_status clr_sort(claret_array **keys, claret_array **values,
