@@ -1,5 +1,6 @@
 /* The `claret` tool's entry point: prints the general help, or hands over to a command. */
 #include "common/commands.h"
+#include "common/packages.h"
 #include "common/report.h"
 #include "common/signals.h"
 
@@ -63,6 +64,7 @@ static int dispatch_arguments(int argc, char **argv)
 int main(int argc, char **argv)
 {
     cli_prepare_signals();
+    cli_find_packages();
     claret_set_build_progress(true);
     int status = dispatch_arguments(argc, argv);
     return status == CLI_OK || status == CLI_DONE ? cli_check_output() : status;

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # setup.sh sets the rest
 # Part of ./dev: ./dev fuzz.
 
-fuzz_targets=(expression declaration signature npy npz table cache includes tuning)
+fuzz_targets=(expression declaration signature npy npz table tiff cache includes tuning)
 fuzz_seconds=300
 
 # The corpus grows from run to run. The working folder holds only files for sources to include.

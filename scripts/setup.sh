@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # used by the other parts
 build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 opencl-headers libxxhash-dev
     uthash-dev librandom123-dev libminizip-dev zlib1g-dev libjansson-dev libvkfft-dev
-    libopenblas0 liblapacke)
+    libopenblas0 liblapacke libtiff-dev libhdf5-dev)
 # The Python package needs 3.11. Without python3 yet, apt's is taken to be new enough.
 package_needs=() package_options=()
 if ! command -v python3 >/dev/null || python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
@@ -55,6 +55,9 @@ has_package() {
     libvkfft-dev) echo '#include <vkFFT.h>' | ${CC:-cc} -M -MG -x c - 2>/dev/null | grep -q /vkFFT.h ;;
     libopenblas0) [[ $(/sbin/ldconfig -p) == *libopenblas.so.0* ]] ;;
     liblapacke) [[ $(/sbin/ldconfig -p) == *liblapacke.so.3* ]] ;;
+    # Only the libraries are used, but their packages' names differ from release to release.
+    libtiff-dev) [[ $(/sbin/ldconfig -p) == *libtiff.so.[56]* ]] ;;
+    libhdf5-dev) [[ $(/sbin/ldconfig -p) =~ libhdf5(_serial)?\.so\.[1-3][0-9][0-9] ]] ;;
     locales) [[ -f /usr/share/i18n/locales/tr_TR ]] && has_command localedef ;;
     zlib1g-dev) pkg-config --exists zlib 2>/dev/null ;;
     libminizip-dev | libjansson-dev | libcmocka-dev)

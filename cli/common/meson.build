@@ -1,1 +1,1 @@
-tool_sources += files('options.c', 'profile.c', 'progress.c', 'report.c', 'signals.c')
+tool_sources += files('options.c', 'packages.c', 'profile.c', 'progress.c', 'report.c', 'signals.c')

@@ -36,6 +36,11 @@ static bool has_received(void *unused)
     return received;
 }
 
+bool cli_is_stopping(void)
+{
+    return received;
+}
+
 /* Without SA_RESTART, so that a write to a full pipe ends too. */
 static void handle_with(void (*handler)(int))
 {

@@ -15,7 +15,7 @@ enum { MOST_NAMES_LISTED = 24 };
 
 static bool has_entries(const cli_input *input)
 {
-    return input->file && claret_file_describe(input->file)->format != CLARET_FORMAT_NPY;
+    return input->file && !cli_input_is_array(input);
 }
 
 /* Finds ENTRY, or else INPUT_ENTRY. */
@@ -43,6 +43,8 @@ const char *cli_name_within(const cli_input *input, const char *name)
     const claret_file_info *info = claret_file_describe(input->file);
     claim strength = *name ? claim_of(input, name) : NO_CLAIM;
     size_t entry;
+    if (input->selection.name && strcmp(name, input->name) == 0) return input->selection.name;
+    if (!has_entries(input)) return name;
     if (strength == CONTENT && claret_file_find(&entry, input->file, name) == CLARET_ERROR_NAME)
         return name + strlen(input->name) + 1;
     if (strength == NO_CLAIM || strength == CONTENT) return name;
@@ -96,11 +98,21 @@ int cli_bindings_resolve(cli_bindings *bindings, const cli_uses *uses, cli_input
 static claret_status load_source(cli_source *source, const cli_source *first, claret_queue *queue)
 {
     for (const cli_source *earlier = first; earlier < source; earlier++) {
-        if (earlier->input != source->input || earlier->entry != source->entry) continue;
+        if (earlier->input != source->input || earlier->entry != source->entry || !earlier->array)
+            continue;
         source->array = claret_array_retain(earlier->array);
         return CLARET_OK;
     }
     const claret_file *file = source->input->file;
+    claret_indices frames = cli_selection_frames(&source->input->selection);
+    if (frames.count) {
+        size_t entry = 0;
+        claret_status status = claret_file_describe(file)->format == CLARET_FORMAT_TEXT
+                                   ? CLARET_OK
+                                   : claret_file_find_main(&entry, file);
+        return status ? status
+                      : claret_file_load_frames(&source->array, queue, file, entry, frames);
+    }
     if (source->entry == WHOLE) return claret_file_load_whole(&source->array, queue, file);
     return claret_file_load(&source->array, queue, file, source->entry);
 }
@@ -110,7 +122,7 @@ int cli_bindings_load(cli_bindings *bindings, claret_queue *queue)
     for (size_t i = 0; i < bindings->count; i++) {
         cli_source *source = &bindings->sources[i];
         bindings->args[i].value = source->input->number;
-        if (!source->input->file) continue;
+        if (!source->input->file || source->comes_in_parts) continue;
         if (cli_check(load_source(source, bindings->sources, queue))) {
             if (source->entry == WHOLE && has_entries(source->input))
                 cli_list_names((cli_inputs){(cli_input *)source->input, 1});
@@ -134,7 +146,8 @@ static void list_entries(const cli_input *input)
     const claret_file_info *info = claret_file_describe(input->file);
     for (size_t i = 0; i < info->count && i < MOST_NAMES_LISTED; i++) {
         fputs(i ? ", " : " ", stderr);
-        cli_print_safely(stderr, claret_file_entry_at(input->file, i)->name);
+        const char *name = claret_file_entry_at(input->file, i)->name;
+        cli_print_safely(stderr, basename(name));
     }
     if (!info->count) fputs(" nothing", stderr);
     if (info->count > MOST_NAMES_LISTED) fprintf(stderr, ", ... (%zu in all)", info->count);

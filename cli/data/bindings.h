@@ -10,6 +10,7 @@ typedef struct cli_source {
     const cli_input *input;
     size_t entry; /* SIZE_MAX for the whole input */
     claret_array *array;
+    bool comes_in_parts; /* so it is not loaded with the others */
 } cli_source;
 
 typedef struct cli_bindings {

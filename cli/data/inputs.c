@@ -80,11 +80,21 @@ static char *name_from_path(const char *path)
 int cli_input_read(cli_input *input, const char *path, const claret_load_options *load)
 {
     *input = (cli_input){.word = path};
-    if (strcmp(path, "-") == 0) path = "/dev/stdin";
-    input->name = name_from_path(path);
+    CLI_TRY(cli_selection_parse(&input->selection, path));
+    path = strcmp(input->selection.path, "-") == 0 ? "/dev/stdin" : input->selection.path;
+    claret_load_options options = *load;
+    options.name = input->selection.name;
+    input->name = name_from_path(options.name ? options.name : path);
     if (!input->name) return cli_out_of_memory();
     stat(path, &input->identity);
-    return cli_check(claret_file_read(&input->file, path, load));
+    return cli_check(claret_file_read(&input->file, path, &options));
+}
+
+bool cli_input_is_array(const cli_input *input)
+{
+    const claret_file_info *info = claret_file_describe(input->file);
+    return input->selection.name || input->selection.count || info->format == CLARET_FORMAT_NPY ||
+           (info->format == CLARET_FORMAT_TIFF && info->count == 1);
 }
 
 bool cli_input_is_file(const cli_input *input, const char *path)
@@ -105,7 +115,12 @@ static int read_named(cli_input *input, const char *word, const char *value,
     input->number = number_operand(value);
     if (input->number.kind)
         return errno == ERANGE ? cli_misuse("%s: the number does not fit 64 bits", word) : CLI_OK;
-    if (exists(value)) return cli_input_read(input, value, load);
+    cli_selection selection;
+    int status = cli_selection_parse(&selection, value);
+    bool is_file = !status && exists(selection.path);
+    free(selection.path);
+    CLI_TRY(status);
+    if (is_file) return cli_input_read(input, value, load);
     return cli_fail("%s: '%s' is not a number, and no file has that name", word, value);
 }
 
@@ -129,6 +144,7 @@ int cli_input_parse(cli_input *input, const char *word, const claret_load_option
 void cli_input_free(cli_input *input)
 {
     claret_file_release(input->file);
+    free(input->selection.path);
     free(input->name);
 }
 

@@ -3,7 +3,8 @@
 #ifndef CLI_DATA_INPUTS_H
 #define CLI_DATA_INPUTS_H
 
-#include <claret/claret.h>
+#include "data/selection.h"
+
 #include <sys/stat.h>
 
 typedef struct cli_input {
@@ -11,6 +12,7 @@ typedef struct cli_input {
     char *name;        /* from NAME=, or else from the file's */
     bool named;        /* by NAME= */
     claret_file *file; /* NULL for a number */
+    cli_selection selection;
     claret_value number;
     struct stat identity; /* of the file */
 } cli_input;
@@ -20,6 +22,8 @@ int cli_input_parse(cli_input *input, const char *word, const claret_load_option
 /* The same, for a word that can only be a path. */
 int cli_input_read(cli_input *input, const char *path, const claret_load_options *load);
 void cli_input_free(cli_input *input);
+/* Whether the input is just one array, and not columns, members or datasets with names. */
+bool cli_input_is_array(const cli_input *input);
 /* Whether the input was read from the ordinary file at this path, under whatever name. */
 bool cli_input_is_file(const cli_input *input, const char *path);
 

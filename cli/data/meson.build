@@ -1,1 +1,1 @@
-tool_sources += files('bindings.c', 'inputs.c', 'results.c', 'uses.c')
+tool_sources += files('bindings.c', 'inputs.c', 'results.c', 'selection.c', 'uses.c')

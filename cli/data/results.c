@@ -9,8 +9,20 @@ int cli_choose_output(claret_save_options *save, const char *output, bool compre
 {
     *save = (claret_save_options){.size = sizeof *save, .compress = compress};
     if (output && cli_check(claret_file_format_for_path(&save->format, output))) return CLI_USAGE;
-    if (compress && save->format != CLARET_FORMAT_NPZ)
-        return cli_misuse("--compress needs -o with an .npz file");
+    if (compress && save->format != CLARET_FORMAT_NPZ && save->format < CLARET_FORMAT_TIFF)
+        return cli_misuse("--compress needs -o with an .npz, .tif, .h5 or .nxs file");
+    return CLI_OK;
+}
+
+int cli_check_overwrite(const char *output, cli_inputs inputs)
+{
+    for (const cli_input *input = inputs.items; input < inputs.items + inputs.count; input++)
+        if (cli_input_is_file(input, output) &&
+            (input->selection.count ||
+             claret_file_describe(input->file)->format >= CLARET_FORMAT_TIFF))
+            return cli_fail("%s is an input, and would lose its other frames, tags or attributes; "
+                            "write to another file",
+                            output);
     return CLI_OK;
 }
 
@@ -47,6 +59,7 @@ static int name_as_in_file(claret_bundle *renamed, const claret_bundle *results,
 int cli_save_results(const char *output, const claret_bundle *results, claret_save_options save,
                      cli_inputs inputs)
 {
+    CLI_TRY(cli_check_overwrite(output, inputs));
     for (const cli_input *input = inputs.items; input < inputs.items + inputs.count; input++)
         if (cli_input_is_file(input, output) &&
             claret_file_describe(input->file)->format != CLARET_FORMAT_NPY)

@@ -6,11 +6,13 @@
 #include "data/bindings.h"
 #include "data/results.h"
 #include "eval/long_integers.h"
+#include "eval/parts.h"
 
 static const char help[] =
     "usage: claret eval 'TEXT' [[NAME=]FILE | NAME=NUMBER]... [OPTION...]\n"
     "\n"
-    "Evaluates NumPy-style TEXT over .npy files, .npz files and text tables (- is standard "
+    "Evaluates NumPy-style TEXT over .npy, .npz, TIFF and HDF5 files and text tables (- is "
+    "standard\n"
     "input).\n"
     "Statements are separated by ';' or newlines. A last bare expression is printed; without one,\n"
     "every assigned name is, unless it starts with an underscore.\n"
@@ -20,6 +22,11 @@ static const char help[] =
     "  run.npz      each member, as M or run_M\n"
     "  curve.txt    each column, by its heading and as c0, c1, ..., also as curve_c0; and the\n"
     "               whole table as curve\n"
+    "  stack.tif    stack\n"
+    "  scan.h5      each dataset, by the last part of its path; and the only one, or NeXus's\n"
+    "               signal, as scan\n"
+    "  FILE:PATH    just that dataset or member, such as scan.h5:/exchange/data\n"
+    "  FILE[INDEX]  just those frames, such as 'stack.tif[10:20]' or 'scan.h5:data[:, 512]'\n"
     "  NAME=FILE    the same, with NAME in place of the file's name\n"
     "  NAME=NUMBER  such as 3, 2.5e-3, 1+2j or True\n"
     "\n"
@@ -29,18 +36,23 @@ static const char help[] =
     "  claret eval 'mean(t, axis=0)' t=table.csv\n"
     "  claret eval 'n, edges = histogram(x[x > 0], 20)' x.npy -o counts.npz\n"
     "  claret eval 'q = s_c0; I = s_c1 - b_c1' s=sample.dat b=buffer.dat -o net.csv\n"
+    "  claret eval '-log(data / mean(data_white, axis=0))' scan.h5 --parts data -o mu.h5\n"
     "\n"
     "Options:\n"
     "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv, with .gz\n"
-    "                       for gzip; an input keeps what is not assigned\n"
-    "  --compress           deflate an .npz\n"
+    "                       for gzip, or to .tif, .h5 or .nxs; an input keeps what is not "
+    "assigned\n"
+    "  --compress           deflate an .npz, TIFF or HDF5 file\n"
+    "  --parts A,B,...      evaluate TEXT on some frames of these arrays at a time, and join the\n"
+    "                       results; for a scan that is larger than the device\n"
+    "  --part-length N      the frames in such a part (default: up to 128 MiB of them)\n"
     "  --exact              compute with a table's long integers as integers, which may wrap\n"
     "  --device SPEC        an index, gpu, cpu, or part of a name (default: CLARET_DEVICE)\n"
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
     "  --                   end the options, before a text such as '-o' or '--x'\n";
 
 typedef struct eval_job {
-    const char *text, *output, *device, *profile, *exact;
+    const char *text, *output, *device, *profile, *exact, *parts, *part_length;
     claret_load_options load;
     claret_save_options save;
     cli_inputs inputs;
@@ -56,9 +68,11 @@ static int read_command_line(eval_job *work, int *argc, char **argv)
     const cli_option options[] = {
         {"--output", "-o", &work->output, true}, {"--compress", NULL, &compress, false},
         {"--exact", NULL, &work->exact, false},  {"--device", NULL, &work->device, true},
+        {"--parts", NULL, &work->parts, true},   {"--part-length", NULL, &work->part_length, true},
         CLI_PROFILE_OPTION(&work->profile),      {0}};
     CLI_TRY(cli_parse(argc, argv, &(cli_syntax){help, options, &work->load, true}));
     if (*argc < 2) return cli_misuse("eval needs a text to evaluate; see 'claret eval --help'");
+    if (work->part_length && !work->parts) return cli_misuse("--part-length needs --parts");
     work->text = argv[1];
     CLI_TRY(cli_profile_check(work->profile));
     return cli_choose_output(&work->save, work->output, compress != NULL);
@@ -97,14 +111,33 @@ static int compare_with_floats(const eval_job *work)
     return status;
 }
 
+static int evaluate_or_complain(claret_bundle **results, void *details)
+{
+    const eval_job *work = details;
+    claret_status status = evaluate_text(results, work, &work->bindings);
+    if (cli_check(status) && status == CLARET_ERROR_NAME) cli_list_names(work->inputs);
+    if (status) return CLI_FAILED;
+    if (claret_bundle_count(*results)) return CLI_OK;
+    return cli_fail("the text has no result: names that start with an underscore are dropped");
+}
+
 static int output_results(const eval_job *work)
 {
-    if (!claret_bundle_count(work->results))
-        return cli_fail("the text has no result: names that start with an underscore are dropped");
     if (!work->output) return cli_print_results(work->results);
     CLI_TRY(cli_save_results(work->output, work->results, work->save, work->inputs));
     const claret_array *value = claret_bundle_find(work->results, "");
     return value && !claret_array_ndim(value) ? cli_print_array(value) : CLI_OK;
+}
+
+static int evaluate_parts(eval_job *work)
+{
+    bool streams = work->save.format >= CLARET_FORMAT_TIFF;
+    if (work->output) CLI_TRY(cli_check_overwrite(work->output, work->inputs));
+    CLI_TRY(cli_evaluate_in_parts(&work->results,
+                                  &(cli_parts){work->parts, work->part_length, &work->bindings,
+                                               work->queue, evaluate_or_complain, work,
+                                               streams ? work->output : NULL, &work->save}));
+    return streams ? CLI_OK : output_results(work);
 }
 
 static int run_eval_command(eval_job *work, int argc, char **argv)
@@ -117,14 +150,11 @@ static int run_eval_command(eval_job *work, int argc, char **argv)
         claret_queue_open(&work->queue, CLARET_OPTIONS(claret_queue_options, .device = work->device,
                                                        .profile = work->profile != NULL))));
     cli_warn_of_tuning(claret_queue_device(work->queue));
+    if (work->parts) return evaluate_parts(work);
     CLI_TRY(cli_bindings_load(&work->bindings, work->queue));
-    claret_status status = evaluate_text(&work->results, work, &work->bindings);
-    if (!cli_check(status)) {
-        CLI_TRY(compare_with_floats(work));
-        return output_results(work);
-    }
-    if (status == CLARET_ERROR_NAME) cli_list_names(work->inputs);
-    return CLI_FAILED;
+    CLI_TRY(evaluate_or_complain(&work->results, work));
+    CLI_TRY(compare_with_floats(work));
+    return output_results(work);
 }
 
 int cli_eval(int argc, char **argv)

@@ -1,1 +1,1 @@
-tool_sources += files('eval.c', 'long_integers.c')
+tool_sources += files('eval.c', 'long_integers.c', 'parts.c')

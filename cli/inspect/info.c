@@ -17,6 +17,7 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  claret info results.npz\n"
+    "  claret info scan.nxs:/entry/instrument\n"
     "  claret info curve.txt --lines 20: --columns q,I,err\n";
 
 static void print_dtype(claret_dtype dtype)
@@ -71,7 +72,18 @@ static void print_arrays(const cli_input *input)
 {
     const claret_file_info *info = claret_file_describe(input->file);
     bool single = info->format == CLARET_FORMAT_NPY;
-    printf("%s, %zu array%s\n", single ? "npy" : "npz", info->count, info->count == 1 ? "" : "s");
+    const char *format = info->format == CLARET_FORMAT_TIFF   ? "TIFF"
+                         : info->format == CLARET_FORMAT_HDF5 ? "HDF5"
+                         : single                             ? "npy"
+                                                              : "npz";
+    printf("%s, %zu array%s", format, info->count, info->count == 1 ? "" : "s");
+    size_t chosen;
+    if (info->count > 1 && !claret_file_find_main(&chosen, input->file)) {
+        fputs(", of which the file stands for ", stdout);
+        cli_print_safely(stdout, claret_file_entry_at(input->file, chosen)->name);
+    }
+    putchar('\n');
+    single |= info->format == CLARET_FORMAT_TIFF && info->count == 1;
     for (size_t i = 0; i < info->count; i++) {
         const claret_file_entry *entry = claret_file_entry_at(input->file, i);
         fputs("  ", stdout);

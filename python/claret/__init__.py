@@ -9,7 +9,16 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
     _switch()
 
-from claret import _dispatch, _interop, _neighbours, _openblas, _pickling, _printing, _scalars, _unsupported  # noqa: F401 - run for their effects
+from claret import (
+    _dispatch,
+    _interop,
+    _neighbours,
+    _openblas,
+    _pickling,
+    _printing,
+    _scalars,
+    _unsupported,
+)  # noqa: F401 - run for their effects
 from claret import fft as fft
 from claret import lib as lib
 from claret import linalg as linalg
@@ -23,6 +32,8 @@ from claret._fallback import FallbackWarning as FallbackWarning
 from claret._fusion import fuse as fuse
 from claret._interop import from_dlpack as from_dlpack
 from claret._padding import pad as pad
+from claret._parts import load_parts as load_parts
+from claret._parts import save_parts as save_parts
 from claret._patterns import Histogram as Histogram
 from claret._patterns import Map as Map
 from claret._patterns import Reduce as Reduce

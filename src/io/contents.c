@@ -1,4 +1,4 @@
-/* Reads a file into host memory, recognises its format, and lists the arrays in it. */
+/* Opens a file or reads it into host memory, recognises its format, and lists the arrays in it. */
 #include "io/contents.h"
 
 #include "base/alloc.h"
@@ -9,8 +9,10 @@
 #include "memory/pool.h"
 #include "memory/pressure.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,9 +27,8 @@ static uint64_t default_limit(void)
     return CLR_MIN(installed, left + clr_pools_held_on_host()) / 2;
 }
 
-static claret_status check_options(claret_load_options *options)
+static claret_status check_options(const claret_load_options *options)
 {
-    if (!options->limit) options->limit = default_limit();
     if (!strchr(" \t,;|", options->separator))
         return clr_fail(CLARET_ERROR_VALUE, "the separator is a space, a tab, ',', ';' or '|'");
     if (!strchr(".,", options->decimal))
@@ -54,7 +55,7 @@ static claret_status create(claret_file **out, const claret_load_options *option
     return CLARET_OK;
 }
 
-static claret_status check_limit(const claret_file *file, uint64_t bytes, const char *what)
+claret_status clr_file_check_limit(const claret_file *file, uint64_t bytes, const char *what)
 {
     if (bytes <= file->options.limit) return CLARET_OK;
     return clr_fail(CLARET_ERROR_LIMIT,
@@ -103,7 +104,7 @@ static claret_status describe_member(claret_file *file, size_t index, uint64_t *
     CLR_TRY(clr_zip_read(prefix, bytes, &file->zip, index));
     CLR_TRY(clr_npy_header_bytes(&bytes, (clr_text_span){prefix, bytes}));
     bytes = CLR_MIN(size, bytes);
-    CLR_TRY(check_limit(file, size, "unpacks to"));
+    CLR_TRY(clr_file_check_limit(file, size, "unpacks to"));
     *unpacked += bytes;
     if (*unpacked > file->bytes.length + MOST_HEADER_GROWTH)
         return clr_fail(CLARET_ERROR_LIMIT,
@@ -167,6 +168,42 @@ static claret_status parse_table(claret_file *file)
     return CLARET_OK;
 }
 
+/* Takes over the descriptor. */
+static claret_status open_container(claret_file *file, claret_file_format format, int descriptor,
+                                    const char *path)
+{
+    clr_container *container = &file->container;
+    *container = (clr_container){format, descriptor, path, .name = file->options.name};
+    CLR_TRY(clr_container_open(container));
+    CLR_TRY(add_entries(file, format, container->count));
+    for (size_t i = 0; i < container->count; i++) {
+        const clr_dataset *dataset = &container->datasets[i];
+        /* HDF5's paths start at the root anyway, and so a saved name comes back as it was. */
+        const char *name = dataset->name + (format == CLARET_FORMAT_HDF5);
+        file->entries[i] = (clr_entry){
+            .info = {name, "", dataset->problem, dataset->dtype, clr_dataset_shape(dataset)},
+            .status = dataset->status};
+    }
+    file->named = container->named;
+    return CLARET_OK;
+}
+
+/* The libraries read files, so bytes from memory, a pipe or gzip become one that has no name. */
+static claret_status parse_container(claret_file *file, claret_file_format format)
+{
+    int descriptor = memfd_create("claret", MFD_CLOEXEC);
+    for (size_t done = 0; descriptor >= 0;) {
+        ssize_t written = write(descriptor, file->bytes.data + done, file->bytes.length - done);
+        if (written <= 0) break;
+        if ((done += (size_t)written) < file->bytes.length) continue;
+        clr_text_free(&file->bytes);
+        return open_container(file, format, descriptor, NULL);
+    }
+    claret_status status = clr_fail_errno("keep", "the file in memory");
+    if (descriptor >= 0) close(descriptor);
+    return status;
+}
+
 static claret_status unpack(claret_file *file)
 {
     clr_text packed = file->bytes;
@@ -186,7 +223,8 @@ static claret_status parse(claret_file *file)
          "7zXZ",
          "compressed with xz; unpack it"},
         {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"},
-        {"\x89HDF", "HDF5; export it as .npy or text"},
+        {"\x89HDF", "HDF5 that was damaged, as by a transfer in text mode"},
+        {"\x0e\x03\x13\x01", "HDF4; convert it with h4toh5"},
         {"\xD0\xCF\x11\xE0", "an Office document; save it as CSV"},
     };
     if (clr_text_span_starts(all_bytes(file), CLR_GZIP_MAGIC)) CLR_TRY(unpack(file));
@@ -194,6 +232,8 @@ static claret_status parse(claret_file *file)
     if (!bytes.length) return clr_fail(CLARET_ERROR_FORMAT, "the file is empty");
     if (clr_text_span_starts(bytes, CLR_NPY_MAGIC)) return parse_npy(file);
     if (clr_is_zip(bytes)) return parse_npz(file);
+    claret_file_format format = clr_container_format_of(bytes.at, bytes.length);
+    if (format) return parse_container(file, format);
     for (size_t i = 0; i < CLR_COUNT(strangers); i++)
         if (clr_text_span_starts(bytes, strangers[i][0]))
             return clr_fail(CLARET_ERROR_FORMAT, "the file is %s", strangers[i][1]);
@@ -208,9 +248,10 @@ claret_status clr_file_blame(const claret_file *file, claret_status status)
 
 static claret_status finish(claret_file **out, claret_file *file, claret_status status)
 {
-    if (!status) status = clr_file_blame(file, parse(file));
+    if (!status && !file->container.format) status = clr_file_blame(file, parse(file));
+    if (!status) status = clr_file_follow_name(file);
     file->renamed = file->options.columns;
-    file->options.columns = NULL; /* the caller's */
+    file->options.columns = file->options.name = file->container.name = NULL; /* the caller's */
     const char *marks = file->options.comments;
     if (marks) file->options.comments = file->comments = clr_strndup(marks, strlen(marks));
     if (marks && !file->comments) status = CLARET_ERROR_MEMORY;
@@ -224,8 +265,14 @@ static claret_status read_bytes(claret_file *file, const char *path)
     file->path = clr_strndup(path, strlen(path));
     if (!file->path) return CLARET_ERROR_MEMORY;
     struct stat about;
-    if (stat(path, &about) == 0 && S_ISREG(about.st_mode)) {
-        CLR_TRY(clr_file_blame(file, check_limit(file, (uint64_t)about.st_size, "has")));
+    bool is_regular = stat(path, &about) == 0 && S_ISREG(about.st_mode);
+    int descriptor = is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    claret_file_format format = descriptor < 0 ? 0 : clr_container_format(descriptor);
+    if (!file->options.limit) file->options.limit = format ? UINT64_MAX : default_limit();
+    if (format) return clr_file_blame(file, open_container(file, format, descriptor, file->path));
+    if (descriptor >= 0) close(descriptor);
+    if (is_regular) {
+        CLR_TRY(clr_file_blame(file, clr_file_check_limit(file, (uint64_t)about.st_size, "has")));
         CLR_TRY(clr_make_host_room((uint64_t)about.st_size, "a file's bytes"));
         CLR_TRY(
             clr_reserve(&file->bytes.data, &file->bytes.capacity, (size_t)about.st_size + 1, 1));
@@ -250,7 +297,8 @@ claret_status claret_file_parse(claret_file **out, const void *bytes, size_t len
     if (length) CLR_REQUIRE(bytes);
     claret_file *file;
     CLR_TRY(create(&file, options));
-    claret_status status = check_limit(file, length, "has");
+    if (!file->options.limit) file->options.limit = default_limit();
+    claret_status status = clr_file_check_limit(file, length, "has");
     if (!status) clr_text_add_bytes(&file->bytes, bytes, length);
     return finish(out, file, status ? status : clr_text_status(&file->bytes));
 }
@@ -273,6 +321,7 @@ void claret_file_release(claret_file *file)
     free(file->entries);
     clr_table_free(&file->table);
     clr_zip_free(&file->zip);
+    clr_container_close(&file->container);
     clr_text_free(&file->bytes);
     free(file->path);
     free(file->comments);
@@ -289,44 +338,29 @@ const claret_file_entry *claret_file_entry_at(const claret_file *file, size_t in
     return file && index < file->info.count ? &file->entries[index].info : NULL;
 }
 
-claret_status claret_file_find(size_t *index, const claret_file *file, const char *name)
-{
-    CLR_OUTPUT(index);
-    CLR_REQUIRE(file);
-    CLR_REQUIRE(name);
-    bool table = file->info.format == CLARET_FORMAT_TEXT, found = false;
-    for (size_t i = 0; i < file->info.count; i++) {
-        if (strcmp(file->entries[i].info.name, name) != 0) continue;
-        if (found)
-            return clr_file_blame(file, clr_fail(CLARET_ERROR_FORMAT,
-                                                 "%s could be %s %zu or %zu, counting from 0%s",
-                                                 name, table ? "column" : "member", *index, i,
-                                                 table ? "; the columns option renames them" : ""));
-        found = true;
-        *index = i;
-    }
-    if (found) return CLARET_OK;
-    if (table && clr_position_in(name) < file->info.count) {
-        *index = clr_position_in(name);
-        return CLARET_OK;
-    }
-    return clr_file_blame(file, clr_fail(CLARET_ERROR_NAME, "nothing is named %s", name));
-}
-
-static claret_status blame_entry(const claret_file *file, size_t index, claret_status status)
+claret_status clr_file_blame_entry(const claret_file *file, size_t index, claret_status status)
 {
     const char *name = file->entries[index].info.name;
-    if (status && file->info.format != CLARET_FORMAT_NPY)
-        clr_error_prefix("%s %s: ", file->info.format == CLARET_FORMAT_NPZ ? "member" : "column",
+    claret_file_format format = file->info.format;
+    if (status && format != CLARET_FORMAT_NPY &&
+        (format != CLARET_FORMAT_TIFF || file->info.count > 1))
+        clr_error_prefix("%s %s: ", clr_entry_noun(format),
                          clr_excerpt_of((clr_text_span){name, strlen(name)}).text);
     return status;
+}
+
+claret_status clr_file_check_index(const claret_file *file, size_t index)
+{
+    if (index < file->info.count) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_INDEX, "there is no entry %zu in a file of %zu", index,
+                    file->info.count);
 }
 
 claret_status clr_file_check_entry(const claret_file *file, size_t index)
 {
     const clr_entry *entry = &file->entries[index];
     if (!entry->info.problem) return CLARET_OK;
-    return blame_entry(file, index, clr_fail(entry->status, "%s", entry->info.problem));
+    return clr_file_blame_entry(file, index, clr_fail(entry->status, "%s", entry->info.problem));
 }
 
 static claret_status to_device_layout(clr_host_elements *elements, const clr_npy *npy)
@@ -345,10 +379,10 @@ claret_status clr_file_member(char **out, const claret_file *file, size_t index)
 {
     size_t size = file->zip.members[index].size;
     *out = NULL;
-    CLR_TRY(blame_entry(file, index, check_limit(file, size, "unpacks to")));
+    CLR_TRY(clr_file_blame_entry(file, index, clr_file_check_limit(file, size, "unpacks to")));
     *out = clr_alloc_with_room(size, 1, "an archive's member");
     if (!*out) return CLARET_ERROR_MEMORY;
-    return blame_entry(file, index, clr_zip_read(*out, size, &file->zip, index));
+    return clr_file_blame_entry(file, index, clr_zip_read(*out, size, &file->zip, index));
 }
 
 claret_status clr_file_elements(clr_host_elements *out, const claret_file *file, size_t index)

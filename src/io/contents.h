@@ -3,6 +3,7 @@
 #define CLR_IO_CONTENTS_H
 
 #include "base/refs.h"
+#include "io/frames/container.h"
 #include "io/npy/npy.h"
 #include "io/npz/zip.h"
 #include "io/text/table.h"
@@ -11,7 +12,7 @@ typedef struct clr_entry {
     claret_file_entry info;
     claret_status status; /* that goes with the problem */
     char *problem;        /* a member's; a column keeps its own */
-    clr_npy *npy;         /* NULL for a column */
+    clr_npy *npy;         /* NULL for a column or a dataset */
 } clr_entry;
 
 struct claret_file {
@@ -26,7 +27,10 @@ struct claret_file {
     clr_struct_tally structs;
     clr_text_table table;
     int64_t height;
+    clr_container container; /* of TIFF and HDF5 */
     clr_entry *entries;
+    size_t named;     /* one more than the entry that the name option or NeXus chose; or 0 */
+    bool is_narrowed; /* to that entry, for claret_load */
 };
 
 /* Elements in the device's layout. Free `owned`, also after a failure. */
@@ -42,6 +46,16 @@ CLARET_MUST_USE claret_status clr_file_elements(clr_host_elements *out, const cl
 CLARET_MUST_USE claret_status clr_file_member(char **out, const claret_file *file, size_t index);
 /* Fails with the reason why the entry cannot be loaded, if there is one. */
 CLARET_MUST_USE claret_status clr_file_check_entry(const claret_file *file, size_t index);
+CLARET_MUST_USE claret_status clr_file_check_index(const claret_file *file, size_t index);
+/* `what` goes between "it" and the number of bytes. */
+CLARET_MUST_USE claret_status clr_file_check_limit(const claret_file *file, uint64_t bytes,
+                                                   const char *what);
+/* Puts the entry's name before the message of a failure, where the file could have others. */
+claret_status clr_file_blame_entry(const claret_file *file, size_t index, claret_status status);
+/* "member", "column" and so on. */
+const char *clr_entry_noun(claret_file_format format);
+/* Finds the entry of the name option, if there is one. */
+CLARET_MUST_USE claret_status clr_file_follow_name(claret_file *file);
 /* Puts the file's path before the message of a failure. */
 claret_status clr_file_blame(const claret_file *file, claret_status status);
 

@@ -1,6 +1,7 @@
 /* From a file's contents to arrays on a device. */
 #include "base/alloc.h"
 #include "io/contents.h"
+#include "io/frames/upload.h"
 #include "memory/pressure.h"
 
 #include <claret/claret.h>
@@ -55,15 +56,30 @@ static claret_status load_columns(claret_array **out, claret_queue *queue, const
     return status;
 }
 
+claret_status claret_file_load_frames(claret_array **out, claret_queue *queue,
+                                      const claret_file *file, size_t index, claret_indices frames)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(queue);
+    CLR_REQUIRE(file);
+    clr_hyperslab slab;
+    CLR_TRY(clr_file_blame(file, clr_file_choose_frames(&slab, file, index, frames)));
+    clr_upload_room room = {0};
+    clr_wait wait = clr_wait_begin();
+    claret_status status = clr_file_upload(out, queue, file, index, &slab, &room, &wait);
+    clr_pages_free(&room.pages);
+    return clr_file_blame(file, status);
+}
+
 claret_status claret_file_load(claret_array **out, claret_queue *queue, const claret_file *file,
                                size_t index)
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(queue);
     CLR_REQUIRE(file);
-    if (index >= file->info.count)
-        return clr_fail(CLARET_ERROR_INDEX, "there is no entry %zu in a file of %zu", index,
-                        file->info.count);
+    CLR_TRY(clr_file_check_index(file, index));
+    if (file->container.format)
+        return claret_file_load_frames(out, queue, file, index, (claret_indices){0});
     return clr_file_blame(file, file->info.format == CLARET_FORMAT_TEXT
                                     ? load_columns(out, queue, file, index, 1)
                                     : load_npy(out, queue, file, index));
@@ -75,11 +91,11 @@ claret_status claret_file_load_whole(claret_array **out, claret_queue *queue,
     CLR_OUTPUT(out);
     CLR_REQUIRE(queue);
     CLR_REQUIRE(file);
-    size_t count = file->info.count;
-    if (file->info.format == CLARET_FORMAT_TEXT)
-        return clr_file_blame(file, load_columns(out, queue, file, 0, count));
-    if (count == 1) return claret_file_load(out, queue, file, 0);
-    return clr_file_blame(file, clr_fail(CLARET_ERROR_VALUE, "it has %zu arrays, not one", count));
+    if (file->info.format == CLARET_FORMAT_TEXT && !file->named)
+        return clr_file_blame(file, load_columns(out, queue, file, 0, file->info.count));
+    size_t index;
+    CLR_TRY(claret_file_find_main(&index, file));
+    return claret_file_load(out, queue, file, index);
 }
 
 claret_status claret_load_array(claret_array **out, claret_queue *queue, const char *path,
@@ -95,6 +111,9 @@ claret_status claret_load_array(claret_array **out, claret_queue *queue, const c
 
 static bool is_wanted(const claret_file *file, size_t index)
 {
+    if (file->is_narrowed) return index + 1 == file->named;
+    if (file->container.format)
+        return !file->container.datasets[index].is_incidental || !file->entries[index].info.problem;
     return file->info.format != CLARET_FORMAT_TEXT || file->table.columns[index].numeric;
 }
 
@@ -137,6 +156,11 @@ static claret_status add_entry(claret_bundle *bundle, claret_queue *queue, const
     CLR_TRY(unique_name(&name, position, file, index));
     if (by_position && !is_found_as(file, index, position)) return CLARET_OK;
     if (by_position) return claret_bundle_set(bundle, position, claret_bundle_find(bundle, name));
+    /* A dataset that is linked under several names is loaded once. */
+    size_t original = file->container.format ? file->container.datasets[index].original : index;
+    const claret_array *loaded =
+        original == index ? NULL : claret_bundle_find(bundle, file->entries[original].info.name);
+    if (loaded) return claret_bundle_set(bundle, name, loaded);
     claret_array *array;
     CLR_TRY(claret_file_load(&array, queue, file, index));
     claret_status status = claret_bundle_set(bundle, name, array);
@@ -150,6 +174,13 @@ static claret_status check_total(const claret_file *file)
     uint64_t total = 0;
     for (size_t i = 0; i < file->zip.count; i++)
         if (!file->entries[i].info.problem) total += file->zip.members[i].size;
+    for (size_t i = 0; i < file->container.count; i++) {
+        const clr_dataset *dataset = &file->container.datasets[i];
+        uint64_t bytes = (uint64_t)clr_shape_count(clr_dataset_shape(dataset)) *
+                         claret_dtype_size(dataset->dtype);
+        if (dataset->original == i && !dataset->problem && is_wanted(file, i))
+            total += CLR_MIN(bytes, UINT64_MAX - total);
+    }
     if (total <= file->options.limit) return CLARET_OK;
     return clr_fail(CLARET_ERROR_LIMIT,
                     "its members unpack to %" PRIu64 " bytes, more than the limit option's %" PRIu64

@@ -1,4 +1,6 @@
 /* Saves arrays to a file, in the format that its extension names. */
+#include "io/save.h"
+
 #include "base/alloc.h"
 #include "base/options.h"
 #include "io/contents.h"
@@ -24,7 +26,10 @@ claret_status claret_file_format_for_path(claret_file_format *out, const char *p
                                              [CLARET_FORMAT_NPZ] = ".npz",
                                              [CLARET_FORMAT_TEXT] = ".txt .dat",
                                              [CLARET_FORMAT_CSV] = ".csv",
-                                             [CLARET_FORMAT_TSV] = ".tsv"};
+                                             [CLARET_FORMAT_TSV] = ".tsv",
+                                             [CLARET_FORMAT_TIFF] = ".tif .tiff",
+                                             [CLARET_FORMAT_HDF5] = ".h5 .hdf5 .hdf",
+                                             [CLARET_FORMAT_NEXUS] = ".nxs .nx"};
     CLR_OUTPUT(out);
     CLR_REQUIRE(path);
     clr_text_span extension =
@@ -34,7 +39,7 @@ claret_status claret_file_format_for_path(claret_file_format *out, const char *p
     if (*out) return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "cannot tell the format of %s: end it in .npy, .npz, .txt, .dat, .csv or .tsv, "
-                    "with .gz after it for gzip",
+                    "with .gz after it for gzip, or in .tif, .h5 or .nxs",
                     path);
 }
 
@@ -144,6 +149,26 @@ static claret_status write_npz(clr_output *out, const clr_named_array *arrays, s
     return clr_zip_finish(&zip, write_members(&zip, arrays, count, options->keep));
 }
 
+claret_status clr_blame_output(const char *path, claret_status status)
+{
+    if (status) clr_error_prefix("cannot write %s: ", path);
+    return status;
+}
+
+static claret_status write_container(clr_output *out, const clr_named_array *arrays, size_t count,
+                                     const claret_save_options *options)
+{
+    clr_container_writer writer = {fileno(out->file.stream), options->format, options->compress,
+                                   .wait = &out->wait};
+    for (size_t i = 0; i < count; i++)
+        writer.bytes += claret_array_bytes(arrays[i].array);
+    CLR_TRY(clr_container_start(&writer));
+    claret_status status = CLARET_OK;
+    for (size_t i = 0; i < count && !status; i++)
+        status = clr_container_write(&writer, arrays[i].name, arrays[i].array, false);
+    return writer.finish(&writer, status);
+}
+
 static claret_status write_any(clr_output *out, const clr_named_array *arrays, size_t count,
                                const claret_save_options *options)
 {
@@ -155,21 +180,34 @@ static claret_status write_any(clr_output *out, const clr_named_array *arrays, s
     case CLARET_FORMAT_TSV:
         if (options->keep) return clr_table_rewrite(out->stream, options->keep, arrays, count);
         return clr_table_write(out->stream, arrays, count, options->format);
+    case CLARET_FORMAT_TIFF:
+    case CLARET_FORMAT_HDF5:
+    case CLARET_FORMAT_NEXUS:
+        return clr_blame_output(out->file.path, write_container(out, arrays, count, options));
     }
     return clr_fail(CLARET_ERROR_VALUE, "%d is not a format", (int)options->format);
 }
 
-static claret_status read_options(claret_save_options *ours, const char *path,
-                                  const claret_save_options *options)
+claret_status clr_save_options_read(claret_save_options *ours, const char *path,
+                                    const claret_save_options *options)
 {
     CLR_TRY(clr_options_read(ours, sizeof *ours, options));
     if (!ours->format) CLR_TRY(claret_file_format_for_path(&ours->format, path));
     if (ours->format == CLARET_FORMAT_NPZ && names_gzip(path))
         return clr_fail(CLARET_ERROR_VALUE,
                         "an .npz takes no .gz; the compress option deflates its members");
+    if (clr_is_container(ours->format) && names_gzip(path))
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "TIFF and HDF5 take no .gz; the compress option deflates their data");
+    if (ours->keep && ours->keep->container.format)
+        return clr_fail(CLARET_ERROR_VALUE,
+                        "%s would lose the tags or attributes of the old file; write to another",
+                        path);
     claret_file_format old = ours->keep ? ours->keep->info.format : CLARET_FORMAT_NPY;
     if (old == CLARET_FORMAT_NPY) ours->keep = NULL; /* its one array is replaced */
-    if (!ours->keep || old == CLR_MIN(ours->format, CLARET_FORMAT_TEXT)) return CLARET_OK;
+    if (!ours->keep ||
+        (old == CLR_MIN(ours->format, CLARET_FORMAT_TEXT) && !clr_is_container(ours->format)))
+        return CLARET_OK;
     return clr_fail(CLARET_ERROR_VALUE,
                     "%s cannot keep the rest of %s, since its extension names another format", path,
                     old == CLARET_FORMAT_NPZ ? "an archive" : "a table");
@@ -204,14 +242,15 @@ claret_status claret_save(const char *path, const claret_bundle *bundle,
         return clr_fail(CLARET_ERROR_VALUE,
                         "the unnamed array is saved as 'result', and another has that name");
     claret_save_options ours;
-    CLR_TRY(read_options(&ours, path, options));
+    CLR_TRY(clr_save_options_read(&ours, path, options));
     size_t given = claret_bundle_count(bundle), count = 0;
     clr_named_array *arrays = clr_alloc_zeroed(given, sizeof *arrays);
     if (!arrays) return CLARET_ERROR_MEMORY;
     for (size_t i = 0; i < given; i++) {
         clr_named_array entry = {claret_bundle_name(bundle, i), claret_bundle_array(bundle, i)};
         if (given > 1) entry.name = member_name(&entry);
-        if (ours.format == CLARET_FORMAT_NPZ || !is_alias(entry, arrays, count))
+        if (ours.format == CLARET_FORMAT_NPZ || clr_is_container(ours.format) ||
+            !is_alias(entry, arrays, count))
             arrays[count++] = entry;
     }
     claret_status status = save(path, arrays, count, &ours);
@@ -225,6 +264,6 @@ claret_status claret_save_array(const char *path, const claret_array *array,
     CLR_REQUIRE(path);
     CLR_REQUIRE(array);
     claret_save_options ours;
-    CLR_TRY(read_options(&ours, path, options));
+    CLR_TRY(clr_save_options_read(&ours, path, options));
     return save(path, &(clr_named_array){"", array}, 1, &ours);
 }

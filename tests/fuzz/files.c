@@ -1,6 +1,7 @@
 /* Targets for files of arrays: each is parsed, and all that it offers is loaded. */
 #include "array/dtype.h"
 #include "fuzz.h"
+#include "io/frames/container.h"
 #include "io/npy/npy.h"
 #include "io/npz/zip.h"
 
@@ -103,6 +104,13 @@ claret_status fuzz_npz(const char *input, size_t size)
     status = load_all(mended, size, (claret_load_options){0});
     free(mended);
     return status;
+}
+
+claret_status fuzz_tiff(const char *input, size_t size)
+{
+    if (clr_container_format_of(input, size) != CLARET_FORMAT_TIFF)
+        return clr_fail(CLARET_ERROR_FORMAT, "not a TIFF file");
+    return load_all(input, size, (claret_load_options){0});
 }
 
 /* A first byte of 1 is followed by four that choose the options. */

@@ -9,7 +9,7 @@
 
 /* The status is the reader's. A NUL follows the input. */
 typedef claret_status fuzz_target(const char *input, size_t size);
-fuzz_target fuzz_npy, fuzz_npz, fuzz_table;                         /* files.c */
+fuzz_target fuzz_npy, fuzz_npz, fuzz_table, fuzz_tiff;              /* files.c */
 fuzz_target fuzz_signature, fuzz_cache, fuzz_includes, fuzz_tuning; /* programs.c */
 fuzz_target fuzz_expression, fuzz_declaration;                      /* texts.c */
 

@@ -100,6 +100,19 @@ def npz(method: int, zip64: bool = False) -> bytes:
     return stream.getvalue()
 
 
+def tiff(order: str, more: dict[int, int], description: bytes = b"no shape") -> bytes:
+    """One page of 16 x 16, whose data is long enough for several. `more` adds or replaces tags."""
+    data = bytes(range(256)) * 8
+    place = {324: 8, 325: 512} if 322 in more else {273: 8, 278: 16, 279: 1536}
+    tags = {256: 16, 257: 16, 258: 16, 259: 1, 262: 1} | place | more
+    entries = {tag: struct.pack(order + "HHII", tag, 4, 1, value) for tag, value in tags.items()}
+    entries[270] = struct.pack(order + "HHII", 270, 2, len(description) + 1, 8 + len(data))
+    data += description.ljust(100, b"\0")
+    head = (b"II" if order == "<" else b"MM") + struct.pack(order + "HI", 42, 8 + len(data))
+    listed = b"".join(entries[tag] for tag in sorted(entries))
+    return head + data + struct.pack(order + "H", len(entries)) + listed + bytes(4)
+
+
 def stored(head: bytes, parts: list[str], tail: bytes = b"") -> bytes:
     """With zeros for the checksum, which the target computes."""
     sizes = struct.pack(f"<{len(parts)}Q", *map(len, parts))
@@ -122,6 +135,12 @@ SEEDS = {
         TABLES[1].encode("utf-16"),
         gzip.compress(TABLES[0].encode(), mtime=0),
     ],
+    "tiff": [
+        *(path.read_bytes() for path in sorted(SOURCES.parent.glob("tests/io/stored/*.tif"))),
+        tiff(">", {}, b"ImageJ=1\nimages=4\nchannels=2\nframes=2\n"),
+        tiff("<", {258: 12, 277: 3, 284: 1, 339: 2}, b"shape=(16, 1, 16, 3)"),
+        tiff("<", {256: 13, 322: 16, 323: 16}),
+    ],
     "cache": [
         stored(b"claret2\0", ["binary", "log", ONE_STORED], bytes(16)),
         stored(b"CLARETPB" + struct.pack("<3Q", 1, 0, 0), ["binary", "log", STORED, "device"]),
@@ -135,6 +154,7 @@ READERS = {
     "declaration": ["kernel/declaration.c", "program/tokens.c", "kernel/snippets/[mu]*.c"],
     "signature": ["program/signature.c", "array/dtype.c"],
     "table": ["io/text/cell.c", "io/text/lines.c", "io/text/row_checks.c", "io/text/headings.c"],
+    "tiff": ["io/tiff/description.c"],
     "tuning": ["patterns/tuning/tuning.h"],
     "includes": ["program/includes.c", "driver/build_log.c", "kernel/precision.c"],
 }

@@ -9,7 +9,7 @@ static const struct {
 } targets[] = {
 #define TARGET(name) {"--target=" #name, fuzz_##name},
     TARGET(expression) TARGET(declaration) TARGET(signature) TARGET(npy) TARGET(npz) TARGET(table)
-        TARGET(cache) TARGET(includes) TARGET(tuning)
+        TARGET(tiff) TARGET(cache) TARGET(includes) TARGET(tuning)
 #undef TARGET
 };
 

@@ -25,7 +25,8 @@ static void assert_values(claret_array *array)
 
 TEST(any_format_loads_as_one_array)
 {
-    const char *const names[] = {"x.npy", "x.npz", "x.txt", "x.csv", "x.tsv"};
+    const char *const names[] = {"x.npy", "x.npz", "x.txt", "x.csv",
+                                 "x.tsv", "x.tif", "x.h5",  "x.nxs"};
     for (size_t i = 0; i < CLR_COUNT(names); i++) {
         string path = scratch_path(names[i]);
         claret_array *loaded;
@@ -79,10 +80,51 @@ TEST(an_ambiguous_file_and_a_limit_have_their_own_statuses)
     RELEASE(array);
 }
 
+TEST(a_file_goes_out_and_comes_back_in_parts)
+{
+    string path = scratch_path("parts.h5");
+    claret_array *array, *part;
+    OK(claret_upload(&array, shared_queue(), CLARET_F64, CLARET_SHAPE(2, 2), values));
+    claret_part_writer *writer;
+    OK(claret_part_writer_open(&writer, path.text, NULL));
+    for (int i = 0; i < 3; i++)
+        OK(claret_part_writer_append(writer, "scan/frames", array));
+    OK(claret_part_writer_append(writer, NULL, array));
+    claret_file *file;
+    FAILS(CLARET_ERROR_IO, "", claret_file_read(&file, path.text, NULL));
+    OK(claret_part_writer_finish(writer));
+    FAILS(CLARET_ERROR_VALUE, "finished", claret_part_writer_append(writer, NULL, array));
+    claret_part_writer_release(writer);
+    RELEASE(array);
+
+    size_t index;
+    OK(claret_file_read(&file, path.text, NULL));
+    FAILS(CLARET_ERROR_VALUE, "scan/frames float64 (6, 2), data",
+          claret_file_find_main(&index, file));
+    OK(claret_file_find(&index, file, "frames"));
+    OK(claret_file_load_frames(&part, shared_queue(), file, index,
+                               CLARET_INDICES(claret_slice(2, 4, 1))));
+    assert_values(part);
+    claret_part_reader *reader;
+    OK(claret_part_reader_open(&reader, shared_queue(), file, index,
+                               CLARET_OPTIONS(claret_part_options, .length = 2)));
+    claret_file_release(file);
+    assert_int_equal(claret_part_reader_describe(reader)->count, 3);
+    for (int i = 0; i < 3; i++) {
+        OK(claret_part_reader_next(&part, reader));
+        assert_ptr_equal(claret_array_queue(part), shared_queue());
+        assert_values(part);
+    }
+    OK(claret_part_reader_next(&part, reader));
+    assert_null(part);
+    claret_part_reader_release(reader);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_format_loads_as_one_array),
+        cmocka_unit_test(a_file_goes_out_and_comes_back_in_parts),
         cmocka_unit_test(parsing_memory_keeps_a_copy),
         cmocka_unit_test(an_ambiguous_file_and_a_limit_have_their_own_statuses),
     };

@@ -82,6 +82,6 @@ def test_a_particle_table_follows_the_extension(tmp_path):
     assert gzip.decompress((tmp_path / "p.csv.gz").read_bytes()) == b"x,id\n0.5,7\n1.5,8\n"
     assert (tmp_path / "checkpoint").read_bytes() == (tmp_path / "p.npz").read_bytes()
     with pytest.raises(ValueError, match="cannot tell the format"):
-        table.save(tmp_path / "p.h5")
+        table.save(tmp_path / "p.xyz")
     archive = (tmp_path / "p.npz").rename(tmp_path / "archive.csv")
     assert claret.ParticleTable.load(archive)["id"].dtype == np.int64

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.wheel
 
 CLEAN = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 MAIN_JOB = """
-    import sys, numpy as np, claret
+    import pathlib, sys, numpy as np, claret
     assert claret.__file__.startswith(sys.prefix)
     host = np.linspace(0, 1, 1000, dtype=np.float32)
     a = claret.asarray(host)
@@ -22,6 +22,11 @@ MAIN_JOB = """
     np.testing.assert_allclose(result.get(), np.sqrt(1 + host**2 + host[::-1] ** 2), rtol=1e-6)
     claret.save("result.npz", {"r": result}, compress=True)
     assert (np.load("result.npz")["r"] == result.get()).all()
+    for name in "result.tif", "result.h5":
+        claret.save(name, result, compress=True)
+        assert (claret.load(name).get() == result.get()).all()
+    assert "h5py.libs/libhdf5" in open("/proc/self/maps").read()
+    (_,) = pathlib.Path(claret.__file__).parents[1].glob("pillow.libs/libtiff-*")
 """
 
 
@@ -38,7 +43,8 @@ def install_and_use(folder, *requirement):
     python = folder / "venv/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", *requirement)
     run_python(MAIN_JOB, python=python, cwd=folder, env=CLEAN)
-    assert "1000" in run(folder / "venv/bin/claret", "info", "result.npz", cwd=folder)
+    for name in "result.npz", "result.tif", "result.h5":
+        assert "1000" in run(folder / "venv/bin/claret", "info", name, cwd=folder)
 
 
 def test_a_wheel(tmp_path):
