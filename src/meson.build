@@ -23,6 +23,7 @@ foreach layer : [
   'ops',
   'linalg',
   'fft',
+  'ndimage',
   'eval',
   'kernel',
   'io',

@@ -42,6 +42,7 @@
 #include <claret/kernel.h>
 #include <claret/linalg.h>
 #include <claret/mapping.h>
+#include <claret/ndimage.h>
 #include <claret/norms.h>
 #include <claret/operator.h>
 #include <claret/ops.h>
@@ -57,6 +58,7 @@
 #include <claret/scan.h>
 #include <claret/search.h>
 #include <claret/select.h>
+#include <claret/signal.h>
 #include <claret/solvers.h>
 #include <claret/sort.h>
 #include <claret/spectra.h>

@@ -13,6 +13,7 @@ foreach layer : [
   'ops',
   'linalg',
   'fft',
+  'ndimage',
   'eval',
   'kernel',
   'io',

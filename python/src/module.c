@@ -18,6 +18,7 @@
     X(spectra) \
     X(solvers) \
     X(einsum) X(norms) \
+    X(signal) X(ndimage) \
     X(arguments) X(kernels) X(patterns) X(host_functions) \
     X(files) X(dlpack) \
     X(object_locks) X(tables) X(workspaces) X(plans) \

@@ -67,6 +67,8 @@ void claret_queue_release(claret_queue *queue)
     if (!queue || clr_forked || !clr_refs_drop(&queue->refs)) return;
     clr_cl.Flush(queue->timeline->id);
     if (queue->graph) clr_deferral->destroy(queue->graph);
+    clr_attachment *constants = queue->constants;
+    if (constants) constants->destroy(constants);
     queue->hooks->close(queue);
     if (queue->base == queue) {
         clr_timeline_release(queue->timeline);

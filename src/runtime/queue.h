@@ -47,6 +47,7 @@ struct claret_queue {
     atomic_uint pending_graphs;        /* with recorded work that has not all been submitted */
     atomic_bool defers;
     atomic_bool is_exposed; /* a caller has its OpenCL handle */
+    _Atomic(clr_attachment *) constants; /* see ndimage/constants.h */
 };
 
 /* A queue with no pool or recorder yet. It takes over one reference to `id`, also on failure. */

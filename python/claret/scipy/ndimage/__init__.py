@@ -1,0 +1,4 @@
+"""Filters, morphology, interpolation and labels for images, as scipy.ndimage's."""
+
+from claret.scipy.ndimage._filters import *
+from claret.scipy.ndimage._morphology import *

@@ -1,0 +1,19 @@
+"""Convolution by Fourier transforms, as scipy.signal's."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from claret import _core
+from claret._core import Array
+
+if TYPE_CHECKING:
+    from claret._core import _Operand
+
+__all__ = ["fftconvolve"]
+
+
+def fftconvolve(
+    in1: "_Operand", in2: "_Operand", mode: str = "full", axes: int | Sequence[int] | None = None
+) -> Array:
+    """The convolution along `axes`, or all. `mode` is full, valid, or same for in1's shape."""
+    return _core._fftconvolve(in1, in2, mode, axes)

@@ -1,0 +1,1 @@
+extension_sources += files('ndimage.c', 'signal.c')
