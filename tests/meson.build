@@ -72,6 +72,7 @@ subjects = {
     'masks': [],
     'pitfalls': [],
     'random': ['shapes'],
+    'ranks': ['shapes'],
   },
   'linalg': {'linalg': ['shapes', 'lookback'], 'ordering': []},
   'kernel': {

@@ -25,6 +25,7 @@ sources += files(
   'index/take.c',
   'order/interp.c',
   'order/lexsort.c',
+  'order/members.c',
   'order/partition.c',
   'order/search.c',
   'order/sort.c',
@@ -49,5 +50,6 @@ device_sources += files(
   'index/repeats.cl',
   'index/selection.cl',
   'order/interp.cl',
+  'order/members.cl',
   'order/search.cl',
 )

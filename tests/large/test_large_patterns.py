@@ -68,6 +68,19 @@ def test_sorts(rng, view):
         check(claret.sort(placed(host, view)), np.sort(host), f"sort {shape}")
 
 
+@pytest.mark.parametrize("view", ["dense", "reversed"])
+def test_medians(rng, view):
+    for size in ladder(24):
+        host = numbers(rng, size, 2**31) - 2**30
+        x = placed(host, view)
+        check(claret.median(x), np.median(host), f"median {size}")
+        check(claret.partition(x, size // 3)[size // 3], np.sort(host)[size // 3], f"kth {size}")
+    for shape in matrices(20):
+        host = numbers(rng, shape)
+        for axis in 0, 1:
+            check(claret.median(placed(host, view), axis), np.median(host, axis), f"{shape} {axis}")
+
+
 @pytest.mark.parametrize("view", ["dense", "strided"])
 def test_bins(rng, view):
     for bins in ladder(21):

@@ -75,6 +75,23 @@ def test_isin(rng):
     agree("isin", np.array([np.nan, 0.0, 2], "float32"), np.array([np.nan, -0.0], "float32"))
 
 
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.parametrize("dtype", ["int64", "int8", "bool", "float16", "complex64"])
+def test_isin_of_awkward_members(rng, dtype):
+    values = edge_values(dtype)
+    agree("isin", values, rng.choice(values, values.size // 2))
+    agree("isin", Mirrored(rng, values), Mirrored(rng, values[1:]))
+
+
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.parametrize("span", [65535, 65536, 10**6])
+def test_isin_marks_a_narrow_span_and_hashes_a_wide_one(rng, span):
+    among = np.r_[-9, rng.integers(0, span, 8000) - 9, span - 9]
+    agree("isin", np.r_[among - 1, among, among + 1], among)
+
+
 def test_isin_tells_large_integers_apart():
     signed, unsigned = np.array([-1, 2**62, 2**62 + 1]), np.array([2**64 - 1, 2**62], "uint64")
     assert claret.isin(signed, unsigned).get().tolist() == [False, True, False]

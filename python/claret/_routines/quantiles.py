@@ -63,11 +63,14 @@ def _weighted(
     if (weights < 0).any() | has_no_total.any():
         raise ValueError("weights must be finite, not negative, and not all zero")
 
-    # Counting the shares that fall short also passes over leading weights of zero.
     dtype = fractions.dtype if fractions.dtype.kind == "f" and fractions.itemsize < 8 else widest
-    wanted = asarray(fractions.reshape(-1, *[1] * rows.ndim), dtype, device=x.queue)
-    shares = shares.astype(dtype, copy=False)
-    places = ((shares < wanted) | (shares == 0)).sum(-1)
+    wanted = asarray(fractions.ravel(), dtype, device=x.queue)
+    # Leading weights of zero fall short even of the fraction 0.
+    shares = _core.where(shares == 0, -1, shares.astype(dtype, copy=False))
+    if rows.ndim == 1:
+        places = _core.searchsorted(shares, wanted)
+    else:
+        places = (shares < wanted.reshape(-1, *[1] * rows.ndim)).sum(-1)
     length = rows.shape[-1]
     if not skip_nan:
         places = _core.where(is_number[..., -1], places, length - 1)

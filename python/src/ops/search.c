@@ -51,7 +51,7 @@ PY_DEFINE(
     return count == 1 ? py_result(call, *results) : py_results(call, results, count);
 }
 
-/* The hints make no difference: the test elements are always sorted and searched. */
+/* The hints make no difference: the device chooses a table or hashing by itself. */
 PY_DEFINE(isin, "element, test_elements, assume_unique=False, invert=False, *, kind=None",
           "Whether each element is among the test elements.")
 {

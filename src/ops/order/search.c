@@ -1,14 +1,13 @@
-/* searchsorted, and isin on top of it. */
+/* searchsorted and isin, which compare their operands in a common dtype. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "expr/code.h"
-#include "ops/work.h"
+#include "ops/order/members.h"
 #include "patterns/map.h"
 
 #include <claret/index.h>
 #include <claret/ops.h>
 #include <claret/search.h>
-#include <claret/sort.h>
 
 extern const char clr_search_cl[];
 
@@ -107,20 +106,6 @@ claret_status claret_searchsorted(claret_array **out, claret_queue *queue, clare
     return clr_work_give(&work, out, searchsorted(out, &work, sorted, values, &given));
 }
 
-/* For each element, the first of the keys that is not below it, or else the last. */
-static claret_status find_nearest(claret_array **out, clr_work *work, const claret_array *elements,
-                                  claret_value keys)
-{
-    claret_array *sorted, *places;
-    CLR_TRY(work->status);
-    CLR_HOLD(work, claret_sort, &sorted, work->queue, keys,
-             CLARET_OPTIONS(claret_sort_options, .flatten = true));
-    CLR_TRY(search(&places, work, sorted, elements, false));
-    CLR_HOLD(work, claret_take, out, work->queue, CLARET_VALUE(sorted), CLARET_VALUE(places),
-             CLARET_OPTIONS(claret_take_options, .bounds = CLARET_BOUNDS_CLIP));
-    return CLARET_OK;
-}
-
 static claret_status isin(claret_array **out, clr_work *work, claret_value elements,
                           claret_value among, bool invert)
 {
@@ -137,14 +122,14 @@ static claret_status isin(claret_array **out, clr_work *work, claret_value eleme
     bool mixed_signs =
         clr_is_integer(keys->dtype) && clr_is_integer(wanted->dtype) && !clr_is_integer(dtype);
     if (mixed_signs) dtype = CLARET_I64;
-    claret_array *each, *nearest;
+    claret_array *each;
+    claret_value found;
     CLR_TRY(clr_work_array(&each, work, CLARET_VALUE(wanted)));
     CLR_TRY(clr_work_array(&each, work, clr_work_cast(work, CLARET_VALUE(each), dtype)));
-    CLR_TRY(find_nearest(&nearest, work, each, clr_work_cast(work, CLARET_VALUE(keys), dtype)));
-    claret_value found = CLR_OP2(work, EQUAL, nearest, each);
+    CLR_TRY(clr_find_members(&found, work, each, clr_work_cast(work, CLARET_VALUE(keys), dtype)));
     if (mixed_signs)
         found = CLR_OP2(work, LOGICAL_AND, found, CLR_OP2(work, GREATER_EQUAL, each, 0));
-    return clr_work_array(out, work, CLR_OP2(work, NOT_EQUAL, found, invert));
+    return clr_work_array(out, work, invert ? CLR_OP1(work, LOGICAL_NOT, found) : found);
 }
 
 claret_status claret_isin(claret_array **out, claret_queue *queue, claret_value elements,
