@@ -83,6 +83,18 @@ def hdf5_rows() -> Iterator[tuple[str, Writer, Reader]]:
 
         yield f"HDF5 {name}", write, read
 
+    def write_virtual(path: Path, host: Any) -> None:
+        """As a detector's master file, over four files of data."""
+        layout = h5py.VirtualLayout(host.shape, host.dtype)
+        for i, part in enumerate(np.split(host, 4)):
+            write(path.with_name(f"{i}.h5"), part, layouts.get("bitshuffle", layouts["gzip"]))
+            source = h5py.VirtualSource(f"{i}.h5", "data", part.shape)
+            layout[i * len(part) : (i + 1) * len(part)] = source
+        with h5py.File(path, "w") as file:
+            file.create_virtual_dataset("data", layout)
+
+    yield "HDF5 virtual", write_virtual, read
+
 
 def least_times(loads: list[Callable[[], Any]], clock: Callable[[], float]) -> list[float]:
     """The loads take turns, so that a change in the machine's load meets them all."""

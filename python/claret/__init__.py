@@ -9,7 +9,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
     _switch()
 
-from claret import (
+from claret import (  # noqa: F401 - run for their effects
     _dispatch,
     _interop,
     _neighbours,
@@ -18,7 +18,7 @@ from claret import (
     _printing,
     _scalars,
     _unsupported,
-)  # noqa: F401 - run for their effects
+)
 from claret import fft as fft
 from claret import lib as lib
 from claret import linalg as linalg

@@ -80,7 +80,7 @@ def test_large_enough_for_threads_and_mapping(path, rng, options):
 def test_small_and_odd_datasets(path):
     table = np.zeros(3, [("q", ">f8"), ("n", "u1"), ("at", "<f4", (3,)), ("in", [("z", "c8")])])
     table["q"], table["at"], table["in"]["z"] = [1, 2, 3], [4, 5, 6], 2j
-    with h5py.File(path, "w", userblock_size=1024, libver="latest") as file:
+    with h5py.File(path, "w", userblock_size=1024) as file:
         file["scalar"], file["empty"], file["table"], file["plain"] = (
             2.5,
             np.zeros((0, 3)),
@@ -195,6 +195,54 @@ def test_virtual_datasets(path, virtual, rng):
     check_frames(path, virtual, rng)
 
 
+MAPPINGS = {
+    "single frames": [(i, i % 2, np.s_[5 - i]) for i in range(6)],
+    "from the middle": [(np.s_[:2], 0, np.s_[3:5]), (np.s_[2:], 1, np.s_[1:5])],
+    "out of order": [(np.s_[3:], 0, np.s_[:3]), (np.s_[:3], 1, np.s_[:3])],
+    "overlapping": [(np.s_[:4], 0, np.s_[:4]), (np.s_[2:], 1, np.s_[:4])],
+    "interleaved": [(np.s_[::2], 0, np.s_[:3]), (np.s_[1::2], 1, np.s_[:3])],
+    "every other": [(np.s_[:3], 0, np.s_[::2]), (np.s_[3:], 1, np.s_[1::2])],
+    "modules": [(np.s_[:, :2], 0, np.s_[:, 1:3]), (np.s_[:, 3:], 1, np.s_[:, :2])],
+    "reshaped": [(np.s_[:3], 0, np.s_[:3]), (np.s_[3:], 2, ...)],
+    "converted": [(np.s_[:3], 0, np.s_[:3]), (np.s_[3:], 3, np.s_[:3])],
+}
+
+
+@pytest.mark.parametrize("kind", MAPPINGS)
+def test_mappings(path, rng, kind):
+    hosts = [rng.integers(0, 999, shape, np.int32) for shape in [(6, 5, 4), (6, 5, 4), (15, 4)]]
+    hosts.append(hosts[0].astype(">i2"))
+    for i, host in enumerate(hosts):
+        write(path.with_name(f"{i}.h5"), host, compression=i % 2 or None)
+    layout = h5py.VirtualLayout((6, 5, 4), np.int32)
+    for place, i, taken in MAPPINGS[kind]:
+        layout[place] = h5py.VirtualSource(f"{i}.h5", "data", hosts[i].shape)[taken]
+    with h5py.File(path, "w") as file:
+        file.create_virtual_dataset("scan", layout)
+    with h5py.File(path) as file:
+        wanted = file["scan"][()]
+    check_frames(path, wanted, rng)
+
+
+def test_more_sources_than_descriptors(path):
+    with h5py.File(path, "w") as file:
+        frames, columns = (h5py.VirtualLayout((80, 80), int) for _ in range(2))
+        for i in range(80):
+            write(path.with_name(f"{i}.h5"), np.full(80, i))
+            frames[i] = columns[:, i] = h5py.VirtualSource(f"{i}.h5", "data", (80,))
+        file.create_virtual_dataset("frames", frames)
+        file.create_virtual_dataset("columns", columns)
+    source = """
+        import resource, sys, pytest, claret
+        claret.zeros(1).get()
+        resource.setrlimit(resource.RLIMIT_NOFILE, (70, 70))
+        assert claret.load(sys.argv[1], name="frames").get()[:, 0].tolist() == list(range(80))
+        with pytest.raises(OSError, match="Too many open files"):
+            claret.load(sys.argv[1], name="columns")
+    """
+    run_python(source, path, env=os.environ | {"LC_ALL": "C"})
+
+
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
@@ -206,8 +254,9 @@ def test_virtual_datasets(path, virtual, rng):
 )
 def test_a_bad_source_is_never_fill_values(path, virtual, spoil, words):
     spoil(path.with_name("1.h5"))
-    with pytest.raises((OSError, ValueError), match=f"scan: its source data in 1.h5: {words}"):
-        claret.load(path)
+    for frames in ..., slice(4):
+        with pytest.raises((OSError, ValueError), match=f"scan: its source data in 1.h5: {words}"):
+            claret.load(path, frames=frames)
     same(claret.load(path, frames=slice(2)), X)
 
 
@@ -273,6 +322,10 @@ def test_truncated_files(path):
     for length in range(8, len(whole), 97):
         path.write_bytes(whole[:length])
         with pytest.raises(ValueError, match="x.h5: the HDF5 file is (truncated|damaged)"):
+            claret.load(path)
+    for old, new in (b"\r\n", b"\n"), (b"\n", b"\r\n"):
+        path.write_bytes(whole.replace(old, new))
+        with pytest.raises(ValueError, match="transfer in text mode"):
             claret.load(path)
     path.write_bytes(gzip.compress(whole))
     same(claret.load(path), X)

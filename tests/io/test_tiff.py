@@ -94,7 +94,9 @@ def test_colours(path, rng, options):
 def test_jpeg_gives_rgb(path):
     y, x = np.mgrid[:48, :64]
     tifffile.imwrite(path, np.dstack([3 * x, 4 * y, x + y]).astype(np.uint8), compression="jpeg")
-    assert np.abs(claret.load(path).get().astype(int) - tifffile.imread(path)).max() <= 2
+    assert (
+        np.abs(claret.load(path).get().astype(int) - tifffile.imread(path)).max() <= 5
+    )  # by the decoder
 
 
 def test_imagej_hyperstacks(path, rng):

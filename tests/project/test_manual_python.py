@@ -16,6 +16,13 @@ def test_examples(page):
     assert run_python("".join(sources)) == "".join(outputs)
 
 
+def test_examples_that_write_files(tmp_path):
+    sources, outputs = zip(
+        *EXAMPLE.findall((ROOT / "docs/detector-files.md").read_text("utf-8")), strict=True
+    )
+    assert run_python("".join(sources), cwd=tmp_path) == "".join(outputs)
+
+
 def test_the_readme():
     ((source, _),) = EXAMPLE.findall((ROOT / "README.md").read_text("utf-8"))
     assert [float(line) for line in run_python(source).split()] == pytest.approx([2.475] * 2)

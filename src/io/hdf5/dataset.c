@@ -3,8 +3,6 @@
 
 #include "io/hdf5/types.h"
 
-#include <string.h>
-
 static claret_status describe_type(clr_hdf5_dataset *dataset, clr_struct_tally *structs)
 {
     CLR_SCOPED_HID stored = clr_h5->Dget_type(dataset->id);
@@ -46,12 +44,13 @@ claret_status clr_hdf5_dataset_describe(clr_hdf5_dataset *out, clr_hid id,
     *out = (clr_hdf5_dataset){.id = id};
     CLR_H5_TRY(id);
     CLR_TRY(describe_type(out, structs));
-    CLR_H5_TRY(out->space = clr_h5->Dget_space(id));
-    if (clr_h5->Sget_simple_extent_type(out->space) == NO_ELEMENTS)
+    CLR_SCOPED_HID space = clr_h5->Dget_space(id);
+    CLR_H5_TRY(space);
+    if (clr_h5->Sget_simple_extent_type(space) == NO_ELEMENTS)
         return clr_fail(CLARET_ERROR_TYPE, "it has no value");
-    int ndim = clr_h5->Sget_simple_extent_ndims(out->space);
+    int ndim = clr_h5->Sget_simple_extent_ndims(space);
     if (ndim < 0 || ndim > CLARET_MAX_DIMS) return clr_hdf5_failure();
-    CLR_H5_TRY(clr_h5->Sget_simple_extent_dims(out->space, out->dims, NULL));
+    CLR_H5_TRY(clr_h5->Sget_simple_extent_dims(space, out->dims, NULL));
     out->ndim = (size_t)ndim;
     CLR_TRY(clr_shape_check((claret_shape){out->ndim, out->dims},
                             (int64_t)claret_dtype_size(out->dtype)));
@@ -62,9 +61,8 @@ void clr_hdf5_dataset_close(clr_hdf5_dataset *dataset)
 {
     clr_hid_close(&dataset->memory_type);
     clr_hid_close(&dataset->properties);
-    clr_hid_close(&dataset->space);
     clr_hid_close(&dataset->id);
-    memset(dataset, 0, offsetof(clr_hdf5_dataset, layout));
+    dataset->id = dataset->properties = dataset->memory_type = 0;
 }
 
 clr_hid clr_hdf5_select(clr_hid dataset, const clr_hyperslab *slab)

@@ -7,7 +7,7 @@
 #include "io/npy/record.h"
 
 typedef struct clr_hdf5_dataset {
-    clr_hid id, space, properties, memory_type;
+    clr_hid id, properties, memory_type;
     int layout;
     claret_dtype dtype;
     bool is_as_in_memory, is_swapped; /* but for its byte order, if the second is set too */
@@ -29,11 +29,6 @@ typedef struct clr_hdf5_reader {
 CLARET_MUST_USE claret_status clr_hdf5_dataset_describe(clr_hdf5_dataset *out, clr_hid id,
                                                         clr_struct_tally *structs);
 void clr_hdf5_dataset_close(clr_hdf5_dataset *dataset);
-
-/* The library reads fill values for a source of a virtual dataset that it cannot use. This fails
- * instead, for any source that the hyperslab needs. */
-CLARET_MUST_USE claret_status clr_hdf5_check_sources(const clr_hdf5_dataset *dataset,
-                                                     const clr_hyperslab *slab);
 
 CLARET_MUST_USE claret_status clr_hdf5_read(const clr_container *container, size_t index,
                                             const clr_slab_read *request);

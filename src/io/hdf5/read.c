@@ -1,38 +1,43 @@
 /* Reads a hyperslab of an HDF5 dataset. Contiguous data comes straight from the file, and the usual
- * compressions are undone on threads. The library reads all else by itself. */
+ * compressions are undone on threads, also for the sources of a virtual dataset that only joins
+ * their frames. The library reads all else by itself. */
 #include "base/alloc.h"
 #include "io/frames/blocks.h"
-#include "io/hdf5/dataset.h"
+#include "io/hdf5/virtual.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
-typedef struct dataset_read {
-    const clr_container *container;
-    size_t index;
-    clr_hdf5_dataset dataset; /* a copy, whose identifiers are valid only after use_dataset */
-    int descriptor;           /* of contiguous data, or -1 */
-    uint64_t offset;
-} dataset_read;
-
-/* Another thread may have read another dataset since this one was last in the library. */
-static claret_status use_dataset(const clr_hdf5_dataset **out, const dataset_read *job)
+/* Gives a dataset of the caller's own, since another thread may go on to read another. */
+static claret_status use_dataset(clr_hdf5_dataset *out, const clr_container *container,
+                                 size_t index)
 {
-    clr_hdf5_reader *reader = job->container->reader;
-    const clr_dataset *listed = &job->container->datasets[job->index];
-    *out = &reader->kept;
-    if (reader->kept.id > 0 && reader->kept_index == job->index) return CLARET_OK;
-    clr_hdf5_dataset_close(&reader->kept);
-    reader->kept_index = job->index;
-    claret_status status = clr_hdf5_dataset_describe(
-        &reader->kept, clr_h5->Oopen(reader->file, listed->name, 0), &reader->structs);
-    if (!status && (reader->kept.dtype != listed->dtype ||
-                    !clr_shape_equal((claret_shape){reader->kept.ndim, reader->kept.dims},
-                                     clr_dataset_shape(listed))))
-        status = clr_fail(CLARET_ERROR_FORMAT, "it has changed since the file was opened");
-    if (status) clr_hdf5_dataset_close(&reader->kept);
-    return status;
+    clr_hdf5_reader *reader = container->reader;
+    clr_hdf5_dataset *kept = &reader->kept;
+    const clr_dataset *listed = &container->datasets[index];
+    if (kept->id <= 0 || reader->kept_index != index) {
+        clr_hdf5_dataset_close(kept);
+        reader->kept_index = index;
+        claret_status status = clr_hdf5_dataset_describe(
+            kept, clr_h5->Oopen(reader->file, listed->name, 0), &reader->structs);
+        if (!status &&
+            (kept->dtype != listed->dtype ||
+             !clr_shape_equal((claret_shape){kept->ndim, kept->dims}, clr_dataset_shape(listed))))
+            status = clr_fail(CLARET_ERROR_FORMAT, "it has changed since the file was opened");
+        if (status) clr_hdf5_dataset_close(kept);
+        CLR_TRY(status);
+    }
+    *out = *kept;
+    clr_h5->Iinc_ref(out->id);
+    clr_h5->Iinc_ref(out->properties);
+    clr_h5->Iinc_ref(out->memory_type);
+    return CLARET_OK;
+}
+
+static claret_status close_dataset(clr_hdf5_dataset *dataset, claret_status status)
+{
+    clr_hdf5_enter();
+    clr_hdf5_dataset_close(dataset);
+    return clr_hdf5_leave(status);
 }
 
 /* Reads into the corner of an array of the shape `room`. */
@@ -62,11 +67,9 @@ static claret_status read_absent_chunk(const clr_hdf5_dataset *dataset, const in
 
 /* Leaves the chunk's length at zero when `into` has been filled instead. */
 static claret_status take_stored_chunk(clr_chunk_bytes *chunk, uint32_t *skipped,
-                                       const dataset_read *job, const int64_t *corner, char *into,
-                                       size_t chunk_bytes)
+                                       const clr_hdf5_dataset *dataset, const int64_t *corner,
+                                       char *into, size_t chunk_bytes)
 {
-    const clr_hdf5_dataset *dataset;
-    CLR_TRY(use_dataset(&dataset, job));
     uint64_t stored = 0;
     chunk->length = 0;
     if (clr_h5->Dget_chunk_storage_size(dataset->id, corner, &stored) < 0 || !stored)
@@ -83,8 +86,7 @@ static claret_status take_stored_chunk(clr_chunk_bytes *chunk, uint32_t *skipped
 static claret_status fetch_chunk(const void *source, void **state, const int64_t *corner,
                                  char *into, size_t bytes)
 {
-    const dataset_read *job = source;
-    const clr_hdf5_dataset *dataset = &job->dataset;
+    const clr_hdf5_dataset *dataset = source;
     if (!*state && !(*state = clr_alloc_zeroed(1, sizeof(clr_chunk_bytes))))
         return CLARET_ERROR_MEMORY;
     clr_chunk_bytes *chunk = *state;
@@ -92,7 +94,7 @@ static claret_status fetch_chunk(const void *source, void **state, const int64_t
                          claret_dtype_size(dataset->dtype);
     uint32_t skipped = 0;
     clr_hdf5_enter();
-    CLR_TRY(clr_hdf5_leave(take_stored_chunk(chunk, &skipped, job, corner, into, chunk_bytes)));
+    CLR_TRY(clr_hdf5_leave(take_stored_chunk(chunk, &skipped, dataset, corner, into, chunk_bytes)));
     if (!chunk->length) return CLARET_OK;
     CLR_TRY(clr_hdf5_unfilter(into, bytes, chunk_bytes, chunk, &dataset->filters, skipped));
     if (dataset->is_swapped) clr_swap_bytes(into, bytes, dataset->dtype);
@@ -107,70 +109,86 @@ static void free_chunk_bytes(void *state)
     free(chunk);
 }
 
-static claret_status read_chunks(const dataset_read *job, const clr_slab_read *request)
+static claret_status read_chunks(const clr_hdf5_dataset *dataset, const clr_slab_read *request)
 {
-    clr_block_grid grid = {.item = claret_dtype_size(job->dataset.dtype),
+    clr_block_grid grid = {.item = claret_dtype_size(dataset->dtype),
                            .bytes_per_thread = CLR_DECODED_PER_THREAD,
-                           .source = job,
+                           .source = dataset,
                            .fetch = fetch_chunk,
                            .free_state = free_chunk_bytes};
-    memcpy(grid.extent, job->dataset.chunk, sizeof grid.extent);
-    memcpy(grid.end, job->dataset.dims, sizeof grid.end);
+    memcpy(grid.extent, dataset->chunk, sizeof grid.extent);
+    memcpy(grid.end, dataset->dims, sizeof grid.end);
     return clr_read_blocks(&grid, request);
 }
 
-/* A link may have led to another file, so the descriptor is a copy of the library's. */
-static void find_contiguous(dataset_read *job, const clr_hdf5_dataset *dataset)
+/* Gives the library's own descriptor, since a link may have led to another file; or -1. */
+static int find_contiguous(uint64_t *offset, const clr_container *container,
+                           const clr_hdf5_dataset *dataset)
 {
-    if (dataset->layout != CLR_H5_CONTIGUOUS || !job->container->path || getenv("HDF5_DRIVER"))
-        return;
-    job->offset = clr_h5->Dget_offset(dataset->id);
+    /* Only the usual driver has descriptors. */
+    if (!container->path || getenv("HDF5_DRIVER")) return -1;
+    *offset = clr_h5->Dget_offset(dataset->id);
     /* Without data the offset is all ones, to which some releases add the user block's size. */
-    if (job->offset == UINT64_MAX || job->offset % 512 == 511) return;
+    if (*offset % 512 == 511) return -1;
     CLR_SCOPED_HID file = clr_h5->Iget_file_id(dataset->id);
     void *handle = NULL;
-    if (clr_h5->Fget_vfd_handle(file, 0, &handle) >= 0 && handle)
-        job->descriptor = fcntl(*(int *)handle, F_DUPFD_CLOEXEC, 0);
+    return clr_h5->Fget_vfd_handle(file, 0, &handle) >= 0 && handle ? *(int *)handle : -1;
 }
 
-/* Reads at once if only the library can, and otherwise prepares for a faster way. */
-static claret_status read_or_prepare(bool *is_done, dataset_read *job, const clr_slab_read *request)
+static claret_status read_stored(const clr_container *container, const clr_hdf5_dataset *dataset,
+                                 const clr_slab_read *request)
 {
-    const clr_hdf5_dataset *dataset;
-    CLR_TRY(use_dataset(&dataset, job));
-    job->dataset = *dataset;
-    if (dataset->is_as_in_memory) find_contiguous(job, dataset);
-    if (job->descriptor >= 0 ||
-        (dataset->is_as_in_memory && dataset->filters.count && dataset->filters.run_on_threads))
-        return CLARET_OK;
-    *is_done = true;
-    if (dataset->layout == CLR_H5_VIRTUAL) CLR_TRY(clr_hdf5_check_sources(dataset, &request->slab));
-    return read_by_library(dataset, &request->slab, request->slab.count, request->out);
+    if (dataset->is_as_in_memory && dataset->filters.count && dataset->filters.run_on_threads)
+        return read_chunks(dataset, request);
+    uint64_t offset = 0;
+    clr_plain_elements elements = {
+        -1, {dataset->ndim, dataset->dims}, dataset->dtype, dataset->is_swapped, 0, &offset};
+    claret_status status = CLARET_OK;
+    clr_hdf5_enter();
+    if (dataset->is_as_in_memory && dataset->layout == CLR_H5_CONTIGUOUS)
+        elements.descriptor = find_contiguous(&offset, container, dataset);
+    if (dataset->layout == CLR_H5_VIRTUAL) status = clr_hdf5_check_sources(dataset, &request->slab);
+    if (!status && elements.descriptor < 0)
+        status = read_by_library(dataset, &request->slab, request->slab.count, request->out);
+    CLR_TRY(clr_hdf5_leave(status));
+    return elements.descriptor < 0 ? CLARET_OK : clr_read_plain(&elements, request);
+}
+
+/* One source is open at a time, so there may be more of them than a process has descriptors. */
+static claret_status read_sources(const clr_container *container, const clr_hdf5_dataset *dataset,
+                                  const clr_slab_read *request)
+{
+    clr_hdf5_enter();
+    bool is_simple = clr_hdf5_joins_frames(dataset, &request->slab);
+    clr_hdf5_leave(CLARET_OK);
+    clr_slab_read own = *request;
+    size_t item = claret_dtype_size(dataset->dtype);
+    const char *end = own.out + (size_t)clr_hyperslab_size(&own.slab) * item;
+    for (size_t mapping = 0; is_simple && own.out < end; mapping++) {
+        clr_hdf5_source source = {0};
+        clr_hdf5_enter();
+        claret_status status =
+            clr_hdf5_leave(clr_hdf5_source_open(&source, dataset, &mapping, &request->slab));
+        own.slab = source.slab;
+        is_simple = source.is_simple;
+        if (!status && is_simple) status = read_stored(container, &source.dataset, &own);
+        CLR_TRY(close_dataset(&source.dataset, clr_hdf5_blame_source(&source, status)));
+        own.out += (size_t)clr_hyperslab_size(&own.slab) * item;
+    }
+    return is_simple ? CLARET_OK : read_stored(container, dataset, request);
 }
 
 claret_status clr_hdf5_read(const clr_container *container, size_t index,
                             const clr_slab_read *request)
 {
-    dataset_read job = {container, index, .descriptor = -1};
-    const clr_hdf5_dataset *dataset = &job.dataset;
-    bool is_done = false;
+    clr_hdf5_dataset dataset;
     clr_hdf5_enter();
-    claret_status status = clr_hdf5_leave(read_or_prepare(&is_done, &job, request));
-    if (job.descriptor >= 0) {
-        status = clr_read_plain(&(clr_plain_elements){job.descriptor,
-                                                      {dataset->ndim, dataset->dims},
-                                                      dataset->dtype,
-                                                      dataset->is_swapped,
-                                                      0,
-                                                      &job.offset},
-                                request);
-        close(job.descriptor);
-    } else if (!status && !is_done) {
-        status = read_chunks(&job, request);
-    }
+    CLR_TRY(clr_hdf5_leave(use_dataset(&dataset, container, index)));
+    CLR_TRY(close_dataset(&dataset, dataset.layout == CLR_H5_VIRTUAL
+                                        ? read_sources(container, &dataset, request)
+                                        : read_stored(container, &dataset, request)));
     /* NumPy takes any byte but zero for true. */
-    if (!status && dataset->dtype == CLARET_BOOL)
-        for (int64_t i = clr_hyperslab_size(&request->slab); i--;)
-            request->out[i] = (char)(request->out[i] != 0);
-    return status;
+    for (int64_t i = dataset.dtype == CLARET_BOOL ? clr_hyperslab_size(&request->slab) : 0; i--;)
+        request->out[i] = (char)(request->out[i] != 0);
+    return CLARET_OK;
 }

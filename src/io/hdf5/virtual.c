@@ -1,9 +1,9 @@
-/* Checks that the sources of a virtual dataset exist and can be read, and are long enough. */
+/* Finds the sources of a virtual dataset, and checks that they can be read and are long enough. */
+#include "io/hdf5/virtual.h"
+
 #include "base/alloc.h"
-#include "io/hdf5/dataset.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,14 +14,21 @@ enum { MOST_DEPTH = 8, NO_SELECTION = 0, HYPERSLABS = 2 };
 typedef struct source_mapping {
     const clr_hdf5_dataset *dataset;
     size_t index;
-    int depth;
     int64_t low[CLARET_MAX_DIMS], high[CLARET_MAX_DIMS]; /* its bounds in the virtual dataset */
     int64_t elements;                                    /* that it takes; 0 if it has no end */
     int64_t first_block, last_block;                     /* for names with %b */
 } source_mapping;
 
-static claret_status check_mappings(const clr_hdf5_dataset *dataset, const clr_hyperslab *slab,
-                                    int depth);
+/* The library keeps every source open, and has fill values for those that it lacks descriptors for.
+ * So a check keeps them open too. */
+typedef struct source_check {
+    int depth;
+    clr_hid *files;
+    size_t count, capacity;
+} source_check;
+
+static claret_status check_mappings(source_check *check, const clr_hdf5_dataset *dataset,
+                                    const clr_hyperslab *slab);
 
 static void expand_name(char out[PATH_MAX], const char *pattern, int64_t block)
 {
@@ -85,27 +92,54 @@ static claret_status check_length(const source_mapping *mapping, const clr_hdf5_
                     clr_shape_format(shape).text);
 }
 
-static claret_status check_source(const source_mapping *mapping, const char *file_name,
-                                  const char *name)
+static claret_status name_source(clr_hdf5_source *source, const source_mapping *mapping,
+                                 int64_t block)
 {
+    char pattern[PATH_MAX] = "";
+    clr_hid properties = mapping->dataset->properties;
+    CLR_H5_TRY(clr_h5->Pget_virtual_filename(properties, mapping->index, pattern, PATH_MAX - 1));
+    expand_name(source->file, pattern, block);
+    CLR_H5_TRY(clr_h5->Pget_virtual_dsetname(properties, mapping->index, pattern, PATH_MAX - 1));
+    expand_name(source->name, pattern, block);
+    return CLARET_OK;
+}
+
+static claret_status open_source(clr_hdf5_source *source, const source_mapping *mapping,
+                                 int64_t block)
+{
+    CLR_TRY(name_source(source, mapping, block));
     char path[PATH_MAX];
-    bool is_own = strcmp(file_name, ".") == 0;
-    if (!is_own && !find_source_file(path, mapping->dataset->id, file_name))
+    bool is_own = strcmp(source->file, ".") == 0;
+    if (!is_own && !find_source_file(path, mapping->dataset->id, source->file))
         return clr_fail(CLARET_ERROR_IO, "the file is missing");
     CLR_SCOPED_HID file =
         is_own ? clr_h5->Iget_file_id(mapping->dataset->id) : clr_h5->Fopen(path, 0, 0);
     CLR_H5_TRY(file);
-    clr_hid id = clr_h5->Oopen(file, name, 0);
+    clr_hid id = clr_h5->Oopen(file, source->name, 0);
     if (id < 0) return clr_fail(CLARET_ERROR_FORMAT, "the dataset is missing");
-    clr_hdf5_dataset source;
+    CLR_TRY(clr_hdf5_dataset_describe(&source->dataset, id, &(clr_struct_tally){0}));
+    return check_length(mapping, &source->dataset);
+}
+
+claret_status clr_hdf5_blame_source(const clr_hdf5_source *source, claret_status status)
+{
+    if (status) clr_error_prefix("its source %s in %s: ", source->name, source->file);
+    return status;
+}
+
+static claret_status check_source(source_check *check, clr_hdf5_source *source,
+                                  const source_mapping *mapping, int64_t block)
+{
+    CLR_TRY(clr_reserve(&check->files, &check->capacity, check->count + 1, sizeof *check->files));
+    CLR_TRY(open_source(source, mapping, block));
+    const clr_hdf5_dataset *dataset = &source->dataset;
+    check->files[check->count++] = clr_h5->Iget_file_id(dataset->id);
+    if (dataset->layout != CLR_H5_VIRTUAL) return CLARET_OK;
     clr_hyperslab whole;
-    claret_status status = clr_hdf5_dataset_describe(&source, id, &(clr_struct_tally){0});
-    if (!status) status = check_length(mapping, &source);
-    if (!status && source.layout == CLR_H5_VIRTUAL) {
-        clr_hyperslab_whole(&whole, (claret_shape){source.ndim, source.dims});
-        status = check_mappings(&source, &whole, mapping->depth + 1);
-    }
-    clr_hdf5_dataset_close(&source);
+    clr_hyperslab_whole(&whole, (claret_shape){dataset->ndim, dataset->dims});
+    check->depth++;
+    claret_status status = check_mappings(check, dataset, &whole);
+    check->depth--;
     return status;
 }
 
@@ -146,43 +180,127 @@ static claret_status bound_mapping(bool *is_needed, source_mapping *mapping,
     return CLARET_OK;
 }
 
-static claret_status check_mapping(const source_mapping *mapping)
+static claret_status check_mapping(source_check *check, const source_mapping *mapping)
 {
-    char file_pattern[PATH_MAX], name_pattern[PATH_MAX], file[PATH_MAX], name[PATH_MAX];
-    clr_hid properties = mapping->dataset->properties;
-    CLR_H5_TRY(clr_h5->Pget_virtual_filename(properties, mapping->index, file_pattern, PATH_MAX));
-    CLR_H5_TRY(clr_h5->Pget_virtual_dsetname(properties, mapping->index, name_pattern, PATH_MAX));
-    file_pattern[PATH_MAX - 1] = name_pattern[PATH_MAX - 1] = '\0';
-    bool is_numbered = strstr(file_pattern, "%b") || strstr(name_pattern, "%b");
+    clr_hdf5_source source = {0}, next = {0};
+    /* Each block has a source of its own only if the names have its number. */
+    CLR_TRY(name_source(&source, mapping, 0));
+    CLR_TRY(name_source(&next, mapping, 1));
+    bool is_numbered = strcmp(source.file, next.file) != 0 || strcmp(source.name, next.name) != 0;
     int64_t last = is_numbered ? mapping->last_block : mapping->first_block;
     for (int64_t block = mapping->first_block; block <= last; block++) {
-        expand_name(file, file_pattern, block);
-        expand_name(name, name_pattern, block);
-        claret_status status = check_source(mapping, file, name);
-        if (status && mapping->depth < 2) clr_error_prefix("its source %s in %s: ", name, file);
-        CLR_TRY(status);
+        claret_status status = check_source(check, &source, mapping, block);
+        clr_hdf5_dataset_close(&source.dataset);
+        CLR_TRY(check->depth < 2 ? clr_hdf5_blame_source(&source, status) : status);
     }
     return CLARET_OK;
 }
 
-static claret_status check_mappings(const clr_hdf5_dataset *dataset, const clr_hyperslab *slab,
-                                    int depth)
+static claret_status check_mappings(source_check *check, const clr_hdf5_dataset *dataset,
+                                    const clr_hyperslab *slab)
 {
-    if (depth == MOST_DEPTH)
-        return clr_fail(CLARET_ERROR_FORMAT,
-                        "virtual datasets form a ring, or are nested over %d deep", MOST_DEPTH);
+    if (check->depth == MOST_DEPTH)
+        return clr_fail(CLARET_ERROR_FORMAT, "virtual datasets form a ring, or are nested %d deep",
+                        MOST_DEPTH);
     size_t count = 0;
     CLR_H5_TRY(clr_h5->Pget_virtual_count(dataset->properties, &count));
     for (size_t i = 0; i < count; i++) {
-        source_mapping mapping = {dataset, i, .depth = depth};
+        source_mapping mapping = {dataset, .index = i};
         bool is_needed = false;
         CLR_TRY(bound_mapping(&is_needed, &mapping, slab));
-        if (is_needed) CLR_TRY(check_mapping(&mapping));
+        if (is_needed) CLR_TRY(check_mapping(check, &mapping));
     }
     return CLARET_OK;
 }
 
 claret_status clr_hdf5_check_sources(const clr_hdf5_dataset *dataset, const clr_hyperslab *slab)
 {
-    return check_mappings(dataset, slab, 0);
+    source_check check = {0};
+    claret_status status = check_mappings(&check, dataset, slab);
+    while (check.count)
+        clr_hid_close(&check.files[--check.count]);
+    free(check.files);
+    return status;
+}
+
+/* The hyperslab's frames that lie within the mapping's bounds. */
+static clr_hyperslab share_of(const source_mapping *mapping, const clr_hyperslab *slab)
+{
+    clr_hyperslab share = *slab;
+    int64_t before = *mapping->low - *slab->start, step = *slab->step;
+    int64_t skipped = before > 0 ? (before - 1) / step + 1 : 0;
+    clr_hyperslab_narrow(&share, 0, skipped, (*mapping->high - *slab->start) / step + 1 - skipped);
+    return share;
+}
+
+bool clr_hdf5_joins_frames(const clr_hdf5_dataset *dataset, const clr_hyperslab *slab)
+{
+    size_t count = 0;
+    int64_t done = 0;
+    if (!slab->ndim || clr_h5->Pget_virtual_count(dataset->properties, &count) < 0) return false;
+    for (size_t i = 0; i < count; i++) {
+        source_mapping mapping = {dataset, .index = i};
+        bool is_needed = false;
+        if (bound_mapping(&is_needed, &mapping, slab)) return false;
+        if (!is_needed) continue;
+        if (!mapping.elements) return false;
+        uint64_t within = 1;
+        for (size_t axis = 0; axis < slab->ndim; axis++) {
+            if (axis && (mapping.low[axis] > slab->start[axis] ||
+                         mapping.high[axis] < clr_hyperslab_last(slab, axis)))
+                return false;
+            within *= (uint64_t)(mapping.high[axis] - mapping.low[axis] + 1);
+        }
+        clr_hyperslab share = share_of(&mapping, slab);
+        if (within != (uint64_t)mapping.elements ||
+            *share.start != *slab->start + done * *slab->step)
+            return false;
+        done += *share.count;
+    }
+    return done == *slab->count;
+}
+
+/* The source's selection must be a box of the mapping's extents, but for those that are one. */
+static bool translate_share(clr_hdf5_source *source, const source_mapping *mapping,
+                            const clr_hyperslab *share)
+{
+    enum { ALL = 3 };
+    clr_hyperslab *out = &source->slab;
+    clr_hyperslab_whole(out, (claret_shape){source->dataset.ndim, source->dataset.dims});
+    CLR_SCOPED_HID taken =
+        clr_h5->Pget_virtual_srcspace(mapping->dataset->properties, mapping->index);
+    int kind = clr_h5->Sget_select_type(taken);
+    if (kind != ALL &&
+        (kind != HYPERSLABS || clr_h5->Sget_select_bounds(taken, out->start, out->count) < 0))
+        return false;
+    size_t axis = 0;
+    for (size_t own = 0; own < out->ndim; own++) {
+        if (kind != ALL) out->count[own] += 1 - out->start[own];
+        if (out->count[own] == 1) continue;
+        while (axis < share->ndim && mapping->low[axis] == mapping->high[axis])
+            axis++;
+        if (axis == share->ndim || out->count[own] != mapping->high[axis] - mapping->low[axis] + 1)
+            return false;
+        out->start[own] += share->start[axis] - mapping->low[axis];
+        out->step[own] = share->step[axis];
+        out->count[own] = share->count[axis++];
+    }
+    return clr_hyperslab_size(out) == clr_hyperslab_size(share);
+}
+
+claret_status clr_hdf5_source_open(clr_hdf5_source *out, const clr_hdf5_dataset *dataset,
+                                   size_t *index, const clr_hyperslab *slab)
+{
+    for (;; ++*index) {
+        source_mapping mapping = {dataset, .index = *index};
+        bool is_needed = false;
+        CLR_TRY(bound_mapping(&is_needed, &mapping, slab));
+        if (!is_needed) continue;
+        clr_hyperslab share = share_of(&mapping, slab);
+        if (!*share.count) continue;
+        CLR_TRY(open_source(out, &mapping, 0));
+        out->is_simple =
+            out->dataset.dtype == dataset->dtype && translate_share(out, &mapping, &share);
+        return CLARET_OK;
+    }
 }
