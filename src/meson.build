@@ -24,6 +24,7 @@ foreach layer : [
   'linalg',
   'fft',
   'ndimage',
+  'sparse',
   'eval',
   'kernel',
   'io',

@@ -75,6 +75,7 @@ subjects = {
     'ranks': ['shapes'],
   },
   'linalg': {'linalg': ['shapes', 'lookback'], 'ordering': []},
+  'sparse': {'sparse': ['shapes']},
   'kernel': {
     'arguments': [],
     'launches': [],

@@ -39,6 +39,7 @@
 #include <claret/interp.h>
 #include <claret/interrupt.h>
 #include <claret/io.h>
+#include <claret/iterative.h>
 #include <claret/kernel.h>
 #include <claret/linalg.h>
 #include <claret/mapping.h>
@@ -61,6 +62,7 @@
 #include <claret/signal.h>
 #include <claret/solvers.h>
 #include <claret/sort.h>
+#include <claret/sparse.h>
 #include <claret/spectra.h>
 #include <claret/statistics.h>
 #include <claret/table.h>

@@ -81,7 +81,7 @@ if get_option('wheel')
   endforeach
   install_subdir('compat', install_dir: package_folder, exclude_directories: caches)
   foreach folder : subpackages
-    install_subdir(folder, install_dir: package_folder, exclude_directories: ['__pycache__', 'ndimage/__pycache__'])
+    install_subdir(folder, install_dir: package_folder, exclude_directories: ['__pycache__', 'ndimage/__pycache__', 'sparse/__pycache__'])
   endforeach
 else
   foreach folder : ['compat'] + subpackages

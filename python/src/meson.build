@@ -14,6 +14,7 @@ foreach layer : [
   'linalg',
   'fft',
   'ndimage',
+  'sparse',
   'eval',
   'kernel',
   'io',

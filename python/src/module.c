@@ -19,6 +19,7 @@
     X(solvers) \
     X(einsum) X(norms) \
     X(signal) X(ndimage) \
+    X(sparse) X(iterative) \
     X(arguments) X(kernels) X(patterns) X(host_functions) \
     X(files) X(dlpack) \
     X(object_locks) X(tables) X(workspaces) X(plans) \

@@ -254,6 +254,7 @@ static claret_status append(bool *is_due, claret_queue *queue, clr_statement *st
         if (statement->inputs[i].buffer) mention(graph, statement->inputs[i].buffer->root);
     clr_tape_append(tape, statement);
     clr_follow_limits(statement);
+    atomic_store_explicit(&target->buffer->root->resource.stamp, 0, memory_order_relaxed);
     graph->is_urgent |= !clr_queue_defers(queue);
     *is_due |= graph->is_urgent || tape->count >= graph->next_review ||
                graph->kept_bytes > graph->most_kept;

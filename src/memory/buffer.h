@@ -66,6 +66,7 @@ static inline void clr_buffer_renew(claret_buffer *buffer, size_t bytes, size_t 
     buffer->resource.is_retired = false;
     buffer->era = atomic_load_explicit(&clr_era, memory_order_relaxed);
     atomic_init(&buffer->resource.limits, 0);
+    atomic_init(&buffer->resource.stamp, 0);
     atomic_init(&buffer->has_windows, false);
     atomic_init(&buffer->is_lent, false);
 }

@@ -21,6 +21,17 @@ bool clr_can_defer_memory(const claret_queue *queue, size_t bytes)
     return clr_block_could_fit(queue->device, bytes) && (!limit || bytes <= limit);
 }
 
+uint64_t clr_buffer_stamp(const claret_buffer *buffer)
+{
+    static _Atomic uint64_t last_stamp;
+    claret_buffer *root = buffer->root;
+    if (clr_buffer_is_exposed(root)) return ++last_stamp;
+    uint64_t stamp = root->resource.stamp;
+    if (stamp) return stamp;
+    uint64_t fresh = ++last_stamp;
+    return atomic_compare_exchange_strong(&root->resource.stamp, &stamp, fresh) ? fresh : stamp;
+}
+
 bool clr_buffer_can_swap(const claret_buffer *root)
 {
     return root->resource.lacks_memory ||

@@ -19,6 +19,10 @@ static inline bool clr_buffer_is_exposed(const claret_buffer *root)
            root->resource.mapped;
 }
 
+/* A number that stays the same until a write to any of the root is recorded or queued, and then
+ * never comes back. Memory that is exposed gets a new one at each call. */
+uint64_t clr_buffer_stamp(const claret_buffer *buffer);
+
 bool clr_buffer_can_swap(const claret_buffer *root);
 /* Trades the memory of two roots of one size, if both allow it. */
 bool clr_buffer_swap(claret_buffer *a, claret_buffer *b);

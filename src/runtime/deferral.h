@@ -32,6 +32,7 @@ static inline claret_status clr_settle(clr_resource *resource, claret_queue *que
 {
     clr_resource *root = resource->root;
     if (write && root->limits && !clr_is_replaying) root->limits = 0;
+    if (write && root->stamp && !clr_is_replaying) root->stamp = 0;
     if ((!root->graph && !root->lacks_memory) || clr_is_replaying) return CLARET_OK;
     CLR_TRY(clr_check_fork());
     if (root->graph) CLR_TRY(clr_deferral->run_conflicting(root, write));

@@ -25,6 +25,7 @@ typedef struct clr_resource {
     _Atomic(struct clr_graph *) graph; /* whose pending work mentions it, and holds a reference */
     atomic_bool lacks_memory;          /* it is a result that has not been computed */
     _Atomic uint64_t limits;           /* what the graph knows of its values, or 0 */
+    _Atomic uint64_t stamp;            /* see clr_buffer_stamp; every write clears it */
 } clr_resource;
 
 /* A command's use of one buffer. */

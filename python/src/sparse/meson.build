@@ -1,0 +1,1 @@
+extension_sources += files('iterative.c', 'matrices.c')

@@ -1,0 +1,26 @@
+sources += files(
+  'build.c',
+  'cg.c',
+  'elements.c',
+  'iteration.c',
+  'launch.c',
+  'lsqr.c',
+  'matrix.c',
+  'product.c',
+  'structure.c',
+)
+device_sources += files(
+  'cg.cl',
+  'csr.cl',
+  'csr_carries.cl',
+  'csr_diagonal.cl',
+  'csr_entry_rows.cl',
+  'csr_product.cl',
+  'csr_scatter.cl',
+  'csr_survey.cl',
+  'csr_tiles.cl',
+  'csr_wide_product.cl',
+  'iteration.cl',
+  'iteration_kernel.cl',
+  'lsqr.cl',
+)
