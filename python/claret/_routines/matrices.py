@@ -30,8 +30,8 @@ __all__ = [
     "vander",
 ]
 
-# Up to so many powers are each an expression. More are a running product.
-_MOST_FUSED_POWERS = 16
+# Up to so many columns of powers are each the one before times the base.
+_MOST_COLUMNS_APART = 16
 
 
 def diag(v: "_Operand", k: int = 0) -> Array:
@@ -182,6 +182,17 @@ def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[Arr
     return _core.nonzero(mask_func(_core.ones((n, n), np.int64), k) != 0)
 
 
+def _powers_by_squaring(base: Array, count: int, increasing: bool) -> Array:
+    ends = (0, count, 1) if increasing else (count - 1, -1, -1)
+    exponents = _core.arange(*ends, device=base.queue)
+    square = base[:, None]
+    powers = _core.where(exponents & 1, square, 1)
+    for bit in range(1, (count - 1).bit_length()):
+        square = square * square
+        powers = _core.where(exponents & 1 << bit, powers * square, powers)
+    return powers
+
+
 def vander(x: "_Operand", N: int | None = None, increasing: bool = False) -> Array:
     """A matrix whose columns are the powers of a vector, from N - 1 down to 0 unless increasing."""
     (base,) = as_arrays([x])
@@ -189,12 +200,11 @@ def vander(x: "_Operand", N: int | None = None, increasing: bool = False) -> Arr
         raise ValueError(f"vander needs one dimension, not {base.ndim}")
     count = base.size if N is None else N
     base = base.astype(available(np.promote_types(base.dtype, int), base.queue), copy=False)
+    if count > _MOST_COLUMNS_APART:
+        return _powers_by_squaring(base, count, increasing)
     out = _core._empty_deferred((base.size, count), base.dtype, device=base.queue)
     rising = out if increasing else out[:, ::-1]
     rising[:, :1] = 1
-    if count > _MOST_FUSED_POWERS:
-        rising[:, 1:] = _core.broadcast_to(base[:, None], (base.size, count - 1)).cumprod(1)
-        return out
     power = base
     for exponent in range(1, count):
         rising[:, exponent] = power
