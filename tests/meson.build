@@ -67,6 +67,7 @@ subjects = {
   'expr': {'fusion': [], 'trees': []},
   'graph': {'graph': ['shapes', 'threads']},
   'ops': {
+    'building': [],
     'histograms': ['shapes'],
     'indexing': ['shapes'],
     'masks': [],

@@ -49,6 +49,17 @@ def available(dtype: DTypeLike, queue: Queue) -> np.dtype[Any]:
     return np.dtype(np.float32 if wanted.char == "d" else np.complex64)
 
 
+def promoted(arrays: list[Array], *others: DTypeLike | complex) -> list[Array]:
+    """The arrays in the dtype that they and the others promote to, as the device has it."""
+    wanted = np.result_type(*(x.dtype for x in arrays), *others)
+    return [x.astype(available(wanted, x.queue), copy=False) for x in arrays]
+
+
+def as_inexact(x: Array) -> Array:
+    """Integers and bools become floats, of the device's widest kind."""
+    return x if x.dtype.kind in "fc" else x.astype(available(float, x.queue))
+
+
 def with_axes(x: Array, count: int) -> Array:
     """A view with leading axes of length 1, if it has fewer than so many."""
     return x if x.ndim >= count else x[(None,) * (count - x.ndim)]

@@ -109,7 +109,10 @@ static inline COMPLEX NAME(sign)(COMPLEX z)
 static inline COMPLEX NAME(sqrt)(COMPLEX z)
 {
     if (isinf(z.y)) return PAIR(INFINITY, z.y);
-    if (z.x == 0 && z.y == 0) return PAIR(0, z.y);
+    if (z.y == 0 && !isnan(z.x)) {
+        REAL root = sqrt(fabs(z.x));
+        return z.x < 0 ? PAIR(0, copysign(root, z.y)) : PAIR(root, z.y);
+    }
     REAL scale = NAME(safe_scale)(z);
     COMPLEX w = fabs(z) * scale;
     REAL major = isinf(w.x) ? w.x : sqrt((w.x + hypot(w.x, w.y)) * HALF) / sqrt(scale);

@@ -4,12 +4,15 @@ Each case is run as a line of the table is, beside NumPy, on a few small arrays.
 """
 
 import builtins
+import os
+import zlib
 
 import claret
 import numpy as np
 import pytest
 from call_table import Line, compare
-from checks import same
+from checks import run_python, same
+from tool import BUILD
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::RuntimeWarning")
 
@@ -220,8 +223,14 @@ def run(text, library):
     return Line("", text, {}).run({"np": library, **arrays})
 
 
-@pytest.mark.full(but=r"np\.(r_\[f|delete\(m|select|gradient\(k|polyval|average\(k).*")
-@pytest.mark.parametrize("text", VALUES.strip().splitlines())
+def value_cases():
+    """Compiling is the cost, so the scale says how many run: all of them from 2 on."""
+    share = float(os.environ["CLARET_TEST_SCALE"]) / 2
+    lines = VALUES.strip().splitlines()
+    return [text for text in lines if zlib.crc32(text.encode()) % 100 < 100 * share]
+
+
+@pytest.mark.parametrize("text", value_cases(), ids=lambda text: text[:60])
 def test_values(text):
     compare(Line("", text, {"tol": "1e-10"}), "float64", run(text, claret), run(text, np))
 
@@ -279,7 +288,9 @@ def test_a_triangle_that_needs_64_bits_is_only_computed_where_it_is_read():
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int16"])
 @pytest.mark.parametrize("bitorder", ["big", "little"])
 def test_bits_as_words_and_one_by_one(rng, bitorder, dtype):
-    host = (rng.choice([0, 0, 1, 2, 128, 255], (9, 48)) * (256 if dtype == "int16" else 1)).astype(dtype)
+    host = (rng.choice([0, 0, 1, 2, 128, 255], (9, 48)) * (256 if dtype == "int16" else 1)).astype(
+        dtype
+    )
     flags = claret.asarray(host)
     for key, axis in [(np.s_[:], None), (np.s_[:, :43], 1), (np.s_[:, 1:], 1), (np.s_[::-1], 0)]:
         packed = np.packbits(host[key], axis, bitorder)
@@ -303,3 +314,23 @@ def test_numpys_arrays_are_written_in_place():
     claret.putmask(host, mask, 3)
     claret.place(host[0], mask[0], claret.asarray([4.0]))
     assert host.tolist() == [[1, 4], [3, 2]]
+
+
+@pytest.mark.full
+def test_a_device_without_float64_gets_float32():
+    card = BUILD / "tests/libsmall_device.so"
+    if not card.exists():
+        pytest.skip("the simulated card needs the tests' build")
+    program = """
+        import claret as np
+        x = np.linspace(0, 1, 5)
+        results = [
+            np.mgrid[0:1:3j, :2], np.r_[x, 1, 0.5], np.append(x, 1), np.tri(3), np.vander(x),
+            np.geomspace(1, 8, 4), np.hanning(4), np.gradient([1, 2, 4]), np.trapezoid([1, 2]),
+            np.average([1, 2]), np.cov(x), np.polyval([1, 2], x), np.polyint([1, 2]),
+            np.polyder(x), np.select([x > 0], [1.5]), np.cross([1, 0, 0], x[:3]),
+        ]
+        print({str(result.dtype) for result in results})
+    """
+    small = {**os.environ, "LD_PRELOAD": str(card), "CLARET_SMALL_DEVICE": "no-fp64"}
+    assert run_python(program, env=small) == "{'float32'}\n"

@@ -1,5 +1,6 @@
 """Differences and integrals of samples: gradient, trapezoid, ediff1d and unwrap."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,9 +8,8 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._operands import as_arrays, as_operands, available, is_number, part, queue_of
+from claret._operands import as_arrays, as_inexact, as_operands, is_number, part, promoted, queue_of
 from claret._routines.joining import joinable
-from claret._standard import result_type
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -17,15 +17,11 @@ if TYPE_CHECKING:
 __all__ = ["ediff1d", "gradient", "trapezoid", "unwrap"]
 
 
-def _as_inexact(x: Array) -> Array:
-    return x.astype(available(float, x.queue)) if x.dtype.kind in "iu" else x
-
-
 def _read_spacing(given: Any, f: Array, axis: int) -> Any:
     """One step, or a vector of the steps between coordinates."""
     if is_number(given) or (isinstance(given, np.ndarray) and not given.ndim):
         return np.asarray(given).item()
-    places = _as_inexact(asarray(given, device=f.queue))
+    places = as_inexact(asarray(given, device=f.queue))
     if not places.ndim:
         return places
     if places.shape != (f.shape[axis],):
@@ -76,7 +72,10 @@ def gradient(f: "_Operand", *varargs: Any, axis: Any = None, edge_order: int = 1
     There may be one step for all axes, or for each axis a step or a vector of coordinates. The
     result is a tuple, unless there is one axis.
     """
-    samples = _as_inexact(f if isinstance(f, Array) else asarray(f, device=queue_of(varargs)))
+    given = f if isinstance(f, Array) else asarray(f, device=queue_of(varargs))
+    if given.dtype == bool:
+        raise TypeError("bools cannot be subtracted, so they have no gradient")
+    samples = as_inexact(given)
     axes = normalize_axis_tuple(range(samples.ndim) if axis is None else axis, samples.ndim)
     spacings = varargs or (1.0,)
     if len(spacings) == 1 and not np.ndim(spacings[0]):
@@ -105,8 +104,9 @@ def trapezoid(
     else:
         widths = _core.diff(places[0], axis=axis)
     sides = part(heights, own, 1, None) + part(heights, own, 0, -1)
-    area: Array = (widths * sides * 0.5).sum(axis)
-    return area
+    if isinstance(widths, Array):
+        widths, sides = promoted([widths, sides], 0.5)
+    return (widths * as_inexact(sides) * 0.5).sum(axis)  # type: ignore[no-any-return]
 
 
 def ediff1d(
@@ -127,19 +127,20 @@ def unwrap(
     """Adds whole periods, so that no step along the axis is more than discont, or half a period."""
     (phases,) = as_arrays([p])
     axis = normalize_axis_index(axis, phases.ndim)
-    dtype = available(result_type(phases, period), phases.queue)
-    jumps = _corrections(_core.diff(phases, axis=axis), discont, period, dtype.kind in "iu")
-    out = phases.astype(dtype)
-    part(out, axis, 1, None)[...] = part(phases, axis, 1, None) + jumps.cumsum(axis)
+    totals = _corrections(_core.diff(phases, axis=axis), discont, period).cumsum(axis)
+    out = promoted([phases], period)[0].copy("K")
+    rest = part(out, axis, 1, None)
+    rest[...] = rest + totals
     return out
 
 
-def _corrections(steps: Array, discont: float | None, period: float, is_whole: bool) -> Array:
+def _corrections(steps: Array, discont: float | None, period: float) -> Array:
     """What brings each step within half a period of zero."""
+    (steps,) = promoted([steps], period)
+    is_whole = steps.dtype.kind in "iu"
+    limit = period / 2 if discont is None else discont
     half = period // 2 if is_whole else period / 2
     wrapped = (steps + half) % period - half
     if not is_whole or period % 2 == 0:  # A step of just half a period keeps its sign.
         wrapped = _core.where((wrapped == -half) & (steps > 0), half, wrapped)
-    return _core.where(
-        abs(steps) < (period / 2 if discont is None else discont), 0, wrapped - steps
-    )
+    return _core.where(abs(steps) < (math.ceil(limit) if is_whole else limit), 0, wrapped - steps)

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._operands import as_arrays, available, queue_of, with_axes
+from claret._operands import as_arrays, as_inexact, available, promoted, queue_of, with_axes
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -26,6 +26,12 @@ def _aligned_weights(weights: Array, x: Array, axes: tuple[int, ...] | None) -> 
     if weights.shape != tuple(x.shape[axis] for axis in axes):
         raise ValueError(f"weights of shape {weights.shape} do not fit axes {axes} of {x.shape}")
     return _core.moveaxis(weights[(...,) + (None,) * (x.ndim - len(axes))], range(len(axes)), axes)
+
+
+def _weighted_mean(x: Array, weights: Array, axes: Any, keepdims: bool) -> tuple[Array, Array]:
+    x, weights = promoted([as_inexact(x), weights])
+    total = weights.sum(axes, keepdims=keepdims)
+    return (x * weights).sum(axes, keepdims=keepdims) / total, total
 
 
 def average(
@@ -44,15 +50,11 @@ def average(
     axes = None if axis is None else normalize_axis_tuple(axis, x.ndim, "axis")
     total: Any
     if given:
-        factors = _aligned_weights(given[0], x, axes)
-        floor = [np.dtype(float)] if x.dtype.kind in "biu" else []
-        dtype = available(np.result_type(x.dtype, factors.dtype, *floor), x.queue)
-        total = factors.sum(axes, dtype, keepdims=keepdims)
-        mean = (x.astype(dtype, copy=False) * factors).sum(axes, keepdims=keepdims) / total
+        mean, total = _weighted_mean(x, _aligned_weights(given[0], x, axes), axes, keepdims)
         if not total.all():
             raise ZeroDivisionError("the weights add up to zero, so they cannot be normalized")
     else:
-        mean = x.mean(axes, keepdims=keepdims)
+        mean = as_inexact(x).mean(axes, keepdims=keepdims)
         total = mean.dtype.type(x.size / mean.size)
     if not returned:
         return mean

@@ -86,6 +86,9 @@ def _read_slice(item: slice) -> tuple[Any, Any, Any]:
 
 
 def _points(start: Any, stop: Any, step: Any, dtype: np.dtype[Any], queue: Queue) -> Array:
+    start, stop, step = (
+        x.astype(dtype) if isinstance(x, Array) else x for x in (start, stop, step)
+    )
     if _is_count(step):
         count = int(abs(step))
         step = (stop - start) / float(count - 1) if count > 1 else 1

@@ -8,7 +8,15 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, Queue, asarray
-from claret._operands import as_arrays, as_operands, available, is_number, queue_of, with_axes
+from claret._operands import (
+    as_arrays,
+    as_operands,
+    available,
+    is_number,
+    promoted,
+    queue_of,
+    with_axes,
+)
 from claret._routines.reshaping import atleast_3d
 from claret._spellings import vstack
 from claret._standard import result_type
@@ -31,7 +39,7 @@ def joinable(operands: Iterable["_Operand"]) -> list[Array]:
 
 def append(arr: "_Operand", values: "_Operand", axis: int | None = None) -> Array:
     """A copy with the values after the last place along an axis, or after all elements."""
-    return _core.concatenate(joinable([arr, values]), axis)
+    return _core.concatenate(promoted(joinable([arr, values])), axis)
 
 
 def dstack(tup: Iterable["_Operand"]) -> Array:
@@ -64,7 +72,7 @@ def block(arrays: Any) -> Array:
     """Joins nested lists of blocks: the innermost along the last axis, and so on outwards."""
     found: list[Any] = []
     depth = _find_blocks(arrays, found)
-    blocks = joinable(found)
+    blocks = promoted(joinable(found))
     ndim = max(depth, *(x.ndim for x in blocks))
     remaining = iter(blocks)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._operands import as_arrays, is_number
+from claret._operands import as_arrays, as_inexact, is_number
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -29,19 +29,21 @@ def fix(x: "_Operand", out: Array | None = None) -> Array:
     return _core.trunc(x, out)
 
 
-def _is_infinity(x: Any, sign: int, out: Array | None) -> Array:
+def _is_infinity(x: Any, sign: int, out: Array | None) -> Any:
     operand = x if is_number(x) or isinstance(x, Array) else asarray(x)
     if iscomplexobj(operand):
         raise TypeError("a complex infinity has no sign")
-    return _core.equal(operand, sign * np.inf, out)
+    if is_number(operand) and out is None:
+        return np.equal(operand, sign * np.inf)
+    return _core.equal(as_inexact(*as_arrays([operand])), sign * np.inf, out)
 
 
-def isposinf(x: "_Operand", out: Array | None = None) -> Array:
+def isposinf(x: "_Operand", out: Array | None = None) -> Any:
     """Whether each element is positive infinity."""
     return _is_infinity(x, 1, out)
 
 
-def isneginf(x: "_Operand", out: Array | None = None) -> Array:
+def isneginf(x: "_Operand", out: Array | None = None) -> Any:
     """Whether each element is negative infinity."""
     return _is_infinity(x, -1, out)
 

@@ -13,9 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 import claret
 from claret import _core, linalg
 from claret._core import Array, asarray
-from claret._operands import as_arrays, available, is_number, with_axes
+from claret._operands import as_arrays, as_inexact, available, is_number, promoted, with_axes
 from claret._routines.editing import trim_zeros
-from claret._routines.joining import append
+from claret._routines.joining import append, joinable
 from claret._routines.matrices import vander
 from claret._spellings import array_equal
 
@@ -50,8 +50,9 @@ def _like(result: Array, *given: Any) -> Any:
     return poly1d(result) if any(isinstance(p, poly1d | np.poly1d) for p in given) else result
 
 
-def _as_inexact(x: Array) -> Array:
-    return x if x.dtype.kind in "fc" else x.astype(available(float, x.queue))
+def _falling_powers(terms: Array, highest: int) -> list[Array]:
+    """The terms, and the powers from the highest down to 1, in one dtype."""
+    return promoted([terms, _core.arange(highest, 0, -1, device=terms.queue)])
 
 
 def polyval(p: Any, x: Any) -> Any:
@@ -63,10 +64,10 @@ def polyval(p: Any, x: Any) -> Any:
     if is_on_host and is_number(x):
         return np.polyval(p, x)
     if is_on_host:  # The coefficients go to the kernel as numbers.
-        (points,) = as_arrays([x])
-        terms = list(np.asarray(p, available(np.asarray(p).dtype, points.queue)))
+        (points,) = promoted(as_arrays([x]), *([np.asarray(p).dtype] if len(p) else []))
+        terms = list(np.asarray(p, points.dtype))
     else:
-        table, points = as_arrays([p, x])
+        table, points = promoted(joinable([p, x]))
         terms = [table[k, ...] for k in range(len(table))]
     y = _core.zeros_like(points)
     for term in terms:
@@ -75,7 +76,7 @@ def polyval(p: Any, x: Any) -> Any:
 
 
 def _aligned(a1: Any, a2: Any) -> list[Array]:
-    both = _coefficients(a1, a2)
+    both = promoted(_coefficients(a1, a2))
     length = max(map(len, both))
     return [
         x if len(x) == length else _core._pad(x, [length - len(x), 0], "constant") for x in both
@@ -94,12 +95,12 @@ def polysub(a1: Any, a2: Any) -> Any:
 
 def polymul(a1: Any, a2: Any) -> Any:
     """The product of two polynomials, whose leading zeros are dropped first."""
-    return _like(claret.convolve(*_coefficients(poly1d(a1), poly1d(a2))), a1, a2)
+    return _like(claret.convolve(*promoted(_coefficients(poly1d(a1), poly1d(a2)))), a1, a2)
 
 
 def polydiv(u: Any, v: Any) -> tuple[Any, Any]:
     """The quotient and the remainder of two polynomials."""
-    dividend, divisor = map(_as_inexact, _coefficients(u, v))
+    dividend, divisor = map(as_inexact, _coefficients(u, v))
     scale = 1.0 / divisor[0]
     rest = dividend.astype(np.result_type(dividend.dtype, divisor.dtype))
     count = len(dividend) - len(divisor) + 1
@@ -122,7 +123,7 @@ def polyder(p: Any, m: int = 1) -> Any:
     """The polynomial's derivative of order m."""
     (terms,) = _coefficients(p)
     for _ in range(_read_order(m, "a derivative")):
-        terms = terms[:-1] * _core.arange(len(terms) - 1, 0, -1, device=terms.queue)
+        terms = operator.mul(*_falling_powers(terms[:-1], len(terms) - 1))
     return _like(terms, p)
 
 
@@ -131,12 +132,13 @@ def polyint(p: Any, m: int = 1, k: Any = None) -> Any:
     order = _read_order(m, "an integral")
     terms, constants = _coefficients(p, 0.0 if k is None else k)
     if len(constants) == 1 and order > 1:
-        constants = _core.broadcast_to(constants * _core.ones(1, device=terms.queue), order)
+        constants = _core.broadcast_to(constants, order)
     if len(constants) < order:
         raise ValueError(f"k must be one number or {order} of them, not {len(constants)}")
     for turn in range(order):
-        powers = _core.arange(len(terms), 0, -1, device=terms.queue)
-        terms = append(terms / powers, constants[turn])
+        terms = append(
+            operator.truediv(*_falling_powers(as_inexact(terms), len(terms))), constants[turn]
+        )
     return _like(terms, p)
 
 
@@ -165,7 +167,7 @@ def roots(p: Any) -> Array:
     if given.ndim != 1:
         raise ValueError(f"roots needs one dimension, not {given.ndim}")
     proper = trim_zeros(given, "f")
-    terms = _as_inexact(trim_zeros(proper, "b"))
+    terms = as_inexact(trim_zeros(proper, "b"))
     if len(terms) > 1:
         companion = _core.eye(len(terms) - 1, k=-1, dtype=terms.dtype, device=terms.queue)
         companion[0] = -terms[1:] / terms[0]
@@ -211,7 +213,7 @@ def polyfit(
     count = int(deg) + 1
     if deg < 0:
         raise ValueError(f"the degree cannot be negative, as {deg} is")
-    points, values, *weights = map(_as_inexact, as_arrays([x, y] if w is None else [x, y, w]))
+    points, values, *weights = map(as_inexact, as_arrays([x, y] if w is None else [x, y, w]))
     _check_samples(points, values, weights)
     if rcond is None:
         rcond = len(points) * np.finfo(points.dtype).eps  # type: ignore[assignment]

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from claret import _core
 from claret._core import Array
-from claret._operands import as_arrays, with_axes
+from claret._operands import as_arrays, promoted, with_axes
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -36,7 +36,7 @@ def cross(
     """The cross products of vectors. Two vectors of two components give only the third."""
     if axis is not None:
         axisa = axisb = axisc = axis
-    u, v = as_arrays([a, b])
+    u, v = promoted(as_arrays([a, b]))
     u, v = _components_last(u, axisa, "axisa"), _components_last(v, axisb, "axisb")
     if u.shape[-1] == v.shape[-1] == 3:
         return _core.moveaxis(_core._cross(u, v, -1), -1, axisc)
@@ -51,7 +51,7 @@ def cross(
 
 def kron(a: "_Operand", b: "_Operand") -> Array:
     """The Kronecker product: a block for each element of a, which is b times that element."""
-    outer, inner = as_arrays([a, b])
+    outer, inner = promoted(as_arrays([a, b]))
     if not outer.ndim or not inner.ndim:
         return outer * inner
     outer, inner = with_axes(outer, inner.ndim), with_axes(inner, outer.ndim)
@@ -61,7 +61,7 @@ def kron(a: "_Operand", b: "_Operand") -> Array:
 
 def inner(a: "_Operand", b: "_Operand", /) -> Array:
     """Sums products over the last axes of both."""
-    x, y = as_arrays([a, b])
+    x, y = promoted(as_arrays([a, b]))
     return _core.tensordot(x, y, (-1, -1))[()] if x.ndim and y.ndim else x * y
 
 

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 import claret
 from claret import _core
 from claret._core import Array
-from claret._operands import as_operands, available, is_number, queue_of, with_axes
+from claret._operands import as_operands, available, is_number, promoted, queue_of, with_axes
 from claret._standard import result_type
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def logspace(
     queue = queue_of([start, stop, base]) if device is None else _core.get_queue(device)
     first, last, radix = as_operands([start, stop, base], queue)
     if not is_number(radix) and radix.ndim:
-        arrays = [_core.asarray(x, device=queue) for x in (first, last, radix)]
+        arrays = promoted([_core.asarray(x, device=queue) for x in (first, last, radix)], 1.0)
         first, last, radix = (with_axes(x, max(y.ndim for y in arrays)) for x in arrays)
         radix = _core.expand_dims(radix, axis)
     powers = _core.power(radix, _core.linspace(first, last, num, endpoint, axis=axis, device=queue))

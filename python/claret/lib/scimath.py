@@ -10,7 +10,8 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array
-from claret._operands import as_operands, available, is_number, queue_of
+from claret._operands import as_inexact, as_operands, available, is_number, promoted
+from claret._routines.joining import joinable
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -69,10 +70,9 @@ def logn(n: "_Operand", x: "_Operand") -> Any:
 
 def power(x: "_Operand", p: "_Operand") -> Any:
     """x ** p, which is complex if x has a negative element, and not an integer if p has one."""
-    base, exponent = as_operands([x, p])
-    if is_number(base) and is_number(exponent):
-        return np.emath.power(base, exponent)
-    base, exponent = _core.asarray(base, device=queue_of([base, exponent])), _typed(exponent, base)
-    if exponent.dtype.kind == "i" and (exponent < 0).any():
-        exponent = _typed(exponent * 1.0, base)
-    return _in_domain(base) ** exponent
+    if is_number(x) and is_number(p):
+        return np.emath.power(x, p)  # type: ignore[arg-type]
+    base, exponent = joinable([x, p])
+    if exponent.dtype.kind == "i" and (p < 0 if isinstance(p, int) else (exponent < 0).any()):
+        exponent = as_inexact(exponent)
+    return _core.power(*promoted([_in_domain(base), exponent]))
