@@ -57,3 +57,13 @@ TEST(bits_go_both_ways)
     ASSERT_ELEMENTS(bits, uint8_t, 1, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0);
     RELEASE(flags, bytes, bits);
 }
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(strided_views_stay_in_the_buffer_and_are_written_only_without_overlap),
+        cmocka_unit_test(flat_indices_go_both_ways),
+        cmocka_unit_test(bits_go_both_ways),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
