@@ -31,7 +31,7 @@ def _read_spacing(given: Any, f: Array, axis: int) -> Any:
     return _core.diff(places)
 
 
-def _end_slope(f: Array, near: Any, far: Any, order: int) -> Array:
+def _end_slope(f: Array, near: Any, far: Any, order: int) -> Any:
     """The slope at f[..., 0], whose next two samples are `near` and then `far` further on."""
     if order == 1:
         return (f[..., 1:2] - f[..., :1]) / near

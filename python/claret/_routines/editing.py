@@ -61,7 +61,7 @@ def _few_from_start(places: Any, axis: int, length: int, end: int) -> list[int]:
 
 
 def _are_few(places: Any) -> bool:
-    return places.dtype != bool and places.size <= (1 if isinstance(places, Array) else _FEW)
+    return bool(places.dtype != bool and places.size <= (1 if isinstance(places, Array) else _FEW))
 
 
 def _delete_range(x: Array, axis: int, dropped: range) -> Array:
@@ -113,11 +113,8 @@ def _insert_few(x: Array, axis: int, indices: list[int], values: list[Array]) ->
 
 def _insert_many(x: Array, axis: int, places: Any, values: Array) -> Array:
     length, count = x.shape[axis], places.size
-    if isinstance(places, Array):
-        extremes = _core.stack([places.min(), places.max()])
-    else:
-        extremes = np.array([places.min(), places.max()])
-    _few_from_start(extremes, axis, length, length + 1)
+    stack: Any = _core.stack if isinstance(places, Array) else np.stack
+    _few_from_start(stack([places.min(), places.max()]), axis, length, length + 1)
     indices = asarray(places, np.int64, device=x.queue)
     indices = _core.where(indices < 0, indices + length, indices)
     if not length:

@@ -102,6 +102,11 @@ def tri(
     return _core.tril(_core.ones(shape, None if dtype is float else dtype, device=device), k)
 
 
+def _count(count: int, backwards: bool, dtype: DTypeLike, queue: Queue) -> Array:
+    start, stop, step = (count - 1, -1, -1) if backwards else (0, count, 1)
+    return _core.arange(start, stop, step, dtype, device=queue)
+
+
 def _lower_triangle(rows: int, columns: int, k: int, queue: Queue, backwards: bool) -> list[Array]:
     """The row and the column of each element, computed from its place among them.
 
@@ -119,8 +124,7 @@ def _lower_triangle(rows: int, columns: int, k: int, queue: Queue, backwards: bo
     if not count:
         return [_core.empty(0, np.int64, device=queue) for _ in range(2)]
     counter = np.int32 if 4 * (count + rows + columns) < 2**31 else np.int64
-    ends = (count - 1, -1, -1) if backwards else (0, count, 1)
-    places = _core.arange(*ends, dtype=counter, device=queue)
+    places = _count(count, backwards, counter, queue)
     # This root of start_of(row) = place has no cancellation, so it is off by less than a half.
     inside = _core.minimum(places, in_growing)
     real, slope = inside.astype(np.float32), 2.0 * shortest - 1
@@ -183,8 +187,7 @@ def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[Arr
 
 
 def _powers_by_squaring(base: Array, count: int, increasing: bool) -> Array:
-    ends = (0, count, 1) if increasing else (count - 1, -1, -1)
-    exponents = _core.arange(*ends, device=base.queue)
+    exponents = _count(count, not increasing, np.int64, base.queue)
     square = base[:, None]
     powers = _core.where(exponents & 1, square, 1)
     for bit in range(1, (count - 1).bit_length()):

@@ -95,7 +95,8 @@ def polysub(a1: Any, a2: Any) -> Any:
 
 def polymul(a1: Any, a2: Any) -> Any:
     """The product of two polynomials, whose leading zeros are dropped first."""
-    return _like(claret.convolve(*promoted(_coefficients(poly1d(a1), poly1d(a2)))), a1, a2)
+    first, second = promoted(_coefficients(poly1d(a1), poly1d(a2)))
+    return _like(claret.convolve(first, second), a1, a2)
 
 
 def polydiv(u: Any, v: Any) -> tuple[Any, Any]:
@@ -216,7 +217,7 @@ def polyfit(
     points, values, *weights = map(as_inexact, as_arrays([x, y] if w is None else [x, y, w]))
     _check_samples(points, values, weights)
     if rcond is None:
-        rcond = len(points) * np.finfo(points.dtype).eps  # type: ignore[assignment]
+        rcond = len(points) * np.finfo(points.dtype).eps
     columns = (...,) + (None,) * (values.ndim - 1)
     if weights:
         values = (values * weights[0][columns]).astype(values.dtype, copy=False)
@@ -254,8 +255,8 @@ class poly1d:
         (terms,) = _coefficients(given)
         if terms.ndim > 1:
             raise ValueError(f"a polynomial has one dimension, not {terms.ndim}")
-        if isinstance(given, list | tuple | np.ndarray) and all(map(is_number, given)):
-            terms = terms[len(terms) - len(np.trim_zeros(given, "f")) :]
+        if isinstance(given, list | tuple) and all(map(is_number, given)):
+            terms = terms[len(terms) - len(trim_zeros(given, "f")) :]
         elif not is_polynomial:
             terms = trim_zeros(terms, "f")
         self._terms: Array = terms if len(terms) else _core.zeros_like(terms, shape=1)

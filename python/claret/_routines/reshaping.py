@@ -155,7 +155,7 @@ def rot90(m: "_Operand", k: int = 1, axes: Iterable[int] = (0, 1)) -> Array:
     plane = normalize_axis_tuple(tuple(axes), x.ndim, "axes")
     if len(plane) != 2:
         raise ValueError(f"rot90 needs two axes, not {len(plane)}")
-    flipped = _core.flip(x, {0: (), 1: plane[1], 2: plane, 3: plane[0]}[k % 4])
+    flipped = _core.flip(x, [(), plane[1:], plane, plane[:1]][int(k) % 4])
     return flipped.swapaxes(*plane) if k % 2 else flipped
 
 
