@@ -38,25 +38,93 @@ INLINE REAL NAME(floor_divide)(REAL a, REAL b)
     return quotient - whole > 0.5f ? whole + 1 : whole;
 }
 
-/* In one CPU driver, a base that is zero, subnormal, infinite or NaN spoils the power in another
- * lane of a double8 (see driver/README.md). Such a base is replaced there, and raised by itself. */
+#if REAL_BITS == 64 && !GPU_SHAPE
+
+/* Keeps so many leading bits. Products of such numbers are exact, with no fused multiply-add. */
+INLINE double8 NAME(leading)(double8 a, int bits)
+{
+    return as_double8(as_ulong8(a) & ~0UL << (53 - bits));
+}
+
+/* log2 of a positive normal number to about 64 bits, as 26 leading ones and the rest. With
+ * a = 2^k m and s = (m - 1) / (m + 1), it is k + 2 / (3 ln 2) (3s + s^3 + 3s^5 / 5 + ...). */
+INLINE double8 NAME(long_log2)(double8 a, double8 *rest)
+{
+    const double scale_high = 0x1.ec709d8p-1, scale_low = 0x1.0e80ff5d27f05p-27;
+    ulong8 biased = (as_ulong8(a) + (as_ulong(1.0) - as_ulong(M_SQRT1_2))) >> 52;
+    double8 k = as_double8(as_ulong(0x1p52) | biased) - (0x1p52 + BIAS);
+    double8 m = as_double8(as_ulong8(a) - ((biased - BIAS) << 52)), inverse = 1 / (m + 1);
+    double8 s = (m - 1) * inverse, s_high = NAME(leading)(s, 17), sum = NAME(leading)(m + 1, 26);
+    double8 s_low = (m - 1 - s_high * sum - s_high * (m - (sum - 1))) * inverse;
+    s = s_high + s_low;
+    double8 square = s * s, fourth = square * square, even = 3.0 / 25, odd = 3.0 / 23;
+    UNROLLED (int power = 21; power >= 5; power -= 4) {
+        even = even * fourth + 3.0 / power;
+        if (power > 5) odd = odd * fourth + 3.0 / (power - 2);
+    }
+    double8 cube = s_high * s_high * s_high, head = 3 * s_high + cube;
+    double8 tail = (3 * s_high - head + cube) + (s_low * (3 + square + s_high * (s + s_high)) +
+                                                 fourth * s * (even + square * odd));
+    double8 top = NAME(leading)(head + tail, 26), high = top * scale_high;
+    double8 low = (head - top + tail) * (scale_high + scale_low) + top * scale_low;
+    double8 whole = NAME(leading)(k + high + low, 26);
+    *rest = k - whole + high + low;
+    return whole;
+}
+
+/* 2^(high + low), for a result that is a normal number. It is rounded only once. */
+INLINE double8 NAME(long_exp2)(double8 high, double8 low)
+{
+    const double shifter = 0x1.8p52, ln2_high = 0x1.62e42f8p-1, ln2_low = 0x1.be8e7bcd5e4f2p-27;
+    double8 shifted = high + low + shifter, part = high - (shifted - shifter);
+    double8 top = NAME(leading)(part + low, 26), r_high = top * ln2_high;
+    double8 r_low = (part - top + low) * LN2 + top * ln2_low, r = r_high + r_low;
+    double factorial = 6227020800.0; /* 13! */
+    double8 square = r * r, series[2];
+    UNROLLED (int term = 13; term >= 2; factorial /= term--)
+        series[term % 2] =
+            term >= 12 ? (double8)(1 / factorial) : series[term % 2] * square + 1 / factorial;
+    double8 head = 1 + r_high;
+    double8 tail = (1 - head + r_high) + r_low + square * (series[0] + r * series[1]);
+    return (head + tail) * as_double8((as_ulong8(shifted) + BIAS) << 52);
+}
+
+/* The error is under one unit in the last place, and a power that a double can hold is exact. It
+ * gives 0 where the base or the result is not a normal number. */
+INLINE double8 NAME(usual_power)(double8 a, double8 y)
+{
+    const double shifter = 0x1.8p52;
+    double8 size = fabs(a), log_low, log_high = NAME(long_log2)(size, &log_low);
+    double8 y_high = NAME(leading)(y, 26), high = y_high * log_high;
+    double8 low = (y - y_high) * log_high + y * log_low;
+    double8 power = NAME(long_exp2)(high, low), shifted = y + shifter;
+    double8 signed_power = as_double8(as_ulong8(power) | as_ulong8(shifted) << 63);
+    long8 is_usual = (size >= DBL_MIN) & (size <= DBL_MAX) & (fabs(y) < 0x1p51) &
+                     (fabs(high + low) < (double)(BIAS - 2));
+    power = a > 0.0 ? power : shifted - shifter == y ? signed_power : (double8)NAN;
+    return is_usual ? power : (double8)0;
+}
+
+/* That is several times as fast as a CPU driver's function, which gets only the other lanes, and
+ * those one at a time: see driver/README.md. */
 INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
 {
-#if REAL_BITS == 64 && !GPU_SHAPE
-    REAL tame[LANES];
-    int any_extreme = 0;
-    EACH_LANE (l) {
-        bool is_extreme = !((fabs(a[l]) > 0x1p-1000) & (fabs(a[l]) < 0x1p1000));
-        tame[l] = is_extreme ? 1 : a[l];
-        any_extreme |= is_extreme;
-    }
-    WIDE2(pow, out, tame, exponent);
-    _Pragma("nounroll") for (int l = 0; any_extreme && l < LANES; l++) if (tame[l] != a[l]) out[l] =
+    WIDE2(NAME(usual_power), out, a, exponent);
+    int any_left = 0;
+    EACH_LANE (l)
+        any_left |= out[l] == 0;
+    _Pragma("nounroll") for (int l = 0; any_left && l < LANES; l++) if (out[l] == 0) out[l] =
         pow(a[l], exponent[l]);
-#else
-    WIDE2(pow, out, a, exponent);
-#endif
 }
+
+#else
+
+INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
+{
+    WIDE2(pow, out, a, exponent);
+}
+
+#endif
 
 /* The exponent is an argument, the same in every lane, so the common ones are found at run time. */
 INLINE void NAME(power_by_scalar)(REAL *out, const REAL *a, const REAL *exponent)
