@@ -10,7 +10,15 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/python.md", "docs/deferred.md", "docs/python-kernels.md", "docs/sparse.md"]
+    "page",
+    [
+        "docs/python.md",
+        "docs/building.md",
+        "docs/indexing.md",
+        "docs/deferred.md",
+        "docs/python-kernels.md",
+        "docs/sparse.md",
+    ],
 )
 def test_examples(page):
     sources, outputs = zip(*EXAMPLE.findall((ROOT / page).read_text("utf-8")), strict=True)
