@@ -198,6 +198,9 @@ claret_status clr_mpi_reduce(claret_array **out, clr_mpi_job *job, claret_reduct
     TRY(clr_mpi_read_options(&t.options, sizeof t.options, options));
     const char *name = claret_reduction_name(reduction);
     if (!name) return FAIL(CLARET_ERROR_VALUE, "there is no reduction %d", (int)reduction);
+    if (t.options.where.kind || t.options.initial.kind || t.options.mean.kind)
+        return FAIL(CLARET_ERROR_UNSUPPORTED,
+                    "a reduction over ranks takes no where, initial or mean");
     clr_mpi_state(&job->terms, " %s of", name);
     TRY(clr_mpi_read_operand(&t.operand, job, operand));
     TRY(read_axes(&t));

@@ -68,6 +68,7 @@
 #include <claret/table.h>
 #include <claret/transfer.h>
 #include <claret/tuning.h>
+#include <claret/ufunc.h>
 #include <claret/value.h>
 #include <claret/view.h>
 #include <claret/workspace.h>

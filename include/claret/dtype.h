@@ -67,6 +67,18 @@ CLARET_API const claret_field *claret_dtype_field(claret_dtype dtype, size_t ind
 /* NumPy's result type for two dtypes. */
 CLARET_CALL claret_dtype_promote(claret_dtype *out, claret_dtype a, claret_dtype b);
 
+/* NumPy's rules for which casts are allowed. */
+typedef enum claret_casting {
+    CLARET_CASTING_SAME_KIND =
+        0, /* up the order bool, unsigned, signed, float, complex; or within one */
+    CLARET_CASTING_NO = 1,
+    CLARET_CASTING_SAFE = 2, /* those that promotion would make */
+    CLARET_CASTING_UNSAFE = 3
+} claret_casting;
+
+/* Fails with a type error that names both dtypes, unless the rule allows the cast. */
+CLARET_CALL claret_dtype_check_cast(claret_dtype from, claret_dtype to, claret_casting casting);
+
 /* float16 values, as their bits. Rounding is to the nearest, ties to even. */
 CLARET_API uint16_t claret_half_from_double(double value);
 CLARET_API double claret_half_to_double(uint16_t bits);

@@ -11,6 +11,10 @@
 CLARET_BEGIN_DECLS
 
 CLARET_CALL claret_expr_apply(claret_expr **out, claret_op op, claret_values operands);
+/* The same with NumPy's dtype= and casting=: the result has `dtype`, unless that is 0, and each
+ * operand's conversion must follow the rule. */
+CLARET_CALL claret_expr_apply_as(claret_expr **out, claret_op op, claret_values operands,
+                                 claret_dtype dtype, claret_casting casting);
 CLARET_CALL claret_expr_cast(claret_expr **out, claret_value operand, claret_dtype dtype);
 /* Either bound may be of kind CLARET_VALUE_NONE. */
 CLARET_CALL claret_expr_clip(claret_expr **out, claret_value operand, claret_value low,

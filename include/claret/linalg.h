@@ -23,6 +23,13 @@ CLARET_CALL claret_tensordot(claret_array **out, claret_queue *queue, const clar
 CLARET_CALL claret_vecdot(claret_array **out, claret_queue *queue, const claret_array *a,
                           const claret_array *b, int axis);
 
+/* Each matrix in the last two axes of `a` times each vector in the last axis of `b`. */
+CLARET_CALL claret_matvec(claret_array **out, claret_queue *queue, const claret_array *a,
+                          const claret_array *b);
+/* The conjugate of each vector in the last axis of `a` times each matrix of `b`. */
+CLARET_CALL claret_vecmat(claret_array **out, claret_queue *queue, const claret_array *a,
+                          const claret_array *b);
+
 /* Names the OpenBLAS to open, which must have LAPACKE too, in place of the system's. It has no
  * effect once that is open, or if CLARET_OPENBLAS is set. */
 CLARET_CALL claret_set_openblas(const char *path);

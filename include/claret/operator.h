@@ -3,6 +3,7 @@
 #define CLARET_OPERATOR_H
 
 #include <claret/array.h>
+#include <claret/value.h>
 
 CLARET_BEGIN_DECLS
 
@@ -169,6 +170,9 @@ typedef struct claret_reduce_options {
     bool keepdims;      /* reduced axes stay, with length 1 */
     claret_dtype dtype; /* of the result, for sum, prod, mean, var and std */
     double ddof;        /* var and std divide by the count less this */
+    claret_value where; /* only elements where this is true count; min and max then need initial */
+    claret_value initial; /* one more element, which comes first; not for means or positions */
+    claret_value mean;    /* for var and std: the mean, if it is known, as keepdims would give it */
 } claret_reduce_options;
 
 /* By the name that expressions use, such as "arctan2" or "atan2". */

@@ -17,6 +17,7 @@ from claret import (  # noqa: F401 - run for their effects
     _pickling,
     _printing,
     _scalars,
+    _ufuncs,
     _unsupported,
 )
 from claret import fft as fft
@@ -78,7 +79,7 @@ bitwise_invert, bitwise_left_shift, bitwise_right_shift = invert, left_shift, ri
 ndarray = Array
 emath = lib.scimath
 amax, amin, around, transpose = max, min, round, permute_dims
-bitwise_not, mod, true_divide = invert, remainder, divide
+bitwise_not, conj, mod, true_divide = invert, conjugate, remainder, divide
 degrees, radians, gammaln = rad2deg, deg2rad, lgamma
 
 

@@ -1,16 +1,19 @@
 # Type stubs for the C extension's arrays and their operations; python/src has the code.
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from inspect import Signature
 from types import EllipsisType, ModuleType
 from typing import (
     Any,
+    Generic,
     Literal,
     NamedTuple,
-    Protocol,
     Self,
     SupportsIndex,
     TypeAlias,
+    TypedDict,
     TypeVar,
+    Unpack,
     overload,
 )
 
@@ -378,25 +381,71 @@ def asarray(
     copy: bool | None = None,
 ) -> Array: ...
 
-class _Unary(Protocol):
-    def __call__(
-        self, x: _Operand, /, out: Array | None = None, *, where: _Operand = True
-    ) -> Array: ...
+_Out: TypeAlias = Array | tuple[Array | None, ...] | None
+_Results = TypeVar("_Results", covariant=True)
 
-class _Binary(Protocol):
-    def __call__(
-        self, x1: _Operand, x2: _Operand, /, out: Array | None = None, *, where: _Operand = True
-    ) -> Array: ...
+class _UfuncKeywords(TypedDict, total=False):
+    where: _Operand
+    casting: str
+    order: str
+    dtype: DTypeLike | None
+    subok: bool
 
+class ufunc(Generic[_Results]):
+    __name__: str
+    nin: int
+    nout: int
+    nargs: int
+    identity: float | None
+    signature: str | None
+    _on_host: Callable[..., Any] | None
+    _signature: Signature
+    def __call__(
+        self,
+        *operands: _Operand | None,
+        out: _Out = None,
+        axis: int = -1,
+        keepdims: bool = False,
+        **keywords: Unpack[_UfuncKeywords],
+    ) -> _Results: ...
+    def reduce(
+        self,
+        array: _Operand,
+        /,
+        axis: _Axes = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+        keepdims: bool = False,
+        initial: _Operand | None = None,
+        where: _Operand = True,
+    ) -> Array: ...
+    def accumulate(
+        self, array: _Operand, /, axis: _Axes = 0, dtype: DTypeLike | None = None, out: _Out = None
+    ) -> Array: ...
+    def reduceat(
+        self,
+        array: _Operand,
+        /,
+        indices: _Operand,
+        axis: _Axes = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+    ) -> Array: ...
+    def outer(
+        self, A: _Operand, B: _Operand, /, *, out: _Out = None, **keywords: Unpack[_UfuncKeywords]
+    ) -> _Results: ...
+    def at(self, a: Array, indices: _Key, b: _Operand | None = None, /) -> None: ...
+
+def _ufunc(
+    operation: str, /, name: str, module: str, doc: str, on_host: Callable[..., Any] | None = None
+) -> ufunc[Array]: ...
 def _einsum(subscripts: str, operands: Sequence[Array], dtype: DTypeLike | None, /) -> Array: ...
 def _multi_dot(operands: Sequence[Array], /) -> Array: ...
 def _matrix_power(a: _Operand, n: int, /) -> Array: ...
 def _cross(x1: _Operand, x2: _Operand, axis: int, /) -> Array: ...
 def _vector_norm(x: _Operand, ord: float | None, axis: _Axes, keepdims: bool, /) -> Array: ...
 def _matrix_norm(x: _Operand, order: int, axis: _Axes, keepdims: bool, /) -> Array: ...
-def matmul(x1: _Operand, x2: _Operand, /, out: Array | None = None) -> Array: ...
 def tensordot(x1: _Operand, x2: _Operand, /, axes: int | tuple[_Shape, _Shape] = 2) -> Array: ...
-def vecdot(x1: _Operand, x2: _Operand, /, out: Array | None = None, *, axis: int = -1) -> Array: ...
 def _set_openblas(path: str, /) -> None: ...
 def _fft(kind: str, x: _Operand, lengths: _Axes, axes: _Axes, norm: str | None, /) -> Array: ...
 def convolve(a: _Operand, v: _Operand, mode: str = "full") -> Array: ...
@@ -505,87 +554,101 @@ def unique(
     sorted: bool = True,
 ) -> Any: ...
 
-negative: _Unary
-positive: _Unary
-absolute: _Unary
-fabs: _Unary
-sign: _Unary
-square: _Unary
-reciprocal: _Unary
-logical_not: _Unary
-invert: _Unary
-floor: _Unary
-ceil: _Unary
-trunc: _Unary
-rint: _Unary
-isnan: _Unary
-isinf: _Unary
-isfinite: _Unary
-signbit: _Unary
-sqrt: _Unary
-cbrt: _Unary
-exp: _Unary
-exp2: _Unary
-expm1: _Unary
-log: _Unary
-log2: _Unary
-log10: _Unary
-log1p: _Unary
-sin: _Unary
-cos: _Unary
-tan: _Unary
-arcsin: _Unary
-arccos: _Unary
-arctan: _Unary
-sinh: _Unary
-cosh: _Unary
-tanh: _Unary
-arcsinh: _Unary
-arccosh: _Unary
-arctanh: _Unary
-sinc: _Unary
-deg2rad: _Unary
-rad2deg: _Unary
-erf: _Unary
-erfc: _Unary
-gamma: _Unary
-lgamma: _Unary
-conjugate: _Unary
-conj: _Unary
-angle: _Unary
-add: _Binary
-subtract: _Binary
-multiply: _Binary
-divide: _Binary
-floor_divide: _Binary
-remainder: _Binary
-fmod: _Binary
-power: _Binary
-equal: _Binary
-not_equal: _Binary
-less: _Binary
-less_equal: _Binary
-greater: _Binary
-greater_equal: _Binary
-logical_and: _Binary
-logical_or: _Binary
-logical_xor: _Binary
-bitwise_and: _Binary
-bitwise_or: _Binary
-bitwise_xor: _Binary
-left_shift: _Binary
-right_shift: _Binary
-minimum: _Binary
-maximum: _Binary
-fmin: _Binary
-fmax: _Binary
-copysign: _Binary
-nextafter: _Binary
-heaviside: _Binary
-hypot: _Binary
-logaddexp: _Binary
-arctan2: _Binary
+negative: ufunc[Array]
+positive: ufunc[Array]
+absolute: ufunc[Array]
+fabs: ufunc[Array]
+sign: ufunc[Array]
+square: ufunc[Array]
+reciprocal: ufunc[Array]
+logical_not: ufunc[Array]
+invert: ufunc[Array]
+floor: ufunc[Array]
+ceil: ufunc[Array]
+trunc: ufunc[Array]
+rint: ufunc[Array]
+isnan: ufunc[Array]
+isinf: ufunc[Array]
+isfinite: ufunc[Array]
+signbit: ufunc[Array]
+sqrt: ufunc[Array]
+cbrt: ufunc[Array]
+exp: ufunc[Array]
+exp2: ufunc[Array]
+expm1: ufunc[Array]
+log: ufunc[Array]
+log2: ufunc[Array]
+log10: ufunc[Array]
+log1p: ufunc[Array]
+sin: ufunc[Array]
+cos: ufunc[Array]
+tan: ufunc[Array]
+arcsin: ufunc[Array]
+arccos: ufunc[Array]
+arctan: ufunc[Array]
+sinh: ufunc[Array]
+cosh: ufunc[Array]
+tanh: ufunc[Array]
+arcsinh: ufunc[Array]
+arccosh: ufunc[Array]
+arctanh: ufunc[Array]
+deg2rad: ufunc[Array]
+rad2deg: ufunc[Array]
+erf: ufunc[Array]
+erfc: ufunc[Array]
+gamma: ufunc[Array]
+lgamma: ufunc[Array]
+conjugate: ufunc[Array]
+add: ufunc[Array]
+subtract: ufunc[Array]
+multiply: ufunc[Array]
+divide: ufunc[Array]
+floor_divide: ufunc[Array]
+remainder: ufunc[Array]
+fmod: ufunc[Array]
+power: ufunc[Array]
+equal: ufunc[Array]
+not_equal: ufunc[Array]
+less: ufunc[Array]
+less_equal: ufunc[Array]
+greater: ufunc[Array]
+greater_equal: ufunc[Array]
+logical_and: ufunc[Array]
+logical_or: ufunc[Array]
+logical_xor: ufunc[Array]
+bitwise_and: ufunc[Array]
+bitwise_or: ufunc[Array]
+bitwise_xor: ufunc[Array]
+left_shift: ufunc[Array]
+right_shift: ufunc[Array]
+minimum: ufunc[Array]
+maximum: ufunc[Array]
+fmin: ufunc[Array]
+fmax: ufunc[Array]
+copysign: ufunc[Array]
+nextafter: ufunc[Array]
+heaviside: ufunc[Array]
+hypot: ufunc[Array]
+logaddexp: ufunc[Array]
+arctan2: ufunc[Array]
+bitwise_count: ufunc[Array]
+float_power: ufunc[Array]
+gcd: ufunc[Array]
+lcm: ufunc[Array]
+ldexp: ufunc[Array]
+logaddexp2: ufunc[Array]
+spacing: ufunc[Array]
+matmul: ufunc[Array]
+matvec: ufunc[Array]
+vecmat: ufunc[Array]
+vecdot: ufunc[Array]
+divmod: ufunc[tuple[Array, Array]]
+frexp: ufunc[tuple[Array, Array]]
+modf: ufunc[tuple[Array, Array]]
 
+def sinc(x: _Operand, out: _Out = None, *, where: _Operand = True) -> Array: ...
+def angle(z: _Operand, deg: bool = False, *, out: _Out = None, where: _Operand = True) -> Array: ...
+def ptp(a: _Operand, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Array: ...
 def clip(
     x: _Operand,
     /,

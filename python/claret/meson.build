@@ -46,6 +46,7 @@ foreach name : [
   '_simulation.py',
   '_spellings.py',
   '_standard.py',
+  '_ufuncs.py',
   '_unsupported.py',
   'ctypeslib.py',
   'dtypes.py',

@@ -11,6 +11,7 @@
     X(array) X(create) X(views) X(scalars) X(transfer) \
     X(host_memory) X(mappings) X(buffers) X(copies) X(images) X(samplers) X(pools) X(allocators) \
     X(programs) X(models) X(cache) \
+    X(ufunc) X(ufunc_methods) \
     X(elementwise) X(reductions) X(cumulative) X(random) X(ranges) X(arrange) X(take) X(sorting) \
     X(search) X(histogram) X(statistics) \
     X(building) \

@@ -42,3 +42,19 @@ claret_status claret_dtype_promote(claret_dtype *out, claret_dtype a, claret_dty
     *out = clr_promote(a, b);
     return CLARET_OK;
 }
+
+claret_status claret_dtype_check_cast(claret_dtype from, claret_dtype to, claret_casting casting)
+{
+    static const char *const rules[] = {"same_kind", "no", "safe", "unsafe"};
+    CLR_TRY(clr_dtype_check(from));
+    CLR_TRY(clr_dtype_check(to));
+    if ((size_t)casting >= CLR_COUNT(rules))
+        return clr_fail(CLARET_ERROR_VALUE, "%d is not a rule for casts", (int)casting);
+    bool is_allowed = clr_is_number(from) && clr_is_number(to) &&
+                      (casting == CLARET_CASTING_UNSAFE ||
+                       (casting == CLARET_CASTING_SAFE && clr_promote(from, to) == to) ||
+                       (casting == CLARET_CASTING_SAME_KIND && clr_can_cast_same_kind(from, to)));
+    if (is_allowed || from == to) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_TYPE, "%s cannot be cast to %s by the rule '%s'",
+                    claret_dtype_name(from), claret_dtype_name(to), rules[casting]);
+}

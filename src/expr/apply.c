@@ -177,27 +177,43 @@ static claret_status build_comparison(claret_expr **out, claret_op op, claret_dt
 
 /* NOLINTEND(clang-analyzer-core.NullDereference,clang-analyzer-core.CallAndMessage) */
 
-claret_status clr_apply(claret_expr **out, claret_op op, claret_expr *const *operands, size_t arity)
+claret_status clr_type_operation(clr_typing *out, claret_op op, const clr_operand_type *types)
 {
-    *out = NULL;
+    const clr_operator *row = clr_operator_at(op);
+    for (size_t i = 0; i < row->arity; i++)
+        if (!clr_is_number(types[i].dtype))
+            return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s; use a view of one field",
+                            row->name, claret_dtype_name(types[i].dtype));
+    claret_dtype dtype = operand_dtype(row, types);
+    if (!dtype)
+        return clr_fail(CLARET_ERROR_TYPE, "%s needs an exponent that int64 holds, not %s",
+                        row->name, claret_dtype_name(types[1].dtype));
+    if (!clr_operator_code(row, dtype))
+        return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s", row->name,
+                        claret_dtype_name(dtype));
+    *out = (clr_typing){dtype, result_dtype(row, dtype)};
+    return CLARET_OK;
+}
+
+static claret_status type_nodes(clr_typing *out, claret_op op, claret_expr *const *operands,
+                                size_t arity)
+{
     const clr_operator *row = clr_operator_at(op);
     if (arity != row->arity)
         return clr_fail(CLARET_ERROR_TYPE, "%s takes %zu operand%s, not %zu", row->name, row->arity,
                         row->arity == 1 ? "" : "s", arity);
-    clr_operand_type types[CLR_MOST_ARITY];
-    for (size_t i = 0; i < arity; i++) {
-        if (!clr_is_number(operands[i]->dtype))
-            return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s; use a view of one field",
-                            row->name, claret_dtype_name(operands[i]->dtype));
+    clr_operand_type types[CLR_MOST_ARITY] = {0};
+    for (size_t i = 0; i < arity; i++)
         types[i] = (clr_operand_type){operands[i]->dtype, operands[i]->plain};
-    }
-    claret_dtype dtype = operand_dtype(row, types);
-    if (!dtype)
-        return clr_fail(CLARET_ERROR_TYPE, "%s needs an exponent that int64 holds, not %s",
-                        row->name, claret_dtype_name(operands[1]->dtype));
-    if (!clr_operator_code(row, dtype))
-        return clr_fail(CLARET_ERROR_TYPE, "%s does not take %s", row->name,
-                        claret_dtype_name(dtype));
+    return clr_type_operation(out, op, types);
+}
+
+claret_status clr_apply(claret_expr **out, claret_op op, claret_expr *const *operands, size_t arity)
+{
+    *out = NULL;
+    clr_typing typing;
+    CLR_TRY(type_nodes(&typing, op, operands, arity));
+    claret_dtype dtype = typing.operands;
     if (op == CLARET_OP_POWER || op == CLARET_OP_FLOAT_POWER)
         return build_power(out, dtype, operands);
     if (op == CLARET_OP_CLIP) return build_clip(out, dtype, operands);
@@ -267,6 +283,69 @@ claret_status claret_expr_apply(claret_expr **out, claret_op op, claret_values o
     CLR_REQUIRE(operands.items);
     if (!claret_op_name(op)) return clr_fail(CLARET_ERROR_VALUE, "%d is not an operation", (int)op);
     return clr_apply_values(out, op, operands);
+}
+
+/* Whether the operation converts this operand to the dtype of the others. */
+static bool is_promoted(const clr_operator *row, size_t operand)
+{
+    if (row->operands == CLR_SCALING) return operand == 0;
+    return row->operands != CLR_TRUTH && (row->operands != CLR_CONDITION || operand > 0);
+}
+
+/* A plain number may become any dtype of its kind, or of a higher one. */
+static claret_status check_operand_cast(const claret_expr *operand, claret_dtype dtype,
+                                        claret_casting casting)
+{
+    if (operand->plain && rank_of(operand->dtype) <= rank_of(dtype)) return CLARET_OK;
+    return claret_dtype_check_cast(operand->dtype, dtype, casting);
+}
+
+/* It replaces the operands that it converts. */
+static claret_status apply_as(claret_expr **out, claret_op op, claret_expr **operands, size_t arity,
+                              claret_dtype dtype, claret_casting casting)
+{
+    const clr_operator *row = clr_operator_at(op);
+    bool follows = dtype && (row->result == CLR_SAME || row->result == CLR_GIVES_REAL);
+    claret_dtype wanted = dtype;
+    if (follows && row->result == CLR_GIVES_REAL && clr_is_complex(operands[0]->dtype) &&
+        clr_is_float(dtype))
+        wanted = clr_complex_dtype(dtype);
+    clr_typing typing;
+    if (!follows) {
+        CLR_TRY(type_nodes(&typing, op, operands, arity));
+        wanted = typing.operands;
+    }
+    for (size_t i = 0; i < arity; i++) {
+        if (!is_promoted(row, i)) continue;
+        CLR_TRY(check_operand_cast(operands[i], wanted, casting));
+        if (!follows) continue;
+        claret_expr *given = operands[i];
+        claret_status status = clr_convert(&operands[i], given, wanted);
+        claret_expr_release(given);
+        CLR_TRY(status);
+    }
+    CLR_TRY(type_nodes(&typing, op, operands, arity));
+    if (dtype && typing.result != dtype)
+        return clr_fail(CLARET_ERROR_TYPE, "%s cannot give %s", row->name,
+                        claret_dtype_name(dtype));
+    return clr_apply(out, op, operands, arity);
+}
+
+claret_status claret_expr_apply_as(claret_expr **out, claret_op op, claret_values operands,
+                                   claret_dtype dtype, claret_casting casting)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(operands.items);
+    size_t arity = claret_op_arity(op);
+    if (!arity || arity != operands.count) return claret_expr_apply(out, op, operands);
+    if (dtype) CLR_TRY(clr_dtype_check(dtype));
+    claret_expr *nodes[CLR_MOST_ARITY] = {0};
+    claret_status status = CLARET_OK;
+    for (size_t i = 0; i < arity && !status; i++)
+        status = clr_node_from_value(&nodes[i], operands.items[i]);
+    if (!status) status = apply_as(out, op, nodes, arity, dtype, casting);
+    clr_nodes_release(nodes, CLR_MOST_ARITY);
+    return status;
 }
 
 static claret_status clip_one_side(claret_expr **out, claret_expr *const *operands, bool from_below)

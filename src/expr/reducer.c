@@ -6,8 +6,57 @@
 #include "expr/lower.h"
 #include "expr/table.h"
 
+#include <claret/ufunc.h>
+#include <math.h>
+
+/* A combiner that is no claret_reduction is this plus its operation. */
+enum { BY_OPERATION = 16 };
+_Static_assert(BY_OPERATION + CLARET_OP_LOGADDEXP2 <= UINT8_MAX, "a combiner fits a byte");
+
+claret_reduction clr_combiner_of(claret_op op)
+{
+    switch (op) {
+    case CLARET_OP_ADD: return CLARET_SUM;
+    case CLARET_OP_MULTIPLY: return CLARET_PROD;
+    case CLARET_OP_MINIMUM: return CLARET_MIN;
+    case CLARET_OP_MAXIMUM: return CLARET_MAX;
+    case CLARET_OP_LOGICAL_AND: return CLARET_ALL;
+    case CLARET_OP_LOGICAL_OR: return CLARET_ANY;
+    default: break;
+    }
+    bool is_reorderable =
+        claret_op_identity(op).kind || op == CLARET_OP_FMIN || op == CLARET_OP_FMAX;
+    return is_reorderable ? (claret_reduction)(BY_OPERATION + op) : 0;
+}
+
+const char *clr_combiner_name(claret_reduction combiner)
+{
+    return (int)combiner > BY_OPERATION ? claret_op_name(clr_combining_op(combiner))
+                                        : claret_reduction_name(combiner);
+}
+
+claret_value claret_op_identity(claret_op op)
+{
+    switch (op) {
+    case CLARET_OP_ADD:
+    case CLARET_OP_BITWISE_OR:
+    case CLARET_OP_BITWISE_XOR:
+    case CLARET_OP_GCD:
+    case CLARET_OP_HYPOT: return claret_value_int(0);
+    case CLARET_OP_MULTIPLY: return claret_value_int(1);
+    case CLARET_OP_BITWISE_AND: return claret_value_int(-1);
+    case CLARET_OP_LOGICAL_AND: return claret_value_bool(true);
+    case CLARET_OP_LOGICAL_OR:
+    case CLARET_OP_LOGICAL_XOR: return claret_value_bool(false);
+    case CLARET_OP_LOGADDEXP:
+    case CLARET_OP_LOGADDEXP2: return claret_value_float(-INFINITY);
+    default: return (claret_value){0};
+    }
+}
+
 claret_op clr_combining_op(claret_reduction combiner)
 {
+    if ((int)combiner > BY_OPERATION) return (claret_op)(combiner - BY_OPERATION);
     switch (combiner) {
     case CLARET_SUM:
     case CLARET_ANY: return CLARET_OP_ADD;
@@ -47,8 +96,8 @@ clr_reducer_kind clr_node_reducer(const claret_expr *reduction)
 
 int clr_reducer_code(clr_reducer_kind kind)
 {
-    return (int)kind.combiner | (int)kind.finish << 4 | kind.total << 6 | kind.result << 11 |
-           kind.fits_one_word << 16;
+    return (int)kind.combiner | (int)kind.finish << 8 | kind.total << 10 | kind.result << 15 |
+           kind.fits_one_word << 20;
 }
 
 int64_t clr_total_bytes(clr_reducer_kind kind)
@@ -61,9 +110,13 @@ int64_t clr_total_bytes(clr_reducer_kind kind)
 
 static const char *neutral_code(claret_op op, claret_dtype dtype)
 {
-    if (op == CLARET_OP_ADD) return "($T)(0)";
+    claret_value identity = claret_op_identity(op);
     if (op == CLARET_OP_MULTIPLY) return clr_is_complex(dtype) ? "($T)(1, 0)" : "1";
-    return clr_bound_code(dtype, op == CLARET_OP_MINIMUM || op == CLARET_OP_LESS);
+    if (op == CLARET_OP_BITWISE_AND) return dtype == CLARET_BOOL ? "1" : "($T)(-1)";
+    if (identity.kind && identity.kind != CLARET_VALUE_FLOAT) return "($T)(0)";
+    if ((op == CLARET_OP_FMIN || op == CLARET_OP_FMAX) && clr_is_inexact(dtype)) return "($T)(NAN)";
+    return clr_bound_code(dtype,
+                          op == CLARET_OP_MINIMUM || op == CLARET_OP_FMIN || op == CLARET_OP_LESS);
 }
 
 /* Appends "INLINE <head> { return <body>; }", over operands named a and b. */
@@ -127,7 +180,9 @@ static void write_combiner(clr_text *source, clr_reducer_kind kind, bool keeps_s
     extern const char clr_extremum_cl[];
     claret_dtype total = kind.total;
     claret_op op = clr_combining_op(kind.combiner);
-    const char *code = clr_operator_code(clr_operator_at(op), total);
+    /* The table's hypot is over whole arrays of lanes. */
+    const char *code =
+        op == CLARET_OP_HYPOT ? "hypot($0, $1)" : clr_operator_code(clr_operator_at(op), total);
     clr_text_printf(source, "\n#line 1 \"reduction\"\ntypedef %s Result;\n",
                     clr_storage_type(kind.result));
     if (clr_total_form_of(kind) == CLR_TOTAL_PLACED && !clr_is_complex(total)) {
@@ -183,7 +238,7 @@ static void write_scanner(clr_text *source, const void *node)
 
 static void describe_scanner(clr_text *name, const void *node)
 {
-    clr_text_printf(name, " %s", claret_reduction_name(clr_node_reducer(node).combiner));
+    clr_text_printf(name, " %s", clr_combiner_name(clr_node_reducer(node).combiner));
 }
 
 clr_reducer clr_scanner_of(const claret_expr *reduction)

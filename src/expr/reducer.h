@@ -25,6 +25,9 @@ int clr_reducer_code(clr_reducer_kind kind);
 clr_total_form clr_total_form_of(clr_reducer_kind kind);
 int64_t clr_total_bytes(clr_reducer_kind kind);
 claret_op clr_combining_op(claret_reduction combiner);
+/* The combiner that reduces by an operation, or 0 if its operands cannot be reordered. */
+claret_reduction clr_combiner_of(claret_op op);
+const char *clr_combiner_name(claret_reduction combiner);
 
 /* Appends the code of clr_reducer, with _r and that number after each of its names. */
 void clr_write_named_reducer(clr_text *source, clr_reducer_kind kind);

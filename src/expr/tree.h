@@ -32,7 +32,8 @@ typedef enum clr_node_kind {
 typedef enum clr_finish { CLR_AS_IT_IS, CLR_DIVIDE, CLR_DIVIDE_AND_ROOT } clr_finish;
 
 typedef struct clr_reduction {
-    claret_reduction combiner; /* never mean, var or std, which are sums that are finished */
+    /* Never mean, var or std, which are sums that are finished. See clr_combiner_of for others. */
+    claret_reduction combiner;
     clr_finish finish;
     double divisor;
     uint32_t axes;
@@ -80,6 +81,15 @@ typedef struct clr_operand_type {
     bool plain;
 } clr_operand_type;
 
+/* The dtype in which an operation takes its operands, and that of its result. */
+typedef struct clr_typing {
+    claret_dtype operands, result;
+} clr_typing;
+
+/* `types` has one for each operand. */
+CLARET_MUST_USE claret_status clr_type_operation(clr_typing *out, claret_op op,
+                                                 const clr_operand_type *types);
+
 /* A row of the operator table, the dtypes of its operands, and that of its result. */
 typedef struct clr_single_step {
     uint8_t op, first, others, result;
@@ -118,6 +128,19 @@ CLARET_MUST_USE claret_status clr_type_reduction(clr_typed_reduction *out,
                                                  claret_reduction reduction, claret_dtype dtype,
                                                  claret_shape shape,
                                                  const claret_reduce_options *options);
+/* The dtype of a sum or a product of this dtype. */
+claret_dtype clr_sum_dtype(claret_dtype dtype);
+/* Fails if a result may have no elements, and there is neither an identity nor an initial value. */
+CLARET_MUST_USE claret_status clr_check_has_start(const clr_typed_reduction *typed, claret_op op,
+                                                  const char *name, claret_shape shape);
+/* The tree of a reduction other than mean, var and std, with its where and its initial. */
+CLARET_MUST_USE claret_status clr_build_total(claret_expr **out, claret_expr *operand,
+                                              const clr_typed_reduction *typed);
+/* These convert and check those two options. */
+CLARET_MUST_USE claret_status clr_reduction_mask(claret_expr **out, claret_value where,
+                                                 claret_shape shape);
+CLARET_MUST_USE claret_status clr_reduction_initial(claret_expr **out, claret_value initial,
+                                                    claret_dtype dtype);
 /* Gives the shape of a reduction's result, with strides that give its order in memory. */
 void clr_reduced_layout(clr_layout *out, const clr_layout *in, clr_reduction how, bool keepdims);
 

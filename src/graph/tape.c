@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "expr/lower.h"
+#include "expr/reducer.h"
 #include "expr/table.h"
 
 enum {
@@ -93,7 +94,7 @@ void clr_tape_append(clr_tape *tape, const clr_statement *statement)
 const char *clr_statement_name(clr_taped_statement statement)
 {
     if (clr_is_product(statement)) return "matmul";
-    if (statement.kind == CLR_NODE_REDUCE) return claret_reduction_name(statement.combiner);
+    if (statement.kind == CLR_NODE_REDUCE) return clr_combiner_name(statement.combiner);
     if (statement.kind == CLR_NODE_APPLY) return clr_operator_at(statement.op)->name;
     if (statement.kind == CLR_NODE_DRAW) return clr_draw_name(statement.op);
     return statement.kind == CLR_NODE_GATHER ? "gather" : "copy";

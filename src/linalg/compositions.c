@@ -1,11 +1,12 @@
-/* Products that are a few other calls: of a chain of matrices, of a matrix with itself, and the
- * cross product. */
+/* Products that are a few other calls: of a chain of matrices, of a matrix with itself or
+ * with a vector, and the cross product. */
 #include "base/alloc.h"
 #include "linalg/einsum/ordering.h"
 #include "linalg/steps.h"
 
 #include <claret/arrange.h>
 #include <claret/einsum.h>
+#include <claret/linalg.h>
 #include <claret/ranges.h>
 #include <claret/solvers.h>
 
@@ -149,4 +150,40 @@ claret_status claret_cross(claret_array **out, claret_queue *queue, const claret
     claret_array *result = CLR_STEP(&work, claret_stack, work.queue, (claret_values){3, parts},
                                     CLARET_OPTIONS(claret_join_options, .axis = CLARET_AXES(axis)));
     return clr_steps_finish(out, &work, result);
+}
+
+/* The vector becomes a matrix of one column on the right, or of one row on the left. */
+static claret_status multiply_by_vector(claret_array **out, claret_queue *queue,
+                                        const claret_array *matrix, const claret_array *vector,
+                                        bool is_on_left)
+{
+    CLR_OUTPUT(out);
+    const char *name = is_on_left ? "vecmat" : "matvec";
+    const claret_array *first = is_on_left ? vector : matrix,
+                       *second = is_on_left ? matrix : vector;
+    clr_work work;
+    CLR_TRY(clr_steps_start(&work, queue,
+                            CLARET_ARRAYS((claret_array *)first, (claret_array *)second), name));
+    if (matrix->layout.ndim < 2 || vector->layout.ndim < 1)
+        return clr_fail(CLARET_ERROR_VALUE, "%s needs a matrix and a vector, not shapes %s and %s",
+                        name, clr_shape_format(claret_array_shape(matrix)).text,
+                        clr_shape_format(claret_array_shape(vector)).text);
+    claret_array *column = CLR_STEP(&work, claret_expand_dims, vector, CLARET_AXES(-1));
+    claret_array *product = is_on_left
+                                ? clr_steps_matmul(&work, clr_steps_adjoint(&work, column), matrix)
+                                : clr_steps_matmul(&work, matrix, column);
+    return clr_steps_finish(
+        out, &work, CLR_STEP(&work, claret_squeeze, product, CLARET_AXES(is_on_left ? -2 : -1)));
+}
+
+claret_status claret_matvec(claret_array **out, claret_queue *queue, const claret_array *a,
+                            const claret_array *b)
+{
+    return multiply_by_vector(out, queue, a, b, false);
+}
+
+claret_status claret_vecmat(claret_array **out, claret_queue *queue, const claret_array *a,
+                            const claret_array *b)
+{
+    return multiply_by_vector(out, queue, b, a, true);
 }

@@ -42,6 +42,10 @@ sources += files(
   'transfer/image_region.c',
   'transfer/mapping.c',
   'transfer/strided.c',
+  'ufunc/at.c',
+  'ufunc/combining.c',
+  'ufunc/reduce.c',
+  'ufunc/reduceat.c',
 )
 device_sources += files(
   'extremes.cl',
@@ -52,4 +56,7 @@ device_sources += files(
   'order/interp.cl',
   'order/members.cl',
   'order/search.cl',
+  'ufunc/at.cl',
+  'ufunc/fold.cl',
+  'ufunc/segments.cl',
 )

@@ -39,12 +39,12 @@ INLINE size_t fresh_local_id(uint axis)
     EACH_LANE (l)                                                                                  \
         out[l] = f(a[l], b[l]);
 #elif LANES % 8
-#define EIGHT_OF(x) vload8(0, (__typeof__(+(x))[8]){x, x, x, x, x, x, x, x})
+#define EIGHT_OF(lanes, l) ((__typeof__(vload8(0, lanes)))(lanes[l]))
 #define WIDE1(f, out, a)                                                                           \
-    _Pragma("nounroll") for (int l = 0; l < LANES; l++) out[l] = f(EIGHT_OF(a[l])).s0;
+    _Pragma("nounroll") for (int l = 0; l < LANES; l++) out[l] = f(EIGHT_OF(a, l)).s0;
 #define WIDE2(f, out, a, b)                                                                        \
     _Pragma("nounroll") for (int l = 0; l < LANES; l++) out[l] =                                   \
-        f(EIGHT_OF(a[l]), EIGHT_OF(b[l])).s0;
+        f(EIGHT_OF(a, l), EIGHT_OF(b, l)).s0;
 #else
 #define EACH_EIGHT(v) _Pragma("nounroll") for (int v = 0; v < LANES / 8; v++)
 #define WIDE1(f, out, a)                                                                           \

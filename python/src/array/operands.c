@@ -209,3 +209,40 @@ bool py_views_any(const claret_array *array, claret_args operands)
     }
     return false;
 }
+
+bool py_are_numbers(PyObject *const *objects, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        PyObject *x = objects[i];
+        if (py_is_plain_type(Py_TYPE(x))) return false;
+        if (!PyFloat_Check(x) && !PyLong_Check(x) && !PyComplex_Check(x) &&
+            !py_number_dtype((PyObject *)Py_TYPE(x)))
+            return false;
+    }
+    return true;
+}
+
+PyObject *py_ask_numpy(py_call *call)
+{
+    PyObject *function =
+        py_hold_object(call, PyObject_GetAttrString(py.numpy, call->definition->name));
+    PyObject *first = py_hold_object(call, py_from_objects(call->args, 1));
+    PyObject *keywords = py_given_keywords(call, 1);
+    return keywords ? PyObject_Call(function, first, keywords) : NULL;
+}
+
+/* A list is taken for its truth, and an array must be of bools. */
+claret_value py_mask(py_call *call, PyObject *where)
+{
+    if (!where || where == Py_True) return (claret_value){0};
+    claret_value mask = py_operand(call, where);
+    bool is_typed = py_is_array(where) || PyObject_TypeCheck(where, py.ndarray);
+    if (is_typed && py_value_dtype(mask) != CLARET_BOOL)
+        py_fail(call, PyExc_TypeError, "where= must be an array of bools");
+    return mask;
+}
+
+claret_value py_initial(py_call *call, PyObject *initial)
+{
+    return py_given(initial) ? py_operand_among(call, initial, true) : (claret_value){0};
+}

@@ -9,6 +9,12 @@
  * other object it gives false, and does not fail the call. */
 bool py_number(py_call *call, PyObject *object, claret_value *out);
 
+/* Whether each object is one of Python's or NumPy's numbers. */
+bool py_are_numbers(PyObject *const *objects, size_t count);
+/* Gives what NumPy's function of the same name gives for the call's arguments. It is for plain
+ * numbers, which are not worth a kernel and a wait. */
+PyObject *py_ask_numpy(py_call *call);
+
 /* Converts an operand that takes no Python code to convert, borrowing it as py_borrow does. For any
  * other it gives false, and does not fail the call. */
 static inline bool py_plain_operand(py_call *call, PyObject *object, claret_value *out)
@@ -37,6 +43,9 @@ claret_values py_operands(py_call *call, py_list objects);
 claret_value py_operand_among(py_call *call, PyObject *object, bool floats);
 /* Converts a value that is to be stored in `target`, which may be NULL after a failure. */
 claret_value py_operand_for(py_call *call, PyObject *object, const claret_array *target);
+/* Convert where= and initial=. Their defaults give no value. */
+claret_value py_mask(py_call *call, PyObject *where);
+claret_value py_initial(py_call *call, PyObject *initial);
 /* Converts indices or a mask. Unlike elsewhere, an empty list holds integers. */
 claret_value py_index_operand(py_call *call, PyObject *object);
 /* Converts as py_operand does, but makes even a number an array. */

@@ -206,6 +206,8 @@ PyObject *py_invoke_tuple(py_definition *definition, PyObject *self, PyObject *a
 bool py_add(PyTypeObject *type, py_definition *const *definitions);
 /* Adds a classmethod, whose first parameter is the class. */
 bool py_add_class_method(PyTypeObject *type, const py_definition *definition);
+/* Lets annotations subscript the type, as in Array[...]. */
+bool py_make_generic(PyTypeObject *type);
 /* Adds properties to a type, from any file. The list is static, and ends with a zeroed entry. */
 bool py_add_properties(PyTypeObject *type, PyGetSetDef *properties);
 

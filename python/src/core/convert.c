@@ -200,3 +200,30 @@ PyObject *py_keywords(py_call *call)
             return py_hold_object(call, NULL);
     return dict;
 }
+
+PyObject *py_given_keywords(py_call *call, size_t first)
+{
+    PyObject *keywords = call->failed ? NULL : py_hold_object(call, PyDict_New());
+    for (size_t i = first; keywords && i < call->count; i++)
+        if (ARG(i) && PyDict_SetItem(keywords, call->definition->names[i], ARG(i)) < 0)
+            return py_hold_object(call, NULL);
+    return keywords;
+}
+
+char py_order(py_call *call, PyObject *object, char fallback)
+{
+    const char *text = py_text(call, object, NULL);
+    if (!text) return fallback;
+    char letter = (char)(*text & ~('a' - 'A'));
+    if (*text && !text[1] && letter && strchr("CFAK", letter)) return letter;
+    py_fail(call, PyExc_ValueError, "order must be 'C', 'F', 'A' or 'K', not %R", object);
+    return fallback;
+}
+
+claret_casting py_casting(py_call *call, PyObject *object, claret_casting fallback)
+{
+    if (!py_given(object)) return fallback;
+    /* Every dtype here has the host's byte order, so 'equiv' is 'no'. */
+    int rule = py_choice(call, object, PY_WORDS("same_kind", "no", "safe", "unsafe", "equiv"));
+    return rule > CLARET_CASTING_UNSAFE ? CLARET_CASTING_NO : (claret_casting)rule;
+}

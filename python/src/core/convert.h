@@ -28,6 +28,11 @@ int py_key_bits(py_call *call, PyObject *object);
 Py_buffer *py_buffer_view(py_call *call, PyObject *object, int flags);
 /* Gathers the call's **kwargs in a dict. */
 PyObject *py_keywords(py_call *call);
+/* Gathers the arguments that were given, from parameter `first` on, in a dict by their names. */
+PyObject *py_given_keywords(py_call *call, size_t first);
+/* Converts NumPy's order=, to one of the letters C, F, A and K. */
+char py_order(py_call *call, PyObject *object, char fallback);
+claret_casting py_casting(py_call *call, PyObject *object, claret_casting fallback);
 /* Gives the word's place in a list that ends with NULL. The fallback is 0. */
 int py_choice(py_call *call, PyObject *object, const char *const *words);
 #define PY_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

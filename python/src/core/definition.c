@@ -181,6 +181,16 @@ bool py_add_class_method(PyTypeObject *type, const py_definition *definition)
     return set_and_release((PyObject *)type, method->ml_name, PyDescr_NewClassMethod(type, method));
 }
 
+PY_DEFINE(__class_getitem__, "cls, item, /", "An alias of the class, for annotations.")
+{
+    return Py_GenericAlias(ARG(0), ARG(1));
+}
+
+bool py_make_generic(PyTypeObject *type)
+{
+    return py_add_class_method(type, &__class_getitem___def);
+}
+
 bool py_add_properties(PyTypeObject *type, PyGetSetDef *properties)
 {
     for (; properties->name; properties++)

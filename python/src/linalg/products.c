@@ -1,6 +1,7 @@
-/* Matrix products: matmul and the @ operator, tensordot and vecdot. */
+/* Matrix products: matmul and the @ operator, tensordot, vecdot, matvec and vecmat. */
 #include "array/operands.h"
 #include "array/results.h"
+#include "ops/ufunc.h"
 
 static PyObject *matrix_product(py_call *call, PyObject *out)
 {
@@ -9,10 +10,53 @@ static PyObject *matrix_product(py_call *call, PyObject *out)
     return py_deliver(call, PY_DEFER(call, claret_matmul(OUT, NULL, a, b)), out);
 }
 
-PY_DEFINE(matmul, "x1, x2, /, out=None", "The matrix product over the last two axes: x1 @ x2.")
+/* The products that are ufuncs start with these parameters. */
+#define PRODUCT "self, x1, x2, /, out=None, *, " PY_UFUNC_KEYWORDS
+enum { FIRST = 1, SECOND, TARGET, CASTING, ORDER, DTYPE, SUBOK, AXIS, KEEPDIMS };
+
+static const claret_array *factor(py_call *call, PyObject *object)
 {
-    return matrix_product(call, ARG(2));
+    const claret_array *array = py_operand_array(call, object);
+    if (!py_given(ARG(DTYPE))) return array;
+    claret_dtype dtype = py_dtype(call, ARG(DTYPE), 0);
+    claret_casting casting = py_casting(call, ARG(CASTING), CLARET_CASTING_SAME_KIND);
+    claret_array *cast;
+    return PY_CHECK(call, claret_dtype_check_cast(claret_array_dtype(array), dtype, casting)) &&
+                   PY_RECORD(call, claret_cast(&cast, array, dtype))
+               ? py_hold_array(call, cast)
+               : NULL;
 }
+
+/* Takes over the product, which is in OUT if `is_made`. */
+static PyObject *deliver_product(py_call *call, bool is_made)
+{
+    if (!is_made) return NULL;
+    const claret_array *product = py_hold_array(call, call->made);
+    char order = py_order(call, ARG(ORDER), 'K');
+    claret_array_options options = {sizeof options,
+                                    .order = order == 'F' ? CLARET_ORDER_F : CLARET_ORDER_C};
+    if (!py_flag(call, ARG(SUBOK), true)) call->result_type = NULL;
+    PyObject *out = py_one_out(call, ARG(TARGET));
+    claret_casting casting = py_casting(call, ARG(CASTING), CLARET_CASTING_SAME_KIND);
+    if (call->failed) return NULL;
+    call->gives_scalar = true;
+    bool is_laid_out =
+        (order != 'C' && order != 'F') || claret_array_is_contiguous(product, options.order);
+    return py_deliver_as(call,
+                         is_laid_out ? py_result(call, claret_array_retain(product))
+                                     : PY_DEFER(call, claret_copy(OUT, product, &options)),
+                         out, casting);
+}
+
+#define DEFINE_PRODUCT(name, doc)                                                                  \
+    PY_DEFINE(name, PRODUCT, doc)                                                                  \
+    {                                                                                              \
+        const claret_array *a = factor(call, ARG(FIRST)), *b = factor(call, ARG(SECOND));          \
+        return deliver_product(call, PY_RECORD(call, claret_##name(OUT, NULL, a, b)));             \
+    }
+DEFINE_PRODUCT(matmul, "The matrix product over the last two axes: x1 @ x2.")
+DEFINE_PRODUCT(matvec, "Each matrix of x1 times each vector of x2.")
+DEFINE_PRODUCT(vecmat, "The conjugate of each vector of x1 times each matrix of x2.")
 
 static PyObject *matmul_operator(PyObject *a, PyObject *b, PyObject *out)
 {
@@ -60,7 +104,7 @@ static void read_pairs(py_call *call, PyObject *axes, claret_axes out[2])
     out[1] = (claret_axes){count, items + count};
 }
 
-PY_DEFINE(tensordot, "x1, x2, /, axes=2", "Sums products over pairs of axes.")
+PY_DEFINE(tensordot, "a, b, axes=2", "Sums products over pairs of axes.")
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
     claret_axes axes[2];
@@ -68,13 +112,16 @@ PY_DEFINE(tensordot, "x1, x2, /, axes=2", "Sums products over pairs of axes.")
     return PY_MAKE(call, claret_tensordot(OUT, NULL, a, b, axes[0], axes[1]));
 }
 
-PY_DEFINE(vecdot, "x1, x2, /, out=None, *, axis=-1", "The sum of conj(x1) * x2 along an axis.")
+PY_DEFINE(vecdot, PRODUCT ", axis=-1, keepdims=False", "The sum of conj(x1) * x2 along an axis.")
 {
-    const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
-    claret_axes axis = py_axis(call, ARG(3));
-    call->gives_scalar = true;
-    return py_deliver(
-        call, PY_MAKE(call, claret_vecdot(OUT, NULL, a, b, axis.count ? *axis.items : -1)), ARG(2));
+    const claret_array *a = factor(call, ARG(FIRST)), *b = factor(call, ARG(SECOND));
+    claret_axes given = py_axis(call, ARG(AXIS));
+    int axis = given.count ? *given.items : -1;
+    bool keepdims = py_flag(call, ARG(KEEPDIMS), false);
+    bool is_made = PY_RUN(call, claret_vecdot(OUT, NULL, a, b, axis));
+    if (!is_made || !keepdims) return deliver_product(call, is_made);
+    const claret_array *sums = py_hold_array(call, call->made);
+    return deliver_product(call, PY_CHECK(call, claret_expand_dims(OUT, sums, CLARET_AXES(axis))));
 }
 
 PY_DEFINE(_set_openblas, "path, /", "Names the OpenBLAS library to open.")
@@ -85,5 +132,9 @@ PY_DEFINE(_set_openblas, "path, /", "Names the OpenBLAS library to open.")
 
 PY_PART(products)
 {
-    return PY_FUNCTIONS(&matmul_def, &tensordot_def, &vecdot_def, &_set_openblas_def);
+    return py_add_product_ufunc(&matmul_def, "(n?,k),(k,m?)->(n?,m?)") &&
+           py_add_product_ufunc(&matvec_def, "(m,n),(n)->(m)") &&
+           py_add_product_ufunc(&vecmat_def, "(n),(n,m)->(m)") &&
+           py_add_product_ufunc(&vecdot_def, "(n),(n)->()") &&
+           PY_FUNCTIONS(&tensordot_def, &_set_openblas_def);
 }

@@ -1,9 +1,11 @@
-/* NumPy's elementwise functions (ufuncs), with where, clip, round, real, imag and astype. */
+/* Applies an elementwise operation with a ufunc's keywords; and the elementwise functions that are
+ * not ufuncs: where, clip, round, sinc, angle, real, imag and astype. */
 #include "ops/elementwise.h"
 
 #include "array/operands.h"
 #include "array/results.h"
 #include "array/transfer.h"
+#include "ops/ufunc.h"
 
 static claret_expr *tree_of_values(py_call *call, claret_op op, claret_values values)
 {
@@ -29,6 +31,11 @@ static claret_values convert_operands(claret_value values[3], py_call *call, cla
     for (size_t i = 0; has_int && i < count; i++)
         if (PyLong_CheckExact(objects[i]))
             values[i] = py_operand_among(call, objects[i], takes_floats);
+    /* A function of plain numbers gives NumPy's float64, which must serve on every device. */
+    for (size_t i = 0; i < count; i++)
+        if ((values[i].dtype == CLARET_F64 || values[i].dtype == CLARET_C128) &&
+            py_default_float(py_call_queue(call)) != CLARET_F64)
+            values[i].dtype = 0;
     return (claret_values){count, values};
 }
 
@@ -68,77 +75,132 @@ PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyOb
     return apply(call, py_call_queue(call), op, values, NULL, NULL);
 }
 
-/* A list is taken for its truth, and an array must be of bools. */
-static claret_value mask_of(py_call *call, PyObject *where)
+/* The tree's value as a new Array, with its axes in the order that `order` asks for. */
+static PyObject *new_result(py_call *call, const claret_expr *expr, claret_values operands,
+                            PyObject *order)
 {
-    claret_value mask = py_operand(call, where);
-    bool is_typed = py_is_array(where) || PyObject_TypeCheck(where, py.ndarray);
-    if (is_typed && py_value_dtype(mask) != CLARET_BOOL)
-        py_fail(call, PyExc_TypeError, "where= must be an array of bools");
-    return mask;
+    char letter = py_order(call, order, 'K');
+    if (letter == 'K' || call->failed) return py_compute(call, expr, NULL);
+    bool is_fortran = letter != 'C';
+    for (size_t i = 0; letter == 'A' && i < operands.count; i++)
+        if (operands.items[i].kind == CLARET_VALUE_ARRAY)
+            is_fortran &= claret_array_is_contiguous(operands.items[i].as.array, CLARET_ORDER_F);
+    claret_array_options options = {sizeof options,
+                                    .order = is_fortran ? CLARET_ORDER_F : CLARET_ORDER_C};
+    claret_queue *queue = py_call_queue(call);
+    claret_array *array;
+    if (!PY_CHECK(call, claret_empty_deferred(&array, queue, claret_expr_dtype(expr),
+                                              claret_expr_shape(expr), &options)) ||
+        !py_assign(call, py_hold_array(call, array), claret_value_expr(expr)))
+        return NULL;
+    return py_result(call, claret_array_retain(array));
 }
 
-/* The parameters are the operands, then out and where. */
-static PyObject *call_ufunc(py_call *call, claret_op op)
+/* What a call stores: the value in the dtype of `out`, but the old one where the mask is false.
+ * Without `out`, the old one is zero. */
+static const claret_expr *stored_tree(py_call *call, const claret_expr *expr, PyObject *out,
+                                      claret_value mask, claret_casting casting)
 {
-    PyObject *out = ARG(claret_op_arity(op)), *where = ARG(claret_op_arity(op) + 1);
-    if (!where || where == Py_True) return py_operate(call, op, call->args, out);
+    if (out) {
+        claret_dtype dtype = py_array_outline(call, out).dtype;
+        if (!PY_CHECK(call, claret_dtype_check_cast(claret_expr_dtype(expr), dtype, casting)))
+            return NULL;
+        expr = py_cast_tree(call, claret_value_expr(expr), dtype);
+    }
+    if (!mask.kind) return expr;
+    claret_value old = out ? py_operand(call, out) : claret_value_bool(false);
+    return tree_of_values(call, CLARET_OP_WHERE, CLARET_VALUES(mask, claret_value_expr(expr), old));
+}
+
+/* Gives the results of these trees, which are made from `operands`. */
+static PyObject *deliver_trees(py_call *call, const claret_expr *const *trees, size_t count,
+                               claret_values operands, PyObject *const *outs, claret_value mask,
+                               const py_ufunc_keywords *keywords)
+{
+    claret_casting casting = py_casting(call, keywords->casting, CLARET_CASTING_SAME_KIND);
+    const claret_expr *stored[2];
+    for (size_t i = 0; i < count; i++)
+        stored[i] = stored_tree(call, trees[i], outs[i], mask, casting);
+    if (!py_flag(call, keywords->subok, true)) call->result_type = NULL;
+    call->gives_scalar = true;
+    if (count == 1)
+        return outs[0] ? py_compute(call, stored[0], outs[0])
+                       : new_result(call, stored[0], operands, keywords->order);
+    /* Both are computed before either is stored, since an `out` may be an operand. */
+    PyObject *results[2];
+    for (size_t i = 0; i < 2; i++) {
+        results[i] = py_hold_object(call, new_result(call, stored[i], operands, keywords->order));
+        py_outline target = outs[i] ? py_array_outline(call, outs[i]) : (py_outline){0};
+        if (outs[i] &&
+            !PY_CHECK(call, claret_expr_check_into(stored[i], target.dtype, target.shape)))
+            return NULL;
+    }
+    for (size_t i = 0; i < 2; i++)
+        if (outs[i] &&
+            py_assign(call, py_out_array(call, outs[i]), py_array_value(call, results[i])))
+            results[i] = outs[i];
+    return call->failed ? NULL : py_from_objects(results, 2);
+}
+
+static bool has_keywords(const py_ufunc_keywords *k)
+{
+    return (k->where && k->where != Py_True) || k->casting || k->order || py_given(k->dtype) ||
+           k->subok;
+}
+
+PyObject *py_operate_as(py_call *call, const claret_op *ops, size_t count, PyObject *const *objects,
+                        PyObject *const *outs, const py_ufunc_keywords *keywords)
+{
+    if (call->failed) return NULL;
+    if (count == 1 && !has_keywords(keywords)) return py_operate(call, *ops, objects, *outs);
     claret_value room[3] = {0};
-    claret_values values = convert_operands(room, call, op, call->args);
-    if (!py_given(out)) return py_fail(call, PyExc_TypeError, "where= needs out=");
-    claret_value mask = mask_of(call, where);
+    claret_values values = convert_operands(room, call, *ops, objects);
+    claret_value mask = py_mask(call, keywords->where);
+    claret_dtype dtype = py_dtype(call, keywords->dtype, 0);
+    claret_casting casting = py_casting(call, keywords->casting, CLARET_CASTING_SAME_KIND);
     /* An exponent that is masked out may be negative. */
-    if (op == CLARET_OP_POWER && room[1].kind <= CLARET_VALUE_EXPR)
+    if (mask.kind && *ops == CLARET_OP_POWER && room[1].kind <= CLARET_VALUE_EXPR)
         room[1] = claret_value_expr(tree_of_values(
             call, CLARET_OP_WHERE, CLARET_VALUES(mask, room[1], claret_value_bool(false))));
-    const claret_expr *expr = tree_of_values(call, op, values);
-    py_outline target = py_array_outline(call, out);
-    if (!PY_CHECK(call, claret_expr_check_into(expr, target.dtype, target.shape))) return NULL;
-    claret_value choice[] = {
-        mask, claret_value_expr(py_cast_tree(call, claret_value_expr(expr), target.dtype)),
-        py_operand(call, out)};
-    return py_compute(call, tree_of_values(call, CLARET_OP_WHERE, (claret_values){3, choice}), out);
+    claret_expr *trees[2];
+    for (size_t i = 0; i < count; i++) {
+        claret_dtype own = ops[i] == CLARET_OP_FREXP_EXPONENT ? 0 : dtype;
+        if (!PY_CHECK(call, claret_expr_apply_as(&trees[i], ops[i], values, own, casting)) ||
+            !py_hold_expr(call, trees[i]))
+            return NULL;
+    }
+    return deliver_trees(call, (const claret_expr *const *)trees, count, values, outs, mask,
+                         keywords);
 }
 
-/* The ufuncs, by NumPy's names. claret/__init__.py adds their other spellings. */
-/* clang-format off */
-#define UNARY(X) \
-    X(negative, NEGATIVE) X(positive, POSITIVE) X(absolute, ABS) X(fabs, FABS) X(sign, SIGN) \
-    X(square, SQUARE) X(reciprocal, RECIPROCAL) X(logical_not, LOGICAL_NOT) X(invert, INVERT) \
-    X(floor, FLOOR) X(ceil, CEIL) X(trunc, TRUNC) X(rint, RINT) X(isnan, ISNAN) X(isinf, ISINF) \
-    X(isfinite, ISFINITE) X(signbit, SIGNBIT) X(sqrt, SQRT) X(cbrt, CBRT) X(exp, EXP) \
-    X(exp2, EXP2) X(expm1, EXPM1) X(log, LOG) X(log2, LOG2) X(log10, LOG10) X(log1p, LOG1P) \
-    X(sin, SIN) X(cos, COS) X(tan, TAN) X(arcsin, ARCSIN) X(arccos, ARCCOS) X(arctan, ARCTAN) \
-    X(sinh, SINH) X(cosh, COSH) X(tanh, TANH) X(arcsinh, ARCSINH) X(arccosh, ARCCOSH) \
-    X(arctanh, ARCTANH) X(sinc, SINC) X(deg2rad, DEG2RAD) X(rad2deg, RAD2DEG) X(erf, ERF) \
-    X(erfc, ERFC) X(gamma, GAMMA) X(lgamma, LGAMMA) X(conjugate, CONJ) X(conj, CONJ) X(angle, ANGLE) X(bitwise_count, BITWISE_COUNT) X(spacing, SPACING)
-#define BINARY(X) \
-    X(add, ADD) X(subtract, SUBTRACT) X(multiply, MULTIPLY) X(divide, DIVIDE) \
-    X(floor_divide, FLOOR_DIVIDE) X(remainder, REMAINDER) X(fmod, FMOD) X(power, POWER) \
-    X(equal, EQUAL) X(not_equal, NOT_EQUAL) X(less, LESS) X(less_equal, LESS_EQUAL) \
-    X(greater, GREATER) X(greater_equal, GREATER_EQUAL) X(logical_and, LOGICAL_AND) \
-    X(logical_or, LOGICAL_OR) X(logical_xor, LOGICAL_XOR) X(bitwise_and, BITWISE_AND) \
-    X(bitwise_or, BITWISE_OR) X(bitwise_xor, BITWISE_XOR) X(left_shift, LEFT_SHIFT) \
-    X(right_shift, RIGHT_SHIFT) X(minimum, MINIMUM) X(maximum, MAXIMUM) X(fmin, FMIN) \
-    X(fmax, FMAX) X(copysign, COPYSIGN) X(nextafter, NEXTAFTER) X(heaviside, HEAVISIDE) \
-    X(hypot, HYPOT) X(logaddexp, LOGADDEXP) X(arctan2, ARCTAN2) X(float_power, FLOAT_POWER) X(gcd, GCD) X(lcm, LCM) X(ldexp, LDEXP) X(logaddexp2, LOGADDEXP2)
-/* clang-format on */
+/* For a function whose first parameter is its one operand. */
+static PyObject *operate_on_first(py_call *call, claret_op op, PyObject *out, PyObject *where)
+{
+    out = py_one_out(call, out);
+    return py_operate_as(call, &op, 1, call->args, &out, &(py_ufunc_keywords){.where = where});
+}
 
-#define DEFINE(name, op, operands)                                                                 \
-    PY_DEFINE(name, operands ", /, out=None, *, where=True", "Elementwise " #name ".")             \
-    {                                                                                              \
-        return call_ufunc(call, CLARET_OP_##op);                                                   \
-    }
-#define DEFINE_UNARY(name, op) DEFINE(name, op, "x")
-#define DEFINE_BINARY(name, op) DEFINE(name, op, "x1, x2")
-UNARY(DEFINE_UNARY)
-BINARY(DEFINE_BINARY)
+PY_DEFINE(sinc, "x, out=None, *, where=True", "sin(pi * x) / (pi * x), and 1 at zero.")
+{
+    if (py_are_numbers(call->args, 1) && !ARG(1) && !ARG(2)) return py_ask_numpy(call);
+    return operate_on_first(call, CLARET_OP_SINC, ARG(1), ARG(2));
+}
 
-PY_DEFINE(where, "condition, x1=None, x2=None, /",
-          "x1 where the condition holds, and x2 elsewhere. With neither, nonzero(condition).")
+PY_DEFINE(angle, "z, deg=False, *, out=None, where=True",
+          "The angle of each complex number, in radians or in degrees.")
+{
+    if (py_are_numbers(call->args, 1) && !ARG(2) && !ARG(3)) return py_ask_numpy(call);
+    if (!py_flag(call, ARG(1), false))
+        return operate_on_first(call, CLARET_OP_ANGLE, ARG(2), ARG(3));
+    ARG(0) = py_hold_object(call, operate_on_first(call, CLARET_OP_ANGLE, NULL, NULL));
+    return operate_on_first(call, CLARET_OP_RAD2DEG, ARG(2), ARG(3));
+}
+
+PY_DEFINE(where, "condition, x=None, y=None, /",
+          "x where the condition holds, and y elsewhere. With neither, nonzero(condition).")
 {
     if (!ARG(1)) return py_call_python("claret", "nonzero", "(O)", ARG(0));
-    if (!ARG(2)) return py_fail(call, PyExc_ValueError, "where() takes both x1 and x2, or neither");
+    if (!ARG(2)) return py_fail(call, PyExc_ValueError, "where() takes both x and y, or neither");
     return py_operate(call, CLARET_OP_WHERE, call->args, NULL);
 }
 
@@ -152,23 +214,58 @@ static claret_value clip_bound(py_call *call, PyObject *bound, claret_dtype dtyp
     return (value.as.parts[0] > 0) == is_upper ? (claret_value){0} : py_operand(call, bound);
 }
 
-PY_DEFINE(clip, "x, /, min=None, max=None, out=None", "Each element, limited to a range.")
+/* The call's last parameters are a ufunc's keywords. */
+static PyObject *clip_between(py_call *call, PyObject *lower, PyObject *upper)
 {
+    PyObject *const *rest = &ARG(call->count - 5), *out = py_one_out(call, ARG(3));
+    py_ufunc_keywords keywords = {rest[0], rest[1], rest[2], rest[3], rest[4]};
     claret_value x = py_operand(call, ARG(0));
     claret_dtype dtype = py_value_dtype(x);
-    claret_value low = clip_bound(call, ARG(1), dtype, false),
-                 high = clip_bound(call, ARG(2), dtype, true);
-    if (low.kind && high.kind && !py_given(ARG(3)))
+    claret_value low = clip_bound(call, lower, dtype, false),
+                 high = clip_bound(call, upper, dtype, true);
+    if (low.kind && high.kind && !out && !has_keywords(&keywords))
         return apply(call, py_call_queue(call), CLARET_OP_CLIP, CLARET_VALUES(x, low, high), NULL,
                      NULL);
     claret_expr *expr;
-    if (!PY_CHECK(call, claret_expr_clip(&expr, x, low, high))) return NULL;
-    call->gives_scalar = true;
-    return py_compute(call, py_hold_expr(call, expr), ARG(3));
+    if (!PY_CHECK(call, claret_expr_clip(&expr, x, low, high)) || !py_hold_expr(call, expr))
+        return NULL;
+    if (py_given(keywords.dtype)) {
+        claret_dtype wanted = py_dtype(call, keywords.dtype, 0);
+        claret_casting casting = py_casting(call, keywords.casting, CLARET_CASTING_SAME_KIND);
+        if (!PY_CHECK(call, claret_dtype_check_cast(claret_expr_dtype(expr), wanted, casting)))
+            return NULL;
+        expr = py_cast_tree(call, claret_value_expr(expr), wanted);
+    }
+    return deliver_trees(call, (const claret_expr *[]){expr}, 1, CLARET_VALUES(x), &out,
+                         py_mask(call, keywords.where), &keywords);
 }
 
-PY_DEFINE(round, "x, /, decimals=0, out=None", "Rounds each element; ties go to the even number.")
+#define CLIP_KEYWORDS "where=True, " PY_UFUNC_KEYWORDS
+
+PY_DEFINE(clip, "a, min=None, max=None, out=None, *, a_min=None, a_max=None, " CLIP_KEYWORDS,
+          "Each element, limited to a range. The bounds may also be named a_min and a_max.")
 {
+    if ((ARG(1) && ARG(4)) || (ARG(2) && ARG(5)))
+        return py_fail(call, PyExc_ValueError, "a bound is given under both of its names");
+    PyObject *low = ARG(1) ? ARG(1) : ARG(4), *high = ARG(2) ? ARG(2) : ARG(5);
+    PyObject *operands[] = {ARG(0), py_given(low) ? low : ARG(0), py_given(high) ? high : ARG(0)};
+    if (!py_are_numbers(operands, 3) || py_given(ARG(3)) || ARG(6))
+        return clip_between(call, low, high);
+    ARG(1) = low;
+    ARG(2) = high;
+    ARG(4) = ARG(5) = NULL;
+    return py_ask_numpy(call);
+}
+
+PY_DEFINE(clip_method, "self, /, min=None, max=None, out=None, *, " CLIP_KEYWORDS,
+          "Each element, limited to a range.")
+{
+    return clip_between(call, ARG(1), ARG(2));
+}
+
+PY_DEFINE(round, "a, decimals=0, out=None", "Rounds each element; ties go to the even number.")
+{
+    if (py_are_numbers(call->args, 1) && !py_given(ARG(2))) return py_ask_numpy(call);
     claret_value x = py_operand(call, ARG(0));
     int64_t decimals = py_integer(call, ARG(1), 0);
     claret_expr *expr;
@@ -190,6 +287,7 @@ static PyObject *imaginary_zeros(py_call *call, claret_value x)
 
 static PyObject *part_of(py_call *call, claret_op op)
 {
+    if (py_are_numbers(call->args, 1)) return py_ask_numpy(call);
     claret_value x = py_operand(call, ARG(0));
     if (call->failed) return NULL;
     bool is_complex = claret_dtype_kind(py_value_dtype(x)) == CLARET_KIND_COMPLEX;
@@ -202,12 +300,12 @@ static PyObject *part_of(py_call *call, claret_op op)
     return PY_VIEW(call, claret_view_field(OUT, whole, claret_op_name(op)));
 }
 
-PY_DEFINE(real, "x, /", "The real parts, as a view.")
+PY_DEFINE(real, "val", "The real parts, as a view.")
 {
     return part_of(call, CLARET_OP_REAL);
 }
 
-PY_DEFINE(imag, "x, /", "The imaginary parts, as a view.")
+PY_DEFINE(imag, "val", "The imaginary parts, as a view.")
 {
     return part_of(call, CLARET_OP_IMAG);
 }
@@ -217,7 +315,7 @@ static PyObject *conjugate_of(py_call *call)
 {
     claret_dtype dtype = py_array_outline(call, ARG(0)).dtype;
     if (dtype && dtype < CLARET_C64 && !py_given(ARG(1)) && !ARG(2)) return Py_NewRef(ARG(0));
-    return call_ufunc(call, CLARET_OP_CONJ);
+    return operate_on_first(call, CLARET_OP_CONJ, ARG(1), ARG(2));
 }
 
 #define DEFINE_CONJUGATE(name)                                                                     \
@@ -263,12 +361,12 @@ PY_PART(elementwise)
         {"imag", py_invoke_getter, set_part, "The imaginary parts.", &imag_def},
         {0},
     };
-#define ADDRESS(name, op) &name##_def,
+    clip_method_def.name = "clip";
     conj_method_def.name = "conj";
     conjugate_method_def.name = "conjugate";
-    return PY_FUNCTIONS(UNARY(ADDRESS) BINARY(ADDRESS) & where_def, &clip_def, &round_def,
-                        &real_def, &imag_def, &astype_def) &&
-           PY_METHODS(py_array_type, &clip_def, &round_def, &astype_def, &conj_method_def,
+    return PY_FUNCTIONS(&sinc_def, &angle_def, &where_def, &clip_def, &round_def, &real_def,
+                        &imag_def, &astype_def) &&
+           PY_METHODS(py_array_type, &clip_method_def, &round_def, &astype_def, &conj_method_def,
                       &conjugate_method_def) &&
            py_add_properties(py_array_type, properties);
 }

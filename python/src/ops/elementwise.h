@@ -11,4 +11,14 @@ PyObject *py_operate(py_call *call, claret_op op, PyObject *const *objects, PyOb
 bool py_operate_plainly(PyObject **result, py_call *call, claret_op op, PyObject *const *objects,
                         size_t count, PyObject *out);
 
+/* Each is NULL where it was not given. */
+typedef struct py_ufunc_keywords {
+    PyObject *where, *casting, *order, *dtype, *subok;
+} py_ufunc_keywords;
+
+/* Applies one or two operations to the same objects, with a ufunc's keywords. Two give a tuple.
+ * `outs` has an Array or NULL for each. */
+PyObject *py_operate_as(py_call *call, const claret_op *ops, size_t count, PyObject *const *objects,
+                        PyObject *const *outs, const py_ufunc_keywords *keywords);
+
 #endif

@@ -12,4 +12,6 @@ extension_sources += files(
   'sorting.c',
   'statistics.c',
   'take.c',
+  'ufunc.c',
+  'ufunc_methods.c',
 )

@@ -1,16 +1,18 @@
 /* NumPy's reductions: sum, mean, min, argmax, var, any and their like. */
 #include "array/operands.h"
 #include "array/results.h"
+#include "ops/elementwise.h"
 
 /* The arguments that the reductions share, wherever each has them. */
 typedef struct reduction_arguments {
-    PyObject *axis, *dtype, *out, *keepdims;
+    PyObject *axis, *dtype, *out, *keepdims, *initial, *where, *mean;
     double ddof;
 } reduction_arguments;
 
 static PyObject *reduce_operand(py_call *call, claret_reduction reduction, claret_value x,
                                 reduction_arguments given)
 {
+    given.out = py_one_out(call, given.out);
     claret_reduce_options options = {.size = sizeof options, .ddof = given.ddof};
     options.axes = py_axes(call, given.axis);
     bool averages = reduction >= CLARET_MEAN;
@@ -18,7 +20,10 @@ static PyObject *reduce_operand(py_call *call, claret_reduction reduction, clare
     options.dtype = py_total_dtype(call, x, given.dtype, follows_out ? given.out : NULL);
     call->gives_scalar = true;
     options.keepdims = py_flag(call, given.keepdims, false);
-    if (!py_given(given.out)) {
+    if (given.initial) options.initial = py_initial(call, given.initial);
+    if (given.where) options.where = py_mask(call, given.where);
+    if (given.mean) options.mean = py_optional_operand(call, given.mean);
+    if (!given.out) {
         claret_queue *queue = x.kind == CLARET_VALUE_ARRAY ? call->queue : py_call_queue(call);
         return PY_DEFER(call, claret_reduce(OUT, queue, reduction, x, &options));
     }
@@ -34,38 +39,67 @@ static PyObject *reduce_operand(py_call *call, claret_reduction reduction, clare
     return py_compute(call, expr, given.out);
 }
 
-#define WITH_DTYPE(name, reduction, doc)                                                           \
-    PY_DEFINE(name, "x, /, axis=None, dtype=None, out=None, keepdims=False", doc)                  \
-    {                                                                                              \
-        return reduce_operand(call, reduction, py_operand(call, ARG(0)),                           \
-                              (reduction_arguments){ARG(1), ARG(2), ARG(3), ARG(4), 0});           \
+/* Whether it is a plain number, or a list or a tuple of them, as in prod(x.shape). */
+static bool holds_only_numbers(PyObject *object)
+{
+    bool is_tuple = PyTuple_CheckExact(object);
+    if (!is_tuple && !PyList_CheckExact(object)) return py_are_numbers(&object, 1);
+    for (Py_ssize_t i = 0; i < Py_SIZE(object); i++) {
+        PyObject *item = is_tuple ? PyTuple_GetItem(object, i) : PyList_GetItem(object, i);
+        if (!py_are_numbers(&item, 1)) return false;
     }
-#define PLAIN(name, reduction, doc)                                                                \
-    PY_DEFINE(name, "x, /, axis=None, out=None, keepdims=False", doc)                              \
+    return true;
+}
+
+static PyObject *reduce_first(py_call *call, claret_reduction reduction, reduction_arguments given)
+{
+    bool is_plain = !py_is_plain_type(Py_TYPE(ARG(0))) && !py_given(given.out) && !given.keepdims &&
+                    !given.where && !given.mean && !given.initial && holds_only_numbers(ARG(0));
+    if (is_plain) return py_ask_numpy(call);
+    return reduce_operand(call, reduction, py_operand(call, ARG(0)), given);
+}
+
+/* The last arguments fill in reduction_arguments. */
+#define REDUCTION(name, reduction, parameters, doc, ...)                                           \
+    PY_DEFINE(name, "a, axis=None, " parameters, doc)                                              \
     {                                                                                              \
-        return reduce_operand(call, reduction, py_operand(call, ARG(0)),                           \
-                              (reduction_arguments){ARG(1), NULL, ARG(2), ARG(3), 0});             \
+        return reduce_first(call, reduction, (reduction_arguments){.axis = ARG(1), __VA_ARGS__});          \
     }
+#define TOTAL(name, reduction, doc)                                                                \
+    REDUCTION(name, reduction, "dtype=None, out=None, keepdims=False, initial=None, where=True",   \
+              doc, ARG(2), ARG(3), ARG(4), ARG(5), ARG(6))
+#define EXTREME(name, reduction, doc)                                                              \
+    REDUCTION(name, reduction, "out=None, keepdims=False, initial=None, where=True", doc, NULL,    \
+              ARG(2), ARG(3), ARG(4), ARG(5))
+#define POSITION(name, reduction, doc)                                                             \
+    REDUCTION(name, reduction, "out=None, keepdims=False", doc, NULL, ARG(2), ARG(3))
+#define TEST(name, reduction, doc)                                                                 \
+    REDUCTION(name, reduction, "out=None, keepdims=False, *, where=True", doc, NULL, ARG(2),       \
+              ARG(3), .where = ARG(4))
 
-WITH_DTYPE(sum, CLARET_SUM, "The sum over some axes, or all.")
-WITH_DTYPE(prod, CLARET_PROD, "The product over some axes, or all.")
-WITH_DTYPE(mean, CLARET_MEAN, "The mean over some axes, or all.")
-PLAIN(min, CLARET_MIN, "The least element over some axes, or all. NaN wins.")
-PLAIN(max, CLARET_MAX, "The greatest element over some axes, or all. NaN wins.")
-PLAIN(argmin, CLARET_ARGMIN, "The position of the first least element.")
-PLAIN(argmax, CLARET_ARGMAX, "The position of the first greatest element.")
-PLAIN(any, CLARET_ANY, "Whether any element is not zero.")
-PLAIN(all, CLARET_ALL, "Whether no element is zero.")
+TOTAL(sum, CLARET_SUM, "The sum over some axes, or all.")
+TOTAL(prod, CLARET_PROD, "The product over some axes, or all.")
+EXTREME(min, CLARET_MIN, "The least element over some axes, or all. NaN wins.")
+EXTREME(max, CLARET_MAX, "The greatest element over some axes, or all. NaN wins.")
+POSITION(argmin, CLARET_ARGMIN, "The position of the first least element.")
+POSITION(argmax, CLARET_ARGMAX, "The position of the first greatest element.")
+TEST(any, CLARET_ANY, "Whether any element is not zero.")
+TEST(all, CLARET_ALL, "Whether no element is zero.")
+REDUCTION(mean, CLARET_MEAN, "dtype=None, out=None, keepdims=False, *, where=True",
+          "The mean over some axes, or all.", ARG(2), ARG(3), ARG(4), .where = ARG(5))
 
-#define SPREAD "x, /, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=0.0"
+#define SPREAD                                                                                     \
+    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, "       \
+    "correction=0.0"
 
 static PyObject *variance_or_deviation(py_call *call, claret_reduction reduction)
 {
-    double ddof = py_real(call, ARG(4), 0), correction = py_real(call, ARG(6), ddof);
-    if (ddof != 0 && ARG(6))
-        py_fail(call, PyExc_ValueError, "ddof and correction are the same; give one");
-    return reduce_operand(call, reduction, py_operand(call, ARG(0)),
-                          (reduction_arguments){ARG(1), ARG(2), ARG(3), ARG(5), correction});
+    double ddof = py_real(call, ARG(4), 0), correction = py_real(call, ARG(8), ddof);
+    if (ddof != 0 && ARG(8))
+        return py_fail(call, PyExc_ValueError, "ddof and correction are the same; give one");
+    return reduce_first(
+        call, reduction,
+        (reduction_arguments){ARG(1), ARG(2), ARG(3), ARG(5), NULL, ARG(6), ARG(7), correction});
 }
 
 PY_DEFINE(var, SPREAD, "The variance, with the count less ddof as its divisor.")
@@ -78,11 +112,21 @@ PY_DEFINE(std, SPREAD, "The square root of the variance.")
     return variance_or_deviation(call, CLARET_STD);
 }
 
-PY_DEFINE(count_nonzero, "x, /, axis=None, *, keepdims=False", "How many elements are not zero.")
+PY_DEFINE(count_nonzero, "a, axis=None, *, keepdims=False", "How many elements are not zero.")
 {
     const claret_expr *truth = py_cast_tree(call, py_operand(call, ARG(0)), CLARET_BOOL);
     return reduce_operand(call, CLARET_SUM, claret_value_expr(truth),
                           (reduction_arguments){.axis = ARG(1), .keepdims = ARG(2)});
+}
+
+PY_DEFINE(ptp, "a, axis=None, out=None, keepdims=False",
+          "The greatest element less the least, over some axes or all.")
+{
+    claret_value x = py_operand(call, ARG(0));
+    reduction_arguments given = {.axis = ARG(1), .keepdims = ARG(3)};
+    PyObject *ends[] = {py_hold_object(call, reduce_operand(call, CLARET_MAX, x, given)), NULL};
+    ends[1] = py_hold_object(call, reduce_operand(call, CLARET_MIN, x, given));
+    return call->failed ? NULL : py_operate(call, CLARET_OP_SUBTRACT, ends, ARG(2));
 }
 
 #define METHODS                                                                                    \
@@ -91,5 +135,6 @@ PY_DEFINE(count_nonzero, "x, /, axis=None, *, keepdims=False", "How many element
 
 PY_PART(reductions)
 {
-    return PY_FUNCTIONS(METHODS, &count_nonzero_def) && PY_METHODS(py_array_type, METHODS);
+    return PY_FUNCTIONS(METHODS, &count_nonzero_def, &ptp_def) &&
+           PY_METHODS(py_array_type, METHODS);
 }

@@ -330,7 +330,7 @@ void clr_describe_stage(clr_text *name, const clr_nest *nest)
     clr_text_add(name, clr_is_product_nest(nest) ? "matmul" : nest->reduces ? "reduce" : "map");
     for (size_t i = 0; i < stage->total_count && !clr_product_of(stage); i++)
         if (stage->totals[i].is_used)
-            clr_text_printf(name, " %s", claret_reduction_name(stage->totals[i].reducer.combiner));
+            clr_text_printf(name, " %s", clr_combiner_name(stage->totals[i].reducer.combiner));
     clr_text_add(name, ":");
     size_t named = 0, loads = 0;
     for (size_t i = 0; i < stage->instruction_count && named <= MOST_NAMED; i++) {

@@ -147,7 +147,7 @@ claret_status claret_reduce(claret_array **out, claret_queue *queue, claret_redu
         clr_typed_reduction typed;
         CLR_TRY(clr_type_reduction(&typed, reduction, array->dtype, claret_array_shape(array),
                                    options));
-        if (typed.total == array->dtype)
+        if (typed.total == array->dtype && !typed.options.where.kind && !typed.options.initial.kind)
             return record_reduction(out, queue ? queue : array->queue, array, &typed);
     }
     claret_expr *expr;

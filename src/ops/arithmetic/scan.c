@@ -1,9 +1,11 @@
-/* Running sums and products. They are typed as the reductions are, and use their combiners. */
-#include "patterns/scan.h"
+/* Running sums, products and other totals. They are typed as reductions, and use their combiners.
+ */
+#include "ops/arithmetic/scan.h"
 
 #include "base/options.h"
 #include "expr/reducer.h"
 #include "graph/trees/trees.h"
+#include "patterns/scan.h"
 
 #include <claret/ops.h>
 #include <claret/scan.h>
@@ -73,6 +75,21 @@ static claret_status run(const claret_array *result, claret_queue *queue, scan_r
     return status;
 }
 
+claret_status clr_running_totals(claret_array **out, claret_queue *queue,
+                                 const claret_expr *reduction,
+                                 const claret_cumulative_options *options)
+{
+    *out = NULL;
+    scan_request asked = {.reduction = reduction, .axis = CLR_ALL_AXES};
+    /* As in NumPy, a single number counts as one dimension. */
+    size_t ndim = clr_node_shape(reduction->operands[0]).ndim;
+    CLR_TRY(clr_axis_choose(&asked.axis, options->axis, ndim ? ndim : 1));
+    if (!ndim) asked.axis = CLR_ALL_AXES;
+    CLR_TRY(clr_choose_queue(&queue, &asked.reduction, 1));
+    CLR_TRY(allocate(out, queue, &asked, options->include_initial));
+    return clr_array_keep_if_ok(out, run(*out, queue, &asked, options->include_initial));
+}
+
 static claret_status accumulate(claret_array **out, claret_queue *queue, claret_reduction kind,
                                 claret_value operand, const claret_cumulative_options *given)
 {
@@ -82,16 +99,9 @@ static claret_status accumulate(claret_array **out, claret_queue *queue, claret_
     claret_expr *reduction;
     CLR_TRY(claret_expr_reduce(&reduction, kind, operand,
                                CLARET_OPTIONS(claret_reduce_options, .dtype = options.dtype)));
-    scan_request asked = {.reduction = reduction, .axis = CLR_ALL_AXES};
-    /* As in NumPy, a single number counts as one dimension. */
-    size_t ndim = clr_node_shape(reduction->operands[0]).ndim;
-    claret_status status = clr_axis_choose(&asked.axis, options.axis, ndim ? ndim : 1);
-    if (!ndim) asked.axis = CLR_ALL_AXES;
-    if (!status) status = clr_choose_queue(&queue, &asked.reduction, 1);
-    if (!status) status = allocate(out, queue, &asked, options.include_initial);
-    if (!status) status = run(*out, queue, &asked, options.include_initial);
+    claret_status status = clr_running_totals(out, queue, reduction, &options);
     claret_expr_release(reduction);
-    return clr_array_keep_if_ok(out, status);
+    return status;
 }
 
 claret_status claret_cumsum(claret_array **out, claret_queue *queue, claret_value operand,

@@ -1,0 +1,341 @@
+/* The type claret.ufunc, and its objects. ufunc_methods.c adds reduce and the other methods. */
+#include "ops/ufunc.h"
+
+#include "array/operands.h"
+#include "array/results.h"
+#include "ops/elementwise.h"
+
+#include <stdlib.h>
+#include <structmember.h>
+
+/* Calls without a tuple joined the stable ABI in Python 3.12, with the values that 3.11 has. */
+#define HAS_VECTORCALL (1UL << 11)
+#define ARGUMENTS_OFFSET ((size_t)1 << (8 * sizeof(size_t) - 1))
+
+PyTypeObject *py_ufunc_type;
+
+static PyObject *call_by_vector(PyObject *object, PyObject *const *args, size_t flagged_count,
+                                PyObject *names)
+{
+    py_ufunc *self = (py_ufunc *)object;
+    size_t count = flagged_count & ~ARGUMENTS_OFFSET;
+    if (!names && count == self->nin && self->ops[0] && self->nout == 1) {
+        py_call call;
+        py_begin(&call);
+        PyObject *result;
+        if (py_operate_plainly(&result, &call, self->ops[0], args, count, NULL))
+            return py_end(&call, result);
+        if (self->on_host && py_are_numbers(args, count))
+            return PyObject_CallFunctionObjArgs(self->on_host, args[0], count > 1 ? args[1] : NULL,
+                                                count > 2 ? args[2] : NULL, NULL);
+    }
+    return py_invoke(&self->definition, object, args, (Py_ssize_t)count, names);
+}
+
+static PyObject *call_by_tuple(PyObject *self, PyObject *args, PyObject *kwargs)
+{
+    return py_invoke_tuple(&((py_ufunc *)self)->definition, self, args, kwargs);
+}
+
+/* Reads `out`, which may be a tuple, or for two results also two arguments. */
+static void read_outs(PyObject *outs[2], py_call *call, const py_ufunc *self)
+{
+    PyObject *const *given = &ARG(1 + self->nin), *out = given[self->nout == 2 ? 2 : 0];
+    bool is_tuple = out && PyTuple_Check(out);
+    if (self->nout == 2 && out && given[0])
+        py_fail(call, PyExc_TypeError, "out is given both by position and by name");
+    if (self->nout == 2 && py_given(out) && !is_tuple) py_reject(call, out, "a tuple of arrays");
+    if (is_tuple && (size_t)PyTuple_Size(out) != self->nout)
+        py_fail(call, PyExc_ValueError, "out must have one entry for each result");
+    for (size_t i = 0; i < self->nout && !call->failed; i++)
+        outs[i] = py_one_out(call, is_tuple ? PyTuple_GetItem(out, (Py_ssize_t)i) : given[i]);
+}
+
+static PyObject *call_elementwise(py_call *call)
+{
+    const py_ufunc *self = (py_ufunc *)ARG(0);
+    PyObject *outs[2] = {0}, *const *operands = &ARG(1), *const *rest = &ARG(call->count - 5);
+    read_outs(outs, call, self);
+    py_ufunc_keywords keywords = {rest[0], rest[1], rest[2], rest[3], rest[4]};
+    bool is_masked = keywords.where && keywords.where != Py_True;
+    if (!call->failed && self->on_host && !outs[0] && !outs[1] && !is_masked &&
+        py_are_numbers(operands, self->nin)) {
+        PyObject *args = py_hold_object(call, py_from_objects(operands, self->nin));
+        PyObject *named = py_given_keywords(call, call->count - 5);
+        return named ? PyObject_Call(self->on_host, args, named) : NULL;
+    }
+    return py_operate_as(call, self->ops, self->nout, operands, outs, &keywords);
+}
+
+static bool set_text(PyObject *attributes, const char *key, const char *text)
+{
+    PyObject *value = PyUnicode_FromString(text);
+    bool done = value && PyDict_SetItemString(attributes, key, value) == 0;
+    Py_XDECREF(value);
+    return done;
+}
+
+/* The object has its own copy of the definition's name. */
+static py_ufunc *new_ufunc(const py_definition *definition, const char *module)
+{
+    py_ufunc *self = py_new_instance(py_ufunc_type);
+    if (!self) return NULL;
+    self->vectorcall = call_by_vector;
+    self->definition = *definition;
+    self->definition.name = strdup(definition->name);
+    self->attributes = self->definition.name ? PyDict_New() : PyErr_NoMemory();
+    if (!self->attributes || !set_text(self->attributes, "__name__", definition->name) ||
+        !set_text(self->attributes, "__qualname__", definition->name) ||
+        !set_text(self->attributes, "__module__", module) ||
+        !set_text(self->attributes, "__doc__", definition->doc))
+        Py_CLEAR(self);
+    return self;
+}
+
+static PyObject *new_elementwise(const char *name, const char *module, const char *doc,
+                                 claret_op first, claret_op second, PyObject *on_host)
+{
+#define KEYWORDS "where=True, " PY_UFUNC_KEYWORDS
+#define BOTH_FORMS(operands)                                                                       \
+    {                                                                                              \
+        "self, " operands ", /, out=None, *, " KEYWORDS,                                           \
+            "self, " operands ", out1=None, out2=None, /, *, out=None, " KEYWORDS                  \
+    }
+    static const char *const parameters[][2] = {BOTH_FORMS("x"), BOTH_FORMS("x1, x2"),
+                                                BOTH_FORMS("x1, x2, x3")};
+    size_t nin = claret_op_arity(first), nout = second ? 2 : 1;
+    py_definition definition = {name, parameters[nin - 1][nout - 1], doc, .body = call_elementwise};
+    py_ufunc *self = new_ufunc(&definition, module);
+    if (!self) return NULL;
+    self->ops[0] = first;
+    self->ops[1] = second;
+    self->nin = nin;
+    self->nout = nout;
+    self->on_host = Py_XNewRef(on_host);
+    return (PyObject *)self;
+}
+
+static bool add_to_module(const char *name, PyObject *ufunc)
+{
+    bool added = ufunc && PyModule_AddObjectRef(py.module, name, ufunc) == 0;
+    Py_XDECREF(ufunc);
+    return added;
+}
+
+bool py_add_product_ufunc(const py_definition *definition, const char *signature)
+{
+    py_ufunc *self = new_ufunc(definition, "claret");
+    if (!self) return false;
+    self->nin = 2;
+    self->nout = 1;
+    self->signature = signature;
+    return add_to_module(definition->name, (PyObject *)self);
+}
+
+PY_DEFINE(_ufunc, "operation, /, name, module, doc, on_host=None",
+          "A ufunc for an operation of the library. `on_host` gives its result for plain numbers.")
+{
+    const char *operation = py_text(call, ARG(0), ""), *name = py_text(call, ARG(1), "");
+    const char *module = py_text(call, ARG(2), ""), *doc = py_text(call, ARG(3), "");
+    claret_op op;
+    if (!PY_CHECK(call, claret_op_find(&op, operation))) return NULL;
+    return new_elementwise(name, module, doc, op, 0, py_given(ARG(4)) ? ARG(4) : NULL);
+}
+
+static void destroy(PyObject *object)
+{
+    py_ufunc *self = (py_ufunc *)object;
+    for (size_t i = 0; i < self->definition.count; i++)
+        Py_DECREF(self->definition.names[i]);
+    free((char *)self->definition.name);
+    Py_XDECREF(self->on_host);
+    Py_XDECREF(self->attributes);
+    py_free_instance(object);
+}
+
+static PyObject *represent(PyObject *self)
+{
+    return PyUnicode_FromFormat("<ufunc '%s'>", ((py_ufunc *)self)->definition.name);
+}
+
+static PyObject *get_nargs(PyObject *object, void *Py_UNUSED(closure))
+{
+    const py_ufunc *self = (py_ufunc *)object;
+    return PyLong_FromSize_t(self->nin + self->nout);
+}
+
+static PyObject *get_identity(PyObject *self, void *Py_UNUSED(closure))
+{
+    claret_value identity = claret_op_identity(((py_ufunc *)self)->ops[0]);
+    switch (identity.kind) {
+    case CLARET_VALUE_BOOL: return PyBool_FromLong(identity.as.integer);
+    case CLARET_VALUE_INT: return PyLong_FromLongLong(identity.as.integer);
+    case CLARET_VALUE_FLOAT: return PyFloat_FromDouble(identity.as.parts[0]);
+    default: Py_RETURN_NONE;
+    }
+}
+
+static PyObject *get_parameters(PyObject *self, void *Py_UNUSED(closure))
+{
+    return py_call_python("claret._ufuncs", "signature_of", "(s)",
+                          ((py_ufunc *)self)->definition.parameters);
+}
+
+PY_DEFINE(__reduce__, "self, /", "A ufunc is pickled as its name.")
+{
+    return PyUnicode_FromString(((py_ufunc *)ARG(0))->definition.name);
+}
+
+static bool add_type(void)
+{
+    static PyMemberDef members[] = {
+        {"nin", T_PYSSIZET, offsetof(py_ufunc, nin), READONLY, "The number of operands."},
+        {"nout", T_PYSSIZET, offsetof(py_ufunc, nout), READONLY, "The number of results."},
+        {"signature", T_STRING, offsetof(py_ufunc, signature), READONLY,
+         "The core dimensions of a product, and otherwise None."},
+        {"_on_host", T_OBJECT, offsetof(py_ufunc, on_host), 0,
+         "Gives the result for plain numbers."},
+        {"__dictoffset__", T_PYSSIZET, offsetof(py_ufunc, attributes), READONLY, NULL},
+        {"__vectorcalloffset__", T_PYSSIZET, offsetof(py_ufunc, vectorcall), READONLY, NULL},
+        {0},
+    };
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(nargs, "The number of operands and results."),
+        PY_PROPERTY(identity, "The number that changes nothing in a reduction, or None."),
+        {"_signature", get_parameters, NULL, "The parameters of a call.", NULL},
+        {0},
+    };
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "A function that works element by element, as NumPy's ufuncs do."},
+        {Py_tp_call, call_by_tuple},
+        {Py_tp_repr, represent},
+        {Py_tp_dealloc, destroy},
+        {Py_tp_members, members},
+        {Py_tp_getset, properties},
+        {0},
+    };
+    py_ufunc_type = py_add_type(&(PyType_Spec){
+        "claret.ufunc", sizeof(py_ufunc), 0,
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | HAS_VECTORCALL, slots});
+    return py_ufunc_type && PY_METHODS(py_ufunc_type, &__reduce___def) &&
+           py_make_generic(py_ufunc_type);
+}
+
+/* The ufuncs, by NumPy's names. claret/__init__.py adds their other spellings. */
+static const struct {
+    const char *name, *doc;
+    claret_op first, second;
+} ufuncs[] = {
+#define ONE(name, op, doc)                                                                         \
+    {                                                                                              \
+#name, doc, CLARET_OP_##op, 0                                                              \
+    }
+#define TWO(name, first, second, doc)                                                              \
+    {                                                                                              \
+#name, doc, CLARET_OP_##first, CLARET_OP_##second                                          \
+    }
+    ONE(add, ADD, "x1 + x2"),
+    ONE(subtract, SUBTRACT, "x1 - x2"),
+    ONE(multiply, MULTIPLY, "x1 * x2"),
+    ONE(divide, DIVIDE, "x1 / x2"),
+    ONE(floor_divide, FLOOR_DIVIDE, "x1 // x2"),
+    ONE(remainder, REMAINDER, "x1 % x2, which has the sign of x2."),
+    ONE(fmod, FMOD, "The remainder that has the sign of x1."),
+    ONE(power, POWER, "x1 ** x2"),
+    ONE(float_power, FLOAT_POWER, "x1 ** x2, in float64 or complex128."),
+    ONE(negative, NEGATIVE, "-x"),
+    ONE(positive, POSITIVE, "+x"),
+    ONE(absolute, ABS, "The magnitude."),
+    ONE(fabs, FABS, "The magnitude, as a float."),
+    ONE(sign, SIGN, "-1, 0 or 1; for a complex number, x / abs(x)."),
+    ONE(square, SQUARE, "x * x"),
+    ONE(reciprocal, RECIPROCAL, "1 / x, in the dtype of x."),
+    ONE(conjugate, CONJ, "The complex conjugate."),
+    ONE(gcd, GCD, "The greatest common divisor."),
+    ONE(lcm, LCM, "The least common multiple."),
+    ONE(equal, EQUAL, "x1 == x2"),
+    ONE(not_equal, NOT_EQUAL, "x1 != x2"),
+    ONE(less, LESS, "x1 < x2"),
+    ONE(less_equal, LESS_EQUAL, "x1 <= x2"),
+    ONE(greater, GREATER, "x1 > x2"),
+    ONE(greater_equal, GREATER_EQUAL, "x1 >= x2"),
+    ONE(logical_and, LOGICAL_AND, "Whether both are true."),
+    ONE(logical_or, LOGICAL_OR, "Whether either is true."),
+    ONE(logical_xor, LOGICAL_XOR, "Whether just one is true."),
+    ONE(logical_not, LOGICAL_NOT, "Whether it is false."),
+    ONE(bitwise_and, BITWISE_AND, "x1 & x2"),
+    ONE(bitwise_or, BITWISE_OR, "x1 | x2"),
+    ONE(bitwise_xor, BITWISE_XOR, "x1 ^ x2"),
+    ONE(invert, INVERT, "~x"),
+    ONE(left_shift, LEFT_SHIFT, "x1 << x2"),
+    ONE(right_shift, RIGHT_SHIFT, "x1 >> x2"),
+    ONE(bitwise_count, BITWISE_COUNT, "The number of ones in the magnitude's bits."),
+    ONE(minimum, MINIMUM, "The lesser of the two. NaN wins."),
+    ONE(maximum, MAXIMUM, "The greater of the two. NaN wins."),
+    ONE(fmin, FMIN, "The lesser of the two. NaN loses."),
+    ONE(fmax, FMAX, "The greater of the two. NaN loses."),
+    ONE(floor, FLOOR, "Rounds down."),
+    ONE(ceil, CEIL, "Rounds up."),
+    ONE(trunc, TRUNC, "Rounds towards zero."),
+    ONE(rint, RINT, "Rounds to the nearest whole number; ties go to the even one."),
+    ONE(isnan, ISNAN, "Whether it is NaN."),
+    ONE(isinf, ISINF, "Whether it is infinite."),
+    ONE(isfinite, ISFINITE, "Whether it is neither infinite nor NaN."),
+    ONE(signbit, SIGNBIT, "Whether the sign bit is set."),
+    ONE(copysign, COPYSIGN, "The magnitude of x1, with the sign of x2."),
+    ONE(nextafter, NEXTAFTER, "The next float from x1 towards x2."),
+    ONE(spacing, SPACING, "The step to the next float away from zero."),
+    ONE(ldexp, LDEXP, "x1 * 2 ** x2"),
+    ONE(heaviside, HEAVISIDE, "0 where x1 is negative, x2 where it is zero, and otherwise 1."),
+    ONE(sqrt, SQRT, "The square root."),
+    ONE(cbrt, CBRT, "The cube root."),
+    ONE(hypot, HYPOT, "sqrt(x1 ** 2 + x2 ** 2), without overflow on the way."),
+    ONE(exp, EXP, "e ** x"),
+    ONE(exp2, EXP2, "2 ** x"),
+    ONE(expm1, EXPM1, "exp(x) - 1, accurate for small x."),
+    ONE(log, LOG, "The natural logarithm."),
+    ONE(log2, LOG2, "The logarithm to base 2."),
+    ONE(log10, LOG10, "The logarithm to base 10."),
+    ONE(log1p, LOG1P, "log(1 + x), accurate for small x."),
+    ONE(logaddexp, LOGADDEXP, "log(exp(x1) + exp(x2)), without overflow on the way."),
+    ONE(logaddexp2, LOGADDEXP2, "log2(2 ** x1 + 2 ** x2), without overflow on the way."),
+    ONE(sin, SIN, "The sine of an angle in radians."),
+    ONE(cos, COS, "The cosine of an angle in radians."),
+    ONE(tan, TAN, "The tangent of an angle in radians."),
+    ONE(arcsin, ARCSIN, "The inverse sine."),
+    ONE(arccos, ARCCOS, "The inverse cosine."),
+    ONE(arctan, ARCTAN, "The inverse tangent."),
+    ONE(arctan2, ARCTAN2, "The angle of the point (x2, x1), from -pi to pi."),
+    ONE(sinh, SINH, "The hyperbolic sine."),
+    ONE(cosh, COSH, "The hyperbolic cosine."),
+    ONE(tanh, TANH, "The hyperbolic tangent."),
+    ONE(arcsinh, ARCSINH, "The inverse hyperbolic sine."),
+    ONE(arccosh, ARCCOSH, "The inverse hyperbolic cosine."),
+    ONE(arctanh, ARCTANH, "The inverse hyperbolic tangent."),
+    ONE(deg2rad, DEG2RAD, "Degrees as radians."),
+    ONE(rad2deg, RAD2DEG, "Radians as degrees."),
+    ONE(erf, ERF, "The error function."),
+    ONE(erfc, ERFC, "1 - erf(x), accurate for large x."),
+    ONE(gamma, GAMMA, "The gamma function."),
+    ONE(lgamma, LGAMMA, "log(abs(gamma(x)))"),
+    TWO(divmod, FLOOR_DIVIDE, REMAINDER, "x1 // x2 and x1 % x2."),
+    TWO(frexp, FREXP_MANTISSA, FREXP_EXPONENT,
+        "m and e such that x is m * 2 ** e, with 0.5 <= abs(m) < 1."),
+    TWO(modf, MODF_FRACTION, MODF_WHOLE,
+        "The fractional and the whole part, each with the sign of x."),
+};
+
+PY_PART(ufunc)
+{
+    if (!add_type()) return false;
+    for (size_t i = 0; i < PY_COUNT(ufuncs); i++) {
+        const char *name = ufuncs[i].name;
+        PyObject *on_host =
+            PyObject_HasAttrString(py.numpy, name) ? PyObject_GetAttrString(py.numpy, name) : NULL;
+        PyObject *made = new_elementwise(name, "claret", ufuncs[i].doc, ufuncs[i].first,
+                                         ufuncs[i].second, on_host);
+        Py_XDECREF(on_host);
+        if (!add_to_module(name, made)) return false;
+    }
+    return PY_FUNCTIONS(&_ufunc_def);
+}

@@ -1,0 +1,39 @@
+/* Combines each line of a dense (outer, LENGTH, INNER) array from left to right. One element of the
+ * walk takes FOLD neighbouring lines, so that a CPU reads whole cache lines. */
+
+#define LENGTH ((long)scalars[0])
+#define INNER ((long)scalars[1])
+#define KEEPS_STEPS scalars[2]
+#define VALUES POINTER(const Value, 0)
+#define RESULTS POINTER(Value, 1)
+#define MASK POINTER(const uchar, 2)    /* may be null */
+#define INITIAL POINTER(const Value, 3) /* may be null */
+#define EACH_LINE(j) for (int j = 0; j < width; j++)
+
+INLINE void element(const ulong *scalars, const long *outer, const long *column)
+{
+    int width = FOLD == 1 ? 1 : min((long)FOLD, INNER - *column);
+    long first = *outer * LENGTH * INNER + *column, end = first + LENGTH * INNER;
+    Value total[FOLD];
+    EACH_LINE (j)
+        total[j] = INITIAL ? *INITIAL : VALUES[first + j];
+    if (KEEPS_STEPS) {
+        EACH_LINE (j)
+            RESULTS[first + j] = total[j];
+        for (long at = first + INNER; at < end; at += INNER)
+            EACH_LINE (j)
+                RESULTS[at + j] = total[j] = combined(total[j], VALUES[at + j]);
+        return;
+    }
+    if (MASK) {
+        for (long at = first; at < end; at += INNER)
+            EACH_LINE (j)
+                if (MASK[at + j]) total[j] = combined(total[j], VALUES[at + j]);
+    } else {
+        for (long at = INITIAL ? first : first + INNER; at < end; at += INNER)
+            EACH_LINE (j)
+                total[j] = combined(total[j], VALUES[at + j]);
+    }
+    EACH_LINE (j)
+        RESULTS[*outer * INNER + *column + j] = total[j];
+}
