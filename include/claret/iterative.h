@@ -10,16 +10,16 @@ CLARET_BEGIN_DECLS
 
 /* Gives a new reference to the product with the vector x, which it must not change. It runs on the
  * solver's thread, and its failure is the solver's. */
-typedef claret_status claret_matvec(claret_array **out, const claret_array *x, void *user);
+typedef claret_status claret_linear_map(claret_array **out, const claret_array *x, void *user);
 
 /* A matrix, or what stands for one. Exactly one of `sparse`, `dense` and `matvec` is set. */
 typedef struct claret_linear_operator {
     size_t size;
     const claret_sparse *sparse;
     const claret_array *dense;
-    claret_matvec *matvec;
+    claret_linear_map *matvec;
     /* The rest go with `matvec`. */
-    claret_matvec *rmatvec; /* with the conjugate transpose; only claret_lsqr needs it */
+    claret_linear_map *rmatvec; /* with the conjugate transpose; only claret_lsqr needs it */
     void *user;
     int64_t rows, columns;
     claret_dtype dtype; /* default: that of `b` */
