@@ -9,7 +9,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._operands import as_arrays
+from claret._operands import as_arrays, available
 from claret._routines.quantiles import quantile
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class _Sample:
         self.values, self.count = values, values.size
         ends = _core.stack([values.min(), values.max()]).get() if values.size else (0, 0)
         self.spread = _distance(*ends)
-        self.range = tuple(ends) if given is None else given
+        self.range: Any = tuple(ends) if given is None else given
 
     def sqrt(self) -> Any:
         return self.spread / np.sqrt(self.count)
@@ -86,18 +86,20 @@ def _count_bins(x: Array, rule: str, given: Any, weights: Any) -> int:
         raise ValueError(f"the rules for bins are {', '.join(_RULES)}, not {rule!r}")
     if weights is not None:
         raise TypeError("a rule cannot choose the bins for weighted data")
-    if x.dtype.kind not in "iuf":
-        x = x.astype(np.uint8, casting="same_kind")
+    if x.dtype.kind not in "biuf":
+        raise TypeError(f"histogram counts real numbers, not {x.dtype}")
+    x = x.astype(np.uint8) if x.dtype == bool else x
     if given is not None:
         given = [end.get()[()] if isinstance(end, Array) else end for end in given]
     sample = _Sample(x, given)
     # A range that is not finite is left for the histogram to report.
     if not 0 < sample.spread < math.inf or not np.isfinite(sample.range).all():
         return 1
-    width = _RULES[rule](sample)
+    width: float = _RULES[rule](sample)
     if not width > 0:
         return 1
-    return math.ceil(_distance(*sample.range) / (width if x.dtype.kind == "f" else max(width, 1)))
+    width = width if x.dtype.kind == "f" else max(width, 1)
+    return int(np.ceil(_distance(*sample.range) / width))
 
 
 def histogram(
@@ -150,8 +152,7 @@ def histogramdd(
         raise ValueError("each coordinate of the sample must have one dimension")
     # NumPy holds the coordinates in one array, whose dtype decides that of the edges.
     dtype = np.result_type(bool, *(each.dtype for each in coordinates))
-    if dtype != np.float64 or coordinates[0].queue.device.fp64:
-        coordinates = [each.astype(dtype, copy=False) for each in coordinates]
+    coordinates = [each.astype(available(dtype, each.queue), copy=False) for each in coordinates]
     if not _is_sequence(bins):
         bins = [bins] * len(coordinates)
     ranges = [None] * len(coordinates) if range is None else range

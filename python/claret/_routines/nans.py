@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from claret import _core
 from claret._core import Array, asarray
+from claret._spellings import copyto
 
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand
@@ -32,7 +33,8 @@ def deliver(result: Array, out: Array | None) -> Array:
         return result if result.ndim else result[()]
     if out.shape != result.shape:
         raise ValueError(f"out must have the shape of the result, {result.shape}, not {out.shape}")
-    return _core.positive(result, out) if result.dtype != bool else _core.absolute(result, out)
+    copyto(out, result)
+    return out
 
 
 def _filled(a: "_Operand", value: float) -> Array:

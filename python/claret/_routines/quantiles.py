@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._operands import as_arrays
+from claret._operands import as_arrays, available
 from claret._routines.nans import deliver, nanmean
 from claret._spellings import asnumpy
 
@@ -38,7 +38,7 @@ def _as_rows(x: Array, axes: tuple[int, ...]) -> Array:
 
 
 def _weighted(
-    x: Array, weights: Array, fractions: NDArray[Any], axis: "_Axes", keepdims: bool, skip_nan: bool
+    x: Array, weights: Array, fractions: NDArray[Any], axis: Any, keepdims: bool, skip_nan: bool
 ) -> Array:
     """The least elements at which the running total of the weights reaches each fraction."""
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
@@ -56,7 +56,7 @@ def _weighted(
 
     rows, weights = _core.sort_by_key(rows, weights)
     is_number = rows == rows
-    widest = np.float64 if x.queue.device.fp64 else np.float32
+    widest = available(np.float64, x.queue)
     totals = (_core.where(is_number, weights, 0) if skip_nan else weights).cumsum(-1, widest)
     shares = totals / totals[..., -1:]
     has_no_total = _core.isnan(shares[..., -1]) & (is_number[..., 0] if skip_nan else True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._operands import as_arrays
+from claret._operands import as_arrays, available
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -77,5 +77,5 @@ def sort_complex(a: "_Operand") -> Array:
     x = _core.sort(asarray(a))
     if x.dtype.kind == "c":
         return x
-    is_narrow = (x.dtype.kind in "iu" and x.itemsize <= 2) or not x.queue.device.fp64
-    return x.astype(np.complex64 if is_narrow else np.complex128)
+    is_narrow = x.dtype.kind in "iu" and x.itemsize <= 2
+    return x.astype(available(np.complex64 if is_narrow else np.complex128, x.queue))

@@ -62,7 +62,7 @@ static claret_status walk_keys(claret_queue *queue, clr_snippet snippet, const c
                               results ? clr_operand_of(results)
                                       : (clr_operand){NULL, &places, "long"}};
     return clr_walk(queue, &(clr_walk_job){&snippet, operands, results ? 1 : 2, CLR_COUNT(operands),
-                                           claret_array_shape(keys)});
+                                           claret_array_shape(keys), false});
 }
 
 /* The members are dense, and at most MOST_MEMBERS. */

@@ -170,7 +170,7 @@ static claret_status send_picks(ranker *r, const clr_rank_job *job)
 static int64_t cpu_share(const ranker *r, int64_t count, int64_t each)
 {
     return CLR_MAX(clr_divide_up(count, r->skeleton.tuning.busy_groups),
-                   clr_divide_up(CLR_LEAST_CPU_SHARE, each));
+                   clr_divide_up(CLR_LEAST_CPU_SHARE, CLR_MAX(each, 1)));
 }
 
 static claret_status rank_short_rows(ranker *r)
