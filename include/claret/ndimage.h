@@ -40,8 +40,8 @@ typedef struct claret_ndimage_options {
     /* One for all, or one for each of the axes where the work is done an axis at a time. */
     claret_boundaries modes;
     double cval[2]; /* the real and the imaginary part */
-    /* One for all, or one for each of the axes. A window's element `extent / 2 + origin` lies on the
-     * element whose result it gives. */
+    /* One for all, or one for each of the axes. A window's element `extent / 2 + origin` lies on
+     * the element whose result it gives. */
     claret_shape origins;
     bool no_prefilter; /* for interpolation: the image holds a spline's coefficients already */
 } claret_ndimage_options;

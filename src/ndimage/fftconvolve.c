@@ -106,7 +106,5 @@ claret_status claret_fftconvolve(claret_array **out, claret_queue *queue, const 
     claret_array *whole = convolve(&work, a, b, &s);
     if (!whole) return clr_steps_finish(out, &work, NULL);
     claret_array *kept = clr_steps_index(&work, whole, (claret_indices){ndim, s.kept});
-    if (kept && !claret_array_is_contiguous(kept, CLARET_ORDER_C))
-        kept = clr_steps_copy(&work, kept, kept->dtype);
-    return clr_steps_finish(out, &work, kept);
+    return clr_steps_finish(out, &work, clr_steps_dense(&work, kept, whole->dtype));
 }

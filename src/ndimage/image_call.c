@@ -41,11 +41,6 @@ static claret_status read_lists(clr_image_call *call, claret_boundary fallback)
     return CLARET_OK;
 }
 
-static claret_dtype without_half(claret_dtype dtype)
-{
-    return dtype == CLARET_F16 ? CLARET_F32 : dtype;
-}
-
 claret_status clr_image_call_start(clr_image_call *call, const char *name, claret_queue *queue,
                                    const claret_array *image, const claret_ndimage_options *options,
                                    claret_boundary mode)
@@ -59,7 +54,7 @@ claret_status clr_image_call_start(clr_image_call *call, const char *name, clare
     CLR_TRY(read_lists(call, mode));
     call->dtype = call->options.dtype ? call->options.dtype : image->dtype;
     CLR_TRY(clr_dtype_check(call->dtype));
-    call->image = clr_steps_cast(&call->work, image, without_half(image->dtype));
+    call->image = clr_steps_cast(&call->work, image, clr_without_half(image->dtype));
     return call->image ? CLARET_OK : clr_work_end(&call->work, call->work.status);
 }
 
@@ -70,7 +65,8 @@ static claret_status check_output(const clr_image_call *call, claret_shape shape
     if (clr_shape_equal(shape, claret_array_shape(output)))
         return clr_array_check_target(output, shape);
     return clr_fail(CLARET_ERROR_VALUE, "%s gives shape %s, and the output has %s", call->name,
-                    clr_shape_format(shape).text, clr_shape_format(claret_array_shape(output)).text);
+                    clr_shape_format(shape).text,
+                    clr_shape_format(claret_array_shape(output)).text);
 }
 
 claret_status clr_image_call_target(clr_image_call *call, claret_shape shape, bool is_complex)
@@ -84,11 +80,20 @@ claret_status clr_image_call_target(clr_image_call *call, claret_shape shape, bo
         return clr_fail(CLARET_ERROR_TYPE, "%s cannot give %s here", call->name,
                         claret_dtype_name(dtype));
     CLR_TRY(clr_check_precision(work->queue, dtype, call->name));
-    claret_dtype written = is_complex ? dtype : without_half(clr_real_dtype(dtype));
+    claret_dtype written = is_complex ? dtype : clr_without_half(clr_real_dtype(dtype));
     if (!given) CLR_HOLD(work, clr_array_allocate, &call->output, work->queue, dtype, shape, NULL);
     call->target = call->output;
-    if (written != dtype || (given && claret_array_may_overlap(given, call->image)))
+    if (written != dtype)
         CLR_HOLD(work, clr_array_allocate, &call->target, work->queue, written, shape, NULL);
+    return clr_image_call_keep_apart(call, call->image);
+}
+
+claret_status clr_image_call_keep_apart(clr_image_call *call, const claret_array *input)
+{
+    const claret_array *target = call->target;
+    if (target == call->options.output && claret_array_may_overlap(target, input))
+        CLR_HOLD(&call->work, clr_array_allocate, &call->target, call->work.queue, target->dtype,
+                 claret_array_shape(target), NULL);
     return CLARET_OK;
 }
 
@@ -128,4 +133,12 @@ claret_array *clr_steps_part(clr_work *work, const claret_array *array, int part
     layout.item /= 2;
     if (claret_array_size(array)) layout.offset += part * layout.item;
     return CLR_STEP(work, clr_array_view, array, clr_real_dtype(array->dtype), &layout);
+}
+
+claret_array *clr_steps_dense(clr_work *work, const claret_array *array, claret_dtype dtype)
+{
+    if (work->status) return NULL;
+    return array->dtype == dtype && claret_array_is_contiguous(array, CLARET_ORDER_C)
+               ? clr_steps_cast(work, array, dtype)
+               : clr_steps_copy(work, array, dtype);
 }

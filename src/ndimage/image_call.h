@@ -30,6 +30,9 @@ CLARET_MUST_USE claret_status clr_image_call_start(clr_image_call *call, const c
 /* Sets the output and the target, which is complex just if the result is. */
 CLARET_MUST_USE claret_status clr_image_call_target(clr_image_call *call, claret_shape shape,
                                                     bool is_complex);
+/* Replaces the target if it may overlap another input, as was done for the image. */
+CLARET_MUST_USE claret_status clr_image_call_keep_apart(clr_image_call *call,
+                                                        const claret_array *input);
 /* Ends the call. Unless `status` is a failure, it gives the output. */
 CLARET_MUST_USE claret_status clr_image_call_finish(claret_array **out, clr_image_call *call,
                                                     claret_status status);
@@ -41,6 +44,14 @@ bool clr_image_call_has_one_mode(const clr_image_call *call);
 
 /* A step that views the real or the imaginary part. A real array is its own first part. */
 claret_array *clr_steps_part(clr_work *work, const claret_array *array, int part);
+/* A step that gives the array in C order and in this dtype. It copies only if it must. */
+claret_array *clr_steps_dense(clr_work *work, const claret_array *array, claret_dtype dtype);
+
+/* The kernels take float16 as float32. */
+static inline claret_dtype clr_without_half(claret_dtype dtype)
+{
+    return dtype == CLARET_F16 ? CLARET_F32 : dtype;
+}
 
 /* float64, or float32 on a device without it. */
 static inline claret_dtype clr_widest_real(const clr_work *work)

@@ -41,7 +41,8 @@ static inline int64_t clr_element_stride(const claret_array *array, int axis)
     return array->layout.strides[axis] / array->layout.item;
 }
 
-/* The bits of a real dtype's nearest value, as BITS_AS takes them. Integers are cut towards zero. */
+/* The bits of a real dtype's nearest value, as BITS_AS takes them. Integers are cut towards zero.
+ */
 int64_t clr_number_bits(double number, claret_dtype dtype);
 
 #endif

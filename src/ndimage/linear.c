@@ -128,8 +128,9 @@ static claret_status correlate_parts(clr_image_call *call, claret_array *target,
                                 claret_array_shape(part), NULL);
             CLR_STEP_DO(work, correlate_reals(call, term, from, c, factor, call->options.cval[s]));
             if (term == part) continue;
-            CLR_STEP_DO(work, claret_apply_into(part, w ? CLARET_OP_SUBTRACT : CLARET_OP_ADD,
-                                                CLARET_VALUES(CLARET_VALUE(part), CLARET_VALUE(term))));
+            CLR_STEP_DO(work,
+                        claret_apply_into(part, w ? CLARET_OP_SUBTRACT : CLARET_OP_ADD,
+                                          CLARET_VALUES(CLARET_VALUE(part), CLARET_VALUE(term))));
         }
     return work->status;
 }
@@ -150,23 +151,21 @@ static uint32_t every_axis(const clr_image_call *call)
 /* Checks the windows, and makes a target that overlaps none of their weights. */
 static claret_status make_target(clr_image_call *call, const claret_window *windows, int count)
 {
-    bool is_complex = clr_is_complex(call->image->dtype), overlaps = false;
-    if (count && !windows) return clr_fail(CLARET_ERROR_VALUE, "%s: the window is NULL", call->name);
+    bool is_complex = clr_is_complex(call->image->dtype);
+    if (count && !windows)
+        return clr_fail(CLARET_ERROR_VALUE, "%s: the window is NULL", call->name);
     for (int k = 0; k < count; k++) {
-        const claret_array *array = windows[k].array, *output = call->options.output;
+        const claret_array *array = windows[k].array;
         if (!array && !windows[k].weights)
             return clr_fail(CLARET_ERROR_VALUE, "%s: the window has no weights", call->name);
         if (array) CLR_TRY(clr_check_operand(array, call->work.queue, call->name));
-        overlaps |= array && output && claret_array_may_overlap(array, output);
         is_complex |= has_complex_weights(&windows[k]);
     }
     if (is_complex && !clr_is_complex(call->image->dtype) && call->options.cval[1] != 0)
         return clr_fail(CLARET_ERROR_VALUE, "%s: a real image takes a real cval", call->name);
-    claret_shape shape = claret_array_shape(call->image);
-    CLR_TRY(clr_image_call_target(call, shape, is_complex));
-    if (overlaps && call->target == call->output)
-        CLR_HOLD(&call->work, clr_array_allocate, &call->target, call->work.queue,
-                 call->output->dtype, shape, NULL);
+    CLR_TRY(clr_image_call_target(call, claret_array_shape(call->image), is_complex));
+    for (int k = 0; k < count; k++)
+        if (windows[k].array) CLR_TRY(clr_image_call_keep_apart(call, windows[k].array));
     return CLARET_OK;
 }
 

@@ -30,7 +30,12 @@ typedef uint UnsignedIndex;
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
 
 /* The T that the host has put in the low bytes of a long. */
-#define BITS_AS(T, bits) (((union { long given; T value; }){.given = (bits)}).value)
+#define BITS_AS(T, bits)                                                                           \
+    (((union {                                                                                     \
+         long given;                                                                               \
+         T value;                                                                                  \
+     }){.given = (bits)})                                                                          \
+         .value)
 
 #if GROUP > 1
 #define ITEM ((int)get_local_id(0))

@@ -17,7 +17,8 @@ static int list_comparisons(key_comparison *list, int inputs)
             for (int start = distance % run; start + distance < inputs; start += 2 * distance)
                 for (int i = start; i < start + distance && i + distance < inputs; i++)
                     if (i / (2 * run) == (i + distance) / (2 * run))
-                        list[count++] = (key_comparison){(uint8_t)i, (uint8_t)(i + distance), false};
+                        list[count++] =
+                            (key_comparison){(uint8_t)i, (uint8_t)(i + distance), false};
     return count;
 }
 

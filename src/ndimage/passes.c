@@ -105,5 +105,6 @@ claret_status clr_filter_box(clr_image_call *call, clr_window_kind kind, claret_
     uint32_t which = 0;
     for (int k = 0; k < call->axis_count; k++)
         which |= (uint32_t)(box.dims[k] > 1) << k;
-    return clr_filter_each_axis(call, which, filter_box_axis, &(box_filter){kind, box.dims, turned});
+    return clr_filter_each_axis(call, which, filter_box_axis,
+                                &(box_filter){kind, box.dims, turned});
 }

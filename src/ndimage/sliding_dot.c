@@ -1,7 +1,7 @@
 /* numpy.convolve and numpy.correlate, as direct sums. */
 #include "base/alloc.h"
 #include "linalg/operands.h"
-#include "linalg/steps.h"
+#include "ndimage/image_call.h"
 #include "ndimage/launch.h"
 
 #include <claret/arrange.h>
@@ -42,7 +42,8 @@ static sliding_sizes choose_sizes(const claret_queue *queue, const clr_tuning *t
     int64_t bytes = s.parts * (int64_t)claret_dtype_size(s.value);
     s.lanes = tuning->gpu_shape ? 1 : bytes > 4 ? 8 : 16;
     s.group = clr_ndimage_group(queue, tuning, GPU_GROUP);
-    /* The totals take a tile, and the values another. Two chunks, of half a tile at most, follow. */
+    /* The totals take a tile, and the values another. Two chunks, of half a tile at most, follow.
+     */
     s.blocks = clr_halve_to_fit(tuning->gpu_shape ? s.group : CPU_BLOCKS,
                                 3 * PACKS * s.lanes * bytes, tuning->local_bytes);
     s.group = CLR_MIN(s.group, s.blocks);
@@ -100,13 +101,15 @@ static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
                  shares > 1 ? CLARET_SHAPE(shares, results) : CLARET_SHAPE(results), NULL);
     if (!sums) return NULL;
     plan.target_start = clr_array_first_byte(sums);
-    clr_ndimage_kernel kernel = {
-        .entry = "sliding_dot",
-        .sources = {clr_sliding_dot_cl},
-        .dtypes = {{"ELEMENT", clr_real_dtype(dtype)}, {"VALUE", s.value}},
-        .constants = {{"PARTS", s.parts}, {"PACKS", PACKS}, {"BLOCKS", s.blocks}, {"CHUNK", s.chunk}},
-        .lanes = s.lanes,
-        .group = s.group};
+    clr_ndimage_kernel kernel = {.entry = "sliding_dot",
+                                 .sources = {clr_sliding_dot_cl},
+                                 .dtypes = {{"ELEMENT", clr_real_dtype(dtype)}, {"VALUE", s.value}},
+                                 .constants = {{"PARTS", s.parts},
+                                               {"PACKS", PACKS},
+                                               {"BLOCKS", s.blocks},
+                                               {"CHUNK", s.chunk}},
+                                 .lanes = s.lanes,
+                                 .group = s.group};
     clr_argument arguments[] = {{.value = &plan, .size = sizeof plan},
                                 {.buffer = signal->buffer},
                                 {.buffer = taps->buffer},
@@ -142,7 +145,7 @@ static claret_status slide(claret_array **out, claret_queue *queue, const claret
         clr_steps_start(&work, queue, CLARET_ARRAYS((claret_array *)a, (claret_array *)v), call));
     CLR_TRY(check_vectors(a, v, overlap, call));
     claret_dtype dtype = clr_promote(a->dtype, v->dtype);
-    claret_dtype working = dtype == CLARET_F16 ? CLARET_F32 : dtype;
+    claret_dtype working = clr_without_half(dtype);
     CLR_TRY(clr_check_precision(work.queue, dtype, call));
     bool swaps = v->layout.shape[0] > a->layout.shape[0];
     int64_t n = (swaps ? v : a)->layout.shape[0], m = (swaps ? a : v)->layout.shape[0];

@@ -2,8 +2,8 @@
  *
  * A group takes a tile of results and a share of the taps, a chunk at a time. A work-item takes a
  * block of PACKS packs, and slides a ring of the signal's packs through its registers, so that each
- * load serves PACKS products. PACKS is odd, which spreads a GPU's work-items over the banks of local
- * memory. A complex number's PARTS are kept apart. */
+ * load serves PACKS products. PACKS is odd, which spreads a GPU's work-items over the banks of
+ * local memory. A complex number's PARTS are kept apart. */
 #pragma OPENCL FP_CONTRACT ON
 
 #define BLOCK (PACKS * LANES)

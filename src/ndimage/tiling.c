@@ -91,8 +91,8 @@ static double volume_of(const clr_tiling *t)
     return volume;
 }
 
-/* Doubles the axis that adds least to what is loaded, for as long as there is room. Gives the number
- * of results. */
+/* Doubles the axis that adds least to what is loaded, for as long as there is room. Gives the
+ * number of results. */
 static int64_t grow(clr_tiling *t, int64_t wanted, double room, int row_cost)
 {
     int last = t->ndim - 1;
@@ -106,7 +106,8 @@ static int64_t grow(clr_tiling *t, int64_t wanted, double room, int row_cost)
             int64_t length = t->axes[a].length, longer = CLR_MIN(2 * length, t->axes[a].extent);
             double waste = (double)(t->halos[a] + (a == last ? row_cost : 0));
             double cost = (1 + waste / (double)longer) / (1 + waste / (double)length);
-            bool fits = volume * (double)span_of(t, a, longer) <= room * (double)span_of(t, a, length);
+            bool fits =
+                volume * (double)span_of(t, a, longer) <= room * (double)span_of(t, a, length);
             if (longer > length && fits && cost < least) best = a, least = cost;
         }
         if (best < 0) break;
@@ -154,9 +155,11 @@ claret_status clr_tiling_choose(clr_tiling *t, const clr_tuning *tuning, const c
     memset(t->pitches, 0, (size_t)pass->ndim * sizeof *t->pitches);
 
     int64_t size = claret_array_size(source);
-    int64_t wanted = CLR_MAX(t->least_results, CLR_MIN(t->most_results, size / tuning->busy_groups));
+    int64_t wanted =
+        CLR_MAX(t->least_results, CLR_MIN(t->most_results, size / tuning->busy_groups));
     int row_cost = tuning->gpu_shape ? GPU_ROW_COST : CPU_ROW_COST;
-    int64_t room = CLR_MIN((tuning->local_bytes - SPARE_BYTES) / t->element_bytes, MOST_LOCAL_ELEMENTS);
+    int64_t room =
+        CLR_MIN((tuning->local_bytes - SPARE_BYTES) / t->element_bytes, MOST_LOCAL_ELEMENTS);
     t->is_local = grow(t, wanted, (double)room, row_cost) >= CLR_MIN(size, t->least_results / 2);
     if (!t->is_local && !grow(t, wanted, MOST_ELEMENTS, row_cost))
         return clr_fail(CLARET_ERROR_LIMIT, "a window of shape %s is too large",

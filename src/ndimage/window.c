@@ -196,9 +196,7 @@ static claret_status launch(window_job *job, claret_array *target, const claret_
     const clr_tiling *tiling = &job->tiling;
     claret_array *weights = NULL, *scratch = NULL;
     if (job->pass->weights) {
-        weights = clr_steps_cast(work, job->pass->weights, job->value);
-        if (weights && !claret_array_is_contiguous(weights, CLARET_ORDER_C))
-            weights = clr_steps_copy(work, weights, job->value);
+        weights = clr_steps_dense(work, job->pass->weights, job->value);
         if (!weights) return work->status;
         job->plan.weights_start = clr_array_first_byte(weights);
     }

@@ -40,7 +40,8 @@ INLINE void store_results(global TARGET *target, Targets pack, int count, const 
 #endif
 }
 
-/* Finds a pack of results in the tile and in the target. Gives how many of its lanes exist, or more.
+/* Finds a pack of results in the tile and in the target. Gives how many of its lanes exist, or
+ * more.
  */
 INLINE int find_pack(int *at, Index *offset, int pack, const Index *corner, const Plan *plan)
 {

@@ -44,8 +44,8 @@ typedef struct clr_window_pass {
 /* Starts a pass along `count` of the call's axes from `first`, with the call's mode, origins and
  * real cval, and no taps yet. A window that is turned back to front has its origins turned too. */
 CLARET_MUST_USE claret_status clr_window_pass_start(clr_window_pass *pass, clr_window_kind kind,
-                                                    const clr_image_call *call, int first, int count,
-                                                    claret_shape shape, bool turned);
+                                                    const clr_image_call *call, int first,
+                                                    int count, claret_shape shape, bool turned);
 /* Gives the pass a tap for each element in the window's footprint. The caller frees them. */
 CLARET_MUST_USE claret_status clr_window_pass_list(clr_window_pass *pass,
                                                    const claret_window *window, bool turned);

@@ -2,8 +2,8 @@
 #define ENTRY window_rank
 
 #if NETWORK_INPUTS
-/* A small window goes through a sorting network in registers. The host writes NETWORK, with only the
- * comparisons that the rank depends on. */
+/* A small window goes through a sorting network in registers. The host writes NETWORK, with only
+ * the comparisons that the rank depends on. */
 #define ORDER(i, j)                                                                                \
     {                                                                                              \
         Pack lesser = LESSER(keys[i], keys[j]);                                                    \

@@ -20,15 +20,15 @@ typedef PACK_OF(RESULT) Results;
 
 typedef struct {
     long extent, source_stride, target_stride;
-    long before;        /* the halo ahead of a tile */
-    long tiles, length; /* their number along this axis, and the results in each */
-    long packs, span;   /* of a tile's results, and of its elements with the halo */
+    long before;                      /* the halo ahead of a tile */
+    long tiles, length;               /* their number along this axis, and the results in each */
+    long packs, span;                 /* of a tile's results, and of its elements with the halo */
     long packs_inverse, span_inverse; /* see divide */
 } Axis;
 
 typedef struct {
     long source_start, target_start, weights_start, offsets_start; /* in bytes */
-    long tiles, packs, volume; /* of all axes together */
+    long tiles, packs, volume;                                     /* of all axes together */
     long taps, mode, cval;
     long block, block_step;   /* see join_blocks */
     long flip, nan_key, rank; /* flip is -1 where the order of the values is reversed, or else 0 */
@@ -156,7 +156,8 @@ INLINE void load_tile(TILE_SPACE VALUE *tile, global const SOURCE *source, const
 }
 #endif
 
-/* What a filter's `combine` reads: for result p, tap t is the pack at `tile + at[p] + offsets[t]`. */
+/* What a filter's `combine` reads: for result p, tap t is the pack at `tile + at[p] + offsets[t]`.
+ */
 typedef struct {
     TILE_SPACE const VALUE *tile;
     global const int *offsets;

@@ -46,7 +46,7 @@ struct claret_queue {
     uint64_t kernels, commands, bytes; /* under the submit lock */
     atomic_uint pending_graphs;        /* with recorded work that has not all been submitted */
     atomic_bool defers;
-    atomic_bool is_exposed; /* a caller has its OpenCL handle */
+    atomic_bool is_exposed;              /* a caller has its OpenCL handle */
     _Atomic(clr_attachment *) constants; /* see ndimage/constants.h */
 };
 

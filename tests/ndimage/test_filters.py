@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy.ndimage
 from claret.scipy import ndimage
-from images import FILTER_MODES, MODES, assert_alike, check, noise
+from images import FILTER_MODES, MODES, assert_alike, assert_same_error, check, noise
 from numpy.lib.stride_tricks import sliding_window_view
 from reference import cases
 
@@ -277,7 +277,4 @@ def test_other_dtypes_and_shapes(rng):
     ],
 )
 def test_errors_are_scipys(call):
-    with pytest.raises((RuntimeError, ValueError, TypeError)) as theirs:
-        eval(call, vars(scipy.ndimage) | {"x": np.ones((4, 5)), "z": np.ones(4, complex)})
-    with pytest.raises(theirs.type):
-        eval(call, vars(ndimage) | {"x": claret.empty((4, 5)), "z": claret.empty(4, complex)})
+    assert_same_error(call)

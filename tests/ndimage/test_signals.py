@@ -65,7 +65,9 @@ def test_bad_vectors(name):
 
 @pytest.mark.full(but="same-float64-0")
 @pytest.mark.parametrize("case", range(4))
-@pytest.mark.parametrize(("mode", "dtype"), [("full", "complex64"), ("same", "float64"), ("valid", "int16")])
+@pytest.mark.parametrize(
+    ("mode", "dtype"), [("full", "complex64"), ("same", "float64"), ("valid", "int16")]
+)
 def test_fftconvolve(rng, mode, dtype, case):
     first, second, axes = [
         ((23, 14), (4, 5), None),

@@ -2,6 +2,7 @@
 
 import claret
 import numpy as np
+import pytest
 import scipy.ndimage
 from claret.scipy import ndimage
 
@@ -35,3 +36,11 @@ def check(name, image, *arguments, ulps=16, **keywords):
     got = getattr(ndimage, name)(claret.asarray(image), *arguments, **keywords)
     want = getattr(scipy.ndimage, name)(image, *arguments, **keywords)
     assert_alike(got, want, (name, image.shape, keywords), ulps)
+
+
+def assert_same_error(call):
+    """The text calls a function on a real matrix `x` or a complex vector `z`."""
+    with pytest.raises((RuntimeError, ValueError, TypeError)) as theirs:
+        eval(call, vars(scipy.ndimage) | {"x": np.ones((4, 5)), "z": np.ones(4, complex)})
+    with pytest.raises(theirs.type):
+        eval(call, vars(ndimage) | {"x": claret.empty((4, 5)), "z": claret.empty(4, complex)})

@@ -109,11 +109,11 @@ static claret_status run_filter(claret_array **out, int kind, const filter_opera
 PY_DEFINE(_filter, "kind, image, windows, number, mask, output, axes, modes, cval, origins, /",
           "Any of the filters of claret.scipy.ndimage.")
 {
-    int kind = py_choice(call, ARG(0),
-                         PY_WORDS("correlate_separable", "convolve_separable", "correlate",
-                                  "convolve", "uniform", "rank", "minimum", "maximum",
-                                  "grey_dilation", "binary_erosion", "binary_dilation", "sobel",
-                                  "prewitt", "laplace"));
+    int kind =
+        py_choice(call, ARG(0),
+                  PY_WORDS("correlate_separable", "convolve_separable", "correlate", "convolve",
+                           "uniform", "rank", "minimum", "maximum", "grey_dilation",
+                           "binary_erosion", "binary_dilation", "sobel", "prewitt", "laplace"));
     filter_operands f = {.image = py_operand_array(call, ARG(1))};
     py_list windows = py_items(call, ARG(2));
     f.windows = windows_of(call, windows);
@@ -125,18 +125,90 @@ PY_DEFINE(_filter, "kind, image, windows, number, mask, output, axes, modes, cva
     return deliver(PY_MAKE(call, run_filter(OUT, kind, &f)), ARG(5));
 }
 
+static int order_of(py_call *call, PyObject *order)
+{
+    int64_t given = py_integer(call, order, 0);
+    return (int)Py_MAX(Py_MIN(given, INT_MAX), -1);
+}
+
 PY_DEFINE(_gaussian_weights, "radius, sigma, order, /", "The bytes of a Gaussian's weights.")
 {
-    int64_t radius = Py_MIN((int64_t)py_natural(call, ARG(0), 0), INT64_MAX / 32);
+    uint64_t given = py_natural(call, ARG(0), 0);
+    int64_t radius = (int64_t)Py_MIN(given, INT64_MAX / 32);
     double sigma = py_real(call, ARG(1), 1);
-    int order = (int)Py_MAX(Py_MIN(py_integer(call, ARG(2), 0), INT_MAX), -1);
+    int order = order_of(call, ARG(2));
     size_t count = 2 * (size_t)radius + 1;
     double *weights = py_scratch(call, count, sizeof *weights);
     if (!PY_CHECK(call, claret_gaussian_weights(weights, radius, sigma, order))) return NULL;
     return PyBytes_FromStringAndSize((char *)weights, (Py_ssize_t)(count * sizeof *weights));
 }
 
+PY_DEFINE(_spline_filter, "image, order, output, axes, modes, cval, origins, /",
+          "The coefficients of a spline.")
+{
+    const claret_array *image = py_operand_array(call, ARG(0));
+    int order = order_of(call, ARG(1));
+    claret_ndimage_options options = options_of(call, &ARG(2));
+    return deliver(PY_MAKE(call, claret_spline_filter(OUT, NULL, image, order, &options)), ARG(2));
+}
+
+/* A sequence of so many numbers, or NULL for None. */
+static const double *reals_of(py_call *call, PyObject *object, size_t count)
+{
+    PyObject *const *items = py_given(object) ? fields_of(call, object, count) : NULL;
+    double *reals = items ? py_scratch(call, count, sizeof *reals) : NULL;
+    for (size_t i = 0; reals && i < count; i++)
+        reals[i] = py_real(call, items[i], 0);
+    return reals;
+}
+
+PY_DEFINE(_interpolate, "image, points, order, prefilter, output, axes, modes, cval, origins, /",
+          "A spline at an Array of points, or at those of (shape, matrix, shift, offset).")
+{
+    const claret_array *image = py_operand_array(call, ARG(0));
+    int order = order_of(call, ARG(2));
+    claret_ndimage_options options = options_of(call, &ARG(4));
+    options.no_prefilter = !py_flag(call, ARG(3), true);
+    if (py_is_array(ARG(1))) {
+        const claret_array *points = py_array_handle(call, ARG(1));
+        return deliver(
+            PY_MAKE(call, claret_map_coordinates(OUT, NULL, image, points, order, &options)),
+            ARG(4));
+    }
+    PyObject *const *fields = fields_of(call, ARG(1), 4);
+    if (call->failed) return NULL;
+    size_t rows = options.axes.items ? options.axes.count : claret_array_ndim(image);
+    claret_affine_map map = {.shape = py_shape(call, fields[0])};
+    map.matrix = reals_of(call, fields[1], rows * map.shape.ndim);
+    map.shift = reals_of(call, fields[2], map.shape.ndim);
+    map.offset = reals_of(call, fields[3], rows);
+    return deliver(PY_MAKE(call, claret_affine_transform(OUT, NULL, image, &map, order, &options)),
+                   ARG(4));
+}
+
+PY_DEFINE(_label, "image, structure, /", "The labels of connected regions, and their number.")
+{
+    const claret_array *image = py_operand_array(call, ARG(0));
+    int64_t places = 1, count = 0;
+    for (size_t axis = 0; image && axis < claret_array_ndim(image); axis++)
+        places *= 3;
+    const bool *structure = host_list(call, ARG(1), places, sizeof(bool));
+    PyObject *labels = PY_MAKE(call, claret_label(OUT, &count, NULL, image, structure));
+    return labels ? Py_BuildValue("NL", labels, (long long)count) : NULL;
+}
+
+PY_DEFINE(_label_measure, "statistic, image, labels, index, /", "A statistic for each label.")
+{
+    int statistic = py_choice(
+        call, ARG(0), PY_WORDS("sum", "mean", "variance", "center_of_mass", "minimum", "maximum"));
+    const claret_array *image = py_operand_array(call, ARG(1));
+    const claret_array *labels = py_operand_array(call, ARG(2));
+    const claret_array *index = py_operand_array(call, ARG(3));
+    return PY_MAKE(call, claret_label_measure(OUT, NULL, statistic, image, labels, index));
+}
+
 PY_PART(ndimage)
 {
-    return PY_FUNCTIONS(&_filter_def, &_gaussian_weights_def);
+    return PY_FUNCTIONS(&_filter_def, &_gaussian_weights_def, &_spline_filter_def,
+                        &_interpolate_def, &_label_def, &_label_measure_def);
 }

@@ -212,7 +212,14 @@ def _derivatives(
     modes = per_axis(mode, len(chosen))
     return [
         gaussian_filter(
-            x, sigma, [order * (k == axis) for k in chosen], dtype, own, cval, axes=chosen, **keywords
+            x,
+            sigma,
+            [order * (k == axis) for k in chosen],
+            dtype,
+            own,
+            cval,
+            axes=chosen,
+            **keywords,
         )
         for axis, own in zip(chosen, modes, strict=True)
     ]

@@ -71,7 +71,9 @@ def _grey(name: str, kinds: tuple[str, ...], doc: str) -> Callable[..., Array]:
         x = image_of(input, output)
         for kind in kinds:
             target = output if kind == kinds[-1] else None
-            x = filter_extremes(kind, x, size, footprint, structure, target, mode, cval, origin, axes)
+            x = filter_extremes(
+                kind, x, size, footprint, structure, target, mode, cval, origin, axes
+            )
         return x
 
     return named(function, name, doc)
