@@ -8,6 +8,10 @@
 #include "eval/long_integers.h"
 #include "eval/parts.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 static const char help[] =
     "usage: claret eval 'TEXT' [[NAME=]FILE | NAME=NUMBER]... [OPTION...]\n"
     "\n"
@@ -47,6 +51,7 @@ static const char help[] =
     "                       results; for a scan that is larger than the device\n"
     "  --part-length N      the frames in such a part (default: up to 128 MiB of them)\n"
     "  --exact              compute with a table's long integers as integers, which may wrap\n"
+    "  --seed N             repeat the random numbers of a text such as 'poisson(x)'\n"
     "  --device SPEC        an index, gpu, cpu, or part of a name (default: CLARET_DEVICE)\n"
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
     "  --                   end the options, before a text such as '-o' or '--x'\n";
@@ -62,18 +67,33 @@ typedef struct eval_job {
     claret_bundle *results;
 } eval_job;
 
+static int take_seed(const char *text)
+{
+    errno = 0;
+    claret_random_state state = {.seed = strtoull(text, NULL, 10)};
+    if (!*text || text[strspn(text, "0123456789")] || errno)
+        return cli_misuse("--seed takes a whole number from 0 to 2**64 - 1, not '%s'", text);
+    claret_generator_set_state(claret_generator_default(), state);
+    return CLI_OK;
+}
+
 static int read_command_line(eval_job *work, int *argc, char **argv)
 {
-    const char *compress = NULL;
-    const cli_option options[] = {
-        {"--output", "-o", &work->output, true}, {"--compress", NULL, &compress, false},
-        {"--exact", NULL, &work->exact, false},  {"--device", NULL, &work->device, true},
-        {"--parts", NULL, &work->parts, true},   {"--part-length", NULL, &work->part_length, true},
-        CLI_PROFILE_OPTION(&work->profile),      {0}};
+    const char *compress = NULL, *seed = NULL;
+    const cli_option options[] = {{"--output", "-o", &work->output, true},
+                                  {"--compress", NULL, &compress, false},
+                                  {"--exact", NULL, &work->exact, false},
+                                  {"--device", NULL, &work->device, true},
+                                  {"--parts", NULL, &work->parts, true},
+                                  {"--part-length", NULL, &work->part_length, true},
+                                  {"--seed", NULL, &seed, true},
+                                  CLI_PROFILE_OPTION(&work->profile),
+                                  {0}};
     CLI_TRY(cli_parse(argc, argv, &(cli_syntax){help, options, &work->load, true}));
     if (*argc < 2) return cli_misuse("eval needs a text to evaluate; see 'claret eval --help'");
     if (work->part_length && !work->parts) return cli_misuse("--part-length needs --parts");
     work->text = argv[1];
+    if (seed) CLI_TRY(take_seed(seed));
     CLI_TRY(cli_profile_check(work->profile));
     return cli_choose_output(&work->save, work->output, compress != NULL);
 }
@@ -94,7 +114,7 @@ static claret_status evaluate_text(claret_bundle **results, const eval_job *work
 }
 
 /* A text that fails with floats, as one that shifts them does, can be read in only one way. */
-static int compare_with_floats(const eval_job *work)
+static int compare_with_floats(const eval_job *work, claret_random_state before)
 {
     const char *name = cli_find_long_integers(&work->bindings);
     if (!name || work->exact || work->load.dtype) return CLI_OK;
@@ -103,6 +123,8 @@ static int compare_with_floats(const eval_job *work)
     int status = cli_bindings_resolve(&floats, &work->uses, work->inputs);
     if (!status) status = cli_bindings_load(&floats, work->queue);
     if (!status) status = cli_round_long_integers(&floats);
+    /* The comparison must draw the same random numbers. */
+    claret_generator_set_state(claret_generator_default(), before);
     claret_status failure = status ? CLARET_OK : evaluate_text(&results, work, &floats);
     if (failure == CLARET_ERROR_MEMORY) status = cli_check(failure);
     if (!status && !failure) status = cli_check_agreement(work->results, results, name);
@@ -152,8 +174,9 @@ static int run_eval_command(eval_job *work, int argc, char **argv)
     cli_warn_of_tuning(claret_queue_device(work->queue));
     if (work->parts) return evaluate_parts(work);
     CLI_TRY(cli_bindings_load(&work->bindings, work->queue));
+    claret_random_state before = claret_generator_state(claret_generator_default());
     CLI_TRY(evaluate_or_complain(&work->results, work));
-    CLI_TRY(compare_with_floats(work));
+    CLI_TRY(compare_with_floats(work, before));
     return output_results(work);
 }
 

@@ -37,8 +37,8 @@ static double measure(claret_table *fluid, const char *text)
 {
     claret_array *result;
     check(claret_table_eval(&result, fluid, text, CLARET_NO_ARGS));
-    double *host = download_reals(result), value = *host;
-    free(host);
+    double value;
+    check(claret_read_double(&value, result));
     claret_array_release(result);
     return value;
 }

@@ -64,8 +64,8 @@ static claret_status share_rates(claret_workspace *workspace, void *unused)
     check(claret_mpi_halo_update(halo, CLARET_STRINGS("ax", "ay", "drho", "change")));
     check(claret_mpi_reduce(&greatest, group, CLARET_MAX,
                             CLARET_VALUE(claret_table_find(fluid, "change")), NULL));
-    double *host = download_reals(greatest), residual = *host;
-    free(host);
+    double residual;
+    check(claret_read_double(&residual, greatest));
     claret_array_release(greatest);
     return claret_workspace_set(workspace, "residual", CLARET_VALUE(residual));
 }

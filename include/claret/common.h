@@ -22,17 +22,12 @@
 /* CLARET_LIST makes a {count, items} struct from its arguments. The items live to the end of the
  * block in C, and to the end of the statement in C++.
  *
- * CLARET_OPTIONS (C only) points to an options struct with its size set:
+ * CLARET_OPTIONS points to an options struct with its size set, which lives as long:
  *     CLARET_OPTIONS(claret_queue_options, .device = "gpu") */
 #ifdef __cplusplus
-#include <initializer_list>
+#include <claret/cplusplus.h>
 #define CLARET_BEGIN_DECLS extern "C" {
 #define CLARET_END_DECLS }
-template <class List, class Item> inline List claret_list_of_(std::initializer_list<Item> items)
-{
-    return List{items.size(), items.begin()};
-}
-#define CLARET_LIST(List, Item, ...) (claret_list_of_<List, Item>({__VA_ARGS__}))
 #else
 #define CLARET_BEGIN_DECLS
 #define CLARET_END_DECLS
@@ -50,6 +45,7 @@ typedef struct claret_context claret_context;
 typedef struct claret_device claret_device;
 typedef struct claret_event claret_event;
 typedef struct claret_expr claret_expr;
+typedef struct claret_generator claret_generator;
 typedef struct claret_image claret_image;
 typedef struct claret_kernel claret_kernel;
 typedef struct claret_mapping claret_mapping;

@@ -10,6 +10,7 @@
 #define CLARET_TABLE_H
 
 #include <claret/io.h>
+#include <claret/kernel.h>
 #include <claret/program.h>
 #include <claret/value.h>
 
@@ -112,6 +113,12 @@ CLARET_CALL claret_table_get_rows(claret_table **out, const claret_table *table,
 /* Takes values for any of the columns, as claret_table_append does. */
 CLARET_CALL claret_table_set_rows(claret_table *table, int64_t start, int64_t stop,
                                   claret_args values);
+
+/* As claret_launch, on the table's queue. A parameter that `args` does not give gets the table's
+ * value of its name, as from claret_table_get, or else the kernel's default. The default global
+ * size is the table's length. */
+CLARET_CALL claret_table_launch(claret_table *table, claret_kernel *kernel, claret_args args,
+                                const claret_launch_options *options);
 
 /* Texts, as in eval.h. They see `args` and the names of claret_table_get. A column's name that is
  * also an argument's, or "n", is an error. A condition is bool. */

@@ -15,6 +15,11 @@ CLARET_CALL claret_upload(claret_array **out, claret_queue *queue, claret_dtype 
 /* Any view's elements, in C order. `bytes` must equal claret_array_bytes. */
 CLARET_CALL claret_download(const claret_array *array, void *host, size_t bytes);
 
+/* The only element of an array of any real dtype. For an integer, the dtype must be an integer or
+ * bool, and a uint64 that is too large is a CLARET_ERROR_OVERFLOW. */
+CLARET_CALL claret_read_double(double *out, const claret_array *array);
+CLARET_CALL claret_read_integer(int64_t *out, const claret_array *array);
+
 typedef struct claret_transfer_options {
     size_t size;
     claret_events after;

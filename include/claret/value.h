@@ -22,7 +22,8 @@ typedef enum claret_value_kind {
     CLARET_VALUE_SAMPLER = 10,
     CLARET_VALUE_BYTES = 11,
     CLARET_VALUE_LOCAL = 12, /* its size is in as.bytes.size */
-    CLARET_VALUE_NULL = 13
+    CLARET_VALUE_NULL = 13,
+    CLARET_VALUE_GENERATOR = 14 /* only for texts */
 } claret_value_kind;
 
 typedef struct claret_value {
@@ -37,6 +38,7 @@ typedef struct claret_value {
         claret_buffer *buffer;
         claret_image *image;
         claret_sampler *sampler;
+        claret_generator *generator;
         struct {
             const void *data;
             size_t size;
@@ -72,6 +74,8 @@ CLARET_API claret_value claret_value_typed(claret_value number, claret_dtype dty
 CLARET_API claret_value claret_value_buffer(claret_buffer *buffer);
 CLARET_API claret_value claret_value_image(claret_image *image);
 CLARET_API claret_value claret_value_sampler(claret_sampler *sampler);
+/* For a text such as "rng.normal(size=n)". */
+CLARET_API claret_value claret_value_generator(claret_generator *generator);
 /* One vector, struct or number of `dtype`, as the device lays it out. */
 CLARET_API claret_value claret_value_element(const void *element, claret_dtype dtype);
 /* A by-value argument of which only the size is checked. */
@@ -111,12 +115,17 @@ inline claret_value claret_value_of_(claret_sampler *sampler)
 {
     return claret_value_sampler(sampler);
 }
-template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>
+inline claret_value claret_value_of_(claret_generator *generator)
+{
+    return claret_value_generator(generator);
+}
+template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value ||
+                                                   std::is_enum<T>::value>::type>
 inline claret_value claret_value_of_(T number)
 {
     if (std::is_same<T, bool>::value) return claret_value_bool(static_cast<bool>(number));
     if (std::is_floating_point<T>::value) return claret_value_float(static_cast<double>(number));
-    if (std::is_signed<T>::value) return claret_value_int(static_cast<int64_t>(number));
+    if (!std::is_unsigned<T>::value) return claret_value_int(static_cast<int64_t>(number));
     return claret_value_uint(static_cast<uint64_t>(number));
 }
 #define CLARET_VALUE(x) claret_value_of_(x)
@@ -132,7 +141,7 @@ static inline claret_value claret_value_same_(claret_value value)
     claret_array *: claret_value_array, const claret_array *: claret_value_array,                  \
     claret_expr *: claret_value_expr, const claret_expr *: claret_value_expr,                      \
     claret_buffer *: claret_value_buffer, claret_image *: claret_value_image,                      \
-    claret_sampler *: claret_value_sampler,                                                        \
+    claret_sampler *: claret_value_sampler, claret_generator *: claret_value_generator,            \
     bool: claret_value_bool,                                                                       \
     char: claret_value_int, signed char: claret_value_int, short: claret_value_int,                \
     int: claret_value_int, long: claret_value_int, long long: claret_value_int,                    \

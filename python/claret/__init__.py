@@ -68,6 +68,7 @@ from claret._spellings import *
 from claret._standard import *
 from claret._standard import __array_api_version__ as __array_api_version__
 from claret._standard import __array_namespace_info__ as __array_namespace_info__
+from claret.random import BitGenerator as BitGenerator  # type: ignore[assignment]
 
 # The standard's names, where NumPy has had another.
 abs, pow, concat = absolute, power, concatenate

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from claret._core import Array, Buffer, Image, Sampler, _Table, _Workspace, asarray
+from claret.random import BitGenerator, Generator, RandomState
 
 
 def _matrix(matrix: ArrayLike) -> NDArray[Any]:
@@ -135,7 +136,9 @@ class Workspace(_Workspace):
         if isinstance(value, np.ndarray | list):
             value = asarray(value, device=self.queue)
         self._set(name, value)
-        if isinstance(value, _Table | Buffer | Image | Sampler):
+        if isinstance(
+            value, _Table | Buffer | Image | Sampler | BitGenerator | Generator | RandomState
+        ):
             self._objects[name] = value
         else:
             self._objects.pop(name, None)

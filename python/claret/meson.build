@@ -57,7 +57,6 @@ foreach name : [
   'py.typed',
   'testing.py',
   'typing.py',
-  'random.py',
 ]
   if get_option('wheel')
     install_data(name, install_dir: package_folder)
@@ -73,7 +72,7 @@ foreach name : [
   endif
 endforeach
 
-subpackages = ['_routines', 'lib', 'linalg', 'scipy']
+subpackages = ['_routines', 'lib', 'linalg', 'random', 'scipy']
 
 if get_option('wheel')
   caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']

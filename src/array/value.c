@@ -57,6 +57,11 @@ claret_value claret_value_sampler(claret_sampler *sampler)
     return (claret_value){.kind = CLARET_VALUE_SAMPLER, .as.sampler = sampler};
 }
 
+claret_value claret_value_generator(claret_generator *generator)
+{
+    return (claret_value){.kind = CLARET_VALUE_GENERATOR, .as.generator = generator};
+}
+
 claret_value claret_value_element(const void *element, claret_dtype dtype)
 {
     return claret_value_typed(claret_value_bytes(element, claret_dtype_size(dtype)), dtype);

@@ -235,12 +235,16 @@ static const clr_function *find_named(const clr_token *name)
 bool clr_is_function(const clr_token *name)
 {
     return find_named(name) || clr_find_op(name->text, name->length) ||
-           clr_find_reduction(name->text, name->length);
+           clr_find_reduction(name->text, name->length) || clr_is_draw(name, true);
 }
 
 static claret_status find_function(clr_function *out, clr_call *c)
 {
     const clr_token *name = c->name;
+    if (c->generator) {
+        if (clr_find_draw(out, c)) return CLARET_OK;
+        return clr_fail(CLARET_ERROR_NAME, "there is no distribution %.*s", CLR_SPELLING(name));
+    }
     const clr_function *named = find_named(name);
     if (named) {
         *out = *named;
@@ -257,6 +261,8 @@ static claret_status find_function(clr_function *out, clr_call *c)
             NULL, build_reduction, 1, 3, {"a", "axis", "dtype", "keepdims", "ddof"}, CLR_ORDINARY};
     else if (c->dtype)
         *out = (clr_function){NULL, build_cast, 1, 1, {0}, CLR_ORDINARY};
+    else if (!c->is_method && clr_is_draw(name, true) && clr_find_draw(out, c))
+        c->generator = claret_generator_default();
     else
         return clr_fail(CLARET_ERROR_NAME, "there is no function %.*s", CLR_SPELLING(name));
     return CLARET_OK;
@@ -282,7 +288,7 @@ static claret_status evaluate_extra(clr_call *c, const clr_function *f, const cl
 {
     clr_script *s = c->script;
     clr_term *last = &c->args[f->positional - 1], item = *last;
-    if (!c->is_method || f->style != CLR_SPREADS)
+    if (f->style != CLR_TAKES_EXTENTS && (!c->is_method || f->style != CLR_SPREADS))
         return clr_fail_at(s, extra->token, CLARET_ERROR_TYPE, "too many arguments for %.*s",
                            CLR_SPELLING(c->name));
     if (last->kind != CLR_TERM_TUPLE) {
@@ -309,14 +315,14 @@ static claret_status evaluate_arguments(clr_call *c, const clr_function *f, cons
     if (~c->given & ((1U << f->required) - 1))
         return clr_fail(CLARET_ERROR_TYPE, "%.*s needs %zu argument%s", CLR_SPELLING(c->name),
                         f->required, f->required == 1 ? "" : "s");
-    return f->style == CLR_TAKES_TUPLE ? CLARET_OK : clr_require_array(s, &c->args[0]);
+    return f->style >= CLR_TAKES_TUPLE ? CLARET_OK : clr_require_array(s, &c->args[0]);
 }
 
-claret_status clr_evaluate_call(clr_term *term, clr_script *s, const clr_syntax *call,
-                                bool is_method)
+static claret_status evaluate_call(clr_term *term, clr_script *s, const clr_syntax *call,
+                                   bool is_method, claret_generator *generator)
 {
     const clr_token *name = call->token;
-    clr_call c = {s, name, is_method, call->role, .given = is_method};
+    clr_call c = {s, name, is_method, call->role, .given = is_method, .generator = generator};
     for (size_t i = 0; i < CLR_MOST_PARAMETERS; i++) {
         c.args[i].kind = CLR_TERM_NONE;
         c.args[i].start = name;
@@ -327,4 +333,17 @@ claret_status clr_evaluate_call(clr_term *term, clr_script *s, const clr_syntax 
     CLR_TRY(evaluate_arguments(&c, &f, call->operands[0]));
     term->kind = CLR_TERM_NODE;
     return f.build(term, &c);
+}
+
+claret_status clr_evaluate_call(clr_term *term, clr_script *s, const clr_syntax *call,
+                                bool is_method)
+{
+    return evaluate_call(term, s, call, is_method, NULL);
+}
+
+claret_status clr_evaluate_draw(clr_term *term, clr_script *s, const clr_syntax *call,
+                                claret_generator *generator)
+{
+    CLR_REQUIRE(generator);
+    return evaluate_call(term, s, call, false, generator);
 }

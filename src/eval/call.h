@@ -4,6 +4,8 @@
 
 #include "eval/terms.h"
 
+#include <claret/random.h>
+
 enum { CLR_MOST_PARAMETERS = 6 };
 
 typedef struct clr_call {
@@ -16,13 +18,17 @@ typedef struct clr_call {
     claret_op op;
     claret_reduction reduction;
     claret_dtype dtype;
-    int axes[CLARET_MAX_DIMS]; /* what clr_argument_axes points to */
+    claret_generator *generator;
+    claret_distribution distribution;
+    size_t distribution_parameters; /* that come before the size */
+    int axes[CLARET_MAX_DIMS];      /* what clr_argument_axes points to */
 } clr_call;
 
 typedef enum clr_call_style {
-    CLR_ORDINARY,   /* the first argument is an array by the time of the build */
-    CLR_SPREADS,    /* also, as a method it takes the items of its last parameter one by one */
-    CLR_TAKES_TUPLE /* the first argument stays as it was written */
+    CLR_ORDINARY,     /* the first argument is an array by the time of the build */
+    CLR_SPREADS,      /* also, as a method it takes the items of its last parameter one by one */
+    CLR_TAKES_TUPLE,  /* the first argument stays as it was written */
+    CLR_TAKES_EXTENTS /* also, it takes the items of its one parameter one by one */
 } clr_call_style;
 
 typedef struct clr_function {
@@ -36,6 +42,9 @@ typedef struct clr_function {
 /* array_calls.c: those that give arrays, and not trees. The last has no name. */
 extern const clr_function clr_array_functions[];
 CLARET_MUST_USE claret_status clr_build_nonzero(clr_term *out, clr_call *c);
+
+/* draws.c: false if the call does not name a distribution. */
+bool clr_find_draw(clr_function *out, clr_call *c);
 
 /* These read argument `k`, and leave `*out` as it is when that is None. */
 CLARET_MUST_USE claret_status clr_argument_dtype(claret_dtype *out, clr_call *c, size_t k);

@@ -3,6 +3,7 @@
 
 #include <claret/bundle.h>
 #include <claret/eval.h>
+#include <claret/transfer.h>
 
 claret_status clr_eval_parsed(claret_array **out, claret_queue *queue, const clr_parsed_text *text,
                               claret_args args)
@@ -25,6 +26,30 @@ claret_status claret_eval(claret_array **out, claret_queue *queue, const char *t
     CLR_TRY(clr_parse(&parsed, text));
     claret_status status = clr_eval_parsed(out, queue, &parsed, args);
     clr_parsed_text_free(&parsed);
+    return status;
+}
+
+claret_status claret_eval_double(double *out, claret_queue *queue, const char *text,
+                                 claret_args args)
+{
+    CLR_REQUIRE(out);
+    *out = 0;
+    claret_array *value;
+    CLR_TRY(claret_eval(&value, queue, text, args));
+    claret_status status = claret_read_double(out, value);
+    claret_array_release(value);
+    return status;
+}
+
+claret_status claret_eval_integer(int64_t *out, claret_queue *queue, const char *text,
+                                  claret_args args)
+{
+    CLR_REQUIRE(out);
+    *out = 0;
+    claret_array *value;
+    CLR_TRY(claret_eval(&value, queue, text, args));
+    claret_status status = claret_read_integer(out, value);
+    claret_array_release(value);
     return status;
 }
 

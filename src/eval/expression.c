@@ -4,6 +4,7 @@
 #include "ops/readback.h"
 
 #include <claret/linalg.h>
+#include <claret/random.h>
 #include <math.h>
 
 claret_status clr_require_node(clr_script *s, const clr_term *term)
@@ -194,15 +195,32 @@ static claret_status take_attribute(clr_term *term, clr_script *s, const clr_syn
     return clr_fail(CLARET_ERROR_NAME, "arrays have no attribute %.*s", CLR_SPELLING(name));
 }
 
-/* With a prefix such as np., this also evaluates the first suffix, and moves `*at` on to it. */
+/* The method of np.random.NAME() or of random.NAME(), or NULL. */
+static const clr_syntax *find_shared_draw(const clr_syntax *head)
+{
+    const clr_syntax *module = clr_names_numpy(head) ? head->suffix : head, *call = module->suffix;
+    bool is_module = module->kind != CLR_SYNTAX_METHOD && clr_token_is(module->token, "random");
+    return is_module && call && call->kind == CLR_SYNTAX_METHOD ? call : NULL;
+}
+
+/* With a prefix such as np. or rng., this also evaluates what follows, and moves `*at` on to it. */
 static claret_status evaluate_name(clr_term *out, clr_script *s, const clr_syntax **at)
 {
     const clr_token *name = (*at)->token;
     const clr_syntax *member = (*at)->suffix;
     out->node = NULL;
-    if (!clr_is_keyword(name))
-        CLR_TRY(clr_script_look_up(&out->node, s, clr_script_binding(s, (*at)->variable)));
+    clr_binding *binding = clr_script_binding(s, (*at)->variable);
+    if (binding->argument && binding->argument->kind == CLARET_VALUE_GENERATOR &&
+        !binding->is_rebound && !binding->is_ambiguous) {
+        if (member && member->kind == CLR_SYNTAX_METHOD)
+            return clr_evaluate_draw(out, s, *at = member, binding->argument->as.generator);
+        return clr_fail(CLARET_ERROR_TYPE, "%.*s is a generator; draw from it, as with .normal()",
+                        CLR_SPELLING(name));
+    }
+    if (!clr_is_keyword(name)) CLR_TRY(clr_script_look_up(&out->node, s, binding));
     if (out->node) return CLARET_OK;
+    const clr_syntax *draw = find_shared_draw(*at);
+    if (draw) return clr_evaluate_draw(out, s, *at = draw, claret_generator_default());
     if (clr_names_numpy(*at)) {
         *at = member;
         return member->kind == CLR_SYNTAX_METHOD ? clr_evaluate_call(out, s, member, false)

@@ -2,6 +2,7 @@ sources += files(
   'arguments.c',
   'array_calls.c',
   'call.c',
+  'draws.c',
   'eval.c',
   'expression.c',
   'lexer.c',

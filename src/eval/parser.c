@@ -331,26 +331,38 @@ static claret_status check_assignable(parser *p)
     return fail_at(p, name, CLARET_ERROR_SYNTAX, "only a name or a view of one can be assigned");
 }
 
-static claret_status parse_bound_names(clr_syntax *statement, parser *p)
+/* A name alone is bound, unless the sign is one such as +=. Anything else is written in place. */
+static claret_status parse_target(clr_syntax **out, parser *p, claret_op op)
 {
-    const clr_token *sign = statement->token;
-    for (clr_syntax **name = &statement->operands[1]; p->next != sign; name = &(*name)->next) {
-        CLR_TRY(check_assignable(p));
-        CLR_TRY(parse_name(name, p));
-        (*name)->variable->is_bound = true;
-        if (p->next != sign) CLR_TRY(expect(p, ","));
-    }
-    return expect(p, "=");
+    CLR_TRY(check_assignable(p));
+    CLR_TRY(parse_primary(out, p));
+    clr_variable *variable = (*out)->variable;
+    *((*out)->suffix || op ? &variable->is_written : &variable->is_bound) = true;
+    for (clr_syntax *at = (*out)->suffix; at; at = at->suffix)
+        at->role = at->suffix ? CLR_IS_IN_TARGET : CLR_ENDS_TARGET;
+    return CLARET_OK;
 }
 
-static claret_status parse_target(clr_syntax *statement, parser *p)
+/* Takes the sign too. Several targets may be in brackets. */
+static claret_status parse_targets(clr_syntax *statement, parser *p)
 {
-    CLR_TRY(parse_primary(&statement->operands[1], p));
-    if (p->next != statement->token) return fail_unexpected(p, "=");
-    statement->op = update_op(p->next++);
-    statement->operands[1]->variable->is_written = true;
-    for (clr_syntax *at = statement->operands[1]->suffix; at; at = at->suffix)
-        at->role = at->suffix ? CLR_IS_IN_TARGET : CLR_ENDS_TARGET;
+    const clr_token *sign = statement->token;
+    claret_op op = statement->op = update_op(sign);
+    const char *closer = op ? NULL : take(p, "(") ? ")" : take(p, "[") ? "]" : NULL;
+    bool has_comma = closer && *closer == ']';
+    clr_syntax **target = &statement->operands[1];
+    do {
+        CLR_TRY(parse_target(target, p, op));
+        target = &(*target)->next;
+        if (op || !take(p, ",")) break;
+        has_comma = true;
+    } while (p->next != sign && !(closer && clr_token_is(p->next, closer)));
+    if (closer) CLR_TRY(expect(p, closer));
+    if (p->next != sign) return fail_unexpected(p, has_comma ? "," : "=");
+    p->next++;
+    statement->kind = has_comma                              ? CLR_SYNTAX_UNPACK
+                      : op || statement->operands[1]->suffix ? CLR_SYNTAX_WRITE
+                                                             : CLR_SYNTAX_BIND;
     return CLARET_OK;
 }
 
@@ -367,11 +379,7 @@ static claret_status parse_more_values(clr_syntax **value, parser *p)
 
 static claret_status parse_assignment(clr_syntax *statement, parser *p)
 {
-    CLR_TRY(check_assignable(p));
-    statement->kind = clr_token_is(p->next + 1, ",")   ? CLR_SYNTAX_UNPACK
-                      : clr_token_is(p->next + 1, "=") ? CLR_SYNTAX_BIND
-                                                       : CLR_SYNTAX_WRITE;
-    CLR_TRY((statement->kind == CLR_SYNTAX_WRITE ? parse_target : parse_bound_names)(statement, p));
+    CLR_TRY(parse_targets(statement, p));
     CLR_TRY(parse_expression(statement->operands, p));
     bool has_more = statement->kind == CLR_SYNTAX_UNPACK && clr_token_is(p->next, ",");
     return has_more ? parse_more_values(statement->operands, p) : CLARET_OK;

@@ -32,7 +32,7 @@ typedef enum clr_syntax_kind {
     /* Statements. The first operand is the value, and the second is what is assigned. */
     CLR_SYNTAX_BARE,
     CLR_SYNTAX_BIND,   /* name = value */
-    CLR_SYNTAX_UNPACK, /* name, name = value */
+    CLR_SYNTAX_UNPACK, /* name, name[...] = value */
     CLR_SYNTAX_WRITE   /* name[...] = value, or target op= value */
 } clr_syntax_kind;
 

@@ -219,7 +219,7 @@ claret_status clr_script_result(claret_array **out, clr_script *s, claret_expr *
 bool clr_script_may_undo(const clr_script *s, const claret_array *target)
 {
     if (!clr_script_is_argument(s, target)) return false;
-    if (s->statement->next) return true;
+    if (s->statement->next || s->statement->kind == CLR_SYNTAX_UNPACK) return true;
     /* After the last statement, an output may yet fit no dtype or be refused by the caller. */
     for (const clr_binding *output = s->first_output; output; output = output->next_output)
         if (output->is_rebound && (s->options.assign || output->node->plain)) return true;

@@ -54,6 +54,10 @@ CLARET_MUST_USE claret_status clr_evaluate_subscript(clr_term *term, clr_script 
                                                      const clr_syntax *subscript);
 CLARET_MUST_USE claret_status clr_evaluate_call(clr_term *term, clr_script *s,
                                                 const clr_syntax *call, bool is_method);
+/* Sets `term` to what a method of the generator gives. */
+CLARET_MUST_USE claret_status clr_evaluate_draw(clr_term *term, clr_script *s,
+                                                const clr_syntax *call,
+                                                claret_generator *generator);
 
 CLARET_MUST_USE claret_status clr_require_node(clr_script *s, const clr_term *term);
 /* One that is on the device is waited for. */
@@ -112,6 +116,8 @@ static inline claret_status clr_approve_write(clr_script *s, const claret_expr *
 }
 
 bool clr_is_function(const clr_token *name);
+/* Whether it names a distribution. A bare name has no generator before it. */
+bool clr_is_draw(const clr_token *name, bool is_bare);
 /* By NumPy's name or Python's; 0 for anything else. */
 claret_dtype clr_dtype_named(const char *name, size_t length);
 

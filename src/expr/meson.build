@@ -11,6 +11,7 @@ sources += files(
   'snippet.c',
   'table.c',
   'tree.c',
+  'variates/variate.c',
 )
 device_sources += files(
   'complex.cl',
@@ -21,4 +22,7 @@ device_sources += files(
   'ranked.cl',
   'real.cl',
   'scaled.cl',
+  'variates/variate_counts.cl',
+  'variates/variate_math.cl',
+  'variates/variate_reals.cl',
 )

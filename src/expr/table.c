@@ -1,6 +1,8 @@
 /* The operator table, with a row for each elementwise operation: its typing and device code. */
 #include "expr/table.h"
 
+#include "expr/variates/variate.h"
+
 #include "base/alloc.h"
 
 /* Signed overflow is undefined in OpenCL C, so integers wrap through an unsigned type. */
@@ -21,9 +23,9 @@
     {                                                                                              \
 #name, alias, 1, CLR_INEXACT, CLR_SAME, NULL, NULL, WIDE1(builtin), HELPER1(name)          \
     }
-#define SPECIAL(name, alias, arity, rule) \
-    { \
-#name, alias, arity, rule, CLR_SAME, NULL, NULL, WIDE##arity(claret_##name), NULL \
+#define SPECIAL(name, alias, arity, rule)                                                          \
+    {                                                                                              \
+#name, alias, arity, rule, CLR_SAME, NULL, NULL, WIDE##arity(claret_##name), NULL          \
     }
 #define PERIODIC(name)                                                                             \
     {                                                                                              \
@@ -249,6 +251,7 @@ static const clr_operator operators[CLR_OP_END] = {
 
 const clr_operator *clr_operator_at(int op)
 {
+    if (clr_is_variate(op)) return clr_variate_operator(op);
     return op >= CLARET_OP_ADD && op < CLR_OP_END ? &operators[op] : NULL;
 }
 

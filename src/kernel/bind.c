@@ -91,8 +91,8 @@ CLR_COLD static claret_status fail_kind(const claret_value *value, const char *w
         [CLARET_VALUE_EXPR] = "an expression", [CLARET_VALUE_BUFFER] = "a buffer",
         [CLARET_VALUE_IMAGE] = "an image",     [CLARET_VALUE_SAMPLER] = "a sampler",
         [CLARET_VALUE_BYTES] = "host bytes",   [CLARET_VALUE_LOCAL] = "local memory",
-        [CLARET_VALUE_NULL] = "NULL"};
-    const char *kind = (unsigned)value->kind <= CLARET_VALUE_NULL ? kinds[value->kind] : kinds[0];
+        [CLARET_VALUE_NULL] = "NULL",          [CLARET_VALUE_GENERATOR] = "a generator"};
+    const char *kind = (unsigned)value->kind < CLR_COUNT(kinds) ? kinds[value->kind] : kinds[0];
     return clr_fail(CLARET_ERROR_TYPE, "it takes %s, not %s", wanted, kind ? kind : "a number");
 }
 

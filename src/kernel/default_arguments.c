@@ -3,6 +3,8 @@
 #include "kernel/kernel.h"
 #include "memory/image/image.h"
 
+#include <claret/random.h>
+
 claret_status clr_value_keep(claret_value *kept, const claret_value *value)
 {
     if (value->kind == CLARET_VALUE_BYTES) {
@@ -17,6 +19,7 @@ claret_status clr_value_keep(claret_value *kept, const claret_value *value)
     if (value->kind == CLARET_VALUE_BUFFER) claret_buffer_retain(value->as.buffer);
     if (value->kind == CLARET_VALUE_IMAGE) claret_image_retain(value->as.image);
     if (value->kind == CLARET_VALUE_SAMPLER) claret_sampler_retain(value->as.sampler);
+    if (value->kind == CLARET_VALUE_GENERATOR) claret_generator_retain(value->as.generator);
     return CLARET_OK;
 }
 
@@ -27,6 +30,7 @@ void clr_value_drop(const claret_value *value)
     if (value->kind == CLARET_VALUE_BUFFER) claret_buffer_release(value->as.buffer);
     if (value->kind == CLARET_VALUE_IMAGE) claret_image_release(value->as.image);
     if (value->kind == CLARET_VALUE_SAMPLER) claret_sampler_release(value->as.sampler);
+    if (value->kind == CLARET_VALUE_GENERATOR) claret_generator_release(value->as.generator);
 }
 
 void clr_default_arguments_release(clr_default_arguments *defaults)

@@ -5,6 +5,7 @@ sources += files(
   'einsum/ordering.c',
   'einsum/subscripts.c',
   'lapack.c',
+  'multivariate_normal.c',
   'norms.c',
   'products.c',
   'steps.c',

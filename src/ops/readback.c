@@ -9,6 +9,7 @@
 #include "patterns/reduce.h"
 
 #include <claret/transfer.h>
+#include <inttypes.h>
 
 extern const char clr_extremes_cl[], clr_extremes_start_cl[];
 
@@ -54,6 +55,41 @@ claret_status clr_read_number(clr_number *out, claret_queue *queue, const claret
     claret_status status = clr_read_numbers(out, array);
     claret_array_release(array);
     return status;
+}
+
+static claret_status read_only_element(clr_number *out, const claret_array *array, bool as_integer)
+{
+    CLR_REQUIRE(array);
+    claret_dtype dtype = array->dtype;
+    if (!clr_is_number(dtype) || clr_is_complex(dtype) || (as_integer && clr_is_float(dtype)))
+        return clr_fail(CLARET_ERROR_TYPE, "an element of %s cannot be read as %s",
+                        claret_dtype_name(dtype), as_integer ? "an integer" : "a double");
+    if (claret_array_size(array) != 1)
+        return clr_fail(CLARET_ERROR_VALUE, "an array of shape %s is not one number",
+                        clr_shape_format(claret_array_shape(array)).text);
+    return clr_read_numbers(out, array);
+}
+
+claret_status claret_read_double(double *out, const claret_array *array)
+{
+    CLR_REQUIRE(out);
+    clr_number number = {0};
+    claret_status status = read_only_element(&number, array, false);
+    *out = number.real;
+    return status;
+}
+
+claret_status claret_read_integer(int64_t *out, const claret_array *array)
+{
+    CLR_REQUIRE(out);
+    *out = 0;
+    clr_number number = {0};
+    CLR_TRY(read_only_element(&number, array, true));
+    if (number.integer > INT64_MAX)
+        return clr_fail(CLARET_ERROR_OVERFLOW, "%" PRIu64 " is too large for int64",
+                        (uint64_t)number.integer);
+    *out = (int64_t)number.integer;
+    return CLARET_OK;
 }
 
 static void write_extremes(clr_text *source, const void *result)

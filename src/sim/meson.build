@@ -16,6 +16,7 @@ sources += files(
   'table/followers.c',
   'table/gather.c',
   'table/kernels.c',
+  'table/launch.c',
   'table/rows.c',
   'table/table.c',
   'table/texts.c',

@@ -29,7 +29,7 @@ typedef struct clr_link {
 /* In a text, what is assigned to one link is made row by row from another. */
 typedef struct clr_row_flow {
     size_t source, target;
-    bool is_in_range; /* the source sets the length of an arange or a linspace */
+    bool is_in_range; /* the source sets the length of an arange, a linspace or a draw */
 } clr_row_flow;
 
 /* One call that runs or checks a plan. */

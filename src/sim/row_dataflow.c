@@ -2,6 +2,7 @@
  * table, and so must be reordered with it. Their length alone cannot tell, since a histogram may
  * happen to have as many bins as the table has rows. */
 #include "base/alloc.h"
+#include "eval/terms.h"
 #include "sim/plan.h"
 
 static bool is_call(const clr_syntax *node)
@@ -10,7 +11,7 @@ static bool is_call(const clr_syntax *node)
 }
 
 /* Whether a head or a suffix leaves nothing of the rows before it or in its arguments. A reduction
- * along an axis may keep them, and so does a size that sets the length of a range. */
+ * along an axis may keep them, and so does a size that sets the length of a range or a draw. */
 static bool loses_rows(const clr_syntax *node, const clr_syntax *head, bool in_range)
 {
     const clr_token *name = node->token;
@@ -55,7 +56,8 @@ static claret_status add_flows(clr_plan_step *step, const clr_syntax *head,
     for (const clr_syntax *at = rest; at; at = at->suffix) {
         if (at->variable && keeps_all_rows(at)) CLR_TRY(add_flow(step, at, target, in_range));
         bool is_range =
-            is_call(at) && clr_token_is_among(at->token, CLR_WORDS("arange", "linspace"));
+            is_call(at) && (clr_token_is_among(at->token, CLR_WORDS("arange", "linspace")) ||
+                            clr_is_draw(at->token, at == head));
         for (size_t i = 0; i < CLR_COUNT(at->operands); i++)
             for (const clr_syntax *item = at->operands[i]; item; item = item->next)
                 CLR_TRY(add_flows(step, item, target, in_range || is_range));

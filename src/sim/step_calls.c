@@ -72,12 +72,7 @@ static claret_status find_sizes(claret_launch_options *out, int64_t *extents, cl
         CLR_TRY(find_extent(&extents[axis], &step->links[step->arg_count + axis], pass));
     if (step->global_dims) out->global = (claret_shape){step->global_dims, extents};
     if (step->global_dims || !table) return CLARET_OK;
-    /* Whole groups are faster, and safe for a kernel that plainly checks its id against `n`. */
-    const clr_item_uses *uses;
-    CLR_TRY(clr_kernel_item_uses(&uses, step->kernel));
-    const claret_value *bound = &step->args[uses->bound].value;
-    out->round_up |= bound->kind == CLARET_VALUE_INT && bound->as.integer == table->columns.length;
-    return CLARET_OK;
+    return clr_particles_may_round_up(&out->round_up, table, step->kernel, step->args);
 }
 
 static clr_default_size rows_of(const clr_plan_step *step)

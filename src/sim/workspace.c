@@ -162,7 +162,7 @@ claret_status clr_check_keepable(const claret_value *value, const claret_queue *
         if (value->as.bytes.data && value->as.bytes.size) return CLARET_OK;
         return clr_fail(CLARET_ERROR_VALUE, "there are no bytes");
     default:
-        if ((unsigned)value->kind <= CLARET_VALUE_NULL) return CLARET_OK;
+        if ((unsigned)value->kind <= CLARET_VALUE_GENERATOR) return CLARET_OK;
         return clr_fail(CLARET_ERROR_VALUE, "%d is not a kind of value", (int)value->kind);
     }
 }

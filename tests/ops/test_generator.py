@@ -58,7 +58,7 @@ def test_mistakes():
         (lambda: rng.random(2, "i4"), TypeError),
         (lambda: rng.random(2, out=claret.empty(3)), ValueError),
         (lambda: rng.choice(3, 4, False), ValueError),
-        (lambda: rng.shuffle([1]), TypeError),
+        (lambda: rng.shuffle((1, 2)), TypeError),
     ]:
         with pytest.raises(error):
             call()

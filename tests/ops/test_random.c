@@ -207,6 +207,34 @@ TEST(a_sample_has_different_numbers_of_a_large_population)
     claret_generator_release(generator);
 }
 
+TEST(a_distribution_takes_numbers_and_arrays)
+{
+    claret_generator *generator = new_generator(CLARET_PHILOX, (claret_random_state){.seed = 1});
+    claret_array *rates = new_ramp(shared_queue(), 3, -1), *counts;
+    claret_values parameters = CLARET_VALUES(CLARET_VALUE(rates));
+    FAILS(CLARET_ERROR_VALUE, "poisson: lam must not be negative",
+          claret_random_draw(&counts, NULL, generator, CLARET_RANDOM_POISSON, parameters, NULL));
+    FAILS(CLARET_ERROR_TYPE, "beta needs b",
+          claret_random_draw(&counts, NULL, generator, CLARET_RANDOM_BETA, parameters, NULL));
+    FAILS(CLARET_ERROR_VALUE, "0 is not a distribution",
+          claret_random_draw(&counts, NULL, generator, 0, parameters, NULL));
+    assert_int_equal(claret_generator_state(generator).counter, 0);
+    OK(claret_random_draw(
+        &counts, NULL, generator, CLARET_RANDOM_POISSON, parameters,
+        CLARET_OPTIONS(claret_draw_options, .shape = CLARET_SHAPE(10000, 3), .unchecked = true)));
+    claret_args args = CLARET_ARGS(CLARET_ARG("k", counts));
+    double mean;
+    int64_t most;
+    OK(claret_eval_double(&mean, NULL, "float32(k[:, 2]).mean()", args));
+    OK(claret_eval_integer(&most, NULL, "k[:, 1].max()", args));
+    assert_true(mean > 0.95 && mean < 1.05 && most == 0);
+    FAILS(CLARET_ERROR_VALUE, "(10000, 3) is not one number", claret_read_double(&mean, counts));
+    FAILS(CLARET_ERROR_TYPE, "float32", claret_eval_integer(&most, NULL, "float32(1)", args));
+    FAILS(CLARET_ERROR_OVERFLOW, "too large", claret_eval_integer(&most, NULL, "2**63", args));
+    RELEASE(rates, counts);
+    claret_generator_release(generator);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +243,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_lanes_of_a_vector_are_elements),
         cmocka_unit_test(a_callers_kernel_draws_what_a_fill_does),
         cmocka_unit_test(a_sample_has_different_numbers_of_a_large_population),
+        cmocka_unit_test(a_distribution_takes_numbers_and_arrays),
         cmocka_unit_test(threads_that_share_a_generator_get_different_blocks),
     };
     return RUN_TESTS(tests, argc, argv);

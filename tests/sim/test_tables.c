@@ -252,6 +252,33 @@ TEST(a_saved_table_keeps_its_order_and_dtypes)
     }
 }
 
+TEST(a_kernel_gets_the_columns_that_it_names)
+{
+    claret_table *table = small_table();
+    claret_program *program =
+        new_program("kernel void f(int k, uint n, global int *b, global const int *a)\n"
+                    "{ uint i = get_global_id(0); if (i < n) b[i] += k * a[i]; }",
+                    NULL);
+    claret_kernel *kernel = new_kernel(program, NULL);
+    OK(claret_table_launch(table, kernel, ARGS(NEXT(2)), NULL));
+    assert_column(table, "b", 16, 22, 34, 42);
+    OK(claret_table_launch(table, kernel, ARGS(ARG("n", 1), ARG("k", -2)), NULL));
+    assert_column(table, "b", 10, 22, 34, 42);
+    FAILS(CLARET_ERROR_NAME, "no parameter c",
+          claret_table_launch(table, kernel, ARGS(ARG("c", 1)), NULL));
+    FAILS(CLARET_ERROR_TYPE, "k is given twice",
+          claret_table_launch(table, kernel, ARGS(NEXT(1), ARG("k", 1)), NULL));
+    FAILS(CLARET_ERROR_TYPE, "k", claret_table_launch(table, kernel, CLARET_NO_ARGS, NULL));
+    OK(claret_kernel_set(kernel, ARGS(ARG("k", 1))));
+    OK(claret_table_launch(table, kernel, CLARET_NO_ARGS, NULL));
+    assert_column(table, "b", 13, 23, 36, 43);
+    OK(claret_table_add_column(table, "n", CLARET_I32, CLARET_VALUE(0)));
+    FAILS(CLARET_ERROR_NAME, "n is both", claret_table_launch(table, kernel, CLARET_NO_ARGS, NULL));
+    claret_kernel_release(kernel);
+    claret_program_release(program);
+    claret_table_release(table);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +286,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(appending_row_by_row_moves_the_columns_rarely),
         cmocka_unit_test(rows_are_merged_resized_got_and_set),
         cmocka_unit_test(texts_see_columns_and_assign_them),
+        cmocka_unit_test(a_kernel_gets_the_columns_that_it_names),
         cmocka_unit_test(a_refused_call_changes_nothing),
         cmocka_unit_test(a_replaced_column_keeps_its_values_and_refuses_writes),
         cmocka_unit_test(a_call_without_memory_changes_nothing),

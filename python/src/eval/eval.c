@@ -1,6 +1,7 @@
 /* claret.eval and claret.eval_all, which run NumPy-style text on named operands. */
 #include "array/bundles.h"
 #include "array/operands.h"
+#include "ops/random.h"
 
 static PyObject *text_result(py_call *call, claret_array *array, claret_args operands)
 {
@@ -17,7 +18,8 @@ static claret_args named_operands(py_call *call)
         args[i].name = py_text(call, call->named.names[i], NULL);
         if (py_is_array(object))
             args[i].value = claret_value_array(py_array_handle(call, object));
-        else if (!py_number(call, object, &args[i].value))
+        else if (!py_number(call, object, &args[i].value) &&
+                 !py_generator(call, object, &args[i].value))
             py_fail(call, PyExc_TypeError,
                     "%R must be a claret.Array or a number, not %R; see claret.asarray",
                     call->named.names[i], Py_TYPE(object));

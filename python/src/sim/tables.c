@@ -3,14 +3,16 @@
 #include "sim/tables.h"
 
 #include "array/operands.h"
+#include "ops/random.h"
 #include "sim/object_locks.h"
 
 PY_CLASS(table, .name = "claret._Table", .wanted = "a ParticleTable");
 
 static claret_value table_operand(py_call *call, PyObject *object)
 {
-    return py_is_array(object) ? claret_value_array(py_array_handle(call, object))
-                               : py_operand(call, object);
+    claret_value generator;
+    if (py_is_array(object)) return claret_value_array(py_array_handle(call, object));
+    return py_generator(call, object, &generator) ? generator : py_operand(call, object);
 }
 
 claret_args py_named_operands(py_call *call, PyObject *dict)

@@ -2,6 +2,7 @@
  * claret/_simulation.py has the class that users see. */
 #include "array/transfer.h"
 #include "kernel/arguments.h"
+#include "ops/random.h"
 #include "program/programs.h"
 #include "sim/object_locks.h"
 #include "sim/tables.h"
@@ -69,6 +70,7 @@ PY_DEFINE(_set, "self, name, /, *value", "")
     if (object && py_is_scalar(object))
         object = py_hold_object(call, py_as_array(call, object, 0, NULL, NULL));
     claret_value value = {0};
+    if (object && py_generator(call, object, &value)) object = NULL;
     PyObject *one = object && !call->failed ? py_hold_object(call, PyTuple_Pack(1, object)) : NULL;
     if (one) {
         claret_args args = py_arguments(call, (py_callee){name, any_value}, &no_options, one, NULL);

@@ -163,7 +163,7 @@ static void write_own_loop(clr_body *b, int index)
     clr_text_add(b->text, "    EACH_CALL(first) {\n");
     for (int i = 0; i < instruction->arity; i++)
         clr_text_printf(b->text, "        TAKE(%s, x%d, %s)\n",
-                        clr_compute_type(clr_working_dtype(b->stage, instruction)), i,
+                        clr_compute_type(b->stage->instructions[instruction->args[i]].dtype), i,
                         value_name((clr_code_name){0}, b, instruction->args[i]));
     clr_text_printf(b->text, "        %s *y = a%d + first;\n        ",
                     clr_compute_type(instruction->dtype), index);

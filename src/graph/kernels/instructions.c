@@ -3,6 +3,7 @@
 
 #include "expr/code.h"
 #include "expr/table.h"
+#include "expr/variates/variate.h"
 
 #include <stdio.h>
 
@@ -43,6 +44,8 @@ void clr_write_instruction(clr_text *text, clr_support *support, const clr_stage
     if (instruction->kind == CLR_DO_ENCODE) dtype = stage->instructions[instruction->args[0]].dtype;
     if (clr_code_needs_helpers(code)) support->helpers |= 1U << dtype;
     support->special |= clr_code_special_parts(code, dtype);
+    if (instruction->kind == CLR_DO_APPLY && clr_is_variate(instruction->op))
+        support->variates |= 1U << clr_variate_real(instruction->op);
     clr_write_code(text, code, dtype, (const char *[]){operands[0], operands[1], operands[2]},
                    result);
 }

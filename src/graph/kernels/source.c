@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "expr/code.h"
 #include "expr/table.h"
+#include "expr/variates/variate.h"
 #include "graph/kernels/interior.h"
 #include "graph/kernels/product.h"
 #include "graph/kernels/turns.h"
@@ -315,6 +316,8 @@ void clr_write_support(clr_text *text, const clr_support *support, const clr_tun
     clr_text_add(text, clr_prelude_cl);
     for (claret_dtype dtype = CLARET_BOOL; dtype <= CLARET_C128; dtype++)
         if (support->helpers >> dtype & 1) clr_write_helpers(text, dtype);
+    for (claret_dtype real = CLARET_F32; real <= CLARET_F64; real++)
+        if (support->variates >> real & 1) clr_write_variates(text, real);
     clr_write_special_parts(text, support->special);
     for (size_t i = 0; i < support->reducer_count; i++)
         clr_write_named_reducer(text, support->reducers[i]);

@@ -43,8 +43,9 @@ void clr_parameter_lists_free(clr_parameter_lists *lists);
 
 /* The code that a program's kernels call, which it has once. */
 typedef struct clr_support {
-    uint32_t helpers; /* a bit for each dtype */
     clr_special_parts special;
+    uint32_t helpers;  /* a bit for each dtype */
+    uint32_t variates; /* the same, for their two precisions */
     bool draws[CLR_DRAW_CODES];
     clr_reducer_kind *reducers;
     size_t reducer_count, reducer_room;

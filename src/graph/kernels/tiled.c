@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "expr/lower.h"
+#include "expr/variates/variate.h"
 #include "patterns/map.h"
 
 enum { LEAST_CROSSED = 12, LEAST_POINTS = 1 << 12 };
@@ -51,6 +52,7 @@ bool clr_stage_needs_tiles(const clr_nest *nest)
         const clr_instruction *instruction = &stage->instructions[i];
         if (instruction->kind == CLR_DO_POSITION || instruction->kind == CLR_DO_ZERO ||
             instruction->kind == CLR_DO_GATHER || instruction->kind == CLR_DO_DRAW ||
+            (instruction->kind == CLR_DO_APPLY && clr_is_variate(instruction->op)) ||
             reinterprets(stage, instruction))
             return false;
         numbers += instruction->kind == CLR_DO_NUMBER;

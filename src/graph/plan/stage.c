@@ -5,6 +5,7 @@
 #include "expr/code.h"
 #include "expr/draw.h"
 #include "expr/table.h"
+#include "expr/variates/variate.h"
 
 void clr_stage_clear(clr_stage *stage)
 {
@@ -35,6 +36,7 @@ static int append(clr_stage *stage, void *items, size_t *count, size_t *room, co
 
 int clr_operation_cost(int op, claret_dtype dtype)
 {
+    if (clr_is_variate(op)) return clr_variate_cost(op);
     const char *code = clr_operator_code(clr_operator_at(op), dtype);
     if (op == CLARET_OP_DIVIDE || op == CLARET_OP_SQRT || op == CLARET_OP_RECIPROCAL)
         return clr_is_complex(dtype) ? 20 : 6;

@@ -34,6 +34,13 @@ claret_status claret_generator_create(claret_generator **out, claret_random_algo
     return CLARET_OK;
 }
 
+claret_generator *claret_generator_default(void)
+{
+    /* No process has this id, so the first use takes a seed. */
+    static claret_generator shared = {1, CLARET_PHILOX, PTHREAD_MUTEX_INITIALIZER, {0}, -1};
+    return &shared;
+}
+
 claret_generator *claret_generator_retain(claret_generator *generator)
 {
     if (generator) clr_refs_add(&generator->refs);

@@ -92,3 +92,31 @@ claret_status claret_random_sample(claret_array **out, claret_queue *queue,
                          is_dense ? sample_by_shuffling(out, &work, generator, population, count)
                                   : sample_by_drawing(out, &work, generator, population, count));
 }
+
+static claret_status permute_along(claret_array **out, clr_work *work, claret_generator *generator,
+                                   claret_value operand, claret_axes axes)
+{
+    claret_array *whole, *array, *keys;
+    int axis;
+    CLR_TRY(clr_work_array(&whole, work, operand));
+    CLR_TRY(clr_work_along(&array, &axis, work, CLARET_VALUE(whole), axes));
+    CLR_TRY(clr_work_empty(&keys, work, CLARET_U64, claret_array_shape(array)));
+    CLR_TRY(claret_random_bits(keys, generator));
+    CLR_TRY(clr_work_hold(
+        work, out,
+        claret_sort_by_key(NULL, out, work->queue, CLARET_VALUE(keys), CLARET_ARRAYS(array),
+                           CLARET_OPTIONS(claret_sort_options, .axis = CLARET_AXES(axis)))));
+    CLR_HOLD(work, claret_reshape, out, *out, claret_array_shape(whole));
+    return CLARET_OK;
+}
+
+claret_status claret_random_permuted(claret_array **out, claret_queue *queue,
+                                     claret_generator *generator, claret_value operand,
+                                     claret_axes axis)
+{
+    CLR_OUTPUT(out);
+    CLR_REQUIRE(generator);
+    clr_work work;
+    CLR_TRY(clr_work_start(&work, queue, CLARET_VALUES(operand)));
+    return clr_work_give(&work, out, permute_along(out, &work, generator, operand, axis));
+}

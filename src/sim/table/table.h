@@ -61,6 +61,11 @@ CLARET_MUST_USE claret_status clr_check_name(const char *name, const char *what)
 claret_value clr_particles_value(const claret_table *table, const char *name);
 /* Records a failure that says why the table has no such name. */
 claret_status clr_particles_fail_name(const claret_table *table, const char *name);
+/* Sets `*out` if the kernel plainly checks its id against the table's length. Whole groups are then
+ * safe, and faster. The arguments are in the parameters' order, with an empty one after them. */
+CLARET_MUST_USE claret_status clr_particles_may_round_up(bool *out, const claret_table *table,
+                                                         claret_kernel *kernel,
+                                                         const claret_arg *by_parameter);
 /* What else a column's name means to the table, such as "its length"; or NULL. */
 const char *clr_particles_other_meaning(const claret_table *table, const char *name);
 /* Whether the name is of an array with an element for each row. */
