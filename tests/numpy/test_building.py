@@ -89,14 +89,14 @@ def test_a_large_triangle_has_more_places_than_float32_can_count(rows, k, column
 
 
 @pytest.mark.full
-def test_a_triangle_that_needs_64_bits_is_only_computed_where_it_is_read():
-    side = 33000
-    if claret.Device().max_allocation < 4 * side * (side + 1):
-        pytest.skip("the device could never hold the indices")
-    rows, columns = claret.tril_indices(side)
-    ends = rows[-side - 1 :][:2].copy(), columns[-side - 1 :][:2].copy()
-    del rows, columns
-    assert [x.tolist() for x in ends] == [[side - 2, side - 1], [side - 2, 0]]
+def test_a_triangle_whose_indices_need_64_bits():
+    side = 2**40
+    rows, columns = claret.tril_indices(side, 2 - side)
+    same(rows, [side - 2, side - 1, side - 1])
+    same(columns, [0, 0, 1])
+    rows, columns = claret.triu_indices(side, side - 2)
+    same(rows, [0, 0, 1])
+    same(columns, [side - 2, side - 1, side - 1])
 
 
 @pytest.mark.shapes

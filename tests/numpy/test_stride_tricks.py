@@ -64,6 +64,21 @@ def test_windows_of_pending_work_and_of_their_own_target(rng, width):
         same(*pair)
 
 
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.parametrize("shape", [(300,), (200_000,), (300, 700)])
+def test_a_loop_may_make_a_stencil_of_windows(rng, shape):
+    host = rng.integers(0, 1000, shape)
+    inside, axes = (slice(1, -1),) * len(shape), tuple(range(-len(shape), 0))
+    results = []
+    for xp, windows in (claret, sliding_window_view), (np, numpys_windows):
+        u = xp.array(host)
+        for _ in range(24):
+            u[inside] = windows(u, (3,) * len(shape)).sum(axes) & 1023
+        results.append(u)
+    same(*results)
+
+
 ONE_LAUNCH = {
     "moving mean": lambda x: sliding_window_view(x * 2, 5).mean(-1),
     "grid": lambda x: claret.hypot(*claret.ogrid[:90, 0:1:100j]),
