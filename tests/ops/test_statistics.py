@@ -251,7 +251,8 @@ def test_partition_in_place():
 def test_reductions_that_leave_out_nan(rng, name, dtype):
     values = rng.integers(1, 4, (6, 5)).astype(dtype)
     if values.dtype.kind != "i":
-        values[rng.random(values.shape) < 0.3] = values[2] = np.nan
+        values[rng.random(values.shape) < 0.3] = np.nan
+        values[2] *= np.nan
     agree(name, values, axis=1, ulps=4)
     if name != "nancumprod":
         more = {"nansum": {"initial": 2}, "nanmax": {"initial": 2}, "nanstd": {"ddof": 2}}

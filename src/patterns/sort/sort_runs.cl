@@ -48,26 +48,38 @@ INLINE void prepare_next_line(global void *address)
 #endif
 }
 
+INLINE void move_to(const Row *row, Offset target, Key key, long at, bool generates, bool widens)
+{
+    row->sorted_keys[target] = key;
+    prepare_next_line(&row->sorted_keys[target]);
+#if CARRIES
+    Value value = generates ? at : row->values[at];
+    if (widens) {
+        row->widened[target] = value;
+        prepare_next_line(&row->widened[target]);
+    } else {
+        row->sorted_values[target] = value;
+        prepare_next_line(&row->sorted_values[target]);
+    }
+#endif
+}
+
+/* Two keys read their places together, so that equal digits wait for each other half as often. */
 INLINE void scatter(const Row *row, Offset *places, long first, long end, Digit digit,
                     bool generates, bool widens)
 {
-    _Pragma("unroll 2") for (long at = first; at < end; at++)
-    {
-        Key key = row->keys[at];
-        Offset target = places[digit_of(key, digit)]++;
-        row->sorted_keys[target] = key;
-        prepare_next_line(&row->sorted_keys[target]);
-#if CARRIES
-        Value value = generates ? at : row->values[at];
-        if (widens) {
-            row->widened[target] = value;
-            prepare_next_line(&row->widened[target]);
-        } else {
-            row->sorted_values[target] = value;
-            prepare_next_line(&row->sorted_values[target]);
-        }
-#endif
+    long at = first;
+    for (; at + 2 <= end; at += 2) {
+        Key a = row->keys[at], b = row->keys[at + 1];
+        uint of_a = digit_of(a, digit), of_b = digit_of(b, digit);
+        Offset to_a = places[of_a], to_b = places[of_b] + (of_a == of_b);
+        places[of_a] = to_a + 1;
+        places[of_b] = to_b + 1;
+        move_to(row, to_a, a, at, generates, widens);
+        move_to(row, to_b, b, at + 1, generates, widens);
     }
+    if (at < end)
+        move_to(row, places[digit_of(row->keys[at], digit)], row->keys[at], at, generates, widens);
 }
 
 /* Whether many digits' places share a set of the cache, as they do for a range of 2^k numbers. */
