@@ -79,7 +79,10 @@ def powers(fit: Fit, bits: int) -> list[Number]:
         for i, term in enumerate(current):
             terms[i] += weight * term
         padded = previous + [0] * 2
-        previous, current = current, [2 * t - padded[i] for i, t in enumerate(product(current, node))]
+        previous, current = (
+            current,
+            [2 * t - padded[i] for i, t in enumerate(product(current, node))],
+        )
     return terms
 
 
@@ -90,7 +93,14 @@ def of_square(function: Function) -> Function:
 
 def elementary(bits: int) -> Entries:
     """exp, log, atan and sin."""
-    yield Fit("exp_rest", "(exp(x) - 1 - x) / x^2", lambda x: (mp.expm1(x) - x) / x**2, -0.35, 0.35, scale=2)
+    yield Fit(
+        "exp_rest",
+        "(exp(x) - 1 - x) / x^2",
+        lambda x: (mp.expm1(x) - x) / x**2,
+        -0.35,
+        0.35,
+        scale=2,
+    )
     yield Fit(
         "atanh_rest",
         "(atanh(s) - s - s^3 / 3) / s^5, of x = s^2",
@@ -98,8 +108,21 @@ def elementary(bits: int) -> Entries:
         -0.01,
         0.0295,
     )
-    yield Fit("log_rest", "2 (atanh(s) - s) / s^3, of x = s^2", of_square(lambda s: 2 * (mp.atanh(s) - s) / s**3), 0, 0.0295, scale=10)
-    yield Fit("sin_rest", "(sin(r) - r) / r^3, of x = r^2", of_square(lambda r: (mp.sin(r) - r) / r**3), 0, 2.6)
+    yield Fit(
+        "log_rest",
+        "2 (atanh(s) - s) / s^3, of x = s^2",
+        of_square(lambda s: 2 * (mp.atanh(s) - s) / s**3),
+        0,
+        0.0295,
+        scale=10,
+    )
+    yield Fit(
+        "sin_rest",
+        "(sin(r) - r) / r^3, of x = r^2",
+        of_square(lambda r: (mp.sin(r) - r) / r**3),
+        0,
+        2.6,
+    )
 
 
 @functools.cache
@@ -135,10 +158,36 @@ def bessel(bits: int) -> Entries:
     """J and Y of orders 0 and 1."""
     end = {32: 2.25, 64: 5}[bits] ** 2
     for n in 0, 1:
-        yield Fit(f"j{n}_near", f"({2**n} J{n}(r) / r^{n} - 1) / x, of x = r^2", lambda z, n=n: -first_kind_rest(n, -z), 0, end)
-        yield Fit(f"y{n}_near", f"the power series in Y{n}(r) / r^{n}, of x = r^2", lambda z, n=n: -2 / mp.pi * regular_part(n, -z), 0, end, scale=0.2)
-        yield Fit(f"modulus{n}", f"sqrt(r) |J{n}(r) + i Y{n}(r)|, of x = 1 / r^2", lambda w, n=n: mp.sqrt(2 / mp.pi) * abs(hankel(n, w)), 0, 1 / end)
-        yield Fit(f"phase{n}", f"r (arg(J{n}(r) + i Y{n}(r)) - r + {2 * n + 1} pi / 4), of x = 1 / r^2", lambda w, n=n: mp.arg(hankel(n, w)) / mp.sqrt(w), 0, 1 / end, scale=end**0.5)
+        yield Fit(
+            f"j{n}_near",
+            f"({2**n} J{n}(r) / r^{n} - 1) / x, of x = r^2",
+            lambda z, n=n: -first_kind_rest(n, -z),
+            0,
+            end,
+        )
+        yield Fit(
+            f"y{n}_near",
+            f"the power series in Y{n}(r) / r^{n}, of x = r^2",
+            lambda z, n=n: -2 / mp.pi * regular_part(n, -z),
+            0,
+            end,
+            scale=0.2,
+        )
+        yield Fit(
+            f"modulus{n}",
+            f"sqrt(r) |J{n}(r) + i Y{n}(r)|, of x = 1 / r^2",
+            lambda w, n=n: mp.sqrt(2 / mp.pi) * abs(hankel(n, w)),
+            0,
+            1 / end,
+        )
+        yield Fit(
+            f"phase{n}",
+            f"r (arg(J{n}(r) + i Y{n}(r)) - r + {2 * n + 1} pi / 4), of x = 1 / r^2",
+            lambda w, n=n: mp.arg(hankel(n, w)) / mp.sqrt(w),
+            0,
+            1 / end,
+            scale=end**0.5,
+        )
 
 
 def modified_bessel(bits: int) -> Entries:
@@ -149,9 +198,28 @@ def modified_bessel(bits: int) -> Entries:
         meaning = f"({2**n} I{n}(r) / r^{n} - 1) / x, of x = r^2"
         yield Fit(f"i{n}_near", meaning, rest, 0, end**2)
         yield Fit(f"i{n}_nearest", meaning, rest, 0, 1)
-        yield Fit(f"i{n}_far", f"sqrt(r) exp(-r) I{n}(r), of x = 1 / r", lambda w, n=n: mp.besseli(n, 1 / w) * mp.exp(-1 / w) / mp.sqrt(w), 0, 1 / end)
-        yield Fit(f"k{n}_near", f"the power series in K{n}(r) / r^{n}, of x = r^2", lambda z, n=n: (-1) ** n * regular_part(n, z), 0, 1)
-        yield Fit(f"k{n}_far", f"sqrt(r) exp(r) K{n}(r), of x = 1 / sqrt(r)", lambda u, n=n: scaled_k(n, 1 / u**2), 0, 1, 0.5)
+        yield Fit(
+            f"i{n}_far",
+            f"sqrt(r) exp(-r) I{n}(r), of x = 1 / r",
+            lambda w, n=n: mp.besseli(n, 1 / w) * mp.exp(-1 / w) / mp.sqrt(w),
+            0,
+            1 / end,
+        )
+        yield Fit(
+            f"k{n}_near",
+            f"the power series in K{n}(r) / r^{n}, of x = r^2",
+            lambda z, n=n: (-1) ** n * regular_part(n, z),
+            0,
+            1,
+        )
+        yield Fit(
+            f"k{n}_far",
+            f"sqrt(r) exp(r) K{n}(r), of x = 1 / sqrt(r)",
+            lambda u, n=n: scaled_k(n, 1 / u**2),
+            0,
+            1,
+            0.5,
+        )
 
 
 def bessel_order(bits: int) -> Entries:
@@ -175,8 +243,22 @@ def erfcx(x: Number) -> Number:
 
 def error(bits: int) -> Entries:
     """erf and erfcx."""
-    yield Fit("erf_near", "erf(r) / r - 1, of x = r^2", of_square(lambda x: mp.erf(x) / x - 1), 0, 1, scale=0.8)
-    yield Fit("erfcx_ratio", "(r + 3) erfcx(r), of x = r / (r + 3)", lambda t: 3 / (1 - t) * erfcx(3 * t / (1 - t)), 0, 1, 0.5)
+    yield Fit(
+        "erf_near",
+        "erf(r) / r - 1, of x = r^2",
+        of_square(lambda x: mp.erf(x) / x - 1),
+        0,
+        1,
+        scale=0.8,
+    )
+    yield Fit(
+        "erfcx_ratio",
+        "(r + 3) erfcx(r), of x = r / (r + 3)",
+        lambda t: 3 / (1 - t) * erfcx(3 * t / (1 - t)),
+        0,
+        1,
+        0.5,
+    )
 
 
 def dawson(bits: int) -> Entries:
@@ -185,10 +267,18 @@ def dawson(bits: int) -> Entries:
     def integral(x: Number) -> Number:
         return x * mp.hyp1f1(1, 1.5, -x * x)
 
-    yield Fit("dawson_near", "(D(r) / r - 1) / x, of x = r^2", of_square(lambda x: (integral(x) / x - 1) / x**2), 0, 1)
+    yield Fit(
+        "dawson_near",
+        "(D(r) / r - 1) / x, of x = r^2",
+        of_square(lambda x: (integral(x) / x - 1) / x**2),
+        0,
+        1,
+    )
     yield Fit("dawson_inner", "D(x)", integral, 1, 3, 2)
     yield Fit("dawson_outer", "D(x)", integral, 3, 6, 4.5)
-    yield Fit("dawson_far", "r D(r), of x = 1 / r^2", of_square(lambda u: integral(1 / u) / u), 0, 1 / 36)
+    yield Fit(
+        "dawson_far", "r D(r), of x = 1 / r^2", of_square(lambda u: integral(1 / u) / u), 0, 1 / 36
+    )
 
 
 def inverse_erf(w: Number) -> Number:
@@ -203,9 +293,23 @@ def inverse_erf(w: Number) -> Number:
 
 def error_inverse(bits: int) -> Entries:
     """The inverse of erf, in terms of w = -log(1 - erf(r)^2)."""
-    yield Fit("erfinv_centre", "r / erf(r), of x = w", lambda w: inverse_erf(w) / mp.sqrt(-mp.expm1(-w)), 0, 6.25, 3)
+    yield Fit(
+        "erfinv_centre",
+        "r / erf(r), of x = w",
+        lambda w: inverse_erf(w) / mp.sqrt(-mp.expm1(-w)),
+        0,
+        6.25,
+        3,
+    )
     for name, low, high, centre in ("tail", 1 / 6, 0.4, 0.25), ("far", 1 / 27.5, 1 / 6, 0.125):
-        yield Fit(f"erfinv_{name}", "r / sqrt(w), of x = 1 / sqrt(w)", lambda u: u * inverse_erf(1 / u**2), low, high, centre)
+        yield Fit(
+            f"erfinv_{name}",
+            "r / sqrt(w), of x = 1 / sqrt(w)",
+            lambda u: u * inverse_erf(1 / u**2),
+            low,
+            high,
+            centre,
+        )
 
 
 def gamma(bits: int) -> Entries:
@@ -217,11 +321,34 @@ def gamma(bits: int) -> Entries:
     root = mp.findroot(mp.digamma, 1.46) - 1
     with mp.workprec({32: 24, 64: 53}[bits]):
         rounded = +root
-    yield Fit("rgamma_rest", "(1 / gamma(1 + x) - 1) / x", lambda t: (mp.rgamma(1 + t) - 1) / t, -0.5, 0.5)
-    yield Fit("stirling_rest", "r times what Stirling's formula lacks of log(gamma(r)), of x = 1 / r^2", of_square(lambda u: stirling(1 / u) / u), 0, 1 / 64, scale=1)
+    yield Fit(
+        "rgamma_rest", "(1 / gamma(1 + x) - 1) / x", lambda t: (mp.rgamma(1 + t) - 1) / t, -0.5, 0.5
+    )
+    yield Fit(
+        "stirling_rest",
+        "r times what Stirling's formula lacks of log(gamma(r)), of x = 1 / r^2",
+        of_square(lambda u: stirling(1 / u) / u),
+        0,
+        1 / 64,
+        scale=1,
+    )
     yield Table("digamma_root", "The zero of digamma(1 + x), as a sum", [rounded, root - rounded])
-    yield Fit("digamma_near", "digamma(1 + x) / (x - its zero)", lambda t: mp.digamma(1 + t) / (t - root), 0, 1, 0.5)
-    yield Fit("digamma_far", "r^2 (log(r) - 1 / (2 r) - digamma(r)), of x = 1 / r^2", of_square(lambda u: (-mp.log(u) - u / 2 - mp.digamma(1 / u)) / u**2), 0, 1 / 16, scale=8)
+    yield Fit(
+        "digamma_near",
+        "digamma(1 + x) / (x - its zero)",
+        lambda t: mp.digamma(1 + t) / (t - root),
+        0,
+        1,
+        0.5,
+    )
+    yield Fit(
+        "digamma_far",
+        "r^2 (log(r) - 1 / (2 r) - digamma(r)), of x = 1 / r^2",
+        of_square(lambda u: (-mp.log(u) - u / 2 - mp.digamma(1 / u)) / u**2),
+        0,
+        1 / 16,
+        scale=8,
+    )
 
 
 def incomplete_gamma(bits: int) -> Entries:
@@ -241,7 +368,9 @@ def faddeeva(bits: int) -> Entries:
     step, count = {32: (0.75, 12), 64: (0.5, 26)}[bits]
     weights = [2 * step / mp.pi * mp.exp(-((k * step / 2) ** 2)) for k in range(count)]
     weights[0] /= 2
-    yield Table("gauss_weights", f"2 h exp(-t^2) / pi at t = k h / 2, for h = {step}; half at 0", weights)
+    yield Table(
+        "gauss_weights", f"2 h exp(-t^2) / pi at t = k h / 2, for h = {step}; half at 0", weights
+    )
 
 
 def trigonometric_integrals(bits: int) -> Entries:
@@ -251,15 +380,45 @@ def trigonometric_integrals(bits: int) -> Entries:
         return 1j / u * mp.expj(1 / u) * mp.e1(1j / u)
 
     end = {32: 2, 64: 5}[bits]
-    yield Fit("si_near", "(Si(r) / r - 1) / x, of x = r^2", of_square(lambda x: (mp.si(x) / x - 1) / x**2), 0, end**2)
-    yield Fit("ci_near", "Ci(r) - log(r), of x = r^2", of_square(lambda x: mp.ci(x) - mp.log(x)), 0, end**2, scale=0.2)
-    yield Fit("sici_modulus", "r |f(r) + i g(r)|, of x = 1 / r", lambda u: abs(auxiliary(u)), 0, 1 / end, 0.125)
-    yield Fit("sici_phase", "arg(f(r) + i g(r)), of x = 1 / r", lambda u: mp.arg(auxiliary(u)), 0, 1 / end, 0.125, scale=1)
+    yield Fit(
+        "si_near",
+        "(Si(r) / r - 1) / x, of x = r^2",
+        of_square(lambda x: (mp.si(x) / x - 1) / x**2),
+        0,
+        end**2,
+    )
+    yield Fit(
+        "ci_near",
+        "Ci(r) - log(r), of x = r^2",
+        of_square(lambda x: mp.ci(x) - mp.log(x)),
+        0,
+        end**2,
+        scale=0.2,
+    )
+    yield Fit(
+        "sici_modulus",
+        "r |f(r) + i g(r)|, of x = 1 / r",
+        lambda u: abs(auxiliary(u)),
+        0,
+        1 / end,
+        0.125,
+    )
+    yield Fit(
+        "sici_phase",
+        "arg(f(r) + i g(r)), of x = 1 / r",
+        lambda u: mp.arg(auxiliary(u)),
+        0,
+        1 / end,
+        0.125,
+        scale=1,
+    )
 
 
 def wrapped(start: str, text: str, indent: str) -> str:
     """Lines of at most 100 columns."""
-    return textwrap.fill(text, 100, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
+    return textwrap.fill(
+        text, 100, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
+    )
 
 
 def literals(values: list[Number], bits: int) -> str:
@@ -281,7 +440,19 @@ def device_code(entry: Fit | Table, bits: int) -> str:
     )
 
 
-FAMILIES = (elementary, bessel, modified_bessel, bessel_order, error, dawson, error_inverse, gamma, incomplete_gamma, faddeeva, trigonometric_integrals)
+FAMILIES = (
+    elementary,
+    bessel,
+    modified_bessel,
+    bessel_order,
+    error,
+    dawson,
+    error_inverse,
+    gamma,
+    incomplete_gamma,
+    faddeeva,
+    trigonometric_integrals,
+)
 
 
 def main() -> None:

@@ -64,7 +64,7 @@ subjects = {
     'sorts': ['shapes', 'lookback'],
     'tuning': [],
   },
-  'expr': {'fusion': [], 'trees': []},
+  'expr': {'fusion': [], 'special_parts': ['shapes'], 'trees': []},
   'graph': {'graph': ['shapes', 'threads']},
   'ops': {
     'building': [],

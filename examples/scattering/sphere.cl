@@ -1,13 +1,10 @@
 /* Small-angle scattering by a hollow sphere, in any precision. With radius 0 it is solid. */
+#include <claret/special.cl>
 
-/* 3 (sin x - x cos x) / x^3, by its series where the difference would cancel. */
+/* A solid sphere's amplitude, which is 1 at 0. */
 static real bessel_ratio(real x)
 {
-    if (fabs(x) >= 1) return 3 * (sin(x) - x * cos(x)) / (x * x * x);
-    real sum = 1;
-    for (int k = 8; k > 0; k--)
-        sum = 1 - sum * x * x / (2 * k * (2 * k + 3));
-    return sum;
+    return x == 0 ? 1 : 3 * claret_spherical_jn((real)1, x) / x;
 }
 
 static real ball_volume(real radius)

@@ -88,6 +88,8 @@ def __getattr__(name: str) -> object:
     """Loads the rarer modules at first use, and says why a name of NumPy's is missing."""
     if name in ("ctypeslib", "dtypes", "exceptions", "polynomial", "scipy", "testing", "typing"):
         return _importlib.import_module(f"claret.{name}")
+    if name == "special":  # In its array API mode, SciPy looks for its functions here.
+        return _importlib.import_module("claret.scipy.special")
     reason = _unsupported.reason_for(name)
     raise AttributeError(
         f"module 'claret' has no attribute {name!r}" + (f": {reason}" if reason else "")

@@ -1,7 +1,9 @@
 """Sends another library's ufunc to Claret's when an operand is an Array."""
 
+import importlib
 import inspect
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -31,7 +33,15 @@ def _find_numpys(theirs: np.ufunc) -> Callable[..., Any] | None:
     return getattr(claret, theirs.__name__, None) if is_numpys else None
 
 
+def _find_scipys(theirs: np.ufunc) -> Callable[..., Any] | None:
+    """Whoever has one of SciPy's ufuncs has imported its module, so this need not."""
+    if getattr(sys.modules.get("scipy.special._ufuncs"), theirs.__name__, None) is not theirs:
+        return None
+    return getattr(importlib.import_module("claret.scipy.special"), theirs.__name__, None)
+
+
 register_finder(_find_numpys)
+register_finder(_find_scipys)
 
 
 def _counterpart(theirs: np.ufunc) -> Callable[..., Any] | None:

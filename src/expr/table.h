@@ -24,8 +24,8 @@ typedef enum clr_operand_rule {
     CLR_NO_HALF,     /* as CLR_INEXACT, with float16 as float32 */
     CLR_SPECIAL,     /* single precision if all that are not plain have it, and otherwise double */
     CLR_SPECIAL_COMPLEX, /* the same, as complex numbers */
-    CLR_TRUTH,       /* bool */
-    CLR_CONDITION    /* bool for the first, and the promotion of the rest */
+    CLR_TRUTH,           /* bool */
+    CLR_CONDITION        /* bool for the first, and the promotion of the rest */
 } clr_operand_rule;
 
 typedef enum clr_result_rule {
@@ -39,8 +39,9 @@ typedef enum clr_result_rule {
 
 /* Code is an expression in which $0, $1 and $2 are the operands, $T is their type, $R its real
  * type, and $U an unsigned type at least as wide as it and as uint. Helpers, named clr_NAME_$T, are
- * in integer.cl, real.cl and complex.cl; those named claret_NAME are in program/headers/special. Code that holds $= is a statement over whole arrays of
- * lanes, of which $= is the result. No code means no such operation. */
+ * in integer.cl, real.cl and complex.cl; those named claret_NAME are in program/headers/special.
+ * Code that holds $= is a statement over whole arrays of lanes, of which $= is the result. No code
+ * means no such operation. */
 typedef struct clr_operator {
     const char *name, *alias;
     size_t arity;

@@ -75,13 +75,14 @@ static void write_precision(clr_text *out, clr_special_parts wanted, int bits, c
 {
     if (!wanted) return;
     set_macros_aside(out, true);
-    clr_text_printf(out, "#define CLR_SPECIAL_BITS %d\n#define CLR_SPECIAL_WIDTH %s\n", bits, width);
+    clr_text_printf(out, "#define CLR_SPECIAL_BITS %d\n#define CLR_SPECIAL_WIDTH %s\n", bits,
+                    width);
     clr_text_add(out, clr_vocabulary_cl);
     for (size_t i = 0; i < CLR_COUNT(parts); i++) {
         if (!(wanted >> i & 1)) continue;
-        clr_text_printf(out, "#ifndef CLR_SPECIAL_%d_%zu\n#define CLR_SPECIAL_%d_%zu\n%s%s%s#endif\n",
-                        bits, i, bits, i, i == ELEMENTARY ? clr_pairs_cl : "", parts[i].tables,
-                        parts[i].code);
+        clr_text_printf(
+            out, "#ifndef CLR_SPECIAL_%d_%zu\n#define CLR_SPECIAL_%d_%zu\n%s%s%s#endif\n", bits, i,
+            bits, i, i == ELEMENTARY ? clr_pairs_cl : "", parts[i].tables, parts[i].code);
     }
     clr_text_add(out, "#undef CLR_SPECIAL_BITS\n#undef CLR_SPECIAL_WIDTH\n");
     set_macros_aside(out, false);

@@ -1,4 +1,5 @@
-/* The device code of the special functions, of which a program gets only the parts that it calls. */
+/* The device code of the special functions, of which a program gets only the parts that it calls.
+ */
 #ifndef CLR_PROGRAM_SPECIAL_H
 #define CLR_PROGRAM_SPECIAL_H
 

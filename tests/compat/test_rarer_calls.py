@@ -10,6 +10,7 @@ from pyopencl.bitonic_sort import BitonicSort
 from pyopencl.elementwise import ElementwiseTemplate
 from pyopencl.reduction import ReductionTemplate
 from pyopencl.scan import InclusiveScanKernel, ScanTemplate
+from scipy import special
 
 F32, I32 = np.float32, np.int32
 KEYS = np.random.default_rng(1).integers(-500, 500, 70_000, I32)
@@ -82,6 +83,9 @@ def test_bessel_functions():
     h0, h1 = (h.get() for h in clmath.hankel_01(put(x, z.dtype)))
     assert_allclose(h0.imag, y0, atol=1e-12)
     assert_allclose(h1.real * h0.imag - h0.real * h1.imag, 2 / np.pi / x, rtol=1e-13)
+    for n in (0, 1, 4, -3):
+        assert_allclose(clmath.bessel_jn(n, put(x, x.dtype)).get(), special.jv(n, x), rtol=1e-12)
+        assert_allclose(clmath.bessel_yn(n, put(x, x.dtype)).get(), special.yn(n, x), rtol=1e-12)
 
 
 def test_random_integers_and_normals():

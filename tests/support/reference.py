@@ -24,7 +24,7 @@ def enumerated(enum):
 
 
 OPERATIONS, REDUCTIONS = enumerated("claret_op"), enumerated("claret_reduction")
-# Those from j0 on are SciPy's, which tests/special compares with it.
+# Those from j0 on are SciPy's, which have tests of their own.
 OPERATIONS, SCIPY_OPERATIONS = (
     OPERATIONS[: OPERATIONS.index("j0")],
     OPERATIONS[OPERATIONS.index("j0") :],

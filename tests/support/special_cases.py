@@ -103,7 +103,10 @@ def tail_arguments(d):
 
 def quantile_arguments(d):
     p = d.probability()
-    return [np.resize([d.decades(0.02, 2), d.between(1, 15), d.decades(10, 3e3)], p.size), d.rng.permutation(p)]
+    return [
+        np.resize([d.decades(0.02, 2), d.between(1, 15), d.decades(10, 3e3)], p.size),
+        d.rng.permutation(p),
+    ]
 
 
 def complex_arguments(d):
@@ -251,6 +254,7 @@ CASES = {
     "log_ndtr": (one(lambda d: np.append(d.signed(38), -d.decades(9, 1e18))), log_ndtr),
     "ndtri": (PROBABILITY, lambda p: -SQRT2 * erfcinv(2 * p)),
     "gamma": (GAMMA, mp.gamma),
+    "gammasgn": (GAMMA, lambda x: mp.sign(mp.gamma(x))),
     "rgamma": (GAMMA, mp.rgamma),
     "gammaln": (ANY_GAMMA, lambda x: mp.loggamma(x).real, lambda x: x < -2),
     "digamma": (ANY_GAMMA, mp.digamma, lambda x: 1 + mp.log(1 - x) if x < 0 else 0),
@@ -288,9 +292,9 @@ def errors(name, arguments, results):
     """Relative to the value or to the envelope, in units of the dtype's epsilon."""
     _, function, *envelope = CASES[name]
     info = np.finfo(results.dtype)
-    for got, *point in zip(results.tolist(), *(a.tolist() for a in arguments), strict=True):
+    for got, *given in zip(results.tolist(), *(a.tolist() for a in arguments), strict=True):
         with mp.workdps(50):
-            point = [mp.mpmathify(x) for x in point]
+            point = [mp.mpmathify(x) for x in given]
             try:
                 want = function(*point)
             except ValueError:  # a pole

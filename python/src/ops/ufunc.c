@@ -132,14 +132,16 @@ bool py_add_product_ufunc(const py_definition *definition, const char *signature
     return add_to_module(definition->name, (PyObject *)self);
 }
 
-PY_DEFINE(_ufunc, "operation, /, name, module, doc, on_host=None",
-          "A ufunc for an operation of the library. `on_host` gives its result for plain numbers.")
+PY_DEFINE(_ufunc, "operation, /, name, module, doc, second=None",
+          "A ufunc for an operation of the library. The operation `second` gives another result.")
 {
     const char *operation = py_text(call, ARG(0), ""), *name = py_text(call, ARG(1), "");
     const char *module = py_text(call, ARG(2), ""), *doc = py_text(call, ARG(3), "");
-    claret_op op;
+    claret_op op, second = 0;
     if (!PY_CHECK(call, claret_op_find(&op, operation))) return NULL;
-    return new_elementwise(name, module, doc, op, 0, py_given(ARG(4)) ? ARG(4) : NULL);
+    if (py_given(ARG(4)) && !PY_CHECK(call, claret_op_find(&second, py_text(call, ARG(4), ""))))
+        return NULL;
+    return new_elementwise(name, module, doc, op, second, NULL);
 }
 
 static void destroy(PyObject *object)

@@ -32,10 +32,10 @@ SHORT void clr_debye_sums(Real a, Real b, Real sign, Real *even, Real *odd)
 {
     Real sum = 0, other = 0;
     constant Scalar *coefficient = OWN(debye);
-    _Pragma("nounroll") for (int k = (int)BY_PRECISION(7.0, 14.0); k >= 0; k--)
-    {
+    ROLLED_FOR (int k = (int)BY_PRECISION(7.0, 14.0); k >= 0; k--) {
         Real term = *coefficient++, power = 1;
-        _Pragma("nounroll") for (int j = 0; j < k; j++) term = fma(term, b, *coefficient++ * (power *= a));
+        ROLLED_FOR (int j = 0; j < k; j++)
+            term = fma(term, b, *coefficient++ * (power *= a));
         term = fma(sign, other, term);
         other = sum;
         sum = term;
@@ -52,10 +52,12 @@ SHORT Real clr_modulo_two(Real x)
 /* J, for an order that is far enough from x and from -x. */
 LONG Real clr_bessel_debye(Pair order, Real x, Mask wanted)
 {
-    Pair size = clr_scale(order, copysign((Real)1, order.high)), ratio = clr_over(size, clr_pair(x));
+    Pair size = clr_scale(order, copysign((Real)1, order.high)),
+         ratio = clr_over(size, clr_pair(x));
     Mask oscillates = size.high < x;
     Real sign = PICK(oscillates, -1, 1), even, odd, y = 0;
-    Pair root = clr_root(clr_scale(clr_times(clr_plus(ratio, (Real)-1), clr_plus(ratio, (Real)1)), sign));
+    Pair root =
+        clr_root(clr_scale(clr_times(clr_plus(ratio, (Real)-1), clr_plus(ratio, (Real)1)), sign));
     Real inverse = 1 / (x * root.high), p = size.high * inverse;
     Real amplitude = INVERSE_SQRT_2PI / sqrt(x * root.high);
     clr_debye_sums(inverse, sign * inverse * p * p, sign, &even, &odd);
@@ -71,7 +73,8 @@ LONG Real clr_bessel_debye(Pair order, Real x, Mask wanted)
             fma(even, clr_sin(x, quarters + 1, small), odd * clr_sin(x, quarters - 1, small));
     }
     if (ANY(wanted & !oscillates)) {
-        Pair exponent = clr_minus(clr_times(root, x), clr_times(clr_log(clr_plus(ratio, root)), size));
+        Pair exponent =
+            clr_minus(clr_times(root, x), clr_times(clr_log(clr_plus(ratio, root)), size));
         exponent = clr_or_vanishing(exponent);
         Real j = clr_times_exp(amplitude * (even + odd), exponent);
         WHERE(order.high < 0, j,
@@ -100,7 +103,7 @@ SHORT Real clr_bessel_beyond_series(Real order, Real x, Mask wanted)
          * order. So the recurrence carries their difference, which it would otherwise lose. */
         Real side = PICK((order < 0) & (x > gap + 2), -1, 1);
         Real change = fma(-side, clr_bessel_debye(clr_plus(order, steps + 1), x, recurs), y);
-        Pair start = clr_plus(side * order, -x), slope = clr_over(clr_pair((Real)2), clr_pair(x));
+        Pair start = clr_plus(side * order, -x), slope = clr_over((Real)2, x);
         for (; ANY(steps > 0); steps -= 1) {
             Real distance = fma(side, steps, start.high) + start.low;
             change = side * fma(fma(distance, slope.high, distance * slope.low), y, change);
@@ -121,13 +124,14 @@ LONG Real clr_bessel_j(Real order, Real x, Real scale, Mask wanted)
     if (ANY(by_series)) {
         OWN(factorial) f = clr_inverse_factorial(clr_greatest(order, (Real)0));
         WHERE(order < 0, f.factor, claret_rgamma(order) / order);
-        Pair logarithm = clr_log(clr_over(clr_pair(x), clr_pair(f.base)));
+        Pair logarithm = clr_log(clr_over(x, f.base));
         logarithm = clr_minus(logarithm, clr_pair((Real)LN2, (Real)LN2_REST));
         y = clr_times_exp(scale * f.factor * clr_bessel_series(order, x, by_series),
                           clr_or_vanishing(clr_plus(clr_times(logarithm, order), f.shift)));
     }
     /* The only tiny x that come here have orders so negative that J overflows anyway. */
-    WHERE(is_beyond, y, scale * clr_bessel_beyond_series(order, clr_greatest(x, (Real)LIT(1e-9)), is_beyond));
+    WHERE(is_beyond, y,
+          scale * clr_bessel_beyond_series(order, clr_greatest(x, (Real)LIT(1e-9)), is_beyond));
     return y;
 }
 
@@ -136,7 +140,8 @@ SHORT Real claret_jv(Real order, Real x)
     Mask is_whole = order == clr_round(order), flips = (order < 0) != (x < 0);
     Real size = fabs(x), v = PICK(is_whole, fabs(order), order);
     Mask is_defined = (size < INFINITY) & (order == order) & (is_whole | (x >= 0));
-    Real at_zero = PICK(v < 0, PICK(clr_is_odd(clr_floor(v)), INFINITY, -INFINITY), PICK(v == 0, 1, 0));
+    Real at_zero =
+        PICK(v < 0, PICK(clr_is_odd(clr_floor(v)), INFINITY, -INFINITY), PICK(v == 0, 1, 0));
     Mask is_regular = is_defined & (size > 0) & (v < INFINITY);
     Real y = PICK(is_regular, clr_bessel_j(v, size, (Real)1, is_regular), at_zero);
     y = PICK(is_whole & flips & clr_is_odd(v), -y, y);
@@ -151,8 +156,7 @@ SHORT Real clr_spherical_series(Real n, Real x, Mask wanted)
         power = PICK(k <= n, power * x, power);
         factorial = PICK(k <= n, factorial * (2 * k + 1), factorial);
     }
-    _Pragma("unroll") for (int k = (int)BY_PRECISION(8.0, 19.0); k > 0; k--)
-    {
+    UNROLLED (int k = (int)BY_PRECISION(8.0, 19.0); k > 0; k--) {
         below *= FMA(n, 2 * k, k * (2 * k + 1));
         above = fma(above, z, below);
     }
@@ -194,7 +198,7 @@ SHORT Real claret_spherical_jn(Real order, Real x)
 SHORT Real claret_spherical_jn_derivative(Real order, Real x)
 {
     Real n = clr_whole_order(order), sum = 0;
-    _Pragma("nounroll") for (int side = -1; side <= 1; side += 2) sum =
-        fma(side < 0 ? n : -1 - n, claret_spherical_jn(fabs(n + side), x), sum);
+    ROLLED_FOR (int side = -1; side <= 1; side += 2)
+        sum = fma(side < 0 ? n : -1 - n, claret_spherical_jn(fabs(n + side), x), sum);
     return PICK(n >= 0, sum / (2 * n + 1), NAN);
 }

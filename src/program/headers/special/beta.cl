@@ -12,10 +12,12 @@ SHORT OWN(scaled) clr_beta_positive(Real a, Real b)
     /* What rounding took from a small sum is made up for with the slope of log(gamma), roughly. */
     y.exponent.high = -sum.low * FMA(sqrt(sum.high), LIT(0.95), -HALF);
     if (ANY(is_far)) {
-        Pair of_first = clr_times(clr_log(clr_over(clr_pair(of_a.base), sum)), a);
-        Pair of_second = clr_times(clr_log(clr_over(clr_pair(of_b.base), sum)), b);
-        Pair shift = clr_plus(a - of_a.shift, b - of_b.shift);
-        Pair exponent = clr_or_vanishing(clr_plus(clr_plus(of_first, of_second), shift));
+        Pair excess = clr_over(b, a);
+        Pair first = clr_pick(clr_needs_stirling(a), clr_plus(excess, (Real)1), sum);
+        Pair second = clr_over(sum, clr_pair(of_b.base));
+        Pair powers = clr_plus(clr_times(clr_log(first), a), clr_times(clr_log(second), b));
+        Pair exponent =
+            clr_or_vanishing(clr_minus(clr_plus(a - of_a.shift, b - of_b.shift), powers));
         y.exponent = clr_pick(is_far, exponent, y.exponent);
     }
     return y;
@@ -51,7 +53,8 @@ SHORT OWN(scaled) clr_beta(Real a, Real b, Real *divisor)
     Mask is_lost = (sum.high != sum.high) | (low == INFINITY);
     Mask is_limit = is_infinite | is_lost | (high == INFINITY);
     Real limit = PICK(is_lost, NAN, PICK(low > 0, 0, INFINITY));
-    y.factor = PICK(is_limit, PICK(is_infinite, PICK(is_odd, -INFINITY, INFINITY), limit), y.factor);
+    y.factor =
+        PICK(is_limit, PICK(is_infinite, PICK(is_odd, -INFINITY, INFINITY), limit), y.factor);
     y.exponent = clr_pick(is_limit, clr_pair((Real)0), y.exponent);
     *divisor = PICK(is_limit, 1, *divisor);
     return y;

@@ -52,7 +52,8 @@ SHORT Real clr_power_of_two(Real whole)
 SHORT Real clr_times_exp(Real factor, Pair x)
 {
     const Real limit = (2 * EXPONENT_BIAS - 4) * LN2;
-    Real high = clr_greatest(clr_least(x.high, limit), -limit), k = clr_round_small(high * (1 / LN2));
+    Real high = clr_greatest(clr_least(x.high, limit), -limit),
+         k = clr_round_small(high * (1 / LN2));
     Real r = FMA(k, -LN2, high) + FMA(k, -LN2_REST, PICK(high == x.high, x.low, 0));
     Real near_one = 1 + fma(r * r, clr_exp_rest(r), r), first = clr_round_small(k * HALF);
     factor = PICK((x.high < -limit) & (factor - factor == 0), factor * 0, factor);
@@ -106,7 +107,8 @@ SHORT Pair clr_arc_series(Pair s, Real sign)
 {
     const Scalar third = 1 / LIT(3.0);
     Pair z = clr_scale(clr_times(s, s), sign);
-    Pair rest = clr_tidy((Real)third, fma(z.high, clr_atanh_rest(z.high), FMA(third, -3, 1) * third));
+    Pair rest =
+        clr_tidy((Real)third, fma(z.high, clr_atanh_rest(z.high), FMA(third, -3, 1) * third));
     return clr_plus(s, clr_times(clr_times(s, z), rest));
 }
 
@@ -148,8 +150,8 @@ LONG Real clr_sin_of_huge(Real x, Real half_turns)
         Real all;
         Scalar lanes[WIDTH];
     } sine = {x}, cosine;
-    _Pragma("nounroll") for (int i = 0; i < WIDTH; i++) sine.lanes[i] =
-        sincos(sine.lanes[i], &cosine.lanes[i]);
+    ROLLED_FOR (int i = 0; i < WIDTH; i++)
+        sine.lanes[i] = sincos(sine.lanes[i], &cosine.lanes[i]);
     return fma(sine.all, clr_cospi(half_turns), cosine.all * clr_sinpi(half_turns, (Real)0));
 }
 
@@ -160,6 +162,7 @@ SHORT Real clr_sin(Real x, Real quarters, Real small)
     Real offset = quarters * LIT(0.25), whole = clr_round_small(FMA(x + small, 1 / PI, offset));
     Real turned = offset - whole;
     Real y = clr_sin_near(FMA(turned, PI, x) + FMA(turned, PI_REST, small), whole);
-    WHERE(fabs(x) > BY_PRECISION(0x1p17, 0x1p44), y, clr_sin_of_huge(x, FMA(small, 1 / PI, offset)));
+    WHERE(fabs(x) > BY_PRECISION(0x1p17, 0x1p44), y,
+          clr_sin_of_huge(x, FMA(small, 1 / PI, offset)));
     return y;
 }

@@ -18,7 +18,8 @@ SHORT Real clr_stirling_correction(Real x)
     return inverse * clr_stirling_rest(inverse * inverse);
 }
 
-/* gamma(1 + x) is rising / (falling * (1 + t * rest)), where t is x's distance from a whole number. */
+/* gamma(1 + x) is rising / (falling * (1 + t * rest)), where t is x's distance from a whole number.
+ */
 typedef struct {
     Real rising, falling, t, rest;
 } OWN(recurrence);
@@ -137,7 +138,8 @@ SHORT Real claret_digamma(Real x)
 }
 
 /* 1 / gamma(1 + a) is factor * exp(shift) / base^a, for a >= 0. Callers join the power to powers of
- * their own, where it would otherwise overflow or cancel. For a small a, base is 1 and shift is 0. */
+ * their own, where it would otherwise overflow or cancel. For a small a, base is 1 and shift is 0.
+ */
 typedef struct {
     Real factor, base, shift;
 } OWN(factorial);

@@ -37,8 +37,7 @@ SHORT Real clr_upper_small(Real a, Real x, Mask wanted)
 {
     Real less_one = clr_expm1(fma(a, clr_log(x), -clr_log_gamma_near(a, 1, wanted)));
     Real above = 0, below = 1;
-    _Pragma("unroll") for (int n = (int)BY_PRECISION(10.0, 17.0); n > 0; n--)
-    {
+    UNROLLED (int n = (int)BY_PRECISION(10.0, 17.0); n > 0; n--) {
         above = x * (-1 / (Scalar)n) * fma(above, a + n, below);
         below *= a + n;
     }
@@ -51,8 +50,7 @@ SHORT Real clr_uniform_expansion(Real a, Real exponent, Real side)
 {
     Real inverse = 1 / a, root = sqrt(fabs(exponent)), scale = rsqrt(a);
     Real eta = side * 2 * SQRT_HALF * root * scale, sum = 0, next = 0, after = 0;
-    _Pragma("unroll") for (int m = LENGTH(OWN(temme)) - 1; m > 0; m--)
-    {
+    UNROLLED (int m = LENGTH(OWN(temme)) - 1; m > 0; m--) {
         Real term = FMA((m + 1) * inverse, after, OWN(temme)[m]);
         sum = fma(sum, eta, term);
         after = next;
@@ -72,7 +70,7 @@ SHORT OWN(scaled) clr_incomplete_gamma(Real a, Real x, Mask upper, Mask wanted, 
     Mask is_large = clr_needs_stirling(a);
     Pair ratio = clr_pair(x), excess = ratio;
     if (ANY(is_large)) {
-        ratio = clr_over(ratio, clr_pair(f.base));
+        ratio = clr_over(x, f.base);
         excess = clr_pick(is_large, clr_times(clr_plus(ratio, (Real)-1), a), excess);
     }
     Pair exponent = clr_or_vanishing(clr_minus(clr_times(clr_log(ratio), a), excess));
@@ -131,12 +129,12 @@ SHORT Real clr_guess_quantile(Real a, Real tail, Real log_tail, Mask upper)
     Real spread = rsqrt(a) * (1 / LIT(3.0));
     Real root = FMA(spread, claret_ndtri(tail) * PICK(upper, -1, 1) - spread, 1);
     Real guess = PICK(upper & (large > 3 * a + 1), large, a * root * root * root);
-    Mask is_small = (small < LIT(0.2) * (1 + a)) | !(guess > small) & (small < a / 2 + 1);
+    Mask is_small = (small < LIT(0.2) * (1 + a)) | (!(guess > small) & (small < a / 2 + 1));
     return PICK(is_small, fma(small, small / (1 + a), small), guess);
 }
 
-/* Halley's method for log(tail) as a function of log(x). That is concave, so Newton's step, which is
- * taken when far away, always leads to the answer. */
+/* Halley's method for log(tail) as a function of log(x). That is concave, so Newton's step, which
+ * is taken when far away, always leads to the answer. */
 LONG Real clr_gamma_quantile(Real a, Real given, Mask is_upper)
 {
     Mask is_regular = (a > 0) & (a < INFINITY) & (given > 0) & (given < 1);

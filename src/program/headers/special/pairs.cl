@@ -77,6 +77,12 @@ SHORT Pair clr_times(Pair a, Pair b)
     return clr_pair(product.high, fma(a.high, b.low, product.low));
 }
 
+SHORT Pair clr_over(Real a, Real b)
+{
+    Real first = a / b;
+    return clr_pair(first, fma(-first, b, a) / b);
+}
+
 /* The divisor's reciprocal must be finite. */
 SHORT Pair clr_over(Pair a, Pair b)
 {

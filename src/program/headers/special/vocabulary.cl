@@ -51,6 +51,8 @@
 
 #define SHORT static inline __attribute__((overloadable, always_inline, unused))
 #define LONG static __attribute__((overloadable, noinline, unused))
+#define UNROLLED _Pragma("unroll") for
+#define ROLLED_FOR _Pragma("nounroll") for
 #define PICK(mask, a, b) ((mask) ? (Real)(a) : (Real)(b))
 #define WHERE(mask, target, value)                                                                 \
     if (ANY(mask)) target = PICK(mask, value, target)
@@ -58,7 +60,8 @@
 #define LENGTH(array) ((int)(sizeof(array) / sizeof(Scalar)))
 #define RETURN_POLYNOMIAL(terms, x)                                                                \
     Real sum = terms[LENGTH(terms) - 1];                                                           \
-    _Pragma("unroll") for (int i = LENGTH(terms) - 2; i >= 0; i--) sum = FMA(sum, x, terms[i]);    \
+    UNROLLED (int i = LENGTH(terms) - 2; i >= 0; i--)                                              \
+        sum = FMA(sum, x, terms[i]);                                                               \
     return sum
 
 #define PI LIT(3.14159265358979323846)

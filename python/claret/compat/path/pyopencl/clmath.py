@@ -139,7 +139,7 @@ def bessel_jn(n: Any, x: Array, queue: _Queue = None) -> Array:
         result = _run(statement, [x.astype(np.complex128), _order(n)], [np.complex128], queue)[0]
         return result if x.itemsize == 16 else result.astype(x.dtype)
     (x,) = _floats(x)
-    statement = "u[i] = pyopencl_bessel_j(y[i], cdouble_fromreal(x[i])).real"
+    statement = "u[i] = pyopencl_bessel_j_real(y[i], x[i])"
     return _run(statement, [x, _order(n)], [x.dtype], queue)[0]
 
 

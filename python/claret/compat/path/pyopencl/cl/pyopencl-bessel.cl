@@ -1,8 +1,9 @@
-/* Bessel functions of integer order, all from the Hankel functions of the first kind, H = J + iY.
- */
+/* Bessel functions of integer order. Those of a real argument are the library's, and those of a
+ * complex one come from the Hankel functions of the first kind, H = J + iY. */
 #ifndef PYOPENCL_BESSEL_CL
 #define PYOPENCL_BESSEL_CL
 
+#include <claret/special.cl>
 #include <pyopencl-complex.h>
 
 #define PYOPENCL_FAR 25.0 /* from here on the asymptotic series reaches full precision */
@@ -96,7 +97,12 @@ static pyopencl_orders pyopencl_raise(pyopencl_orders h, long n, cdouble_t z)
     return h;
 }
 
-/* For n >= 0, and z in the first quarter. */
+static double pyopencl_bessel_j_real(long n, double x)
+{
+    return isinf(x) ? 0 : claret_jv((double)n, x);
+}
+
+/* For n >= 0, and z in the first quarter, off the real axis. */
 static cdouble_t pyopencl_bessel_j_first(long n, cdouble_t z)
 {
     double size = cdouble_abs(z);
@@ -105,7 +111,6 @@ static cdouble_t pyopencl_bessel_j_first(long n, cdouble_t z)
         return cdouble_divider(leading, tgamma(n + 1.0));
     }
     pyopencl_orders h = pyopencl_raise(pyopencl_hankel_direct(z), n, z);
-    if (size >= PYOPENCL_FAR && z.imag == 0 && n < size) return cdouble_fromreal(h.low.real);
     if (size >= PYOPENCL_FAR && (double)n * n < size) {
         cdouble_t mirror = cdouble_conj(z);
         pyopencl_orders other = pyopencl_raise(pyopencl_hankel_direct(mirror), n, mirror);
@@ -122,10 +127,9 @@ static cdouble_t pyopencl_bessel_j_first(long n, cdouble_t z)
 
 static cdouble_t pyopencl_bessel_j(long n, cdouble_t z)
 {
-    if (isnan(z.real + z.imag)) return cdouble_new(NAN, NAN);
-    if (isinf(z.real + z.imag)) return z.imag == 0 ? cdouble_fromreal(0) : cdouble_new(NAN, NAN);
+    if (z.imag == 0 && !isnan(z.real)) return cdouble_fromreal(pyopencl_bessel_j_real(n, z.real));
+    if (!isfinite(z.real + z.imag)) return cdouble_new(NAN, NAN);
     cdouble_t j = pyopencl_bessel_j_first(abs(n), cdouble_new(fabs(z.real), fabs(z.imag)));
-    if (z.imag == 0) j.imag = 0;
     if ((z.real < 0) != (z.imag < 0)) j = cdouble_conj(j);
     return n % 2 && (n < 0) != (z.real < 0) ? cdouble_neg(j) : j;
 }
@@ -134,8 +138,8 @@ static double pyopencl_bessel_y(long n, double x)
 {
     if (!(x >= 0)) return NAN;
     if (isinf(x)) return 0;
-    cdouble_t z = cdouble_fromreal(x);
-    double y = pyopencl_raise(pyopencl_hankel_direct(z), abs(n), z).low.imag;
+    pyopencl_orders first = {cdouble_fromreal(claret_y0(x)), cdouble_fromreal(claret_y1(x))};
+    double y = pyopencl_raise(first, abs(n), cdouble_fromreal(x)).low.real;
     if (!isfinite(y)) y = -INFINITY;
     return n < 0 && n % 2 ? -y : y;
 }

@@ -1,0 +1,219 @@
+"""SciPy's special functions. They fuse with the arithmetic around them, as NumPy's ufuncs do."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from claret import _core
+from claret._core import Array, ufunc
+from claret._operands import as_operands, available, is_number, queue_of, with_axes
+
+if TYPE_CHECKING:
+    from claret._core import _Operand
+
+__all__ = [
+    "beta",
+    "betaln",
+    "dawsn",
+    "digamma",
+    "erf",
+    "erfc",
+    "erfcinv",
+    "erfcx",
+    "erfi",
+    "erfinv",
+    "expit",
+    "gamma",
+    "gammainc",
+    "gammaincc",
+    "gammainccinv",
+    "gammaincinv",
+    "gammaln",
+    "gammasgn",
+    "i0",
+    "i0e",
+    "i1",
+    "i1e",
+    "j0",
+    "j1",
+    "jn",
+    "jv",
+    "k0",
+    "k0e",
+    "k1",
+    "k1e",
+    "log_expit",
+    "log_ndtr",
+    "logit",
+    "logsumexp",
+    "ndtr",
+    "ndtri",
+    "psi",
+    "rgamma",
+    "sici",
+    "spherical_jn",
+    "voigt_profile",
+    "wofz",
+    "xlog1py",
+    "xlogy",
+    "y0",
+    "y1",
+]
+
+
+def _ufunc(name: str, doc: str, *operations: str) -> ufunc[Any]:
+    first, second, *_ = (*(operations or [name]), None)
+    return _core._ufunc(first, name, __name__, doc, second=second)
+
+
+class _DoubleFirst:
+    """A ufunc that computes in double precision unless every operand is of single precision.
+
+    SciPy's do so even where the others are Python's numbers, which the library's typing lets follow
+    the arrays. A device without float64 keeps to single precision.
+    """
+
+    def __init__(self, inner: ufunc[Any], single: type = np.float32) -> None:
+        self.__wrapped__, self.__doc__ = inner, inner.__doc__
+        self._single, self._double = np.dtype(single), np.promote_types(single, np.float64)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        operands = arguments[: self.__wrapped__.nin]
+        dtypes = [getattr(x, "dtype", object) for x in operands]
+        is_settled = self._double in dtypes or dtypes.count(self._single) == len(dtypes)
+        if not is_settled and "signature" not in options and options.get("dtype") is None:
+            options["dtype"] = available(self._double, queue_of(operands))
+        return self.__wrapped__(*arguments, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __reduce__(self) -> str:
+        return self.__wrapped__.__name__
+
+    def __repr__(self) -> str:
+        return repr(self.__wrapped__)
+
+
+j0 = _ufunc("j0", "The Bessel function of the first kind and of order 0.")
+j1 = _ufunc("j1", "The Bessel function of the first kind and of order 1.")
+jv = jn = _ufunc("jv", "The Bessel function of the first kind, of the real order x1, at x2.")
+y0 = _ufunc("y0", "The Bessel function of the second kind and of order 0.")
+y1 = _ufunc("y1", "The Bessel function of the second kind and of order 1.")
+i0 = _ufunc("i0", "The modified Bessel function of the first kind and of order 0.")
+i1 = _ufunc("i1", "The modified Bessel function of the first kind and of order 1.")
+k0 = _ufunc("k0", "The modified Bessel function of the second kind and of order 0.")
+k1 = _ufunc("k1", "The modified Bessel function of the second kind and of order 1.")
+i0e = _ufunc("i0e", "exp(-abs(x)) * i0(x), which never overflows.")
+i1e = _ufunc("i1e", "exp(-abs(x)) * i1(x), which never overflows.")
+k0e = _ufunc("k0e", "exp(x) * k0(x), which never underflows.")
+k1e = _ufunc("k1e", "exp(x) * k1(x), which never underflows.")
+_spherical = _ufunc("spherical_jn", ""), _ufunc("spherical_jn_derivative", "")
+
+erf = _DoubleFirst(_ufunc("erf", "The error function."))
+erfc = _DoubleFirst(_ufunc("erfc", "1 - erf(x), accurate for large x."))
+erfcx = _ufunc("erfcx", "exp(x ** 2) * erfc(x), which does not underflow.")
+erfi = _ufunc("erfi", "The imaginary error function, -1j * erf(1j * x).")
+dawsn = _ufunc("dawsn", "Dawson's integral.")
+erfinv = _ufunc("erfinv", "The inverse of erf.")
+erfcinv = _ufunc("erfcinv", "The inverse of erfc.")
+ndtr = _ufunc("ndtr", "The standard normal distribution's probability of less than x.")
+log_ndtr = _ufunc("log_ndtr", "log(ndtr(x)), accurate in both tails.")
+ndtri = _ufunc("ndtri", "The inverse of ndtr.")
+wofz = _DoubleFirst(
+    _ufunc("wofz", "The Faddeeva function, exp(-x ** 2) * erfc(-1j * x)."), np.complex64
+)
+voigt_profile = _DoubleFirst(
+    _ufunc(
+        "voigt_profile",
+        "At x1, a Gaussian of deviation x2 convolved with a Lorentzian of half width x3.",
+    )
+)
+
+gamma = _DoubleFirst(_ufunc("gamma", "The gamma function."))
+gammaln = _DoubleFirst(_ufunc("gammaln", "log(abs(gamma(x)))"))
+gammasgn = _ufunc("gammasgn", "The sign of gamma(x).")
+rgamma = _ufunc("rgamma", "1 / gamma(x), which is 0 at the poles.")
+digamma = psi = _ufunc("psi", "The derivative of log(gamma(x)).")
+beta = _DoubleFirst(_ufunc("beta", "gamma(x1) * gamma(x2) / gamma(x1 + x2)"))
+betaln = _DoubleFirst(_ufunc("betaln", "log(abs(beta(x1, x2)))"))
+gammainc = _DoubleFirst(_ufunc("gammainc", "The regularised lower incomplete gamma function, P."))
+gammaincc = _DoubleFirst(_ufunc("gammaincc", "1 - gammainc(x1, x2), accurate where it is small."))
+gammaincinv = _DoubleFirst(_ufunc("gammaincinv", "The x for which gammainc(x1, x) is x2."))
+gammainccinv = _DoubleFirst(_ufunc("gammainccinv", "The x for which gammaincc(x1, x) is x2."))
+
+sici = _ufunc("sici", "The sine integral and the cosine integral.", "sici_si", "sici_ci")
+expit = _ufunc("expit", "The logistic function, 1 / (1 + exp(-x)).")
+logit = _ufunc("logit", "log(x / (1 - x)), the inverse of expit.")
+log_expit = _ufunc("log_expit", "log(expit(x)), accurate in both tails.")
+xlogy = _DoubleFirst(_ufunc("xlogy", "x1 * log(x2), which is 0 where x1 is."))
+xlog1py = _DoubleFirst(_ufunc("xlog1py", "x1 * log1p(x2), which is 0 where x1 is."))
+
+
+def spherical_jn(n: "_Operand", z: "_Operand", derivative: bool = False) -> Array:
+    """The spherical Bessel function of the first kind and of order n, or its derivative."""
+    order, x = as_operands((n, z))
+    x = _core.asarray(x, device=queue_of((order, x)))
+    dtype = available(np.float64, x.queue)
+    if x.dtype.kind != "c":
+        x = x.astype(dtype, copy=False)
+    order = int(order) if is_number(order) else _core.trunc(order).astype(dtype, copy=False)
+    result: Array = _spherical[bool(derivative)](order, x)
+    return result
+
+
+def _terms_and_weights(a: "_Operand", b: "_Operand | None") -> tuple[Array, Any]:
+    """In one float dtype, with the terms broadcast to the weights. Those of no weight are -inf."""
+    given = as_operands([a] if b is None else [a, b])
+    queue = queue_of(given)
+    dtype = np.result_type(*(getattr(x, "dtype", x) for x in given), 0.0)
+    if dtype.kind == "c":
+        raise TypeError(f"logsumexp does not take {dtype}")
+    terms, *weights = (_core.asarray(x, available(dtype, queue), device=queue) for x in given)
+    if not weights:
+        return with_axes(terms, 1), None
+    return with_axes(_core.where(weights[0] == 0, -np.inf, terms), 1), weights[0]
+
+
+def logsumexp(
+    a: "_Operand",
+    axis: int | tuple[int, ...] | None = None,
+    b: "_Operand | None" = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+) -> Any:
+    """log(sum(b * exp(a))), without overflow on the way.
+
+    With `return_sign`, the logarithm of the sum's magnitude, and its sign.
+    """
+    terms, weights = _terms_and_weights(a, b)
+    if not terms.size:
+        empty = _core.sum(terms, axis, keepdims=keepdims) - np.inf
+        return (empty, _core.sign(empty)) if return_sign else empty
+    top = _core.max(terms, axis, keepdims=True)
+    # The largest terms are summed apart, so that a small rest is not rounded away beside them.
+    is_top, scaled = terms == top, _core.exp(terms - top)
+    if weights is None:
+        main = _core.sum(is_top, axis, dtype=terms.dtype, keepdims=True)
+    else:
+        main, scaled = (
+            _core.sum(_core.where(is_top, weights, 0), axis, keepdims=True),
+            weights * scaled,
+        )
+    rest = _core.sum(_core.where(is_top, 0, scaled), axis, keepdims=True)
+    if weights is None:
+        total, result = main, _core.log1p(rest + (main - 1)) + top
+    else:
+        total = main + rest
+        precise = _core.log(abs(main)) + _core.log1p(rest / main)
+        result = _core.where(abs(rest) < abs(main), precise, _core.log(abs(total))) + top
+        if not return_sign:
+            result = _core.where((total < 0) & (top > -np.inf), np.nan, result)
+
+    def finish(x: Array) -> Array:
+        return x if keepdims else _core.squeeze(x, axis)[()]
+
+    if not return_sign:
+        return finish(result)
+    sign = _core.where(result > -np.inf, _core.sign(total), _core.where(result < 0, 0, result))
+    return finish(result), finish(sign)
