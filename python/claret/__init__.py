@@ -30,8 +30,10 @@ from claret._dtypes import struct_dtype as struct_dtype
 from claret._dtypes import vector_dtype as vector_dtype
 from claret._einsum import einsum as einsum
 from claret._fallback import FallbackWarning as FallbackWarning
+from claret._flat import flatiter as flatiter
 from claret._fusion import fuse as fuse
 from claret._interop import from_dlpack as from_dlpack
+from claret._ndarray import Flags as Flags
 from claret._padding import pad as pad
 from claret._parts import load_parts as load_parts
 from claret._parts import save_parts as save_parts

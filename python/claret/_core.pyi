@@ -1,4 +1,5 @@
 # Type stubs for the C extension's arrays and their operations; python/src has the code.
+import builtins
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from inspect import Signature
@@ -20,6 +21,8 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from claret._flat import flatiter
+from claret._ndarray import Flags
 from claret._ranks import _Group as _Group
 from claret._ranks import _Halo as _Halo
 from claret._runtime import *
@@ -117,11 +120,6 @@ def set_default_queue(device: _DeviceLike, /) -> None: ...
 
 # Arrays
 
-class Flags(NamedTuple):
-    c_contiguous: bool
-    f_contiguous: bool
-    writeable: bool
-
 class Array(_ArrayRuntime):
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
@@ -139,17 +137,56 @@ class Array(_ArrayRuntime):
     real: Array
     imag: Array
     _heritage: Any
-    def __init__(self, source: Array, /) -> None: ...
+    base: Array | None
+    flat: flatiter
+    _layout_flags: tuple[bool, bool, bool]
+    def __init__(
+        self,
+        shape: Array | _Shape,
+        dtype: DTypeLike | None = None,
+        buffer: Any = None,
+        offset: int = 0,
+        strides: _Shape | None = None,
+        order: str | None = None,
+    ) -> None: ...
+    def __class_getitem__(cls, item: Any, /) -> Any: ...
+    def _view_of(self, source: Array, /) -> Self: ...
+    def setflags(
+        self, write: bool | None = None, align: bool | None = None, uic: bool | None = None
+    ) -> None: ...
+    def resize(self, *new_shape: _Shape, refcheck: bool = True) -> None: ...
+    def getfield(self, dtype: DTypeLike, offset: int = 0) -> Array: ...
+    def setfield(self, val: _Operand, /, dtype: DTypeLike, offset: int = 0) -> None: ...
+    def byteswap(self, inplace: bool = False) -> Self: ...
+    def tofile(self, fid: Any, /, sep: str = "", format: str = "%s") -> None: ...
+    def dump(self, file: Any) -> None: ...
+    def dumps(self) -> bytes: ...
     def rebind(self, source: Array, /) -> None: ...
     def get(self, out: NDArray[Any] | None = None) -> NDArray[Any]: ...
     def to_numpy(self) -> NDArray[Any]: ...
     def to_device(self, device: _DeviceLike, /, stream: Queue | None = None) -> Self: ...
     def clip(
-        self, min: _Operand | None = None, max: _Operand | None = None, out: Array | None = None
+        self,
+        min: _Operand | None = None,
+        max: _Operand | None = None,
+        out: Array | None = None,
+        *,
+        where: _Operand = True,
+        casting: str = "same_kind",
+        order: str | None = "K",
+        dtype: DTypeLike | None = None,
+        subok: bool = True,
     ) -> Self: ...
     def round(self, decimals: int = 0, out: Array | None = None) -> Self: ...
     def astype(
-        self, dtype: DTypeLike | None, *, copy: bool | None = True, device: _DeviceLike = None
+        self,
+        dtype: DTypeLike | None,
+        order: str | None = "K",
+        casting: str = "unsafe",
+        subok: bool = True,
+        copy: bool | None = True,
+        *,
+        device: _DeviceLike = None,
     ) -> Self: ...
     def conj(self, out: Array | None = None, *, where: _Operand = True) -> Self: ...
     def conjugate(self, out: Array | None = None, *, where: _Operand = True) -> Self: ...
@@ -159,6 +196,8 @@ class Array(_ArrayRuntime):
         dtype: DTypeLike | None = None,
         out: Array | None = None,
         keepdims: bool = False,
+        initial: _Operand | None = None,
+        where: _Operand = True,
     ) -> Self: ...
     def prod(
         self,
@@ -166,6 +205,8 @@ class Array(_ArrayRuntime):
         dtype: DTypeLike | None = None,
         out: Array | None = None,
         keepdims: bool = False,
+        initial: _Operand | None = None,
+        where: _Operand = True,
     ) -> Self: ...
     def mean(
         self,
@@ -173,17 +214,47 @@ class Array(_ArrayRuntime):
         dtype: DTypeLike | None = None,
         out: Array | None = None,
         keepdims: bool = False,
+        *,
+        where: _Operand = True,
     ) -> Self: ...
-    def min(self, axis: _Axes = None, out: Array | None = None, keepdims: bool = False) -> Self: ...
-    def max(self, axis: _Axes = None, out: Array | None = None, keepdims: bool = False) -> Self: ...
+    def min(
+        self,
+        axis: _Axes = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: _Operand | None = None,
+        where: _Operand = True,
+    ) -> Self: ...
+    def max(
+        self,
+        axis: _Axes = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: _Operand | None = None,
+        where: _Operand = True,
+    ) -> Self: ...
     def argmin(
         self, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
     ) -> Self: ...
     def argmax(
         self, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
     ) -> Self: ...
-    def any(self, axis: _Axes = None, out: Array | None = None, keepdims: bool = False) -> Self: ...
-    def all(self, axis: _Axes = None, out: Array | None = None, keepdims: bool = False) -> Self: ...
+    def any(
+        self,
+        axis: _Axes = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        *,
+        where: _Operand = True,
+    ) -> Self: ...
+    def all(
+        self,
+        axis: _Axes = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        *,
+        where: _Operand = True,
+    ) -> Self: ...
     def var(
         self,
         axis: _Axes = None,
@@ -192,6 +263,8 @@ class Array(_ArrayRuntime):
         ddof: float = 0,
         keepdims: bool = False,
         *,
+        where: _Operand = True,
+        mean: _Operand | None = None,
         correction: float = 0.0,
     ) -> Self: ...
     def std(
@@ -202,6 +275,8 @@ class Array(_ArrayRuntime):
         ddof: float = 0,
         keepdims: bool = False,
         *,
+        where: _Operand = True,
+        mean: _Operand | None = None,
         correction: float = 0.0,
     ) -> Self: ...
     def fill(self, value: _Operand, /) -> None: ...
@@ -215,10 +290,12 @@ class Array(_ArrayRuntime):
     ) -> Self: ...
     def flatten(self, order: Literal["C", "F"] = "C") -> Self: ...
     def transpose(self, *axes: _Axes) -> Self: ...
-    def view(self, dtype: DTypeLike | None = None) -> Self: ...
-    def item(self) -> Any: ...
+    def view(
+        self, dtype: DTypeLike | None = None, type: builtins.type[Array] | None = None
+    ) -> Self: ...
+    def item(self, *args: Any) -> Any: ...
     def tolist(self) -> Any: ...
-    def tobytes(self) -> bytes: ...
+    def tobytes(self, order: str | None = "C") -> bytes: ...
     def repeat(self, repeats: _Operand, axis: _Axes = None) -> Self: ...
     def take(
         self,
@@ -245,6 +322,7 @@ class Array(_ArrayRuntime):
         self,
         axis: _Axes = -1,
         kind: str | None = None,
+        order: str | Sequence[str] | None = None,
         *,
         descending: bool = False,
         stable: bool = True,
@@ -253,6 +331,7 @@ class Array(_ArrayRuntime):
         self,
         axis: _Axes = -1,
         kind: str | None = None,
+        order: str | Sequence[str] | None = None,
         *,
         descending: bool = False,
         stable: bool = True,
@@ -272,11 +351,7 @@ class Array(_ArrayRuntime):
         order: None = None,
     ) -> Self: ...
     def searchsorted(
-        self,
-        x2: _Operand,
-        /,
-        side: Literal["left", "right"] = "left",
-        sorter: _Operand | None = None,
+        self, v: _Operand, side: Literal["left", "right"] = "left", sorter: _Operand | None = None
     ) -> Self: ...
     def dot(self, b: _Operand, /, out: Array | None = None) -> Self: ...
     def trace(
@@ -373,12 +448,13 @@ class Scalar(Array):
     def bit_count(self) -> int: ...
 
 def asarray(
-    obj: _Operand,
-    /,
+    a: _Operand,
     dtype: DTypeLike | None = None,
+    order: str | None = None,
     *,
     device: _DeviceLike = None,
     copy: bool | None = None,
+    like: Any = None,
 ) -> Array: ...
 
 _Out: TypeAlias = Array | tuple[Array | None, ...] | None
@@ -445,7 +521,7 @@ def _matrix_power(a: _Operand, n: int, /) -> Array: ...
 def _cross(x1: _Operand, x2: _Operand, axis: int, /) -> Array: ...
 def _vector_norm(x: _Operand, ord: float | None, axis: _Axes, keepdims: bool, /) -> Array: ...
 def _matrix_norm(x: _Operand, order: int, axis: _Axes, keepdims: bool, /) -> Array: ...
-def tensordot(x1: _Operand, x2: _Operand, /, axes: int | tuple[_Shape, _Shape] = 2) -> Array: ...
+def tensordot(a: _Operand, b: _Operand, axes: int | tuple[_Shape, _Shape] = 2) -> Array: ...
 def _set_openblas(path: str, /) -> None: ...
 def _fft(kind: str, x: _Operand, lengths: _Axes, axes: _Axes, norm: str | None, /) -> Array: ...
 def convolve(a: _Operand, v: _Operand, mode: str = "full") -> Array: ...
@@ -543,7 +619,7 @@ def _cholesky(a: _Operand, upper: bool, /) -> Array: ...
 @overload
 def where(condition: _Operand, /) -> tuple[Array, ...]: ...
 @overload
-def where(condition: _Operand, x1: _Operand, x2: _Operand, /) -> Array: ...
+def where(condition: _Operand, x: _Operand, y: _Operand, /) -> Array: ...
 @overload
 def unique(
     ar: _Operand, *, axis: int | None = None, equal_nan: bool = True, sorted: bool = True
@@ -656,174 +732,224 @@ def sinc(x: _Operand, out: _Out = None, *, where: _Operand = True) -> Array: ...
 def angle(z: _Operand, deg: bool = False, *, out: _Out = None, where: _Operand = True) -> Array: ...
 def ptp(a: _Operand, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Array: ...
 def clip(
-    x: _Operand,
-    /,
+    a: _Operand,
     min: _Operand | None = None,
     max: _Operand | None = None,
     out: Array | None = None,
+    *,
+    a_min: _Operand | None = None,
+    a_max: _Operand | None = None,
+    where: _Operand = True,
+    casting: str = "same_kind",
+    order: str | None = "K",
+    dtype: DTypeLike | None = None,
+    subok: bool = True,
 ) -> Array: ...
-def round(x: _Operand, /, decimals: int = 0, out: Array | None = None) -> Array: ...
-def real(x: _Operand, /) -> Array: ...
-def imag(x: _Operand, /) -> Array: ...
+def round(a: _Operand, decimals: int = 0, out: Array | None = None) -> Array: ...
+def real(val: _Operand) -> Array: ...
+def imag(val: _Operand) -> Array: ...
 def astype(
-    x: _Operand, /, dtype: DTypeLike | None, *, copy: bool | None = True, device: _DeviceLike = None
+    x: _Operand,
+    /,
+    dtype: DTypeLike | None,
+    order: str | None = "K",
+    casting: str = "unsafe",
+    subok: bool = True,
+    copy: bool | None = True,
+    *,
+    device: _DeviceLike = None,
 ) -> Array: ...
 def sum(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
+    initial: _Operand | None = None,
+    where: _Operand = True,
 ) -> Array: ...
 def prod(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
+    initial: _Operand | None = None,
+    where: _Operand = True,
 ) -> Array: ...
 def mean(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
+    *,
+    where: _Operand = True,
 ) -> Array: ...
 def min(
-    x: _Operand, /, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
+    a: _Operand,
+    axis: _Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: _Operand | None = None,
+    where: _Operand = True,
 ) -> Array: ...
 def max(
-    x: _Operand, /, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
+    a: _Operand,
+    axis: _Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: _Operand | None = None,
+    where: _Operand = True,
 ) -> Array: ...
 def argmin(
-    x: _Operand, /, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
+    a: _Operand, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
 ) -> Array: ...
 def argmax(
-    x: _Operand, /, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
+    a: _Operand, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
 ) -> Array: ...
 def any(
-    x: _Operand, /, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
+    a: _Operand,
+    axis: _Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: _Operand = True,
 ) -> Array: ...
 def all(
-    x: _Operand, /, axis: _Axes = None, out: Array | None = None, keepdims: bool = False
+    a: _Operand,
+    axis: _Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: _Operand = True,
 ) -> Array: ...
 def var(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
+    where: _Operand = True,
+    mean: _Operand | None = None,
     correction: float = 0.0,
 ) -> Array: ...
 def std(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
+    where: _Operand = True,
+    mean: _Operand | None = None,
     correction: float = 0.0,
 ) -> Array: ...
-def count_nonzero(x: _Operand, /, axis: _Axes = None, *, keepdims: bool = False) -> Array: ...
+def count_nonzero(a: _Operand, axis: _Axes = None, *, keepdims: bool = False) -> Array: ...
 def empty(
     shape: _Shape,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F"] = "C",
+    order: str | None = "C",
     *,
     device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def _empty_deferred(
     shape: _Shape,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F"] = "C",
+    order: str | None = "C",
     *,
     device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def zeros(
     shape: _Shape,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F"] = "C",
+    order: str | None = "C",
     *,
     device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def ones(
     shape: _Shape,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F"] = "C",
+    order: str | None = "C",
     *,
     device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def full(
     shape: _Shape,
     fill_value: _Operand,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F"] = "C",
+    order: str | None = "C",
     *,
     device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def empty_like(
-    x: _Operand,
-    /,
+    prototype: _Operand,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F", "K"] = "K",
-    *,
+    order: str | None = "K",
+    subok: bool = True,
     shape: _Shape | None = None,
+    *,
     device: _DeviceLike = None,
 ) -> Array: ...
 def zeros_like(
-    x: _Operand,
-    /,
+    a: _Operand,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F", "K"] = "K",
-    *,
+    order: str | None = "K",
+    subok: bool = True,
     shape: _Shape | None = None,
+    *,
     device: _DeviceLike = None,
 ) -> Array: ...
 def ones_like(
-    x: _Operand,
-    /,
+    a: _Operand,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F", "K"] = "K",
-    *,
+    order: str | None = "K",
+    subok: bool = True,
     shape: _Shape | None = None,
+    *,
     device: _DeviceLike = None,
 ) -> Array: ...
 def full_like(
-    x: _Operand,
-    /,
+    a: _Operand,
     fill_value: _Operand,
     dtype: DTypeLike | None = None,
-    order: Literal["C", "F", "K"] = "K",
-    *,
+    order: str | None = "K",
+    subok: bool = True,
     shape: _Shape | None = None,
+    *,
     device: _DeviceLike = None,
 ) -> Array: ...
-def ravel(x: _Operand, /, order: Literal["C", "F"] = "C") -> Array: ...
-def swapaxes(x: _Operand, /, axis1: int, axis2: int) -> Array: ...
-def squeeze(x: _Operand, /, axis: _Axes = None) -> Array: ...
-def diagonal(x: _Operand, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array: ...
+def ravel(a: _Operand, order: str | None = "C") -> Array: ...
+def swapaxes(a: _Operand, axis1: int, axis2: int) -> Array: ...
+def squeeze(a: _Operand, axis: _Axes = None) -> Array: ...
+def diagonal(a: _Operand, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array: ...
 def reshape(
-    x: _Operand, /, shape: _Shape, order: Literal["C", "F"] = "C", *, copy: bool | None = None
+    a: _Operand, shape: _Shape, order: str | None = "C", *, copy: bool | None = None
 ) -> Array: ...
-def permute_dims(x: _Operand, /, axes: _Axes = None) -> Array: ...
+def permute_dims(a: _Operand, axes: _Axes = None) -> Array: ...
 def matrix_transpose(x: _Operand, /) -> Array: ...
-def moveaxis(x: _Operand, /, source: _Axes, destination: _Axes) -> Array: ...
-def expand_dims(x: _Operand, /, axis: _Axes = 0) -> Array: ...
-def broadcast_to(x: _Operand, /, shape: _Shape) -> Array: ...
-def may_share_memory(a: _Operand, b: _Operand, /) -> bool: ...
+def moveaxis(a: _Operand, source: _Axes, destination: _Axes) -> Array: ...
+def expand_dims(a: _Operand, axis: _Axes = 0) -> Array: ...
+def broadcast_to(array: _Operand, shape: _Shape, subok: bool = True) -> Array: ...
+def may_share_memory(a: _Operand, b: _Operand, /, max_work: int = 0) -> bool: ...
 def eval(text: str, /, **operands: Array | complex | np.generic) -> Array: ...
 def eval_all(text: str, /, **operands: Array | complex | np.generic) -> dict[str, Array]: ...
 def load(
-    path: _Path,
+    file: _Path,
+    mmap_mode: str | None = None,
+    allow_pickle: bool = False,
+    fix_imports: bool = True,
+    encoding: str = "ASCII",
     *,
+    max_header_size: int = 10000,
     device: _DeviceLike = None,
     dtype: DTypeLike | None = None,
     columns: str | None = None,
@@ -877,56 +1003,63 @@ class _PartWriter:
     def finish_parts(self) -> None: ...
     def release(self) -> None: ...
 
-def save(path: _Path, data: _Operand | dict[str, Any], *, compress: bool = False) -> None: ...
+def save(
+    file: _Path,
+    arr: _Operand | dict[str, Any],
+    allow_pickle: bool = True,
+    *,
+    compress: bool = False,
+) -> None: ...
 def arange(
-    start: _Operand,
-    /,
+    start: _Operand | None = None,
     stop: _Operand | None = None,
     step: _Operand = 1,
     dtype: DTypeLike | None = None,
     *,
     device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def linspace(
     start: _Operand,
     stop: _Operand | None,
-    /,
     num: int = 50,
     endpoint: bool = True,
-    *,
+    retstep: bool = False,
     dtype: DTypeLike | None = None,
     axis: _Axes = 0,
-    device: _DeviceLike = None,
-) -> Array: ...
-def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
-    k: int = 0,
-    dtype: DTypeLike | None = None,
     *,
     device: _DeviceLike = None,
+) -> Any: ...
+def eye(
+    N: int,
+    M: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    order: str | None = "C",
+    *,
+    device: _DeviceLike = None,
+    like: Any = None,
 ) -> Array: ...
 def concatenate(
     arrays: Iterable[_Operand],
-    /,
     axis: _Axes = 0,
     out: Array | None = None,
     *,
     dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
 ) -> Array: ...
 def stack(
     arrays: Iterable[_Operand],
-    /,
     axis: _Axes = 0,
     out: Array | None = None,
     *,
     dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
 ) -> Array: ...
-def repeat(x: _Operand, /, repeats: _Operand, axis: _Axes = None) -> Array: ...
-def tile(x: _Operand, /, reps: _Shape) -> Array: ...
-def roll(x: _Operand, /, shift: _Shape, axis: _Axes = None) -> Array: ...
-def flip(x: _Operand, /, axis: _Axes = None) -> Array: ...
+def repeat(a: _Operand, repeats: _Operand, axis: _Axes = None) -> Array: ...
+def tile(A: _Operand, reps: _Shape) -> Array: ...
+def roll(a: _Operand, shift: _Shape, axis: _Axes = None) -> Array: ...
+def flip(m: _Operand, axis: _Axes = None) -> Array: ...
 def _pad(
     x: _Operand,
     widths: _Shape,
@@ -950,39 +1083,33 @@ def packbits(
     a: _Operand, /, axis: int | None = None, bitorder: Literal["big", "little"] = "big"
 ) -> Array: ...
 def _unpackbits(a: _Operand, axis: int | None, bitorder: str, /) -> Array: ...
-def tril(x: _Operand, /, k: int = 0) -> Array: ...
-def triu(x: _Operand, /, k: int = 0) -> Array: ...
+def tril(m: _Operand, k: int = 0) -> Array: ...
+def triu(m: _Operand, k: int = 0) -> Array: ...
 def diff(
-    x: _Operand,
-    /,
+    a: _Operand,
     n: int = 1,
     axis: _Axes = -1,
     prepend: _Operand | None = None,
     append: _Operand | None = None,
 ) -> Array: ...
 def take(
-    x: _Operand,
-    /,
+    a: _Operand,
     indices: _Operand,
     axis: _Axes = None,
     out: Array | None = None,
     mode: Literal["raise", "wrap", "clip"] = "raise",
 ) -> Array: ...
 def put(
-    x: Array,
-    /,
-    indices: _Operand,
-    values: _Operand,
-    mode: Literal["raise", "wrap", "clip"] = "raise",
+    a: Array, ind: _Operand, v: _Operand, mode: Literal["raise", "wrap", "clip"] = "raise"
 ) -> None: ...
-def take_along_axis(x: _Operand, /, indices: _Operand, axis: _Axes = -1) -> Array: ...
-def put_along_axis(x: Array, /, indices: _Operand, values: _Operand, axis: _Axes) -> None: ...
+def take_along_axis(arr: _Operand, indices: _Operand, axis: _Axes = -1) -> Array: ...
+def put_along_axis(arr: Array, indices: _Operand, values: _Operand, axis: _Axes) -> None: ...
 def scatter_add(x: Array, key: _Key, values: _Operand, /) -> None: ...
 def cumsum(
-    x: _Operand, /, axis: _Axes = None, dtype: DTypeLike | None = None, out: Array | None = None
+    a: _Operand, axis: _Axes = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> Array: ...
 def cumprod(
-    x: _Operand, /, axis: _Axes = None, dtype: DTypeLike | None = None, out: Array | None = None
+    a: _Operand, axis: _Axes = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> Array: ...
 def cumulative_sum(
     x: _Operand,
@@ -1002,22 +1129,22 @@ def cumulative_prod(
     out: Array | None = None,
     include_initial: bool = False,
 ) -> Array: ...
-def flatnonzero(x: _Operand, /) -> Array: ...
-def nonzero(x: _Operand, /) -> tuple[Array, ...]: ...
+def flatnonzero(a: _Operand) -> Array: ...
+def nonzero(a: _Operand) -> tuple[Array, ...]: ...
 def sort(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = -1,
     kind: str | None = None,
+    order: str | Sequence[str] | None = None,
     *,
     descending: bool = False,
     stable: bool = True,
 ) -> Array: ...
 def argsort(
-    x: _Operand,
-    /,
+    a: _Operand,
     axis: _Axes = -1,
     kind: str | None = None,
+    order: str | Sequence[str] | None = None,
     *,
     descending: bool = False,
     stable: bool = True,
@@ -1031,9 +1158,8 @@ def sort_by_key(
     key_bits: int | None = None,
 ) -> tuple[Array, ...]: ...
 def searchsorted(
-    x1: _Operand,
-    x2: _Operand,
-    /,
+    a: _Operand,
+    v: _Operand,
     side: Literal["left", "right"] = "left",
     sorter: _Operand | None = None,
 ) -> Array: ...

@@ -43,15 +43,24 @@ _NUMBER = int | float | complex
 
 
 def array(
-    obj: "_Operand",
-    /,
+    object: "_Operand",
     dtype: DTypeLike | None = None,
     *,
-    device: "_DeviceLike" = None,
     copy: bool | None = True,
+    order: Any = "K",
+    subok: bool = True,
+    ndmin: int = 0,
+    ndmax: int = 0,
+    like: Any = None,
+    device: "_DeviceLike" = None,
 ) -> Array:
-    """As asarray, but a copy unless told otherwise."""
-    return asarray(obj, dtype, device=device, copy=copy)
+    """As asarray, but a copy unless told otherwise, and of at least `ndmin` dimensions."""
+    x = asarray(object, dtype, order, device=device, copy=copy)
+    if 0 < ndmax < max(x.ndim, ndmin):
+        raise ValueError(f"the array would have more than {ndmax} dimensions")
+    if ndmin > x.ndim:
+        x = with_axes(x, ndmin)
+    return x if subok or type(x) is Array else x.view(Array)
 
 
 def asnumpy(x: "_Operand", /) -> NDArray[Any]:
@@ -59,13 +68,14 @@ def asnumpy(x: "_Operand", /) -> NDArray[Any]:
     return x.get() if isinstance(x, Array) else np.asarray(x)
 
 
-def ascontiguousarray(x: "_Operand", /, dtype: DTypeLike | None = None) -> Array:
-    x = with_axes(asarray(x, dtype), 1)
-    return x if x.flags.c_contiguous else x.copy()
+def ascontiguousarray(a: "_Operand", dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
+    """An array in C order, of at least one dimension. It is a copy only if need be."""
+    return with_axes(asarray(a, dtype, "C"), 1)
 
 
-def copy(x: "_Operand", /, order: Literal["C", "F", "K"] = "K") -> Array:
-    return asarray(x).copy(order)
+def copy(a: "_Operand", order: Any = "K", subok: bool = True) -> Array:
+    """A copy, with its axes in memory as they were unless another order is given."""
+    return array(asarray(a).copy(order), copy=None, subok=subok)
 
 
 def copyto(
@@ -87,20 +97,22 @@ def copyto(
     dst[...] = value if where is True else _core.where(where, _core.astype(value, dst.dtype), dst)
 
 
-def identity(n: int, dtype: DTypeLike | None = None, *, device: "_DeviceLike" = None) -> Array:
+def identity(
+    n: int, dtype: DTypeLike | None = None, *, device: "_DeviceLike" = None, like: Any = None
+) -> Array:
     return _core.eye(n, dtype=dtype, device=device)
 
 
-def shape(x: "_Operand", /) -> tuple[int, ...]:
-    return x.shape if isinstance(x, Array) else np.shape(x)
+def shape(a: "_Operand") -> tuple[int, ...]:
+    return a.shape if isinstance(a, Array) else np.shape(a)
 
 
-def ndim(x: "_Operand", /) -> int:
-    return len(shape(x))
+def ndim(a: "_Operand") -> int:
+    return len(shape(a))
 
 
-def size(x: "_Operand", /, axis: int | None = None) -> int:
-    return np.size(np.broadcast_to(False, shape(x)), axis)
+def size(a: "_Operand", axis: int | None = None) -> int:
+    return np.size(np.broadcast_to(False, shape(a)), axis)
 
 
 def _stand_in(x: Array) -> NDArray[Any]:
@@ -119,23 +131,29 @@ def shares_memory(a: "_Operand", b: "_Operand", /, max_work: Literal[-1, 0] = -1
     return _core.may_share_memory(a, b) and np.shares_memory(_stand_in(a), _stand_in(b), max_work)
 
 
-def hstack(arrays: Iterable["_Operand"], /, *, dtype: DTypeLike | None = None) -> Array:
-    parts = [with_axes(x, 1) for x in as_arrays(arrays)]
-    return _core.concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0, dtype=dtype)
-
-
-def vstack(arrays: Iterable["_Operand"], /, *, dtype: DTypeLike | None = None) -> Array:
-    return _core.concatenate([with_axes(x, 2) for x in as_arrays(arrays)], dtype=dtype)
-
-
-def column_stack(arrays: Iterable["_Operand"], /) -> Array:
+def hstack(
+    tup: Iterable["_Operand"], *, dtype: DTypeLike | None = None, casting: str = "same_kind"
+) -> Array:
+    parts = [with_axes(x, 1) for x in as_arrays(tup)]
     return _core.concatenate(
-        [x if x.ndim > 1 else with_axes(x, 2).T for x in as_arrays(arrays)], 1
+        parts, 1 if parts and parts[0].ndim > 1 else 0, dtype=dtype, casting=casting
     )
 
 
+def vstack(
+    tup: Iterable["_Operand"], *, dtype: DTypeLike | None = None, casting: str = "same_kind"
+) -> Array:
+    return _core.concatenate(
+        [with_axes(x, 2) for x in as_arrays(tup)], dtype=dtype, casting=casting
+    )
+
+
+def column_stack(tup: Iterable["_Operand"]) -> Array:
+    return _core.concatenate([x if x.ndim > 1 else with_axes(x, 2).T for x in as_arrays(tup)], 1)
+
+
 @array_method("dot")
-def dot(a: "_Operand", b: "_Operand", /, out: Array | None = None) -> Array:
+def dot(a: "_Operand", b: "_Operand", out: Array | None = None) -> Array:
     """Sums products over the last axis of a and the second last of b."""
     a, b = as_arrays([a, b])
     if not a.ndim or not b.ndim:
@@ -156,29 +174,27 @@ def vdot(a: "_Operand", b: "_Operand", /) -> Array:
     return _core.vecdot(a.ravel(), b.ravel())
 
 
-def outer(a: "_Operand", b: "_Operand", /, out: Array | None = None) -> Array:
+def outer(a: "_Operand", b: "_Operand", out: Array | None = None) -> Array:
     a, b = as_arrays([a, b])
     return _core.multiply(a.reshape(-1, 1), b.reshape(1, -1), out)
 
 
 @array_method("trace")
 def trace(
-    x: "_Operand",
-    /,
+    a: "_Operand",
     offset: int = 0,
     axis1: int = 0,
     axis2: int = 1,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
 ) -> Array:
-    return _core.diagonal(x, offset, axis1, axis2).sum(-1, dtype, out)
+    return _core.diagonal(a, offset, axis1, axis2).sum(-1, dtype, out)
 
 
 @fuse
 def isclose(
     a: "_Operand",
     b: "_Operand",
-    /,
     rtol: float = 1e-5,
     atol: float = 1e-8,
     equal_nan: bool = False,
@@ -198,7 +214,6 @@ def isclose(
 def allclose(
     a: "_Operand",
     b: "_Operand",
-    /,
     rtol: float = 1e-5,
     atol: float = 1e-8,
     equal_nan: bool = False,
@@ -207,8 +222,40 @@ def allclose(
 
 
 @fuse
-def array_equal(a: "_Operand", b: "_Operand", /, equal_nan: bool = False) -> bool:
-    if shape(a) != shape(b):
+def array_equal(a1: "_Operand", a2: "_Operand", equal_nan: bool = False) -> bool:
+    if shape(a1) != shape(a2):
         return False
-    a, b = as_arrays([a, b])
+    a, b = as_arrays([a1, a2])
     return bool(((a == b) | (a != a) & (b != b) if equal_nan else a == b).all())
+
+
+def with_spacing(samples: Array, start: Any, stop: Any, steps: int) -> tuple[Array, Any]:
+    """The result of linspace with retstep. Between plain numbers, the spacing is one too."""
+    if steps <= 0:
+        return samples, np.nan
+    if not all(isinstance(end, _NUMBER | np.number) for end in (start, stop)):
+        start, stop = (
+            end if isinstance(end, _NUMBER) else asarray(end, device=samples.queue)
+            for end in (start, stop)
+        )
+    return samples, _core.subtract(stop * 1.0, start * 1.0) / steps
+
+
+def sort_by_fields(
+    a: "_Operand", axis: int | None, order: str | Iterable[str], descending: bool, as_indices: bool
+) -> Array:
+    """sort or argsort of structs. The fields that `order` leaves out break the last ties."""
+    x = asarray(a)
+    names = x.dtype.names or ()
+    first = [order] if isinstance(order, str) else list(order)
+    if not names or set(first) - set(names) or len(set(first)) < len(first):
+        raise ValueError(f"order must name distinct fields of {x.dtype}, not {order!r}")
+    if axis is None:
+        x, axis = x.ravel(), 0
+    indices = None
+    for name in reversed([*first, *(name for name in names if name not in first)]):
+        keys = x[name] if indices is None else _core.take_along_axis(x[name], indices, axis)
+        places = _core.argsort(keys, axis, descending=descending)
+        indices = places if indices is None else _core.take_along_axis(indices, places, axis)
+    assert indices is not None
+    return indices if as_indices else _core.take_along_axis(x, indices, axis)

@@ -83,7 +83,7 @@ def result_type(*arrays_and_dtypes: "Array | DTypeLike | complex") -> np.dtype[A
     return np.result_type(*map(_dtype_of, arrays_and_dtypes))
 
 
-def can_cast(from_: "Array | DTypeLike", to: DTypeLike, /, casting: Any = "safe") -> bool:
+def can_cast(from_: "Array | DTypeLike", to: DTypeLike, casting: Any = "safe") -> bool:
     return np.can_cast(_dtype_of(from_), to, casting)
 
 
@@ -101,21 +101,21 @@ class FloatInfo:
     resolution: float
 
 
-def finfo(type: "Array | DTypeLike", /) -> FloatInfo:
-    info = np.finfo(_dtype_of(type))
+def finfo(dtype: "Array | DTypeLike") -> FloatInfo:
+    info = np.finfo(_dtype_of(dtype))
     limits = info.eps, info.max, info.min, info.smallest_normal, info.tiny, info.resolution
     return FloatInfo(info.bits, info.dtype, *map(float, limits))
 
 
-def iinfo(type: "Array | DTypeLike", /) -> "np.iinfo[Any]":
-    return np.iinfo(_dtype_of(type))
+def iinfo(int_type: "Array | DTypeLike") -> "np.iinfo[Any]":
+    return np.iinfo(_dtype_of(int_type))
 
 
-def broadcast_arrays(*arrays: "_Operand") -> list[Array]:
+def broadcast_arrays(*arrays: "_Operand", subok: bool = True) -> list[Array]:
     """Read-only views of one shape."""
     operands = as_arrays(arrays)
     shape = broadcast_shapes(*(x.shape for x in operands))
-    return [_core.broadcast_to(x, shape) for x in operands]
+    return [_core.broadcast_to(x, shape, subok) for x in operands]
 
 
 def meshgrid(
@@ -161,17 +161,17 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: Array
 
 
-def unique_all(x: "_Operand", /) -> UniqueAllResult:
+def unique_all(x: "_Operand") -> UniqueAllResult:
     return UniqueAllResult(*_core.unique(x, True, True, True, equal_nan=False))
 
 
-def unique_counts(x: "_Operand", /) -> UniqueCountsResult:
+def unique_counts(x: "_Operand") -> UniqueCountsResult:
     return UniqueCountsResult(*_core.unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: "_Operand", /) -> UniqueInverseResult:
+def unique_inverse(x: "_Operand") -> UniqueInverseResult:
     return UniqueInverseResult(*_core.unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_values(x: "_Operand", /) -> Array:
+def unique_values(x: "_Operand") -> Array:
     return _core.unique(x, equal_nan=False)

@@ -17,24 +17,44 @@ Integers: TypeAlias = Sequence[int] | None
 
 class _AlongOne(Protocol):
     def __call__(
-        self, x: "_Operand", /, n: int | None = ..., axis: int = ..., norm: Norm = ...
+        self,
+        a: "_Operand",
+        n: int | None = ...,
+        axis: int = ...,
+        norm: Norm = ...,
+        out: Array | None = ...,
     ) -> Array: ...
 
 
 class _AlongMany(Protocol):
     def __call__(
-        self, x: "_Operand", /, s: Integers = ..., axes: Integers = ..., norm: Norm = ...
+        self,
+        a: "_Operand",
+        s: Integers = ...,
+        axes: Integers = ...,
+        norm: Norm = ...,
+        out: Array | None = ...,
     ) -> Array: ...
+
+
+def _into(out: Array | None, result: Array) -> Array:
+    if out is not None and out.shape != result.shape:
+        raise ValueError(f"out must have the result's shape {result.shape}, not {out.shape}")
+    return result if out is None else _core.positive(result, out)
 
 
 def _along_one(kind: str) -> _AlongOne:
     def transform(
-        x: "_Operand", /, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+        a: "_Operand",
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm = "backward",
+        out: Array | None = None,
     ) -> Array:
         """The transform along one axis, of the input cut or padded with zeros to suit n."""
         if n is not None and n < 1:
             raise ValueError(f"a transform needs at least one point, not {n}")
-        return _core._fft(kind, x, n, axis, norm)
+        return _into(out, _core._fft(kind, a, n, axis, norm))
 
     transform.__name__ = transform.__qualname__ = kind
     return transform
@@ -42,10 +62,14 @@ def _along_one(kind: str) -> _AlongOne:
 
 def _along_many(kind: str, suffix: str, default: Integers) -> _AlongMany:
     def transform(
-        x: "_Operand", /, s: Integers = None, axes: Integers = default, norm: Norm = "backward"
+        a: "_Operand",
+        s: Integers = None,
+        axes: Integers = default,
+        norm: Norm = "backward",
+        out: Array | None = None,
     ) -> Array:
         """The transform along several axes, of the input cut or padded with zeros to suit s."""
-        return _core._fft(kind, x, s, axes, norm)
+        return _into(out, _core._fft(kind, a, s, axes, norm))
 
     transform.__name__ = transform.__qualname__ = kind + suffix
     return transform
@@ -69,14 +93,14 @@ def _frequencies(counts: Array, n: int, d: float, dtype: DTypeLike | None) -> Ar
 
 
 def fftfreq(
-    n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: "_DeviceLike" = None
+    n: int, d: float = 1.0, device: "_DeviceLike" = None, *, dtype: DTypeLike | None = None
 ) -> Array:
     """The frequency of each result of fft, for samples d apart."""
     return _frequencies(ifftshift(_core.arange(-(n // 2), n - n // 2, device=device)), n, d, dtype)
 
 
 def rfftfreq(
-    n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: "_DeviceLike" = None
+    n: int, d: float = 1.0, device: "_DeviceLike" = None, *, dtype: DTypeLike | None = None
 ) -> Array:
     """The frequency of each result of rfft, for samples d apart."""
     return _frequencies(_core.arange(n // 2 + 1, device=device), n, d, dtype)
@@ -87,11 +111,11 @@ def _shift(x: Array, axes: int | Integers, sign: int) -> Array:
     return _core.roll(x, [sign * (x.shape[axis] // 2) for axis in axes], axes)
 
 
-def fftshift(x: "_Operand", /, axes: int | Integers = None) -> Array:
+def fftshift(x: "_Operand", axes: int | Integers = None) -> Array:
     """Moves the zero frequency to the middle."""
     return _shift(_core.asarray(x), axes, 1)
 
 
-def ifftshift(x: "_Operand", /, axes: int | Integers = None) -> Array:
+def ifftshift(x: "_Operand", axes: int | Integers = None) -> Array:
     """Undoes fftshift."""
     return _shift(_core.asarray(x), axes, -1)

@@ -40,9 +40,13 @@ def test_numpy_stays_on_the_device(x):
     same(np.zeros(2, like=x), np.zeros(2))
 
 
+def _halve(number):
+    return number / 2
+
+
 def test_what_claret_lacks(x):
-    with pytest.raises(TypeError, match="NotImplemented"):
-        np.frexp(x)
+    with pytest.warns(claret.FallbackWarning, match="halve"):
+        assert np.frompyfunc(_halve, 1, 1)(x).tolist() == (HOST / 2).tolist()
     assert np.median(x) == 1.5
     with pytest.raises(ValueError, match="read-only"):
         np.fill_diagonal(x, 9)

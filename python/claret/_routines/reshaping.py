@@ -60,20 +60,10 @@ def asanyarray(
     *,
     device: "_DeviceLike" = None,
     copy: bool | None = None,
+    like: Any = None,
 ) -> Array:
     """As asarray, but an instance of a subclass of Array stays one."""
-    if order not in (None, "C", "F", "A", "K"):
-        raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
-    is_subclass = isinstance(a, Array) and type(a) not in (Array, _core.Scalar)
-    if isinstance(a, Array) and is_subclass and copy is not False:
-        x = a.astype(a.dtype if dtype is None else dtype, copy=bool(copy), device=device)
-    else:
-        x = asarray(a, dtype, device=device, copy=copy)
-    if order not in ("C", "F") or (x.flags.c_contiguous if order == "C" else x.flags.f_contiguous):
-        return x
-    if copy is False:
-        raise ValueError(f"the order {order!r} needs a copy, which copy=False forbids")
-    return x.copy("C" if order == "C" else "F")
+    return asarray(a, dtype, order, device=device, copy=copy)
 
 
 def asarray_chkfinite(a: "_Operand", dtype: DTypeLike | None = None, order: _Order = None) -> Array:
@@ -84,7 +74,7 @@ def asarray_chkfinite(a: "_Operand", dtype: DTypeLike | None = None, order: _Ord
     return x
 
 
-def asfortranarray(a: "_Operand", dtype: DTypeLike | None = None) -> Array:
+def asfortranarray(a: "_Operand", dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
     """An array in Fortran's order, of at least one dimension. It is a copy only if need be."""
     return asanyarray(with_axes(asarray(a, dtype), 1), order="F")
 
@@ -95,7 +85,11 @@ def isfortran(a: Any) -> bool:
 
 
 def require(
-    a: "_Operand", dtype: DTypeLike | None = None, requirements: Iterable[str] | None = None
+    a: "_Operand",
+    dtype: DTypeLike | None = None,
+    requirements: Iterable[str] | None = None,
+    *,
+    like: Any = None,
 ) -> Array:
     """The array, or a copy if it lacks one of the flags "C", "F", "A", "W" and "O"."""
     if isinstance(requirements, str) and requirements.upper() in _REQUIREMENTS:

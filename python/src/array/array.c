@@ -37,7 +37,7 @@ static PyObject *new_plain_instance(PyTypeObject *type)
     py_array *self = PyObject_Malloc(sizeof *self);
     if (!self) return PyErr_NoMemory();
     self->handle = NULL;
-    self->heritage = self->weak_references = NULL;
+    self->heritage = self->base = self->weak_references = NULL;
     return PyObject_Init((PyObject *)self, type);
 }
 
@@ -64,6 +64,27 @@ PyObject *py_result(py_call *call, claret_array *array)
     py_array *result = (py_array *)py_from_array(result_type(call, array), array);
     if (result && call->result_type) result->heritage = Py_XNewRef(call->heritage);
     return (PyObject *)result;
+}
+
+static bool shares_buffer(const claret_array *a, const claret_array *b)
+{
+    return a && b && claret_array_buffer(a) == claret_array_buffer(b);
+}
+
+/* Gives a view, which has no base yet, the owner of the memory of `source`. */
+static void note_base(py_array *view, PyObject *source)
+{
+    const py_array *from = (py_array *)source;
+    if (!py_is_array(source) || !shares_buffer(view->handle, from->handle)) return;
+    PyObject *owner = from->base ? from->base : source;
+    if (owner != (PyObject *)view) view->base = Py_NewRef(owner);
+}
+
+PyObject *py_view_result(py_call *call, claret_array *array)
+{
+    PyObject *view = py_result(call, array);
+    if (view && call->count && ARG(0)) note_base((py_array *)view, ARG(0));
+    return view;
 }
 
 PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count)
@@ -139,23 +160,77 @@ py_outline py_array_outline(py_call *call, PyObject *object)
     return (py_outline){py_value_dtype(value), py_value_shape(value)};
 }
 
+/* Another layout of the same memory keeps the base. Otherwise it is that of `source`, if any. */
+static bool bind_to(py_call *call, PyObject *object, PyObject *source)
+{
+    py_array *self = (py_array *)object;
+    if (py_is_scalar(object)) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
+    claret_array *handle = py_array_memory(call, source), *old = self->handle;
+    if (!handle) return false;
+    self->handle = claret_array_retain(handle);
+    if (!shares_buffer(handle, old)) {
+        PyObject *old_base = self->base, *base = ((py_array *)source)->base;
+        self->base = base == object ? NULL : Py_XNewRef(base);
+        Py_XDECREF(old_base);
+    }
+    claret_array_release(old);
+    return true;
+}
+
 PY_DEFINE(rebind, "self, source, /",
           "Makes this object stand for the memory and layout of another.")
 {
+    return PY_NONE_IF(bind_to(call, ARG(0), ARG(1)));
+}
+
+PY_DEFINE(_view_of, "self, source, /", "Gives this array, with the base of a view of `source`.")
+{
     py_array *self = (py_array *)ARG(0);
-    if (py_is_scalar(ARG(0))) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
-    claret_array *handle = py_array_memory(call, ARG(1)), *old = self->handle;
-    if (!handle) return NULL;
-    self->handle = claret_array_retain(handle);
-    claret_array_release(old);
-    Py_RETURN_NONE;
+    if (!self->base) note_base(self, ARG(1));
+    return Py_NewRef(ARG(0));
+}
+
+/* One Array gives a view of it. Any other arguments are those of NumPy's constructor. */
+static int construct(PyObject *self, PyObject *args, PyObject *kwargs)
+{
+    py_call call;
+    py_begin(&call);
+    bool is_one = PyTuple_Size(args) == 1 && (!kwargs || !PyDict_Size(kwargs));
+    PyObject *source = is_one ? PyTuple_GetItem(args, 0) : NULL;
+    bool is_view = source && py_is_array(source);
+    if (!is_view) {
+        PyObject *module = py_hold_object(&call, PyImport_ImportModule("claret._ndarray"));
+        PyObject *function =
+            module ? py_hold_object(&call, PyObject_GetAttrString(module, "construct")) : NULL;
+        source = function ? py_hold_object(&call, PyObject_Call(function, args, kwargs)) : NULL;
+    }
+    bool done = source && bind_to(&call, self, source);
+    if (done && is_view && !((py_array *)self)->base) note_base((py_array *)self, source);
+    py_end(&call, NULL);
+    return done ? 0 : -1;
+}
+
+static PyObject *allocate(PyTypeObject *type, PyObject *args, PyObject *kwargs);
+
+/* A subclass in NumPy's style has a __new__ of its own, which gives the array its memory. */
+static bool has_own_new(PyTypeObject *type)
+{
+    return (newfunc)PyType_GetSlot(type, Py_tp_new) != allocate;
+}
+
+static PyObject *allocate(PyTypeObject *type, PyObject *args, PyObject *kwargs)
+{
+    PyObject *self = py_new_instance(type);
+    bool has_arguments = PyTuple_Size(args) || (kwargs && PyDict_Size(kwargs));
+    if (self && has_arguments && has_own_new(type) && construct(self, args, kwargs) < 0)
+        Py_CLEAR(self);
+    return self;
 }
 
 static int initialize(PyObject *self, PyObject *args, PyObject *kwargs)
 {
-    PyObject *none = py_invoke_tuple(&rebind_def, self, args, kwargs);
-    Py_XDECREF(none);
-    return none ? 0 : -1;
+    return has_own_new(Py_TYPE(self)) && ((py_array *)self)->handle ? 0
+                                                                    : construct(self, args, kwargs);
 }
 
 static void destroy(PyObject *object)
@@ -164,6 +239,7 @@ static void destroy(PyObject *object)
     if (self->weak_references) PyObject_ClearWeakRefs(object);
     claret_array_release(self->handle);
     Py_XDECREF(self->heritage);
+    Py_XDECREF(self->base);
     PyTypeObject *type = Py_TYPE(object);
     if (py_is_plain_type(type)) {
         PyObject_Free(object);
@@ -183,10 +259,10 @@ static int64_t size_of(claret_shape shape)
 
 static PyObject *flags_of(const claret_array *array)
 {
-    return py_call_python("claret._core", "Flags", "((NNN))",
-                          PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_C)),
-                          PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_F)),
-                          PyBool_FromLong(claret_array_is_writable(array)));
+    return Py_BuildValue("(NNN)",
+                         PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_C)),
+                         PyBool_FromLong(claret_array_is_contiguous(array, CLARET_ORDER_F)),
+                         PyBool_FromLong(claret_array_is_writable(array)));
 }
 
 /* `value` is in terms of x, which is what `look` gives for the array. */
@@ -212,12 +288,28 @@ OF_OUTLINE(queue, py_from_queue(py_array_queue(self)))
 OF_OUTLINE(device, py_from_device(claret_queue_device(py_array_queue(self))))
 OF_MEMORY(strides, py_from_integers(claret_array_strides(x), claret_array_ndim(x)))
 OF_MEMORY(offset, PyLong_FromSize_t(claret_array_offset(x)))
-OF_MEMORY(flags, flags_of(x))
+OF_MEMORY(_layout_flags, flags_of(x))
+
+/* A base that has since been given other memory owns this no longer. */
+static PyObject *get_base(PyObject *object, void *Py_UNUSED(closure))
+{
+    const py_array *self = (py_array *)object, *base = (py_array *)self->base;
+    return Py_NewRef(base && shares_buffer(self->handle, base->handle) ? self->base : Py_None);
+}
+
+/* The closure names the function of claret._ndarray that makes the change. */
+static int set_layout(PyObject *self, PyObject *value, void *function)
+{
+    PyObject *none = value ? py_call_python("claret._ndarray", function, "(OO)", self, value)
+                           : PyErr_Format(PyExc_AttributeError, "cannot delete this attribute");
+    Py_XDECREF(none);
+    return none ? 0 : -1;
+}
 
 static PyGetSetDef properties[] = {
     {"__class__", py_get_apparent_class, py_set_class, NULL, NULL},
-    {"dtype", get_dtype, NULL, "The type of each element, as a NumPy dtype.", NULL},
-    {"shape", get_shape, NULL, "The length of each axis.", NULL},
+    {"dtype", get_dtype, set_layout, "The type of each element, as a NumPy dtype.", "set_dtype"},
+    {"shape", get_shape, set_layout, "The length of each axis.", "set_shape"},
     {"ndim", get_ndim, NULL, "The number of axes.", NULL},
     {"size", get_size, NULL, "The number of elements.", NULL},
     {"itemsize", get_itemsize, NULL, "Bytes in one element.", NULL},
@@ -226,7 +318,8 @@ static PyGetSetDef properties[] = {
     {"device", get_device, NULL, "The device of its queue.", NULL},
     {"strides", get_strides, NULL, "Bytes between neighbours along each axis.", NULL},
     {"offset", get_offset, NULL, "Bytes from the start of the buffer to the first element.", NULL},
-    {"flags", get_flags, NULL, "c_contiguous, f_contiguous and writeable.", NULL},
+    {"base", get_base, NULL, "The array that owns a view's memory, and otherwise None.", NULL},
+    {"_layout_flags", get__layout_flags, NULL, "c_contiguous, f_contiguous and writeable.", NULL},
     {0},
 };
 
@@ -236,17 +329,6 @@ static void append_slots(PyType_Slot *slots, const PyType_Slot *more)
         slots++;
     while (more->slot)
         *slots++ = *more++;
-}
-
-static bool add_flags_type(void)
-{
-    static PyStructSequence_Field fields[] = {
-        {"c_contiguous", NULL}, {"f_contiguous", NULL}, {"writeable", NULL}, {0}};
-    static PyStructSequence_Desc flags = {"claret.Flags", "An array's layout.", fields, 3};
-    PyTypeObject *type = PyStructSequence_NewType(&flags);
-    bool added = type && PyModule_AddType(py.module, type) == 0;
-    Py_XDECREF((PyObject *)type);
-    return added;
 }
 
 static bool add_scalar_type(void)
@@ -268,6 +350,7 @@ static int traverse(PyObject *self, visitproc visit, void *arg)
 {
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(((py_array *)self)->heritage);
+    Py_VISIT(((py_array *)self)->base);
     return 0;
 }
 
@@ -281,10 +364,10 @@ bool py_add_array_types(const PyType_Slot *const *more_slots)
     };
     PyType_Slot slots[80] = {
         {Py_tp_doc,
-         "Array(source, /)\n--\n\n"
-         "An N-dimensional array on a device. Make one with asarray, zeros and the like;\n"
-         "the constructor, for subclasses, gives a view of all of another Array."},
-        {Py_tp_new, PyType_GenericNew},
+         "Array(shape, dtype=None, buffer=None, offset=0, strides=None, order=None)\n--\n\n"
+         "An N-dimensional array on a device. Make one with asarray, zeros and the like.\n"
+         "The constructor is NumPy's, but Array(x) of another Array is a view of all of it."},
+        {Py_tp_new, allocate},
         {Py_tp_init, initialize},
         {Py_tp_dealloc, destroy},
         {Py_tp_traverse, traverse},
@@ -297,6 +380,6 @@ bool py_add_array_types(const PyType_Slot *const *more_slots)
     py_queue_hooks.queue_of_arguments = queue_of_first_array;
     py_array_type = py_add_type(&(PyType_Spec){"claret.Array", sizeof(py_array), 0,
                                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
-    return py_array_type && add_scalar_type() && add_flags_type() &&
-           PY_METHODS(py_array_type, &rebind_def);
+    return py_array_type && add_scalar_type() && py_make_generic(py_array_type) &&
+           PY_METHODS(py_array_type, &rebind_def, &_view_of_def);
 }

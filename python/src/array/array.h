@@ -10,6 +10,7 @@ PY_SHARED PyTypeObject *py_array_type, *py_scalar_type;
 typedef struct py_array {
     PyObject_HEAD claret_array *handle; /* read it through py_array_handle */
     PyObject *heritage;                 /* a subclass's own state, which its results inherit */
+    PyObject *base;                     /* the Array that owns the memory of a view, or NULL */
     PyObject *weak_references;
 } py_array;
 
@@ -70,6 +71,8 @@ claret_queue *py_array_queue(PyObject *array);
  * first subclass among the call's operands. py_results gives a tuple. */
 PyObject *py_result(py_call *call, claret_array *array);
 PyObject *py_results(py_call *call, claret_array *const *arrays, size_t count);
+/* This result may be a view of the call's first argument, and then gets its base. */
+PyObject *py_view_result(py_call *call, claret_array *array);
 /* Here the caller chooses the class, and NULL means Array. */
 PyObject *py_from_array(PyTypeObject *type, claret_array *array);
 
@@ -80,6 +83,6 @@ PyObject *py_from_array(PyTypeObject *type, claret_array *array);
 #define PY_DEFER(call, expression)                                                                 \
     (PY_RECORD(call, expression) ? py_result(call, (call)->made) : NULL)
 #define PY_VIEW(call, expression)                                                                  \
-    (PY_CHECK(call, expression) ? py_result(call, (call)->made) : NULL)
+    (PY_CHECK(call, expression) ? py_view_result(call, (call)->made) : NULL)
 
 #endif

@@ -8,7 +8,7 @@
 static claret_array_options order_option(py_call *call, PyObject *order)
 {
     return (claret_array_options){sizeof(claret_array_options),
-                                  .order = py_choice(call, order, PY_WORDS("C", "F"))};
+                                  .order = py_layout_order(call, order)};
 }
 
 /* `args` are shape, dtype, order and device. A fallback of 0 is the device's default float. */
@@ -23,6 +23,15 @@ static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_d
                                                                             shape, &options));
 }
 
+void py_rank_strides(int *places, const int64_t *strides, size_t ndim)
+{
+    for (size_t axis = 0; axis < ndim; axis++) {
+        places[axis] = 0;
+        for (size_t other = 0; other < ndim; other++)
+            places[axis] += llabs(strides[other]) > llabs(strides[axis]) - (other < axis);
+    }
+}
+
 claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
                                     const int64_t *strides)
 {
@@ -31,9 +40,8 @@ claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_sh
     claret_queue *queue = py_call_queue(call);
     if (call->failed) return NULL;
     bool is_turned = false;
+    py_rank_strides(places, strides, shape.ndim);
     for (size_t axis = 0; axis < shape.ndim; axis++) {
-        for (size_t other = 0; other < shape.ndim; other++)
-            places[axis] += llabs(strides[other]) > llabs(strides[axis]) - (other < axis);
         dims[places[axis]] = shape.dims[axis];
         is_turned |= places[axis] != (int)axis;
     }
@@ -46,29 +54,30 @@ claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_sh
                : NULL;
 }
 
-/* `args` are x, dtype, order, shape and device. */
-static PyObject *empty_by_model(py_call *call, PyObject *const args[5])
+/* `args` are x, dtype, order, subok, shape and device. */
+static PyObject *empty_by_model(py_call *call, PyObject *const args[6])
 {
     claret_value x = py_operand(call, args[0]);
     claret_dtype dtype = py_dtype(call, args[1], py_value_dtype(x));
-    claret_queue *queue = py_queue(call, args[4]);
-    int order = py_choice(call, args[2], PY_WORDS("K", "C", "F"));
+    claret_queue *queue = py_queue(call, args[5]);
+    char order = py_order_for(call, args[2], 'K', x);
+    if (!py_flag(call, args[3], true)) call->result_type = NULL;
     const claret_expr *model = py_cast_tree(call, x, 0);
     if (!model) return NULL;
     bool can_cast =
         dtype == claret_expr_dtype(model) || Py_MAX(dtype, claret_expr_dtype(model)) <= CLARET_C128;
-    if (!order && can_cast && !py_given(args[3])) {
+    if (order == 'K' && can_cast && !py_given(args[4])) {
         model = py_cast_tree(call, claret_value_expr(model), dtype);
         return PY_DEFER(call, claret_expr_allocate(OUT, queue, model));
     }
-    claret_shape shape = py_given(args[3]) ? py_shape(call, args[3]) : claret_expr_shape(model);
-    if (!order && shape.ndim > 1 && shape.ndim == claret_expr_shape(model).ndim) {
+    claret_shape shape = py_given(args[4]) ? py_shape(call, args[4]) : claret_expr_shape(model);
+    if (order == 'K' && shape.ndim > 1 && shape.ndim == claret_expr_shape(model).ndim) {
         const claret_array *like = py_operand_array(call, args[0]);
         like = like ? py_empty_like_strides(call, dtype, shape, claret_array_strides(like)) : NULL;
         return like ? py_result(call, claret_array_retain(like)) : NULL;
     }
     claret_array_options options = {sizeof options,
-                                    .order = order == 2 ? CLARET_ORDER_F : CLARET_ORDER_C};
+                                    .order = order == 'F' ? CLARET_ORDER_F : CLARET_ORDER_C};
     return PY_MAKE(call, claret_empty(OUT, queue, dtype, shape, &options));
 }
 
@@ -87,8 +96,8 @@ static PyObject *filled(py_call *call, PyObject *array, PyObject *value)
     return py_assign_object(call, target, value) ? Py_NewRef(array) : NULL;
 }
 
-#define BY_SHAPE "dtype=None, order='C', *, device=None"
-#define BY_MODEL "dtype=None, order='K', *, shape=None, device=None"
+#define BY_SHAPE "dtype=None, order='C', *, device=None, like=None"
+#define BY_MODEL "dtype=None, order='K', subok=True, shape=None, *, device=None"
 
 PY_DEFINE(empty, "shape, " BY_SHAPE, "A new array with undefined contents.")
 {
@@ -123,40 +132,41 @@ PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
                   ARG(1));
 }
 
-PY_DEFINE(empty_like, "x, /, " BY_MODEL, "A new array like x, with undefined contents.")
+PY_DEFINE(empty_like, "prototype, " BY_MODEL, "A new array like this one, with undefined contents.")
 {
     return empty_by_model(call, call->args);
 }
 
-PY_DEFINE(zeros_like, "x, /, " BY_MODEL, "A new array like x, of zeros.")
+PY_DEFINE(zeros_like, "a, " BY_MODEL, "A new array like this one, of zeros.")
 {
     return zeroed(call, empty_by_model(call, call->args));
 }
 
-PY_DEFINE(ones_like, "x, /, " BY_MODEL, "A new array like x, of ones.")
+PY_DEFINE(ones_like, "a, " BY_MODEL, "A new array like this one, of ones.")
 {
     return filled(call, empty_by_model(call, call->args), Py_True);
 }
 
-PY_DEFINE(full_like, "x, /, fill_value, " BY_MODEL, "A new array like x, of one value.")
+PY_DEFINE(full_like, "a, fill_value, " BY_MODEL, "A new array like this one, of one value.")
 {
     return filled(
-        call, empty_by_model(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4), ARG(5)}), ARG(1));
+        call, empty_by_model(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4), ARG(5), ARG(6)}),
+        ARG(1));
 }
 
-PY_DEFINE(fill, "self, value, /", "Sets every element.")
+PY_DEFINE(fill, "self, /, value", "Sets every element.")
 {
     return PY_NONE_IF(py_set_object(call, py_array_handle(call, ARG(0)), ARG(1), true));
 }
 
 PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in that of x.")
 {
-    int order = py_choice(call, ARG(1), PY_WORDS("C", "F", "K"));
+    claret_value x = py_operand(call, ARG(0));
+    char order = py_order_for(call, ARG(1), 'C', x);
     if (!call->failed && py_is_scalar(ARG(0))) return Py_NewRef(ARG(0));
-    if (order == 2) return py_compute(call, py_cast_tree(call, py_operand(call, ARG(0)), 0), NULL);
-    const claret_array *x = py_operand_array(call, ARG(0));
+    if (order == 'K') return py_compute(call, py_cast_tree(call, x, 0), NULL);
     const claret_array_options fortran = {sizeof fortran, .order = CLARET_ORDER_F};
-    return PY_DEFER(call, claret_copy(OUT, x, order ? &fortran : NULL));
+    return PY_DEFER(call, claret_copy(OUT, x.as.array, order == 'F' ? &fortran : NULL));
 }
 
 PY_PART(create)

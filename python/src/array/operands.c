@@ -176,6 +176,17 @@ claret_array *py_operand_array(py_call *call, PyObject *object)
     return py_hold_array(call, py_upload(call, object, 0));
 }
 
+char py_order_for(py_call *call, PyObject *order, char fallback, claret_value x)
+{
+    char letter = py_order(call, order, fallback);
+    if (letter != 'A') return letter;
+    const claret_array *array = x.kind == CLARET_VALUE_ARRAY ? x.as.array : NULL;
+    return array && claret_array_is_contiguous(array, CLARET_ORDER_F) &&
+                   !claret_array_is_contiguous(array, CLARET_ORDER_C)
+               ? 'F'
+               : 'C';
+}
+
 claret_dtype py_total_dtype(py_call *call, claret_value x, PyObject *dtype, PyObject *out)
 {
     if (py_given(dtype) || !py_given(out)) return py_dtype(call, dtype, 0);

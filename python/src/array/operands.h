@@ -58,6 +58,8 @@ bool py_is_operand(PyObject *object);
 /* Gives the dtype of an array or a tree, or the one that a number has alone, or 0 for no value. */
 claret_dtype py_value_dtype(claret_value value);
 claret_shape py_value_shape(claret_value value);
+/* Converts order=. 'A' becomes 'F' if x is contiguous only in Fortran's order, and else 'C'. */
+char py_order_for(py_call *call, PyObject *order, char fallback, claret_value x);
 /* Gives the dtype to sum x in: the one given, or one that holds both x and a float `out`, or 0. */
 claret_dtype py_total_dtype(py_call *call, claret_value x, PyObject *dtype, PyObject *out);
 /* Makes the expression tree of a cast. A dtype of 0 is the value's own. */

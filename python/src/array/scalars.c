@@ -88,9 +88,12 @@ PY_DEFINE(__complex__, "self, /", "")
     return convert_one(ARG(0), python_complex, PyExc_TypeError);
 }
 
-PY_DEFINE(item, "self, /", "The only element, as a Python number.")
+PY_DEFINE(item, "self, /, *args",
+          "The only element, or the one at a place in C order or at an index, as a Python number.")
 {
-    return convert_one(ARG(0), item_of, PyExc_ValueError);
+    if (!call->rest.count) return convert_one(ARG(0), item_of, PyExc_ValueError);
+    PyObject *index = py_hold_object(call, py_from_objects(call->rest.items, call->rest.count));
+    return index ? py_call_python("claret._flat", "item_at", "(OO)", ARG(0), index) : NULL;
 }
 
 static PyObject *host_copy(py_call *call)
@@ -104,10 +107,10 @@ PY_DEFINE(tolist, "self, /", "The elements as nested lists of Python numbers.")
     return host ? PyObject_CallMethod(host, "tolist", NULL) : NULL;
 }
 
-PY_DEFINE(tobytes, "self, /", "The elements' bytes, in C order.")
+PY_DEFINE(tobytes, "self, /, order='C'", "The elements' bytes, in C order or in Fortran's.")
 {
     PyObject *host = host_copy(call);
-    return host ? PyObject_CallMethod(host, "tobytes", NULL) : NULL;
+    return host ? PyObject_CallMethod(host, "tobytes", "O", ARG(1) ? ARG(1) : Py_None) : NULL;
 }
 
 /* Where NumPy would have given the array itself, a write to the copy must fail, not vanish.

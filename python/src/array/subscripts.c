@@ -155,7 +155,7 @@ static PyObject *get_item(py_call *call)
     parsed_key key;
     claret_array *view = view_for(call, &key);
     if (is_element(view, &key)) return element_of(call, view);
-    if (view || call->failed) return view ? py_result(call, view) : NULL;
+    if (view || call->failed) return view ? py_view_result(call, view) : NULL;
     call->gives_scalar = !key.has_ellipsis;
     claret_value x = py_operand(call, ARG(0));
     claret_subscripts subscripts = subscripts_of(call, &key);

@@ -160,10 +160,26 @@ PyObject *py_as_array(py_call *call, PyObject *source, claret_dtype dtype, PyObj
     return PY_RUN(call, claret_cast(&cast, array, dtype)) ? py_result(call, cast) : NULL;
 }
 
-PY_DEFINE(asarray, "obj, /, dtype=None, *, device=None, copy=None",
+PyObject *py_in_order(py_call *call, PyObject *array, PyObject *order, bool may_copy)
+{
+    if (!array || !py_given(order)) return array;
+    const claret_array *x = py_array_handle(call, py_hold_object(call, array));
+    char letter = py_order(call, order, 'K');
+    if (call->failed) return NULL;
+    claret_array_options options = {sizeof options,
+                                    .order = letter == 'F' ? CLARET_ORDER_F : CLARET_ORDER_C};
+    if (letter == 'K' || letter == 'A' || claret_array_is_contiguous(x, options.order))
+        return Py_NewRef(array);
+    if (!may_copy) return py_fail(call, PyExc_ValueError, "the order %R needs a copy", order);
+    return PY_DEFER(call, claret_copy(OUT, x, &options));
+}
+
+PY_DEFINE(asarray, "a, dtype=None, order=None, *, device=None, copy=None, like=None",
           "An Array from an Array, a number, nested sequences or any buffer.")
 {
-    return py_as_array(call, ARG(0), py_dtype(call, ARG(1), 0), ARG(2), ARG(3));
+    bool may_copy = py_flag(call, ARG(4), true);
+    return py_in_order(call, py_as_array(call, ARG(0), py_dtype(call, ARG(1), 0), ARG(3), ARG(4)),
+                       ARG(2), may_copy);
 }
 
 PY_DEFINE(to_device, "self, device, /, stream=None",

@@ -19,4 +19,11 @@ PyObject *py_download(py_call *call, const claret_array *array);
 claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_shape shape,
                                     const int64_t *strides);
 
+/* Takes over an Array, or NULL after a failure. Gives it, or a copy if order= is 'C' or 'F' and it
+ * is not contiguous in that order. */
+PyObject *py_in_order(py_call *call, PyObject *array, PyObject *order, bool may_copy);
+
+/* Gives each axis its place in memory's order, where the longest stride comes first. */
+void py_rank_strides(int *places, const int64_t *strides, size_t ndim);
+
 #endif

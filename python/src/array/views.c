@@ -1,6 +1,7 @@
 /* Views of an array's memory with another shape, order of axes or dtype: reshape, transpose and
  * their like. */
 #include "array/operands.h"
+#include "array/transfer.h"
 
 /* Gives the call's *args as one object, so that f(2, 3) means f((2, 3)). */
 static PyObject *rest_as_one(py_call *call)
@@ -34,7 +35,9 @@ static claret_array *reshape_in_c_order(py_call *call, const claret_array *array
 static PyObject *reshaped(py_call *call, claret_shape shape, PyObject *order, PyObject *copy)
 {
     const claret_array *array = py_operand_array(call, ARG(0));
-    if (py_choice(call, order, PY_WORDS("C", "F"))) {
+    char letter = py_order_for(call, order, 'C', claret_value_array(array));
+    if (letter == 'K') py_fail(call, PyExc_ValueError, "reshape has no order 'K'");
+    if (letter == 'F') {
         int64_t *reversed = py_scratch(call, shape.ndim, sizeof *reversed);
         for (size_t i = 0; reversed && i < shape.ndim; i++)
             reversed[i] = shape.dims[shape.ndim - 1 - i];
@@ -44,10 +47,10 @@ static PyObject *reshaped(py_call *call, claret_shape shape, PyObject *order, Py
     } else {
         array = reshape_in_c_order(call, array, shape, copy);
     }
-    return array ? py_result(call, claret_array_retain(array)) : NULL;
+    return array ? py_view_result(call, claret_array_retain(array)) : NULL;
 }
 
-PY_DEFINE(reshape, "x, /, shape, order='C', *, copy=None",
+PY_DEFINE(reshape, "a, shape, order='C', *, copy=None",
           "A view in another shape, or a copy where strides allow no view.")
 {
     return reshaped(call, py_shape(call, ARG(1)), ARG(2), ARG(3));
@@ -59,20 +62,41 @@ PY_DEFINE(reshape_method, "self, /, *shape, order='C', copy=None", "As claret.re
     return reshaped(call, py_shape(call, rest_as_one(call)), ARG(1), ARG(2));
 }
 
-PY_DEFINE(ravel, "x, /, order='C'",
-          "The elements in one contiguous dimension, as a view if possible.")
+/* A view whose axes go from the longest stride to the shortest. */
+static claret_array *in_memory_order(py_call *call, const claret_array *array)
+{
+    int axes[CLARET_MAX_DIMS];
+    size_t ndim = claret_array_ndim(array);
+    py_rank_strides(axes, claret_array_strides(array), ndim);
+    int order[CLARET_MAX_DIMS];
+    for (size_t axis = 0; axis < ndim; axis++)
+        order[axes[axis]] = (int)axis;
+    claret_array *view;
+    return PY_CHECK(call, claret_transpose(&view, array, (claret_axes){ndim, order}))
+               ? py_hold_array(call, view)
+               : NULL;
+}
+
+static PyObject *flattened(py_call *call, bool must_copy)
 {
     const claret_array *array = py_operand_array(call, ARG(0));
-    if (py_choice(call, ARG(1), PY_WORDS("C", "F"))) array = held_transpose(call, array);
+    char order = py_order_for(call, ARG(1), 'C', claret_value_array(array));
+    if (array && order != 'C')
+        array = order == 'F' ? held_transpose(call, array) : in_memory_order(call, array);
     if (call->failed) return NULL;
-    PyObject *copy = claret_array_is_contiguous(array, CLARET_ORDER_C) ? Py_False : Py_True;
-    array = reshape_in_c_order(call, array, CLARET_SHAPE(-1), copy);
-    return array ? py_result(call, claret_array_retain(array)) : NULL;
+    must_copy = must_copy || !claret_array_is_contiguous(array, CLARET_ORDER_C);
+    array = reshape_in_c_order(call, array, CLARET_SHAPE(-1), must_copy ? Py_True : Py_False);
+    return array ? py_view_result(call, claret_array_retain(array)) : NULL;
+}
+
+PY_DEFINE(ravel, "a, order='C'", "The elements in one contiguous dimension, as a view if possible.")
+{
+    return flattened(call, false);
 }
 
 PY_DEFINE(flatten, "self, /, order='C'", "A copy of the elements in one dimension.")
 {
-    return reshaped(call, CLARET_SHAPE(-1), ARG(1), Py_True);
+    return flattened(call, true);
 }
 
 static PyObject *transposed(py_call *call, PyObject *order)
@@ -82,7 +106,7 @@ static PyObject *transposed(py_call *call, PyObject *order)
     return PY_VIEW(call, claret_transpose(OUT, array, axes));
 }
 
-PY_DEFINE(permute_dims, "x, /, axes=None", "A view with the axes in this order, or reversed.")
+PY_DEFINE(permute_dims, "a, axes=None", "A view with the axes in this order, or reversed.")
 {
     return transposed(call, ARG(1));
 }
@@ -104,35 +128,35 @@ static int axis_or(py_call *call, PyObject *object, int fallback)
     return axis.count ? axis.items[0] : fallback;
 }
 
-PY_DEFINE(swapaxes, "x, /, axis1, axis2", "A view with two axes swapped.")
+PY_DEFINE(swapaxes, "a, axis1, axis2", "A view with two axes swapped.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     int first = axis_or(call, ARG(1), 0), second = axis_or(call, ARG(2), 0);
     return PY_VIEW(call, claret_swapaxes(OUT, array, first, second));
 }
 
-PY_DEFINE(moveaxis, "x, /, source, destination", "A view with some axes in new places.")
+PY_DEFINE(moveaxis, "a, source, destination", "A view with some axes in new places.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     claret_axes sources = py_axes(call, ARG(1)), destinations = py_axes(call, ARG(2));
     return PY_VIEW(call, claret_moveaxis(OUT, array, sources, destinations));
 }
 
-PY_DEFINE(squeeze, "x, /, axis=None", "A view without these axes of length 1, or without any.")
+PY_DEFINE(squeeze, "a, axis=None", "A view without these axes of length 1, or without any.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     claret_axes axes = py_axes(call, ARG(1));
     return PY_VIEW(call, claret_squeeze(OUT, array, axes));
 }
 
-PY_DEFINE(expand_dims, "x, /, axis=0", "A view with new axes of length 1.")
+PY_DEFINE(expand_dims, "a, axis=0", "A view with new axes of length 1.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     claret_axes axes = py_axes(call, ARG(1));
     return PY_VIEW(call, claret_expand_dims(OUT, array, axes.items ? axes : CLARET_AXES(0)));
 }
 
-PY_DEFINE(diagonal, "x, /, offset=0, axis1=0, axis2=1",
+PY_DEFINE(diagonal, "a, offset=0, axis1=0, axis2=1",
           "A writable view of a diagonal, as the last axis.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
@@ -141,22 +165,41 @@ PY_DEFINE(diagonal, "x, /, offset=0, axis1=0, axis2=1",
     return PY_VIEW(call, claret_diagonal(OUT, array, offset, rows, columns));
 }
 
-PY_DEFINE(broadcast_to, "x, /, shape", "A read-only view, repeated to fill a shape.")
+PY_DEFINE(broadcast_to, "array, shape, subok=True", "A read-only view, repeated to fill a shape.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
+    if (!py_flag(call, ARG(2), true)) call->result_type = NULL;
     claret_shape shape = py_shape(call, ARG(1));
     return PY_VIEW(call, claret_broadcast_to(OUT, array, shape));
 }
 
-PY_DEFINE(view, "self, /, dtype=None", "The same bytes, as this dtype.")
+static bool is_array_class(PyObject *object)
+{
+    return object && PyType_Check(object) && object != (PyObject *)py_scalar_type &&
+           PyType_IsSubtype((PyTypeObject *)object, py_array_type);
+}
+
+PY_DEFINE(view, "self, /, dtype=None, type=None",
+          "The same bytes, as this dtype, or as an instance of this subclass of Array.")
 {
     const claret_array *array = py_array_handle(call, ARG(0));
     call->gives_scalar = py_is_scalar(ARG(0));
+    if (is_array_class(ARG(1)) && !py_given(ARG(2))) {
+        ARG(2) = ARG(1);
+        ARG(1) = NULL;
+    }
+    if (py_given(ARG(2))) {
+        if (!is_array_class(ARG(2)))
+            return py_fail(call, PyExc_ValueError, "type must be a subclass of claret.Array");
+        if (!call->result_type || ARG(2) == (PyObject *)py_array_type) call->heritage = NULL;
+        call->result_type = (PyTypeObject *)ARG(2);
+    }
     claret_dtype dtype = py_dtype(call, ARG(1), 0);
     return PY_VIEW(call, claret_view_as(OUT, array, dtype ? dtype : claret_array_dtype(array)));
 }
 
-PY_DEFINE(may_share_memory, "a, b, /", "Whether two arrays may overlap. False is certain.")
+PY_DEFINE(may_share_memory, "a, b, /, max_work=0",
+          "Whether two arrays may overlap. False is certain.")
 {
     if (!py_is_array(ARG(0)) && !py_is_array(ARG(1)))
         return PyObject_CallMethod(py.numpy, "may_share_memory", "OO", ARG(0), ARG(1));

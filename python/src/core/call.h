@@ -18,7 +18,7 @@
 
 #include "core/extension.h"
 
-enum { PY_MOST_PARAMETERS = 16 };
+enum { PY_MOST_PARAMETERS = 20 };
 
 typedef void py_release(void *thing);
 

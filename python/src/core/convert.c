@@ -220,6 +220,14 @@ char py_order(py_call *call, PyObject *object, char fallback)
     return fallback;
 }
 
+claret_order py_layout_order(py_call *call, PyObject *object)
+{
+    char letter = py_order(call, object, 'C');
+    if (letter != 'C' && letter != 'F')
+        py_fail(call, PyExc_ValueError, "order must be 'C' or 'F', not %R", object);
+    return letter == 'F' ? CLARET_ORDER_F : CLARET_ORDER_C;
+}
+
 claret_casting py_casting(py_call *call, PyObject *object, claret_casting fallback)
 {
     if (!py_given(object)) return fallback;

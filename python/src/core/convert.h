@@ -32,6 +32,8 @@ PyObject *py_keywords(py_call *call);
 PyObject *py_given_keywords(py_call *call, size_t first);
 /* Converts NumPy's order=, to one of the letters C, F, A and K. */
 char py_order(py_call *call, PyObject *object, char fallback);
+/* Does the same for a new array, which can only be in C order or in Fortran's. */
+claret_order py_layout_order(py_call *call, PyObject *object);
 claret_casting py_casting(py_call *call, PyObject *object, claret_casting fallback);
 /* Gives the word's place in a list that ends with NULL. The fallback is 0. */
 int py_choice(py_call *call, PyObject *object, const char *const *words);

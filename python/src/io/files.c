@@ -12,22 +12,23 @@ static char character(py_call *call, PyObject *object)
 }
 
 #define LOAD_PARAMETERS                                                                            \
-    "path, *, device=None, dtype=None, columns=None, first_line=None, last_line=None, "            \
+    "device=None, dtype=None, columns=None, first_line=None, last_line=None, "                     \
     "separator=None, decimal=None, missing=False, limit=None, comments=None, name=None"
 
-static claret_load_options load_options(py_call *call)
+/* `args` are those of LOAD_PARAMETERS. */
+static claret_load_options load_options(py_call *call, PyObject *const *args)
 {
     claret_load_options options = {.size = sizeof options};
-    options.dtype = py_dtype(call, ARG(2), 0);
-    options.columns = py_text(call, ARG(3), NULL);
-    options.first_line = py_natural(call, ARG(4), 0);
-    options.last_line = py_natural(call, ARG(5), 0);
-    options.separator = character(call, ARG(6));
-    options.decimal = character(call, ARG(7));
-    options.missing = py_flag(call, ARG(8), false);
-    options.limit = py_natural(call, ARG(9), 0);
-    options.comments = py_text(call, ARG(10), NULL);
-    options.name = py_text(call, ARG(11), NULL);
+    options.dtype = py_dtype(call, args[1], 0);
+    options.columns = py_text(call, args[2], NULL);
+    options.first_line = py_natural(call, args[3], 0);
+    options.last_line = py_natural(call, args[4], 0);
+    options.separator = character(call, args[5]);
+    options.decimal = character(call, args[6]);
+    options.missing = py_flag(call, args[7], false);
+    options.limit = py_natural(call, args[8], 0);
+    options.comments = py_text(call, args[9], NULL);
+    options.name = py_text(call, args[10], NULL);
     return options;
 }
 
@@ -83,18 +84,23 @@ static claret_indices frames_of(py_call *call, PyObject *key)
 }
 
 PY_DEFINE(
-    load, LOAD_PARAMETERS ", frames=None",
+    load,
+    "file, mmap_mode=None, allow_pickle=False, fix_imports=True, encoding='ASCII', *, "
+    "max_header_size=10000, " LOAD_PARAMETERS ", frames=None",
     "An .npy file, a text table, a TIFF stack or an HDF5 dataset as an array, or an .npz file "
     "as a dict of arrays. name picks one of several, and frames, an index of integers and "
     "slices, reads only a part of it.")
 {
-    claret_queue *queue = py_queue(call, ARG(1));
-    claret_load_options options = load_options(call);
-    claret_indices frames = frames_of(call, ARG(12));
+    /* No write could reach the file. NumPy's other arguments concern pickles, which it never reads.
+     */
+    py_choice(call, ARG(1), PY_WORDS("r", "c"));
+    claret_queue *queue = py_queue(call, ARG(6));
+    claret_load_options options = load_options(call, &ARG(6));
+    claret_indices frames = frames_of(call, ARG(17));
     const claret_file *file = open_file(call, ARG(0), &options);
     if (!file) return NULL;
     size_t index = 0;
-    if (py_given(ARG(12)))
+    if (py_given(ARG(17)))
         return claret_file_describe(file)->format == CLARET_FORMAT_TEXT ||
                        PY_CHECK(call, claret_file_find_main(&index, file))
                    ? PY_MAKE(call, claret_file_load_frames(OUT, queue, file, index, frames))
@@ -106,11 +112,12 @@ PY_DEFINE(
                                                             : NULL;
 }
 
-PY_DEFINE(load_all, LOAD_PARAMETERS, "Any file as a dict of arrays; a table's are its columns.")
+PY_DEFINE(load_all, "path, *, " LOAD_PARAMETERS,
+          "Any file as a dict of arrays; a table's are its columns.")
 {
     const char *path = py_path(call, ARG(0));
     claret_queue *queue = py_queue(call, ARG(1));
-    claret_load_options options = load_options(call);
+    claret_load_options options = load_options(call, &ARG(1));
     claret_bundle *bundle;
     if (PY_RUN(call, claret_load(&bundle, queue, path, &options)))
         return py_from_bundle(call, bundle, NULL);
@@ -141,13 +148,13 @@ PY_DEFINE(
 }
 
 PY_DEFINE(
-    save, "path, data, *, compress=False",
+    save, "file, arr, allow_pickle=True, *, compress=False",
     "Writes an array, or a dict of them, as .npy, .npz, .txt, .csv, .tsv, .tif, .h5 or .nxs, by "
     "the "
     "extension. compress deflates .npz, TIFF and HDF5, and .gz after the extension the others.")
 {
     const char *path = py_path(call, ARG(0));
-    claret_save_options options = {sizeof options, .compress = py_flag(call, ARG(2), false)};
+    claret_save_options options = {sizeof options, .compress = py_flag(call, ARG(3), false)};
     const claret_bundle *bundle = PyDict_Check(ARG(1)) ? py_bundle(call, ARG(1)) : NULL;
     const claret_array *array = bundle ? NULL : py_operand_array(call, ARG(1));
     return PY_NONE_IF(PY_RUN(call, bundle ? claret_save(path, bundle, &options)

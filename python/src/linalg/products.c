@@ -1,6 +1,7 @@
 /* Matrix products: matmul and the @ operator, tensordot, vecdot, matvec and vecmat. */
 #include "array/operands.h"
 #include "array/results.h"
+#include "array/transfer.h"
 #include "ops/ufunc.h"
 
 static PyObject *matrix_product(py_call *call, PyObject *out)
@@ -31,20 +32,11 @@ static const claret_array *factor(py_call *call, PyObject *object)
 static PyObject *deliver_product(py_call *call, bool is_made)
 {
     if (!is_made) return NULL;
-    const claret_array *product = py_hold_array(call, call->made);
-    char order = py_order(call, ARG(ORDER), 'K');
-    claret_array_options options = {sizeof options,
-                                    .order = order == 'F' ? CLARET_ORDER_F : CLARET_ORDER_C};
     if (!py_flag(call, ARG(SUBOK), true)) call->result_type = NULL;
     PyObject *out = py_one_out(call, ARG(TARGET));
     claret_casting casting = py_casting(call, ARG(CASTING), CLARET_CASTING_SAME_KIND);
-    if (call->failed) return NULL;
     call->gives_scalar = true;
-    bool is_laid_out =
-        (order != 'C' && order != 'F') || claret_array_is_contiguous(product, options.order);
-    return py_deliver_as(call,
-                         is_laid_out ? py_result(call, claret_array_retain(product))
-                                     : PY_DEFER(call, claret_copy(OUT, product, &options)),
+    return py_deliver_as(call, py_in_order(call, py_result(call, call->made), ARG(ORDER), true),
                          out, casting);
 }
 

@@ -6,6 +6,24 @@
 typedef claret_status joiner(claret_array **, claret_queue *, claret_values,
                              const claret_join_options *);
 
+/* The parts, each checked against the rule and cast to `dtype`, or else to their promotion. */
+static claret_values cast_parts(py_call *call, claret_values parts, claret_dtype dtype,
+                                PyObject *rule)
+{
+    claret_casting casting = py_casting(call, rule, CLARET_CASTING_SAME_KIND);
+    if (casting == CLARET_CASTING_SAME_KIND || !parts.count) return parts;
+    claret_dtype common = dtype ? dtype : py_value_dtype(*parts.items);
+    for (size_t i = 0; !dtype && i < parts.count; i++)
+        if (!PY_CHECK(call, claret_dtype_promote(&common, common, py_value_dtype(parts.items[i]))))
+            return parts;
+    claret_value *cast = py_scratch(call, parts.count, sizeof *cast);
+    for (size_t i = 0; cast && i < parts.count; i++)
+        if (PY_CHECK(call,
+                     claret_dtype_check_cast(py_value_dtype(parts.items[i]), common, casting)))
+            cast[i] = claret_value_expr(py_cast_tree(call, parts.items[i], common));
+    return (claret_values){parts.count, cast};
+}
+
 static PyObject *join_arrays(py_call *call, joiner *function)
 {
     claret_values parts = py_operands(call, py_items(call, ARG(0)));
@@ -15,24 +33,25 @@ static PyObject *join_arrays(py_call *call, joiner *function)
         return py_fail(call, PyExc_TypeError, "out has a dtype already; give only one of the two");
     options.dtype =
         py_dtype(call, ARG(3), py_given(ARG(2)) ? py_array_outline(call, ARG(2)).dtype : 0);
+    parts = cast_parts(call, parts, options.dtype, ARG(4));
     claret_queue *queue = py_call_queue(call);
     return py_deliver(call, PY_MAKE(call, function(OUT, queue, parts, &options)), ARG(2));
 }
 
-PY_DEFINE(concatenate, "arrays, /, axis=0, out=None, *, dtype=None",
+PY_DEFINE(concatenate, "arrays, axis=0, out=None, *, dtype=None, casting='same_kind'",
           "Joins arrays along an axis, or with None their elements in C order.")
 {
     return join_arrays(call, claret_concatenate);
 }
 
-PY_DEFINE(stack, "arrays, /, axis=0, out=None, *, dtype=None",
+PY_DEFINE(stack, "arrays, axis=0, out=None, *, dtype=None, casting='same_kind'",
           "Joins arrays of one shape along a new axis.")
 {
     if (ARG(1) == Py_None) return py_reject(call, ARG(1), "an integer");
     return join_arrays(call, claret_stack);
 }
 
-PY_DEFINE(repeat, "x, /, repeats, axis=None",
+PY_DEFINE(repeat, "a, repeats, axis=None",
           "Repeats each element along an axis, or of all in C order.")
 {
     claret_value x = py_operand(call, ARG(0)), counts = py_index_operand(call, ARG(1));
@@ -41,7 +60,7 @@ PY_DEFINE(repeat, "x, /, repeats, axis=None",
     return PY_MAKE(call, claret_repeat(OUT, queue, x, counts, axis));
 }
 
-PY_DEFINE(tile, "x, /, reps", "The whole array, so many times along each axis.")
+PY_DEFINE(tile, "A, reps", "The whole array, so many times along each axis.")
 {
     claret_value x = py_operand(call, ARG(0));
     claret_shape counts = py_shape(call, ARG(1));
@@ -49,7 +68,7 @@ PY_DEFINE(tile, "x, /, reps", "The whole array, so many times along each axis.")
     return PY_MAKE(call, claret_tile(OUT, queue, x, counts));
 }
 
-PY_DEFINE(roll, "x, /, shift, axis=None",
+PY_DEFINE(roll, "a, shift, axis=None",
           "Shifts elements along axes; those that leave come in at the other end.")
 {
     claret_value x = py_operand(call, ARG(0));
@@ -59,7 +78,7 @@ PY_DEFINE(roll, "x, /, shift, axis=None",
     return PY_DEFER(call, claret_roll(OUT, queue, x, shifts, axes));
 }
 
-PY_DEFINE(flip, "x, /, axis=None", "A view with these axes, or all, reversed.")
+PY_DEFINE(flip, "m, axis=None", "A view with these axes, or all, reversed.")
 {
     const claret_array *x = py_operand_array(call, ARG(0));
     claret_axes axes = py_axes(call, ARG(1));
@@ -90,17 +109,17 @@ static PyObject *triangular_copy(py_call *call, bool is_lower)
     return PY_MAKE(call, (is_lower ? claret_tril : claret_triu)(OUT, queue, x, k));
 }
 
-PY_DEFINE(tril, "x, /, k=0", "A copy with zeros above diagonal k.")
+PY_DEFINE(tril, "m, k=0", "A copy with zeros above diagonal k.")
 {
     return triangular_copy(call, true);
 }
 
-PY_DEFINE(triu, "x, /, k=0", "A copy with zeros below diagonal k.")
+PY_DEFINE(triu, "m, k=0", "A copy with zeros below diagonal k.")
 {
     return triangular_copy(call, false);
 }
 
-PY_DEFINE(diff, "x, /, n=1, axis=-1, prepend=None, append=None",
+PY_DEFINE(diff, "a, n=1, axis=-1, prepend=None, append=None",
           "Each element less the one before it, n times over.")
 {
     claret_value x = py_operand(call, ARG(0));

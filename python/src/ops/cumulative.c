@@ -20,7 +20,7 @@ static PyObject *cumulate(py_call *call, accumulator *function, bool is_standard
     return py_deliver(call, PY_MAKE(call, function(OUT, queue, x, &options)), ARG(3));
 }
 
-#define OLDER "x, /, axis=None, dtype=None, out=None"
+#define OLDER "a, axis=None, dtype=None, out=None"
 #define STANDARD "x, /, *, axis=None, dtype=None, out=None, include_initial=False"
 
 PY_DEFINE(cumsum, OLDER, "Running sums along an axis, or of all elements in C order.")

@@ -326,16 +326,24 @@ static PyObject *conjugate_of(py_call *call)
 DEFINE_CONJUGATE(conj_method)
 DEFINE_CONJUGATE(conjugate_method)
 
-PY_DEFINE(astype, "x, /, dtype, *, copy=True, device=None", "The elements, cast to a dtype.")
+PY_DEFINE(astype, "x, /, dtype, order='K', casting='unsafe', subok=True, copy=True, *, device=None",
+          "The elements, cast to a dtype.")
 {
     claret_dtype dtype = py_dtype(call, ARG(1), CLARET_F64);
-    bool copy = py_flag(call, ARG(2), true);
-    if (!py_is_array(ARG(0)) || py_given(ARG(3)))
-        ARG(0) = py_hold_object(call, py_as_array(call, ARG(0), 0, ARG(3), NULL));
+    claret_casting casting = py_casting(call, ARG(3), CLARET_CASTING_UNSAFE);
+    bool subok = py_flag(call, ARG(4), true), copy = py_flag(call, ARG(5), true);
+    if (!py_is_array(ARG(0)) || py_given(ARG(6)))
+        ARG(0) = py_hold_object(call, py_as_array(call, ARG(0), 0, ARG(6), NULL));
     claret_value x = py_operand(call, ARG(0));
+    if (ARG(3) && !PY_CHECK(call, claret_dtype_check_cast(py_value_dtype(x), dtype, casting)))
+        return NULL;
     call->gives_scalar = !call->failed && py_is_scalar(ARG(0));
-    if (!call->failed && !copy && dtype == py_value_dtype(x)) return Py_NewRef(ARG(0));
-    return PY_DEFER(call, claret_cast(OUT, x.as.array, dtype));
+    if (!call->failed && !copy && dtype == py_value_dtype(x) && (subok || !call->result_type))
+        return py_in_order(call, Py_NewRef(ARG(0)), ARG(2), true);
+    if (!subok) call->result_type = NULL;
+    if (py_order(call, ARG(2), 'K') == 'K')
+        return PY_DEFER(call, claret_cast(OUT, x.as.array, dtype));
+    return new_result(call, py_cast_tree(call, x, dtype), CLARET_VALUES(x), ARG(2));
 }
 
 static int set_part(PyObject *self, PyObject *value, void *definition)

@@ -13,9 +13,11 @@ static claret_value range_number(py_call *call, PyObject *object, int64_t fallba
     return value;
 }
 
-PY_DEFINE(arange, "start, /, stop=None, step=1, dtype=None, *, device=None",
+PY_DEFINE(arange, "start=None, stop=None, step=1, dtype=None, *, device=None, like=None",
           "Numbers from start up to, but not including, stop.")
 {
+    if (!py_given(ARG(0)) && !py_given(ARG(1)))
+        return py_fail(call, PyExc_TypeError, "arange() needs a stop");
     claret_queue *queue = py_queue(call, ARG(4));
     claret_value start = range_number(call, py_given(ARG(1)) ? ARG(0) : NULL, 0);
     claret_value stop = range_number(call, py_given(ARG(1)) ? ARG(1) : ARG(0), 0),
@@ -26,10 +28,11 @@ PY_DEFINE(arange, "start, /, stop=None, step=1, dtype=None, *, device=None",
     return PY_MAKE(call, claret_arange(OUT, queue, start, stop, step, dtype));
 }
 
-PY_DEFINE(linspace, "start, stop, /, num=50, endpoint=True, *, dtype=None, axis=0, device=None",
-          "So many evenly spaced numbers, from start to stop.")
+PY_DEFINE(linspace,
+          "start, stop, num=50, endpoint=True, retstep=False, dtype=None, axis=0, *, device=None",
+          "So many evenly spaced numbers, from start to stop; and with retstep, their spacing.")
 {
-    claret_queue *queue = py_queue(call, ARG(6));
+    claret_queue *queue = py_queue(call, ARG(7));
     claret_value start = py_operand_among(call, ARG(0), true),
                  stop = py_operand_among(call, ARG(1), true);
     int64_t count = py_integer(call, ARG(2), 50);
@@ -38,19 +41,29 @@ PY_DEFINE(linspace, "start, stop, /, num=50, endpoint=True, *, dtype=None, axis=
     bool is_plain = start.kind > CLARET_VALUE_EXPR && stop.kind > CLARET_VALUE_EXPR &&
                     !start.dtype && !stop.dtype;
     bool is_real = start.kind != CLARET_VALUE_COMPLEX && stop.kind != CLARET_VALUE_COMPLEX;
-    options.dtype = py_dtype(call, ARG(4), is_plain && is_real ? py_default_float(queue) : 0);
-    options.axis = py_axis(call, ARG(5));
-    return PY_MAKE(call, claret_linspace(OUT, queue, start, stop, count, &options));
+    options.dtype = py_dtype(call, ARG(5), is_plain && is_real ? py_default_float(queue) : 0);
+    options.axis = py_axis(call, ARG(6));
+    bool gives_step = py_flag(call, ARG(4), false);
+    PyObject *samples = PY_MAKE(call, claret_linspace(OUT, queue, start, stop, count, &options));
+    if (!samples || !gives_step) return samples;
+    return py_call_python("claret._spellings", "with_spacing", "(NOOL)", samples, ARG(0), ARG(1),
+                          (long long)count - !options.exclude_stop);
 }
 
-PY_DEFINE(eye, "n_rows, n_cols=None, /, k=0, dtype=None, *, device=None",
+PY_DEFINE(eye, "N, M=None, k=0, dtype=None, order='C', *, device=None, like=None",
           "Ones on diagonal k, and zeros elsewhere.")
 {
-    claret_queue *queue = py_queue(call, ARG(4));
+    claret_queue *queue = py_queue(call, ARG(5));
     int64_t rows = py_integer(call, ARG(0), 0), columns = py_integer(call, ARG(1), rows),
             k = py_integer(call, ARG(2), 0);
     claret_dtype dtype = py_dtype(call, ARG(3), py_default_float(queue));
-    return PY_MAKE(call, claret_eye(OUT, queue, dtype, rows, columns, k));
+    if (py_layout_order(call, ARG(4)) == CLARET_ORDER_C)
+        return PY_MAKE(call, claret_eye(OUT, queue, dtype, rows, columns, k));
+    claret_array *turned;
+    if (!PY_RUN(call, claret_eye(&turned, queue, dtype, columns, rows, -Py_MAX(k, -INT64_MAX))) ||
+        !py_hold_array(call, turned))
+        return NULL;
+    return PY_VIEW(call, claret_transpose(OUT, turned, CLARET_AXES_DEFAULT));
 }
 
 PY_PART(ranges)

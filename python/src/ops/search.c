@@ -1,15 +1,14 @@
 /* NumPy's functions for searching and sets: nonzero, searchsorted, unique and isin. */
 #include "array/operands.h"
 
-PY_DEFINE(flatnonzero, "x, /", "The places in C order of the elements that are not zero.")
+PY_DEFINE(flatnonzero, "a", "The places in C order of the elements that are not zero.")
 {
     claret_value x = py_operand(call, ARG(0));
     claret_queue *queue = py_call_queue(call);
     return PY_MAKE(call, claret_flatnonzero(OUT, queue, x));
 }
 
-PY_DEFINE(nonzero, "x, /",
-          "The indices of the elements that are not zero, as an array for each axis.")
+PY_DEFINE(nonzero, "a", "The indices of the elements that are not zero, as an array for each axis.")
 {
     claret_value x = py_operand(call, ARG(0));
     if (!py_value_shape(x).ndim)
@@ -19,8 +18,8 @@ PY_DEFINE(nonzero, "x, /",
     return rows ? PySequence_Tuple(rows) : NULL;
 }
 
-PY_DEFINE(searchsorted, "x1, x2, /, side='left', sorter=None",
-          "Where each of x2 would go in the sorted x1.")
+PY_DEFINE(searchsorted, "a, v, side='left', sorter=None",
+          "Where each of v would go in the sorted a.")
 {
     claret_value sorted = py_operand(call, ARG(0)), values = py_operand(call, ARG(1));
     claret_search_options options = {.size = sizeof options};

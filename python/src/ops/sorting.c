@@ -2,7 +2,7 @@
 #include "array/operands.h"
 #include "array/results.h"
 
-#define SORT "x, /, axis=-1, kind=None, *, descending=False, stable=True"
+#define SORT "a, axis=-1, kind=None, order=None, *, descending=False, stable=True"
 
 /* Every sort is stable, which is right for each kind. */
 static claret_sort_options sort_options(py_call *call)
@@ -10,14 +10,18 @@ static claret_sort_options sort_options(py_call *call)
     claret_sort_options options = {.size = sizeof options, .flatten = ARG(1) == Py_None};
     options.axis = py_axis(call, ARG(1));
     py_choice(call, ARG(2), PY_WORDS("stable", "quicksort", "mergesort", "heapsort"));
-    options.descending = py_flag(call, ARG(3), false);
+    options.descending = py_flag(call, ARG(4), false);
     return options;
 }
 
 static PyObject *sorted(py_call *call, bool as_indices)
 {
-    claret_value x = py_operand(call, ARG(0));
     claret_sort_options options = sort_options(call);
+    if (py_given(ARG(3)) && !call->failed)
+        return py_call_python("claret._spellings", "sort_by_fields", "(ONOii)", ARG(0),
+                              ARG(1) ? Py_NewRef(ARG(1)) : PyLong_FromLong(-1), ARG(3),
+                              options.descending, as_indices);
+    claret_value x = py_operand(call, ARG(0));
     claret_queue *queue = py_call_queue(call);
     return PY_MAKE(call, (as_indices ? claret_argsort : claret_sort)(OUT, queue, x, &options));
 }

@@ -8,7 +8,7 @@ static claret_bounds bounds_mode(py_call *call, PyObject *mode)
     return py_choice(call, mode, PY_WORDS("raise", "wrap", "clip"));
 }
 
-PY_DEFINE(take, "x, /, indices, axis=None, out=None, mode='raise'",
+PY_DEFINE(take, "a, indices, axis=None, out=None, mode='raise'",
           "Elements along an axis, or of all in C order. Only 'raise' waits, for its check.")
 {
     claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
@@ -20,7 +20,7 @@ PY_DEFINE(take, "x, /, indices, axis=None, out=None, mode='raise'",
     return py_deliver(call, PY_MAKE(call, claret_take(OUT, queue, x, indices, &options)), ARG(3));
 }
 
-PY_DEFINE(put, "x, /, indices, values, mode='raise'", "Sets elements by their places in C order.")
+static PyObject *put_values(py_call *call)
 {
     claret_array *target = py_array_handle(call, ARG(0));
     claret_value indices = py_index_operand(call, ARG(1)),
@@ -29,7 +29,17 @@ PY_DEFINE(put, "x, /, indices, values, mode='raise'", "Sets elements by their pl
     return PY_NONE_IF(PY_RUN(call, claret_put(target, indices, values, &options)));
 }
 
-PY_DEFINE(take_along_axis, "x, /, indices, axis=-1", "Elements by indices like those from argsort.")
+PY_DEFINE(put, "a, ind, v, mode='raise'", "Sets elements by their places in C order.")
+{
+    return put_values(call);
+}
+
+PY_DEFINE(put_method, "self, /, indices, values, mode='raise'", "As claret.put.")
+{
+    return put_values(call);
+}
+
+PY_DEFINE(take_along_axis, "arr, indices, axis=-1", "Elements by indices like those from argsort.")
 {
     claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
     claret_axes axis = ARG(2) ? py_axis(call, ARG(2)) : CLARET_AXES(-1);
@@ -37,7 +47,7 @@ PY_DEFINE(take_along_axis, "x, /, indices, axis=-1", "Elements by indices like t
     return PY_MAKE(call, claret_take_along_axis(OUT, queue, x, indices, axis));
 }
 
-PY_DEFINE(put_along_axis, "x, /, indices, values, axis",
+PY_DEFINE(put_along_axis, "arr, indices, values, axis",
           "Sets elements by indices like those from argsort.")
 {
     claret_array *target = py_array_handle(call, ARG(0));
@@ -58,7 +68,8 @@ PY_DEFINE(scatter_add, "x, key, values, /",
 
 PY_PART(take)
 {
+    put_method_def.name = "put";
     return PY_FUNCTIONS(&take_def, &put_def, &take_along_axis_def, &put_along_axis_def,
                         &scatter_add_def) &&
-           PY_METHODS(py_array_type, &take_def, &put_def);
+           PY_METHODS(py_array_type, &take_def, &put_method_def);
 }

@@ -14,7 +14,7 @@ from .stored_dtypes import DType, original, stored
 
 Base = claret.Array
 _dtype_of = vars(Base)["dtype"].__get__
-_flags_of, _nbytes_of = vars(Base)["flags"].__get__, vars(Base)["nbytes"].__get__
+_flags_of, _nbytes_of = vars(Base)["_layout_flags"].__get__, vars(Base)["nbytes"].__get__
 _OWN_STATE = ("_data", "_events", "_is_mask", "_is_from_host", "_nbytes")
 
 
