@@ -70,6 +70,7 @@ subjects = {
     'building': [],
     'histograms': ['shapes'],
     'indexing': ['shapes'],
+    'ufuncs': ['shapes'],
     'masks': [],
     'pitfalls': [],
     'random': ['shapes'],

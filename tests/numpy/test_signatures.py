@@ -17,6 +17,8 @@ OWNERS = {
 }
 # Claret's name at the same position, where the array API standard has fixed that name.
 SYNONYMS = {("clip", "a_min"): "min", ("clip", "a_max"): "max"}
+# NumPy's signatures show `out` where these take the first of two arrays.
+SYNONYMS |= {(name, "out"): "out1" for name in ("divmod", "frexp", "modf")}
 # NumPy's own internals, and the ways to name a ufunc's loop and a product's axes.
 LEFT_OUT = {"einsum_call", "signature", "axes", "axis", "keepdims"}
 

@@ -96,6 +96,7 @@ def tri(
     dtype: DTypeLike | None = float,
     *,
     device: "_DeviceLike" = None,
+    like: Any = None,
 ) -> Array:
     """Ones on and below diagonal k, and zeros above it."""
     shape = max(N, 0), max(N if M is None else M, 0)
