@@ -73,7 +73,7 @@ def rings(entries: int) -> Parts:
     """Azimuthal integration: each pixel of a frame is shared between two rings."""
     side = round((entries / 2) ** 0.5)
     radius = numpy.hypot(*(numpy.indices((side, side)) - 0.4 * side)).ravel()
-    ring = (radius.astype(numpy.int16)[:, None] + numpy.int16([0, 1])).ravel()
+    ring = (radius.astype(numpy.int16)[:, None] + numpy.arange(2, dtype=numpy.int16)).ravel()
     order = ring.argsort(kind="stable")
     weights = numpy.stack([1 - radius % 1, radius % 1], axis=1).ravel()
     return weights[order], order // 2, numpy.r_[0, numpy.bincount(ring).cumsum()], side * side
@@ -92,7 +92,7 @@ class Library:
         return Library(xp, modules[0], modules[1], finish)
 
     def matrix(self, parts: Parts, dtype: str) -> Any:
-        arrays = zip(parts, (dtype, "i4", "i4"), strict=False)
+        arrays = zip(parts[:3], (dtype, "i4", "i4"), strict=True)
         shape = len(parts[2]) - 1, parts[3]
         return self.sparse.csr_matrix(tuple(self.xp.asarray(x.astype(t)) for x, t in arrays), shape)
 

@@ -1,6 +1,6 @@
 /* Conjugate gradients: its options, and the order of the phases in cg.cl. */
 #include "base/options.h"
-#include "sparse/iteration.h"
+#include "sparse/krylov.h"
 
 #include <claret/ops.h>
 
@@ -12,13 +12,14 @@ enum { X, R, P };
 enum { B_IS_ZERO = 1 };
 enum { BY_A = 1, BY_M };
 
-static void choose_direction(clr_phases *phases, bool is_preconditioned)
+static void choose_direction(clr_krylov_phases *phases, bool is_preconditioned)
 {
-    if (is_preconditioned) phases->items[phases->count++] = (clr_phase){PRECONDITION, BY_M, R};
-    phases->items[phases->count++] = (clr_phase){.name = DIRECTION};
+    if (is_preconditioned)
+        phases->items[phases->count++] = (clr_krylov_phase){PRECONDITION, BY_M, R};
+    phases->items[phases->count++] = (clr_krylov_phase){.name = DIRECTION};
 }
 
-static claret_status read_operators(clr_solver *solver, const claret_linear_operator *a,
+static claret_status read_operators(clr_krylov *solver, const claret_linear_operator *a,
                                     const claret_linear_operator *m, const claret_array *b)
 {
     CLR_TRY(clr_linear_map_read(&solver->operators[0], solver->work, a, b));
@@ -42,7 +43,7 @@ static claret_status solve(claret_array **x, claret_cg_info *info, clr_work *wor
     if (options->atol < 0)
         return clr_fail(CLARET_ERROR_VALUE, "atol cannot be negative, as %g is", options->atol);
     int64_t n = claret_array_size(b);
-    clr_solver solver = {.name = "conjugate_gradients",
+    clr_krylov solver = {.name = "conjugate_gradients",
                          .source = clr_cg_cl,
                          .work = work,
                          .start = {1, {{START, options->x0 ? BY_A : 0, X}}},
@@ -54,11 +55,11 @@ static claret_status solve(claret_array **x, claret_cg_info *info, clr_work *wor
     choose_direction(&solver.start, options->preconditioner);
     choose_direction(&solver.iteration, options->preconditioner);
     CLR_TRY(read_operators(&solver, a, options->preconditioner, b));
-    CLR_TRY(clr_solver_prepare(&solver, b, options->x0));
-    solver.vectors[R] = clr_solver_vector(&solver, n);
-    solver.vectors[P] = clr_solver_vector(&solver, n);
-    clr_solver_report report;
-    CLR_TRY(clr_solver_run(&report, &solver));
+    CLR_TRY(clr_krylov_prepare(&solver, b, options->x0));
+    solver.vectors[R] = clr_krylov_vector(&solver, n);
+    solver.vectors[P] = clr_krylov_vector(&solver, n);
+    clr_krylov_report report;
+    CLR_TRY(clr_krylov_run(&report, &solver));
     *x = solver.vectors[X];
     if (report.stop == B_IS_ZERO) CLR_TRY(claret_assign(*x, CLARET_VALUE(0)));
     claret_cg_info ours = {.iterations = report.iterations,

@@ -1,4 +1,4 @@
-/* The phases of preconditioned conjugate gradients; see iteration.cl. */
+/* The phases of preconditioned conjugate gradients; see krylov.cl. */
 
 #define SOLVER conjugate_gradients
 /* These are as in cg.c. */

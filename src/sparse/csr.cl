@@ -100,25 +100,35 @@ typedef struct {
 #define TERM(entry, operand) from_entry(entry)
 #endif
 
-/* A CPU's sum over a run of entries. Four sums let the additions overlap. */
+/* Where columns are scattered over an operand too large for a CPU's cache, it pays to ask for them
+ * early. A wrong address does no harm. */
+#if FETCHES_AHEAD && defined(__x86_64__)
+#define FETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define FETCH(address) (void)0
+#endif
+#define FETCH_AHEAD(k) FETCH(x + indices[(k) + ahead])
+/* How many entries ahead to look from those before `end`. */
+#define AHEAD(end, distance) ((end) + (distance) <= entry_count ? (distance) : 0)
+
+/* A CPU's sum over a run of entries. Each four terms are summed apart, so that the additions
+ * overlap. With four running totals the compiler would use gathers, which many CPUs do slowly. */
 INLINE Scalar run_product(global const Entry *data, global const Index *indices,
-                          global const Operand *x, long columns, long at, long end)
+                          global const Operand *x, long columns, long at, long end, long ahead)
 {
 #define TERM_AT(k) TERM(data[k], x[column_within(indices[k], columns)])
-    Scalar a = ZERO;
-    if (at + 4 <= end) {
-        Scalar b = ZERO, c = ZERO, d = ZERO;
-        PLAIN_FOR (; at + 4 <= end; at += 4) {
-            a = plus(a, TERM_AT(at));
-            b = plus(b, TERM_AT(at + 1));
-            c = plus(c, TERM_AT(at + 2));
-            d = plus(d, TERM_AT(at + 3));
-        }
-        a = plus(plus(a, b), plus(c, d));
+    Scalar total = ZERO;
+    PLAIN_FOR (; at < end - 3; at += 4) {
+        UNROLLED (int i = 0; i < 4; i++)
+            FETCH_AHEAD(at + i);
+        Scalar four = plus(plus(TERM_AT(at), TERM_AT(at + 1)), TERM_AT(at + 2));
+        total = plus(total, plus(four, TERM_AT(at + 3)));
     }
-    PLAIN_FOR (; at < end; at++)
-        a = plus(a, TERM_AT(at));
-    return a;
+    PLAIN_FOR (; at < end; at++) {
+        FETCH_AHEAD(at);
+        total = plus(total, TERM_AT(at));
+    }
+    return total;
 }
 
 /* Both kernels of products have these. The operand and the result have `width` columns, and each

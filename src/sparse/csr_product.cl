@@ -113,17 +113,19 @@ KERNEL csr_product(PRODUCT_PARAMETERS)
     OPEN_PRODUCT_ARRAYS;
     long tile = get_group_id(0) % tile_count, batch = get_group_id(0) / tile_count;
     Point from = tiles[tile], to = tiles[tile + 1];
+    long ahead = AHEAD((long)to.entry, 48);
     for (long column = batch * BATCH; column < min(width, (batch + 1) * BATCH); column++) {
         global const Operand *own = x + column * x_column_step;
         global Scalar *result = y + column * y_column_step;
         long at = from.entry;
         for (long row = from.row; row < to.row; row++) {
             long end = min((Place)indptr[row + 1], (Place)to.entry);
-            result[row] = run_product(data, indices, own, columns, at, end);
+            result[row] = run_product(data, indices, own, columns, at, end, ahead);
             at = end;
         }
         if (carries_memory)
-            carries[tile * width + column] = run_product(data, indices, own, columns, at, to.entry);
+            carries[tile * width + column] =
+                run_product(data, indices, own, columns, at, to.entry, ahead);
     }
 }
 

@@ -91,6 +91,8 @@ KERNEL csr_wide_product(PRODUCT_PARAMETERS)
         UNROLLED (int c = 0; c < size; c++)                                                        \
             totals[c] = ZERO;                                                                      \
         PLAIN_FOR (long k = at; k < end; k++) {                                                    \
+            for (int c = 0; c < size; c += 64 / sizeof(Operand))                                   \
+                FETCH(x + indices[k + ahead] * x_row_step + column + c);                           \
             global const Operand *own =                                                            \
                 x + column_within(indices[k], columns) * x_row_step + column;                      \
             UNROLLED (int c = 0; c < size; c++)                                                    \
@@ -105,7 +107,7 @@ KERNEL csr_wide_product(PRODUCT_PARAMETERS)
     OPEN_PRODUCT_ARRAYS;
     long tile = get_group_id(0);
     Point from = tiles[tile], to = tiles[tile + 1];
-    long at = from.entry;
+    long at = from.entry, ahead = AHEAD((long)to.entry, 16);
     for (long row = from.row; row < (long)to.row + (carries_memory != 0); row++) {
         long end = row < to.row ? min((Place)indptr[row + 1], (Place)to.entry) : to.entry;
         global Scalar *result = row < to.row ? y + row * y_row_step : carries + tile * width;

@@ -39,6 +39,7 @@ static void write_kernel(clr_text *source, const void *user)
     clr_constant constants[] = {{"GROUP", v->group},
                                 {"ITEMS", v->items},
                                 {"BATCH", v->batch},
+                                {"FETCHES_AHEAD", v->fetches_ahead},
                                 {"IS_WHOLE", v->is_whole},
                                 {"HAS_ENTRIES", v->entry && v->scalar},
                                 {"HAS_OPERAND", v->operand != 0},
@@ -69,7 +70,7 @@ static void describe(clr_text *name, const void *user)
 claret_status clr_sparse_launch(claret_queue *queue, const clr_tuning *tuning,
                                 const clr_sparse_kernel *kernel)
 {
-    static const cl_mem no_memory = NULL;
+    cl_mem no_memory = NULL;
     clr_argument arguments[2 * CLR_SPARSE_MOST_ARRAYS + CLR_SPARSE_MOST_NUMBERS];
     int64_t offsets[CLR_SPARSE_MOST_ARRAYS];
     size_t count = 0;

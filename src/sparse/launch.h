@@ -5,15 +5,16 @@
 #include "array/array.h"
 #include "patterns/tuning/tuning.h"
 
-enum { CLR_SPARSE_MOST_ARRAYS = 20, CLR_SPARSE_MOST_NUMBERS = 12 };
+enum { CLR_SPARSE_MOST_ARRAYS = 20, CLR_SPARSE_MOST_NUMBERS = 16 };
 
 /* What a kernel's text depends on. It has no padding, so that it can be hashed. */
 typedef struct clr_sparse_variant {
     /* These are dtypes, or 0 for a type that the kernel lacks. */
     int32_t index, entry, operand, scalar;
     int32_t group, items;
-    int32_t batch;    /* columns of the operand that a group takes in turn */
-    int32_t is_whole; /* one work-item does a solver's iterations, products included */
+    int32_t batch;         /* columns of the operand that a group takes in turn */
+    int32_t fetches_ahead; /* of a CPU's reads of the operand */
+    int32_t is_whole;      /* one work-item does a solver's iterations, products included */
 } clr_sparse_variant;
 
 typedef struct clr_sparse_kernel {

@@ -1,7 +1,7 @@
 /* LSQR: its options, and the order of the phases in lsqr.cl. */
 #include "base/alloc.h"
 #include "base/options.h"
-#include "sparse/iteration.h"
+#include "sparse/krylov.h"
 
 #include <claret/ops.h>
 
@@ -13,7 +13,7 @@ enum { X, U, V, W, VARIANCES };
 enum { R1NORM, R2NORM, ANORM, ACOND, ARNORM, XNORM };
 enum { BY_A = 1, BY_ADJOINT };
 
-static claret_status give_info(claret_lsqr_info *info, const clr_solver_report *report)
+static claret_status give_info(claret_lsqr_info *info, const clr_krylov_report *report)
 {
     claret_lsqr_info ours = {.stop = report->stop < 0 ? CLARET_LSQR_AT_START
                                                       : (claret_lsqr_stop)report->stop,
@@ -31,7 +31,7 @@ static claret_status solve(claret_array **x, claret_lsqr_info *info, clr_work *w
                            const claret_linear_operator *given, const claret_array *b,
                            const claret_lsqr_options *options)
 {
-    clr_solver solver = {
+    clr_krylov solver = {
         .name = "lsqr",
         .source = clr_lsqr_cl,
         .work = work,
@@ -50,15 +50,15 @@ static claret_status solve(claret_array **x, claret_lsqr_info *info, clr_work *w
     solver.operators[1] = (clr_linear_map){.given = *a, .is_adjoint = true};
     solver.most_iterations =
         options->iter_lim ? *options->iter_lim : 2 * CLR_MIN(a->columns, INT64_MAX / 2);
-    CLR_TRY(clr_solver_prepare(&solver, b, options->x0));
-    solver.vectors[U] = clr_solver_vector(&solver, a->rows);
-    solver.vectors[V] = clr_solver_vector(&solver, a->columns);
-    solver.vectors[W] = clr_solver_vector(&solver, a->columns);
+    CLR_TRY(clr_krylov_prepare(&solver, b, options->x0));
+    solver.vectors[U] = clr_krylov_vector(&solver, a->rows);
+    solver.vectors[V] = clr_krylov_vector(&solver, a->columns);
+    solver.vectors[W] = clr_krylov_vector(&solver, a->columns);
     if (options->var)
         solver.vectors[VARIANCES] =
             CLR_STEP(work, claret_zeros, work->queue, solver.dtype, CLARET_SHAPE(a->columns), NULL);
-    clr_solver_report report;
-    CLR_TRY(clr_solver_run(&report, &solver));
+    clr_krylov_report report;
+    CLR_TRY(clr_krylov_run(&report, &solver));
     CLR_TRY(give_info(info, &report));
     *x = solver.vectors[X];
     if (options->var) *options->var = claret_array_retain(solver.vectors[VARIANCES]);

@@ -1,4 +1,4 @@
-/* The phases of LSQR (Paige and Saunders, 1982); see iteration.cl. The symbols are their paper's.
+/* The phases of LSQR (Paige and Saunders, 1982); see krylov.cl. The symbols are their paper's.
  *
  * The vectors u and v are stored with the norms beta and alpha, and divided by those where they are
  * read. That saves two passes in each iteration. */

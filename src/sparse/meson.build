@@ -2,7 +2,7 @@ sources += files(
   'build.c',
   'cg.c',
   'elements.c',
-  'iteration.c',
+  'krylov.c',
   'launch.c',
   'lsqr.c',
   'matrix.c',
@@ -20,7 +20,7 @@ device_sources += files(
   'csr_survey.cl',
   'csr_tiles.cl',
   'csr_wide_product.cl',
-  'iteration.cl',
-  'iteration_kernel.cl',
+  'krylov.cl',
+  'krylov_kernel.cl',
   'lsqr.cl',
 )

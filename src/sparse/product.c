@@ -70,7 +70,8 @@ static int64_t step_along(const claret_array *array, int axis)
                                               : 0;
 }
 
-/* Chooses the kernel for an operand of `width` columns, and copies the operand if that needs it. */
+/* Says whether an operand of `width` columns is for the wide kernel, and copies it if neither
+ * kernel can take it as it lies. */
 static bool arrange_operand(const claret_array **x, clr_work *work, const clr_csr *csr,
                             int64_t width, bool gpu_shape)
 {
@@ -87,6 +88,14 @@ static bool arrange_operand(const claret_array **x, clr_work *work, const clr_cs
         is_wide = width > 1;
     }
     return is_wide && (width > BATCH || !gpu_shape);
+}
+
+/* Long rows over a large operand, as in a projection, miss a CPU's caches. A stencil's do not. */
+static bool is_scattered(const clr_csr *csr, const claret_array *x)
+{
+    enum { CACHED_BYTES = 4 << 20, LONG_ROW = 64 };
+    return csr->columns >= CACHED_BYTES / x->layout.item &&
+           csr->entry_count / csr->rows >= LONG_ROW;
 }
 
 claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr *csr,
@@ -120,6 +129,7 @@ claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr
         CLR_SPARSE_ARRAYS(1, y, carries, csr->indptr, csr->tiles),
         CLR_SPARSE_NUMBERS(tiles, csr->step, width, lanes, step_along(y, 0), step_along(y, 1))};
     variant.entry = csr->data->dtype;
+    variant.fetches_ahead = !tuning.gpu_shape && x && (is_wide || is_scattered(csr, x));
     variant.operand = x ? x->dtype : 0;
     variant.batch = is_wide || (width == 1 && tuning.gpu_shape) ? 1 : BATCH;
     int64_t batches = !is_wide ? clr_divide_up(width, BATCH) : tuning.gpu_shape ? lane_batches : 1;

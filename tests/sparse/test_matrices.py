@@ -112,6 +112,7 @@ def test_repeats_within_rows_count_everywhere(rng):
     same(ours.toarray(), theirs.toarray())
     same(ours.diagonal(-2), theirs.diagonal(-2))
     same(abs(ours).toarray(), abs(theirs.toarray()))
+    same_matrix((ours * 0.3).astype("i4"), (theirs * 0.3).astype("i4"))
     for method in "sum_duplicates", "eliminate_zeros":
         getattr(ours, method)(), getattr(theirs, method)()
         same_matrix(ours, theirs)
@@ -125,6 +126,7 @@ def test_sums(rng, kind, dtype):
     ours, theirs = getattr(sparse, kind)(dense), getattr(host, kind)(dense)
     for axis in None, 0, 1, -1:
         same(ours.sum(axis), theirs.sum(axis))
+        same(ours.mean(axis), theirs.mean(axis), 1e-13)
     same(ours.sum(1, "f8"), theirs.sum(1, "f8"))
 
 
@@ -132,10 +134,10 @@ def test_sums(rng, kind, dtype):
 @pytest.mark.parametrize(
     "text",
     [
-        "2 * a", "a * np.float32(2)", "a / 4", "-a", "a.conj()", "a.astype('c16')", "a.copy()",
+        "2 * a", "a * np.float32(2)", "a.astype('f4') / 4", "-a", "a.conj()", "a.astype('c16')",
         "(1j * a).conj()", "a + b", "a - b.T.tocsr().T", "a - a", "a @ b.T", "a.T @ b", "a + 0",
         "a.multiply(d[0])", "a + d", "d - a", "a[3:9]", "a[:, ::-2]", "a[[5, 5, -1], 2:]",
-        "a.T[d[0] > 0]", "a[4:4]",
+        "a.T[d[0] > 0]", "a[4:4]", "a.copy()", "a.toarray('F')",
     ],
 )  # fmt: skip
 def test_arithmetic_and_selection(rng, text):
@@ -213,3 +215,12 @@ def test_indices_must_be_integers_and_may_have_room_to_spare():
     with pytest.raises(TypeError, match="integers"):
         sparse.csr_array(([1.0], [0.5], [0, 1]))
     same(sparse.csr_array(([1.0, 2], [1, 99], [0, 1]), (1, 2)).data, [1.0])
+
+
+def test_what_is_missing_raises():
+    a = sparse.csr_array((2, 2))
+    for use in list, np.asarray, lambda a: a == a.copy(), lambda a: a != 0, lambda a: a * a:
+        with pytest.raises(TypeError):
+            use(a)
+    with pytest.raises(IndexError, match="slice"):
+        a[0, 1]

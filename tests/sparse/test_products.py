@@ -53,6 +53,13 @@ def test_a_matrix_of_full_tiles(rng):
 
 
 @pytest.mark.full
+def test_long_rows_over_a_long_vector(rng):
+    ours, theirs = matrices(rng, "each_length", columns=1 << 19)
+    x = sample(rng, 1 << 19, "f8")
+    same(ours @ x, theirs @ x)
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("columns", [COLUMNS, 100_000])
 @pytest.mark.parametrize("width", [1, 2, 4, 5, 32, 63])
 def test_dense_operands_of_any_layout(rng, columns, width):

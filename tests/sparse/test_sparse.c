@@ -41,8 +41,9 @@ static void assert_rows(claret_array *array, float first, float rest, float tole
 {
     static float host[SIDE * WIDTH];
     OK(claret_download(array, host, claret_array_bytes(array)));
-    for (int64_t k = 0; k < claret_array_size(array); k++)
-        assert_float_equal(host[k], k < claret_array_size(array) / SIDE ? first : rest, tolerance);
+    int64_t width = claret_array_size(array) / SIDE;
+    for (int64_t k = 0; k < width * SIDE; k++)
+        assert_float_equal(host[k], k < width ? first : rest, tolerance);
     RELEASE(array);
 }
 

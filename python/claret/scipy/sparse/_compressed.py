@@ -1,7 +1,8 @@
 """SciPy's classes of compressed rows and columns, over the library's handle."""
 
+import importlib
 import operator
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -34,7 +35,8 @@ class Compressed:
     _is_matrix: ClassVar[bool] = False
     ndim = 2
     __array_ufunc__ = None  # so that NumPy's operators leave the work to ours
-    __array_priority__ = 10.1
+    __hash__ = None  # type: ignore[assignment]
+    __iter__ = None  # or Python would index it with integers, and find no rows
 
     def __init__(
         self,
@@ -167,11 +169,11 @@ class Compressed:
         """The same matrix in compressed columns."""
         return self.asformat("csc", copy)
 
-    def toarray(self, order: str | None = None, out: Array | None = None) -> Array:
+    def toarray(self, order: Literal["C", "F"] | None = None, out: Array | None = None) -> Array:
         """All the elements, as a dense array."""
         dense = self._handle.to_dense()
         if out is None:
-            return dense if order is None else claret.array(dense, order=order, copy=None)
+            return dense if order is None else dense.copy(order)
         if order is not None or (out.shape, out.dtype) != (dense.shape, dense.dtype):
             raise ValueError("out must have the matrix's shape and dtype, and come without order")
         out[...] = dense
@@ -181,9 +183,8 @@ class Compressed:
 
     def get(self) -> Any:
         """A copy on the host, in SciPy's class of the same name."""
-        import scipy.sparse
-
-        kind = getattr(scipy.sparse, _CLASSES[self.format == "csc", self._is_matrix].__name__)
+        theirs = importlib.import_module("scipy.sparse")  # Only this call needs SciPy.
+        kind = getattr(theirs, _CLASSES[self.format == "csc", self._is_matrix].__name__)
         # SciPy would follow indices that have been written out of range.
         checked = self.copy()
         return kind((self._data.get(), checked.indices.get(), checked.indptr.get()), self._shape)
@@ -193,13 +194,12 @@ class Compressed:
         return self._with_data(self._data.copy())
 
     def astype(self, dtype: DTypeLike, casting: Any = "unsafe", copy: bool = True) -> Self:
-        """The matrix in another dtype. Repeated entries are summed before they are cast."""
+        """The matrix in another dtype. Repeated entries are summed after they are cast."""
         if np.dtype(dtype) == self.dtype:
             return self.copy() if copy else self
         if not np.can_cast(self.dtype, dtype, casting):
             raise TypeError(f"{self.dtype} cannot be cast to {np.dtype(dtype)} by rule {casting!r}")
-        summed = self._like(self._handle.sum_duplicates())
-        return summed._with_data(summed.data.astype(dtype))
+        return self._like(self._handle.with_data(self._data.astype(dtype)).sum_duplicates())
 
     def conjugate(self, copy: bool = True) -> Self:
         """The complex conjugate."""
@@ -240,6 +240,12 @@ class Compressed:
             raise ValueError(f"out has shape {out.shape}, and the sums have {total.shape}")
         out[...] = total
         return out
+
+    def mean(self, axis: Any = None, dtype: DTypeLike | None = None) -> Array:
+        """The mean of all elements, zeros included, or the dense means along one axis."""
+        total = self.sum(axis, dtype if np.dtype(dtype).kind in "fc" else None)
+        means = total / (self._shape[0] * self._shape[1] // max(total.size, 1))
+        return means if dtype is None else means.astype(dtype, copy=False)
 
     def _major_part(self, key: Any) -> "Compressed":
         """Some rows of CSR, or some columns of CSC."""
@@ -313,7 +319,9 @@ class Compressed:
     def __truediv__(self, other: Any) -> Self:
         if not _is_number(other):
             return cast(Self, NotImplemented)
-        return self._with_data(self._data / other)
+        # As in SciPy, even float32 gives the default dtype.
+        dtype = self.dtype if self.dtype.kind == "c" else claret.zeros(0, device=self.queue).dtype
+        return self._with_data(self._data.astype(dtype, copy=False) / other)
 
     def __imul__(self, other: Any) -> Self:
         if not _is_number(other):
@@ -326,6 +334,12 @@ class Compressed:
             return cast(Self, NotImplemented)
         self._data /= other
         return self
+
+    def __eq__(self, other: object) -> bool:
+        """Python would compare identities, where SciPy compares elements."""
+        if issparse(other) or _is_number(other) or isinstance(other, _DENSE):
+            raise TypeError("sparse matrices cannot be compared; compare their toarray()")
+        return NotImplemented
 
     def __neg__(self) -> Self:
         return self._with_data(-self._data)

@@ -10,7 +10,7 @@ import claret
 from claret._core import Array
 from claret._operands import as_arrays
 from claret.scipy.sparse import _handles
-from claret.scipy.sparse._compressed import Compressed, csr_array
+from claret.scipy.sparse._compressed import Compressed, csr_array, csr_matrix
 
 if TYPE_CHECKING:
     from claret._core import _DeviceLike
@@ -88,3 +88,31 @@ def _fitted(diagonal: Array, length: int, offset: int) -> Array:
     if diagonal.ndim != 1 or (len(diagonal) < length and len(diagonal) != 1):
         raise ValueError(f"diagonal {offset} needs {length} elements, not shape {diagonal.shape}")
     return diagonal[:length]
+
+
+def eye(
+    m: int,
+    n: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    format: str | None = None,
+) -> Compressed:
+    """As eye_array, but gives a csr_matrix."""
+    return csr_matrix(eye_array(m, n, k=k, dtype=dtype)).asformat(format)
+
+
+def identity(n: int, dtype: DTypeLike | None = None, format: str | None = None) -> Compressed:
+    """The identity, as a csr_matrix."""
+    return eye(n, dtype=dtype, format=format)
+
+
+def diags(
+    diagonals: Any,
+    offsets: Any = 0,
+    shape: tuple[int, int] | None = None,
+    format: str | None = None,
+    dtype: DTypeLike | None = None,
+) -> Compressed:
+    """As diags_array, but gives a csr_matrix."""
+    made = diags_array(diagonals, offsets=offsets, shape=shape, dtype=dtype)
+    return csr_matrix(made).asformat(format)

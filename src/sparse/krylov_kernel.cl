@@ -1,12 +1,8 @@
 /* Runs a solver's phases. Each group adds up the sums that all groups left in the launch before,
  * and works out the same numbers from them; so a dot product needs no launch to finish it.
  *
- * A program has a byte for each phase: its name, the operator that comes first, and the vector that
- * this multiplies. */
-
-#define NAME_OF(program) ((int)(program)&7)
-#define OPERATOR_OF(program) ((int)(program) >> 3 & 3)
-#define SOURCE_OF(program) ((int)(program) >> 5 & 7)
+ * A launch runs one phase, or with IS_WHOLE many turns of several. Then `names`, `maps` and
+ * `sources` have a byte for each; see clr_krylov_phase. */
 
 typedef union {
     State state;
@@ -46,7 +42,7 @@ void multiply(global Scalar *y, global const Entry *data, global const Index *in
 {
     for (long row = 0, at = 0, end; row < rows; row++, at = end) {
         end = min((Place)indptr[row + 1], (Place)entry_count);
-        y[row] = run_product(data, indices, (global const Operand *)x, columns, at, end);
+        y[row] = run_product(data, indices, (global const Operand *)x, columns, at, end, 0);
     }
 }
 #endif
@@ -57,11 +53,11 @@ KERNEL SOLVER(ARRAY(StateRoom, states), ARRAY(Sums, sums), ARRAY(Scalar, v0), AR
 #if IS_WHOLE
               MATRIX(first), MATRIX(second),
 #endif
-              long program, long side, long rows, long columns, long most_iterations, long s0,
-              long s1, long s2, long s3
+              long names, long maps, long side, long rows, long columns, long most_iterations,
+              long s0, long s1, long s2, long s3
 #if IS_WHOLE
               ,
-              long turns, long first_count, long second_count
+              long sources, long turns, long first_count, long second_count
 #endif
 )
 {
@@ -82,9 +78,9 @@ KERNEL SOLVER(ARRAY(StateRoom, states), ARRAY(Sums, sums), ARRAY(Scalar, v0), AR
                        columns,
                        most_iterations,
                        {as_wide(s0), as_wide(s1), as_wide(s2), as_wide(s3)},
-                       OPERATOR_OF(program) != 0};
+                       maps != 0};
     int groups = get_num_groups(0);
-    bool is_first = NAME_OF(program) == START;
+    bool is_first = (uchar)names == START;
     Sums total = 0;
     for (int i = SELF; i < groups && !is_first; i += GROUP)
         total += sums[side * groups + i];
@@ -97,19 +93,20 @@ KERNEL SOLVER(ARRAY(StateRoom, states), ARRAY(Sums, sums), ARRAY(Scalar, v0), AR
     OPEN_MATRIX(second);
     if (!is_first) state = states[side].state;
     for (; turns && state.report.stop == RUNNING; turns--)
-        for (long rest = program; rest; rest >>= 8) {
-            global const Scalar *x = problem.vectors[SOURCE_OF(rest)];
-            if (OPERATOR_OF(rest) == 1)
+        for (int shift = 0; names >> shift; shift += 8) {
+            uchar name = names >> shift, map = maps >> shift, source = sources >> shift;
+            global const Scalar *x = problem.vectors[source];
+            if (map == 1)
                 multiply(product, first_data, first_indices, first_indptr, x, rows, columns,
                          first_count);
-            if (OPERATOR_OF(rest) == 2)
+            if (map == 2)
                 multiply(product, second_data, second_indices, second_indptr, x, columns, rows,
                          second_count);
-            problem.has_product = OPERATOR_OF(rest);
+            problem.has_product = map;
             Factors factors;
-            bool has_pass = state.report.stop == RUNNING &&
-                            advance(&state, &factors, NAME_OF(rest), total, &problem);
-            total = has_pass ? sweep(factors, NAME_OF(rest), &problem) : (Sums)0;
+            bool has_pass =
+                state.report.stop == RUNNING && advance(&state, &factors, name, total, &problem);
+            total = has_pass ? sweep(factors, name, &problem) : (Sums)0;
         }
     states[!side].state = state;
 #else
@@ -118,13 +115,12 @@ KERNEL SOLVER(ARRAY(StateRoom, states), ARRAY(Sums, sums), ARRAY(Scalar, v0), AR
     if (SELF == 0) {
         if (!is_first) state = states[side].state;
         Factors own = {0};
-        has_pass = state.report.stop == RUNNING &&
-                   advance(&state, &own, NAME_OF(program), total, &problem);
+        has_pass = state.report.stop == RUNNING && advance(&state, &own, names, total, &problem);
         factors = own;
         if (get_group_id(0) == 0) states[!side].state = state;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    total = group_sums(has_pass ? sweep(factors, NAME_OF(program), &problem) : (Sums)0, room);
+    total = group_sums(has_pass ? sweep(factors, names, &problem) : (Sums)0, room);
 #endif
     if (SELF == 0) sums[!side * groups + get_group_id(0)] = total;
 }

@@ -1,6 +1,6 @@
 /* Queues a solver's iterations in batches, and reads its report after each batch. Once the stopping
  * rule has been met the phases do nothing, so the result does not depend on the batches. */
-#include "sparse/iteration.h"
+#include "sparse/krylov.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -12,10 +12,10 @@
 #include <claret/linalg.h>
 #include <claret/transfer.h>
 
-extern const char clr_iteration_cl[], clr_iteration_kernel_cl[];
+extern const char clr_krylov_cl[], clr_krylov_kernel_cl[];
 
 enum {
-    STATE_BYTES = 256,   /* as in iteration.cl */
+    STATE_BYTES = 256,   /* as in krylov.cl */
     SUMS_BYTES = 16,     /* at most */
     ELEMENTS_EACH = 4,   /* for a GPU's work-item, since each group adds up the sums of all */
     FIRST_BATCH = 4,     /* iterations */
@@ -27,7 +27,7 @@ enum {
 static const double BATCH_SECONDS = 500e-6;
 
 typedef struct solver_run {
-    clr_solver *solver;
+    clr_krylov *solver;
     clr_tuning tuning;
     clr_sparse_variant variant;
     int64_t groups;
@@ -78,13 +78,13 @@ static claret_array *as_vector(clr_work *work, const claret_array *array, claret
     return clr_csr_contiguous(work, array, dtype);
 }
 
-claret_array *clr_solver_vector(const clr_solver *solver, int64_t length)
+claret_array *clr_krylov_vector(const clr_krylov *solver, int64_t length)
 {
     return CLR_STEP(solver->work, clr_array_defer, solver->work->queue, solver->dtype,
                     CLARET_SHAPE(length), NULL);
 }
 
-claret_status clr_solver_prepare(clr_solver *solver, const claret_array *b, const claret_array *x0)
+claret_status clr_krylov_prepare(clr_krylov *solver, const claret_array *b, const claret_array *x0)
 {
     clr_work *work = solver->work;
     const claret_linear_operator *a = &solver->operators[0].given;
@@ -105,12 +105,12 @@ claret_status clr_solver_prepare(clr_solver *solver, const claret_array *b, cons
     solver->dtype = dtype;
     solver->b = as_vector(work, b, dtype);
     solver->vectors[0] = x0 ? clr_steps_copy(work, as_vector(work, x0, dtype), dtype)
-                            : clr_solver_vector(solver, a->columns);
+                            : clr_krylov_vector(solver, a->columns);
     return work->status;
 }
 
 /* An array of elements in a dtype that the solver's products can take. */
-static claret_array *adapt_elements(const clr_solver *solver, const clr_linear_map *map,
+static claret_array *adapt_elements(const clr_krylov *solver, const clr_linear_map *map,
                                     claret_array *elements, bool must_match)
 {
     clr_work *work = solver->work;
@@ -122,11 +122,11 @@ static claret_array *adapt_elements(const clr_solver *solver, const clr_linear_m
 
 /* Fetches the matrices, and gives the size of the larger product; or INT64_MAX if that is not all
  * that there is to the operators. */
-static claret_status fetch_matrices(int64_t *size, clr_solver *solver)
+static claret_status fetch_matrices(int64_t *size, clr_krylov *solver)
 {
     clr_work *work = solver->work;
     *size = 0;
-    for (int i = 0; i < CLR_SOLVER_OPERATORS; i++) {
+    for (int i = 0; i < CLR_KRYLOV_OPERATORS; i++) {
         clr_linear_map *map = &solver->operators[i];
         const claret_linear_operator *a = &map->given;
         if (a->sparse) {
@@ -170,7 +170,7 @@ static claret_status apply(claret_array **out, claret_queue *queue, const clr_li
                                            : call_matvec(out, &work, map, x));
 }
 
-/* The bits of a Wide; see iteration.cl. */
+/* The bits of a Wide; see krylov.cl. */
 static int64_t bits_of(double number, bool has_doubles)
 {
     int64_t wide;
@@ -180,10 +180,17 @@ static int64_t bits_of(double number, bool has_doubles)
     return has_doubles ? wide : narrow;
 }
 
-/* `program` has a byte for each phase, as iteration_kernel.cl reads it. */
-static claret_status launch(solver_run *run, int64_t program, int64_t turns)
+static claret_status launch(solver_run *run, const clr_krylov_phase *phases, size_t count,
+                            int64_t turns)
 {
-    const clr_solver *solver = run->solver;
+    enum { WHOLE_ARRAYS = 6, WHOLE_NUMBERS = 4 }; /* the last ones, which only that variant has */
+    int64_t names = 0, maps = 0, sources = 0;
+    while (count--) {
+        names = names << 8 | phases[count].name;
+        maps = maps << 8 | phases[count].map;
+        sources = sources << 8 | phases[count].source;
+    }
+    const clr_krylov *solver = run->solver;
     claret_queue *queue = solver->work->queue;
     bool has_doubles = queue->device->capabilities.info.fp64;
     claret_array *const *v = solver->vectors;
@@ -192,70 +199,62 @@ static claret_status launch(solver_run *run, int64_t program, int64_t turns)
     const double *settings = solver->settings;
     clr_sparse_kernel kernel = {
         solver->name,
-        {clr_iteration_cl, solver->source, clr_iteration_kernel_cl},
+        {clr_krylov_cl, solver->source, clr_krylov_kernel_cl},
         run->variant,
         run->groups,
         CLR_SPARSE_ARRAYS(7, run->states, run->sums, v[0], v[1], v[2], v[3], v[4], run->product,
                           solver->b, first->data, first->indices, first->indptr, second->data,
                           second->indices, second->indptr),
-        CLR_SPARSE_NUMBERS(program, run->half, a->rows, a->columns, solver->most_iterations,
+        CLR_SPARSE_NUMBERS(names, maps, run->half, a->rows, a->columns, solver->most_iterations,
                            bits_of(settings[0], has_doubles), bits_of(settings[1], has_doubles),
                            bits_of(settings[2], has_doubles), bits_of(settings[3], has_doubles),
-                           turns, first->entry_count, second->entry_count)};
-    if (run->variant.is_whole)
-        kernel.output_count++;
-    else
-        kernel.array_count -= 3 * (size_t)CLR_SOLVER_OPERATORS, kernel.number_count -= 3;
+                           sources, turns, first->entry_count, second->entry_count)};
+    if (run->variant.is_whole) {
+        kernel.output_count++; /* the product */
+    } else {
+        kernel.array_count -= WHOLE_ARRAYS;
+        kernel.number_count -= WHOLE_NUMBERS;
+    }
     run->half = !run->half;
     return clr_sparse_launch(queue, &run->tuning, &kernel);
 }
 
-static int64_t encode(clr_phase phase)
+static claret_status queue_phases(solver_run *run, const clr_krylov_phases *phases, int64_t turns)
 {
-    return phase.name | phase.map << 3 | phase.source << 5;
-}
-
-static claret_status queue_phases(solver_run *run, const clr_phases *phases, int64_t turns)
-{
-    const clr_solver *solver = run->solver;
-    if (run->variant.is_whole) {
-        int64_t program = 0;
-        for (size_t i = phases->count; i-- > 0;)
-            program = program << 8 | encode(phases->items[i]);
-        return launch(run, program, turns);
-    }
+    const clr_krylov *solver = run->solver;
+    if (run->variant.is_whole) return launch(run, phases->items, phases->count, turns);
     for (size_t i = 0; i < (size_t)turns * phases->count; i++) {
-        clr_phase phase = phases->items[i % phases->count];
+        clr_krylov_phase phase = phases->items[i % phases->count];
         if (phase.map) {
             claret_array_release(run->product);
             run->product = NULL;
             CLR_TRY(apply(&run->product, solver->work->queue, &solver->operators[phase.map - 1],
                           solver->vectors[phase.source]));
         }
-        CLR_TRY(launch(run, encode(phase), 1));
+        CLR_TRY(launch(run, &phase, 1, 1));
     }
     return CLARET_OK;
 }
 
-static claret_status read_report(clr_solver_report *report, const solver_run *run)
+static claret_status read_report(clr_krylov_report *report, const solver_run *run)
 {
     unsigned char states[2][STATE_BYTES];
     CLR_TRY(claret_download(run->states, states, sizeof states));
     memcpy(report, states[run->half], sizeof *report);
     if (run->states->queue->device->capabilities.info.fp64) return CLARET_OK;
-    float results[CLR_SOLVER_RESULTS];
+    float results[CLR_KRYLOV_RESULTS];
     memcpy(results, report->results, sizeof results);
-    for (int i = 0; i < CLR_SOLVER_RESULTS; i++)
+    for (int i = 0; i < CLR_KRYLOV_RESULTS; i++)
         report->results[i] = results[i];
     return CLARET_OK;
 }
 
-static claret_status iterate(clr_solver_report *report, solver_run *run, int64_t batch)
+static claret_status iterate(clr_krylov_report *report, solver_run *run, int64_t batch)
 {
-    const clr_solver *solver = run->solver;
+    const clr_krylov *solver = run->solver;
     clr_wait wait = clr_wait_begin();
     CLR_TRY(queue_phases(run, &solver->start, 1));
-    *report = (clr_solver_report){0};
+    *report = (clr_krylov_report){0};
     do {
         int64_t done = report->iterations;
         int64_t turns = CLR_MIN(solver->callback ? 1 : batch, solver->most_iterations - done);
@@ -270,7 +269,7 @@ static claret_status iterate(clr_solver_report *report, solver_run *run, int64_t
     return CLARET_OK;
 }
 
-claret_status clr_solver_run(clr_solver_report *report, clr_solver *solver)
+claret_status clr_krylov_run(clr_krylov_report *report, clr_krylov *solver)
 {
     clr_work *work = solver->work;
     solver_run run = {.solver = solver};
@@ -281,7 +280,7 @@ claret_status clr_solver_run(clr_solver_report *report, clr_solver *solver)
     const claret_linear_operator *a = &solver->operators[0].given;
     int64_t length = CLR_MAX(a->rows, a->columns);
     bool is_whole = !run.tuning.gpu_shape && size <= MOST_WHOLE;
-    for (int i = 0; i < CLR_SOLVER_OPERATORS; i++) {
+    for (int i = 0; i < CLR_KRYLOV_OPERATORS; i++) {
         clr_linear_map *map = &solver->operators[i];
         if (map->dense) map->dense = adapt_elements(solver, map, map->dense, true);
         if (map->csr.data) map->csr.data = adapt_elements(solver, map, map->csr.data, is_whole);
@@ -298,7 +297,7 @@ claret_status clr_solver_run(clr_solver_report *report, clr_solver *solver)
     CLR_TRY(clr_work_empty(&run.states, work, CLARET_I64, CLARET_SHAPE(2, STATE_BYTES / 8)));
     CLR_TRY(
         clr_work_empty(&run.sums, work, CLARET_I64, CLARET_SHAPE(2, run.groups, SUMS_BYTES / 8)));
-    if (is_whole) run.product = claret_array_retain(clr_solver_vector(solver, length));
+    if (is_whole) run.product = claret_array_retain(clr_krylov_vector(solver, length));
     claret_status status = work->status;
     if (!status) status = iterate(report, &run, is_whole ? WHOLE_BATCH / (size + 1) : FIRST_BATCH);
     claret_array_release(run.product);
