@@ -2,7 +2,8 @@
 #include "support/kernels.h"
 
 #define V CLARET_VALUE
-#define INTS(...) new_array(CLARET_I32, CLR_COUNT(((int32_t[]){__VA_ARGS__})), (int32_t[]){__VA_ARGS__})
+#define INTS(...)                                                                                  \
+    new_array(CLARET_I32, CLR_COUNT(((int32_t[]){__VA_ARGS__})), (int32_t[]){__VA_ARGS__})
 
 TEST(reduce_and_accumulate_take_any_operation)
 {
@@ -18,7 +19,8 @@ TEST(reduce_and_accumulate_take_any_operation)
     assert_ints(results[3], 12, -6, -14, -34);
     for (size_t i = 0; i < CLR_COUNT(results); i++)
         claret_array_release(results[i]);
-    assert_int_equal(claret_op_reduce(results, NULL, CLARET_OP_SIN, V(x), NULL), CLARET_ERROR_VALUE);
+    assert_int_equal(claret_op_reduce(results, NULL, CLARET_OP_SIN, V(x), NULL),
+                     CLARET_ERROR_VALUE);
     assert_null(results[0]);
     claret_array_release(x);
 }
@@ -65,4 +67,15 @@ TEST(at_takes_repeated_indices_in_order)
     claret_array_release(values);
     claret_array_release(indices);
     claret_array_release(x);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reduce_and_accumulate_take_any_operation),
+        cmocka_unit_test(where_may_be_an_expression),
+        cmocka_unit_test(reduceat_and_outer),
+        cmocka_unit_test(at_takes_repeated_indices_in_order),
+    };
+    return RUN_TESTS(tests, argc, argv);
 }
