@@ -152,6 +152,7 @@ def test_arithmetic_and_selection(rng, text):
     same(ours, theirs)
 
 
+@pytest.mark.full
 def test_the_star_is_the_product_only_for_a_matrix(rng):
     dense, x, y = scattered(rng), sample(rng, 23, "f8"), sample(rng, 37, "f8")
     same(sparse.csr_matrix(dense) * x, dense @ x)
@@ -159,6 +160,7 @@ def test_the_star_is_the_product_only_for_a_matrix(rng):
     same((sparse.csr_array(dense) * x).toarray(), dense * x)
 
 
+@pytest.mark.full
 def test_copies_and_pickles_share_nothing(rng):
     dense = scattered(rng)
     ours = sparse.csr_array(dense).T

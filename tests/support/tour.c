@@ -35,6 +35,7 @@ struct job_state {
     claret_kernel *kernel;
     claret_pattern *patterns[2];
     claret_generator *generator;
+    claret_sparse *sparse;
     claret_image *image;
     claret_mapping *mapping;
     claret_bundle *bundle;
@@ -398,6 +399,22 @@ static claret_status files(job_state *s)
     return through_a_file(s, "csv", &s->a[1]);
 }
 
+/* Each place on the diagonal gets the sum of ROWS ones. */
+static claret_status sparse_matrices(job_state *s)
+{
+    EVAL(&s->a[0], "x % 100", X);
+    EVAL(&s->a[1], "float32(x >= 0)", X);
+    CLR_TRY(claret_sparse_from_triplets(&s->sparse, NULL, s->a[1], s->a[0], s->a[0],
+                                        CLARET_SHAPE(COLUMNS, COLUMNS)));
+    CLR_TRY(claret_sparse_sum(&s->a[2], NULL, s->sparse, 0, 0));
+    CHECK_EACH(s->a[2], float, COLUMNS, got == ROWS);
+    CLR_TRY(claret_lsqr(&s->a[3], NULL, NULL,
+                        CLARET_OPTIONS(claret_linear_operator, .sparse = s->sparse), s->a[2],
+                        NULL));
+    CHECK_EACH(s->a[3], float, COLUMNS, fabsf(got - 1) < 1e-4F);
+    return CLARET_OK;
+}
+
 static claret_status particles(job_state *s)
 {
     CLR_TRY(claret_table_create(&s->table, s->queue,
@@ -457,6 +474,7 @@ const job tour[] = {
     {"transforms", transforms, "VkFFT"},
     {"eigenvalues", eigenvalues, "LAPACK"},
     {"files", files, NULL},
+    {"sparse matrices", sparse_matrices, NULL},
     {"particles", particles, NULL},
     {"plans", plans, NULL},
     {0},
@@ -468,6 +486,7 @@ static void release_state(job_state *s)
     claret_workspace_release(s->workspace);
     claret_mapping_release(s->mapping);
     claret_image_release(s->image);
+    claret_sparse_release(s->sparse);
     claret_generator_release(s->generator);
     claret_kernel_release(s->kernel);
     claret_program_release(s->program);
