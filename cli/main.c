@@ -12,7 +12,7 @@ static const char help[] =
     "Computes with NumPy-style expressions on any OpenCL device.\n"
     "\n"
     "Commands:\n"
-    "  eval      evaluate a text over .npy, .npz and text files\n"
+    "  eval      evaluate a text over .npy, .npz, TIFF, HDF5 and text files\n"
     "  run       run one of your own OpenCL C kernels on such files\n"
     "  build     check an OpenCL C file, and show its kernels' signatures\n"
     "  info      show the names, dtypes and shapes in files\n"

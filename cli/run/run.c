@@ -34,12 +34,12 @@ static const char help[] =
     "  --local SHAPE        the size of a work-group (default: chosen for the device)\n"
     "  --offset SHAPE       the first global ids\n"
     "  --round-up           round the global size up to whole groups\n"
-    "  --cast               convert .npy and .npz arrays to the parameters' types, as tables are\n"
+    "  --cast               convert other files' arrays to the parameters' types, as tables are\n"
     "  --result NAME        print or save only this array; may be repeated\n"
     "  -o, --output FILE    write the results to .npy, .npz, .txt, .dat, .csv or .tsv, with .gz\n"
-    "                       for gzip; an input keeps what is not written\n"
+    "                       for gzip, or to .tif, .h5 or .nxs; an input keeps what is not written\n"
     "  --profile[=FILE]     time each command: a table on standard error, or a .json trace\n"
-    "  --compress           deflate an .npz\n" CLI_PROGRAM_HELP;
+    "  --compress           deflate an .npz, TIFF or HDF5 file\n" CLI_PROGRAM_HELP;
 
 typedef struct run_job {
     const char *output, *global, *local, *offset, *round_up, *profile;

@@ -35,8 +35,6 @@ from claret._fusion import fuse as fuse
 from claret._interop import from_dlpack as from_dlpack
 from claret._ndarray import Flags as Flags
 from claret._padding import pad as pad
-from claret._parts import load_parts as load_parts
-from claret._parts import save_parts as save_parts
 from claret._patterns import Histogram as Histogram
 from claret._patterns import Map as Map
 from claret._patterns import Reduce as Reduce
@@ -57,6 +55,7 @@ from claret._routines.matrices import *
 from claret._routines.nans import *
 from claret._routines.number_kinds import *
 from claret._routines.numpys_own import *
+from claret._routines.parts import *
 from claret._routines.picking import *
 from claret._routines.polynomials import *
 from claret._routines.products import *

@@ -36,7 +36,6 @@ foreach name : [
   '_operands.py',
   '_padding.py',
   '_openblas.py',
-  '_parts.py',
   '_patterns.py',
   '_pickling.py',
   '_plans.py',

@@ -67,7 +67,7 @@ claret_status claret_file_load_frames(claret_array **out, claret_queue *queue,
     clr_upload_room room = {0};
     clr_wait wait = clr_wait_begin();
     claret_status status = clr_file_upload(out, queue, file, index, &slab, &room, &wait);
-    clr_pages_free(&room.pages);
+    clr_upload_room_free(&room);
     return clr_file_blame(file, status);
 }
 

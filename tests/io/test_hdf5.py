@@ -309,7 +309,7 @@ def test_a_damaged_chunk_spoils_only_its_frames(path, rng, storage):
     with h5py.File(path) as file:
         chunk = file["data"].id.get_chunk_info_by_coord((6, 0, 0))
     with open(path, "r+b") as file:
-        file.seek(chunk.byte_offset + 16 * (storage == "bitshuffle"))
+        file.seek(chunk.byte_offset + {"bitshuffle": 16, "zstd": 7}.get(storage, 0))
         file.write(b"\xff" * 30)
     same(claret.load(path, frames=slice(6)), host[:6])
     with pytest.raises(ValueError, match="damaged"):

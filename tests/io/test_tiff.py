@@ -167,9 +167,10 @@ def test_pages_that_differ(path, rng):
 def test_named_series_and_thumbnails(path, rng):
     a, b = counts(rng, 5, 20, 30), counts(rng, 2, 20, 30)
     with tifffile.TiffWriter(path) as file:
-        file.write(a, metadata={"name": "scan", "more": {"shape": [1]}})
+        file.write(a, truncate=True, metadata={"name": "scan", "more": {"shape": [1]}})
         file.write(b, metadata={"name": "flats"})
     assert claret.list_arrays(path) == {"scan": (a.shape, a.dtype), "flats": (b.shape, b.dtype)}
+    same(claret.load(path, name="scan"), a)
     same(claret.load(path, name="flats"), b)
     with tifffile.TiffWriter(path) as file:
         file.write(a[0, ::4, ::4], subfiletype=1)

@@ -84,12 +84,13 @@ static claret_status read_block(const block_job *job, int64_t number, void **sta
     block_share share;
     locate_block(&share, job, number);
     char *out = job->out + share.in_out;
-    if (!share.is_in_place && !*scratch &&
-        !(*scratch = clr_alloc_with_room(job->block_bytes, 1, "a block of a file")))
-        return CLARET_ERROR_MEMORY;
-    CLR_TRY(job->grid->fetch(job->grid->source, state, share.corner,
-                             share.is_in_place ? out : *scratch, share.bytes));
-    if (!share.is_in_place) copy_share(job, &share, 0, out, *scratch + share.in_block);
+    const clr_block_grid *grid = job->grid;
+    if (share.is_in_place) return grid->fetch(grid->source, state, share.corner, out, share.bytes);
+    char *block =
+        *scratch ? *scratch : clr_alloc_with_room(job->block_bytes, 1, "a block of a file");
+    if (!(*scratch = block)) return CLARET_ERROR_MEMORY;
+    CLR_TRY(grid->fetch(grid->source, state, share.corner, block, share.bytes));
+    copy_share(job, &share, 0, out, block + share.in_block);
     return CLARET_OK;
 }
 

@@ -167,7 +167,7 @@ static void *destroy_part_reader(void *owner)
     reader->is_closing = true;
     clr_background_abandon(&reader->task);
     claret_array_release(reader->ready);
-    clr_pages_free(&reader->room.pages);
+    clr_upload_room_free(&reader->room);
     claret_event_release(reader->earlier_work);
     claret_queue_release(reader->side);
     claret_queue_release(reader->queue);

@@ -4,7 +4,6 @@
 
 #include "array/array.h"
 #include "base/alloc.h"
-#include "io/contents.h"
 #include "memory/pressure.h"
 #include "memory/transfer/settings.h"
 
@@ -23,11 +22,17 @@ typedef struct slab_upload {
     clr_wait *wait;
 } slab_upload;
 
+void clr_upload_room_free(clr_upload_room *room)
+{
+    clr_pages_free(&room->pages);
+    free(room->elements.owned);
+    *room = (clr_upload_room){0};
+}
+
 static claret_status widen_room(clr_upload_room *room, size_t bytes)
 {
     if (bytes <= room->bytes) return CLARET_OK;
-    clr_pages_free(&room->pages);
-    room->bytes = 0;
+    clr_upload_room_free(room);
     CLR_TRY(clr_make_host_room(bytes, "a file's frames"));
     if (!clr_pages_take(&room->pages, bytes, false))
         return clr_fail(CLARET_ERROR_MEMORY, "out of host memory, for %zu bytes of a file", bytes);
@@ -91,7 +96,7 @@ static claret_status fill_from_container(slab_upload *job)
 
 /* All of an .npy file is in host memory, so a hyperslab of it is a view. */
 static claret_status fill_from_npy(claret_array *array, const claret_file *file, size_t index,
-                                   const clr_hyperslab *slab)
+                                   const clr_hyperslab *slab, clr_upload_room *room)
 {
     const clr_entry *entry = &file->entries[index];
     int order[CLARET_MAX_DIMS];
@@ -104,11 +109,10 @@ static claret_status fill_from_npy(claret_array *array, const claret_file *file,
         offset += slab->start[axis] * stored.strides[axis];
         if (!(slab->dropped >> axis & 1)) *next++ = slab->step[axis] * stored.strides[axis];
     }
-    clr_host_elements elements;
-    claret_status status = clr_file_elements(&elements, file, index);
-    if (!status) status = claret_array_write(array, elements.data + offset, strides, NULL);
-    free(elements.owned);
-    return status;
+    claret_status status =
+        room->elements.data ? CLARET_OK : clr_file_elements(&room->elements, file, index);
+    if (status) clr_upload_room_free(room);
+    return status ? status : claret_array_write(array, room->elements.data + offset, strides, NULL);
 }
 
 claret_status clr_file_choose_frames(clr_hyperslab *out, const claret_file *file, size_t index,
@@ -143,7 +147,7 @@ claret_status clr_file_upload(claret_array **out, claret_queue *queue, const cla
         status = claret_empty(out, queue, file->entries[index].info.dtype,
                               clr_hyperslab_result(dims, slab), NULL);
     if (status || !clr_hyperslab_size(slab)) return clr_file_blame_entry(file, index, status);
-    if (!is_open) return clr_array_keep_if_ok(out, fill_from_npy(*out, file, index, slab));
+    if (!is_open) return clr_array_keep_if_ok(out, fill_from_npy(*out, file, index, slab, room));
     status =
         fill_from_container(&(slab_upload){&file->container, index, slab, *out, NULL, room, wait});
     return clr_array_keep_if_ok(out, clr_file_blame_entry(file, index, status));

@@ -24,17 +24,17 @@ typedef struct filter_class {
 
 static struct known_filter {
     int id;
-    const char *name, *plugin; /* hdf5plugin's file is libh5PLUGIN.so */
     bool is_reentrant;
+    const char *name, *plugin; /* hdf5plugin's file is libh5PLUGIN.so */
     const filter_class *loaded;
 } known[] = {
-    {4, "szip", NULL, false, NULL},         {305, "LZO", NULL, false, NULL},
-    {307, "bzip2", "bzip2", true, NULL},    {32001, "Blosc", "blosc", false, NULL},
-    {32004, "LZ4", "lz4", true, NULL},      {32008, "bitshuffle", "bshuf", true, NULL},
-    {32013, "ZFP", "zfp", false, NULL},     {32015, "Zstandard", "zstd", true, NULL},
-    {32017, "SZ", "sz", false, NULL},       {32018, "FCIDECOMP", "fcidecomp", false, NULL},
-    {32024, "SZ3", "sz3", false, NULL},     {32026, "Blosc2", "blosc2", false, NULL},
-    {32028, "SPERR", "sperr", false, NULL}, {32033, "HTJ2K", "htj2k", false, NULL},
+    {4, false, "szip", NULL, NULL},         {305, false, "LZO", NULL, NULL},
+    {307, true, "bzip2", "bzip2", NULL},    {32001, false, "Blosc", "blosc", NULL},
+    {32004, true, "LZ4", "lz4", NULL},      {32008, true, "bitshuffle", "bshuf", NULL},
+    {32013, false, "ZFP", "zfp", NULL},     {32015, true, "Zstandard", "zstd", NULL},
+    {32017, false, "SZ", "sz", NULL},       {32018, false, "FCIDECOMP", "fcidecomp", NULL},
+    {32024, false, "SZ3", "sz3", NULL},     {32026, false, "Blosc2", "blosc2", NULL},
+    {32028, false, "SPERR", "sperr", NULL}, {32033, false, "HTJ2K", "htj2k", NULL},
 };
 
 /* LZF is part of h5py's own extension, and so in no plugin. A byte under 32 starts that many and
@@ -54,8 +54,8 @@ static size_t expand_lzf(unsigned char *out, size_t room, const unsigned char *i
         }
         size_t distance = ((control & 31) << 8 | *in++) + 1;
         if (distance > done) return 0;
-        for (; length--; done++)
-            out[done] = out[done - distance];
+        for (size_t step; length; length -= step, done += step)
+            memcpy(out + done, out + done - distance, step = CLR_MIN(length, distance));
     }
     return done;
 }

@@ -181,7 +181,7 @@ static claret_status read_sources(const clr_container *container, const clr_hdf5
 claret_status clr_hdf5_read(const clr_container *container, size_t index,
                             const clr_slab_read *request)
 {
-    clr_hdf5_dataset dataset;
+    clr_hdf5_dataset dataset = {0};
     clr_hdf5_enter();
     CLR_TRY(clr_hdf5_leave(use_dataset(&dataset, container, index)));
     CLR_TRY(close_dataset(&dataset, dataset.layout == CLR_H5_VIRTUAL

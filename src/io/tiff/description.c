@@ -113,7 +113,7 @@ bool clr_tiff_shape_parse(clr_tiff_shape *out, const char *description, const cl
     const char *name = json_value(description, "name"), *cut = json_value(description, "truncated");
     size_t length = name && *name == '"' ? strcspn(++name, "\"\\") : 0;
     if (length && length < sizeof out->name && name[length] == '"') memcpy(out->name, name, length);
-    out->may_lack_tags = cut && *cut == 't';
+    out->may_lack_tags = out->lacks_tags = cut && *cut == 't';
     return fit_to_pages(out, page);
 }
 

@@ -17,6 +17,7 @@ typedef struct clr_tiff_shape {
     int page_axes[CLR_PAGE_AXES];   /* the array's axis for each; -1 where its extent is one */
     char name[CLR_STACK_NAME_SIZE]; /* or "" */
     bool may_lack_tags;             /* the other pages' data may follow the first's, with no tags */
+    bool lacks_tags;                /* it says that they do */
 } clr_tiff_shape;
 
 /* False if the description has no shape, or one that such pages cannot make up. */

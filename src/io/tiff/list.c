@@ -131,7 +131,7 @@ static claret_status add_described(size_t *taken, tiff_listing *job, size_t numb
 {
     size_t pages = (size_t)shape->pages, left = job->count - number;
     uint64_t bytes = clr_tiff_page_bytes(first), rest = job->stream->size - first->plain_from;
-    bool is_alone = left == 1 && pages > 1 && first->plain_from;
+    bool is_alone = (left == 1 || shape->lacks_tags) && pages > 1 && first->plain_from;
     bool lacks_tags = is_alone && shape->may_lack_tags && rest / bytes >= pages;
     if (is_alone && !lacks_tags && first->directory < first->plain_from && rest > bytes + 16)
         return clr_fail(
