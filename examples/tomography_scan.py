@@ -42,10 +42,11 @@ def remove_outliers(transmission, tolerance=0.1):
     return np.where(np.abs(transmission - usual) > tolerance * usual, usual, transmission)
 
 
-def remove_rings(sinograms, width=7):
+def remove_rings(sinograms):
     """A pixel whose gain has drifted is off at every angle, which leaves a ring in the slice."""
     profile = sinograms.mean(axis=0)
-    return sinograms - (profile - ndimage.median_filter(profile, size=(1, width), mode="nearest"))
+    detail = profile - ndimage.uniform_filter1d(profile, 15, axis=1, mode="nearest")
+    return sinograms - (detail - ndimage.median_filter(detail, size=(1, 5), mode="nearest"))
 
 
 def reconstruct(sinograms, angles, centre):
@@ -132,14 +133,14 @@ def process(path, output, rows, centre):
 
 
 def draw(path, sinogram, before, after):
-    def grey(values, scale):
-        low, high = np.percentile(scale, [1, 99.8]).tolist()
+    def grey(values, scale, white=99.8):
+        low, high = np.percentile(scale, [1, white]).tolist()
         levels = np.clip((values - low) / (high - low) * 255, 0, 255).astype(np.uint8)
         return Image.fromarray(levels.get()).resize(after.shape)
 
     width = len(after)
     picture = Image.new("L", (3 * width, width))
-    for i, panel in enumerate([(sinogram, sinogram), (before, after), (after, after)]):
+    for i, panel in enumerate([(sinogram, sinogram, 97), (before, after), (after, after)]):
         picture.paste(grey(*panel), (i * width, 0))
     picture.save(path)
 
@@ -223,7 +224,8 @@ def main():
     truth = phantom(size, height)
     cleaned = error(np.load(options.slices), truth)
     print(f"RMS error {cleaned:.4f}, and {error(before, truth[0]):.4f} by the flat field alone")
-    return int(cleaned > 0.05 * math.sqrt(320 / size))
+    # Smaller pixels have more noise, and larger ones blur the edges more.
+    return int(cleaned > 0.043 * math.sqrt(size / 320 + 320 / size))
 
 
 if __name__ == "__main__":
