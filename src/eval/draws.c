@@ -8,7 +8,7 @@
 static const struct {
     const char *name;
     claret_distribution distribution;
-    size_t parameters;
+    unsigned parameters;
     clr_call_style style;
 } other_names[] = {
     {"rand", CLARET_RANDOM_UNIFORM, 0, CLR_TAKES_EXTENTS},

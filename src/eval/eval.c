@@ -29,16 +29,24 @@ claret_status claret_eval(claret_array **out, claret_queue *queue, const char *t
     return status;
 }
 
+/* One of the two outputs is NULL. */
+static claret_status eval_number(double *real, int64_t *integer, claret_queue *queue,
+                                 const char *text, claret_args args)
+{
+    claret_array *value;
+    CLR_TRY(claret_eval(&value, queue, text, args));
+    claret_status status =
+        real ? claret_read_double(real, value) : claret_read_integer(integer, value);
+    claret_array_release(value);
+    return status;
+}
+
 claret_status claret_eval_double(double *out, claret_queue *queue, const char *text,
                                  claret_args args)
 {
     CLR_REQUIRE(out);
     *out = 0;
-    claret_array *value;
-    CLR_TRY(claret_eval(&value, queue, text, args));
-    claret_status status = claret_read_double(out, value);
-    claret_array_release(value);
-    return status;
+    return eval_number(out, NULL, queue, text, args);
 }
 
 claret_status claret_eval_integer(int64_t *out, claret_queue *queue, const char *text,
@@ -46,11 +54,7 @@ claret_status claret_eval_integer(int64_t *out, claret_queue *queue, const char 
 {
     CLR_REQUIRE(out);
     *out = 0;
-    claret_array *value;
-    CLR_TRY(claret_eval(&value, queue, text, args));
-    claret_status status = claret_read_integer(out, value);
-    claret_array_release(value);
-    return status;
+    return eval_number(NULL, out, queue, text, args);
 }
 
 static claret_status add_result(claret_bundle *bundle, const char *name, clr_script *s,

@@ -32,7 +32,7 @@ static bool is_factor_of(clr_work *work, const claret_array *factor, const clare
     claret_array *error = CLR_STEP1(work, ABS, CLR_STEP2(work, SUBTRACT, square, covariance));
     claret_array *scale = clr_steps_reduce(work, CLARET_MAX, CLR_STEP1(work, ABS, covariance),
                                            CLARET_AXES_DEFAULT, false);
-    if (covariance->dtype == CLARET_F32) tolerance = fmax(tolerance, sqrt(FLT_EPSILON));
+    if (covariance->dtype == CLARET_F32) tolerance = fmax(tolerance, sqrtf(FLT_EPSILON));
     claret_array *allowed = CLR_STEP2(work, MULTIPLY, CLR_STEP2(work, ADD, scale, 1), tolerance);
     claret_array *is_close = clr_steps_reduce(
         work, CLARET_ALL, CLR_STEP2(work, LESS_EQUAL, error, allowed), CLARET_AXES_DEFAULT, false);

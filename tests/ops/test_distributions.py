@@ -231,6 +231,7 @@ def test_integers_between_arrays_of_bounds():
     assert rng.integers(np.full(9, 2**64 - 1, "u8"), 2**64, dtype="u8").tolist() == [2**64 - 1] * 9
     small = rng.integers([-128, 126], [-126, 128], (200, 2), "i1").get()
     assert (small.dtype, set(small.ravel().tolist())) == (np.int8, {-128, -127, 126, 127})
+    assert rng.integers([3.5, 7.0], [4.0, 8.9]).tolist() == [3, 7]
     for low, high in [([-129, 0], [0, 5]), ([0, 0], [5, 129])]:
         with pytest.raises(ValueError, match="out of bounds"):
             rng.integers(low, high, dtype="i1")

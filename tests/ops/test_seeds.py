@@ -84,6 +84,9 @@ def test_lists_and_strings_stay_on_the_host():
 
 def test_the_older_functions():
     state = RandomState(0)
+    random.set_bit_generator(random.BitGenerator(4))
+    assert random.get_bit_generator().state == (4, 0, 0, "philox")
+    assert first(random.mtrand._rand) == first(default_rng(4))
     assert 1 <= float(state.uniform(3, 1, dtype="f4")) <= 3
     with pytest.deprecated_call():
         assert set(state.random_integers(3, size=100).tolist()) == {1, 2, 3}

@@ -8,11 +8,14 @@ from numpy.random import SFC64 as SFC64
 from numpy.random import Philox as Philox
 from numpy.random import SeedSequence as SeedSequence
 
+from claret.random import mtrand as mtrand
 from claret.random._bits import BitGenerator as BitGenerator
 from claret.random._generator import Generator as Generator
 from claret.random._generator import default_rng as default_rng
 from claret.random._legacy import RandomState as RandomState
 from claret.random._legacy import _shared
+from claret.random._legacy import get_bit_generator as get_bit_generator
+from claret.random._legacy import set_bit_generator as set_bit_generator
 
 # NumPy's older functions share one generator, which is also that of texts.
 beta = _shared.beta

@@ -72,7 +72,7 @@ class RandomState(Distributions):
             self._take_state(BitGenerator(seed, stream, counter, name))
         else:
             theirs = np.random.RandomState()
-            theirs.set_state(state)  # type: ignore[arg-type]
+            theirs.set_state(state)
             self.seed(theirs)
 
     def random_sample(self, size: Size = None, dtype: Dtype = None) -> Array:
@@ -123,3 +123,13 @@ _shared = RandomState(BitGenerator._default())
 
 def _get_shared() -> RandomState:
     return _shared
+
+
+def get_bit_generator() -> BitGenerator:
+    """The bit generator of the module's functions, and of texts."""
+    return _shared._bit_generator
+
+
+def set_bit_generator(bitgen: BitGenerator | np.random.BitGenerator) -> None:
+    """Gives the module's functions a copy of this state, or a seed from one of NumPy's."""
+    _shared.seed(bitgen)

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 
 #include <claret/ops.h>
+#include <claret/queue.h>
 #include <claret/scan.h>
 #include <claret/search.h>
 #include <claret/select.h>
@@ -12,10 +13,12 @@
 #include <float.h>
 #include <math.h>
 
+enum { FEW_CATEGORIES = 4 };
+
 static int64_t count_categories(claret_value parameter)
 {
     claret_shape shape = clr_sampling_shape_of(parameter);
-    return shape.dims[shape.ndim - 1];
+    return shape.ndim ? shape.dims[shape.ndim - 1] : 0;
 }
 
 static claret_array *reduce_last(clr_sampling *s, claret_reduction reduction, claret_value x,
@@ -88,6 +91,9 @@ static void share_out(clr_sampling *s, claret_array *counts, const claret_array 
     share_out(s, counts, folded);
     if (s->work.status) return;
     s->dims[s->shape.ndim - 1] = pairs;
+    /* Steps that run apart share a program, where together each would be compiled anew. */
+    bool runs_apart = count_categories(CLARET_VALUE(counts)) > FEW_CATEGORIES;
+    if (runs_apart) clr_sampling_note(s, claret_queue_flush(w->queue));
     claret_value moved;
     if (clr_is_integer(weights->dtype)) {
         moved = clr_sampling_hypergeometric(s, CLARET_VALUE(right), CLARET_VALUE(left),
@@ -124,7 +130,7 @@ static claret_value sample_counts(clr_sampling *s, claret_value total, const cla
 
 static double tolerance_of(const clr_sampling *s, double of_doubles)
 {
-    return s->has_singles || s->real == CLARET_F32 ? sqrt(FLT_EPSILON) : of_doubles;
+    return s->has_singles || s->real == CLARET_F32 ? sqrtf(FLT_EPSILON) : of_doubles;
 }
 
 /* As in NumPy, the last category has whatever the others leave. */

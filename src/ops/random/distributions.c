@@ -176,7 +176,7 @@ static const clr_distribution_row distributions[] = {
     OWN_ROW(HYPERGEOMETRIC, "hypergeometric", "iiii", sample_hypergeometric,
             NEEDED("ngood", COUNT), NEEDED("nbad", COUNT), NEEDED("nsample", COUNT)),
     OWN_ROW(INTEGERS, "integers", "iii", sample_integers,
-            NEEDED("low", CLR_INTEGER), NEEDED("high", CLR_INTEGER)),
+            NEEDED("low", CLR_INTEGER | CLR_TRUNCATED), NEEDED("high", CLR_INTEGER | CLR_TRUNCATED)),
     ROW(LAPLACE, "laplace", "rrr", LOC, SCALE),
     ROW(LOGISTIC, "logistic", "rrr", LOC, SCALE),
     ROW(LOGNORMAL, "lognormal", "rrr", {"mean", 0, true, 0}, {"sigma", CLR_NOT_NEGATIVE, true, 1}),
@@ -248,6 +248,11 @@ static claret_value take_parameter(clr_sampling *s, claret_value given,
     if (!given.kind && about->is_optional) given = claret_value_float(about->fallback);
     if (!given.kind)
         clr_sampling_note(s, clr_fail(CLARET_ERROR_TYPE, "%s needs %s", s->name, about->name));
+    claret_expr *node = NULL;
+    if (about->rules & CLR_TRUNCATED && !clr_is_plain_value(given))
+        clr_sampling_note(s, clr_work_node(&node, &s->work, given));
+    if (!s->work.status && node && clr_is_float(node->dtype))
+        given = clr_work_cast(&s->work, given, CLARET_I64);
     claret_value x = clr_sampling_parameter(s, given, about->name, about->rules & CLR_INTEGER);
     claret_shape shape = clr_sampling_shape_of(x);
     if (about->rules & CLR_HAS_CATEGORIES) {

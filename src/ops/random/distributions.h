@@ -15,7 +15,8 @@ typedef enum clr_parameter_rule {
     CLR_OVER_ONE = 16,
     CLR_NOT_NAN = 32,
     CLR_INTEGER = 64,
-    CLR_HAS_CATEGORIES = 128 /* its last axis is not broadcast, and becomes the result's */
+    CLR_TRUNCATED = 128,     /* an array of floats is taken as integers too */
+    CLR_HAS_CATEGORIES = 256 /* its last axis is not broadcast, and becomes the result's */
 } clr_parameter_rule;
 
 typedef struct clr_distribution_parameter {
