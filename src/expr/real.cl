@@ -18,11 +18,22 @@
 #define BIAS 127
 #endif
 
-/* A position that is wrapped into a box is nearly always in it already, and fmod is slow. */
+/* As fmod, which is slow, but for the sign of a zero. A quotient that is small enough is right or
+ * one too large, and either way fma gives its remainder exactly. */
+INLINE REAL NAME(truncated_remainder)(REAL a, REAL b)
+{
+    REAL quotient = trunc(a / b), rest = fma(-quotient, b, a);
+    bool is_exact =
+        (fabs(quotient) < (REAL)((WORD)1 << (FRACTION_BITS - 4))) & (fabs(rest) < fabs(b));
+    if (!is_exact) return fmod(a, b);
+    return rest != 0 && (rest < 0) != (a < 0) ? rest + copysign(b, a) : rest;
+}
+
+/* A position that is wrapped into a box is nearly always in it already. */
 INLINE REAL NAME(remainder)(REAL a, REAL b)
 {
     REAL rest = a;
-    if (!(fabs(a) < fabs(b))) rest = fmod(a, b);
+    if (!(fabs(a) < fabs(b))) rest = NAME(truncated_remainder)(a, b);
     if (rest == 0) return copysign((REAL)0, b);
     return (rest < 0) != (b < 0) ? rest + b : rest;
 }
@@ -31,7 +42,7 @@ INLINE REAL NAME(remainder)(REAL a, REAL b)
 INLINE REAL NAME(floor_divide)(REAL a, REAL b)
 {
     if (b == 0) return a / b;
-    REAL rest = fmod(a, b);
+    REAL rest = NAME(truncated_remainder)(a, b);
     REAL quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
     if (quotient == 0) return copysign((REAL)0, a / b);
     REAL whole = floor(quotient);
@@ -221,18 +232,6 @@ INLINE REAL NAME(clip)(REAL a, REAL low, REAL high)
     return (raised < high) | (raised != raised) ? raised : high;
 }
 
-INLINE REAL NAME(logaddexp)(REAL a, REAL b)
-{
-    if (a == b) return a + LN2;
-    return (a > b ? a : b) + log1p(exp(-fabs(a - b)));
-}
-
-INLINE REAL NAME(logaddexp2)(REAL a, REAL b)
-{
-    if (a == b) return a + 1;
-    return (a > b ? a : b) + log1p(exp2(-fabs(a - b))) * (1 / LN2);
-}
-
 /* The next few work on the bits, which a CPU's compiler vectorises, unlike the built-in functions.
  */
 INLINE REAL NAME(spacing)(REAL a)
@@ -275,6 +274,32 @@ INLINE REAL NAME(ldexp)(REAL a, REAL exponent)
     REAL limited = exponent > 4096 ? 4096 : exponent < -4096 ? -4096 : exponent;
     int total = clamp(NAME(exponent)(a) + (int)limited, -BIAS - 64, BIAS + 64);
     return NAME(mantissa)(a) * NAME(two_to)(total / 2) * NAME(two_to)(total - total / 2);
+}
+
+/* log(1 + t) for t from 0 to 1, as the series of 2 atanh(s), which a CPU's compiler vectorises. */
+INLINE REAL NAME(log1p_of_fraction)(REAL t)
+{
+    enum { TERMS = FRACTION_BITS / 3 };
+    REAL twice_s = t / (1 + t / 2), square = twice_s * twice_s / 4, series = 0;
+    UNROLLED (int term = TERMS; term >= 1; term--)
+        series = (series + (REAL)1 / (2 * term + 1)) * square;
+    return twice_s + twice_s * series;
+}
+
+/* Equal infinities have no difference. */
+INLINE REAL NAME(logaddexp)(REAL a, REAL b)
+{
+    REAL gap = a == b ? 0 : fabs(a - b);
+    return (a > b ? a : b) + NAME(log1p_of_fraction)(NAME(exp)(-gap));
+}
+
+INLINE REAL NAME(logaddexp2)(REAL a, REAL b)
+{
+    REAL gap = a == b ? 0 : fabs(a - b);
+    int whole = gap < 2 * BIAS - 2 ? (int)gap : 2 * BIAS - 2;
+    REAL ratio =
+        NAME(exp)((whole - gap) * LN2) * NAME(two_to)(-whole / 2) * NAME(two_to)(whole / 2 - whole);
+    return (a > b ? a : b) + (a == b ? 1 : NAME(log1p_of_fraction)(ratio) * (1 / LN2));
 }
 
 INLINE REAL NAME(sinc)(REAL a)

@@ -215,3 +215,12 @@ def test_small_integers_wrap_after_every_operation(rng):
 def test_products_are_rounded_before_they_are_added(rng):
     x, y = random_values(rng, np.float32, 1001), random_values(rng, np.float64, 1001)
     assert_expressions(["x * x - p", "y * y - q"], x=x, y=y, p=x * x, q=y * y)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_remainders_are_exact_beside_whole_quotients(dtype, rng):
+    """There the rounded quotient may be one too large. Large ones take another path."""
+    y = rng.uniform(-9, 9, 20000).astype(dtype)
+    x = (y * np.rint(rng.choice([-1, 1], y.size) * 2 ** rng.uniform(0, 56, y.size))).astype(dtype)
+    x = np.nextafter(x, x * rng.choice([0, 1, 2], y.size).astype(dtype))
+    assert_expressions(["x % y", "x // y"], x=x, y=y)

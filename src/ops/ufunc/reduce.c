@@ -128,6 +128,7 @@ claret_status claret_op_reduce(claret_array **out, claret_queue *queue, claret_o
     CLR_OUTPUT(out);
     claret_reduce_options given;
     CLR_TRY(clr_options_read(&given, sizeof given, options));
+    given.size = sizeof given; /* They are passed on. */
     clr_work work;
     CLR_TRY(clr_work_start(&work, queue, CLARET_VALUES(operand)));
     return clr_work_give(&work, out, reduce(out, &work, op, operand, &given));
