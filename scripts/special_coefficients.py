@@ -154,72 +154,82 @@ def first_kind_rest(order: int, z: Number) -> Number:
     return (mp.hyp0f1(order + 1, z / 4) - 1) / z
 
 
+def bessel_of_order(n: int, bits: int) -> Entries:
+    """J and Y of order n."""
+    end = {32: 2.25, 64: 5}[bits] ** 2
+    yield Fit(
+        f"j{n}_near",
+        f"({2**n} J{n}(r) / r^{n} - 1) / x, of x = r^2",
+        lambda z: -first_kind_rest(n, -z),
+        0,
+        end,
+    )
+    yield Fit(
+        f"y{n}_near",
+        f"the power series in Y{n}(r) / r^{n}, of x = r^2",
+        lambda z: -2 / mp.pi * regular_part(n, -z),
+        0,
+        end,
+        scale=0.2,
+    )
+    yield Fit(
+        f"modulus{n}",
+        f"sqrt(r) |J{n}(r) + i Y{n}(r)|, of x = 1 / r^2",
+        lambda w: mp.sqrt(2 / mp.pi) * abs(hankel(n, w)),
+        0,
+        1 / end,
+    )
+    yield Fit(
+        f"phase{n}",
+        f"r (arg(J{n}(r) + i Y{n}(r)) - r + {2 * n + 1} pi / 4), of x = 1 / r^2",
+        lambda w: mp.arg(hankel(n, w)) / mp.sqrt(w),
+        0,
+        1 / end,
+        scale=end**0.5,
+    )
+
+
 def bessel(bits: int) -> Entries:
     """J and Y of orders 0 and 1."""
-    end = {32: 2.25, 64: 5}[bits] ** 2
     for n in 0, 1:
-        yield Fit(
-            f"j{n}_near",
-            f"({2**n} J{n}(r) / r^{n} - 1) / x, of x = r^2",
-            lambda z, n=n: -first_kind_rest(n, -z),
-            0,
-            end,
-        )
-        yield Fit(
-            f"y{n}_near",
-            f"the power series in Y{n}(r) / r^{n}, of x = r^2",
-            lambda z, n=n: -2 / mp.pi * regular_part(n, -z),
-            0,
-            end,
-            scale=0.2,
-        )
-        yield Fit(
-            f"modulus{n}",
-            f"sqrt(r) |J{n}(r) + i Y{n}(r)|, of x = 1 / r^2",
-            lambda w, n=n: mp.sqrt(2 / mp.pi) * abs(hankel(n, w)),
-            0,
-            1 / end,
-        )
-        yield Fit(
-            f"phase{n}",
-            f"r (arg(J{n}(r) + i Y{n}(r)) - r + {2 * n + 1} pi / 4), of x = 1 / r^2",
-            lambda w, n=n: mp.arg(hankel(n, w)) / mp.sqrt(w),
-            0,
-            1 / end,
-            scale=end**0.5,
-        )
+        yield from bessel_of_order(n, bits)
+
+
+def modified_bessel_of_order(n: int, bits: int) -> Entries:
+    """I and K of order n."""
+    end = {32: 6, 64: 14}[bits]
+    rest = functools.partial(first_kind_rest, n)
+    meaning = f"({2**n} I{n}(r) / r^{n} - 1) / x, of x = r^2"
+    yield Fit(f"i{n}_near", meaning, rest, 0, end**2)
+    yield Fit(f"i{n}_nearest", meaning, rest, 0, 1)
+    yield Fit(
+        f"i{n}_far",
+        f"sqrt(r) exp(-r) I{n}(r), of x = 1 / r",
+        lambda w: mp.besseli(n, 1 / w) * mp.exp(-1 / w) / mp.sqrt(w),
+        0,
+        1 / end,
+    )
+    yield Fit(
+        f"k{n}_near",
+        f"the power series in K{n}(r) / r^{n}, of x = r^2",
+        lambda z: (-1) ** n * regular_part(n, z),
+        0,
+        1,
+    )
+    yield Fit(
+        f"k{n}_far",
+        f"sqrt(r) exp(r) K{n}(r), of x = 1 / sqrt(r)",
+        lambda u: scaled_k(n, 1 / u**2),
+        0,
+        1,
+        0.5,
+    )
 
 
 def modified_bessel(bits: int) -> Entries:
     """I and K of orders 0 and 1."""
-    end = {32: 6, 64: 14}[bits]
     for n in 0, 1:
-        rest = functools.partial(first_kind_rest, n)
-        meaning = f"({2**n} I{n}(r) / r^{n} - 1) / x, of x = r^2"
-        yield Fit(f"i{n}_near", meaning, rest, 0, end**2)
-        yield Fit(f"i{n}_nearest", meaning, rest, 0, 1)
-        yield Fit(
-            f"i{n}_far",
-            f"sqrt(r) exp(-r) I{n}(r), of x = 1 / r",
-            lambda w, n=n: mp.besseli(n, 1 / w) * mp.exp(-1 / w) / mp.sqrt(w),
-            0,
-            1 / end,
-        )
-        yield Fit(
-            f"k{n}_near",
-            f"the power series in K{n}(r) / r^{n}, of x = r^2",
-            lambda z, n=n: (-1) ** n * regular_part(n, z),
-            0,
-            1,
-        )
-        yield Fit(
-            f"k{n}_far",
-            f"sqrt(r) exp(r) K{n}(r), of x = 1 / sqrt(r)",
-            lambda u, n=n: scaled_k(n, 1 / u**2),
-            0,
-            1,
-            0.5,
-        )
+        yield from modified_bessel_of_order(n, bits)
 
 
 def bessel_order(bits: int) -> Entries:

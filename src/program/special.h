@@ -14,7 +14,7 @@ typedef uint32_t clr_special_parts;
 clr_special_parts clr_special_parts_for(const char *code, bool is_double);
 
 /* Appends them for the library's kernels, after prelude.cl: on a CPU they take vectors. */
-void clr_write_special_parts(clr_text *out, clr_special_parts parts);
+void clr_write_special_parts(clr_text *out, clr_special_parts wanted);
 
 /* Appends <claret/special.cl>, which has every function, for single numbers. */
 void clr_write_special_header(clr_text *out);

@@ -61,9 +61,8 @@ __all__ = [
 ]
 
 
-def _ufunc(name: str, doc: str, *operations: str) -> ufunc[Any]:
-    first, second, *_ = (*(operations or [name]), None)
-    return _core._ufunc(first, name, __name__, doc, second=second)
+def _ufunc(name: str, doc: str) -> ufunc[Any]:
+    return _core._ufunc(name, name, __name__, doc)
 
 
 class _DoubleFirst:
@@ -142,7 +141,7 @@ gammaincc = _DoubleFirst(_ufunc("gammaincc", "1 - gammainc(x1, x2), accurate whe
 gammaincinv = _DoubleFirst(_ufunc("gammaincinv", "The x for which gammainc(x1, x) is x2."))
 gammainccinv = _DoubleFirst(_ufunc("gammainccinv", "The x for which gammaincc(x1, x) is x2."))
 
-sici = _ufunc("sici", "The sine integral and the cosine integral.", "sici_si", "sici_ci")
+sici = _core._ufunc("sici_si", "sici", __name__, "The sine and cosine integrals.", "sici_ci")
 expit = _ufunc("expit", "The logistic function, 1 / (1 + exp(-x)).")
 logit = _ufunc("logit", "log(x / (1 - x)), the inverse of expit.")
 log_expit = _ufunc("log_expit", "log(expit(x)), accurate in both tails.")
