@@ -260,7 +260,7 @@ clr_single_step clr_type_single_step(claret_op op, const clr_operand_type *types
     } else {
         step = type_single_step(op, types, arity);
         memcpy(&answer, &step, sizeof step);
-        atomic_store_explicit(place, (uint64_t)question << 32 | answer, memory_order_relaxed);
+        atomic_store_explicit(place, question * (UINT64_C(1) << 32) | answer, memory_order_relaxed);
     }
     return step;
 }
