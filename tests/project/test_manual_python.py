@@ -17,6 +17,7 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
         "docs/indexing.md",
         "docs/deferred.md",
         "docs/python-kernels.md",
+        "docs/random.md",
         "docs/sparse.md",
         "docs/ufuncs.md",
     ],
