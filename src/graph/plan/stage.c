@@ -41,6 +41,7 @@ int clr_operation_cost(int op, claret_dtype dtype)
     if (op == CLARET_OP_DIVIDE || op == CLARET_OP_SQRT || op == CLARET_OP_RECIPROCAL)
         return clr_is_complex(dtype) ? 20 : 6;
     if (op == CLARET_OP_WHERE || !code) return 1;
+    if (op >= CLARET_OP_J0 && op <= CLARET_OP_XLOG1PY) return 60; /* the special functions */
     if (clr_code_is_wide(code)) return 25;
     if (!clr_code_needs_helpers(code)) return 1;
     return op == CLARET_OP_CLIP || op == CLARET_OP_MULTIPLY ? 4 : 20;
