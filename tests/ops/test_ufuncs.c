@@ -8,7 +8,7 @@
 TEST(reduce_and_accumulate_take_any_operation)
 {
     claret_array *x = INTS(12, 18, 8, 20), *results[4];
-    OK(claret_op_reduce(&results[0], NULL, CLARET_OP_GCD, V(x), NULL));
+    OK(claret_op_reduce(&results[0], NULL, CLARET_OP_BITWISE_XOR, V(x), NULL));
     assert_ints(results[0], 2);
     OK(claret_op_reduce(&results[1], NULL, CLARET_OP_SUBTRACT, V(x),
                         CLARET_OPTIONS(claret_reduce_options, .initial = V(100))));

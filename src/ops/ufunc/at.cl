@@ -51,7 +51,7 @@ INLINE void element(const ulong *scalars, const long *index, const Operand *oper
 
 #define COUNT ((long)scalars[2])
 #define INDICES POINTER(const long, 1)
-#define OPERANDS POINTER(const Operand, 2)
+#define UPDATES POINTER(const Operand, 2)
 
 /* The indices have been sorted, stably. The first of each run of equal ones takes the whole run. */
 INLINE void element(const ulong *scalars, const long *position)
@@ -67,7 +67,7 @@ INLINE void element(const ulong *scalars, const long *position)
     global Value *place = element_at(scalars, index);
     Value value = *place;
     for (long at = first; at <= last; at++)
-        value = combined(value, OPERANDS[at]);
+        value = combined(value, UPDATES[at]);
     *place = value;
 }
 
