@@ -14,7 +14,7 @@ from claret._routines.joining import joinable
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["ediff1d", "gradient", "trapezoid", "unwrap"]
+__all__ = ["ediff1d", "gradient", "trapezoid", "trapz", "unwrap"]
 
 
 def _read_spacing(given: Any, f: Array, axis: int) -> Any:
@@ -107,6 +107,9 @@ def trapezoid(
     if isinstance(widths, Array):
         widths, sides = promoted([widths, sides], 0.5)
     return (widths * as_inexact(sides) * 0.5).sum(axis)  # type: ignore[no-any-return]
+
+
+trapz = trapezoid  # Its name before NumPy 2, which many programs still use.
 
 
 def ediff1d(
