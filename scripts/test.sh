@@ -2,8 +2,8 @@
 # Part of ./dev: the tiers, subjects and stages of ./dev test.
 
 test_stages=(c interfaces python wheel shapes sanitize sanitize-c threads oclgrind)
-test_subjects=(runtime memory profile program array patterns expr graph ops linalg fft sparse eval kernel io
-    sim numpy mpi cli pyopencl project)
+test_subjects=(runtime memory profile program array patterns expr graph ops linalg fft ndimage sparse eval
+    kernel io sim numpy mpi cli pyopencl project)
 
 # What a stage runs: the tier "quick" or "all", of these subjects or, if there are none, of all.
 tier=all

@@ -77,6 +77,7 @@ subjects = {
     'ranks': ['shapes'],
   },
   'linalg': {'linalg': ['shapes', 'lookback'], 'ordering': []},
+  'ndimage': {'image_filters': ['shapes'], 'regions': []},
   'sparse': {'sparse': ['shapes']},
   'kernel': {
     'arguments': [],

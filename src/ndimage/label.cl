@@ -70,6 +70,13 @@ INLINE void link_row(global LABEL *links, global const uchar *mask, Index from, 
         links[x] = link = ((link | keeps) + 1) | -(LABEL)!mask[x];
 }
 
+/* Whether an element and its neighbour are to be united. Often the pair to their left, or the
+ * straight neighbour, joins the same two stretches. A CPU looks at eight elements at once. */
+#define NEW_PAIRS(load, has_left)                                                                  \
+    (load(own) & load(other) & ~(has_straight & load(other - side)) &                              \
+     ~(has_left ? joins_rows & load(own - 1) & load(other - 1) : (uchar)0))
+#define EIGHT(pointer) vload8(0, pointer)
+
 INLINE void unite_row(volatile global LABEL *links, global const uchar *mask,
                       global const Neighbour *neighbours, UnsignedIndex row, Index from, Index to,
                       const Plan *plan)
@@ -87,13 +94,23 @@ INLINE void unite_row(volatile global LABEL *links, global const uchar *mask,
         Neighbour n = neighbours[k];
         if (n.needs_before & is_first || n.needs_after & is_last) continue;
         Index side = n.sideways, distance = n.distance, leftmost = side < 0;
-        global const uchar *own = mask + start, *other = own - distance;
+        Index at = start + GREATER(from, leftmost), end = start + LESSER(to, width - (side > 0));
         uchar joins_rows = plan->joins_rows, has_straight = n.has_straight;
-        for (Index x = GREATER(from, leftmost); x < LESSER(to, width - (side > 0)); x++) {
-            /* Often the pair to the left, or the straight neighbour, joins the same stretches. */
-            uchar is_known = has_straight & other[x - side];
-            if (x > leftmost) is_known |= joins_rows & own[x - 1] & other[x - 1];
-            if (own[x] & other[x] & ~is_known) unite(links, start + x, start + x - distance);
+        while (at < end) {
+            global const uchar *own = mask + at, *other = own - distance;
+            bool has_left = at > start + leftmost;
+#if RUN > 1
+            if (has_left && at + 8 <= end) {
+                for (ulong pairs = as_ulong(NEW_PAIRS(EIGHT, true)); pairs; pairs &= pairs - 1) {
+                    Index found = at + 7 - clz(pairs & -pairs) / 8;
+                    unite(links, found, found - distance);
+                }
+                at += 8;
+                continue;
+            }
+#endif
+            if (NEW_PAIRS(*, has_left)) unite(links, at, at - distance);
+            at++;
         }
     }
 }
@@ -103,10 +120,9 @@ INLINE void number(global LABEL *labels, volatile global LABEL *links, Index fir
 {
     for (Index at = first; at < end; at++) {
         LABEL link = links[at];
-        if (link < 0)
-            labels[at] = 0;
-        else if (link)
-            labels[at] = labels[at - link >= first ? at - link : find_root(links, at)];
+        /* A parent within this run has its number already. */
+        Index source = link > at - first ? find_root(links, at) : at - GREATER(link, 0);
+        labels[at] = labels[source] & -(LABEL)(link >= 0);
     }
 }
 

@@ -52,6 +52,7 @@ static claret_array *use_table(measurement *m, claret_array *table, const claret
                       clr_array_first_byte(labels),
                       clr_array_first_byte(slots),
                       claret_array_size(slots),
+                      claret_array_size(keys),
                       __builtin_ctzll((uint64_t)claret_array_size(table)),
                       inserts};
     clr_ndimage_kernel kernel = {.entry = "find_label_slots",

@@ -4,7 +4,7 @@
 
 typedef struct {
     long keys_start, table_start, labels_start, slots_start; /* in bytes */
-    long count, bits, inserts;
+    long count, keys, bits, inserts;
 } Plan;
 
 /* The golden ratio spreads consecutive keys evenly. */
@@ -29,6 +29,14 @@ kernel void find_label_slots(Plan plan, global const char *keys_bytes, global ch
     long first = (long)get_global_id(0) * RUN, end = min(first + RUN, plan.count);
     for (long i = first; i < end; i++) {
         KEY key = plan.inserts ? keys[i] : (KEY)labels[i];
+#if !KEY_IS_FLOAT
+        /* Most lists count up from their first key, and need no table. */
+        ulong guess = (ulong)key - (ulong)keys[0];
+        if (guess < plan.keys && keys[guess] == key) {
+            slots[i] = guess;
+            continue;
+        }
+#endif
         int entry = 0;
         /* NaN equals no key. */
         for (uint place = home_of(key, plan.bits); key == key; place = (place + 1) & last) {

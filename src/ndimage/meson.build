@@ -25,6 +25,7 @@ device_sources += files(
   'window.cl',
   'window_least.cl',
   'window_rank.cl',
+  'window_sliding_rank.cl',
   'window_sum.cl',
   'window_tile.cl',
 )

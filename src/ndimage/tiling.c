@@ -12,8 +12,8 @@ enum {
     /* A row's start costs about as much as loading so many more elements. */
     GPU_ROW_COST = 8,
     CPU_ROW_COST = 256,
-    /* For what a driver keeps in local memory itself, and for a last pack's overhang. */
-    SPARE_BYTES = 512,
+    /* For what a driver keeps in local memory itself. */
+    SPARE_BYTES = 256,
     /* Above this, the products that stand for divisions in window_tile.cl would not be exact. */
     MOST_LOCAL_ELEMENTS = 46000,
     MOST_ELEMENTS = 1 << 29,
@@ -133,7 +133,7 @@ static void fill_in(clr_tiling *t, const int *owners)
         axis->span = span_of(t, a, axis->length);
         axis->packs_inverse = ((int64_t)1 << 31) / axis->packs + 1;
         axis->span_inverse = ((int64_t)1 << 31) / axis->span + 1;
-        if (owners[a] >= 0) t->pitches[owners[a]] = t->volume;
+        if (owners[a] >= 0) t->pitches[owners[a]] = t->volume, t->spans[owners[a]] = axis->span;
         t->tiles *= axis->tiles;
         t->packs *= axis->packs;
         t->volume *= axis->span;
@@ -158,8 +158,8 @@ claret_status clr_tiling_choose(clr_tiling *t, const clr_tuning *tuning, const c
     int64_t wanted =
         CLR_MAX(t->least_results, CLR_MIN(t->most_results, size / tuning->busy_groups));
     int row_cost = tuning->gpu_shape ? GPU_ROW_COST : CPU_ROW_COST;
-    int64_t room =
-        CLR_MIN((tuning->local_bytes - SPARE_BYTES) / t->element_bytes, MOST_LOCAL_ELEMENTS);
+    int64_t room = CLR_MIN((tuning->local_bytes - SPARE_BYTES - t->extra_bytes) / t->element_bytes,
+                           MOST_LOCAL_ELEMENTS);
     t->is_local = grow(t, wanted, (double)room, row_cost) >= CLR_MIN(size, t->least_results / 2);
     if (!t->is_local && !grow(t, wanted, MOST_ELEMENTS, row_cost))
         return clr_fail(CLARET_ERROR_LIMIT, "a window of shape %s is too large",

@@ -21,12 +21,12 @@ typedef struct clr_tiling {
     /* The caller sets these. */
     int lanes;
     int64_t least_results, most_results; /* that a tile should have, if the image allows */
-    int64_t element_bytes;               /* that a tile takes for each of its elements */
+    int64_t element_bytes, extra_bytes;  /* a tile's, for each element and after them all */
 
     int ndim;
     clr_tile_axis axes[CLARET_MAX_DIMS + 1];
     int64_t halos[CLARET_MAX_DIMS + 1];
-    int64_t pitches[CLARET_MAX_DIMS]; /* in a tile, of each axis of the window */
+    int64_t pitches[CLARET_MAX_DIMS], spans[CLARET_MAX_DIMS]; /* a tile's, by the window's axes */
     int64_t tiles, packs, volume;
     bool is_local;
 } clr_tiling;

@@ -9,15 +9,19 @@
 #include <string.h>
 
 extern const char clr_window_tile_cl[], clr_window_sum_cl[], clr_window_least_cl[],
-    clr_window_rank_cl[], clr_window_cl[];
+    clr_window_rank_cl[], clr_window_sliding_rank_cl[], clr_window_cl[];
 
 enum {
     GPU_GROUP = 256,
     GPU_RESULTS = 2048,
     CPU_LANES = 16,
     CPU_RESULTS = 16384,
-    /* From this length, a box is quicker in blocks; see join_blocks. */
+    PACK_BYTES = 8 * CPU_LANES, /* the most by which a last pack overhangs its tile */
+    /* From this length, a box is quicker in blocks; see prepare_tile in window.cl. */
     LEAST_BLOCKED = 24,
+    /* From this length, a CPU finds the ranks along a line by window_sliding_rank.cl. */
+    LEAST_SLIDING = 40,
+    SLIDING_BYTES_PER_TAP = 80,
     /* A float32 sum of more terms would stray by more than a few ulp. */
     MOST_FLOAT32_TERMS = 128,
     MOST_SCRATCH_BYTES = 256 << 20,
@@ -28,7 +32,7 @@ typedef struct window_plan {
     int64_t source_start, target_start, weights_start, offsets_start;
     int64_t tiles, packs, volume;
     int64_t taps, mode, cval;
-    int64_t block, block_step;
+    int64_t block, block_step, line_length;
     int64_t flip, nan_key, rank;
     int64_t pairing, skips_tiny, divisor;
     clr_tile_axis axes[CLR_MOST_TILE_AXES];
@@ -38,7 +42,8 @@ typedef struct window_job {
     clr_work *work;
     const clr_window_pass *pass;
     clr_tuning tuning;
-    bool has_keys, has_network;
+    bool has_keys, has_network, slides;
+    int line; /* the window's one axis, if it is an unbroken line, or else -1 */
     claret_dtype value, result;
     int packs, group;
     clr_tiling tiling;
@@ -59,11 +64,25 @@ static bool suits_float32(const clr_window_pass *pass)
     return pass->pairing < 0 || magnitudes <= 4 * fabs(sum);
 }
 
-static void choose_types(window_job *job, claret_dtype target, claret_dtype source)
+static int line_of(const clr_window_pass *pass)
+{
+    if (clr_shape_count((claret_shape){(size_t)pass->ndim, pass->extents}) != pass->count)
+        return -1;
+    int line = pass->ndim - 1;
+    while (line >= 0 && pass->extents[line] != pass->count)
+        line--;
+    return line;
+}
+
+static void choose_method(window_job *job, claret_dtype target, claret_dtype source)
 {
     const clr_window_pass *pass = job->pass;
     job->has_keys = pass->kind != CLR_WINDOW_SUM && !pass->has_heights;
-    job->has_network = pass->kind == CLR_WINDOW_RANK && pass->count <= CLR_MOST_NETWORK_INPUTS;
+    bool selects = pass->kind == CLR_WINDOW_RANK;
+    job->line = line_of(pass);
+    job->slides =
+        selects && !job->tuning.gpu_shape && job->line >= 0 && pass->count >= LEAST_SLIDING;
+    job->has_network = selects && !job->slides && pass->count <= CLR_MOST_NETWORK_INPUTS;
     if (!job->has_keys) {
         bool is_narrow = source == CLARET_F32 && target == CLARET_F32 && suits_float32(pass) &&
                          (!pass->weights || pass->weights->dtype != CLARET_F64);
@@ -73,7 +92,7 @@ static void choose_types(window_job *job, claret_dtype target, claret_dtype sour
     job->value = job->result = source;
     if (source == CLARET_F64) job->value = CLARET_I64;
     /* A search counts in its keys' type. */
-    bool counts = pass->kind == CLR_WINDOW_RANK && !job->has_network;
+    bool counts = selects && !job->has_network;
     if (source == CLARET_F32 || (counts && claret_dtype_size(source) < 4)) job->value = CLARET_I32;
 }
 
@@ -91,6 +110,9 @@ static claret_status plan_pass(window_job *job, const claret_array *target,
     tiling->least_results = gpu_shape ? job->group : selects ? 256 : 2048;
     tiling->most_results = gpu_shape ? GPU_RESULTS : CPU_RESULTS;
     tiling->element_bytes = value_bytes << is_blocked;
+    tiling->extra_bytes =
+        (job->slides ? SLIDING_BYTES_PER_TAP * pass->count : 0) / PACK_BYTES * PACK_BYTES +
+        PACK_BYTES;
     CLR_TRY(clr_tiling_choose(tiling, &job->tuning, target, source, pass));
     int64_t greatest_key = INT64_MAX >> (64 - 8 * value_bytes);
     job->plan = (window_plan){.source_start = clr_array_first_byte(source),
@@ -100,14 +122,18 @@ static claret_status plan_pass(window_job *job, const claret_array *target,
                               .volume = tiling->volume,
                               .mode = pass->mode,
                               .cval = clr_number_bits(pass->cval, job->result),
-                              .block = is_blocked ? (int64_t)sqrt((double)pass->count) : 1,
-                              .block_step = is_blocked ? tiling->pitches[0] : 0,
+                              .block = 1,
                               .flip = -(pass->kind == CLR_WINDOW_GREATEST),
                               .nan_key = selects ? greatest_key : ~greatest_key,
                               .rank = pass->rank,
                               .pairing = pass->pairing,
                               .skips_tiny = pass->skips_tiny,
                               .divisor = pass->takes_mean ? pass->count : 1};
+    if (is_blocked || job->slides) {
+        job->plan.block = job->slides ? pass->count : (int64_t)sqrt((double)pass->count);
+        job->plan.block_step = tiling->pitches[job->line];
+        job->plan.line_length = tiling->spans[job->line];
+    }
     job->plan.taps = pass->count / job->plan.block + pass->count % job->plan.block;
     memcpy(job->plan.axes, tiling->axes, (size_t)tiling->ndim * sizeof *tiling->axes);
     return CLARET_OK;
@@ -161,16 +187,14 @@ static void write_network(clr_text *source, const void *details)
 static clr_ndimage_kernel kernel_for(const window_job *job, const claret_array *target,
                                      const claret_array *source)
 {
-    static const struct {
-        const char *entry, *source;
-    } filters[] = {[CLR_WINDOW_SUM] = {"window_sum", clr_window_sum_cl},
-                   [CLR_WINDOW_LEAST] = {"window_least", clr_window_least_cl},
-                   [CLR_WINDOW_GREATEST] = {"window_least", clr_window_least_cl},
-                   [CLR_WINDOW_RANK] = {"window_rank", clr_window_rank_cl}};
     const clr_window_pass *pass = job->pass;
+    const char *entry = "window_least", *filter = clr_window_least_cl;
+    if (pass->kind == CLR_WINDOW_SUM) entry = "window_sum", filter = clr_window_sum_cl;
+    if (pass->kind == CLR_WINDOW_RANK) entry = "window_rank", filter = clr_window_rank_cl;
+    if (job->slides) entry = "window_sliding_rank", filter = clr_window_sliding_rank_cl;
     return (clr_ndimage_kernel){
-        .entry = filters[pass->kind].entry,
-        .sources = {clr_window_tile_cl, filters[pass->kind].source, clr_window_cl},
+        .entry = entry,
+        .sources = {clr_window_tile_cl, filter, clr_window_cl},
         .dtypes = {{"SOURCE", source->dtype},
                    {"TARGET", target->dtype},
                    {"VALUE", job->value},
@@ -201,7 +225,7 @@ static claret_status launch(window_job *job, claret_array *target, const claret_
         job->plan.weights_start = clr_array_first_byte(weights);
     }
     int64_t value_bytes = (int64_t)claret_dtype_size(job->value), groups = tiling->tiles;
-    int64_t bytes = tiling->volume * tiling->element_bytes + tiling->lanes * value_bytes;
+    int64_t bytes = tiling->volume * tiling->element_bytes + tiling->extra_bytes;
     int64_t room_start = 0, room_each = bytes / value_bytes;
     if (!tiling->is_local) {
         groups = CLR_MIN(groups, CLR_MIN(job->tuning.busy_groups, MOST_SCRATCH_BYTES / bytes + 1));
@@ -235,7 +259,7 @@ claret_status clr_window_run(clr_work *work, claret_array *target, const claret_
     job.work = work;
     job.pass = pass;
     CLR_TRY(clr_tuning_for(&job.tuning, work->queue->device));
-    choose_types(&job, target->dtype, source->dtype);
+    choose_method(&job, target->dtype, source->dtype);
     CLR_TRY(plan_pass(&job, target, source));
     claret_buffer *table;
     CLR_TRY(make_table(&table, &job));

@@ -63,9 +63,10 @@ INLINE int find_pack(int *at, Index *offset, int pack, const Index *corner, cons
 }
 
 #ifdef JOIN
+#define PREPARES_TILE 1
 /* Follows the tile with a second one, in which each element joins a block of neighbours along the
  * window. A long window then needs a tap for each block, and not for each element. */
-INLINE void join_blocks(TILE_SPACE VALUE *tile, const Plan *plan)
+INLINE void prepare_tile(TILE_SPACE VALUE *tile, const Plan *plan)
 {
     int block = plan->block, step = plan->block_step, volume = plan->volume;
     for (int place = ITEM * LANES; place < volume - (block - 1) * step; place += GROUP * LANES) {
@@ -90,8 +91,8 @@ INLINE void filter_tile(global TARGET *target, global const SOURCE *source, TILE
     }
     load_tile(tile, source, corner, plan);
     GROUP_BARRIER(TILE_FENCE);
-#ifdef JOIN
-    if (plan->block > 1) join_blocks(tile, plan);
+#if PREPARES_TILE
+    if (plan->block > 1) prepare_tile(tile, plan);
     GROUP_BARRIER(TILE_FENCE);
 #endif
     for (int first = ITEM; first < (int)plan->packs; first += PACKS * GROUP) {

@@ -30,7 +30,7 @@ typedef struct {
     long source_start, target_start, weights_start, offsets_start; /* in bytes */
     long tiles, packs, volume;                                     /* of all axes together */
     long taps, mode, cval;
-    long block, block_step;   /* see join_blocks */
+    long block, block_step, line_length; /* along a window of one axis; see prepare_tile */
     long flip, nan_key, rank; /* flip is -1 where the order of the values is reversed, or else 0 */
     long pairing, skips_tiny, divisor;
     Axis axes[AXES];

@@ -1,13 +1,17 @@
 """Filters and morphology against scipy.ndimage. Each dtype is a kernel, and shapes are not."""
 
+import os
+
 import claret
 import numpy as np
 import pytest
 import scipy.ndimage
+from checks import run_python
 from claret.scipy import ndimage
 from images import FILTER_MODES, MODES, assert_alike, assert_same_error, check, noise
 from numpy.lib.stride_tricks import sliding_window_view
 from reference import cases
+from tool import BUILD
 
 PADS = dict(zip(FILTER_MODES, ["symmetric", "constant", "edge", "reflect", "wrap"], strict=True))
 
@@ -171,6 +175,19 @@ def test_medians(rng, dtype, window):
         assert_alike(ndimage.median_filter(image, window, mode=mode), want, mode, ulps=0)
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("dtype", ["float64", "uint8"])
+def test_ranks_along_a_long_line(rng, dtype):
+    ramp = np.arange(3000).astype(dtype)
+    for line in noise(rng, dtype, 40000), ramp, ramp[::-1], ramp[:7]:
+        for size in 40, 41, 64, 129, 1000:
+            for rank in 0, size // 3, size - 1:
+                want = np.sort(windows_of(line[:3000], (size,)))[:2000, rank]
+                assert_alike(ndimage.rank_filter(line, rank, size)[:2000], want, size, ulps=0)
+    check("median_filter", noise(rng, dtype, 90000), 50001, ulps=0)
+    check("median_filter", noise(rng, dtype, (3, 70, 21)), (1, 45, 1), origin=(0, 4, 0), ulps=0)
+
+
 @pytest.mark.shapes
 @pytest.mark.full
 def test_ranks(rng):
@@ -278,3 +295,30 @@ def test_other_dtypes_and_shapes(rng):
 )
 def test_errors_are_scipys(call):
     assert_same_error(call)
+
+
+@pytest.mark.full
+def test_a_small_card_without_float64():
+    card = BUILD / "tests/libsmall_device.so"
+    if not card.exists():
+        pytest.skip("the build has no C tests")
+    limits = "group=64 local=16384 no-fp64 no-atomics64"
+    program = """
+        import claret, numpy as np, scipy.ndimage
+        from claret.scipy import ndimage
+        x = np.random.default_rng(1).integers(0, 99, (50, 60), "int16")
+        for call in (
+            "nd.gaussian_filter(x, 9, output='f4')",
+            "nd.median_filter(x, 9)",
+            "nd.rotate(x, 20, output='f4', mode='nearest')",
+            "nd.label(x > 50)[0]",
+            "nd.mean(x, x // 10, [1, 2, 3])",
+            "nd.variance(x, x // 10, 4)",
+            "np.convolve(x[0] * np.complex64(1j), x[1].astype('f4'))",
+        ):
+            got = eval(call, {"nd": ndimage, "np": claret, "x": claret.asarray(x)}).get()
+            want = eval(call, {"nd": scipy.ndimage, "np": np, "x": x})
+            np.testing.assert_allclose(got, want, 1e-5, 1e-2, err_msg=call)
+    """
+    preload = f"{os.environ.get('LD_PRELOAD', '')} {card}"
+    run_python(program, env=os.environ | {"LD_PRELOAD": preload, "CLARET_SMALL_DEVICE": limits})

@@ -18,6 +18,7 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
         "docs/deferred.md",
         "docs/python-kernels.md",
         "docs/random.md",
+        "docs/ndimage.md",
         "docs/sparse.md",
         "docs/ufuncs.md",
     ],

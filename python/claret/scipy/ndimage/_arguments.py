@@ -67,7 +67,7 @@ def axes_of(axes: Axes, ndim: int) -> Sequence[int]:
 
 
 def rising_axes(axes: Axes, ndim: int, origin: Integers) -> tuple[Sequence[int], Sequence[int]]:
-    """A window's own axes follow the image's, in whatever order those and the origins are listed."""
+    """A window's own axes follow the image's, however those and the origins are listed."""
     chosen = axes_of(axes, ndim)
     origins = per_axis(origin, len(chosen))
     if axes is None:

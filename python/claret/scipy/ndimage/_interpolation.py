@@ -221,7 +221,7 @@ def rotate(
     cval: complex = 0.0,
     prefilter: bool = True,
 ) -> Array:
-    """Turns each plane of two axes about its centre, by degrees. `reshape` makes room for it all."""
+    """Turns each plane of two axes about its centre, by degrees. `reshape` makes room for it."""
     x = image_of(input, output)
     plane = sorted({int(a) % x.ndim for a in axes if a == int(a) and -x.ndim <= a < x.ndim})
     if len(plane) != 2 or len(axes) != 2:

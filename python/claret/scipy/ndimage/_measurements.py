@@ -75,7 +75,8 @@ def _sum(x: Array, mask: Array | None) -> Array:
 
 def _mean(x: Array, mask: Array | None) -> Array:
     real = available(float, x.queue)
-    return _sum(x, mask) / (real.type(x.size) if mask is None else mask.sum().astype(real))
+    total = _sum(x, mask).astype(available(complex, x.queue) if x.dtype.kind == "c" else real)
+    return total / (x.size if mask is None else mask.sum().astype(real))
 
 
 def _variance(x: Array, mask: Array | None) -> Array:
@@ -127,11 +128,13 @@ def _places(x: Array, dtype: Any) -> list[Array]:
 def center_of_mass(
     input: "_Operand", labels: "_Operand | None" = None, index: "_Operand | None" = None
 ) -> Any:
-    """A tuple of coordinates, or a list with one for each label in `index`. They are on the host."""
+    """A tuple of coordinates on the host, or a list with one for each label in `index`."""
     x = image_of(input, labels, index)
     if labels is None or index is None or _is_one_region(labels, index):
         x, mask = _one_region(x, labels, index)
-        moments = [_sum(x * places, mask) for places in _places(x, available(float, x.queue))]
+        real = available(float, x.queue)
+        x = x if x.dtype.kind == "c" else x.astype(real, copy=False)
+        moments = [_sum(x * places, mask) for places in _places(x, real)]
         return tuple((claret.stack(moments) / _sum(x, mask)).get())
     centres = _core._label_measure("center_of_mass", x, image_of(labels, x), index).get()
     return list(zip(*centres.reshape(-1, x.ndim).T, strict=True))
