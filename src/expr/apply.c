@@ -27,15 +27,6 @@ static claret_dtype common_dtype(const clr_operand_type *operands, size_t count,
     return inexact ? clr_inexact_dtype(plain) : plain;
 }
 
-static claret_dtype special_dtype(const clr_operand_type *operands, size_t count)
-{
-    claret_dtype dtype = common_dtype(operands, count, true);
-    for (size_t i = 0; i < count; i++)
-        if (!operands[i].plain && clr_real_dtype(operands[i].dtype) != CLARET_F32)
-            return clr_promote(dtype, CLARET_F64);
-    return dtype;
-}
-
 /* The analyser cannot see that the table fixes the number of an operation's operands.
  * NOLINTBEGIN(clang-analyzer-core.NullDereference,clang-analyzer-core.CallAndMessage) */
 
@@ -55,11 +46,9 @@ static claret_dtype operand_dtype(const clr_operator *row, const clr_operand_typ
                         !operands[1].plain && exponent != CLARET_BOOL;
         return is_least ? CLARET_F16 : common_dtype(operands, 1, true);
     }
-    if (row->operands == CLR_NO_HALF)
-        return clr_promote(common_dtype(operands, row->arity, true), CLARET_F32);
-    if (row->operands == CLR_SPECIAL) return special_dtype(operands, row->arity);
-    if (row->operands == CLR_SPECIAL_COMPLEX)
-        return clr_complex_dtype(special_dtype(operands, row->arity));
+    if (row->operands == CLR_NO_HALF || row->operands == CLR_AS_COMPLEX)
+        return clr_promote(common_dtype(operands, row->arity, true),
+                           row->operands == CLR_NO_HALF ? CLARET_F32 : CLARET_C64);
     size_t first = row->operands == CLR_CONDITION;
     claret_dtype dtype =
         common_dtype(operands + first, row->arity - first, row->operands == CLR_INEXACT);

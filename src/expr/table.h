@@ -22,10 +22,9 @@ typedef enum clr_operand_rule {
     CLR_DOUBLE,      /* float64, or complex128 if any is complex */
     CLR_SCALING,     /* the smallest float that holds the first; the second must be an integer */
     CLR_NO_HALF,     /* as CLR_INEXACT, with float16 as float32 */
-    CLR_SPECIAL,     /* single precision if all that are not plain have it, and otherwise double */
-    CLR_SPECIAL_COMPLEX, /* the same, as complex numbers */
-    CLR_TRUTH,           /* bool */
-    CLR_CONDITION        /* bool for the first, and the promotion of the rest */
+    CLR_AS_COMPLEX,  /* the smallest complex dtype that holds each */
+    CLR_TRUTH,       /* bool */
+    CLR_CONDITION    /* bool for the first, and the promotion of the rest */
 } clr_operand_rule;
 
 typedef enum clr_result_rule {

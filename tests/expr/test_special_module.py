@@ -30,6 +30,11 @@ def first_result(function):
 @pytest.mark.parametrize("name", [*UFUNCS, "spherical_jn"])
 def test_dtypes(name):
     ours, theirs = getattr(special, name), getattr(scipy.special, name)
+    # Where a ufunc lists its float64 form first, as most did before SciPy 1.18, casts go there.
+    if name != "spherical_jn" and theirs.types[0][0] in "dD":
+        if name in ("wofz", "voigt_profile"):
+            pytest.skip("needs SciPy 1.18")
+        theirs = scipy.special.jv if theirs.nin == 2 else scipy.special.ndtri
     choices = [*(np.ones(2, code) for code in "?bHiqefd"), 1, 1.5, np.float32(1)]
     choices = choices[name == "spherical_jn" :]  # SciPy's negates its argument, which bool refuses
     for operands in itertools.product(choices, repeat=getattr(ours, "nin", 2)):

@@ -65,24 +65,18 @@ def _ufunc(name: str, doc: str) -> ufunc[Any]:
     return _core._ufunc(name, name, __name__, doc)
 
 
-class _DoubleFirst:
-    """A ufunc that computes in double precision unless every operand is of single precision.
+class _NoHalf:
+    """One of the ufuncs that are typed as sin is, but with SciPy's float32 in place of float16."""
 
-    SciPy's do so even where the others are Python's numbers, which the library's typing lets follow
-    the arrays. A device without float64 keeps to single precision.
-    """
+    def __init__(self, name: str, doc: str) -> None:
+        self.__wrapped__, self.__doc__ = _ufunc(name, doc), doc
 
-    def __init__(self, inner: ufunc[Any], single: type = np.float32) -> None:
-        self.__wrapped__, self.__doc__ = inner, inner.__doc__
-        self._single, self._double = np.dtype(single), np.promote_types(single, np.float64)
-
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        operands = arguments[: self.__wrapped__.nin]
-        dtypes = [getattr(x, "dtype", object) for x in operands]
-        is_settled = self._double in dtypes or dtypes.count(self._single) == len(dtypes)
-        if not is_settled and "signature" not in options and options.get("dtype") is None:
-            options["dtype"] = available(self._double, queue_of(operands))
-        return self.__wrapped__(*arguments, **options)
+    def __call__(self, x: Any, /, *out: Any, **options: Any) -> Any:
+        x = x if is_number(x) else _core.asarray(x)
+        is_narrow = isinstance(x, bool) or getattr(x, "dtype", np.dtype(float)).char in "?bBe"
+        if is_narrow and "signature" not in options and options.get("dtype") is None:
+            options["dtype"] = np.float32
+        return self.__wrapped__(x, *out, **options)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__wrapped__, name)
@@ -109,8 +103,8 @@ k0e = _ufunc("k0e", "exp(x) * k0(x), which never underflows.")
 k1e = _ufunc("k1e", "exp(x) * k1(x), which never underflows.")
 _spherical = _ufunc("spherical_jn", ""), _ufunc("spherical_jn_derivative", "")
 
-erf = _DoubleFirst(_ufunc("erf", "The error function."))
-erfc = _DoubleFirst(_ufunc("erfc", "1 - erf(x), accurate for large x."))
+erf = _NoHalf("erf", "The error function.")
+erfc = _NoHalf("erfc", "1 - erf(x), accurate for large x.")
 erfcx = _ufunc("erfcx", "exp(x ** 2) * erfc(x), which does not underflow.")
 erfi = _ufunc("erfi", "The imaginary error function, -1j * erf(1j * x).")
 dawsn = _ufunc("dawsn", "Dawson's integral.")
@@ -119,34 +113,30 @@ erfcinv = _ufunc("erfcinv", "The inverse of erfc.")
 ndtr = _ufunc("ndtr", "The standard normal distribution's probability of less than x.")
 log_ndtr = _ufunc("log_ndtr", "log(ndtr(x)), accurate in both tails.")
 ndtri = _ufunc("ndtri", "The inverse of ndtr.")
-wofz = _DoubleFirst(
-    _ufunc("wofz", "The Faddeeva function, exp(-x ** 2) * erfc(-1j * x)."), np.complex64
-)
-voigt_profile = _DoubleFirst(
-    _ufunc(
-        "voigt_profile",
-        "At x1, a Gaussian of deviation x2 convolved with a Lorentzian of half width x3.",
-    )
+wofz = _ufunc("wofz", "The Faddeeva function, exp(-x ** 2) * erfc(-1j * x).")
+voigt_profile = _ufunc(
+    "voigt_profile",
+    "At x1, a Gaussian of deviation x2 convolved with a Lorentzian of half width x3.",
 )
 
-gamma = _DoubleFirst(_ufunc("gamma", "The gamma function."))
-gammaln = _DoubleFirst(_ufunc("gammaln", "log(abs(gamma(x)))"))
+gamma = _NoHalf("gamma", "The gamma function.")
+gammaln = _NoHalf("gammaln", "log(abs(gamma(x)))")
 gammasgn = _ufunc("gammasgn", "The sign of gamma(x).")
 rgamma = _ufunc("rgamma", "1 / gamma(x), which is 0 at the poles.")
 digamma = psi = _ufunc("psi", "The derivative of log(gamma(x)).")
-beta = _DoubleFirst(_ufunc("beta", "gamma(x1) * gamma(x2) / gamma(x1 + x2)"))
-betaln = _DoubleFirst(_ufunc("betaln", "log(abs(beta(x1, x2)))"))
-gammainc = _DoubleFirst(_ufunc("gammainc", "The regularised lower incomplete gamma function, P."))
-gammaincc = _DoubleFirst(_ufunc("gammaincc", "1 - gammainc(x1, x2), accurate where it is small."))
-gammaincinv = _DoubleFirst(_ufunc("gammaincinv", "The x for which gammainc(x1, x) is x2."))
-gammainccinv = _DoubleFirst(_ufunc("gammainccinv", "The x for which gammaincc(x1, x) is x2."))
+beta = _ufunc("beta", "gamma(x1) * gamma(x2) / gamma(x1 + x2)")
+betaln = _ufunc("betaln", "log(abs(beta(x1, x2)))")
+gammainc = _ufunc("gammainc", "The regularised lower incomplete gamma function, P.")
+gammaincc = _ufunc("gammaincc", "1 - gammainc(x1, x2), accurate where it is small.")
+gammaincinv = _ufunc("gammaincinv", "The x for which gammainc(x1, x) is x2.")
+gammainccinv = _ufunc("gammainccinv", "The x for which gammaincc(x1, x) is x2.")
 
 sici = _core._ufunc("sici_si", "sici", __name__, "The sine and cosine integrals.", "sici_ci")
 expit = _ufunc("expit", "The logistic function, 1 / (1 + exp(-x)).")
 logit = _ufunc("logit", "log(x / (1 - x)), the inverse of expit.")
 log_expit = _ufunc("log_expit", "log(expit(x)), accurate in both tails.")
-xlogy = _DoubleFirst(_ufunc("xlogy", "x1 * log(x2), which is 0 where x1 is."))
-xlog1py = _DoubleFirst(_ufunc("xlog1py", "x1 * log1p(x2), which is 0 where x1 is."))
+xlogy = _ufunc("xlogy", "x1 * log(x2), which is 0 where x1 is.")
+xlog1py = _ufunc("xlog1py", "x1 * log1p(x2), which is 0 where x1 is.")
 
 
 def spherical_jn(n: "_Operand", z: "_Operand", derivative: bool = False) -> Array:
