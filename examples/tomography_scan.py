@@ -1,6 +1,6 @@
 """From a tomography scan in HDF5 or NeXus to slices and a picture, a few detector rows at a time.
 
-Usage: tomography_scan.py [SCAN] [--slices FILE] [--picture FILE] [--centre COLUMN] [--rows N] [--size N]
+Usage: tomography_scan.py [SCAN] [OPTION...]
 
 SCAN has NXtomo's data, image_key and rotation_angle, or Data Exchange's data, data_white, data_dark
 and theta. The beams are parallel, and the angles are in degrees, evenly over a half or a whole

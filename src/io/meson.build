@@ -44,6 +44,7 @@ sources += files(
   'text/span.c',
   'text/table.c',
   'tiff/description.c',
+  'tiff/directory.c',
   'tiff/library.c',
   'tiff/list.c',
   'tiff/page.c',

@@ -37,6 +37,19 @@ def test_parts_along_each_axis(tmp_path, name):
     assert list(claret.load_parts(path, frames=slice(0))) == []
 
 
+def test_a_scan_of_many_times_the_memory(tmp_path):
+    """The pool's limit stands for a small device."""
+    host = np.random.default_rng(0).integers(0, 99, (96, 256, 256), np.uint16)
+    claret.save(tmp_path / "x.tif", host)
+    pool = claret.Pool(limit=host.nbytes // 3)
+    queue = claret.Queue(pool=pool)
+    with pytest.raises(MemoryError):
+        claret.load(tmp_path / "x.tif", device=queue)
+    parts = claret.load_parts(tmp_path / "x.tif", length=4, device=queue)
+    claret.save_parts(tmp_path / "y.h5", (part + 1 for part in parts))
+    assert_array_equal(peer_reads(tmp_path / "y.h5"), host + 1)
+
+
 def test_mistakes_in_frames(tmp_path):
     path = tmp_path / "x.h5"
     claret.save(path, SCAN)

@@ -44,6 +44,17 @@ def test_compressions(path, rng, compression, predictor):
             same(claret.load(path), host)
 
 
+@pytest.mark.parametrize("dtype", ["i1", ">u2", "i4", ">i4"])
+def test_differences(path, rng, dtype):
+    for shape, options in ((2, 20, 33), GRAY), ((20, 33, 3), {"photometric": "rgb"}):
+        host = rng.integers(-(2**31), 2**31, shape).astype(dtype)
+        tifffile.imwrite(path, host, compression="lzw", predictor=2, rowsperstrip=7, **options)
+        check_frames(path, host.astype(host.dtype.newbyteorder("=")), rng)
+    tifffile.imwrite(path, host[..., 0], compression="packbits", predictor=2)
+    with pytest.raises(claret.UnsupportedError, match="PackBits with a predictor"):
+        claret.load(path)
+
+
 LAYOUTS = {
     "one run": {},
     "no description": {"metadata": None},

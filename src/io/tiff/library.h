@@ -31,6 +31,7 @@ enum {
     CLR_TAG_JPEG_COLORS = 65538 /* libtiff's own, which is in no file */
 };
 enum { CLR_TIFF_PLAIN = 1, CLR_TIFF_JPEG = 7, CLR_TIFF_DEFLATE = 8 };
+enum { CLR_TIFF_DIFFERENCES = 2 }; /* the predictor for integers */
 enum { CLR_TIFF_GRAY = 1, CLR_TIFF_RGB = 2, CLR_TIFF_YCBCR = 6 };
 enum {
     CLR_TIFF_UNSIGNED = 1,
@@ -72,6 +73,7 @@ typedef struct clr_tiff_stream {
     void *tiff;
     int descriptor;
     uint64_t position, size;
+    uint64_t version;    /* of the header, once it has been needed */
     int error;           /* errno of the first read or write that failed */
     char complaint[256]; /* libtiff's first since the last failure, or "" */
     bool has_lost_data;  /* a decoder made up for damage, and only warned */

@@ -1,5 +1,6 @@
 /* Finds the pages of a TIFF file, and groups them into stacks. */
 #include "base/alloc.h"
+#include "io/tiff/directory.h"
 #include "io/tiff/stack.h"
 #include "io/tiff/tiff.h"
 
@@ -16,33 +17,18 @@ typedef struct tiff_listing {
     size_t count, capacity;
 } tiff_listing;
 
-static bool read_unsigned(uint64_t *out, const tiff_listing *job, uint64_t at, size_t size)
-{
-    unsigned char bytes[sizeof *out];
-    if (!clr_tiff_stream_read(job->stream, at, bytes, size)) return false;
-    *out = 0;
-    for (size_t i = 0; i < size; i++)
-        *out = *out << 8 | bytes[job->reader->is_big_endian ? i : size - 1 - i];
-    return true;
-}
-
 /* Follows the chain of pages without their tags, which libtiff takes far longer to parse. Old
  * releases of it also stop at 65535 pages. */
 static claret_status find_directories(tiff_listing *job)
 {
-    enum { BIG_TIFF = 43 };
-    uint64_t version = 0, at = clr_tiff->CurrentDirOffset(job->stream->tiff);
-    bool is_big = read_unsigned(&version, job, 2, 2) && version == BIG_TIFF;
-    size_t count_size = is_big ? 8 : 2, tag_size = is_big ? 20 : 12, offset_size = is_big ? 8 : 4;
+    uint64_t at = clr_tiff->CurrentDirOffset(job->stream->tiff);
     while (at) {
         /* In a ring, some page comes again at twice its number. */
         if (job->count && at == job->directories[job->count / 2])
             return clr_fail(CLARET_ERROR_FORMAT, "the TIFF file is damaged: its pages form a ring");
         CLR_TRY(clr_reserve(&job->directories, &job->capacity, job->count + 1, sizeof at));
         job->directories[job->count++] = at;
-        uint64_t tags;
-        if (!read_unsigned(&tags, job, at, count_size) || tags > UINT16_MAX ||
-            !read_unsigned(&at, job, at + count_size + tags * tag_size, offset_size))
+        if (!clr_tiff_next_directory(&at, job->stream))
             return clr_fail(CLARET_ERROR_FORMAT,
                             "the TIFF file is truncated or damaged at page %zu, counting from 0",
                             job->count - 1);

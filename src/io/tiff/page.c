@@ -3,6 +3,7 @@
 
 #include "array/layout.h"
 #include "base/alloc.h"
+#include "io/tiff/directory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -98,6 +99,21 @@ static bool is_packed(const clr_tiff_page *page)
     return page->bits != 8 * claret_dtype_size(page->dtype);
 }
 
+static claret_status check_predictor(clr_tiff_page *page, clr_tiff_stream *stream)
+{
+    enum { LZW = 5, PACK_BITS = 32773, OLD_DEFLATE = 32946, LZMA = 34925, ZSTD = 50000 };
+    uint16_t code = short_tag(stream, CLR_TAG_COMPRESSION);
+    unsigned predictor = code == CLR_TIFF_PLAIN ? 1 : clr_tiff_predictor(stream);
+    bool takes_one = code == LZW || code == CLR_TIFF_DEFLATE || code == OLD_DEFLATE ||
+                     code == LZMA || code == ZSTD;
+    page->has_differences = predictor == CLR_TIFF_DIFFERENCES && takes_one && !is_packed(page) &&
+                            page->dtype <= CLARET_F64 && page->dims[CLR_PAGE_SAMPLES] == 1;
+    if (predictor == 1 || code != PACK_BITS) return CLARET_OK;
+    return clr_fail(
+        CLARET_ERROR_UNSUPPORTED,
+        "it has PackBits with a predictor, which some programs apply and others ignore");
+}
+
 /* Checks that the file has all of the page's data, and notes whether it is one plain run. */
 static claret_status locate_data(clr_tiff_page *page, clr_tiff_stream *stream)
 {
@@ -157,6 +173,7 @@ claret_status clr_tiff_describe(clr_tiff_page *page, clr_tiff_stream *stream)
     if (!clr_shape_count(shape) || !clr_shape_count(block))
         return clr_fail(CLARET_ERROR_FORMAT, "the TIFF file is damaged: a size is zero");
     CLR_TRY(check_encoding(page, stream));
+    CLR_TRY(check_predictor(page, stream));
     return locate_data(page, stream);
 }
 
@@ -193,10 +210,28 @@ static void unpack_rows(const clr_tiff_page *page, char *data, uint64_t rows)
     }
 }
 
+#define SUM_EACH(bits)                                                                             \
+    for (uint##bits##_t sum = 0, next; row < end; row += sizeof sum) {                             \
+        memcpy(&next, row, sizeof next);                                                           \
+        sum += next;                                                                               \
+        memcpy(row, &sum, sizeof sum);                                                             \
+    }
+
+/* libtiff's loop goes through memory for each sum, and takes half as long as inflating does. */
+static void sum_differences(char *row, const char *end, size_t item)
+{
+    if (item == 1) SUM_EACH(8)
+    if (item == 2) SUM_EACH(16)
+    if (item == 4) SUM_EACH(32)
+    if (item == 8) SUM_EACH(64)
+}
+
 claret_status clr_tiff_decode(clr_tiff_stream *stream, const clr_tiff_page *page,
                               const int64_t *corner, char *into, size_t bytes)
 {
     CLR_TRY(clr_tiff_turn_to(stream, page->directory));
+    if (page->has_differences && !clr_tiff->SetField(stream->tiff, CLR_TAG_PREDICTOR, 1))
+        return clr_tiff_failure(stream);
     int64_t number = 0;
     for (size_t axis = 0; axis < CLR_PAGE_SAMPLES; axis++)
         number = number * ((page->dims[axis] - 1) / page->block[axis] + 1) +
@@ -211,6 +246,9 @@ claret_status clr_tiff_decode(clr_tiff_stream *stream, const clr_tiff_page *page
     int64_t got = (page->is_tiled ? clr_tiff->ReadEncodedTile : clr_tiff->ReadEncodedStrip)(
         stream->tiff, (uint32_t)number, into, stored);
     if (got != stored || stream->has_lost_data) return clr_tiff_failure(stream);
+    for (size_t at = 0; page->has_differences && at < bytes; at += row_bytes)
+        sum_differences(into + at, into + CLR_MIN(at + row_bytes, bytes),
+                        claret_dtype_size(page->dtype));
     if (is_packed(page)) unpack_rows(page, into, rows);
     return CLARET_OK;
 }

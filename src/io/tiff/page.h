@@ -17,6 +17,7 @@ typedef struct clr_tiff_page {
     claret_dtype dtype;
     uint16_t bits;
     bool is_tiled, is_thumbnail;
+    bool has_differences; /* along each row, which are summed here and not by libtiff */
 } clr_tiff_page;
 
 /* Makes the page at that offset the stream's current one. */

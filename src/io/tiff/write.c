@@ -67,7 +67,7 @@ static claret_status plan_pages(page_plan *plan, const clr_container_writer *sel
 static bool set_tags(void *tiff, const page_plan *plan)
 {
     bool compress = plan->compress;
-    enum { DIFFERENCES = 2, UNASSOCIATED_ALPHA = 2 };
+    enum { UNASSOCIATED_ALPHA = 2 };
     claret_kind kind = claret_dtype_kind(plan->dtype);
     uint32_t bits = kind == CLARET_KIND_BOOL ? 1 : 8 * (uint32_t)claret_dtype_size(plan->dtype);
     bool is_integer = kind == CLARET_KIND_SIGNED || kind == CLARET_KIND_UNSIGNED;
@@ -91,7 +91,7 @@ static bool set_tags(void *tiff, const page_plan *plan)
         return false;
     /* Older readers have no predictor for 64 bits. */
     return !compress || !is_integer || bits > 32 ||
-           clr_tiff->SetField(tiff, CLR_TAG_PREDICTOR, DIFFERENCES);
+           clr_tiff->SetField(tiff, CLR_TAG_PREDICTOR, CLR_TIFF_DIFFERENCES);
 }
 
 /* Gives the number of bytes that the rows take in the file, before compression. */
