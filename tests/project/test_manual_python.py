@@ -20,6 +20,7 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
         "docs/random.md",
         "docs/ndimage.md",
         "docs/sparse.md",
+        "docs/statistics.md",
         "docs/ufuncs.md",
     ],
 )
