@@ -85,7 +85,7 @@ static void plan_tiles(scanner *s)
     /* Three sizes of tile, so that few kernels are built. */
     int64_t tile = (int64_t)s->group * s->packs;
     if (!tuning->inline_ptx || plan->steps < 2 * tile ||
-        plan->steps * plan->kept_packs < tile * tuning->busy_groups / 4) {
+        plan->steps * plan->kept_packs < tile * tuning->busy_groups / 8) {
         s->packs = CLR_MIN(s->packs, SMALL_TILE_PACKS);
         s->group = CLR_MIN(s->group, plan->steps <= CLR_WARP * SMALL_TILE_PACKS ? CLR_WARP
                                                                                 : SMALL_TILE_GROUP);
