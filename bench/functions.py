@@ -51,32 +51,28 @@ def check(line: Line, kind: str, n: int) -> str:
     return ""
 
 
-def measure(line: Line, library: str, kind: str, n: int) -> float:
-    """The median seconds of a call and the wait for its result, after a first call."""
+def measure(line: Line, library: str, kind: str, n: int) -> list[float]:
+    """The seconds of each of several calls, with the wait for its result. The first is slower."""
     scope, wait = line.scope(library, kind, n), waiter(library)
     times: list[float] = []
-    while len(times) < 2 or (len(times) < 40 and sum(times[1:]) < 0.02):
+    while len(times) < 30 and sum(times[1:]) < (0.02 if len(times) > 3 else 0.3):
         wait()
         start = time.perf_counter()
         result = line.run(scope)
         wait()
         times.append(time.perf_counter() - start)
         del result
-    return statistics.median(times[1:])
+    return times
 
 
 def report(line: Line, kind: str, size: str) -> float | None:
     """Prints one row, and gives its ratio if the peer has the function."""
     queue, n = claret.get_queue(), SIZES[size]
-    ours = measure(line, "claret", kind, n)
-    scope = line.scope("claret", kind, n)
-    queue.finish()
     before = queue.kernel_count
-    _kept = line.run(scope)
-    queue.finish()
-    kernels = queue.kernel_count - before
+    times = measure(line, "claret", kind, n)
+    ours, kernels = statistics.median(times[1:]), round((queue.kernel_count - before) / len(times))
     try:
-        theirs = measure(line, peer_name(), kind, n)
+        theirs = statistics.median(measure(line, peer_name(), kind, n)[1:])
     except Exception:
         theirs = float("nan")
     figures = f"{ours * 1e6:10.1f}{theirs * 1e6:10.1f}{ours / theirs:8.2f}{kernels:5}"
