@@ -72,12 +72,14 @@ claret_status claret_queue_finish(claret_queue *queue)
     bool has_held = timeline->held != NULL;
     uint64_t last = timeline->submitted;
     pthread_mutex_unlock(&queue->context->submit_lock);
-    if (has_held || clr_wait_begin().check) {
+    /* Asking a card about an idle queue takes as long as a launch. */
+    bool is_idle = !has_held && timeline->completed >= last && !timeline->follows_caller;
+    if (has_held || (!is_idle && clr_wait_begin().check)) {
         CLR_TRY(clr_submit(queue, &marker));
         clr_timeline_note_finished(timeline, last);
         return CLARET_OK;
     }
-    CLR_TRY(clr_check(clr_cl.Finish(timeline->id), marker.action));
+    if (!is_idle) CLR_TRY(clr_check(clr_cl.Finish(timeline->id), marker.action));
     clr_timeline_note_finished(timeline, last);
     clr_run_after_wait();
     return clr_queue_take_failure(queue, NULL, 0);
