@@ -54,6 +54,7 @@ from claret._routines.joining import *
 from claret._routines.matrices import *
 from claret._routines.nans import *
 from claret._routines.number_kinds import *
+from claret._routines.numpy_files import *  # type: ignore[assignment]
 from claret._routines.numpys_own import *
 from claret._routines.parts import *
 from claret._routines.picking import *

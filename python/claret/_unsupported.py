@@ -15,7 +15,13 @@ UNSUPPORTED = {
     "a device holds no long doubles": ["complex256", "float128"],
     "there is no matrix class; use arrays and @": ["asmatrix", "bmat", "matrix"],
     "there are no record arrays; use a structured dtype": ["rec", "recarray", "record"],
-    "it walks through the host's memory; use it on x.get()": ["nditer", "nested_iters"],
+    "it needs the host's memory; use it on x.get()": [
+        "lib.array_utils.byte_bounds",
+        "ndarray.ctypes",
+        "ndarray.data",
+        "nditer",
+        "nested_iters",
+    ],
     "it concerns NumPy's own build": ["core", "f2py", "show_config", "show_runtime", "test"],
 }
 

@@ -36,7 +36,7 @@ def without_a_line(prefix, ours, names):
 @pytest.mark.parametrize("path", MODULES)
 def test_each_of_numpys_names_has_a_line_or_a_reason(path):
     ours, theirs = resolve(claret, path), resolve(np, path)
-    names = [name for name in public_names(theirs) if path or not reason_for(name)]
+    names = [name for name in public_names(theirs) if not reason_for(f"{path}.{name}".lstrip("."))]
     assert [name for name in names if not hasattr(ours, name)] == []
     own = [name for name in names if getattr(ours, name) is not getattr(theirs, name)]
     assert without_a_line(f"np.{path}".rstrip("."), ours, own) == []

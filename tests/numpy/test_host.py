@@ -1,0 +1,64 @@
+"""What NumPy does on the host: files that only it reads, and functions that Claret lacks."""
+
+import os
+
+import claret
+import numpy as np
+import pytest
+from checks import run_python, same
+
+
+def test_save_adds_the_extension_as_numpy_does(tmp_path):
+    for name in "run", "run_0.25", "t=1.5e-3":
+        claret.save(tmp_path / name, claret.arange(3))
+        same(claret.load(tmp_path / f"{name}.npy"), np.arange(3))
+
+
+def test_an_archive_reads_as_numpys(tmp_path):
+    claret.savez(tmp_path / "plain", x=claret.arange(3))
+    claret.savez(tmp_path / "mixed", x=claret.arange(3), title="run 7")
+    for name, files in ("plain", ["x"]), ("mixed", ["x", "title"]):
+        with claret.load(tmp_path / f"{name}.npz") as archive:
+            assert archive.files == files
+            same(archive["x"], np.arange(3))
+    assert archive["title"] == "run 7"
+
+
+def test_a_pickle_in_a_file_is_not_run_unless_allowed(tmp_path):
+    np.save(tmp_path / "settings.npy", {"steps": 3})
+    with pytest.raises(ValueError, match="allow_pickle"):
+        claret.load(tmp_path / "settings.npy")
+    assert claret.load(tmp_path / "settings.npy", allow_pickle=True).item() == {"steps": 3}
+
+
+CALLS = """
+    import warnings, claret, numpy as np, scipy.special
+    x = claret.asarray([[0.5, 0.25], [0.0, 0.125]])
+    calls = (
+        lambda x: np.polynomial.polynomial.polyval2d(x, x, [[1, 2]]),
+        scipy.special.ellipk,
+        lambda x: np.sort(np.linalg.eigvals(x)),
+        np.median,
+    )
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for call in calls * 2:
+            try:
+                np.testing.assert_allclose(call(x), call(x.get()))
+            except claret.UnsupportedError as error:
+                print("refused", str(error).split()[0])
+    for warning in caught:
+        assert (warning.category, warning.filename) == (claret.FallbackWarning, "<string>")
+        print("warned", str(warning.message).split()[0])
+    """
+NAMES = ["numpy.polynomial.polynomial.polyval2d", "ellipk", "linalg.eigvals"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [("", [f"warned {name}" for name in NAMES]), ("error", [f"refused {name}" for name in NAMES] * 2)],
+)
+def test_work_on_the_host_is_announced_once_or_refused(setting, expected):
+    environment = {**os.environ, "CLARET_KERNEL_SHAPE": "gpu", "CLARET_FALLBACK": setting}
+    assert run_python(CALLS, env=environment).splitlines() == expected
