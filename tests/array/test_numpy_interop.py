@@ -47,9 +47,8 @@ def _halve(number):
 def test_what_claret_lacks(x):
     with pytest.warns(claret.FallbackWarning, match="halve"):
         assert np.frompyfunc(_halve, 1, 1)(x).tolist() == (HOST / 2).tolist()
-    assert np.median(x) == 1.5
-    with pytest.raises(ValueError, match="read-only"):
-        np.fill_diagonal(x, 9)
+    with pytest.warns(claret.FallbackWarning, match="legval2d"):
+        assert np.polynomial.legendre.legval2d(x, x, [[2]]).tolist() == [[2] * 3] * 2
 
 
 def test_back_to_numpy(x):

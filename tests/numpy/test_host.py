@@ -57,7 +57,10 @@ NAMES = ["numpy.polynomial.polynomial.polyval2d", "ellipk", "linalg.eigvals"]
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("setting", "expected"),
-    [("", [f"warned {name}" for name in NAMES]), ("error", [f"refused {name}" for name in NAMES] * 2)],
+    [
+        ("", [f"warned {name}" for name in NAMES]),
+        ("error", [f"refused {name}" for name in NAMES] * 2),
+    ],
 )
 def test_work_on_the_host_is_announced_once_or_refused(setting, expected):
     environment = {**os.environ, "CLARET_KERNEL_SHAPE": "gpu", "CLARET_FALLBACK": setting}

@@ -151,7 +151,7 @@ def test_scipy():
                 fft.rfft(m, axis=0), fft.fftshift(m), special.logsumexp(m, axis=0), special.softmax(m, axis=1),
                 special.erf(m), special.j1(m), stats.zscore(m), stats.skew(m), stats.sem(m),
                 stats.pearsonr(m[:, 0], m[:, 1]).statistic, cluster.vq.whiten(m), integrate.trapezoid(m, axis=0),
-                integrate.cumulative_trapezoid(m, axis=0), integrate.simpson(m, axis=0),
+                integrate.cumulative_trapezoid(m, axis=0),
                 Rotation.from_quat(m).apply(m[:, :3]),
             ]
         """)

@@ -1,5 +1,5 @@
-/* Lets a Scalar pass isinstance as NumPy's scalar, and an Array as an ndarray in the few places
- * that offer no other way in. */
+/* Lets a Scalar pass for NumPy's scalar or for the array API's array of no dimensions, and an Array
+ * for an ndarray in the few places that offer no other way in. */
 #include "array/neighbours.h"
 
 #include <string.h>
@@ -53,4 +53,22 @@ int py_set_class(PyObject *self, PyObject *type, void *Py_UNUSED(closure))
         &call, descriptor ? PyObject_CallMethod(descriptor, "__set__", "OO", self, type) : NULL);
     Py_XDECREF(none);
     return none ? 0 : -1;
+}
+
+/* The standard has no scalars, so its users write to the results of reductions. The object then
+ * stands for a changed copy, and pending work keeps the old value. */
+bool py_set_scalar_item(py_call *call, PyObject *scalar, PyObject *key, PyObject *value)
+{
+    if (!py_caller_is_in("scipy") && !py_caller_is_in("sklearn") &&
+        !py_caller_is_in("array_api_extra"))
+        return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
+    claret_array *copy = py_array_memory(call, scalar), *changed;
+    PyObject *array =
+        copy ? py_hold_object(call, py_from_array(NULL, claret_array_retain(copy))) : NULL;
+    if (!array || PyObject_SetItem(array, key, value) < 0 ||
+        !PY_CHECK(call, claret_broadcast_to(&changed, copy, CLARET_SHAPE_0D)))
+        return false;
+    claret_array_release(((py_array *)scalar)->handle);
+    ((py_array *)scalar)->handle = changed;
+    return true;
 }

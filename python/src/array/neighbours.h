@@ -11,4 +11,7 @@ bool py_caller_is_in(const char *package);
 PyObject *py_get_apparent_class(PyObject *self, void *closure);
 int py_set_class(PyObject *self, PyObject *type, void *closure);
 
+/* scalar[key] = value, which only the users of the array API standard may do. */
+bool py_set_scalar_item(py_call *call, PyObject *scalar, PyObject *key, PyObject *value);
+
 #endif

@@ -1,4 +1,5 @@
 /* Indexing: x[key] and x[key] = value, and len, iteration and `in` for an Array. */
+#include "array/neighbours.h"
 #include "array/operands.h"
 #include "array/results.h"
 
@@ -166,7 +167,7 @@ static PyObject *get_item(py_call *call)
 static bool set_item(py_call *call, PyObject *object)
 {
     if (!object) return py_fail(call, PyExc_ValueError, "cannot delete array elements");
-    if (py_is_scalar(ARG(0))) return py_fail(call, PyExc_TypeError, "a Scalar cannot be changed");
+    if (py_is_scalar(ARG(0))) return py_set_scalar_item(call, ARG(0), ARG(1), object);
     parsed_key key;
     claret_array *view = view_for(call, &key);
     if (view || call->failed)
