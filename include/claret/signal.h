@@ -21,8 +21,9 @@ CLARET_CALL claret_convolve_vectors(claret_array **out, claret_queue *queue, con
 CLARET_CALL claret_correlate_vectors(claret_array **out, claret_queue *queue, const claret_array *a,
                                      const claret_array *v, claret_overlap overlap);
 
-/* By Fourier transforms along `axes`, which are all by default. The two have as many dimensions,
- * and broadcast along the other axes. With CLARET_OVERLAP_SAME the result has the shape of `a`. */
+/* By Fourier transforms along `axes`, which are all by default, or by direct sums where those are
+ * quicker. The two have as many dimensions, and broadcast along the other axes. With
+ * CLARET_OVERLAP_SAME the result has the shape of `a`. */
 CLARET_CALL claret_fftconvolve(claret_array **out, claret_queue *queue, const claret_array *a,
                                const claret_array *b, claret_overlap overlap, claret_axes axes);
 

@@ -81,8 +81,7 @@ static claret_status weigh_taps(clr_window_pass *pass, clr_work *work, const cor
     if (weights && clr_is_float(target)) {
         pass->weights = weights;
         pass->skips_tiny = !c->is_line;
-        for (int64_t t = 0; t < pass->count && c->convolves; t++)
-            pass->taps[t].place = pass->count - 1 - t;
+        if (c->convolves) clr_window_pass_turn_weights(pass);
         return CLARET_OK;
     }
     /* Integer results depend on the order of the terms, and that on the weights. */

@@ -53,6 +53,12 @@ claret_status clr_window_pass_list(clr_window_pass *pass, const claret_window *w
     return CLARET_OK;
 }
 
+void clr_window_pass_turn_weights(clr_window_pass *pass)
+{
+    for (int64_t t = 0; t < pass->count; t++)
+        pass->taps[t].place = pass->count - 1 - t;
+}
+
 claret_status clr_filter_each_axis(clr_image_call *call, uint32_t which, clr_axis_filter *filter,
                                    const void *details)
 {

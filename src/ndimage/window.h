@@ -49,6 +49,8 @@ CLARET_MUST_USE claret_status clr_window_pass_start(clr_window_pass *pass, clr_w
 /* Gives the pass a tap for each element in the window's footprint. The caller frees them. */
 CLARET_MUST_USE claret_status clr_window_pass_list(clr_window_pass *pass,
                                                    const claret_window *window, bool turned);
+/* Makes weights on the device act back to front. The pass has a tap for every place. */
+void clr_window_pass_turn_weights(clr_window_pass *pass);
 
 /* The two arrays have one shape and do not overlap. Neither is complex or float16. */
 CLARET_MUST_USE claret_status clr_window_run(clr_work *work, claret_array *target,

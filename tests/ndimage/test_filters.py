@@ -224,6 +224,7 @@ def test_binary_iterations(rng):
         check("binary_dilation", image, None, iterations, mask)
         check("binary_erosion", 1 - image, np.ones(3), iterations, axes=1)
     check("binary_fill_holes", mask)
+    check("binary_fill_holes", mask, np.ones((3, 3)))
 
 
 def test_structures():

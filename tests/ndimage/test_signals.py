@@ -63,21 +63,41 @@ def test_bad_vectors(name):
             getattr(claret, name)(*arguments)
 
 
-@pytest.mark.full(but="same-float64-0")
-@pytest.mark.parametrize("case", range(4))
-@pytest.mark.parametrize(
-    ("mode", "dtype"), [("full", "complex64"), ("same", "float64"), ("valid", "int16")]
-)
-def test_fftconvolve(rng, mode, dtype, case):
-    first, second, axes = [
-        ((23, 14), (4, 5), None),
-        ((6,), (19,), None),
-        ((3, 20), (1, 6), -1),
-        ((1, 4), (3, 1), None),
-    ][case]
-    a, b = noise(rng, dtype, first), noise(rng, dtype, second)
+def check_fftconvolve(a, b, mode, axes=None):
     got = signal.fftconvolve(claret.asarray(a), b, mode, axes)
-    assert_alike(got, scipy.signal.fftconvolve(a, b, mode, axes))
+    assert_alike(got, scipy.signal.fftconvolve(a, b, mode, axes), (a.shape, b.shape, mode))
+
+
+@pytest.mark.shapes
+@pytest.mark.full(but="same")
+@pytest.mark.parametrize("mode", OVERLAPS)
+def test_fftconvolve_with_small_kernels(rng, mode):
+    for first, second, axes in [
+        ((23, 14), (4, 5), None),
+        ((4, 5), (23, 14), None),
+        ((30, 30), (20, 20), None),
+        ((3, 20), (1, 6), -1),
+        ((1, 20), (3, 6), -1),
+        ((6,), (19,), None),
+        ((1500,), (1024,), None),
+    ]:
+        a, b = noise(rng, float, first), noise(rng, float, second)
+        check_fftconvolve(a * 1e30, b / 1e30, mode, axes)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("dtype", "first", "second", "mode", "axes"),
+    [
+        ("float64", (30, 30), (20, 21), "same", None),
+        ("int16", (1025,), (1500,), "valid", None),
+        ("float32", (3, 20), (3, 6), "full", -1),
+        ("complex64", (5, 4), (2, 7), "same", None),
+        ("int16", (1, 4), (3, 1), "full", None),
+    ],
+)
+def test_fftconvolve_by_transforms(rng, dtype, first, second, mode, axes):
+    check_fftconvolve(noise(rng, dtype, first), noise(rng, dtype, second), mode, axes)
 
 
 def test_fftconvolve_refuses():

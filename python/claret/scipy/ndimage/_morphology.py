@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from claret import _core
 from claret._core import Array
+from claret._padding import pad
 from claret.scipy.ndimage._arguments import (
     Axes,
     Integers,
@@ -165,6 +166,11 @@ def binary_fill_holes(
 ) -> Any:
     """Makes true the false regions that cannot be reached from the edge."""
     background = image_of(input, output) == 0
-    seeds = _core.zeros(background.shape, bool, device=background.queue)
-    outside = binary_dilation(seeds, structure, -1, background, None, 1, origin, axes=axes)
+    if structure is None and axes is None and not np.any(origin):
+        # A frame joins all that reaches the edge into the first region.
+        labels, _ = _core._label(pad(background, 1, constant_values=True), None)
+        outside = labels[(slice(1, -1),) * background.ndim] == 1
+    else:
+        seeds = _core.zeros(background.shape, bool, device=background.queue)
+        outside = binary_dilation(seeds, structure, -1, background, None, 1, origin, axes=axes)
     return store(~outside, output if isinstance(output, Array | np.ndarray) else None, bool)
