@@ -8,7 +8,6 @@ from typing import (
     Any,
     Generic,
     Literal,
-    NamedTuple,
     Self,
     SupportsIndex,
     TypeAlias,
@@ -507,9 +506,7 @@ class ufunc(Generic[_Results]):
         dtype: DTypeLike | None = None,
         out: _Out = None,
     ) -> Array: ...
-    def outer(
-        self, A: _Operand, B: _Operand, /, **kwargs: Any
-    ) -> _Results: ...
+    def outer(self, A: _Operand, B: _Operand, /, **kwargs: Any) -> _Results: ...
     def at(self, a: Array, indices: _Key, b: _Operand | None = None, /) -> None: ...
 
 def _ufunc(

@@ -74,6 +74,8 @@ class Flags:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Flags) and repr(self) == repr(other)
 
+    __hash__ = None  # type: ignore[assignment]
+
     def __repr__(self) -> str:
         return "".join(f"  {name.upper()} : {getattr(self, name)}\n" for name in _SHOWN)
 
@@ -100,7 +102,7 @@ def _read_only(x: Array) -> Array:
 
 
 def _as_shape(shape: "_Shape") -> tuple[int, ...]:
-    return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))  # type: ignore[arg-type]
+    return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
 
 
 def _dense_strides(shape: tuple[int, ...], itemsize: int, order: str | None) -> tuple[int, ...]:
@@ -126,7 +128,7 @@ def construct(
     if isinstance(buffer, Buffer):
         buffer = buffer.as_array(np.uint8)
     if not isinstance(buffer, Array):
-        return asarray(np.ndarray(shape, dtype, buffer, offset, strides, order))  # type: ignore[arg-type]
+        return asarray(np.ndarray(shape, dtype, buffer, offset, strides, order))
     if not buffer.flags["FORC"]:
         raise ValueError("the buffer must be a contiguous array")
     dtype = _core.empty(0, dtype, order, device=buffer.queue).dtype

@@ -114,7 +114,7 @@ def signature_of(parameters: str) -> inspect.Signature:
 class _SignatureOfInstance:
     """Gives each ufunc its __signature__, and the class none, which is what inspect expects."""
 
-    def __get__(self, instance: ufunc | None, owner: type) -> inspect.Signature | None:
+    def __get__(self, instance: "ufunc[Any] | None", owner: type) -> inspect.Signature | None:
         return None if instance is None else instance._signature
 
 

@@ -123,41 +123,41 @@ void clr_reduced_layout(clr_layout *out, const clr_layout *in, clr_reduction how
 }
 
 /* The nodes of one reduction's tree. After a failure, every step gives NULL. */
-typedef struct builder {
+typedef struct held_nodes {
     claret_expr *nodes[32];
     size_t count;
     claret_status status;
-} builder;
+} held_nodes;
 
 #define STEP(b, function, ...)                                                                     \
     ((b)->status || ((b)->status = function(&(b)->nodes[(b)->count], __VA_ARGS__))                 \
          ? NULL                                                                                    \
          : (b)->nodes[(b)->count++])
 
-static claret_expr *node_of(builder *b, claret_value value)
+static claret_expr *node_of(held_nodes *b, claret_value value)
 {
     return STEP(b, clr_node_from_value, value);
 }
 
-static claret_expr *converted(builder *b, claret_expr *node, claret_dtype dtype)
+static claret_expr *converted(held_nodes *b, claret_expr *node, claret_dtype dtype)
 {
     return STEP(b, clr_convert, node, dtype);
 }
 
 /* Operands that the operation does not take are NULL. */
-static claret_expr *applied(builder *b, int op, claret_expr *x, claret_expr *y, claret_expr *z)
+static claret_expr *applied(held_nodes *b, int op, claret_expr *x, claret_expr *y, claret_expr *z)
 {
     claret_expr *const operands[] = {x, y, z};
     return STEP(b, clr_apply, (claret_op)op, operands, clr_operator_at(op)->arity);
 }
 
-static claret_expr *reduced(builder *b, claret_expr *node, claret_dtype dtype, clr_reduction how,
+static claret_expr *reduced(held_nodes *b, claret_expr *node, claret_dtype dtype, clr_reduction how,
                             bool keepdims)
 {
     return STEP(b, clr_node_reduce, node, dtype, how, keepdims);
 }
 
-static claret_status finish(claret_expr **out, builder *b, const claret_expr *result)
+static claret_status finish(claret_expr **out, held_nodes *b, const claret_expr *result)
 {
     *out = b->status ? NULL : claret_expr_retain(result);
     clr_nodes_release(b->nodes, b->count);
@@ -166,7 +166,7 @@ static claret_status finish(claret_expr **out, builder *b, const claret_expr *re
 
 claret_status clr_reduction_mask(claret_expr **out, claret_value where, claret_shape shape)
 {
-    builder b = {0};
+    held_nodes b = {0};
     claret_expr *mask = converted(&b, node_of(&b, where), CLARET_BOOL);
     if (mask &&
         ((size_t)mask->layout.ndim > shape.ndim || !clr_shape_fits(clr_node_shape(mask), shape)))
@@ -178,7 +178,7 @@ claret_status clr_reduction_mask(claret_expr **out, claret_value where, claret_s
 
 claret_status clr_reduction_initial(claret_expr **out, claret_value initial, claret_dtype dtype)
 {
-    builder b = {0};
+    held_nodes b = {0};
     initial.dtype = 0; /* A number is converted on the host, which checks that it fits. */
     claret_expr *first = converted(&b, node_of(&b, initial), dtype);
     if (first && first->layout.ndim)
@@ -188,14 +188,14 @@ claret_status clr_reduction_initial(claret_expr **out, claret_value initial, cla
 }
 
 /* NULL where every element counts. */
-static claret_expr *mask_of(builder *b, const claret_expr *operand,
+static claret_expr *mask_of(held_nodes *b, const claret_expr *operand,
                             const clr_typed_reduction *typed)
 {
     if (!typed->options.where.kind) return NULL;
     return STEP(b, clr_reduction_mask, typed->options.where, clr_node_shape(operand));
 }
 
-static claret_expr *identity_of(builder *b, claret_op op, claret_dtype dtype)
+static claret_expr *identity_of(held_nodes *b, claret_op op, claret_dtype dtype)
 {
     bool has_all_bits = op == CLARET_OP_BITWISE_AND; /* Its -1 fits no unsigned dtype. */
     claret_value number = has_all_bits ? claret_value_int(0) : claret_op_identity(op);
@@ -203,7 +203,7 @@ static claret_expr *identity_of(builder *b, claret_op op, claret_dtype dtype)
     return has_all_bits ? applied(b, CLARET_OP_INVERT, identity, NULL, NULL) : identity;
 }
 
-static claret_expr *total_of(builder *b, claret_expr *operand, const clr_typed_reduction *typed)
+static claret_expr *total_of(held_nodes *b, claret_expr *operand, const clr_typed_reduction *typed)
 {
     const claret_reduce_options *options = &typed->options;
     claret_op op = clr_combining_op(typed->how.combiner);
@@ -224,12 +224,12 @@ static claret_expr *total_of(builder *b, claret_expr *operand, const clr_typed_r
 claret_status clr_build_total(claret_expr **out, claret_expr *operand,
                               const clr_typed_reduction *typed)
 {
-    builder b = {0};
+    held_nodes b = {0};
     return finish(out, &b, total_of(&b, operand, typed));
 }
 
 /* The sum of the values over their count less `ddof`, finished as `how` says. */
-static claret_expr *average_of(builder *b, claret_expr *values, claret_expr *mask,
+static claret_expr *average_of(held_nodes *b, claret_expr *values, claret_expr *mask,
                                claret_dtype result, clr_reduction how, double ddof, bool keepdims)
 {
     how.divisor = CLR_MAX(how.divisor - ddof, 0);
@@ -255,7 +255,7 @@ static claret_expr *average_of(builder *b, claret_expr *values, claret_expr *mas
 }
 
 /* Two passes, as in NumPy: the mean, and then the squares of the distances from it. */
-static claret_expr *spread_of(builder *b, claret_expr *operand, const clr_typed_reduction *typed,
+static claret_expr *spread_of(held_nodes *b, claret_expr *operand, const clr_typed_reduction *typed,
                               bool takes_root)
 {
     const claret_reduce_options *options = &typed->options;
@@ -274,7 +274,7 @@ static claret_expr *spread_of(builder *b, claret_expr *operand, const clr_typed_
                       clr_real_dtype(typed->result), how, options->ddof, options->keepdims);
 }
 
-static claret_expr *build(builder *b, claret_reduction reduction, claret_expr *operand,
+static claret_expr *build(held_nodes *b, claret_reduction reduction, claret_expr *operand,
                           const claret_reduce_options *options)
 {
     clr_typed_reduction typed;
@@ -293,6 +293,6 @@ claret_status claret_expr_reduce(claret_expr **out, claret_reduction reduction,
                                  claret_value operand, const claret_reduce_options *options)
 {
     CLR_OUTPUT(out);
-    builder b = {0};
+    held_nodes b = {0};
     return finish(out, &b, build(&b, reduction, node_of(&b, operand), options));
 }

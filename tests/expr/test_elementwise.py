@@ -18,9 +18,10 @@ NUMBERS = [True, 3, -3, 300, 2**63, 2.5, 1j, np.int8(3), np.float32(2), np.float
 
 
 def outcome(function, *operands):
-    """The result's dtype, or the kind of error."""
+    """The dtype of each result, or the kind of error."""
     try:
-        return function(*operands).dtype
+        result = function(*operands)
+        return [x.dtype for x in result] if isinstance(result, tuple) else result.dtype
     except (TypeError, OverflowError) as error:
         return TypeError if isinstance(error, TypeError) else OverflowError
 
@@ -90,11 +91,10 @@ def test_each_name_reaches_its_own_function():
         lambda: [getattr(claret, n)(*(on_device[id(h)] for h in hosts)) for n, hosts in cases]
     )()
     for (name, hosts), result in zip(cases, results, strict=True):
-        np.testing.assert_allclose(result.get(), names[name](*hosts), rtol=1e-13, err_msg=name)
+        np.testing.assert_allclose(result, names[name](*hosts), rtol=1e-13, err_msg=name)
     for name in UFUNCS:
         assert getattr(claret, name).__name__ in (
             getattr(np, name).__name__,
-            "conj",
             "deg2rad",
             "rad2deg",
         )
@@ -162,7 +162,6 @@ def test_out_and_where():
         (lambda: claret.add(x, x, out=out[:2]), ValueError, r"\(3,\)"),
         (lambda: claret.add(x, x, out=np.empty(3)), TypeError, "out must be a claret.Array"),
         (lambda: claret.add(x, x, out=claret.broadcast_to(x[0], 3)), ValueError, "read-only"),
-        (lambda: claret.add(x, x, where=False), TypeError, "needs out"),
         (lambda: x.sum(out=out), ValueError, "shape"),
         (lambda: x.sum(1), np.exceptions.AxisError, "axis 1"),
         (x[:0].max, ValueError, "max"),

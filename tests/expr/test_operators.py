@@ -36,7 +36,17 @@ ULPS = {
 }
 COMPLEX_ULPS = 8
 # These round more than once, so the error in each part is relative to the whole number's size.
-COMPLEX_BY_SIZE = {"multiply", "square", "divide", "power", "float_power", "exp2", "expm1", "log1p", "sinc"}
+COMPLEX_BY_SIZE = {
+    "multiply",
+    "square",
+    "divide",
+    "power",
+    "float_power",
+    "exp2",
+    "expm1",
+    "log1p",
+    "sinc",
+}
 COMPLEX_INEXACT = {*ULPS, *COMPLEX_BY_SIZE, "reciprocal", "sqrt", "sign", "abs"}
 # Which of two equal zeros NumPy picks depends on the processor.
 EITHER_ZERO = {"minimum", "maximum", "fmin", "fmax", "clip"}

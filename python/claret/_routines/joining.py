@@ -87,7 +87,9 @@ def block(arrays: Any) -> Array:
 def _range_of(item: slice, queue: Queue) -> Array:
     start = 0 if item.start is None else item.start
     if isinstance(item.step, complex | np.complexfloating):
-        return _core.linspace(start, item.stop, int(abs(complex(item.step))), device=queue)
+        count = int(abs(complex(item.step)))
+        samples: Array = _core.linspace(start, item.stop, count, device=queue)
+        return samples
     return _core.arange(start, item.stop, 1 if item.step is None else item.step, device=queue)
 
 

@@ -8,17 +8,13 @@
 #include <stdlib.h>
 #include <structmember.h>
 
-/* Calls without a tuple joined the stable ABI in Python 3.12, with the values that 3.11 has. */
-#define HAS_VECTORCALL (1UL << 11)
-#define ARGUMENTS_OFFSET ((size_t)1 << (8 * sizeof(size_t) - 1))
-
 PyTypeObject *py_ufunc_type;
 
 static PyObject *call_by_vector(PyObject *object, PyObject *const *args, size_t flagged_count,
                                 PyObject *names)
 {
     py_ufunc *self = (py_ufunc *)object;
-    size_t count = flagged_count & ~ARGUMENTS_OFFSET;
+    size_t count = flagged_count & PY_SSIZE_T_MAX;
     if (!names && count == self->nin && self->ops[0] && self->nout == 1) {
         py_call call;
         py_begin(&call);
@@ -218,7 +214,7 @@ static bool add_type(void)
     };
     py_ufunc_type = py_add_type(&(PyType_Spec){
         "claret.ufunc", sizeof(py_ufunc), 0,
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | HAS_VECTORCALL, slots});
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | PY_HAS_VECTORCALL, slots});
     return py_ufunc_type && PY_METHODS(py_ufunc_type, &__reduce___def) &&
            py_make_generic(py_ufunc_type);
 }

@@ -3,10 +3,9 @@
 #define PY_OPS_UFUNC_H
 
 #include "array/array.h"
+#include "runtime/handles.h"
 
 PY_SHARED PyTypeObject *py_ufunc_type;
-
-typedef PyObject *py_vectorcall(PyObject *, PyObject *const *, size_t, PyObject *);
 
 typedef struct py_ufunc {
     PyObject_HEAD py_vectorcall *vectorcall;

@@ -133,7 +133,7 @@ bool py_add_class(py_class *cls, const PyType_Slot *slots)
         {"__vectorcalloffset__", T_PYSSIZET, offsetof(py_counted, call), READONLY, NULL},
         {0},
     };
-    enum { SHARED = 4, HAVE_VECTORCALL = 1 << 11 };
+    enum { SHARED = 4 };
     PyType_Slot all[16] = {{Py_tp_dealloc, destroy},
                            {Py_tp_richcompare, compare_handles},
                            {Py_tp_hash, hash},
@@ -142,7 +142,7 @@ bool py_add_class(py_class *cls, const PyType_Slot *slots)
         all[SHARED + i] = slots[i];
     cls->type = py_add_type(&(PyType_Spec){
         cls->name, sizeof(py_counted), 0,
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | (cls->call ? HAVE_VECTORCALL : 0), all});
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | (cls->call ? PY_HAS_VECTORCALL : 0), all});
     if (!cls->type) return false;
     cls->next = classes;
     classes = cls;

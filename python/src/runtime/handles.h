@@ -10,6 +10,7 @@
 /* Python's vectorcall, which 3.11 has but leaves out of the stable ABI's headers. */
 typedef PyObject *py_vectorcall(PyObject *self, PyObject *const *args, size_t count,
                                 PyObject *names);
+enum { PY_HAS_VECTORCALL = 1 << 11 }; /* the flag of a type that is called so */
 
 /* Describes one such class. */
 typedef struct py_class {

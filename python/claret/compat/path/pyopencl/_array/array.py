@@ -268,7 +268,7 @@ class Array(Layout):
             order = "F" if self.flags.f_contiguous else "C"
         return self._view_or_copy(Base.ravel(self, order))  # type: ignore[arg-type]
 
-    def view(self, dtype: DTypeLike | None = None) -> Self:
+    def view(self, dtype: DTypeLike | None = None) -> Self:  # type: ignore[override]
         wanted = stored(self.dtype if dtype is None else dtype)
         if self.ndim > 1 and self.flags.f_contiguous and not self.flags.c_contiguous:
             return self.T.view(dtype).T
