@@ -4,13 +4,15 @@ import copy
 import inspect
 import itertools
 import math
+import os
 import pickle
 
 import claret
 import numpy as np
 import pytest
-from checks import programs_built, same, sample
+from checks import programs_built, run_python, same, sample
 from reference import failed, outcome
+from tool import BUILD
 
 NAMES = sorted({f.__name__ for f in vars(np).values() if isinstance(f, np.ufunc)} - {"isnat"})
 
@@ -149,3 +151,24 @@ def test_such_a_number_compiles_nothing_new():
     same(x * claret.exp(-0.25), np.full(8, np.exp(-0.25)))
     assert programs_built() == before
     assert (claret.sqrt(2) * x.astype("f4")).dtype == np.float64
+
+
+@pytest.mark.full
+def test_a_device_without_float64():
+    card = BUILD / "tests/libsmall_device.so"
+    if not card.exists():
+        pytest.skip("the simulated card needs the tests' build")
+    program = """
+        import claret as np
+        x, root = np.arange(1.0, 5), np.sqrt(2)
+        x[0] = root
+        np.multiply.at(x, [1, 1], root)
+        results = [
+            x * root, root * x, np.clip(x, root, 3), np.full(2, root), x.std(where=x > 2, ddof=1),
+            x.max(initial=root), np.logaddexp.reduce(x, where=x > 2), np.divide.accumulate(x),
+            np.add.reduceat(x, [0, 2]), np.ldexp(x, 2), np.frexp(x)[0],
+        ]
+        print({str(result.get().dtype) for result in results})
+    """
+    small = {**os.environ, "LD_PRELOAD": str(card), "CLARET_SMALL_DEVICE": "no-fp64"}
+    assert run_python(program, env=small) == "{'float32'}\n"

@@ -125,7 +125,7 @@ PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
     claret_dtype dtype = 0;
     if (!py_given(ARG(4)) && py_is_array(ARG(1)))
         ARG(4) = py_hold_object(call, PyObject_GetAttrString(ARG(1), "queue"));
-    if (!py_given(ARG(2)) && !PyFloat_CheckExact(ARG(1)))
+    if (!py_given(ARG(2)) && !PyFloat_Check(ARG(1)))
         dtype = py_value_dtype(py_operand(call, ARG(1)));
     return filled(call,
                   empty_by_shape(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4)}, dtype, true),

@@ -53,13 +53,23 @@ bool py_number(py_call *call, PyObject *object, claret_value *out)
     return true;
 }
 
+/* A function of plain numbers gives NumPy's float64, which must serve on a device without it too.
+ * There it counts as a plain number. */
+static claret_value fit_to_device(const py_call *call, claret_value number)
+{
+    if (number.dtype != CLARET_F64 && number.dtype != CLARET_C128) return number;
+    const claret_queue *queue = call->queue ? call->queue : py_queue_hooks.queue_of_arguments(call);
+    if (py_default_float(queue) != CLARET_F64) number.dtype = 0;
+    return number;
+}
+
 claret_value py_operand(py_call *call, PyObject *object)
 {
     claret_value value = {0};
     if (!py_given(object)) py_reject(call, Py_None, "an array or a number");
     if (call->failed || !object) return value;
     if (py_is_array(object)) return py_array_value(call, object);
-    if (py_number(call, object, &value)) return value;
+    if (py_number(call, object, &value)) return fit_to_device(call, value);
     return claret_value_array(py_hold_array(call, py_upload(call, object, 0)));
 }
 

@@ -31,11 +31,6 @@ static claret_values convert_operands(claret_value values[3], py_call *call, cla
     for (size_t i = 0; has_int && i < count; i++)
         if (PyLong_CheckExact(objects[i]))
             values[i] = py_operand_among(call, objects[i], takes_floats);
-    /* A function of plain numbers gives NumPy's float64, which must serve on every device. */
-    for (size_t i = 0; i < count; i++)
-        if ((values[i].dtype == CLARET_F64 || values[i].dtype == CLARET_C128) &&
-            py_default_float(py_call_queue(call)) != CLARET_F64)
-            values[i].dtype = 0;
     return (claret_values){count, values};
 }
 

@@ -10,18 +10,27 @@
 
 PyTypeObject *py_ufunc_type;
 
-static PyObject *call_by_vector(PyObject *object, PyObject *const *args, size_t flagged_count,
+/* Whether the operands are followed by `out` alone, by position or by name. */
+static bool has_only_out(const py_ufunc *self, size_t count, PyObject *names)
+{
+    if (!names) return count == self->nin + 1;
+    return count == self->nin && Py_SIZE(names) == 1 &&
+           PyTuple_GetItem(names, 0) == self->definition.names[1 + self->nin];
+}
+
+static PyObject *call_by_vector(PyObject *object, PyObject *const *args, size_t count,
                                 PyObject *names)
 {
     py_ufunc *self = (py_ufunc *)object;
-    size_t count = flagged_count & PY_SSIZE_T_MAX;
-    if (!names && count == self->nin && self->ops[0] && self->nout == 1) {
+    count &= SIZE_MAX >> 1; /* the top bit is a flag */
+    bool is_bare = !names && count == self->nin;
+    if (self->ops[0] && self->nout == 1 && (is_bare || has_only_out(self, count, names))) {
         py_call call;
         py_begin(&call);
-        PyObject *result;
-        if (py_operate_plainly(&result, &call, self->ops[0], args, count, NULL))
+        PyObject *result, *out = is_bare || args[self->nin] == Py_None ? NULL : args[self->nin];
+        if (py_operate_plainly(&result, &call, self->ops[0], args, self->nin, out))
             return py_end(&call, result);
-        if (self->on_host && py_are_numbers(args, count))
+        if (is_bare && self->on_host && py_are_numbers(args, count))
             return PyObject_CallFunctionObjArgs(self->on_host, args[0], count > 1 ? args[1] : NULL,
                                                 count > 2 ? args[2] : NULL, NULL);
     }
