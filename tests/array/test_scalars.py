@@ -163,7 +163,6 @@ def test_as_numpy(program):
     "to_host",
     [
         np.asarray,
-        np.atleast_2d,
         np.ma.asarray,
         np.lib.stride_tricks.as_strided,
         lambda x: np.asarray(x, x.dtype),

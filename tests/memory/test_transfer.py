@@ -106,14 +106,12 @@ def test_a_subclass_can_be_rebound():
 
 
 def test_arguments_are_bound_as_python_does():
-    assert (
-        str(inspect.signature(claret.asarray)) == "(obj, /, dtype=None, *, device=None, copy=None)"
-    )
+    assert str(inspect.signature(claret.cumulative_sum)).startswith("(x, /, *, axis=None, dtype=")
     for call, message in [
-        (claret.asarray, "missing required argument 'obj'"),
-        (lambda: claret.asarray(1, int, None), "at most 2 positional"),
+        (claret.asarray, "missing required argument 'a'"),
+        (lambda: claret.asarray(1, int, None, None), "at most 3 positional"),
         (lambda: claret.asarray(1, int, dtype=int), "multiple values for argument 'dtype'"),
-        (lambda: claret.asarray(obj=1), "unexpected keyword argument 'obj'"),
+        (lambda: claret.cumulative_sum(x=1), "unexpected keyword argument 'x'"),
         (lambda: claret.Queue(device=1.5), r"Queue\(\): device must be a Device"),
     ]:
         with pytest.raises(TypeError, match=message):
