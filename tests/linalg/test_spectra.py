@@ -246,6 +246,34 @@ def test_lstsq(rng, shape, dtype):
     assert_like_numpy("lstsq", np.hstack([a, a]), b)
 
 
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.filterwarnings("ignore:linalg.lstsq runs on the host")
+@pytest.mark.parametrize(
+    ("rows", "columns", "dtype"),
+    [(33, 5, "complex128"), (1500, 16, "float64"), (200, 17, "float64")],
+)
+def test_lstsq_of_a_tall_matrix(rng, rows, columns, dtype):
+    a = normal(rng, (rows, columns), dtype)
+    assert_like_numpy("lstsq", a, normal(rng, (rows, 40), dtype))
+    a[:, -1] = a[:, 0]
+    assert_like_numpy("lstsq", a, normal(rng, rows, dtype))
+
+
+@pytest.mark.shapes
+@pytest.mark.full
+def test_lstsq_does_not_square_the_condition(rng):
+    a = np.vander(np.linspace(0, 1, 3000), 13)  # Its condition number is near 1e9.
+    x = normal(rng, 13)
+    found, _, rank, _ = linalg.lstsq(asarray(a), asarray(a @ x))
+    assert rank == 13
+    np.testing.assert_allclose(found.get(), x, atol=1e-5)
+    for bad in np.nan, np.inf:
+        a[2999, 12] = bad
+        with pytest.raises(LinAlgError, match="infs or NaNs"):
+            linalg.lstsq(asarray(a), asarray(a[:, 0]))
+
+
 def test_lstsq_keeps_a_bad_column_to_itself(rng):
     a, b = normal(rng, (5, 3)), normal(rng, (5, 3))
     b[1, 0], b[2, 2] = np.nan, np.inf

@@ -124,6 +124,15 @@ def test_warnings():
         claret.cov([1.0])
 
 
+@pytest.mark.full
+def test_a_vector_of_two_components_lies_in_the_plane():
+    flat, full = np.array([[1, 2], [3, 5]]), np.array([[7, 1, 4], [2, 9, 6]])
+    raised = np.pad(flat, ((0, 0), (0, 1)))
+    same(claret.cross(flat, full, axisc=0), np.cross(raised, full).T)
+    same(claret.cross(full, flat), np.cross(full, raised))
+    same(claret.cross(flat, flat[::-1]), np.cross(raised, raised[::-1])[:, 2])
+
+
 def test_numpys_arrays_are_written_in_place():
     host, mask = np.zeros((2, 2)), claret.asarray([[False, True], [True, False]])
     claret.fill_diagonal(host, claret.asarray([1.0, 2.0]))

@@ -93,7 +93,8 @@ ONE_LAUNCH = {
 }
 
 
-@pytest.mark.full(but="moving mean|triangle")
+@pytest.mark.shapes
+@pytest.mark.full(but="moving mean")
 @pytest.mark.parametrize("name", ONE_LAUNCH)
 def test_routines_are_deferred_and_fuse(name):
     x = claret.asarray(np.arange(9000.0))

@@ -34,7 +34,8 @@ def _read_spacing(given: Any, f: Array, axis: int) -> Any:
 def _end_slope(f: Array, near: Any, far: Any, order: int) -> Any:
     """The slope at f[..., 0], whose next two samples are `near` and then `far` further on."""
     if order == 1:
-        return (f[..., 1:2] - f[..., :1]) / near
+        rise = f[..., 1:2] - f[..., :1]
+        return rise * near if is_number(near) else rise / near  # A number is 1 or -1.
     both = near + far
     return (
         -(near + both) / (near * both) * f[..., :1]
@@ -48,9 +49,11 @@ def _derivative(samples: Array, axis: int, steps: Any, order: int) -> Array:
         raise ValueError(f"a gradient with edge_order={order} needs {order + 1} elements or more")
     whole = _core.zeros_like(samples)  # It is deferred, and all of it is overwritten.
     f, out = _core.moveaxis(samples, axis, -1), _core.moveaxis(whole, axis, -1)
-    if is_number(steps) or not steps.ndim:
-        out[..., 1:-1] = (f[..., 2:] - f[..., :-2]) / (2.0 * steps)
-        first = second = last = second_last = steps
+    has_one_step = is_number(steps) or not steps.ndim
+    if has_one_step:
+        # The division comes last, so that the ends are cheap enough to share the middle's kernel.
+        out[..., 1:-1] = (f[..., 2:] - f[..., :-2]) * 0.5
+        first = second = last = second_last = 1.0
     else:
         before, after = steps[:-1], steps[1:]
         both = before + after
@@ -63,7 +66,9 @@ def _derivative(samples: Array, axis: int, steps: Any, order: int) -> Array:
         first, second, second_last, last = steps[:1], steps[1:2], steps[-2:-1], steps[-1:]
     out[..., :1] = _end_slope(f, first, second, order)
     out[..., -1:] = _end_slope(f[..., ::-1], -last, -second_last, order)
-    return whole
+    if not has_one_step or (is_number(steps) and steps == 1):
+        return whole
+    return _core.divide(whole, steps).astype(whole.dtype, copy=False)
 
 
 def gradient(f: "_Operand", *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:

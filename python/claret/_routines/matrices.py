@@ -67,15 +67,23 @@ def fill_diagonal(a: Any, val: "_Operand", wrap: bool = False) -> None:
         return
     if a.ndim != 2:
         _check_cube(a.shape, "fill_diagonal")
-    elif wrap and a.shape[0] > a.shape[1] + 1:
-        a.put(_core.arange(0, a.size, a.shape[1] + 1, device=a.queue), val, mode="clip")
-        return
-    while a.ndim > 1:
-        a = a.diagonal(0, -2, -1)
+    # Each whole round of a wrapped diagonal is a square and the row that is left out.
+    period = a.shape[1] + 1
+    rounds = len(a) // period if wrap and a.ndim == 2 else 0
+    last = a[rounds * period :]
+    while last.ndim > 1:
+        last = last.diagonal(0, -2, -1)
+    whole = rounds * a.shape[1]
     if is_number(val):
-        a[...] = val
-    elif (values := asarray(val, a.dtype, device=a.queue).reshape(-1)).size:
-        a[...] = cycled(values, a.shape)
+        values = _core.full(1, val, a.dtype, device=a.queue)
+    elif not (values := asarray(val, a.dtype, device=a.queue).reshape(-1)).size:
+        return
+    # The copy keeps values that lie in the array from the first of the two writes.
+    line = _core.broadcast_to(cycled(values, (whole + last.size,)), whole + last.size).copy()
+    if rounds:
+        squares = a[: rounds * period].reshape(rounds, period, period - 1, copy=False)
+        squares.diagonal(0, 1, 2)[...] = line[:whole].reshape(rounds, period - 1)
+    last[...] = line[whole:]
 
 
 def diag_indices(n: int, ndim: int = 2, *, device: "_DeviceLike" = None) -> tuple[Array, ...]:

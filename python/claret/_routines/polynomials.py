@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 import claret
 from claret import _core, linalg
 from claret._core import Array, asarray
+from claret._fallback import may_use_lapack
 from claret._operands import as_arrays, as_inexact, available, is_number, promoted, with_axes
 from claret._routines.editing import trim_zeros
 from claret._routines.joining import append, joinable
@@ -143,11 +144,17 @@ def polyint(p: Any, m: int = 1, k: Any = None) -> Any:
     return _like(terms, p)
 
 
+@may_use_lapack
+def _eigvals(matrix: Array) -> Array:
+    """They are real if they can be, which with some NumPys those of linalg.eigvals are not."""
+    return _core._eigvals(matrix)
+
+
 def poly(seq_of_zeros: Any) -> Any:
     """The polynomial that has these roots, or a square matrix's characteristic polynomial."""
     (zeros,) = _coefficients(seq_of_zeros)
     if zeros.ndim == 2 and zeros.shape[0] == zeros.shape[1] != 0:
-        zeros = linalg.eigvals(zeros)
+        zeros = _eigvals(zeros)
     elif zeros.ndim != 1:
         raise ValueError(f"poly needs a vector or a square matrix, not shape {zeros.shape}")
     if not len(zeros):
@@ -172,7 +179,7 @@ def roots(p: Any) -> Array:
     if len(terms) > 1:
         companion = _core.eye(len(terms) - 1, k=-1, dtype=terms.dtype, device=terms.queue)
         companion[0] = -terms[1:] / terms[0]
-        found = linalg.eigvals(companion)
+        found = _eigvals(companion)
     else:
         found = _core.empty(0, device=terms.queue)
     return append(found, _core.zeros(len(proper) - len(terms), found.dtype, device=terms.queue))

@@ -99,8 +99,18 @@ def hanning(M: int, *, device: "_DeviceLike" = None) -> Array:
     return _window(M, device, lambda x: 0.5 + 0.5 * _core.cos(np.pi * x))
 
 
+def _bessel_i0(x: float) -> float:
+    """By its series. For one number NumPy's function takes longer than the whole window."""
+    total, term, k = 1.0, 1.0, 0
+    while term > 1e-17 * total:
+        k += 1
+        term *= x * x / (4 * k * k)
+        total += term
+    return total
+
+
 def kaiser(M: int, beta: float, *, device: "_DeviceLike" = None) -> Array:
     """Kaiser's window of M points, which is the narrower the larger beta is."""
     beta = float(beta)
-    peak = float(np.i0(beta))
+    peak = _bessel_i0(beta)
     return _window(M, device, lambda x: claret.i0(beta * _core.sqrt(1 - x * x)) / peak)
