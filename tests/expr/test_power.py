@@ -11,6 +11,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+@pytest.mark.full
 def test_the_error_is_under_one_unit(rng):
     count = 50_000
     base = np.concatenate(

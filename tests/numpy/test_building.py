@@ -41,12 +41,13 @@ def run(text, library):
 
 def value_cases():
     """Compiling is the cost, so the scale says how many run: all of them from 2 on."""
-    share = float(os.environ["CLARET_TEST_SCALE"]) / 2
-    lines = read_cases("values")
-    return [text for text in lines if zlib.crc32(text.encode()) % 100 < 100 * share]
+    for text in read_cases("values"):
+        percentile = zlib.crc32(text.encode()) % 100
+        if percentile < 50 * float(os.environ["CLARET_TEST_SCALE"]):
+            yield pytest.param(text, marks=[pytest.mark.full] if percentile >= 4 else [])
 
 
-@pytest.mark.parametrize("text", value_cases(), ids=lambda text: text[:60])
+@pytest.mark.parametrize("text", list(value_cases()), ids=lambda text: text[:60])
 def test_values(text):
     compare(Line("", text, {"tol": "1e-10"}), "float64", run(text, claret), run(text, np))
 
@@ -116,6 +117,7 @@ def test_bits_as_words_and_one_by_one(rng, bitorder, dtype):
             same(claret.unpackbits(packed, axis, count, bitorder), expected)
 
 
+@pytest.mark.full
 @pytest.mark.filterwarnings("default")
 def test_warnings():
     with pytest.warns(np.exceptions.RankWarning):
