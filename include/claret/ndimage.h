@@ -58,7 +58,7 @@ typedef struct claret_window {
 
 /* ---- Linear filters. Results are cut towards zero where they are integers. ---- */
 
-/* A correlation conjugates its weights. Those no larger than DBL_EPSILON are left out. */
+/* A correlation conjugates its weights. NaNs and those up to DBL_EPSILON are left out. */
 CLARET_CALL claret_correlate(claret_array **out, claret_queue *queue, const claret_array *image,
                              const claret_window *window, const claret_ndimage_options *options);
 CLARET_CALL claret_convolve(claret_array **out, claret_queue *queue, const claret_array *image,
@@ -118,7 +118,7 @@ CLARET_CALL claret_median_filter(claret_array **out, claret_queue *queue, const 
 
 /* These take an image as true where it is not zero, and as `cval[0]` beyond its edges. A new result
  * is bool. Only elements where `mask` is true can change, unless that is NULL. With fewer than one
- * iteration they repeat until nothing changes, and wait to see that. */
+ * iteration they repeat until nothing changes, and wait to see that, as they do with over 1000. */
 CLARET_CALL claret_binary_erosion(claret_array **out, claret_queue *queue,
                                   const claret_array *image, const claret_window *window,
                                   int64_t iterations, const claret_array *mask,

@@ -143,8 +143,8 @@ static claret_status read_difference(bool *differ, clr_work *work, const claret_
 static claret_status iterate(clr_image_call *call, const clr_window_pass *pass, int64_t iterations,
                              const claret_array *mask)
 {
-    /* A look for changes waits, so only some iterations have one. */
-    enum { ITERATIONS_PER_LOOK = 8 };
+    /* A look for changes waits, so only some iterations have one, and only in a long run. */
+    enum { ITERATIONS_PER_LOOK = 8, LONG_RUN = 1000 };
     clr_work *work = &call->work;
     claret_array *source = clr_steps_cast(work, call->image, CLARET_BOOL), *turns[2] = {0};
     CLR_TRY(work->status);
@@ -152,15 +152,16 @@ static claret_status iterate(clr_image_call *call, const clr_window_pass *pass, 
     for (int k = 0; k < 2; k++)
         CLR_HOLD(work, clr_array_allocate, &turns[k], work->queue, CLARET_BOOL,
                  claret_array_shape(source), NULL);
+    if (iterations < 1) iterations = INT64_MAX;
     bool changes = true;
-    for (int64_t done = 0; iterations < 1 ? changes : done < iterations; done++) {
+    for (int64_t done = 0; changes && done < iterations; done++) {
         claret_array *next = turns[done % 2];
         CLR_TRY(clr_window_run(work, next, source, pass));
         if (mask)
             CLR_TRY(claret_apply_into(
                 next, CLARET_OP_WHERE,
                 CLARET_VALUES(CLARET_VALUE(mask), CLARET_VALUE(next), CLARET_VALUE(source))));
-        if (iterations < 1 && done % ITERATIONS_PER_LOOK == ITERATIONS_PER_LOOK - 1)
+        if (iterations > LONG_RUN && done % ITERATIONS_PER_LOOK == ITERATIONS_PER_LOOK - 1)
             CLR_TRY(read_difference(&changes, work, next, source));
         source = next;
     }

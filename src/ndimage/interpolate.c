@@ -179,7 +179,8 @@ static claret_status resample(resampling *r, claret_shape shape)
         claret_array *source = clr_steps_part(work, call->image, part);
         if (source && r->order > 1 && !call->options.no_prefilter)
             source = find_coefficients(r, source, cval);
-        CLR_STEP_DO(work, evaluate(r, target, source, cval));
+        if (!target || !source) break;
+        CLR_TRY(evaluate(r, target, source, cval));
     }
     return work->status;
 }

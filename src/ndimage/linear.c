@@ -56,7 +56,7 @@ static void drop_tiny(clr_window_pass *pass)
 {
     int64_t kept = 0;
     for (int64_t t = 0; t < pass->count; t++)
-        if (!(fabs(pass->taps[t].weight) <= DBL_EPSILON)) pass->taps[kept++] = pass->taps[t];
+        if (fabs(pass->taps[t].weight) > DBL_EPSILON) pass->taps[kept++] = pass->taps[t];
     pass->count = kept;
 }
 
@@ -182,8 +182,8 @@ static claret_status correlate_lines(clr_image_call *call, const claret_window *
 {
     CLR_TRY(make_target(call, lines, call->axis_count));
     /* With complex weights on a later axis, the first pass must fill both parts too. */
-    if (clr_is_complex(call->target->dtype) && !clr_is_complex(call->image->dtype) &&
-        !has_complex_weights(lines))
+    if (call->axis_count && clr_is_complex(call->target->dtype) &&
+        !clr_is_complex(call->image->dtype) && !has_complex_weights(lines))
         call->image = clr_steps_cast(&call->work, call->image, call->target->dtype);
     CLR_TRY(call->work.status);
     return clr_filter_each_axis(call, every_axis(call), correlate_line,
@@ -303,9 +303,9 @@ static claret_status find_edges(clr_image_call *call, int axis, double middle)
     call->axes[0] = axis;
     call->modes[0] = mode;
     const double difference[] = {-1, 0, 1}, smoothing[] = {1, middle, 1};
-    claret_window lines[CLARET_MAX_DIMS];
-    for (int k = 0; k < call->axis_count; k++)
-        lines[k] = (claret_window){.shape = {1, &three}, .weights = k ? smoothing : difference};
+    claret_window lines[CLARET_MAX_DIMS] = {{.shape = {1, &three}, .weights = difference}};
+    for (int k = 1; k < call->axis_count; k++)
+        lines[k] = (claret_window){.shape = {1, &three}, .weights = smoothing};
     return correlate_lines(call, lines, false);
 }
 

@@ -19,11 +19,10 @@ INLINE void combine(Pack *sums, const Taps *taps, const Plan *plan)
                 sums[p] += (TAP(taps, p, first) + sign * TAP(taps, p, second)) * weight;
         }
     } else {
-        VALUE tiny = plan->skips_tiny ? 0x1p-52f : -1;
         for (int t = 0; t < count; t++) {
             int offset = taps->offsets[t];
             VALUE weight = taps->weights[t];
-            if (fabs(weight) <= tiny) continue;
+            if (plan->skips_tiny && !(fabs(weight) > 0x1p-52f)) continue;
             EACH_PACK (p)
                 sums[p] += TAP(taps, p, offset) * weight;
         }

@@ -220,7 +220,7 @@ def test_binary(rng):
 @pytest.mark.full
 def test_binary_iterations(rng):
     image, mask = noise(rng, "uint8", (40, 50)) // 118, noise(rng, bool, (40, 50))
-    for iterations in 2, 3, 0:
+    for iterations in 2, 3, 0, 10**9:
         check("binary_dilation", image, None, iterations, mask)
         check("binary_erosion", 1 - image, np.ones(3), iterations, axes=1)
     check("binary_fill_holes", mask)

@@ -32,7 +32,7 @@ MODES = {
 }
 
 
-def image_of(input: "_Operand", *others: object) -> Array:
+def image_of(input: Any, *others: object) -> Array:
     """Host data goes to the queue of the first Array among the call's other arguments."""
     if isinstance(input, Array):
         return input
@@ -63,7 +63,7 @@ def per_axis(given: Any, count: int) -> Sequence[Any]:
 def axes_of(axes: Axes, ndim: int) -> Sequence[int]:
     if axes is None:
         return tuple(range(ndim))
-    return np.lib.array_utils.normalize_axis_tuple(axes, ndim, "axes")  # type: ignore[arg-type]
+    return np.lib.array_utils.normalize_axis_tuple(axes, ndim, "axes")
 
 
 def rising_axes(axes: Axes, ndim: int, origin: Integers) -> tuple[Sequence[int], Sequence[int]]:
