@@ -12,7 +12,8 @@ extern const char clr_interpolate_cl[];
 
 enum {
     GPU_GROUP = 128,
-    CPU_RUN = 512,
+    CPU_LANES = 8,
+    CPU_RUN = 128,
     /* SciPy finds the coefficients of an image with so wide a border, where a mode has no period.
      */
     PADDING = 12,
@@ -121,11 +122,14 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
     CLR_TRY(clr_tuning_for(&tuning, queue->device));
     result_axis results[CLARET_MAX_DIMS];
     int result_count = list_result_axes(results, r, target, source);
-    int64_t words[MOST_PLAN_WORDS],
-        head[PLAN_HEAD_WORDS] = {clr_array_first_byte(source),    clr_array_first_byte(target),
-                                 clr_array_first_byte(points),    claret_array_size(target),
-                                 clr_element_stride(points, 0),   call->modes[0],
-                                 clr_number_bits(cval, r->value), r->padding};
+    int lanes = tuning.gpu_shape ? 1 : CPU_LANES, run = tuning.gpu_shape ? 1 : CPU_RUN;
+    int64_t row = results[result_count - 1].extent;
+    int64_t packs = claret_array_size(target) / row * clr_divide_up(row, lanes);
+    int64_t words[MOST_PLAN_WORDS];
+    int64_t head[PLAN_HEAD_WORDS] = {clr_array_first_byte(source),    clr_array_first_byte(target),
+                                     clr_array_first_byte(points),    packs,
+                                     clr_element_stride(points, 0),   call->modes[0],
+                                     clr_number_bits(cval, r->value), r->padding};
     memcpy(words, head, sizeof head);
     int64_t *end = write_axes(words + PLAN_HEAD_WORDS, r, source, results, result_count);
     clr_argument arguments[] = {{.value = words, .size = (size_t)(end - words) * sizeof *words},
@@ -135,7 +139,6 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
     if (arguments[0].size + 3 * sizeof(uint64_t) > queue->device->capabilities.max_parameter_bytes)
         return clr_fail(CLARET_ERROR_LIMIT, "%s: %d axes are too many for %s", call->name,
                         call->axis_count, queue->device->capabilities.info.name);
-    int run = tuning.gpu_shape ? 1 : CPU_RUN;
     clr_ndimage_kernel kernel = {
         .entry = "interpolate",
         .sources = {clr_interpolate_cl},
@@ -151,9 +154,10 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
                       {"GRID_IS_CONSTANT", call->modes[0] == CLARET_BOUNDARY_GRID_CONSTANT},
                       {"RUN", run}},
         .group = clr_ndimage_group(queue, &tuning, GPU_GROUP),
-        .wide_index = !tuning.gpu_shape || clr_needs_wide_index(source) ||
-                      clr_needs_wide_index(target) || clr_needs_wide_index(points)};
-    int64_t groups = clr_divide_up(claret_array_size(target), (int64_t)run * kernel.group);
+        .lanes = lanes,
+        .wide_index = clr_needs_wide_index(source) || clr_needs_wide_index(target) ||
+                      clr_needs_wide_index(points)};
+    int64_t groups = clr_divide_up(packs, (int64_t)run * kernel.group);
     return clr_ndimage_launch(queue, &tuning, &kernel, groups, arguments, CLR_COUNT(arguments));
 }
 

@@ -1,11 +1,16 @@
 /* Evaluates a B-spline of some ORDER over AXES axes of an image, at a point for each result. The
  * points are read from an array, or are an affine function of the result's indices. A work-item
- * takes RUN results, in C order. */
+ * takes RUN packs of results, in C order. The lanes of a pack part ways only near an edge. */
 
 #define TAPS (ORDER + 1)
 #define LAST (RESULT_AXES - 1)
 #define EACH_AXIS(a) UNROLLED (int a = 0; a < AXES; a++)
 #define EACH_TAP(t) UNROLLED (int t = 0; t < TAPS; t++)
+#define EACH_RARE_LANE(l) _Pragma("nounroll") for (int l = 0; l < LANES; l++)
+
+typedef PACK_OF(REAL) Reals;
+typedef PACK_OF(VALUE) Values;
+typedef PACK_OF(INDEX) Indices;
 
 /* Fields that hold a REAL or a VALUE have its bits. */
 typedef struct {
@@ -21,7 +26,7 @@ typedef struct {
 
 typedef struct {
     long source_start, target_start, points_start; /* in bytes */
-    long count, points_stride, mode, cval, padding;
+    long packs, points_stride, mode, cval, padding;
     Axis axes[AXES];
     ResultAxis results[RESULT_AXES];
 } Plan;
@@ -57,79 +62,106 @@ INLINE bool bring_near(REAL *coordinate, REAL extent, int mode)
 }
 
 /* De Boor's recurrence, for a point that lies `fraction` past a knot. */
-INLINE void find_weights(VALUE *weights, VALUE fraction)
+INLINE void find_weights(Values *weights, Values fraction)
 {
     weights[0] = 1;
     UNROLLED (int degree = 1; degree <= ORDER; degree++) {
-        VALUE carried = 0;
+        Values carried = 0;
         UNROLLED (int t = 0; t < degree; t++) {
-            VALUE share = weights[t] * ((VALUE)1 / degree);
-            weights[t] = carried + (t + 1 - fraction) * share;
-            carried = (fraction + (degree - 1 - t)) * share;
+            Values share = weights[t] * ((VALUE)1 / degree);
+            weights[t] = carried + ((VALUE)(t + 1) - fraction) * share;
+            carried = (fraction + (VALUE)(degree - 1 - t)) * share;
         }
         /* SciPy's rounding decides integers that lie halfway. */
         weights[degree] = ORDER == 1 ? 1 - weights[0] : carried;
     }
 }
 
-/* Bit t of `beyond[a]` says that tap t along the axis is cval. */
-INLINE VALUE add_taps(global const SOURCE *source, Index offsets[AXES][TAPS],
-                      VALUE weights[AXES][TAPS], const int *beyond, VALUE cval)
+/* The taps along one axis. */
+typedef struct {
+    Indices offsets[TAPS];
+    Values weights[TAPS];
+    Indices beyond; /* bit t says that tap t is cval */
+} Taps;
+
+INLINE void find_taps(Taps *taps, Reals x, Index extent, Index stride, int mode)
+{
+    if (ORDER % 2 == 0) x += (REAL)0.5f;
+    Reals knot = CONVERT_PACK(REAL, CONVERT_PACK(INDEX, x));
+    knot = x < knot ? knot - 1 : knot;
+    find_weights(taps->weights, CONVERT_PACK(VALUE, x - knot));
+    Indices first = CONVERT_PACK(INDEX, knot) - ORDER / 2;
+    taps->beyond = 0;
+    EACH_TAP (t)
+        taps->offsets[t] = (first + t) * stride;
+    if (!ANY_LANE(first < 0 || first + ORDER >= extent)) return;
+    EACH_RARE_LANE (l)
+        EACH_TAP (t) {
+            Index at = element_for(LANE(first, l) + t, extent, mode >= WRAP ? MIRROR : mode);
+            LANE(taps->offsets[t], l) = GREATER(at, 0) * stride;
+            LANE(taps->beyond, l) |= (at < 0) << t;
+        }
+}
+
+INLINE Values add_taps(global const SOURCE *source, Indices start, const Taps *taps, VALUE cval)
 {
     int rows = 1;
     UNROLLED (int a = 1; a < AXES; a++)
         rows *= TAPS;
-    VALUE sum = 0;
-#if AXES <= 2 || (AXES == 3 && TAPS <= 4) || (AXES <= 5 && TAPS <= 2)
+    Values sum = 0;
+#if GPU_SHAPE && (AXES <= 2 || (AXES == 3 && TAPS <= 4) || (AXES <= 5 && TAPS <= 2))
 #pragma unroll
 #endif
     for (int row = 0; row < rows; row++) {
-        int taps[AXES], rest = row;
+        int chosen[AXES], rest = row;
         UNROLLED (int a = AXES - 2; a >= 0; a--) {
-            taps[a] = rest % TAPS;
+            chosen[a] = rest % TAPS;
             rest /= TAPS;
         }
         EACH_TAP (t) {
-            taps[AXES - 1] = t;
-            Index offset = 0;
-            int is_beyond = 0;
+            chosen[AXES - 1] = t;
+            Indices offset = start, is_beyond = 0;
             EACH_AXIS (a) {
-                offset += offsets[a][taps[a]];
-                is_beyond |= beyond[a] >> taps[a] & 1;
+                offset += taps[a].offsets[chosen[a]];
+                is_beyond |= taps[a].beyond >> chosen[a] & 1;
             }
-            VALUE term = source[offset];
-            if (GRID_IS_CONSTANT && is_beyond) term = cval;
+            Values term = 0;
+            EACH_LANE (l)
+                LANE(term, l) =
+                    GRID_IS_CONSTANT && LANE(is_beyond, l) ? cval : (VALUE)source[LANE(offset, l)];
             EACH_AXIS (a)
-                term *= weights[a][taps[a]];
+                term *= taps[a].weights[chosen[a]];
             sum += term;
         }
     }
     return sum;
 }
 
-INLINE VALUE value_at(global const SOURCE *source, const REAL *point, const Plan *plan)
+INLINE Values values_at(global const SOURCE *source, Indices start, const Reals *point,
+                        const Plan *plan)
 {
-    VALUE weights[AXES][TAPS], cval = BITS_AS(VALUE, plan->cval);
-    Index offsets[AXES][TAPS];
-    int beyond[AXES], mode = plan->mode;
+    VALUE cval = BITS_AS(VALUE, plan->cval);
+    Taps taps[AXES];
+    int outside = 0; /* a bit for each lane */
     EACH_AXIS (a) {
-        Index extent = plan->axes[a].extent, stride = plan->axes[a].stride;
-        REAL x = point[a] + (int)plan->padding;
-        if (!(x >= 0 && x <= extent - 1) && !bring_near(&x, extent, mode)) return cval;
-        if (ORDER % 2 == 0) x += 0.5f;
-        Index knot = (Index)x - (x < (Index)x), first = knot - ORDER / 2;
-        find_weights(weights[a], x - knot);
-        beyond[a] = 0;
-        EACH_TAP (t)
-            offsets[a][t] = (first + t) * stride;
-        if (first >= 0 && first + ORDER < extent) continue;
-        EACH_TAP (t) {
-            Index at = element_for(first + t, extent, mode >= WRAP ? MIRROR : mode);
-            offsets[a][t] = GREATER(at, 0) * stride;
-            beyond[a] |= (at < 0) << t;
+        Index extent = plan->axes[a].extent;
+        Reals x = point[a] + (REAL)(int)plan->padding;
+        REAL last = extent - 1;
+        if (ANY_LANE(!(x >= 0 && x <= last))) {
+            EACH_RARE_LANE (l) {
+                REAL one = LANE(x, l);
+                bool is_near = (one >= 0 && one <= last) || bring_near(&one, extent, plan->mode);
+                outside |= !is_near << l;
+                LANE(x, l) = is_near ? one : last / 2;
+            }
+            if (outside == (1 << LANES) - 1) return cval;
         }
+        find_taps(&taps[a], x, extent, plan->axes[a].stride, plan->mode);
     }
-    return add_taps(source, offsets, weights, beyond, cval);
+    Values values = add_taps(source, start, taps, cval);
+    for (int l = 0; outside >> l; l++)
+        if (outside >> l & 1) LANE(values, l) = cval;
+    return values;
 }
 
 INLINE TARGET target_of(VALUE value)
@@ -143,24 +175,34 @@ INLINE TARGET target_of(VALUE value)
 #endif
 }
 
-INLINE void find_result(global TARGET *target, global const SOURCE *source,
-                        global const GIVEN *points, const Index *indices, const Plan *plan)
+/* The indices are those of the pack's first result. */
+INLINE void find_results(global TARGET *target, global const SOURCE *source,
+                         global const GIVEN *points, const Index *indices, const Plan *plan)
 {
-    Index to = 0, from = 0;
-    REAL point[AXES];
+    /* Lanes past the end of a row repeat its last result. */
+    Indices to = 0, from = 0, along = 0;
+    EACH_LANE (l)
+        LANE(along, l) = LESSER(indices[LAST] + l, (Index)plan->results[LAST].extent - 1);
+    Reals point[AXES];
     EACH_AXIS (a)
         point[a] = BITS_AS(REAL, plan->axes[a].offset);
     UNROLLED (int r = 0; r <= LAST; r++) {
-        to += indices[r] * (Index)plan->results[r].target_stride;
-        from += indices[r] * (Index)plan->results[r].stride;
-        REAL index = indices[r] + BITS_AS(REAL, plan->results[r].shift);
+        Indices index = r == LAST ? along : (Indices)indices[r];
+        to += index * (Index)plan->results[r].target_stride;
+        from += index * (Index)plan->results[r].stride;
+        Reals place = CONVERT_PACK(REAL, index) + BITS_AS(REAL, plan->results[r].shift);
         EACH_AXIS (a)
-            point[a] += index * BITS_AS(REAL, plan->results[r].column[a]);
+            point[a] += place * BITS_AS(REAL, plan->results[r].column[a]);
     }
-    if (READS_POINTS)
+    if (READS_POINTS) {
         EACH_AXIS (a)
-            point[a] = points[from + a * (Index)plan->points_stride];
-    target[to] = target_of(value_at(READS_POINTS ? source : source + from, point, plan));
+            EACH_LANE (l)
+                LANE(point[a], l) = points[LANE(from, l) + a * (Index)plan->points_stride];
+        from = 0;
+    }
+    Values values = values_at(source, from, point, plan);
+    EACH_LANE (l)
+        target[LANE(to, l)] = target_of(LANE(values, l));
 }
 
 kernel void interpolate(Plan plan, global const char *source, global char *target,
@@ -169,16 +211,19 @@ kernel void interpolate(Plan plan, global const char *source, global char *targe
     Index first = (Index)get_global_id(0) * RUN, indices[RESULT_AXES];
     UnsignedIndex rest = first;
     UNROLLED (int r = LAST; r >= 0; r--) {
-        UnsignedIndex extent = plan.results[r].extent, outer = r ? rest / extent : 0;
-        indices[r] = rest - outer * extent;
+        int step = r == LAST ? LANES : 1;
+        UnsignedIndex steps = ((UnsignedIndex)plan.results[r].extent + step - 1) / step;
+        UnsignedIndex outer = r ? rest / steps : 0;
+        indices[r] = (rest - outer * steps) * step;
         rest = outer;
     }
-    for (int k = 0; k < RUN && first + k < (Index)plan.count; k++) {
-        find_result((global TARGET *)(target + plan.target_start),
-                    (global const SOURCE *)(source + plan.source_start),
-                    (global const GIVEN *)(points + plan.points_start), indices, &plan);
+    for (int k = 0; k < RUN && first + k < (Index)plan.packs; k++) {
+        find_results((global TARGET *)(target + plan.target_start),
+                     (global const SOURCE *)(source + plan.source_start),
+                     (global const GIVEN *)(points + plan.points_start), indices, &plan);
         UNROLLED (int r = LAST; r >= 0; r--) {
-            if (++indices[r] < (Index)plan.results[r].extent) break;
+            indices[r] += r == LAST ? LANES : 1;
+            if (indices[r] < (Index)plan.results[r].extent) break;
             indices[r] = 0;
         }
     }

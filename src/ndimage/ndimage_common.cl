@@ -4,12 +4,12 @@
 #define JOINED(a, b) PASTE(a, b)
 
 #if WIDE_INDEX
-typedef long Index;
-typedef ulong UnsignedIndex;
+#define INDEX long
 #else
-typedef int Index;
-typedef uint UnsignedIndex;
+#define INDEX int
 #endif
+typedef INDEX Index;
+typedef JOINED(u, INDEX) UnsignedIndex;
 
 /* A pack is LANES neighbouring elements: a vector on a CPU, and a single one on a GPU. */
 #if LANES > 1
@@ -17,11 +17,13 @@ typedef uint UnsignedIndex;
 #define LOAD_PACK(pointer) JOINED(vload, LANES)(0, pointer)
 #define STORE_PACK(pack, pointer) JOINED(vstore, LANES)(pack, 0, pointer)
 #define ANY_LANE(condition) any(condition)
+#define LANE(pack, l) (pack)[l]
 #else
 #define PACK_OF(T) T
 #define LOAD_PACK(pointer) (*(pointer))
 #define STORE_PACK(pack, pointer) (*(pointer) = (pack))
 #define ANY_LANE(condition) (condition)
+#define LANE(pack, l) (pack)
 #endif
 #define CONVERT_PACK(T, pack) JOINED(convert_, PACK_OF(T))(pack)
 #define PACK_AS(T, pack) JOINED(as_, PACK_OF(T))(pack)
