@@ -12,6 +12,7 @@ extern const char clr_csr_tiles_cl[], clr_csr_product_cl[], clr_csr_wide_product
     clr_csr_carries_cl[];
 
 enum {
+    LEAST_CPU_STEP = 1 << 13,
     CPU_STEP = 1 << 16,
     BATCH = 4,              /* columns that share one reading of a tile */
     LEAST_USES_TO_COPY = 4, /* of each row of an operand, for a copy in C order to pay */
@@ -24,9 +25,10 @@ static clr_sparse_variant fit_variant(const clr_tuning *tuning, claret_dtype dty
     int group =
         clr_halve_to_fit(tuning->sparse_group, (1 + SPARE_ITEMS) * bytes + POINT_BYTES, room);
     if (tuning->gpu_shape) group = CLR_MAX(group, CLR_LEAST_GPU_GROUP / 2);
+    /* Local memory comes out of the cache that the operand needs, so wider numbers get fewer. */
+    int most_items = CLR_MAX(tuning->sparse_items / (bytes > 4 ? 2 : 1), 1);
     /* The sums of chunks, and the padding of an eighth at most, take room beside the terms. */
-    int items =
-        clr_halve_to_fit(tuning->sparse_items, group * bytes * 9 / 8, room - group * bytes * 5 / 4);
+    int items = clr_halve_to_fit(most_items, group * bytes * 9 / 8, room - group * bytes * 5 / 4);
     return (clr_sparse_variant){.scalar = dtype, .group = group, .items = items};
 }
 
@@ -40,14 +42,20 @@ claret_status clr_csr_cut(clr_csr *csr, clr_work *work, claret_dtype dtype)
     if (!csr->entry_count) return CLARET_OK;
     clr_tuning tuning;
     CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
-    int64_t step = CPU_STEP, slack = CPU_STEP;
+    int64_t places = csr->rows + csr->entry_count;
+    int64_t step =
+        clr_divide_up(places, CLR_MAX(work->queue->device->capabilities.info.compute_units, 1));
+    int64_t slack = CPU_STEP;
+    step = CLR_MIN(CLR_MAX(step, LEAST_CPU_STEP), CPU_STEP);
     if (tuning.gpu_shape) {
         /* A small matrix gets small tiles, to keep the device busy. */
         clr_sparse_variant v = fit_variant(&tuning, dtype);
         int64_t capacity = (int64_t)v.group * v.items;
-        step = clr_divide_up(csr->rows + csr->entry_count, tuning.busy_groups);
+        step = clr_divide_up(places, tuning.busy_groups);
         step = CLR_MAX(step, v.group);
-        step = CLR_MIN(step, capacity - CLR_MIN(csr->longest_row, capacity / 8));
+        /* Tiles that are less full cost less than the second launch, up to a point. */
+        bool can_keep_rows = csr->longest_row <= capacity * 3 / 8;
+        step = CLR_MIN(step, capacity - (can_keep_rows ? csr->longest_row : capacity / 8));
         slack = capacity - step;
     }
     if (csr->tiles && csr->step == step && csr->slack == slack) return CLARET_OK;

@@ -17,6 +17,7 @@ ROW_LENGTHS = {
     "mostly_empty": lambda rng: np.r_[np.zeros(70_000, int), 900, np.zeros(70_000, int), 5, 0],
     "each_length": lambda rng: rng.permutation(600),
     "near_tiles": lambda rng: (2 ** np.arange(4, 18)[:, None] + [-1, 0, 1]).ravel(),
+    **{f"up_to_{n}": lambda rng, n=n: np.r_[rng.integers(0, n, 6000), n] for n in (384, 385)},
     "one_entry": lambda rng: np.array([1]),
 }
 

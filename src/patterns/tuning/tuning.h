@@ -41,7 +41,7 @@ enum { CLR_WARP = 32, CLR_LEAST_GPU_GROUP = CLR_WARP };
     X(product_rows, 64, 64, 256, 0) /* of a GPU's largest tile of a product, in float32 */         \
     X(product_columns, 64, 64, 256, 0)                                                             \
     X(product_depth, 8, 8, 32, 0)    /* terms that a tile of 128 takes at a time */                \
-    X(sparse_items, 8, 1, 32, 0)     /* entries for each work-item, on a GPU */                    \
+    X(sparse_items, 8, 1, 32, 0)     /* 4-byte entries for a GPU's work-item */                    \
     X(groups_per_unit, 8, 8, 256, 0) /* enough to keep a compute unit busy */
 #define CLR_TUNING_VALUES(X) CLR_TUNING_GROUPS(X) CLR_TUNING_COUNTS(X)
 
