@@ -87,6 +87,7 @@ def test_interp_of_other_kinds(rng):
     for bad in (x, table, values[1:]), (x, [], []), (x, x, x), (x * 1j, table, values):
         agree("interp", *bad)
     agree("interp", x, table, values, period=0)
+    assert claret.interp([], [], []).shape == (0,)
 
 
 @pytest.mark.full

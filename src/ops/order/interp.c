@@ -139,6 +139,7 @@ static claret_status interp(claret_array **out, clr_work *work, claret_values op
                         clr_shape_format(claret_array_shape(table.values)).text);
     claret_dtype dtype = table.values->dtype;
     CLR_TRY(clr_work_empty(out, work, dtype, claret_array_shape(x)));
+    if (!claret_array_size(x)) return CLARET_OK;
     if (!length) return clr_fail(CLARET_ERROR_VALUE, "interp's table has no points");
     if (options->period.kind) CLR_TRY(unroll_period(&x, &table, work, options->period));
     CLR_TRY(view_ends(table.outside, work, table.values));
