@@ -44,23 +44,17 @@ INLINE UNSIGNED NAME(magnitude)(INTEGER a)
     return a < 0 ? 0 - (UNSIGNED)a : (UNSIGNED)a;
 }
 
-/* Stein's algorithm, since a GPU has no instruction that divides integers. */
-#define TRAILING_ZEROS(x) popcount(((x) & (0 - (x))) - 1)
 INLINE UNSIGNED NAME(gcd)(INTEGER first, INTEGER second)
 {
     UNSIGNED a = NAME(magnitude)(first), b = NAME(magnitude)(second);
-    if (!a || !b) return a | b;
-    UNSIGNED twos = TRAILING_ZEROS(a | b);
-    a >>= TRAILING_ZEROS(a);
     while (b) {
-        b >>= TRAILING_ZEROS(b);
-        UNSIGNED least = min(a, b);
-        b = max(a, b) - least;
-        a = least;
+        /* Dividing 32 bits is several times as fast as dividing 64. */
+        UNSIGNED rest = (a | b) == (uint)(a | b) ? (uint)a % (uint)b : a % b;
+        a = b;
+        b = rest;
     }
-    return a << twos;
+    return a;
 }
-#undef TRAILING_ZEROS
 
 INLINE INTEGER NAME(lcm)(INTEGER a, INTEGER b)
 {

@@ -207,7 +207,11 @@ def test_outer(rng):
 
 
 def test_a_reduce_fuses_with_its_operand():
-    x = claret.asarray(np.arange(1000))
-    before = kernels_launched()
-    same(claret.bitwise_xor.reduce(x * 3 + 1), np.bitwise_xor.reduce(np.arange(1000) * 3 + 1))
-    assert kernels_launched() - before == 1
+    def kernels_for(operand):
+        claret.get_queue().finish()
+        before = kernels_launched()
+        same(claret.bitwise_xor.reduce(operand()), np.bitwise_xor.reduce(np.arange(1000) * 3 + 1))
+        return kernels_launched() - before
+
+    x, stored = claret.asarray(np.arange(1000)), claret.asarray(np.arange(1000) * 3 + 1)
+    assert kernels_for(lambda: x * 3 + 1) == kernels_for(lambda: stored)

@@ -1,5 +1,4 @@
-/* Combines each line of a dense (outer, LENGTH, INNER) array from left to right. One element of the
- * walk takes FOLD neighbouring lines, so that a CPU reads whole cache lines. */
+/* Combines each line of a dense (outer, LENGTH, INNER) array from left to right. */
 
 #define LENGTH ((long)scalars[0])
 #define INNER ((long)scalars[1])
@@ -8,6 +7,36 @@
 #define RESULTS POINTER(Value, 1)
 #define MASK POINTER(const uchar, 2)    /* may be null */
 #define INITIAL POINTER(const Value, 3) /* may be null */
+
+#if GPU_SHAPE
+
+enum { STEPS_IN_FLIGHT = 8 };
+
+/* Lines are often too few to hide the memory's latency, so each loads several steps at once. */
+INLINE void element(const ulong *scalars, const long *outer, const long *column)
+{
+    long first = *outer * LENGTH * INNER + *column, end = first + LENGTH * INNER;
+    Value total = INITIAL ? *INITIAL : VALUES[first];
+    if (KEEPS_STEPS) RESULTS[first] = total;
+    for (long at = INITIAL ? first : first + INNER; at < end; at += STEPS_IN_FLIGHT * INNER) {
+        Value next[STEPS_IN_FLIGHT];
+        int counts[STEPS_IN_FLIGHT];
+        UNROLLED (int k = 0; k < STEPS_IN_FLIGHT; k++) {
+            long place = min(at + k * INNER, end - INNER);
+            next[k] = VALUES[place];
+            counts[k] = at + k * INNER < end && (!MASK || MASK[place]);
+        }
+        UNROLLED (int k = 0; k < STEPS_IN_FLIGHT; k++) {
+            if (counts[k]) total = combined(total, next[k]);
+            if (counts[k] && KEEPS_STEPS) RESULTS[at + k * INNER] = total;
+        }
+    }
+    if (!KEEPS_STEPS) RESULTS[*outer * INNER + *column] = total;
+}
+
+#else
+
+/* One element of the walk takes FOLD neighbouring lines, and so reads whole cache lines. */
 #define EACH_LINE(j) for (int j = 0; j < width; j++)
 
 INLINE void element(const ulong *scalars, const long *outer, const long *column)
@@ -37,3 +66,5 @@ INLINE void element(const ulong *scalars, const long *outer, const long *column)
     EACH_LINE (j)
         RESULTS[*outer * INNER + *column + j] = total[j];
 }
+
+#endif
