@@ -43,6 +43,7 @@ def test_dtypes(path, rng, dtype, order):
 STORAGE = {
     "contiguous": {},
     "chunks": {"chunks": (2, 8, 16)},
+    "whole chunks": {"chunks": (1, 37, 15)},
     "gzip": {"chunks": (3, 10, 45), "compression": "gzip"},
     "shuffle": {"chunks": (1, 37, 45), "compression": "gzip", "shuffle": True},
     "checksum": {"chunks": (2, 8, 16), "compression": "lzf", "fletcher32": True},
@@ -90,6 +91,7 @@ def test_small_and_odd_datasets(path):
         file["title"], file["nothing"] = "text", h5py.Empty("f4")
         file.create_dataset("unwritten", (2, 3), "i2", fillvalue=7)
         file.create_dataset("gaps", (5, 3), "i2", chunks=(2, 2), compression=1, fillvalue=7)[0] = 1
+        file.create_dataset("holes", (4, 3), "i2", chunks=(2, 3), fillvalue=7)[0] = 1
         file.create_dataset("kinds", data=[0, 4], dtype=h5py.enum_dtype({"a": 0, "b": 4}, ">i2"))
     arrays = {name: array.get() for name, array in claret.load_all(path).items()}
     with h5py.File(path) as file:

@@ -10,7 +10,7 @@
 #include <claret/claret.h>
 
 /* A piece is so many of the chunks in which large uploads go. */
-enum { CHUNKS_PER_PIECE = 64, MAP_FROM = 256 << 10 };
+enum { CHUNKS_PER_PIECE = 64, MAP_FROM = 256 << 10, HEAP_BELOW = 32 << 20 };
 
 typedef struct slab_upload {
     const clr_container *container;
@@ -34,8 +34,11 @@ static claret_status widen_room(clr_upload_room *room, size_t bytes)
     if (bytes <= room->bytes) return CLARET_OK;
     clr_upload_room_free(room);
     CLR_TRY(clr_make_host_room(bytes, "a file's frames"));
-    if (!clr_pages_take(&room->pages, bytes, false))
+    /* Up to some size the heap gives pages that have been used before, and so cost no faults. */
+    if (bytes < HEAP_BELOW ? !(room->pages.start = malloc(bytes))
+                           : !clr_pages_take(&room->pages, bytes, false))
         return clr_fail(CLARET_ERROR_MEMORY, "out of host memory, for %zu bytes of a file", bytes);
+    if (bytes < HEAP_BELOW) clr_pages_prefer_huge(room->pages.start, bytes);
     room->bytes = bytes;
     return CLARET_OK;
 }

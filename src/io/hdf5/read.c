@@ -101,6 +101,33 @@ static claret_status fetch_chunk(const void *source, void **state, const int64_t
     return CLARET_OK;
 }
 
+/* The library's own read would copy each chunk through its cache. */
+static claret_status fetch_unfiltered(const void *source, void **state, const int64_t *corner,
+                                      char *into, size_t bytes)
+{
+    (void)state;
+    const clr_hdf5_dataset *dataset = source;
+    size_t stored = bytes;
+    clr_hdf5_enter();
+    bool is_read =
+        clr_h5->Dread_chunk(dataset->id, 0, corner, &(uint32_t){0}, into, &stored) >= 0 &&
+        stored == bytes;
+    return clr_hdf5_leave(is_read ? CLARET_OK : read_absent_chunk(dataset, corner, into));
+}
+
+/* Releases before 2.0 take no size for a chunk's bytes, and would trust a damaged index. */
+static bool takes_whole_chunks(const clr_hdf5_dataset *dataset, const clr_hyperslab *slab)
+{
+    bool takes = dataset->layout == CLR_H5_CHUNKED && !dataset->filters.count &&
+                 dataset->is_as_in_memory && !dataset->is_swapped && clr_h5->Tcomplex_create;
+    for (size_t axis = 0; takes && axis < slab->ndim; axis++) {
+        int64_t chunk = dataset->chunk[axis];
+        takes = chunk == 1 || (slab->step[axis] == 1 && slab->start[axis] % chunk == 0 &&
+                               slab->count[axis] % chunk == 0);
+    }
+    return takes;
+}
+
 static void free_chunk_bytes(void *state)
 {
     clr_chunk_bytes *chunk = state;
@@ -116,6 +143,10 @@ static claret_status read_chunks(const clr_hdf5_dataset *dataset, const clr_slab
                            .source = dataset,
                            .fetch = fetch_chunk,
                            .free_state = free_chunk_bytes};
+    if (!dataset->filters.count) {
+        grid.fetch = fetch_unfiltered;
+        grid.bytes_per_thread = 0;
+    }
     memcpy(grid.extent, dataset->chunk, sizeof grid.extent);
     memcpy(grid.end, dataset->dims, sizeof grid.end);
     return clr_read_blocks(&grid, request);
@@ -138,7 +169,8 @@ static int find_contiguous(uint64_t *offset, const clr_container *container,
 static claret_status read_stored(const clr_container *container, const clr_hdf5_dataset *dataset,
                                  const clr_slab_read *request)
 {
-    if (dataset->is_as_in_memory && dataset->filters.count && dataset->filters.run_on_threads)
+    if ((dataset->is_as_in_memory && dataset->filters.count && dataset->filters.run_on_threads) ||
+        takes_whole_chunks(dataset, &request->slab))
         return read_chunks(dataset, request);
     uint64_t offset = 0;
     clr_plain_elements elements = {
