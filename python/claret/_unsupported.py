@@ -16,7 +16,6 @@ UNSUPPORTED = {
     "there is no matrix class; use arrays and @": ["asmatrix", "bmat", "matrix"],
     "there are no record arrays; use a structured dtype": ["rec", "recarray", "record"],
     "it needs the host's memory; use it on x.get()": [
-        "lib.array_utils.byte_bounds",
         "ndarray.ctypes",
         "ndarray.data",
         "nditer",
