@@ -253,13 +253,14 @@ def erfcx(x: Number) -> Number:
 
 def error(bits: int) -> Entries:
     """erf and erfcx."""
+    end = {32: 4, 64: 6}[bits]
     yield Fit(
-        "erf_near",
-        "erf(r) / r - 1, of x = r^2",
-        of_square(lambda x: mp.erf(x) / x - 1),
+        "erf_exponent",
+        "-log(erfc(x)) / x - 1",
+        lambda x: -mp.log(mp.erfc(x)) / x - 1,
         0,
-        1,
-        scale=0.8,
+        end,
+        scale=1,
     )
     yield Fit(
         "erfcx_ratio",

@@ -72,6 +72,8 @@ class _NoHalf:
         self.__wrapped__, self.__doc__ = _ufunc(name, doc), doc
 
     def __call__(self, x: Any, /, *out: Any, **options: Any) -> Any:
+        if type(x) is Array and x.itemsize > 2:
+            return self.__wrapped__(x, *out, **options)
         x = x if is_number(x) else _core.asarray(x)
         is_narrow = isinstance(x, bool) or getattr(x, "dtype", np.dtype(float)).char in "?bBe"
         if is_narrow and "signature" not in options and options.get("dtype") is None:

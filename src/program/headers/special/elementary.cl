@@ -65,11 +65,13 @@ SHORT Real clr_exp(Real x)
     return clr_times_exp((Real)1, clr_pair(x));
 }
 
+/* For an x at which exp does not overflow. */
 SHORT Real clr_expm1(Real x)
 {
-    Real y = fma(x * x, clr_exp_rest(x), x);
-    WHERE(fabs(x) > LIT(0.35), y, clr_exp(x) - 1);
-    return y;
+    x = clr_greatest(x, (Real)-80);
+    Real k = clr_round_small(x * (1 / LN2)), r = FMA(k, -LN2_REST, FMA(k, -LN2, x));
+    Real scale = clr_power_of_two(k);
+    return fma(scale, fma(r * r, clr_exp_rest(r), r), scale - 1);
 }
 
 /* The m between sqrt(1/2) and sqrt(2) for which a positive x is m * 2^exponent. */

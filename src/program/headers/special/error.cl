@@ -8,21 +8,16 @@ SHORT Real clr_erfcx_right(Real x)
     return PICK(x < EPSILON / 4, 1, inverse * clr_erfcx_ratio(ratio));
 }
 
-SHORT Real clr_erfc_right(Real x)
-{
-    return clr_times_exp(clr_erfcx_right(x), clr_times(x, -x));
-}
-
+/* One formula serves every x, so that neighbouring lanes never take two. */
 SHORT Real claret_erf(Real x)
 {
-    Real size = fabs(x), y = fma(size, clr_erf_near(x * x), size);
-    WHERE(size > 1, y, 1 - clr_erfc_right(size));
-    return copysign(y, x);
+    Real size = clr_least(fabs(x), (Real)BY_PRECISION(4.0, 6.0));
+    return copysign(clr_expm1(-fma(size, clr_erf_exponent(size), size)), x);
 }
 
 SHORT Real claret_erfc(Real x)
 {
-    Real tail = clr_erfc_right(fabs(x));
+    Real tail = clr_times_exp(clr_erfcx_right(fabs(x)), clr_times(x, -x));
     return PICK(x < 0, 2 - tail, tail);
 }
 
