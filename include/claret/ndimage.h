@@ -164,6 +164,11 @@ CLARET_CALL claret_affine_transform(claret_array **out, claret_queue *queue,
 CLARET_CALL claret_label(claret_array **out, int64_t *count, claret_queue *queue,
                          const claret_array *image, const bool *structure);
 
+/* For each label from 1 to `count`, the start and the stop along each axis of the least box that
+ * holds it, as int32 of shape (count, ndim, 2). A label that does not occur stops at 0. */
+CLARET_CALL claret_label_boxes(claret_array **out, claret_queue *queue, const claret_array *labels,
+                               int64_t count);
+
 typedef enum claret_label_statistic {
     CLARET_LABEL_SUM = 0,
     CLARET_LABEL_MEAN = 1,

@@ -12,6 +12,9 @@ extern const char clr_interpolate_cl[];
 
 enum {
     GPU_GROUP = 128,
+    /* With few taps and many results, a work-item needs several points to hide its loads' delay. */
+    GPU_LANES = 4,
+    LEAST_RESULTS_FOR_LANES = 1 << 18,
     CPU_LANES = 8,
     CPU_RUN = 128,
     /* SciPy finds the coefficients of an image with so wide a border, where a mode has no period.
@@ -122,9 +125,13 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
     CLR_TRY(clr_tuning_for(&tuning, queue->device));
     result_axis results[CLARET_MAX_DIMS];
     int result_count = list_result_axes(results, r, target, source);
-    int lanes = tuning.gpu_shape ? 1 : CPU_LANES, run = tuning.gpu_shape ? 1 : CPU_RUN;
-    int64_t row = results[result_count - 1].extent;
-    int64_t packs = claret_array_size(target) / row * clr_divide_up(row, lanes);
+    int64_t size = claret_array_size(target), row = results[result_count - 1].extent;
+    bool wants_lanes = r->order < 2 && call->axis_count <= 2 && size >= LEAST_RESULTS_FOR_LANES &&
+                       row >= 2 * GPU_LANES * CLR_WARP;
+    int lanes = !tuning.gpu_shape ? CPU_LANES : wants_lanes ? GPU_LANES : 1;
+    int spacing = tuning.gpu_shape && lanes > 1 ? CLR_WARP : 1,
+        run = tuning.gpu_shape ? 1 : CPU_RUN;
+    int64_t packs = size / row * clr_divide_up(row, lanes * spacing) * spacing;
     int64_t words[MOST_PLAN_WORDS];
     int64_t head[PLAN_HEAD_WORDS] = {clr_array_first_byte(source),    clr_array_first_byte(target),
                                      clr_array_first_byte(points),    packs,
@@ -152,6 +159,7 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
                       {"ORDER", r->order},
                       {"READS_POINTS", r->points != NULL},
                       {"GRID_IS_CONSTANT", call->modes[0] == CLARET_BOUNDARY_GRID_CONSTANT},
+                      {"SPACING", spacing},
                       {"RUN", run}},
         .group = clr_ndimage_group(queue, &tuning, GPU_GROUP),
         .lanes = lanes,

@@ -1,12 +1,17 @@
 /* Evaluates a B-spline of some ORDER over AXES axes of an image, at a point for each result. The
  * points are read from an array, or are an affine function of the result's indices. A work-item
- * takes RUN packs of results, in C order. The lanes of a pack part ways only near an edge. */
+ * takes RUN packs of results, in C order. The lanes of a pack part ways only near an edge. They are
+ * SPACING apart in a row, so that neighbours on a GPU take neighbouring results. */
 
 #define TAPS (ORDER + 1)
 #define LAST (RESULT_AXES - 1)
 #define EACH_AXIS(a) UNROLLED (int a = 0; a < AXES; a++)
 #define EACH_TAP(t) UNROLLED (int t = 0; t < TAPS; t++)
+#if GPU_SHAPE
+#define EACH_RARE_LANE EACH_LANE
+#else
 #define EACH_RARE_LANE(l) _Pragma("nounroll") for (int l = 0; l < LANES; l++)
+#endif
 
 typedef PACK_OF(REAL) Reals;
 typedef PACK_OF(VALUE) Values;
@@ -159,8 +164,9 @@ INLINE Values values_at(global const SOURCE *source, Indices start, const Reals 
         find_taps(&taps[a], x, extent, plan->axes[a].stride, plan->mode);
     }
     Values values = add_taps(source, start, taps, cval);
-    for (int l = 0; outside >> l; l++)
-        if (outside >> l & 1) LANE(values, l) = cval;
+    if (outside)
+        EACH_LANE (l)
+            LANE(values, l) = outside >> l & 1 ? cval : LANE(values, l);
     return values;
 }
 
@@ -182,7 +188,7 @@ INLINE void find_results(global TARGET *target, global const SOURCE *source,
     /* Lanes past the end of a row repeat its last result. */
     Indices to = 0, from = 0, along = 0;
     EACH_LANE (l)
-        LANE(along, l) = LESSER(indices[LAST] + l, (Index)plan->results[LAST].extent - 1);
+        LANE(along, l) = LESSER(indices[LAST] + l * SPACING, (Index)plan->results[LAST].extent - 1);
     Reals point[AXES];
     EACH_AXIS (a)
         point[a] = BITS_AS(REAL, plan->axes[a].offset);
@@ -211,10 +217,11 @@ kernel void interpolate(Plan plan, global const char *source, global char *targe
     Index first = (Index)get_global_id(0) * RUN, indices[RESULT_AXES];
     UnsignedIndex rest = first;
     UNROLLED (int r = LAST; r >= 0; r--) {
-        int step = r == LAST ? LANES : 1;
-        UnsignedIndex steps = ((UnsignedIndex)plan.results[r].extent + step - 1) / step;
-        UnsignedIndex outer = r ? rest / steps : 0;
-        indices[r] = (rest - outer * steps) * step;
+        uint spacing = r == LAST ? SPACING : 1, stretch = r == LAST ? SPACING * LANES : 1;
+        UnsignedIndex steps =
+            ((UnsignedIndex)plan.results[r].extent + stretch - 1) / stretch * spacing;
+        UnsignedIndex outer = r ? rest / steps : 0, step = rest - outer * steps;
+        indices[r] = step / spacing * stretch + step % spacing;
         rest = outer;
     }
     for (int k = 0; k < RUN && first + k < (Index)plan.packs; k++) {

@@ -9,7 +9,7 @@
 
 extern const char clr_label_cl[];
 
-enum { GPU_GROUP = 256, CPU_RUN = 16384, FEW_AXES = 3 };
+enum { FEW_AXES = 3 };
 typedef enum label_step { LINK_ROWS, UNITE_ROWS, NUMBER_REGIONS } label_step;
 
 /* Plan and Neighbour, in label.cl. */
@@ -27,7 +27,6 @@ typedef struct label_neighbour {
 
 typedef struct labelling {
     clr_image_call call;
-    clr_tuning tuning;
     label_plan plan;
     claret_array *mask, *links, *labels;
     claret_buffer *neighbours;
@@ -76,15 +75,13 @@ static claret_status list_neighbours(labelling *l, const bool *structure)
 static claret_status run_step(const labelling *l, label_step step)
 {
     claret_queue *queue = l->call.work.queue;
-    int32_t number = step, run = l->tuning.gpu_shape ? 1 : CPU_RUN;
+    int32_t number = step;
     size_t axes = l->plan.outer_axes <= FEW_AXES ? FEW_AXES : CLARET_MAX_DIMS;
     clr_ndimage_kernel kernel = {.entry = "label_regions",
                                  .sources = {clr_label_cl},
                                  .dtypes = {{"LABEL", l->links->dtype}},
-                                 .constants = {{"RUN", run}, {"MOST_AXES", (int64_t)axes}},
-                                 .group = clr_ndimage_group(queue, &l->tuning, GPU_GROUP),
-                                 .wide_index =
-                                     !l->tuning.gpu_shape || clr_needs_wide_index(l->links)};
+                                 .constants = {{"MOST_AXES", (int64_t)axes}},
+                                 .wide_index = clr_needs_wide_index(l->links)};
     clr_argument arguments[] = {
         {.value = &l->plan, .size = offsetof(label_plan, extents) + axes * sizeof(int64_t)},
         {.value = &number, .size = sizeof number},
@@ -92,8 +89,7 @@ static claret_status run_step(const labelling *l, label_step step)
         {.buffer = l->links->buffer, .write = true},
         {.buffer = (l->labels ? l->labels : l->links)->buffer, .write = true},
         {.buffer = l->neighbours}};
-    int64_t groups = clr_divide_up(l->plan.count, (int64_t)run * kernel.group);
-    return clr_ndimage_launch(queue, &l->tuning, &kernel, groups, arguments, CLR_COUNT(arguments));
+    return clr_ndimage_launch_runs(queue, &kernel, l->plan.count, arguments, CLR_COUNT(arguments));
 }
 
 static claret_status count_roots(labelling *l, int64_t *count)
@@ -126,7 +122,6 @@ static claret_status label(labelling *l, int64_t *count, const bool *structure)
     plan->width = shape.ndim ? shape.dims[shape.ndim - 1] : 1;
     for (; plan->outer_axes + 1 < (int64_t)shape.ndim; plan->outer_axes++)
         plan->extents[plan->outer_axes] = shape.dims[plan->outer_axes];
-    CLR_TRY(clr_tuning_for(&l->tuning, work->queue->device));
     CLR_TRY(list_neighbours(l, shape.ndim ? structure : NULL));
     l->mask = clr_steps_dense(work, call->image, CLARET_BOOL);
     CLR_TRY(work->status);

@@ -14,7 +14,10 @@
 
 extern const char clr_label_slots_cl[], clr_label_extremes_cl[];
 
-enum { GPU_GROUP = 256, CPU_RUN = 16384, MOST_WANTED = 1 << 29 };
+enum { MOST_WANTED = 1 << 29 };
+/* Up to so many pairs of an element and a wanted label, comparing them all in one fused reduction
+ * is quicker than the several launches that slots take. */
+enum { FEW_PAIRS_ON_GPU = 1 << 23, FEW_PAIRS_ON_CPU = 1 << 16 };
 
 typedef struct measurement {
     clr_work work;
@@ -23,20 +26,10 @@ typedef struct measurement {
     claret_array *slots;  /* of the image's elements */
     claret_array *wanted; /* the slots of the index's elements, which differ where it repeats one */
     claret_dtype real;    /* of sums */
+    claret_shape index_shape;
+    claret_value
+        matches; /* in place of all slots: for each wanted label, the elements that have it */
 } measurement;
-
-/* Launches a kernel with a work-item for each RUN of `count` elements. */
-static claret_status launch_over(measurement *m, clr_ndimage_kernel *kernel, int64_t count,
-                                 const clr_argument *arguments, size_t argument_count)
-{
-    int run = m->tuning.gpu_shape ? 1 : CPU_RUN;
-    kernel->constants[0] = (clr_constant){"RUN", run};
-    kernel->group = clr_ndimage_group(m->work.queue, &m->tuning, GPU_GROUP);
-    if (!count) return CLARET_OK;
-    return clr_ndimage_launch(m->work.queue, &m->tuning, kernel,
-                              clr_divide_up(count, (int64_t)run * kernel->group), arguments,
-                              argument_count);
-}
 
 /* Gives the slots of the keys as it inserts them, or else those of the labels. */
 static claret_array *use_table(measurement *m, claret_array *table, const claret_array *keys,
@@ -63,8 +56,8 @@ static claret_array *use_table(measurement *m, claret_array *table, const claret
                                 {.buffer = table->buffer, .write = inserts},
                                 {.buffer = (inserts ? keys : labels)->buffer},
                                 {.buffer = slots->buffer, .write = true}};
-    CLR_STEP_DO(work,
-                launch_over(m, &kernel, claret_array_size(slots), arguments, CLR_COUNT(arguments)));
+    CLR_STEP_DO(work, clr_ndimage_launch_runs(work->queue, &kernel, claret_array_size(slots),
+                                              arguments, CLR_COUNT(arguments)));
     return slots;
 }
 
@@ -86,6 +79,34 @@ static claret_status find_slots(measurement *m, const claret_array *labels,
     return work->status;
 }
 
+static claret_status find_matches(measurement *m, const claret_array *labels,
+                                  const claret_array *index)
+{
+    clr_work *work = &m->work;
+    int64_t dims[CLARET_MAX_DIMS] = {claret_array_size(index)};
+    size_t ndim = claret_array_ndim(m->image);
+    for (size_t axis = 1; axis <= ndim; axis++)
+        dims[axis] = 1;
+    claret_array *column = clr_steps_reshape(work, index, (claret_shape){ndim + 1, dims});
+    labels = CLR_STEP(work, claret_broadcast_to, labels, claret_array_shape(m->image));
+    m->matches = CLR_OP2(work, EQUAL, labels, column);
+    return work->status;
+}
+
+/* The sums keep an axis of length 1 for each of the image's. */
+static claret_array *sum_matches(measurement *m, claret_value terms)
+{
+    clr_work *work = &m->work;
+    int axes[CLARET_MAX_DIMS];
+    for (int axis = 0; axis < m->image->layout.ndim; axis++)
+        axes[axis] = axis + 1;
+    claret_value addends = clr_work_cast(work, terms.kind ? terms : m->matches, m->real);
+    if (terms.kind) addends = CLR_WHERE(work, m->matches, addends, 0);
+    return CLR_STEP(work, claret_reduce, work->queue, CLARET_SUM, addends,
+                    CLARET_OPTIONS(claret_reduce_options,
+                                   .axes = {claret_array_ndim(m->image), axes}, .keepdims = true));
+}
+
 static claret_status add_to_slots(claret_queue *queue, const clr_elements *elements, void *sums)
 {
     return clr_histogram(queue, sums, elements, clr_is_float(claret_array_dtype(sums)));
@@ -94,6 +115,7 @@ static claret_status add_to_slots(claret_queue *queue, const clr_elements *eleme
 /* Each slot's sum of the terms, or its count if there are none. */
 static claret_array *sum_by_slot(measurement *m, claret_value terms)
 {
+    if (m->matches.kind) return sum_matches(m, terms);
     clr_work *work = &m->work;
     claret_array *sums =
         CLR_STEP(work, claret_zeros, work->queue, terms.kind ? m->real : CLARET_I64,
@@ -114,6 +136,12 @@ static claret_array *take(clr_work *work, const claret_array *by_slot, const cla
                     CLARET_OPTIONS(claret_take_options, .bounds = CLARET_BOUNDS_CLIP));
 }
 
+static claret_array *in_index_order(measurement *m, const claret_array *by_slot)
+{
+    return m->matches.kind ? clr_steps_reshape(&m->work, by_slot, m->index_shape)
+                           : take(&m->work, by_slot, m->wanted);
+}
+
 static claret_array *find_moment(measurement *m, claret_label_statistic statistic)
 {
     clr_work *work = &m->work;
@@ -122,7 +150,7 @@ static claret_array *find_moment(measurement *m, claret_label_statistic statisti
     claret_array *counts = clr_steps_cast(work, sum_by_slot(m, (claret_value){0}), m->real);
     claret_array *means = CLR_STEP2(work, DIVIDE, sums, counts);
     if (statistic == CLARET_LABEL_MEAN) return means;
-    claret_array *own_means = take(work, means, m->slots);
+    claret_array *own_means = m->matches.kind ? means : take(work, means, m->slots);
     claret_value deviations = CLR_OP2(work, SUBTRACT, m->image, own_means);
     claret_array *squares = sum_by_slot(m, CLR_OP2(work, MULTIPLY, deviations, deviations));
     return CLR_STEP2(work, DIVIDE, squares, counts);
@@ -145,7 +173,7 @@ static claret_array *find_centres(measurement *m)
         CLR_STEP_DO(work, clr_work_assign(work, places, clr_work_position(work, &counting)));
         claret_array *moments = sum_by_slot(m, CLR_OP2(work, MULTIPLY, m->image, places));
         claret_array *centres = CLR_STEP2(work, DIVIDE, moments, masses);
-        coordinates[axis] = claret_value_array(take(work, centres, m->wanted));
+        coordinates[axis] = claret_value_array(in_index_order(m, centres));
     }
     return CLR_STEP(work, claret_stack, work->queue, (claret_values){shape.ndim, coordinates},
                     CLARET_OPTIONS(claret_join_options, .axis = CLARET_AXES(-1)));
@@ -179,8 +207,8 @@ static claret_array *find_extremes(measurement *m, bool wants_greatest)
                                 {.buffer = values->buffer},
                                 {.buffer = slots->buffer},
                                 {.buffer = extremes->buffer, .write = true}};
-    CLR_STEP_DO(
-        work, launch_over(m, &kernel, claret_array_size(values), arguments, CLR_COUNT(arguments)));
+    CLR_STEP_DO(work, clr_ndimage_launch_runs(work->queue, &kernel, claret_array_size(values),
+                                              arguments, CLR_COUNT(arguments)));
     claret_array *counts = sum_by_slot(m, (claret_value){0});
     return clr_steps_cast(work, CLR_STEP3(work, WHERE, counts, extremes, 0), m->image->dtype);
 }
@@ -224,12 +252,17 @@ static claret_array *measure(measurement *m, claret_label_statistic statistic,
                              const claret_array *labels, const claret_array *index)
 {
     if (!claret_array_size(index)) return measure_none(m, statistic, index);
-    if (!CLR_STEP_DO(&m->work, find_slots(m, labels, index))) return NULL;
+    m->index_shape = claret_array_shape(index);
+    int64_t few = m->tuning.gpu_shape ? FEW_PAIRS_ON_GPU : FEW_PAIRS_ON_CPU;
+    bool matches = statistic < CLARET_LABEL_MINIMUM && m->image->layout.ndim < CLARET_MAX_DIMS &&
+                   claret_array_size(m->image) <= few / claret_array_size(index);
+    if (!CLR_STEP_DO(&m->work, (matches ? find_matches : find_slots)(m, labels, index)))
+        return NULL;
     if (statistic == CLARET_LABEL_CENTER_OF_MASS) return find_centres(m);
     claret_array *by_slot = statistic >= CLARET_LABEL_MINIMUM
                                 ? find_extremes(m, statistic == CLARET_LABEL_MAXIMUM)
                                 : find_moment(m, statistic);
-    return take(&m->work, by_slot, m->wanted);
+    return in_index_order(m, by_slot);
 }
 
 claret_status claret_label_measure(claret_array **out, claret_queue *queue,
@@ -237,7 +270,7 @@ claret_status claret_label_measure(claret_array **out, claret_queue *queue,
                                    const claret_array *labels, const claret_array *index)
 {
     CLR_OUTPUT(out);
-    measurement m;
+    measurement m = {0};
     claret_arrays given =
         CLARET_ARRAYS((claret_array *)image, (claret_array *)labels, (claret_array *)index);
     CLR_TRY(clr_steps_start(&m.work, queue, given, "a statistic by label"));

@@ -111,3 +111,20 @@ claret_status clr_ndimage_launch(claret_queue *queue, const clr_tuning *tuning,
     clr_kernel_release(built);
     return status;
 }
+
+claret_status clr_ndimage_launch_runs(claret_queue *queue, clr_ndimage_kernel *kernel,
+                                      int64_t elements, const clr_argument *arguments, size_t count)
+{
+    enum { GPU_GROUP = 256, CPU_RUN = 16384 };
+    if (!elements) return CLARET_OK;
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    clr_constant *run = kernel->constants;
+    while (run->name)
+        run++;
+    *run = (clr_constant){"RUN", tuning.gpu_shape ? 1 : CPU_RUN};
+    kernel->group = clr_ndimage_group(queue, &tuning, GPU_GROUP);
+    return clr_ndimage_launch(queue, &tuning, kernel,
+                              clr_divide_up(elements, run->value * kernel->group), arguments,
+                              count);
+}

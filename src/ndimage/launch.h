@@ -34,6 +34,11 @@ bool clr_needs_wide_index(const claret_array *array);
 CLARET_MUST_USE claret_status clr_ndimage_launch(claret_queue *queue, const clr_tuning *tuning,
                                                  const clr_ndimage_kernel *kernel, int64_t groups,
                                                  const clr_argument *arguments, size_t count);
+/* Launches a kernel with a work-item for each RUN of the elements. It sets that constant, and the
+ * group. */
+CLARET_MUST_USE claret_status clr_ndimage_launch_runs(claret_queue *queue,
+                                                      clr_ndimage_kernel *kernel, int64_t elements,
+                                                      const clr_argument *arguments, size_t count);
 
 /* An array's stride, in elements. */
 static inline int64_t clr_element_stride(const claret_array *array, int axis)

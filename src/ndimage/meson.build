@@ -5,6 +5,7 @@ sources += files(
   'image_call.c',
   'interpolate.c',
   'label.c',
+  'label_boxes.c',
   'label_measure.c',
   'launch.c',
   'linear.c',
@@ -18,6 +19,7 @@ sources += files(
 device_sources += files(
   'interpolate.cl',
   'label.cl',
+  'label_boxes.cl',
   'label_extremes.cl',
   'label_slots.cl',
   'ndimage_common.cl',

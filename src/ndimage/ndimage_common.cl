@@ -17,7 +17,11 @@ typedef JOINED(u, INDEX) UnsignedIndex;
 #define LOAD_PACK(pointer) JOINED(vload, LANES)(0, pointer)
 #define STORE_PACK(pack, pointer) JOINED(vstore, LANES)(pack, 0, pointer)
 #define ANY_LANE(condition) any(condition)
+#if GPU_SHAPE
+#define LANE(pack, l) ((__typeof__((pack).s0) *)&(pack))[l]
+#else
 #define LANE(pack, l) (pack)[l]
+#endif
 #else
 #define PACK_OF(T) T
 #define LOAD_PACK(pointer) (*(pointer))

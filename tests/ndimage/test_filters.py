@@ -180,7 +180,7 @@ def test_medians(rng, dtype, window):
 def test_ranks_along_a_long_line(rng, dtype):
     ramp = np.arange(3000).astype(dtype)
     for line in noise(rng, dtype, 40000), ramp, ramp[::-1], ramp[:7]:
-        for size in 40, 41, 64, 129, 1000:
+        for size in 40, 65, 128, 1000:
             for rank in 0, size // 3, size - 1:
                 want = np.sort(windows_of(line[:3000], (size,)))[:2000, rank]
                 assert_alike(ndimage.rank_filter(line, rank, size)[:2000], want, size, ulps=0)

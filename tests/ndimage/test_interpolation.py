@@ -58,6 +58,15 @@ def test_affine_maps(rng, order, dtype):
 
 @pytest.mark.shapes
 @pytest.mark.full
+def test_many_results_of_low_order(rng):
+    image = noise(rng, float, (1030, 257))
+    check("rotate", image, 11, reshape=False, order=1, cval=2, ulps=4096)
+    check("shift", image, (0.3, -40.7), order=0, mode="grid-constant", cval=2)
+    check("map_coordinates", image, rng.uniform(-9, 300, (2, 2**18 + 1)), order=1, mode="reflect")
+
+
+@pytest.mark.shapes
+@pytest.mark.full
 def test_other_numbers_of_axes(rng):
     volume = noise(rng, float, (5, 7, 3, 6))
     check("rotate", volume, 25, (3, 1), ulps=256)

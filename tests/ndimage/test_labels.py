@@ -59,8 +59,10 @@ def test_statistics(rng, name):
     image, labels = noise(rng, float, (150, 130)), rng.integers(0, 900, (150, 130))
     for marks, index in [
         (labels, np.arange(1, 900)),
-        (labels, [5, 1000, 5, -1, 0]),
-        (labels << 40, [[3 << 40, 3], [0, 899 << 40]]),
+        (labels, [5, 1000, 5]),
+        (labels, rng.integers(-9, 1000, 500)),
+        (labels / 2, np.arange(500) / 4),
+        (labels << 40, np.arange(880).reshape(-1, 2) << 39),
     ]:
         got = getattr(ndimage, name)(claret.asarray(image), marks, claret.asarray(index))
         assert_alike(got, getattr(scipy.ndimage, name)(image, marks, np.array(index)), ulps=64)
@@ -75,15 +77,17 @@ def test_one_region(rng, name):
         assert_alike(got, getattr(scipy.ndimage, name)(image, *arguments), arguments)
 
 
+@pytest.mark.shapes
 @pytest.mark.full
 def test_centres_and_boxes(rng):
     image, labels = rng.random((8, 30, 20)), rng.integers(0, 3000, (8, 30, 20))
-    for arguments in (), (labels, labels[1, 2, 3]), (labels, range(1, 50)):
+    for arguments in (), (labels, labels[1, 2, 3]), (labels, [7, 3]), (labels, range(2000)):
         got = ndimage.center_of_mass(image, *arguments)
         want = scipy.ndimage.center_of_mass(image, *arguments)
         assert (type(got), type(got[0])) == (type(want), type(want[0]))
         assert_alike(np.array(got), np.array(want), ulps=64)
     assert ndimage.find_objects(labels) == scipy.ndimage.find_objects(labels)
+    assert ndimage.find_objects(0 * labels) == []
     assert ndimage.find_objects(labels, 4) == scipy.ndimage.find_objects(labels, 4)
 
 

@@ -197,6 +197,13 @@ PY_DEFINE(_label, "image, structure, /", "The labels of connected regions, and t
     return labels ? Py_BuildValue("NL", labels, (long long)count) : NULL;
 }
 
+PY_DEFINE(_label_boxes, "labels, count, /", "The bounds of each label.")
+{
+    const claret_array *labels = py_operand_array(call, ARG(0));
+    int64_t count = py_integer(call, ARG(1), 0);
+    return PY_MAKE(call, claret_label_boxes(OUT, NULL, labels, count));
+}
+
 PY_DEFINE(_label_measure, "statistic, image, labels, index, /", "A statistic for each label.")
 {
     int statistic = py_choice(
@@ -210,5 +217,5 @@ PY_DEFINE(_label_measure, "statistic, image, labels, index, /", "A statistic for
 PY_PART(ndimage)
 {
     return PY_FUNCTIONS(&_filter_def, &_gaussian_weights_def, &_spline_filter_def,
-                        &_interpolate_def, &_label_def, &_label_measure_def);
+                        &_interpolate_def, &_label_def, &_label_boxes_def, &_label_measure_def);
 }

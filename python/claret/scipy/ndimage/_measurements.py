@@ -9,7 +9,7 @@ import claret
 from claret import _core
 from claret._core import Array
 from claret._operands import available
-from claret.scipy.ndimage._arguments import Output, image_of, on_host, real_image_of, store
+from claret.scipy.ndimage._arguments import Output, image_of, on_host, store
 from claret.scipy.ndimage._filters import named
 
 if TYPE_CHECKING:
@@ -142,21 +142,12 @@ def center_of_mass(
 
 def find_objects(input: "_Operand", max_label: int = 0) -> list[tuple[slice, ...] | None]:
     """For each label from 1, the slices of the least box that holds it, or None if it is absent."""
-    labels = real_image_of(input)
-    if labels.dtype.kind == "f":
+    labels = image_of(input)
+    if labels.dtype.kind in "fc":
         raise TypeError(f"labels are integers, not {labels.dtype}")
-    count = int(max_label if max_label >= 1 else labels.max())
+    count = max(int(max_label if max_label >= 1 else labels.max()), 0)
     if not labels.ndim:
         return [() if int(labels) == k + 1 else None for k in range(count)]
-    index = claret.arange(1, count + 1, device=labels.queue)
-    dtype = np.int32 if labels.size < 2**31 else np.int64
-    # An absent label's extremes are 0, so the ends count from 1.
-    bounds = [
-        _core._label_measure(kind, places + end, labels, index)
-        for places in _places(labels, dtype)
-        for end, kind in enumerate(("minimum", "maximum"))
-    ]
-    return [
-        tuple(map(slice, row[::2], row[1::2])) if row[1] else None
-        for row in claret.stack(bounds, axis=1).tolist()
-    ]
+    starts, stops = _core._label_boxes(labels, count).get().T.tolist()
+    boxes = zip(*(map(slice, *bounds) for bounds in zip(starts, stops, strict=True)), strict=True)
+    return [box if stop else None for box, stop in zip(boxes, stops[0], strict=True)]
