@@ -59,6 +59,7 @@ device_sources += files(
   'order/interp.cl',
   'order/members.cl',
   'order/search.cl',
+  'random/ties.cl',
   'ufunc/at.cl',
   'ufunc/fold.cl',
   'ufunc/segments.cl',

@@ -243,8 +243,9 @@ def test_an_element_depends_on_no_other_and_draws_fuse():
     first, second = (default_rng(5).poisson(each) for each in (rates, others))
     same(first[::7], second.get()[::7])
     del first, second
-    before = kernels_launched()
-    shifted = (default_rng(5).exponential(2.0, 10**6) + 1).get()
+    for _ in range(5):  # new work may be fused only once it recurs
+        before = kernels_launched()
+        shifted = (default_rng(5).exponential(2.0, 10**6) + 1).get()
     assert kernels_launched() == before + 1
     assert shifted.mean() == pytest.approx(3, rel=0.01)
 

@@ -112,3 +112,14 @@ def test_unseeded_generators_differ_between_forked_workers_and_seeded_ones_repea
 def test_the_modules_functions_are_pickled_without_their_state():
     draw = pickle.dumps(claret.random.random)
     assert pickle.loads(draw)(4, "f4").tolist() != pickle.loads(draw)(4, "f4").tolist()
+
+
+@pytest.mark.shapes
+@pytest.mark.full
+@pytest.mark.parametrize("count", [(1 << 16) - 1, 1 << 16, 1_000_003])
+def test_a_permutation_is_the_order_of_its_words(count):
+    words = claret.random.BitGenerator(2).random_raw(count).get()
+    assert (
+        count < 10**6 or np.unique(words >> 32).size < count - 50
+    )  # some tie in their high halves
+    same(default_rng(2).permutation(count), words.argsort(kind="stable"))

@@ -82,10 +82,10 @@ void clr_write_variates(clr_text *source, claret_dtype real)
 {
     /* The other precision defines these anew, or the rest of the program may use their names. */
     static const char *const macros[] = {
-        "NAME",      "REAL_BITS", "Scalar",    "Real",       "Bits",         "Mask",     "AS_REAL",
-        "AS_BITS",   "TO_REAL",   "K",         "DIGITS",     "LEAST_NORMAL", "GREATEST", "Key",
-        "Whole",     "ANY",       "PICK",      "AT_LEAST",   "AT_MOST",      "PER_LANE", "TO_WHOLE",
-        "HALF_TURN", "LOG_TWO",   "ALL_LANES", "SMALL_MEAN", "WHILE_PENDING"};
+        "NAME",     "REAL_BITS", "Scalar",  "Real",      "Bits",         "Mask",         "AS_REAL",
+        "AS_BITS",  "TO_REAL",   "K",       "DIGITS",    "LEAST_NORMAL", "GREATEST",     "Key",
+        "Whole",    "ANY",       "PICK",    "AT_LEAST",  "AT_MOST",      "FMA",          "PER_LANE",
+        "TO_WHOLE", "HALF_TURN", "LOG_TWO", "ALL_LANES", "SMALL_MEAN",   "WHILE_PENDING"};
     clr_text_printf(source, "#define NAME(name) variate_##name##_%s\n#define REAL_BITS %zu\n",
                     claret_dtype_c_name(real), 8 * claret_dtype_size(real));
     clr_text_add(source, clr_variate_math_cl);

@@ -33,9 +33,8 @@ INLINE Real NAME(stirling_error)(Real k)
                             K(0.010411265261972096),
                             K(0.0092554621827127329)};
     Real x = 1 / k, y = x * x;
-    Real error =
-        x * (K(1.0) / 12 -
-             y * (K(1.0) / 360 - y * (K(1.0) / 1260 - y * (K(1.0) / 1680 - y * (K(1.0) / 1188)))));
+    Real error = FMA(FMA(y, K(1.0) / 1188, K(-1.0) / 1680), y, K(1.0) / 1260);
+    error = x * FMA(FMA(error, y, K(-1.0) / 360), y, K(1.0) / 12);
     if (ANY(k < 10)) {
         UNROLLED (int i = 0; i < 10; i++)
             error = PICK(k == i, small[i], error);
@@ -158,6 +157,7 @@ INLINE Whole NAME(binomial)(Key key, Whole trials, Real chance)
         Real deviation = sqrt(mean * q), b = K(1.15) + K(2.53) * deviation;
         Real a = K(0.0248) * b + K(0.01) * p - K(0.0873), sure_below = K(0.92) - K(4.2) / b;
         Real hat = (K(2.83) + K(5.1) / b) * deviation, mode = floor(part + p), top = base + mode;
+        Real over_top = 1 / top, over_rest = 1 / (n - top);
         Real least_surprise =
             NAME(surprise)(top, mean, mode - part) + NAME(surprise)(n - top, n - mean, part - mode);
         WHILE_PENDING (attempt, is_pending) {
@@ -168,7 +168,7 @@ INLINE Whole NAME(binomial)(Key key, Whole trials, Real chance)
             Real k = base + offset, height = drawn.v * hat;
             Real surprise = NAME(surprise)(k, mean, offset - part) +
                             NAME(surprise)(n - k, n - mean, part - offset);
-            Real spread = NAME(spread)(k) / top * (NAME(spread)(n - k) / (n - top));
+            Real spread = NAME(spread)(k) * over_top * (NAME(spread)(n - k) * over_rest);
             is_pending = is_pending &&
                          (k < 0 || k > n ||
                           height * height * spread >= NAME(exp)(2 * (least_surprise - surprise)));

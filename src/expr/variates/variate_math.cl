@@ -45,6 +45,7 @@
 #define Whole PER_LANE(long)
 #define TO_WHOLE PER_LANE(convert_long)
 #define PICK(mask, a, b) ((mask) ? (Real)(a) : (Real)(b))
+#define FMA(a, b, c) fma((Real)(a), (Real)(b), (Real)(c))
 #define AT_LEAST(x, least) PICK((x) < (least), least, x)
 #define AT_MOST(x, most) PICK((x) > (most), most, x)
 #define HALF_TURN K(3.14159265358979323846)
@@ -76,15 +77,17 @@ INLINE Real NAME(uniform)(Key key, int index)
     return NAME(fraction)(NAME(word)(key, index));
 }
 
-/* atanh(s) / s - 1, for |s| up to 0.172. */
+/* atanh(s) / s - 1, for |s| up to 0.2. */
 INLINE Real NAME(atanh_excess)(Real s)
 {
-    Real square = s * s, fourth = square * square, odd = 0, even = 0;
-    UNROLLED (int n = REAL_BITS == 64 ? 21 : 9; n > 1; n -= 4) {
-        even = even * fourth + K(1.0) / n;
-        odd = odd * fourth + K(1.0) / (n - 2);
+    Real square = s * s, fourth = square * square;
+    enum { LAST = REAL_BITS == 64 ? 21 : 9 };
+    Real even = K(1.0) / LAST, odd = K(1.0) / (LAST - 2);
+    UNROLLED (int n = LAST - 4; n > 1; n -= 4) {
+        even = FMA(even, fourth, K(1.0) / n);
+        odd = FMA(odd, fourth, K(1.0) / (n - 2));
     }
-    return odd * square + even * fourth;
+    return FMA(odd, square, even * fourth);
 }
 
 /* For a positive, normal x. With m near 1, log(m) is 2 atanh((m - 1) / (m + 1)). */
@@ -92,7 +95,7 @@ INLINE Real NAME(log_of_normal)(Real x)
 {
     Bits doublings = (AS_BITS(x) - AS_BITS((Real)(K(0.70710678)))) >> (DIGITS - 1);
     Real m = AS_REAL(AS_BITS(x) - (doublings << (DIGITS - 1))), s = (m - 1) / (m + 1);
-    return TO_REAL(doublings) * LOG_TWO + 2 * (s + s * NAME(atanh_excess)(s));
+    return FMA(TO_REAL(doublings), LOG_TWO, 2 * FMA(s, NAME(atanh_excess)(s), s));
 }
 
 INLINE Real NAME(log)(Real x)
@@ -118,14 +121,14 @@ INLINE Real NAME(exp_less)(Real x, const int less)
     const float limit = 105, shifter = 0x1.8p23f, high = 0x1.62e4p-1f, low = 0x1.7f7d1cp-20f;
 #endif
     x = AT_MOST(AT_LEAST(x, -limit), limit);
-    Real k = x * (1 / LOG_TWO) + shifter - shifter, r = x - k * high - k * low;
+    Real k = FMA(x, 1 / LOG_TWO, shifter) - shifter, r = FMA(k, -low, FMA(k, -high, x));
     Real square = r * r, odd = 0, even = 0;
     Scalar factorial = REAL_BITS == 64 ? K(6227020800.0) : K(5040.0);
     UNROLLED (int n = REAL_BITS == 64 ? 13 : 7; n > 1; factorial /= n * (n - 1), n -= 2) {
-        odd = odd * square + 1 / factorial;
-        even = even * square + n / factorial;
+        odd = FMA(odd, square, 1 / factorial);
+        even = FMA(even, square, n / factorial);
     }
-    Real excess = r + square * (even + r * odd);
+    Real excess = FMA(square, FMA(r, odd, even), r);
     /* Two factors reach the subnormal numbers and infinity, where one could not. */
     Real first = k * K(0.5) + shifter, second = k - (first - shifter) + shifter;
     Bits one = AS_BITS((Real)(1));
@@ -150,21 +153,21 @@ INLINE Real NAME(sin)(Real x)
     Real square = x * x, series = 0;
     Scalar factorial = REAL_BITS == 64 ? K(51090942171709440000.0) : K(6227020800.0);
     UNROLLED (int n = REAL_BITS == 64 ? 21 : 13; n > 1; factorial /= n * (n - 1), n -= 2)
-        series = 1 / factorial - series * square;
-    return x - x * square * series;
+        series = FMA(series, -square, 1 / factorial);
+    return FMA(-x * square, series, x);
 }
 
 /* count log(count / mean) + mean - count, given the exact difference between the two. Near the
  * mean those terms would cancel, and leave nothing of a large count's probability. */
 INLINE Real NAME(deviance)(Real count, Real mean, Real difference)
 {
-    Real s = difference / (count + mean);
-    Real deviance = s * (difference + 2 * count * NAME(atanh_excess)(s));
-    Mask is_far = !(fabs(s) < K(0.172));
-    if (ANY(is_far))
-        deviance = PICK(is_far, PICK(count > 0, count * NAME(log)(count / mean) - difference, mean),
-                        deviance);
-    return deviance;
+    /* The mean is doubled or halved until it is within a factor of 1.5 of the count. */
+    Bits doublings = (AS_BITS(count) - AS_BITS(mean) + ((Bits)(1) << (DIGITS - 2))) >> (DIGITS - 1);
+    Real moved = AS_REAL(AS_BITS(mean) + (doublings << (DIGITS - 1))), steps = TO_REAL(doublings);
+    Real s = PICK(steps == 0, difference, count - moved) / (count + moved);
+    Real excess = 2 * NAME(atanh_excess)(s);
+    Real distant = FMA(count, FMA(steps, LOG_TWO, FMA(s, excess, 2 * s)), -difference);
+    return PICK(count == 0, mean, PICK(steps == 0, s * FMA(count, excess, difference), distant));
 }
 
 /* The attempts of a rejection method. Each succeeds more than half the time if the parameters are

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "ops/permute.h"
 #include "ops/work.h"
+#include "patterns/map.h"
 
 #include <claret/ops.h>
 #include <claret/random.h>
@@ -10,20 +11,65 @@
 #include <claret/sort.h>
 #include <inttypes.h>
 
+extern const char clr_ties_cl[];
+
 /* A population is shuffled whole if it is small, or not many times the sample. */
 enum { SMALL_POPULATION = 1 << 14, DENSE_RATIO = 4 };
+
+/* From here on, halving a radix sort's passes saves more than another kernel costs. */
+enum { LONG_PERMUTATION = 1 << 16 };
+
+static void write_ties(clr_text *source, const void *details)
+{
+    (void)details;
+    clr_text_add(source, clr_ties_cl);
+}
+
+/* Gives what an argsort would, for random words whose indices fit in 32 bits. */
+static claret_status order_by_halves(claret_array **out, clr_work *work, const claret_array *words)
+{
+    claret_shape shape = claret_array_shape(words);
+    clr_layout places;
+    clr_layout_dense(&places, shape, 1, NULL);
+    claret_array *entries, *sorted;
+    claret_value index = clr_work_cast(work, clr_work_position(work, &places), CLARET_U64);
+    CLR_HOLD(work, clr_array_defer, &entries, work->queue, CLARET_U64, shape, NULL);
+    CLR_TRY(clr_work_assign(work, entries,
+                            CLR_OP2(work, BITWISE_OR, CLR_OP2(work, LEFT_SHIFT, index, 32),
+                                    CLR_OP2(work, RIGHT_SHIFT, words, 32))));
+    CLR_HOLD(work, claret_sort, &sorted, work->queue, CLARET_VALUE(entries),
+             CLARET_OPTIONS(claret_sort_options, .key_bits = 32));
+    CLR_TRY(clr_work_empty(out, work, CLARET_I64, shape));
+    clr_pointer pointers[] = {clr_pointer_to(sorted, false), clr_pointer_to(words, false)};
+    clr_snippet snippet = {{.key = clr_hash_bytes("ties", 4), .write = write_ties},
+                           (uint64_t[]){(uint64_t)*shape.dims},
+                           1,
+                           pointers,
+                           CLR_COUNT(pointers)};
+    clr_operand operands[] = {{NULL, &places, "long"}, clr_operand_of(*out)};
+    return clr_map_operands(work->queue, &snippet, operands, 1, CLR_COUNT(operands));
+}
+
+static claret_status order_by_words(claret_array **out, clr_work *work, claret_generator *generator,
+                                    int64_t count)
+{
+    claret_array *words;
+    CLR_TRY(clr_work_empty(&words, work, CLARET_U64, CLARET_SHAPE(count)));
+    CLR_TRY(claret_random_bits(words, generator));
+    if (count >= LONG_PERMUTATION && count <= UINT32_MAX) return order_by_halves(out, work, words);
+    CLR_HOLD(work, claret_argsort, out, work->queue, CLARET_VALUE(words), NULL);
+    return CLARET_OK;
+}
 
 /* Equal keys keep their order, and among 64-bit keys they are too rare to matter. */
 claret_status claret_random_permutation(claret_array **out, claret_queue *queue,
                                         claret_generator *generator, int64_t count)
 {
     CLR_OUTPUT(out);
-    claret_array *keys;
-    CLR_TRY(claret_empty(&keys, queue, CLARET_U64, CLARET_SHAPE(count), NULL));
-    claret_status status = claret_random_bits(keys, generator);
-    if (!status) status = claret_argsort(out, queue, claret_value_array(keys), NULL);
-    claret_array_release(keys);
-    return status;
+    CLR_REQUIRE(queue);
+    clr_work work;
+    CLR_TRY(clr_work_start(&work, queue, (claret_values){0}));
+    return clr_work_give(&work, out, order_by_words(out, &work, generator, count));
 }
 
 static claret_status sample_by_shuffling(claret_array **out, clr_work *work,
