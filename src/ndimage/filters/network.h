@@ -1,6 +1,6 @@
 /* Selection networks: fixed lists of comparisons that put one rank of a few keys in its place. */
-#ifndef CLR_NDIMAGE_NETWORK_H
-#define CLR_NDIMAGE_NETWORK_H
+#ifndef CLR_NDIMAGE_FILTERS_NETWORK_H
+#define CLR_NDIMAGE_FILTERS_NETWORK_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* The orders of spline that interpolation and its filter take. */
-#ifndef CLR_NDIMAGE_SPLINE_FILTER_H
-#define CLR_NDIMAGE_SPLINE_FILTER_H
+#ifndef CLR_NDIMAGE_INTERPOLATION_SPLINE_FILTER_H
+#define CLR_NDIMAGE_INTERPOLATION_SPLINE_FILTER_H
 
 #include "ndimage/image_call.h"
 

@@ -1,8 +1,8 @@
 /* map_coordinates and affine_transform: they find a spline's coefficients, and then evaluate it. */
 #include "base/alloc.h"
 #include "linalg/operands.h"
+#include "ndimage/interpolation/spline_filter.h"
 #include "ndimage/launch.h"
-#include "ndimage/spline_filter.h"
 
 #include <claret/arrange.h>
 #include <math.h>

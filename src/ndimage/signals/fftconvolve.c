@@ -1,7 +1,7 @@
 /* scipy.signal.fftconvolve: the product of two spectra, at lengths that transform quickly. A small
  * kernel is summed directly instead, which is quicker and builds no transform. */
 #include "base/alloc.h"
-#include "ndimage/window.h"
+#include "ndimage/filters/window.h"
 #include "patterns/tuning/tuning.h"
 
 #include <claret/arrange.h>

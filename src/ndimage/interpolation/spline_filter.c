@@ -1,9 +1,9 @@
 /* The coefficients of a B-spline through an image. The usual filter is recursive, and so runs along
  * each line in turn. But its response to an impulse falls below the rounding error within a few
  * dozen places, so here it is a correlation, in which all elements are independent. */
-#include "ndimage/spline_filter.h"
+#include "ndimage/interpolation/spline_filter.h"
 
-#include "ndimage/window.h"
+#include "ndimage/filters/window.h"
 
 #include <float.h>
 #include <math.h>

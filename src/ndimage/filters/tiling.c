@@ -1,6 +1,6 @@
 /* Merges the axes that a window does not move along, and grows a tile until it has enough results
  * or fills local memory. */
-#include "ndimage/tiling.h"
+#include "ndimage/filters/tiling.h"
 
 #include "base/alloc.h"
 #include "ndimage/launch.h"

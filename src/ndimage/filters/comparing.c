@@ -1,7 +1,7 @@
 /* The filters that compare: minimum, maximum and rank, and erosion and dilation. */
 #include "base/alloc.h"
 #include "linalg/operands.h"
-#include "ndimage/window.h"
+#include "ndimage/filters/window.h"
 #include "ops/readback.h"
 
 #include <claret/ops.h>

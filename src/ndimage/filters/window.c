@@ -1,9 +1,9 @@
 /* Chooses the kernel for a pass of a window, writes its table of taps, and launches it. */
 #include "base/alloc.h"
 #include "ndimage/constants.h"
+#include "ndimage/filters/network.h"
+#include "ndimage/filters/tiling.h"
 #include "ndimage/launch.h"
-#include "ndimage/network.h"
-#include "ndimage/tiling.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* One pass of a window over a real image: the kernel under every filter. See window.cl. */
-#ifndef CLR_NDIMAGE_WINDOW_H
-#define CLR_NDIMAGE_WINDOW_H
+#ifndef CLR_NDIMAGE_FILTERS_WINDOW_H
+#define CLR_NDIMAGE_FILTERS_WINDOW_H
 
 #include "ndimage/image_call.h"
 

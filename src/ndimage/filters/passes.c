@@ -1,6 +1,6 @@
 /* Turns a caller's window into passes: one for the whole window, or one for each axis. */
 #include "base/alloc.h"
-#include "ndimage/window.h"
+#include "ndimage/filters/window.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Batcher's merge exchange sort, less the comparisons that a rank does not depend on. */
-#include "ndimage/network.h"
+#include "ndimage/filters/network.h"
 
 /* The sort of CLR_MOST_NETWORK_INPUTS keys has 543. */
 enum { MOST_COMPARISONS = 543 };

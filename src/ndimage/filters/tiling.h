@@ -1,8 +1,8 @@
 /* Divides an image into the tiles of window_tile.cl. Pure arithmetic. */
-#ifndef CLR_NDIMAGE_TILING_H
-#define CLR_NDIMAGE_TILING_H
+#ifndef CLR_NDIMAGE_FILTERS_TILING_H
+#define CLR_NDIMAGE_FILTERS_TILING_H
 
-#include "ndimage/window.h"
+#include "ndimage/filters/window.h"
 #include "patterns/tuning/tuning.h"
 
 /* A plan with so many fits every device's kernel parameters. */

@@ -1,7 +1,7 @@
 /* Correlations and convolutions of images, and the named filters that are made of them. */
 #include "base/alloc.h"
 #include "linalg/operands.h"
-#include "ndimage/window.h"
+#include "ndimage/filters/window.h"
 
 #include <claret/ops.h>
 #include <claret/transfer.h>
