@@ -45,7 +45,7 @@ driver_intel() {
     run_suites
 }
 
-# The machine's own driver, passing for GPUs with little; see tests/support/small_device.h.
+# The machine's own driver, passing for GPUs with little; see tests/support/simulated/device.h.
 driver_small() {
     local limits status=0
     for limits in "group=256 local=16384" "group=64 local=4096" "group=16 local=1024"; do

@@ -143,19 +143,22 @@ endif
 # Makes the machine's device pass for a smaller one, for any program that loads it.
 small_device = shared_library(
   'small_device',
-  'support/small_device.c',
+  'support/simulated/habits.c',
+  'support/simulated/limits.c',
   include_directories: [public_include, private_include],
-  dependencies: cc.find_library('dl', required: false),
+  dependencies: [cc.find_library('dl', required: false), dependency('threads')],
   override_options: ['b_sanitize=none'],
 )
-test(
-  'small_device',
-  executable(
-    'test_small_device',
-    'runtime/test_small_device.c',
-    link_with: [support, small_device],
-    dependencies: test_dep,
-  ),
-  suite: ['runtime', 'simulated', 'full'],
-  timeout: 600,
-)
+foreach name, suites : {'small_device': ['simulated', 'full'], 'other_drivers': ['full']}
+  test(
+    name,
+    executable(
+      'test_' + name,
+      'runtime/test_@0@.c'.format(name),
+      link_with: [support, small_device],
+      dependencies: test_dep,
+    ),
+    suite: ['runtime'] + suites,
+    timeout: 600,
+  )
+endforeach

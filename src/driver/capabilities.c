@@ -157,10 +157,10 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
-static void note_habits(clr_capabilities *capabilities, const char *platform_version)
+static void note_habits(clr_capabilities *capabilities, const claret_platform_info *platform)
 {
     const claret_device_info *info = &capabilities->info;
-    long pocl = clr_pocl_release(platform_version);
+    long pocl = clr_pocl_release(platform->version);
     bool is_pocl = pocl != 0;
     /* Both were seen in PoCL, and are assumed of any driver for a CPU. */
     capabilities->compiles_at_launch = info->type == CLARET_DEVICE_CPU;
@@ -183,17 +183,31 @@ static void note_habits(clr_capabilities *capabilities, const char *platform_ver
     capabilities->compiles_in_turn = is_intel_cpu_runtime;
     /* PoCL 3.1 takes time that grows with the cube of the barriers that wait in such a queue. */
     capabilities->fragile_out_of_order = is_intel_cpu_runtime || is_pocl;
+
+    /* What follows was read in the drivers' sources. A driver that we have not run is assumed to
+     * have the faults that cost little to avoid. */
+    bool is_rusticl = !strcmp(platform->name, "rusticl");
+    bool is_rocm = strstr(info->vendor, "Advanced Micro Devices") && !is_rusticl &&
+                   info->type == CLARET_DEVICE_GPU;
+    bool is_familiar = capabilities->forgets_warnings ||
+                       (info->type == CLARET_DEVICE_CPU && (is_pocl || is_intel_cpu_runtime));
+    /* ROCm starts work at once, and each flush costs it a marker. */
+    capabilities->waits_for_flush = !is_familiar && !is_rocm;
+    capabilities->short_grids = !is_familiar;
+    capabilities->retains_arguments = is_rusticl;
+    capabilities->release_waits = info->type == CLARET_DEVICE_GPU && strstr(info->vendor, "Intel");
+    capabilities->caps_loops = is_rusticl && strstr(info->name, "llvmpipe");
 }
 
 claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id,
-                               const char *platform_version)
+                               const claret_platform_info *platform)
 {
     query q = {.device = id};
     ask_names(&q, &capabilities->info);
     ask_sizes(&q, capabilities);
     if (!q.status) ask_features(&q, &capabilities->info);
     if (!q.status) ask_nvidia(&q, capabilities);
-    if (!q.status) note_habits(capabilities, platform_version);
+    if (!q.status) note_habits(capabilities, platform);
     capabilities->runs_on_host = capabilities->info.type == CLARET_DEVICE_CPU;
     capabilities->native_kernels =
         !q.status && capabilities->runs_on_host &&

@@ -25,6 +25,11 @@ typedef struct clr_capabilities {
     bool miscounts_launches;   /* overlapping launches of one program can abort */
     bool compiles_in_turn;     /* a build beside another can stall */
     bool stale_local_ids;      /* after a barrier, an earlier id may be another work-item's */
+    bool waits_for_flush;      /* it may only collect commands until then */
+    bool retains_arguments;    /* a kernel keeps alive the buffers that were last set */
+    bool release_waits;        /* for the commands on memory that has a destructor callback */
+    bool short_grids;          /* it may refuse 2^32 work-items along an axis */
+    bool caps_loops;           /* a work-item's loops end in silence after 65,535 turns in all */
     bool inline_ptx;           /* of compute capability 7.0 */
     bool matrix_units;         /* for float64, of compute capability 9.0 */
     bool native_kernels;       /* a CPU that calls a host function on its buffers' memory */
@@ -35,7 +40,7 @@ typedef struct clr_capabilities {
  * free call, after a failure too. */
 CLARET_MUST_USE claret_status clr_platform_query(claret_platform_info *info, cl_platform_id id);
 CLARET_MUST_USE claret_status clr_device_query(clr_capabilities *capabilities, cl_device_id id,
-                                               const char *platform_version);
+                                               const claret_platform_info *platform);
 void clr_platform_info_free(claret_platform_info *info);
 void clr_capabilities_free(clr_capabilities *capabilities);
 

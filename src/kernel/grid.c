@@ -68,7 +68,11 @@ static claret_status fit_local(clr_grid *grid, const claret_kernel *kernel, bool
         if (required[0] && local != required[axis])
             return clr_fail(CLARET_ERROR_VALUE, "it requires groups of (%zu, %zu, %zu)",
                             required[0], required[1], required[2]);
-        if (local > device->max_item_sizes[axis] || (total *= local) > device->info.max_group_size)
+        total *= local;
+        /* A kernel that requires its groups may have larger ones than the device reports. */
+        bool is_granted = required[0] && total <= kernel->info.max_group_size;
+        if (!is_granted &&
+            (local > device->max_item_sizes[axis] || total > device->info.max_group_size))
             return clr_fail(
                 CLARET_ERROR_VALUE, "a group may have %zu work-items on %s, and %zu along axis %u",
                 device->info.max_group_size, device->info.name, device->max_item_sizes[axis], axis);

@@ -98,6 +98,7 @@ claret_status claret_program_link(claret_program **out, claret_programs objects,
     clr_source source = {.text = unit->text.data,
                          .options = "",
                          .uncacheable = unit->uncacheable,
+                         .is_linked = true,
                          .make = make,
                          .details = &l};
     claret_status status = clr_text_status(&unit->text);

@@ -17,7 +17,8 @@ enum {
 
 /* A block's share of the budget. It lasts until the driver really frees the block. */
 struct clr_charge {
-    clr_worker_task task; /* frees shared memory, which a driver's callback may not do */
+    clr_worker_task task; /* for the calls that may not be made where they fall due */
+    cl_mem to_release;
     claret_device *device;
     size_t bytes;
     bool needs_pages, counts_use; /* under a cgroup, only pages that are touched count */
@@ -57,7 +58,8 @@ static void CL_CALLBACK on_block_freed(cl_mem id, void *user)
 {
     (void)id;
     clr_charge *charge = user;
-    if (charge->shared)
+    charge->task.run = end_charge_as_task;
+    if (charge->shared) /* A driver's callback may not free that. */
         clr_worker_post(&charge->task);
     else
         end_charge(charge);
@@ -123,8 +125,7 @@ static claret_status begin_charge(clr_charge **out, const claret_device *device,
                         info->name, bytes, info->max_allocation);
     clr_charge *charge = clr_alloc(sizeof *charge);
     if (!charge) return CLARET_ERROR_MEMORY;
-    *charge = (clr_charge){.task.run = end_charge_as_task,
-                           .device = (claret_device *)device,
+    *charge = (clr_charge){.device = (claret_device *)device,
                            .bytes = bytes,
                            .needs_pages = device->capabilities.runs_on_host &&
                                           request->kind <= CLARET_MEMORY_PINNED};
@@ -181,7 +182,7 @@ claret_status clr_block_allocate(clr_block *block, const claret_queue *queue,
     *block = (clr_block){.kind = request->kind};
     if (!request->bytes) return CLARET_OK;
     bool shared = request->kind >= CLARET_MEMORY_SHARED;
-    if (shared) CLR_TRY(clr_worker_start());
+    if (shared || queue->device->capabilities.release_waits) CLR_TRY(clr_worker_start());
     clr_charge *charge = NULL;
     CLR_TRY(begin_charge(&charge, queue->device, request));
     cl_context context = queue->context->id;
@@ -204,6 +205,24 @@ claret_status clr_block_allocate(clr_block *block, const claret_queue *queue,
     return check_allocation(code, request->bytes);
 }
 
+static void release_as_task(clr_worker_task *task)
+{
+    clr_cl.ReleaseMemObject(((clr_charge *)task)->to_release);
+}
+
+/* The caller may hold the pool's lock, or Python's, so it must not wait for the device. */
+static void release_object(const clr_block *block)
+{
+    clr_charge *charge = block->charge;
+    if (!charge || !charge->device->capabilities.release_waits || clr_forked) {
+        clr_cl.ReleaseMemObject(block->id);
+        return;
+    }
+    charge->to_release = block->id;
+    charge->task.run = release_as_task;
+    clr_worker_post(&charge->task);
+}
+
 void clr_block_free(clr_block *block)
 {
     clr_usage_free(&block->usage);
@@ -213,7 +232,7 @@ void clr_block_free(clr_block *block)
         returning.count++;
         pthread_mutex_unlock(&returning.lock);
     }
-    if (block->id) clr_cl.ReleaseMemObject(block->id);
+    if (block->id) release_object(block);
     *block = (clr_block){0};
 }
 

@@ -12,7 +12,8 @@ typedef uint Count;
 typedef struct {
     long extent[NDIM];
     long offset[OPERAND_COUNT];
-    long stride[OPERAND_COUNT][NDIM];
+    long
+        strides[OPERAND_COUNT * NDIM]; /* flat, since Rusticl miscounts the size of nested arrays */
     ulong scalars[SCALAR_COUNT + POINTER_COUNT + WORKSPACE_COUNT + 1];
 } Geometry;
 
@@ -109,6 +110,6 @@ INLINE Index offset_at(const Operands *operands, int slot, const Place *place)
 {
     Count offset = 0;
     UNROLLED (int axis = 0; axis < NDIM; axis++)
-        offset += (Count)place->along[axis] * (Count)operands->geometry.stride[slot][axis];
+        offset += (Count)place->along[axis] * (Count)operands->geometry.strides[(slot)*NDIM + axis];
     return (Index)offset;
 }

@@ -67,7 +67,7 @@ INLINE void fetch_ahead(global const uchar *address, int bytes)
 
 #define FIND(slot, axis)                                                                           \
     global uchar *address = operands->first[slot] + offset_at(operands, slot, place);              \
-    Index stride = (Index)operands->geometry.stride[slot][axis]
+    Index stride = (Index)operands->geometry.strides[(slot)*NDIM + axis]
 
 /* For a ragged pack. Vectorising these loops would take most of a CPU's compile time. */
 #if GPU_SHAPE
@@ -96,7 +96,7 @@ INLINE void fetch_ahead(global const uchar *address, int bytes)
 #define LOAD_FROM_POSITION(slot, T, ACCESS, Chunk, axis)                                           \
     T position = offset_at(operands, slot, place);                                                 \
     EACH_LANE (l)                                                                                  \
-        pack->of##slot[l] = position + l * operands->geometry.stride[slot][axis];
+        pack->of##slot[l] = position + l * operands->geometry.strides[(slot)*NDIM + axis];
 #define LOAD(slot, T, ACCESS, Chunk)                                                               \
     {                                                                                              \
         LOAD_FROM_##ACCESS(slot, T, ACCESS, Chunk, LANE_AXIS)                                      \

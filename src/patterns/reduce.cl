@@ -52,7 +52,7 @@ INLINE void write_totals(const Total *sum, const Plan *plan, const Operands *ope
         place.along[axis] = 0;
     global uchar *address = operands->first[LAST_OUTPUT] +
                             offset_at(operands, LAST_OUTPUT, &place) + split * plan->split_stride;
-    Index stride = (Index)operands->geometry.stride[LAST_OUTPUT][KEPT - 1];
+    Index stride = (Index)operands->geometry.strides[(LAST_OUTPUT)*NDIM + KEPT - 1];
     EACH_LANE (l)
         if (l < RESULT_LANES && l < count) {
             if (plan->splits > 1)

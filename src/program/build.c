@@ -32,8 +32,11 @@ static void clear_build(clr_build *build)
 
 static void destroy_build(clr_cached *cached)
 {
-    clear_build((clr_build *)cached);
-    free(cached);
+    clr_build *build = (clr_build *)cached;
+    clear_build(build);
+    free(build->text);
+    free(build->options);
+    free(build);
 }
 
 void clr_build_release(clr_build *build)
@@ -111,6 +114,11 @@ static claret_status write_source(const char *folder, clr_hash key, const clr_so
 static claret_status obtain(clr_build *build, claret_context *context, const clr_source *source)
 {
     build->key = key_of(build->device, source->text, source->options);
+    if (build->device->capabilities.short_grids && !source->is_linked) {
+        build->text = clr_strndup(source->text, strlen(source->text));
+        build->options = clr_strndup(source->options, strlen(source->options));
+        if (!build->text || !build->options) return CLARET_ERROR_MEMORY;
+    }
     const char *folder = getenv("CLARET_SOURCE_DIR");
     if (folder && *folder) CLR_TRY(write_source(folder, build->key, source));
     bool cacheable = !source->uncacheable && !source->unsaved && clr_disk_cache_is_on();

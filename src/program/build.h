@@ -11,7 +11,8 @@ typedef struct clr_build {
     cl_program id;
     const claret_device *device;
     char *log;
-    char *signatures; /* see signature.h; NULL for the library's own kernels */
+    char *signatures;     /* see signature.h; NULL for the library's own kernels */
+    char *text, *options; /* kept only where split_launch.h may need them */
     clr_hash key;
     atomic_bool unsaved;
 } clr_build;
@@ -22,6 +23,7 @@ typedef struct clr_source {
     clr_includes includes;
     const char *options;
     bool uncacheable, unsaved; /* `unsaved` keeps it out of the disk cache only */
+    bool is_linked;            /* the text only lists the objects, and does not compile */
     /* Replaces the plain build of the text, which then only has to stand for the result. It sets
      * the signatures. */
     claret_status (*make)(clr_build *build, const void *details);

@@ -4,6 +4,7 @@
 #include "memory/pressure.h"
 #include "program/first_launch.h"
 #include "program/kernel.h"
+#include "program/split_launch.h"
 #include "runtime/worker.h"
 
 typedef struct bound_launch {
@@ -68,12 +69,27 @@ static bool was_launched(const clr_kernel *kernel, uint64_t variant)
     return false;
 }
 
+/* A cached kernel would otherwise keep its last buffers from being freed. An image cannot be taken
+ * away, and that refusal is no matter. */
+static void unbind_buffers(clr_kernel *kernel, const clr_launch *launch)
+{
+    for (cl_uint i = 0; i < launch->argument_count; i++) {
+        if (!launch->arguments[i].buffer) continue;
+        clr_cl.SetKernelArg(kernel->id, i, sizeof(cl_mem), &(cl_mem){NULL});
+        if (i < CLR_REMEMBERED_ARGUMENTS) kernel->settings[i] = (clr_bound_argument){0};
+    }
+}
+
 static cl_int enqueue_grid(const bound_launch *bound, cl_command_queue queue, cl_event *event)
 {
+    clr_kernel *kernel = bound->kernel;
     const clr_grid *grid = &bound->launch->grid;
-    return clr_cl.EnqueueNDRangeKernel(queue, bound->kernel->id, grid->dims,
-                                       clr_grid_has_offset(grid) ? grid->offset : NULL,
-                                       grid->global, grid->local, 0, NULL, event);
+    cl_int code = clr_cl.EnqueueNDRangeKernel(queue, kernel->id, grid->dims,
+                                              clr_grid_has_offset(grid) ? grid->offset : NULL,
+                                              grid->global, grid->local, 0, NULL, event);
+    if (kernel->build->device->capabilities.retains_arguments && !kernel->lent)
+        unbind_buffers(kernel, bound->launch);
+    return code;
 }
 
 static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue, cl_event *event)
@@ -200,6 +216,8 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
 {
     if (clr_grid_is_empty(&launch->grid))
         return clr_submit_nothing(queue, launch->after, launch->event);
+    int overlong = clr_overlong_axis(kernel, &launch->grid);
+    if (overlong >= 0) return clr_launch_in_parts(kernel, queue, launch, overlong);
     clr_access accesses[CLR_MOST_ARGUMENTS];
     size_t count = 0;
     for (size_t i = 0; i < launch->argument_count; i++)

@@ -14,6 +14,7 @@ sources += files(
   'progress.c',
   'signature.c',
   'special.c',
+  'split_launch.c',
   'tokens.c',
 )
 device_sources += files(

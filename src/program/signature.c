@@ -2,6 +2,7 @@
 #include "program/signature.h"
 
 #include "base/alloc.h"
+#include "program/build.h"
 
 #include <claret/kernel.h>
 #include <stdio.h>
@@ -125,9 +126,28 @@ static claret_status read_parameters(signature_reader *r, cl_kernel kernel, cons
     return CLARET_OK;
 }
 
-static claret_status read_kernels(signature_reader *r, cl_program id)
+/* Intel's GPU driver lists the kernels of the program's first device, though it was built for
+ * another. A program that is loaded from the binary has only the right one. */
+static claret_status read_names_from_binary(signature_reader *r, cl_program id,
+                                            const clr_compiler *compiler)
+{
+    unsigned char *binary;
+    size_t size;
+    CLR_TRY(
+        clr_build_read_binary(&binary, &size, &(clr_build){.id = id, .device = compiler->device}));
+    cl_program loaded = NULL;
+    claret_status status = clr_load_binary(&loaded, compiler, (clr_bytes){binary, size}, "");
+    if (!status) status = read_kernel_names(r, loaded);
+    if (loaded) clr_cl.ReleaseProgram(loaded);
+    free(binary);
+    return status;
+}
+
+static claret_status read_kernels(signature_reader *r, cl_program id, const clr_compiler *compiler)
 {
     CLR_TRY(read_kernel_names(r, id));
+    if (!r->names && compiler->device != compiler->context->devices[0])
+        CLR_TRY(read_names_from_binary(r, id, compiler));
     for (size_t i = 0; i < r->kernel_count; i++) {
         cl_int code;
         cl_kernel kernel = clr_cl.CreateKernel(id, r->kernels[i], &code);
@@ -196,7 +216,7 @@ claret_status clr_signatures_read(char **out, cl_program id, const clr_compiler 
 {
     signature_reader r = {0};
     clr_text text = {0};
-    claret_status status = read_kernels(&r, id);
+    claret_status status = read_kernels(&r, id, compiler);
     if (!status && rebuilder && rebuilder->untyped_pointers) resolve_without_probe(&r);
     if (!status && rebuilder)
         status = clr_types_resolve(r.types, r.parameter_count, compiler, rebuilder);

@@ -18,7 +18,8 @@ CLARET_MUST_USE claret_status clr_backlog_review(const claret_queue *queue);
 static inline claret_status clr_backlog_check(const claret_queue *queue)
 {
     const clr_timeline *timeline = queue->timeline;
-    bool is_due = timeline->runs_on_host && timeline->submitted >= timeline->next_review;
+    bool is_due = (timeline->runs_on_host || timeline->waits_for_flush) &&
+                  timeline->submitted >= timeline->next_review;
     return is_due ? clr_backlog_review(queue) : CLARET_OK;
 }
 

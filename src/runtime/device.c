@@ -39,8 +39,7 @@ static claret_status register_device(claret_device **out, cl_device_id id, size_
 {
     claret_device *device = clr_alloc_zeroed(1, sizeof *device);
     if (!device) return CLARET_ERROR_MEMORY;
-    claret_status status =
-        clr_device_query(&device->capabilities, id, known.platforms[platform].version);
+    claret_status status = clr_device_query(&device->capabilities, id, &known.platforms[platform]);
     if (status) {
         free_device(device);
         return status;

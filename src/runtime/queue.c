@@ -23,6 +23,7 @@ claret_status clr_queue_create(claret_queue **out, claret_context *context,
     clr_timeline *timeline;
     CLR_TRY(clr_timeline_create(&timeline, id, out_of_order));
     timeline->runs_on_host = device->capabilities.runs_on_host;
+    timeline->waits_for_flush = device->capabilities.waits_for_flush;
     claret_queue *queue = clr_alloc_zeroed(1, sizeof *queue);
     if (!queue ||
         (device->capabilities.miscounts_launches && clr_launch_log_open(timeline, context->id))) {

@@ -9,7 +9,8 @@ static claret_status follow_events(clr_timeline *timeline, claret_events after)
         const claret_event *event = after.items[i];
         if (event->phase != CLR_SENT || (event->timeline == timeline && !timeline->out_of_order))
             continue;
-        CLR_TRY(clr_check(clr_cl.Flush(event->timeline->id), "wait for an event"));
+        CLR_TRY(
+            clr_check(clr_timeline_flush_to(event->timeline, event->number), "wait for an event"));
         CLR_TRY(clr_timeline_follow_event(timeline, event->id));
         if (event->timeline->follows_caller) timeline->follows_caller = true;
     }
@@ -57,6 +58,7 @@ static claret_status enqueue_and_number(uint64_t *number, clr_timeline *timeline
     if (!status) *number = clr_timeline_count(timeline);
     if (!status && is_logged) clr_launch_log_add(timeline, command->launch, *number);
     if (is_logged) clr_launches_resume();
+    if (!status && timeline->waits_for_flush) clr_timeline_flush_to(timeline, *number);
     return status;
 }
 

@@ -57,6 +57,15 @@ void clr_timeline_release(clr_timeline *timeline)
     free(timeline);
 }
 
+cl_int clr_timeline_flush_to(clr_timeline *timeline, uint64_t number)
+{
+    if (timeline->flushed >= number || timeline->completed >= number) return CL_SUCCESS;
+    uint64_t submitted = timeline->submitted;
+    cl_int code = clr_cl.Flush(timeline->id);
+    if (!code) timeline->flushed = submitted;
+    return code;
+}
+
 void clr_timeline_note_completed(clr_timeline *timeline, uint64_t number)
 {
     uint64_t known = timeline->completed;

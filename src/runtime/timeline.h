@@ -12,10 +12,11 @@
 typedef struct clr_timeline {
     clr_refs refs;
     cl_command_queue id;
-    bool out_of_order, runs_on_host;
+    bool out_of_order, runs_on_host, waits_for_flush;
     atomic_bool follows_caller;        /* it may wait for commands that went through a raw handle */
     struct clr_launch_log *launch_log; /* NULL unless the driver needs launch_order.h */
     _Atomic uint64_t submitted;   /* the number of the last command; raised after its enqueue */
+    _Atomic uint64_t flushed;     /* the driver has been told to start every command up to this */
     _Atomic uint64_t completed;   /* every command up to this one is known to be done */
     _Atomic uint64_t next_review; /* the backlog is reviewed when `submitted` reaches this */
     clr_worker_task last_release; /* keeps that log until its launches have ended */
@@ -40,6 +41,9 @@ static inline uint64_t clr_timeline_count(clr_timeline *timeline)
     atomic_store_explicit(&timeline->submitted, number, memory_order_release);
     return number;
 }
+
+/* Makes sure that this command will start. Some drivers pay for each flush, so none is repeated. */
+cl_int clr_timeline_flush_to(clr_timeline *timeline, uint64_t number);
 
 void clr_timeline_note_completed(clr_timeline *timeline, uint64_t number);
 /* The same after a whole finish, which also leaves no marker of a poll behind. */

@@ -91,7 +91,7 @@ void clr_usage_free(clr_usage *usage)
 {
     for (size_t i = 0; i < usage->count; i++) {
         clr_timeline *timeline = usage->uses[i].timeline;
-        if (timeline->completed < usage->uses[i].last) clr_cl.Flush(timeline->id);
+        clr_timeline_flush_to(timeline, usage->uses[i].last);
         clr_timeline_release(timeline);
     }
     clr_failure_release(usage->failure);

@@ -1,6 +1,6 @@
 /* On a device with little, every operation works or says what the device lacks. */
 #include "support/kernels.h"
-#include "support/small_device.h"
+#include "support/simulated/device.h"
 #include "support/tour.h"
 
 /* Every kernel is new here, so the other jobs run only for limits that the caller has set. */

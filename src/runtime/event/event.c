@@ -43,10 +43,10 @@ void claret_event_release(claret_event *event)
     free(event);
 }
 
-static claret_event_state driver_state(cl_event id, const clr_timeline *timeline)
+static claret_event_state driver_state(cl_event id, clr_timeline *timeline, uint64_t number)
 {
     cl_int status = clr_event_status(id);
-    if (status > CL_COMPLETE && timeline) clr_cl.Flush(timeline->id);
+    if (status > CL_COMPLETE && timeline) clr_timeline_flush_to(timeline, number);
     switch (status) {
     case CL_QUEUED: return CLARET_EVENT_QUEUED;
     case CL_SUBMITTED: return CLARET_EVENT_SUBMITTED;
@@ -64,9 +64,10 @@ claret_event_state claret_event_poll(claret_event *event)
     pthread_mutex_lock(&event->context->submit_lock);
     clr_phase phase = event->phase;
     cl_event id = event->id;
+    uint64_t number = event->number;
     pthread_mutex_unlock(&event->context->submit_lock);
     if (phase == CLR_ENDED) return event->failure ? CLARET_EVENT_FAILED : CLARET_EVENT_COMPLETE;
-    if (id) return driver_state(id, event->timeline);
+    if (id) return driver_state(id, event->timeline, number);
     if (phase == CLR_ON_HOST) return CLARET_EVENT_RUNNING;
     return event->is_user ? CLARET_EVENT_SUBMITTED : CLARET_EVENT_QUEUED;
 }

@@ -42,10 +42,11 @@ def _prompt(choices: Sequence[_Named], what: str, hint: str = "") -> str:
 
 
 def _answers_from_environment() -> list[str]:
+    # Only the first colon parts them, since AMD's devices have names like gfx90a:sramecc+:xnack-.
     if "PYOPENCL_CTX" in os.environ:
-        return os.environ["PYOPENCL_CTX"].split(":")
+        return os.environ["PYOPENCL_CTX"].split(":", 1)
     for_tests = os.environ.get("PYOPENCL_TEST", "").partition(";")[0]
-    return for_tests.split(":") if for_tests else []
+    return for_tests.split(":", 1) if for_tests else []
 
 
 @as_routine("choose_devices")
