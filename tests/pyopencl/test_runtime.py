@@ -83,6 +83,9 @@ def test_choosing_devices(monkeypatch):
     assert cl.choose_devices(answers=[platform.name[:6].upper(), device.name[2:9]]) == [device]
     monkeypatch.setenv("PYOPENCL_CTX", ":0")
     assert cl.create_some_context().devices == [first]
+    monkeypatch.setattr(cl.Device, "name", "gfx90a:sramecc+:xnack-")
+    monkeypatch.setenv("PYOPENCL_CTX", ":gfx90a:sramecc+:xnack-")
+    assert cl.choose_devices() == [first]
     monkeypatch.setenv("PYOPENCL_CTX", "no such platform")
     with pytest.raises(cl.RuntimeError, match="no such platform"):
         cl.create_some_context()

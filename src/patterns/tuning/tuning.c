@@ -52,7 +52,8 @@ static void read_environment(void)
 static clr_tuning built_in_for(const clr_capabilities *can)
 {
     const claret_device_info *info = &can->info;
-    bool gpu = (forced ? forced != CPU : info->type != CLARET_DEVICE_CPU) &&
+    /* The CPU shape's long runs would not be finished where loops are capped. */
+    bool gpu = (forced ? forced != CPU : info->type != CLARET_DEVICE_CPU || can->caps_loops) &&
                info->max_group_size >= CLR_LEAST_GPU_GROUP;
     clr_tuning tuning = {
         .gpu_shape = gpu,

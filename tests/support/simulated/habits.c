@@ -156,16 +156,18 @@ cl_int clReleaseMemObject(cl_mem memobj)
     return REAL(clReleaseMemObject)(memobj);
 }
 
+/* A program from source has all its context's devices, and one from a binary only those given. */
 static bool is_built_for_first_device(cl_program program)
 {
-    cl_device_id devices[64];
-    cl_build_status status = CL_BUILD_NONE;
-    REAL(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL);
-    REAL(clGetProgramBuildInfo)
-    (program, devices[0], CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL);
-    size_t size = 0, sizes[64] = {0};
-    REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &size);
-    return status == CL_BUILD_SUCCESS && sizes[0];
+    cl_context context;
+    cl_device_id built[64], all[64];
+    size_t source = 0;
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, NULL, &source);
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, NULL);
+    REAL(clGetContextInfo)(context, CL_CONTEXT_DEVICES, sizeof all, all, NULL);
+    /* PoCL lists only the devices that it was built for. */
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof built, built, NULL);
+    return source <= 1 || built[0] == all[0];
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
