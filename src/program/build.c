@@ -172,7 +172,12 @@ static claret_status read_binary(unsigned char **bytes, size_t *size, const clr_
     size_t count = list_bytes / sizeof(cl_device_id);
     while (index < count && devices[index] != build->device->id)
         index++;
-    CLR_TRY(ask_program(build, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes, NULL));
+    CLR_TRY(ask_program(build, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &list_bytes));
+    /* PoCL lists sizes and binaries only for the devices that were built for. */
+    if (list_bytes / sizeof *sizes < count) {
+        count = list_bytes == sizeof *sizes;
+        index = 0;
+    }
     if (index == count || !sizes[index])
         return clr_fail(CLARET_ERROR_UNSUPPORTED, "the driver gives no binary for this program");
     unsigned char *binaries[MOST_DEVICES] = {0};

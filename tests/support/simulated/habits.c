@@ -14,9 +14,10 @@ enum { MOST = 4096 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_long flushes;
-static cl_event gate;               /* holds back the launches since the last flush */
-static cl_command_queue last_queue; /* retained */
-static cl_mem buffers[MOST];        /* every one that was made lately */
+static _Thread_local cl_program unlisted; /* the last, if it was not built for its first device */
+static cl_event gate;                     /* holds back the launches since the last flush */
+static cl_command_queue last_queue;       /* retained */
+static cl_mem buffers[MOST];              /* every one that was made lately */
 static size_t buffer_count;
 static struct binding {
     cl_kernel kernel;
@@ -157,17 +158,11 @@ cl_int clReleaseMemObject(cl_mem memobj)
 }
 
 /* A program from source has all its context's devices, and one from a binary only those given. */
-static bool is_built_for_first_device(cl_program program)
+void imitate_build(cl_program program, const cl_device_id *devices)
 {
-    cl_context context;
-    cl_device_id built[64], all[64];
-    size_t source = 0;
-    REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, NULL, &source);
-    REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, NULL);
-    REAL(clGetContextInfo)(context, CL_CONTEXT_DEVICES, sizeof all, all, NULL);
-    /* PoCL lists only the devices that it was built for. */
-    REAL(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof built, built, NULL);
-    return source <= 1 || built[0] == all[0];
+    cl_device_id own[64];
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof own, own, NULL);
+    unlisted = IMITATES("intel") && devices && devices[0] != own[0] ? program : NULL;
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
@@ -175,8 +170,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
 {
     cl_int code = REAL(clGetProgramInfo)(program, param_name, param_value_size, param_value,
                                          param_value_size_ret);
-    if (code || !param_value || !IMITATES("intel")) return code;
-    if (param_name == CL_PROGRAM_NUM_KERNELS && !is_built_for_first_device(program))
+    if (!code && param_value && param_name == CL_PROGRAM_NUM_KERNELS && program == unlisted)
         *(size_t *)param_value = 0;
     return code;
 }

@@ -188,6 +188,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
                       void *user_data)
 {
     if (simulated_setting("build-seconds=")) sleep((unsigned)limit("build-seconds="));
+    imitate_build(program, device_list);
     return REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
 }
 
