@@ -17,6 +17,7 @@ static const char help[] =
     "  build     check an OpenCL C file, and show its kernels' signatures\n"
     "  info      show the names, dtypes and shapes in files\n"
     "  devices   list the OpenCL devices\n"
+    "  check     test a driver against known answers\n"
     "  cache     show or clear the cache of built programs\n"
     "  bench     time the main kernels on a device\n"
     "  tune      find and store the fastest settings for a device\n"
@@ -37,7 +38,7 @@ static int run_command(int argc, char **argv)
         int (*run)(int argc, char **argv);
     } commands[] = {{"eval", cli_eval},   {"run", cli_run},         {"build", cli_build},
                     {"info", cli_info},   {"devices", cli_devices}, {"cache", cli_cache},
-                    {"bench", cli_bench}, {"tune", cli_tune}};
+                    {"bench", cli_bench}, {"tune", cli_tune},       {"check", cli_check_driver}};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         if (strcmp(*argv, commands[i].name) == 0) return commands[i].run(argc, argv);
     return cli_misuse("there is no command '%s'; see 'claret --help'", *argv);

@@ -26,6 +26,7 @@ foreach layer : [
   'ndimage',
   'sparse',
   'eval',
+  'check',
   'kernel',
   'io',
   'sim',

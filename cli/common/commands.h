@@ -5,6 +5,7 @@
 int cli_bench(int argc, char **argv);
 int cli_build(int argc, char **argv);
 int cli_cache(int argc, char **argv);
+int cli_check_driver(int argc, char **argv);
 int cli_devices(int argc, char **argv);
 int cli_eval(int argc, char **argv);
 int cli_info(int argc, char **argv);

@@ -1,1 +1,1 @@
-tool_sources += files('cache.c', 'devices.c', 'info.c')
+tool_sources += files('cache.c', 'check.c', 'devices.c', 'info.c')

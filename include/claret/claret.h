@@ -20,6 +20,7 @@
 #include <claret/buffer.h>
 #include <claret/bundle.h>
 #include <claret/cache.h>
+#include <claret/check.h>
 #include <claret/common.h>
 #include <claret/context.h>
 #include <claret/device.h>

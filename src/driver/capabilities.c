@@ -157,6 +157,27 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
+static bool begins_with(const char *text, const char *start)
+{
+    return !strncmp(text, start, strlen(start));
+}
+
+/* docs/guarantees.md lists these. */
+static bool is_tested(const clr_capabilities *capabilities, const claret_platform_info *platform)
+{
+    const claret_device_info *info = &capabilities->info;
+    const char *version = info->driver_version;
+    if (!strcmp(platform->name, "Oclgrind")) return true;
+    if (capabilities->matrix_units)
+        return begins_with(version, "580.") &&
+               (strstr(info->name, "H100") || strstr(info->name, "H200"));
+    if (info->type != CLARET_DEVICE_CPU) return false;
+    if (!clr_pocl_release(platform->version))
+        return strstr(info->vendor, "Intel(R)") && begins_with(version, "2026.2");
+    return begins_with(version, "3.1") || begins_with(version, "5.0") ||
+           begins_with(version, "6.0") || begins_with(version, "7.1");
+}
+
 static void note_habits(clr_capabilities *capabilities, const claret_platform_info *platform)
 {
     const claret_device_info *info = &capabilities->info;
@@ -193,6 +214,7 @@ static void note_habits(clr_capabilities *capabilities, const claret_platform_in
                        (info->type == CLARET_DEVICE_CPU && (is_pocl || is_intel_cpu_runtime));
     /* ROCm starts work at once, and each flush costs it a marker. */
     capabilities->waits_for_flush = !is_familiar && !is_rocm;
+    capabilities->is_tested = is_tested(capabilities, platform);
     capabilities->short_grids = !is_familiar;
     capabilities->retains_arguments = is_rusticl;
     capabilities->release_waits = info->type == CLARET_DEVICE_GPU && strstr(info->vendor, "Intel");

@@ -13,6 +13,7 @@ typedef struct clr_capabilities {
     size_t buffer_alignment;        /* bytes */
     size_t first_compilation_bytes; /* of host memory, in each context */
     size_t binary_scratch_bytes;    /* that it takes, unchecked, to give a program's binary */
+    bool is_tested;                 /* Claret's tests have passed on this release of the driver */
     bool runs_on_host;              /* a CPU that works on memory which we allocate */
     bool bare_fp16;                 /* half arithmetic without cl_khr_fp16 and its functions */
     bool forgets_warnings;          /* its cache drops them, and one -w silences all later builds */

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "linalg/operands.h"
 #include "memory/pressure.h"
+#include "patterns/tuning/tuning.h"
 
 #include <utlist.h>
 
@@ -136,7 +137,8 @@ static claret_status run_plan(claret_queue *queue, const clr_fft_plan *plan,
 claret_status clr_fft_run(claret_queue *queue, const clr_fft_axis *axis, const claret_array *data,
                           const claret_array *input)
 {
-    CLR_TRY(clr_check_fork());
+    /* A transform has one shape and no tuning, but an untested driver is checked for it too. */
+    CLR_TRY(clr_tuning_for(&(clr_tuning){0}, queue, CLR_PATTERN_FFT));
     plan_cache *cache = plan_cache_of(queue);
     if (!cache) return CLARET_ERROR_MEMORY;
     clr_fft_plan *plan;

@@ -169,7 +169,7 @@ static clr_hash key_of(const claret_queue *queue, const clr_tape *batch,
 {
     clr_hash key = clr_hash_bytes(batch->words, batch->word_count * sizeof *batch->words);
     key.low ^= (uintptr_t)queue->device;
-    key.high ^= (uint64_t)clr_tuning_changes;
+    key.high ^= (uint64_t)clr_tuning_changes ^ (uint64_t)queue->trials << 32;
     key = clr_hash_more(key, traits, batch->buffer_count * sizeof *traits);
     key.low ^= varies != NULL;
     return varies ? clr_hash_more(key, varies, batch->number_count) : key;

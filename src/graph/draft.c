@@ -227,6 +227,12 @@ claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, cons
 {
     *draft = (clr_draft){.planner = {batch, traits, varies, .device = queue->device}};
     clr_planner *p = &draft->planner;
+    /* A batch has one shape, and the check of products covers the arithmetic around them. */
+    bool has_product = false;
+    for (size_t i = 0; i < batch->count; i++)
+        has_product |= clr_is_product(clr_tape_statement(batch, i));
+    CLR_TRY(clr_tuning_for(&p->tuning, queue,
+                           has_product ? CLR_PATTERN_PRODUCT : CLR_PATTERN_ARITHMETIC));
     CLR_TRY(clr_plan_batch(p));
     clr_schedule *schedule = draft->schedule = clr_alloc_zeroed(1, sizeof *schedule);
     if (!schedule) return CLARET_ERROR_MEMORY;

@@ -64,7 +64,7 @@ claret_status clr_host_stack_copy(clr_host_stack *stack, claret_queue *queue, cl
     CLR_TRY(allocate(stack, queue, dtype, shape, 2));
     CLR_TRY(claret_assign(stack->array, claret_value_array(matrices)));
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, claret_queue_device(queue)));
+    CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_MATRICES));
     copy_count += tuning.gpu_shape && stack->count && stack->matrix_bytes;
     return map(stack, CLARET_ACCESS_READ_WRITE);
 }

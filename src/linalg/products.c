@@ -167,7 +167,7 @@ static claret_status prepare_factor(const claret_array **array, product *p, clar
     const clr_layout *own = &(*array)->layout;
     const int64_t *shape = own->shape + own->ndim - 2, *strides = own->strides + own->ndim - 2;
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, p->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, p->queue, CLR_PATTERN_PRODUCT));
     if ((*array)->dtype == dtype &&
         (!clr_blas_multiplies(p->queue->device, &tuning, dtype) ||
          clr_blas_reads(shape[0], shape[1], strides[0], strides[1], own->item)))

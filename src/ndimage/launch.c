@@ -118,7 +118,7 @@ claret_status clr_ndimage_launch_runs(claret_queue *queue, clr_ndimage_kernel *k
     enum { GPU_GROUP = 256, CPU_RUN = 16384 };
     if (!elements) return CLARET_OK;
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_FILTER));
     clr_constant *run = kernel->constants;
     while (run->name)
         run++;

@@ -121,7 +121,7 @@ claret_status clr_map_operands(claret_queue *queue, const clr_snippet *snippet,
     claret_shape shape = clr_layout_shape(output);
     if (!clr_shape_count(shape)) return CLARET_OK;
     clr_skeleton skeleton;
-    CLR_TRY(clr_skeleton_start(&skeleton, queue, snippet, operands, input_count));
+    CLR_TRY(clr_skeleton_start(&skeleton, queue, CLR_PATTERN_MAP, snippet, operands, input_count));
 
     int order[CLARET_MAX_DIMS];
     const clr_layout *layouts[CLR_MOST_OPERANDS];

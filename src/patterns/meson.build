@@ -16,6 +16,7 @@ sources += files(
   'tuning/defaults.c',
   'tuning/file.c',
   'tuning/tuning.c',
+  'tuning/verdicts.c',
 )
 device_sources += files(
   'look_back.cl',

@@ -226,7 +226,8 @@ claret_status clr_reduce(claret_queue *queue, const clr_reduce_job *job)
     operands[count++] = (clr_operand){job->output->buffer, &output, "Total"};
 
     reduce_pass p;
-    CLR_TRY(clr_skeleton_start(&p.skeleton, queue, job->snippet, operands, count - 1));
+    CLR_TRY(
+        clr_skeleton_start(&p.skeleton, queue, CLR_PATTERN_MAP, job->snippet, operands, count - 1));
     p.skeleton.extra = &job->reducer->code;
     p.reducer = job->reducer;
     int order[CLARET_MAX_DIMS];

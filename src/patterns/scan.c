@@ -210,7 +210,8 @@ scan_totals(claret_queue *queue, const clr_reducer *reducer, claret_buffer *buff
     shifted.offset += shift;
     clr_operand operands[] = {{buffer, layout, "Total"}, {buffer, &shifted, "Total"}};
     scanner s;
-    CLR_TRY(clr_skeleton_start(&s.skeleton, queue, &clr_identity_snippet, operands, 1));
+    CLR_TRY(clr_skeleton_start(&s.skeleton, queue, CLR_PATTERN_SCAN, &clr_identity_snippet,
+                               operands, 1));
     s.reducer = reducer;
     s.emits = s.finishes = s.needs_last = false;
     return scan_operands(&s, clr_layout_shape(layout), axis, CLR_COUNT(operands));
@@ -272,7 +273,8 @@ claret_status clr_scan(claret_queue *queue, const clr_scan_job *job)
         operands[inputs + i] = clr_operand_of(job->outputs[i]);
 
     scanner s;
-    CLR_TRY(clr_skeleton_start(&s.skeleton, queue, elements->snippet, operands, inputs));
+    CLR_TRY(clr_skeleton_start(&s.skeleton, queue, CLR_PATTERN_SCAN, elements->snippet, operands,
+                               inputs));
     s.reducer = job->reducer;
     s.emits = job->emits;
     s.finishes = true;

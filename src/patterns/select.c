@@ -103,7 +103,7 @@ claret_status clr_select(claret_array **out, int64_t *count, claret_queue *queue
         return clr_array_allocate(out, queue, s.dtype, CLARET_SHAPE(0), NULL);
 
     clr_operand_table table;
-    CLR_TRY(clr_skeleton_consume(&s.skeleton, &table, queue, &job->elements,
+    CLR_TRY(clr_skeleton_consume(&s.skeleton, &table, queue, CLR_PATTERN_SELECT, &job->elements,
                                  (claret_dtype[]){CLARET_BOOL, job->dtype, 0}, true));
     const char *type = clr_storage_type(s.dtype);
     clr_code types = {

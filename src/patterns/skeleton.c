@@ -55,8 +55,8 @@ const clr_snippet clr_identity_snippet = {
     .code = {.write = write_identity, .describe = describe_identity}};
 
 claret_status clr_skeleton_start(clr_skeleton *skeleton, claret_queue *queue,
-                                 const clr_snippet *snippet, const clr_operand *operands,
-                                 size_t input_count)
+                                 clr_pattern_kind pattern, const clr_snippet *snippet,
+                                 const clr_operand *operands, size_t input_count)
 {
     skeleton->queue = queue;
     skeleton->snippet = snippet;
@@ -64,15 +64,17 @@ claret_status clr_skeleton_start(clr_skeleton *skeleton, claret_queue *queue,
     skeleton->operands = operands;
     skeleton->input_count = input_count;
     skeleton->crossed = 0;
-    return clr_tuning_for(&skeleton->tuning, queue->device);
+    return clr_tuning_for(&skeleton->tuning, queue, pattern);
 }
 
 claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_operand_table *table,
-                                   claret_queue *queue, const clr_elements *elements,
-                                   const claret_dtype *results, bool in_c_order)
+                                   claret_queue *queue, clr_pattern_kind pattern,
+                                   const clr_elements *elements, const claret_dtype *results,
+                                   bool in_c_order)
 {
     size_t inputs = clr_list_inputs(table->operands, &table->position, elements), count = inputs;
-    CLR_TRY(clr_skeleton_start(skeleton, queue, elements->snippet, table->operands, inputs));
+    CLR_TRY(
+        clr_skeleton_start(skeleton, queue, pattern, elements->snippet, table->operands, inputs));
     for (clr_layout *layout = table->results; *results; results++, layout++) {
         clr_layout_dense(layout, CLARET_SHAPE_0D, (int64_t)claret_dtype_size(*results), NULL);
         table->operands[count++] = (clr_operand){NULL, layout, clr_storage_type(*results)};
@@ -89,12 +91,12 @@ claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_operand_table *ta
 }
 
 claret_status clr_skeleton_start_bare(clr_skeleton *skeleton, claret_queue *queue,
-                                      const clr_snippet *declarations)
+                                      clr_pattern_kind pattern, const clr_snippet *declarations)
 {
     /* Device code has no empty arrays, so there is one operand and one loop. */
     static const clr_layout point = {.item = sizeof(int64_t)};
     static const clr_operand unused = {NULL, &point, "long"};
-    CLR_TRY(clr_skeleton_start(skeleton, queue, declarations, &unused, 1));
+    CLR_TRY(clr_skeleton_start(skeleton, queue, pattern, declarations, &unused, 1));
     clr_iteration_start(&skeleton->loops, 1);
     clr_iteration_add(&skeleton->loops, CLARET_SHAPE_0D, 0, NULL, &unused.layout);
     skeleton->lane_axis = 0;

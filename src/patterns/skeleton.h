@@ -109,6 +109,7 @@ typedef struct clr_skeleton {
 
 /* Leaves the loops and the lanes to the pattern. */
 CLARET_MUST_USE claret_status clr_skeleton_start(clr_skeleton *skeleton, claret_queue *queue,
+                                                 clr_pattern_kind pattern,
                                                  const clr_snippet *snippet,
                                                  const clr_operand *operands, size_t input_count);
 
@@ -121,12 +122,13 @@ typedef struct clr_operand_table {
 /* Starts such a pattern, with loops over all the elements: in C order, or else as they lie in
  * memory. `results` are the dtypes of the outputs, up to a 0. */
 CLARET_MUST_USE claret_status clr_skeleton_consume(clr_skeleton *skeleton, clr_operand_table *table,
-                                                   claret_queue *queue,
+                                                   claret_queue *queue, clr_pattern_kind pattern,
                                                    const clr_elements *elements,
                                                    const claret_dtype *results, bool in_c_order);
 
 /* Starts a pattern that has only workspaces; its code need only declare what the kernel uses. */
 CLARET_MUST_USE claret_status clr_skeleton_start_bare(clr_skeleton *skeleton, claret_queue *queue,
+                                                      clr_pattern_kind pattern,
                                                       const clr_snippet *declarations);
 
 /* A snippet for one input and one output of the same type. */

@@ -47,7 +47,8 @@ claret_status clr_walk(claret_queue *queue, const clr_walk_job *job)
     walk_plan plan = {clr_shape_count(job->shape), LOADS_IN_FLIGHT};
     if (!plan.count) return CLARET_OK;
     clr_skeleton skeleton;
-    CLR_TRY(clr_skeleton_start(&skeleton, queue, job->snippet, job->operands, job->input_count));
+    CLR_TRY(clr_skeleton_start(&skeleton, queue, CLR_PATTERN_MAP, job->snippet, job->operands,
+                               job->input_count));
     plan_loops(&skeleton, job);
 
     const clr_tuning *tuning = &skeleton.tuning;

@@ -40,6 +40,7 @@ struct claret_queue {
     claret_allocator allocator;
     clr_recorder *recorder;  /* NULL without profiling; it belongs to the base */
     struct clr_graph *graph; /* NULL until it records something; under the graph's lock */
+    uint32_t trials;         /* see patterns/tuning/verdicts.h */
     claret_queue *base;      /* itself, or the queue that it differs from only in its memory */
 
     /* Only a base has the rest, which is for all the queues that share it. */

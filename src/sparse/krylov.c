@@ -275,7 +275,7 @@ claret_status clr_krylov_run(clr_krylov_report *report, clr_krylov *solver)
     solver_run run = {.solver = solver};
     int64_t size;
     CLR_TRY(work->status);
-    CLR_TRY(clr_tuning_for(&run.tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&run.tuning, work->queue, CLR_PATTERN_SPARSE));
     CLR_TRY(fetch_matrices(&size, solver));
     const claret_linear_operator *a = &solver->operators[0].given;
     int64_t length = CLR_MAX(a->rows, a->columns);

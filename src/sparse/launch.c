@@ -115,7 +115,7 @@ int64_t clr_sparse_groups(const clr_tuning *tuning, int group, int64_t places)
 claret_status clr_sparse_launch_over(claret_queue *queue, int64_t places, clr_sparse_kernel *kernel)
 {
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_SPARSE));
     kernel->variant.group = tuning.map_group;
     kernel->groups = clr_sparse_groups(&tuning, tuning.map_group, places);
     return clr_sparse_launch(queue, &tuning, kernel);

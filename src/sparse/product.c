@@ -41,7 +41,7 @@ claret_status clr_csr_cut(clr_csr *csr, clr_work *work, claret_dtype dtype)
 {
     if (!csr->entry_count) return CLARET_OK;
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_SPARSE));
     int64_t places = csr->rows + csr->entry_count;
     int64_t step =
         clr_divide_up(places, CLR_MAX(work->queue->device->capabilities.info.compute_units, 1));
@@ -115,7 +115,7 @@ claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr
     if (!csr->entry_count || !width)
         return clr_work_hold(work, out, claret_zeros(out, work->queue, dtype, shape, NULL));
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_SPARSE));
     bool is_wide = x && arrange_operand(&x, work, csr, width, tuning.gpu_shape);
     CLR_TRY(work->status);
     bool in_f_order = width > 1 && !is_wide && (step_along(x, 0) == 1 || !tuning.gpu_shape);

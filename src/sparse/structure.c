@@ -21,7 +21,7 @@ typedef struct survey_findings {
 static claret_status run_survey(survey_findings *out, clr_work *work, const clr_csr *csr)
 {
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_SPARSE));
     int64_t room = claret_array_size(csr->indices);
     int64_t groups = clr_sparse_groups(&tuning, tuning.map_group, CLR_MAX(room, csr->rows));
     claret_array *findings;

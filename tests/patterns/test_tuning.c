@@ -34,7 +34,7 @@ static claret_tuning_parameter parameter(const char *name)
 static clr_tuning in_force(void)
 {
     clr_tuning tuning;
-    OK(clr_tuning_for(&tuning, device()));
+    OK(clr_tuning_for(&tuning, shared_queue(), CLR_PATTERN_MAP));
     return tuning;
 }
 

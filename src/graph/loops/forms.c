@@ -66,7 +66,8 @@ static claret_status choose_mesh_form(clr_loop_plan *loop, clr_mesh_plan *plan, 
 /* A mesh needs a plan of its own, which then takes the other's place. */
 static claret_status try_mesh(clr_loop_plan *loop, clr_mesh_plan *plan, clr_planner *p)
 {
-    clr_planner other = {p->batch, p->traits, p->varies, p->device, .keeps_places = true};
+    clr_planner other = {p->batch,  p->traits,           p->varies,
+                         p->device, .tuning = p->tuning, .keeps_places = true};
     clr_loop_plan found = {0};
     claret_status status = clr_plan_batch(&other);
     if (!status) status = choose_mesh_form(&found, plan, &other);

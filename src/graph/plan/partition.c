@@ -336,7 +336,6 @@ claret_status clr_partition(clr_planner *p)
 
 claret_status clr_plan_batch(clr_planner *p)
 {
-    CLR_TRY(clr_tuning_for(&p->tuning, p->device));
     CLR_TRY(clr_make_versions(p));
     CLR_TRY(clr_partition(p));
     return clr_allocate_blocks(p);

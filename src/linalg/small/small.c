@@ -107,7 +107,7 @@ static small_operand operand_of(const claret_array *array)
 claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
 {
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_MATRICES));
     if (!clr_small_fits(job, &tuning))
         return clr_fail(CLARET_ERROR_LIMIT, "%s needs more local memory than %s has", job->name,
                         queue->device->capabilities.info.name);

@@ -17,7 +17,7 @@ static claret_status start(clr_solver *s, const char *call, claret_queue *queue,
                            const claret_array *a)
 {
     CLR_TRY(clr_stack_start(&s->stack, &s->work, call, queue, a, true));
-    return clr_tuning_for(&s->tuning, s->work.queue->device);
+    return clr_tuning_for(&s->tuning, s->work.queue, CLR_PATTERN_MATRICES);
 }
 
 /* A NULL `b` is the identity. The result has `own` as its last axes. */

@@ -5,7 +5,7 @@ claret_status clr_prefers_kernel(bool *out, const clr_work *work, const clr_stac
                                  const clr_small_job *job)
 {
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_MATRICES));
     *out = !clr_is_empty_stack(stack) && clr_longer_side(stack) <= CLR_SMALL_LARGEST &&
            clr_small_fits(job, &tuning) && !clr_stack_suits_lapack(stack, &tuning, true);
     return CLARET_OK;

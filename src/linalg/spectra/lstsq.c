@@ -61,7 +61,7 @@ static claret_status fit_on_host(least_squares *p, clr_work *work, const clr_sta
 static claret_status suits_device(bool *out, const clr_work *work, const clr_stack *stack)
 {
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_MATRICES));
     /* No kernel below needs more room than a matrix, its vectors and four lines. */
     clr_small_job largest = {.dtype = stack->working,
                              .scalars = 2 * clr_small_square(BLOCK_ROWS) + 4 * BLOCK_ROWS};

@@ -258,7 +258,7 @@ claret_status clr_window_run(clr_work *work, claret_array *target, const claret_
     window_job job;
     job.work = work;
     job.pass = pass;
-    CLR_TRY(clr_tuning_for(&job.tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&job.tuning, work->queue, CLR_PATTERN_FILTER));
     choose_method(&job, target->dtype, source->dtype);
     CLR_TRY(plan_pass(&job, target, source));
     claret_buffer *table;

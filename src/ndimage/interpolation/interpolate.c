@@ -122,7 +122,7 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
     claret_queue *queue = call->work.queue;
     const claret_array *points = r->points ? r->points : source;
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_FILTER));
     result_axis results[CLARET_MAX_DIMS];
     int result_count = list_result_axes(results, r, target, source);
     int64_t size = claret_array_size(target), row = results[result_count - 1].extent;

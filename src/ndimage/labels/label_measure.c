@@ -226,7 +226,7 @@ static claret_status prepare(measurement *m, claret_label_statistic statistic, c
         return clr_fail(CLARET_ERROR_VALUE, "%d is not a statistic", (int)statistic);
     if (claret_array_size(given.items[2]) > MOST_WANTED)
         return clr_fail(CLARET_ERROR_LIMIT, "an index may list %d labels", MOST_WANTED);
-    CLR_TRY(clr_tuning_for(&m->tuning, m->work.queue->device));
+    CLR_TRY(clr_tuning_for(&m->tuning, m->work.queue, CLR_PATTERN_FILTER));
     m->real = info->int64_atomics || !m->tuning.gpu_shape ? clr_widest_real(&m->work) : CLARET_F32;
     int64_t dims[CLARET_MAX_DIMS];
     size_t ndim = 0;

@@ -132,7 +132,7 @@ static claret_array *convolve(clr_work *work, const claret_array *a, const clare
     clr_tuning tuning;
     a = as_inexact(work, a);
     b = as_inexact(work, b);
-    if (!CLR_STEP_DO(work, clr_tuning_for(&tuning, work->queue->device))) return NULL;
+    if (!CLR_STEP_DO(work, clr_tuning_for(&tuning, work->queue, CLR_PATTERN_FILTER))) return NULL;
     bool swaps = claret_array_size(b) > claret_array_size(a) && overlap != CLARET_OVERLAP_SAME;
     const claret_array *image = swaps ? b : a, *kernel = swaps ? a : b;
     int64_t taps = claret_array_size(kernel);

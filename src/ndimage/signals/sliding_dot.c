@@ -79,7 +79,7 @@ static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
                                   const claret_array *taps, int64_t results, int64_t before)
 {
     clr_tuning tuning;
-    if (!CLR_STEP_DO(work, clr_tuning_for(&tuning, work->queue->device))) return NULL;
+    if (!CLR_STEP_DO(work, clr_tuning_for(&tuning, work->queue, CLR_PATTERN_FILTER))) return NULL;
     claret_dtype dtype = signal->dtype;
     sliding_sizes s = choose_sizes(work->queue, &tuning, dtype);
     int64_t part_bytes = signal->layout.item / s.parts;

@@ -125,7 +125,7 @@ static claret_status write_values(clr_work *work, clr_selection *selection,
     for (size_t k = 0; k < selection->count; k++)
         CLR_TRY(keep_apart(work, &selection->pickers[k].indices, selection->array));
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_MAP));
     clr_layout varying = clr_selection_varying(selection);
     int64_t count = clr_shape_count(clr_layout_shape(&selection->layout));
     int64_t row = count / clr_shape_count(clr_layout_shape(&varying));

@@ -154,7 +154,7 @@ static claret_status choose_units(selection_pass *p, const claret_queue *queue)
     if (clr_shape_count(clr_layout_shape(&p->position)) <= CLR_SHORT_WALK || !has_whole_rows(p))
         return CLARET_OK;
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_MAP));
     int64_t row = p->position.shape[p->position.ndim - 1] * p->position.item;
     int64_t unit = tuning.gpu_shape ? widest_aligned_unit(p, row) : widest_stretch(row);
     if (unit == p->position.item) return CLARET_OK;

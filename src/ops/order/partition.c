@@ -44,7 +44,7 @@ static claret_status prefers_sorting(bool *out, const partition_request *asked)
 {
     const claret_array *array = asked->array;
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, array->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, array->queue, CLR_PATTERN_RANK));
     *out = !asked->count || asked->count > MOST_RANKS || !claret_array_size(array) ||
            !clr_is_number(array->dtype) || clr_is_complex(array->dtype) || array->layout.item < 4 ||
            array->layout.shape[asked->axis] <= clr_sort_short_row(&tuning, (int)array->layout.item);

@@ -111,7 +111,7 @@ static claret_status run_update(update *u, clr_work *work)
 {
     CLR_TRY(clr_combining_check(work, &u->combining));
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_MAP));
     bool may_repeat = u->selection->count && !u->selection->unique;
     if (!may_repeat || !tuning.gpu_shape) return update_each(u, work, "DIRECT", may_repeat);
     if (suits_atomics(&u->combining, work->queue->device))

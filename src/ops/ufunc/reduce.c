@@ -50,7 +50,7 @@ static claret_status run_fold(claret_array **out, clr_work *work, const fold *f,
                            f->axis));
     CLR_TRY(check_exponents(work, f, lines));
     clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, work->queue->device));
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_MAP));
     const int64_t *dims = lines->layout.shape;
     int strip = !tuning.gpu_shape && dims[2] >= FEWEST_IN_STRIP ? CPU_STRIP : 1;
     clr_combining combining = {f->op, dtype, dtype, dtype, clr_fold_cl, "FOLD", strip};

@@ -114,7 +114,7 @@ claret_status clr_histogram(claret_queue *queue, const claret_array *bins,
     counter c;
     clr_operand_table table;
     clr_skeleton *skeleton = &c.skeleton;
-    CLR_TRY(clr_skeleton_consume(skeleton, &table, queue, elements,
+    CLR_TRY(clr_skeleton_consume(skeleton, &table, queue, CLR_PATTERN_HISTOGRAM, elements,
                                  (claret_dtype[]){CLARET_I64, weighted ? bins->dtype : 0, 0},
                                  false));
     clr_code types = {.key = {.low = (uint64_t)bins->dtype}, .write = write_types, .details = &c};

@@ -316,7 +316,7 @@ claret_status clr_rank(claret_queue *queue, const claret_array *results, const c
                          .nan_rule = job->nan_rule,
                          .in_float32 = job->in_float32},
                 .workspaces[RESULTS] = clr_pointer_to(results, true)};
-    CLR_TRY(clr_skeleton_start_bare(&r.skeleton, queue, &r.types));
+    CLR_TRY(clr_skeleton_start_bare(&r.skeleton, queue, CLR_PATTERN_RANK, &r.types));
     read_rows_from(&r, rows);
     claret_status status = send_picks(&r, job);
     if (!status) status = rank_rows(&r, rows);

@@ -305,7 +305,7 @@ claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue 
     sorter s;
     clr_snippet types = {.code = {.write = write_types, .details = &s, .describe = describe_types}};
     *keys = *values = NULL;
-    CLR_TRY(clr_skeleton_start_bare(&s.skeleton, queue, &types));
+    CLR_TRY(clr_skeleton_start_bare(&s.skeleton, queue, CLR_PATTERN_SORT, &types));
     s.job = job;
     plan_sort(&s);
     types.code.key.low =

@@ -7,7 +7,10 @@
 #include "base/options.h"
 #include "patterns/tuning/defaults.h"
 #include "patterns/tuning/file.h"
+#include "patterns/tuning/verdicts.h"
+#include "runtime/queue.h"
 
+#include <claret/check.h>
 #include <claret/tuning.h>
 #include <errno.h>
 #include <pthread.h>
@@ -16,7 +19,8 @@
 
 enum { MOST_LOCAL_BYTES = 48 << 10 };
 
-static enum { AS_SUITS, CPU, GPU, GPU_LOOKBACK } forced;
+typedef enum shape_choice { AS_SUITS, CPU, GPU, GPU_LOOKBACK } shape_choice;
+static shape_choice forced;
 static clr_tuning overrides; /* 0 where CLARET_TUNE says nothing */
 static char complaint[256];
 
@@ -24,7 +28,11 @@ static char complaint[256];
 typedef struct device_tuning {
     const claret_device *device;
     clr_tuning built_in, chosen;
-    clr_tuning in_force; /* the chosen values, overridden and fitted to the device */
+    /* The chosen values, overridden and fitted to the device, and then those of its other shapes.
+     */
+    clr_tuning shapes[CLR_MOST_SHAPES];
+    size_t shape_count;
+    int verdicts[CLR_PATTERN_COUNT];
     bool stored, ignored;
     char path[PATH_MAX], problem[CLR_MESSAGE_SIZE];
     struct device_tuning *next;
@@ -49,21 +57,21 @@ static void read_environment(void)
                        complaint, sizeof complaint);
 }
 
-static clr_tuning built_in_for(const clr_capabilities *can)
+static clr_tuning built_in_for(const clr_capabilities *can, shape_choice shape)
 {
     const claret_device_info *info = &can->info;
     /* The CPU shape's long runs would not be finished where loops are capped. */
-    bool gpu = (forced ? forced != CPU : info->type != CLARET_DEVICE_CPU || can->caps_loops) &&
+    bool gpu = (shape ? shape != CPU : info->type != CLARET_DEVICE_CPU || can->caps_loops) &&
                info->max_group_size >= CLR_LEAST_GPU_GROUP;
     clr_tuning tuning = {
         .gpu_shape = gpu,
-        .inline_ptx = gpu && !forced && can->inline_ptx,
+        .inline_ptx = gpu && !shape && can->inline_ptx,
         /* A CPU in that shape is there to test, so it runs the instruction's portable twin. */
         .matrix_units =
-            gpu && (forced ? forced == GPU_LOOKBACK && can->runs_on_host : can->matrix_units),
+            gpu && (shape ? shape == GPU_LOOKBACK && can->runs_on_host : can->matrix_units),
         .stale_local_ids = gpu && can->stale_local_ids,
         .looks_back = gpu && info->int64_atomics &&
-                      (forced ? forced == GPU_LOOKBACK : can->groups_make_progress),
+                      (shape ? shape == GPU_LOOKBACK : can->groups_make_progress),
         .local_bytes = (int64_t)CLR_MIN(info->local_memory, MOST_LOCAL_BYTES),
     };
     clr_tuning_set_defaults(&tuning, clr_tuning_presets, info);
@@ -75,21 +83,44 @@ static int limit_group(int group, size_t most)
     return (size_t)group <= most ? group : clr_halve_to_fit(1024, 1, (int64_t)most);
 }
 
+static void fit_to_device(clr_tuning *tuning, const claret_device_info *info)
+{
+    size_t most = tuning->gpu_shape ? info->max_group_size : 1;
+#define LIMIT(name, gpu, cpu, largest, multiple) tuning->name = limit_group(tuning->name, most);
+    CLR_TUNING_GROUPS(LIMIT)
+    tuning->busy_groups = (int64_t)tuning->groups_per_unit * CLR_MAX(info->compute_units, 1);
+}
+
+/* A shape that was asked for is the only one, and is taken on trust. */
+static void list_other_shapes(device_tuning *known)
+{
+    const clr_capabilities *can = &known->device->capabilities;
+    const char *usual = clr_tuning_shape_name(&known->built_in),
+               *check = getenv("CLARET_SELF_CHECK");
+    known->shape_count = 1;
+    for (shape_choice shape = GPU; shape >= CPU && !forced; shape--) {
+        clr_tuning other = built_in_for(can, shape);
+        if (other.gpu_shape != (shape == GPU) || !strcmp(clr_tuning_shape_name(&other), usual))
+            continue;
+        fit_to_device(&other, &can->info);
+        known->shapes[known->shape_count++] = other;
+    }
+    bool is_trusted = forced || can->is_tested || (check && !strcmp(check, "0"));
+    for (int pattern = 0; is_trusted && pattern < CLR_PATTERN_COUNT; pattern++)
+        known->verdicts[pattern] = CLR_USUAL_SHAPE;
+}
+
 _Atomic int64_t clr_tuning_changes;
 
 static void put_in_force(device_tuning *known)
 {
     clr_tuning_changes++;
-    const claret_device_info *info = &known->device->capabilities.info;
-    clr_tuning *tuning = &known->in_force;
+    clr_tuning *tuning = known->shapes;
     *tuning = known->chosen;
     for (const clr_setting *setting = clr_tuning_settings; setting->name; setting++)
         if (clr_setting_of(&overrides, setting))
             clr_setting_put(tuning, setting, clr_setting_of(&overrides, setting));
-    size_t most = tuning->gpu_shape ? info->max_group_size : 1;
-#define LIMIT(name, gpu, cpu, largest, multiple) tuning->name = limit_group(tuning->name, most);
-    CLR_TUNING_GROUPS(LIMIT)
-    tuning->busy_groups = (int64_t)tuning->groups_per_unit * CLR_MAX(info->compute_units, 1);
+    fit_to_device(tuning, &known->device->capabilities.info);
 }
 
 /* A bad file is no failure of the call, but a lack of memory is. */
@@ -111,13 +142,14 @@ static device_tuning *add_device(const claret_device *device)
     device_tuning *known = clr_alloc_zeroed(1, sizeof *known);
     if (!known) return NULL;
     known->device = device;
-    known->chosen = known->built_in = built_in_for(&device->capabilities);
+    known->chosen = known->built_in = built_in_for(&device->capabilities, forced);
     clr_tuning_file_path(known->path, device, clr_tuning_shape_name(&known->built_in));
     if (read_file(known)) {
         free(known);
         return NULL;
     }
     put_in_force(known);
+    list_other_shapes(known);
     LL_PREPEND(tunings, known);
     return known;
 }
@@ -138,13 +170,35 @@ static claret_status lock_tuning(device_tuning **out, const claret_device *devic
     return CLARET_ERROR_MEMORY;
 }
 
-claret_status clr_tuning_for(clr_tuning *tuning, const claret_device *device)
+claret_status clr_tuning_for(clr_tuning *tuning, const claret_queue *queue,
+                             clr_pattern_kind pattern)
 {
     device_tuning *known;
-    CLR_TRY(lock_tuning(&known, device));
-    *tuning = known->in_force;
+    CLR_TRY(lock_tuning(&known, queue->device));
+    int trial = clr_trial_of(queue->trials, pattern),
+        shape = trial ? trial : known->verdicts[pattern];
+    if (shape == CLR_UNCHECKED) {
+        /* Two threads may both check it. Neither then waits for the other, under locks of its own.
+         */
+        pthread_mutex_unlock(&lock);
+        CLR_TRY(clr_reach_verdict(&shape, queue, pattern));
+        pthread_mutex_lock(&lock);
+        known->verdicts[pattern] = shape;
+    }
+    bool has_shape = (size_t)shape <= known->shape_count;
+    if (has_shape) *tuning = known->shapes[shape - CLR_USUAL_SHAPE];
     pthread_mutex_unlock(&lock);
-    return CLARET_OK;
+    return has_shape ? CLARET_OK : clr_fail_every_shape(queue->device, pattern);
+}
+
+const char *claret_check_shape(const claret_device *device, size_t index)
+{
+    device_tuning *known;
+    if (lock_tuning(&known, device)) return NULL;
+    const char *name =
+        index < known->shape_count ? clr_tuning_shape_name(&known->shapes[index]) : NULL;
+    pthread_mutex_unlock(&lock);
+    return name;
 }
 
 const char *claret_tuning_name(size_t index)

@@ -58,9 +58,21 @@ typedef struct clr_tuning {
     int64_t local_bytes;
 } clr_tuning;
 
-/* CLARET_KERNEL_SHAPE (cpu, gpu or gpu-lookback) and CLARET_TUNE (name=value,...) override the
- * built-in and the stored values. */
-CLARET_MUST_USE claret_status clr_tuning_for(clr_tuning *tuning, const claret_device *device);
+/* The families of kernels, each of which is checked on its own. See verdicts.h. */
+#define CLR_PATTERNS(X)                                                                            \
+    X(ARITHMETIC, "arithmetic")                                                                    \
+    X(PRODUCT, "product") X(MAP, "map") X(SCAN, "scan") X(SELECT, "select")                        \
+        X(HISTOGRAM, "histogram") X(SORT, "sort") X(RANK, "rank") X(FILTER, "filter")              \
+            X(SPARSE, "sparse") X(MATRICES, "matrices") X(FFT, "fft")
+#define CLR_MEMBER(member, name) CLR_PATTERN_##member,
+typedef enum clr_pattern_kind { CLR_PATTERNS(CLR_MEMBER) CLR_PATTERN_COUNT } clr_pattern_kind;
+#undef CLR_MEMBER
+
+/* The values of the shape that the pattern runs in. On a driver that has not been tested, the first
+ * call checks the pattern, and waits for that. CLARET_KERNEL_SHAPE (cpu, gpu or gpu-lookback) and
+ * CLARET_TUNE (name=value,...) override the built-in and the stored values. */
+CLARET_MUST_USE claret_status clr_tuning_for(clr_tuning *tuning, const claret_queue *queue,
+                                             clr_pattern_kind pattern);
 
 /* Grows whenever any device's values change. */
 extern _Atomic int64_t clr_tuning_changes;
