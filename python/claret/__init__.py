@@ -11,6 +11,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
 from claret import (  # noqa: F401 - run for their effects
     _dispatch,
+    _host_only,
     _interop,
     _neighbours,
     _openblas,
@@ -71,6 +72,8 @@ from claret._standard import *
 from claret._standard import __array_api_version__ as __array_api_version__
 from claret._standard import __array_namespace_info__ as __array_namespace_info__
 from claret.random import BitGenerator as BitGenerator  # type: ignore[assignment]
+
+_host_only.add_retries(globals())
 
 # The standard's names, where NumPy has had another.
 abs, pow, concat = absolute, power, concatenate

@@ -14,6 +14,10 @@ _NAME = "claret_name"  # in a structured dtype's metadata, which equality ignore
 _NARROWER = {np.dtype(np.float64): np.float32, np.dtype(np.complex128): np.complex64}
 
 
+class HostDtypeError(TypeError):
+    """The dtype is one that only NumPy's arrays can have."""
+
+
 def vector_dtype(lane: DTypeLike, lanes: int) -> np.dtype[np.void]:
     """OpenCL's vector of 2, 3, 4, 8 or 16 numbers, with the fields s0, s1 and so on."""
     return dtype_of(_core._dtype_vector(lane, lanes))
@@ -45,8 +49,16 @@ def code_of(spec: DTypeLike) -> int:
         return _composite_code(dtype, dtype.metadata.get(_NAME) if dtype.metadata else None)
     code = _core._dtype_find(dtype.name) if dtype.kind in "biufc" else None
     if code is None:
-        raise TypeError(f"a device cannot hold elements of dtype {dtype}")
+        raise HostDtypeError(f"a device cannot hold elements of dtype {dtype}")
     return code
+
+
+def exact_code_of(spec: DTypeLike) -> int:
+    """As code_of, for a caller who means the order of the bytes too."""
+    dtype = np.dtype(spec)
+    if not dtype.isnative and not dtype.names:
+        raise HostDtypeError(f"a device cannot hold elements in the byte order of {dtype}")
+    return code_of(dtype)
 
 
 @functools.cache

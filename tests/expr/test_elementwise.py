@@ -160,7 +160,7 @@ def test_out_and_where():
     for call, error, message in [
         (lambda: claret.add(x, x, out=claret.empty(3, "i4")), TypeError, "float32 .* int32"),
         (lambda: claret.add(x, x, out=out[:2]), ValueError, r"\(3,\)"),
-        (lambda: claret.add(x, x, out=np.empty(3)), TypeError, "out must be a claret.Array"),
+        (lambda: claret.add(x, x, out=[0, 0, 0]), TypeError, "out must be a claret.Array"),
         (lambda: claret.add(x, x, out=claret.broadcast_to(x[0], 3)), ValueError, "read-only"),
         (lambda: x.sum(out=out), ValueError, "shape"),
         (lambda: x.sum(1), np.exceptions.AxisError, "axis 1"),

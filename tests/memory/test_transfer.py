@@ -37,7 +37,7 @@ def test_any_buffer_or_sequence():
 )
 def test_what_a_device_cannot_hold(host):
     with pytest.raises(TypeError, match="cannot hold|mask"):
-        claret.asarray(host)
+        claret.asarray(host, device=claret.get_queue())
 
 
 def test_structs_take_the_devices_layout():

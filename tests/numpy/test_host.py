@@ -31,6 +31,40 @@ def test_a_pickle_in_a_file_is_not_run_unless_allowed(tmp_path):
     assert claret.load(tmp_path / "settings.npy", allow_pickle=True).item() == {"steps": 3}
 
 
+def in_place(xp):
+    host, places = np.zeros(3), xp.asarray([0, 0, 2])
+    assert xp.add(places, 1, out=host) is host
+    xp.add.at(host, places, 1)
+    xp.cumsum(host, out=host)
+    return host
+
+
+@pytest.mark.filterwarnings("ignore::claret.FallbackWarning")
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda xp: xp.array(["H", "He", "Li"])[xp.asarray([2, 0])],
+        lambda xp: xp.unique(["b", "a", "b"], return_inverse=True)[1],
+        lambda xp: xp.where(xp.asarray([True, False]), "up", "down"),
+        lambda xp: xp.isin(["a", "b"], ["b"]),
+        lambda xp: xp.zeros(2, object),
+        lambda xp: xp.asarray([1, 2]).astype(str),
+        lambda xp: xp.asarray([1.5]).astype(">f4").tobytes(),
+        lambda xp: xp.array([1, 2], ">i2").tobytes(),
+        lambda xp: xp.asarray([1, 2], "u1").view(">u2"),
+        in_place,
+    ],
+)
+def test_numpy_makes_the_calls_that_no_device_can(call):
+    np.testing.assert_array_equal(np.asarray(call(claret)), call(np), strict=True)
+
+
+def test_strings_are_refused_where_the_host_is_forbidden(monkeypatch):
+    monkeypatch.setenv("CLARET_FALLBACK", "error")
+    with pytest.raises(claret.UnsupportedError, match="array runs on the host"):
+        claret.array(["a"])
+
+
 CALLS = """
     import warnings, claret, numpy as np, scipy.special
     x = claret.asarray([[0.5, 0.25], [0.0, 0.125]])

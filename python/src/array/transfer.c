@@ -178,7 +178,8 @@ PY_DEFINE(asarray, "a, dtype=None, order=None, *, device=None, copy=None, like=N
           "An Array from an Array, a number, nested sequences or any buffer.")
 {
     bool may_copy = py_flag(call, ARG(4), true);
-    return py_in_order(call, py_as_array(call, ARG(0), py_dtype(call, ARG(1), 0), ARG(3), ARG(4)),
+    return py_in_order(call,
+                       py_as_array(call, ARG(0), py_exact_dtype(call, ARG(1), 0), ARG(3), ARG(4)),
                        ARG(2), may_copy);
 }
 

@@ -194,7 +194,7 @@ PY_DEFINE(view, "self, /, dtype=None, type=None",
         if (!call->result_type || ARG(2) == (PyObject *)py_array_type) call->heritage = NULL;
         call->result_type = (PyTypeObject *)ARG(2);
     }
-    claret_dtype dtype = py_dtype(call, ARG(1), 0);
+    claret_dtype dtype = py_exact_dtype(call, ARG(1), 0);
     return PY_VIEW(call, claret_view_as(OUT, array, dtype ? dtype : claret_array_dtype(array)));
 }
 

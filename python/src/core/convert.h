@@ -62,6 +62,8 @@ PyObject *py_from_integers(const int64_t *items, size_t count);
 /* ---- dtypes.c: a dtype in Python is NumPy's ---- */
 
 claret_dtype py_dtype(py_call *call, PyObject *object, claret_dtype fallback);
+/* Refuses a number in the other byte order, which py_dtype takes for the device's own. */
+claret_dtype py_exact_dtype(py_call *call, PyObject *object, claret_dtype fallback);
 /* Converts a NumPy dtype that is a number in the host's byte order. Anything else gives 0. */
 claret_dtype py_number_dtype(PyObject *dtype);
 PyObject *py_from_dtype(claret_dtype dtype);

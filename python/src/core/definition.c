@@ -100,6 +100,28 @@ static void bind_to_parameters(py_call *call, PyObject *self, PyObject *const *a
                     d->names[i]);
 }
 
+/* After a TypeError, gives NumPy's result if the call is one that only the host can make. */
+static PyObject *retry_on_host(const char *name, PyObject *self, PyObject *const *args,
+                               size_t count, PyObject *names)
+{
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    PyObject *values = py_from_objects(args, count + (names ? (size_t)PyTuple_Size(names) : 0));
+    PyObject *result =
+        py_call_python("claret._host_only", "retry_definition", names ? "(OOsNO)" : "(OOsN)", error,
+                       self, name, values, names);
+    if (result == Py_NotImplemented) {
+        Py_DECREF(result);
+        PyErr_Restore(type, error, traceback);
+        return NULL;
+    }
+    Py_XDECREF(type);
+    Py_XDECREF(error);
+    Py_XDECREF(traceback);
+    return result;
+}
+
 PyObject *py_invoke(py_definition *definition, PyObject *self, PyObject *const *args,
                     Py_ssize_t count, PyObject *names)
 {
@@ -108,7 +130,9 @@ PyObject *py_invoke(py_definition *definition, PyObject *self, PyObject *const *
     py_begin(&call);
     call.definition = definition;
     bind_to_parameters(&call, self, args, (size_t)count, names);
-    return py_end(&call, call.failed ? NULL : definition->body(&call));
+    PyObject *result = py_end(&call, call.failed ? NULL : definition->body(&call));
+    if (result || !self || !PyErr_ExceptionMatches(PyExc_TypeError)) return result;
+    return retry_on_host(definition->name, self, args, (size_t)count, names);
 }
 
 PyObject *py_invoke_getter(PyObject *self, void *definition)

@@ -15,14 +15,25 @@ claret_dtype py_number_dtype(PyObject *dtype)
     return code ? (claret_dtype)PyLong_AsLong(code) : 0;
 }
 
-claret_dtype py_dtype(py_call *call, PyObject *object, claret_dtype fallback)
+static claret_dtype translate(py_call *call, PyObject *object, claret_dtype fallback,
+                              const char *translator)
 {
     if (call->failed || !py_given(object)) return fallback;
     claret_dtype number = py_number_dtype(object);
     if (number) return number;
     PyObject *code =
-        py_hold_object(call, py_call_python("claret._dtypes", "code_of", "(O)", object));
+        py_hold_object(call, py_call_python("claret._dtypes", translator, "(O)", object));
     return code ? (claret_dtype)PyLong_AsLong(code) : fallback;
+}
+
+claret_dtype py_dtype(py_call *call, PyObject *object, claret_dtype fallback)
+{
+    return translate(call, object, fallback, "code_of");
+}
+
+claret_dtype py_exact_dtype(py_call *call, PyObject *object, claret_dtype fallback)
+{
+    return translate(call, object, fallback, "exact_code_of");
 }
 
 PyObject *py_from_dtype(claret_dtype dtype)

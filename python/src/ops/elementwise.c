@@ -324,7 +324,7 @@ DEFINE_CONJUGATE(conjugate_method)
 PY_DEFINE(astype, "x, /, dtype, order='K', casting='unsafe', subok=True, copy=True, *, device=None",
           "The elements, cast to a dtype.")
 {
-    claret_dtype dtype = py_dtype(call, ARG(1), CLARET_F64);
+    claret_dtype dtype = py_exact_dtype(call, ARG(1), CLARET_F64);
     claret_casting casting = py_casting(call, ARG(3), CLARET_CASTING_UNSAFE);
     bool subok = py_flag(call, ARG(4), true), copy = py_flag(call, ARG(5), true);
     if (!py_is_array(ARG(0)) || py_given(ARG(6)))
