@@ -1,7 +1,10 @@
 """Lets NumPy make the calls that no device can: those on strings, objects, dates, long doubles or
-bytes in the other order, and those that write to one of NumPy's own arrays."""
+bytes in the other order, and those that write to one of NumPy's own arrays. Likewise lets SciPy
+make those that claret.scipy lacks."""
 
+import contextlib
 import functools
+import importlib
 import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
@@ -25,18 +28,24 @@ def _targets(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tu
     return out if isinstance(out, tuple) else (out,)
 
 
-def _is_called_by_claret() -> bool:
-    """Claret's own code relies on getting Arrays, so only the user's call is made again."""
+def _calling_package() -> str:
     frame = sys._getframe()
-    while frame.f_back and frame.f_globals is globals():
+    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "claret._dispatch"):
         frame = frame.f_back
-    module = frame.f_globals.get("__name__", "")
-    return module.partition(".")[0] in ("claret", "pyopencl") and module != "claret._dispatch"
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def _from_host(result: Any) -> Any:
+    if isinstance(result, tuple):
+        return getattr(result, "_make", tuple)(map(_from_host, result))
+    # Bytes in the other order would be swapped on their way to the device.
+    return to_device(result) if isinstance(result, np.ndarray) and result.dtype.isnative else result
 
 
 def _retry(error: TypeError, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """The result of NumPy's function, after Claret's has failed, or else NotImplemented."""
-    if function is None or _is_called_by_claret():
+    # Claret's own code relies on getting Arrays, so only the user's call is made again.
+    if function is None or _calling_package() in ("claret", "pyopencl"):
         return NotImplemented
     writes_to_host = any(isinstance(x, np.ndarray) for x in _targets(function, args, kwargs))
     if not writes_to_host and not isinstance(error, HostDtypeError):
@@ -46,14 +55,7 @@ def _retry(error: TypeError, function: Any, args: tuple[Any, ...], kwargs: dict[
     except (TypeError, ValueError):
         return NotImplemented
     announce(function.__name__)
-    if writes_to_host:
-        return result
-    parts = result if isinstance(result, tuple) else (result,)
-    # Bytes in the other order would be swapped on their way to the device.
-    moved = [to_device(x) if isinstance(x, np.ndarray) and x.dtype.isnative else x for x in parts]
-    if not isinstance(result, tuple):
-        return moved[0]
-    return getattr(result, "_make", tuple)(moved)
+    return result if writes_to_host else _from_host(result)
 
 
 def retry_definition(
@@ -95,3 +97,28 @@ def add_retries(namespace: dict[str, Any]) -> None:
         is_ours = isinstance(ours, FunctionType) and ours is not theirs and ours.__name__ == name
         if is_ours and theirs and not name.startswith("_"):
             namespace[name] = _retrying(ours, theirs)
+
+
+def scipy_lookup(module: str) -> Callable[[str], Any]:
+    """A __getattr__ for a module of claret.scipy, which gives SciPy's own for what that lacks."""
+    their_module = module.removeprefix("claret.")
+
+    def look_up(name: str) -> Any:
+        theirs = None
+        # Claret and SciPy look here to learn what the device can do.
+        if not name.startswith("_") and _calling_package() not in ("claret", "scipy"):
+            with contextlib.suppress(ImportError):
+                theirs = getattr(importlib.import_module(their_module), name, None)
+        if theirs is None:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        if isinstance(theirs, type) or not callable(theirs):
+            return theirs
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if any(isinstance(x, Array) for x in (*args, *kwargs.values())):
+                announce(f"{their_module}.{name}")
+            return _from_host(call_on_host(theirs, args, kwargs))
+
+        return functools.update_wrapper(call, theirs, ("__name__", "__doc__"), ())
+
+    return look_up

@@ -22,6 +22,7 @@ def _hash(self: Scalar) -> int:
 
 
 for _name, _method in {
+    "__iter__": None,  # Otherwise it would pass for an Iterable.
     "__hash__": _hash,
     "__round__": _round,
     "__floor__": lambda self: math.floor(self.item()),

@@ -1,11 +1,15 @@
 """What NumPy does on the host: files that only it reads, and functions that Claret lacks."""
 
+import builtins
 import os
+from collections.abc import Iterable
 
 import claret
 import numpy as np
 import pytest
+import scipy.ndimage
 from checks import run_python, same
+from claret.scipy import ndimage, special
 
 
 def test_save_adds_the_extension_as_numpy_does(tmp_path):
@@ -63,6 +67,33 @@ def test_strings_are_refused_where_the_host_is_forbidden(monkeypatch):
     monkeypatch.setenv("CLARET_FALLBACK", "error")
     with pytest.raises(claret.UnsupportedError, match="array runs on the host"):
         claret.array(["a"])
+
+
+@pytest.mark.filterwarnings("ignore::claret.FallbackWarning")
+def test_scipy_makes_the_calls_that_claret_lacks(monkeypatch):
+    mask = np.pad(np.ones((3, 3), bool), 1)
+    found = ndimage.distance_transform_edt(claret.asarray(mask))
+    same(found, scipy.ndimage.distance_transform_edt(mask))
+    assert special.comb(5, 2, exact=True) == 10
+    assert not hasattr(special, "no_such_function")
+    monkeypatch.setenv("CLARET_FALLBACK", "error")
+    with pytest.raises(claret.UnsupportedError, match=r"scipy\.special\.ellipk"):
+        special.ellipk(found)
+
+
+def test_a_scalar_does_not_pass_for_a_sequence():
+    x = claret.asarray([1.5])[0]
+    assert not isinstance(x, Iterable)
+    assert not hasattr(x, "__len__")
+    assert not hasattr(x, "__iter__")
+    same(claret.asarray([x, x]), [1.5, 1.5])
+
+
+def test_a_star_import_hides_only_the_builtins_that_numpys_does():
+    names = {}
+    exec("from claret import *", names)
+    assert {"zeros", "polynomial", "Queue"} <= names.keys()
+    assert names.keys() & vars(builtins).keys() <= set(np.__all__)
 
 
 CALLS = """

@@ -45,7 +45,7 @@ def test_each_of_numpys_names_has_a_line_or_a_reason(path):
 @pytest.mark.parametrize("path", SCIPY_MODULES)
 def test_each_of_scipys_names_that_claret_has_has_a_line(path):
     ours, theirs = (importlib.import_module(f"{top}.{path}") for top in ("claret.scipy", "scipy"))
-    names = [name for name in public_names(theirs) if hasattr(ours, name)]
+    names = [name for name in public_names(theirs) if name in vars(ours)]
     assert names
     assert without_a_line(path, ours, names) == []
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from claret import _core
 from claret._core import Array
+from claret._host_only import scipy_lookup
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -17,3 +18,6 @@ def fftconvolve(
 ) -> Array:
     """The convolution along `axes`, or all. `mode` is full, valid, or same for in1's shape."""
     return _core._fftconvolve(in1, in2, mode, axes)
+
+
+__getattr__ = scipy_lookup(__name__)

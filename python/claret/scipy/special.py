@@ -6,6 +6,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, ufunc
+from claret._host_only import scipy_lookup
 from claret._operands import as_operands, available, is_number, queue_of, with_axes
 
 if TYPE_CHECKING:
@@ -208,3 +209,6 @@ def logsumexp(
         return finish(result)
     sign = _core.where(result > -np.inf, _core.sign(total), _core.where(result < 0, 0, result))
     return finish(result), finish(sign)
+
+
+__getattr__ = scipy_lookup(__name__)

@@ -331,12 +331,22 @@ static void append_slots(PyType_Slot *slots, const PyType_Slot *more)
         *slots++ = *more++;
 }
 
+/* Programs tell a number from a sequence with hasattr, so a Scalar hides these two of Array's. */
+static PyObject *get_scalar_attribute(PyObject *self, PyObject *name)
+{
+    if (!PyUnicode_Check(name) || (PyUnicode_CompareWithASCIIString(name, "__len__") &&
+                                   PyUnicode_CompareWithASCIIString(name, "__iter__")))
+        return PyObject_GenericGetAttr(self, name);
+    return PyErr_Format(PyExc_AttributeError, "a Scalar has no attribute %R", name);
+}
+
 static bool add_scalar_type(void)
 {
     PyType_Slot slots[] = {
         {Py_tp_doc, "One number on a device, where NumPy gives a scalar: x[0], x.sum().\n\n"
                     "It is a value. No write changes it, and `t += dt` makes a new one."},
         {Py_tp_base, py_array_type},
+        {Py_tp_getattro, get_scalar_attribute},
         {Py_tp_dealloc, destroy},
         {0},
     };
