@@ -55,7 +55,7 @@ from claret._routines.joining import *
 from claret._routines.matrices import *
 from claret._routines.nans import *
 from claret._routines.number_kinds import *
-from claret._routines.numpy_files import *  # type: ignore[assignment]
+from claret._routines.numpy_files import *
 from claret._routines.numpys_own import *
 from claret._routines.parts import *
 from claret._routines.picking import *
@@ -71,7 +71,7 @@ from claret._spellings import *
 from claret._standard import *
 from claret._standard import __array_api_version__ as __array_api_version__
 from claret._standard import __array_namespace_info__ as __array_namespace_info__
-from claret.random import BitGenerator as BitGenerator  # type: ignore[assignment]
+from claret.random import BitGenerator as BitGenerator
 
 _host_only.add_retries(globals())
 

@@ -47,8 +47,8 @@ def _halve(number):
 def test_what_claret_lacks(x):
     with pytest.warns(claret.FallbackWarning, match="halve"):
         assert np.frompyfunc(_halve, 1, 1)(x).tolist() == (HOST / 2).tolist()
-    with pytest.warns(claret.FallbackWarning, match="legval2d"):
-        assert np.polynomial.legendre.legval2d(x, x, [[2]]).tolist() == [[2] * 3] * 2
+    with pytest.warns(claret.FallbackWarning, match="polygrid2d"):
+        assert np.polynomial.polynomial.polygrid2d(x[0], x[0], [[2]]).tolist() == [[2] * 3] * 3
 
 
 def test_back_to_numpy(x):

@@ -74,7 +74,8 @@ def _without_elements(x: Any) -> Any:
 
 def common_type(*arrays: Any) -> type[np.inexact[Any]]:
     """The floating type that holds the elements of all the arrays."""
-    return np.common_type(*map(_without_elements, arrays))
+    kind: type[np.inexact[Any]] = np.common_type(*map(_without_elements, arrays))
+    return kind
 
 
 def min_scalar_type(a: "_Operand", /) -> np.dtype[Any]:
