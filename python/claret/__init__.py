@@ -11,7 +11,6 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
 from claret import (  # noqa: F401 - run for their effects
     _dispatch,
-    _host_only,
     _interop,
     _neighbours,
     _openblas,
@@ -42,6 +41,7 @@ from claret._patterns import Reduce as Reduce
 from claret._patterns import Scan as Scan
 from claret._patterns import Sort as Sort
 from claret._plans import Plan as Plan
+from claret._routines import host_only as _host_only
 from claret._routines.apply import *
 from claret._routines.bessel import *
 from claret._routines.bits import *

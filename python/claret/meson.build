@@ -28,7 +28,6 @@ foreach name : [
   '_einsum.py',
   '_fallback.py',
   '_flat.py',
-  '_host_only.py',
   '_fusion.py',
   '_interop.py',
   '_methods.py',

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from claret import _core
 from claret._core import Array
-from claret._host_only import scipy_lookup
+from claret._routines.host_only import scipy_lookup
 
 if TYPE_CHECKING:
     from claret._core import _Operand

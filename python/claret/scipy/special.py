@@ -6,8 +6,8 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, ufunc
-from claret._host_only import scipy_lookup
 from claret._operands import as_operands, available, is_number, queue_of, with_axes
+from claret._routines.host_only import scipy_lookup
 
 if TYPE_CHECKING:
     from claret._core import _Operand

@@ -109,8 +109,8 @@ static PyObject *retry_on_host(const char *name, PyObject *self, PyObject *const
     PyErr_NormalizeException(&type, &error, &traceback);
     PyObject *values = py_from_objects(args, count + (names ? (size_t)PyTuple_Size(names) : 0));
     PyObject *result =
-        py_call_python("claret._host_only", "retry_definition", names ? "(OOsNO)" : "(OOsN)", error,
-                       self, name, values, names);
+        py_call_python("claret._routines.host_only", "retry_definition",
+                       names ? "(OOsNO)" : "(OOsN)", error, self, name, values, names);
     if (result == Py_NotImplemented) {
         Py_DECREF(result);
         PyErr_Restore(type, error, traceback);

@@ -1,6 +1,6 @@
 """Filters, morphology, interpolation and labels for images, as scipy.ndimage's."""
 
-from claret._host_only import scipy_lookup as _scipy_lookup
+from claret._routines.host_only import scipy_lookup as _scipy_lookup
 from claret.scipy.ndimage._filters import *
 from claret.scipy.ndimage._interpolation import *
 from claret.scipy.ndimage._measurements import *
