@@ -46,7 +46,8 @@ typedef struct claret_kernel_options {
     claret_strings names; /* new names in order, with NULL to keep one */
     claret_args defaults; /* as claret_kernel_set */
     /* Where parameters are neither known nor declared, takes each to be what its argument is, as
-     * OpenCL does. A number then needs a dtype, and a wrong argument can crash the driver. */
+     * OpenCL does. A number then needs a dtype, and a wrong argument can crash the driver.
+     * Written views that overlap are passed as sub-buffers, where the device's alignment allows. */
     bool trust_arguments;
 } claret_kernel_options;
 

@@ -53,7 +53,7 @@ CLARET_API void claret_set_shortage_handler(claret_shortage_handler *handler, vo
 CLARET_CALL claret_host_make_room(uint64_t bytes);
 
 /* Size classes. A request takes claret_pool_alloc_size(claret_pool_bin_number(bytes)), which
- * wastes under an eighth of it. */
+ * wastes under an eighth of it. A size of zero is in the class of one byte. */
 CLARET_API uint32_t claret_pool_bin_number(uint64_t bytes);
 CLARET_API uint64_t claret_pool_alloc_size(uint32_t bin);
 

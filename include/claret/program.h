@@ -41,7 +41,8 @@ typedef struct claret_program_options {
     /* A pointer to a typedef or a struct takes any dtype, as void * does, and int32_t and its
      * kin are taken at their word. That spares the second build, which finds out what types are. */
     bool untyped_pointers;
-    bool unsaved; /* neither read from the cache on disk nor written to it */
+    bool unsaved;             /* neither read from the cache on disk nor written to it */
+    const char *cache_folder; /* takes the place of the cache's own folder, for this program */
 } claret_program_options;
 
 /* After a build error, claret_error_log is the compiler's log, with the caller's files and lines.

@@ -1306,6 +1306,7 @@ def _set_compat_classes(kernel: type, event: type, translate: Any, /) -> None: .
 
 class _KernelSource:
     _kernels: dict[Any, Kernel]
+    _set_arguments: dict[str, list[Any]]
     def __getattr__(self, name: str) -> Any: ...
 
 class _Launcher:

@@ -441,6 +441,7 @@ class Program(_Counted):
         queue: _Where = None,
         untyped_pointers: bool = False,
         unsaved: bool = False,
+        cache_folder: _Path | None = None,
     ) -> Self: ...
     @classmethod
     def from_file(
@@ -457,6 +458,7 @@ class Program(_Counted):
         queue: _Where = None,
         untyped_pointers: bool = False,
         unsaved: bool = False,
+        cache_folder: _Path | None = None,
     ) -> Self: ...
     @classmethod
     def from_binary(

@@ -49,28 +49,41 @@ static bool is_other_view(const view_launch *call, size_t index, size_t other)
     return other != index && call->views[other].view && call->views[other].first == other;
 }
 
-/* Drivers do not keep a sub-buffer coherent with the rest of its parent within one command. */
+/* Gives another view that overlaps this one, if both may be written, and otherwise the count. Such
+ * a view cannot be a copy, since copying it back would undo the kernel's writes to the other. */
+static size_t find_written_overlap(const view_launch *call, size_t index)
+{
+    for (size_t i = 0; i < call->count && call->views[index].writes; i++)
+        if (is_other_view(call, index, i) && call->views[i].writes &&
+            claret_array_may_overlap(call->views[i].view, call->views[index].view))
+            return i;
+    return call->count;
+}
+
+/* Drivers need not keep a sub-buffer coherent with the rest of its parent within one command. So
+ * that is left to them only where no copy would serve, and the caller wants OpenCL's own rules. */
 static bool suits_a_window(const view_launch *call, size_t index)
 {
     const view_argument *own = &call->views[index];
-    if (!clr_window_is_possible(own->view->buffer, claret_array_offset(own->view))) return false;
+    if (!clr_window_is_possible(own->view->buffer, claret_array_offset(own->view)) ||
+        !clr_layout_is_dense(&own->view->layout, NULL))
+        return false;
+    if (call->callee->trusts_arguments && find_written_overlap(call, index) < call->count)
+        return true;
     for (size_t i = 0; i < call->count; i++)
         if (is_other_view(call, index, i) &&
             call->views[i].view->buffer->root == own->view->buffer->root &&
             (own->writes || call->views[i].writes))
             return false;
-    return clr_layout_is_dense(&own->view->layout, NULL);
+    return true;
 }
 
-/* Copying one back would undo the kernel's writes to the other. */
 static claret_status check_views_apart(const view_launch *call, size_t index)
 {
-    for (size_t i = 0; i < call->count && call->views[index].writes; i++)
-        if (is_other_view(call, index, i) && call->views[i].writes &&
-            claret_array_may_overlap(call->views[i].view, call->views[index].view))
-            return clr_callee_blame(call->callee, index,
-                                    clr_fail_written_overlap(&call->callee->parameters->items[i]));
-    return CLARET_OK;
+    size_t other = find_written_overlap(call, index);
+    if (other == call->count) return CLARET_OK;
+    return clr_callee_blame(call->callee, index,
+                            clr_fail_written_overlap(&call->callee->parameters->items[other]));
 }
 
 static claret_status make_stand_in(view_launch *call, size_t index)

@@ -67,7 +67,9 @@ claret_status clr_translation_unit_in_precision(clr_translation_unit *out,
                                                 const claret_device *device, claret_dtype real)
 {
     *out = *unit;
-    out->text = out->flags = (clr_text){0};
+    out->text = out->flags = out->cache_folder = (clr_text){0};
+    if (unit->cache_folder.length) clr_text_add(&out->cache_folder, unit->cache_folder.data);
+    CLR_TRY(clr_text_status(&out->cache_folder));
     CLR_TRY(check_precision(real));
     const claret_device_info *info = &device->capabilities.info;
     bool has_fp16 = info->fp16 || device->capabilities.bare_fp16;

@@ -121,6 +121,7 @@ claret_status clr_program_from_unit(claret_program **out, claret_queue *queue,
                          .options = unit->flags.data,
                          .uncacheable = unit->uncacheable,
                          .unsaved = unit->unsaved,
+                         .cache_folder = unit->cache_folder.data,
                          .make = make,
                          .details = program};
     if (!unit->is_object) return clr_program_conclude(out, clr_program_build(program, &source));

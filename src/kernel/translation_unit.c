@@ -112,6 +112,8 @@ claret_status clr_translation_unit_read(clr_translation_unit *unit, const char *
     *unit = (clr_translation_unit){.is_object = options->compile_only,
                                    .unsaved = options->unsaved,
                                    .untyped_pointers = options->untyped_pointers};
+    if (options->cache_folder) clr_text_add(&unit->cache_folder, options->cache_folder);
+    CLR_TRY(clr_text_status(&unit->cache_folder));
     clr_text contents = {0};
     folders list = {.count = 0};
     const char *name = path ? path : options->name ? options->name : "source";
@@ -127,4 +129,5 @@ void clr_translation_unit_free(clr_translation_unit *unit)
 {
     clr_text_free(&unit->text);
     clr_text_free(&unit->flags);
+    clr_text_free(&unit->cache_folder);
 }

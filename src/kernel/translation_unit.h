@@ -9,7 +9,8 @@
 
 typedef struct clr_translation_unit {
     clr_text text, flags;
-    bool uncacheable; /* the compiler may read files that the text does not hold */
+    clr_text cache_folder; /* empty for the default */
+    bool uncacheable;      /* the compiler may read files that the text does not hold */
     bool unsaved, is_object, untyped_pointers; /* as in the options; an object is compile_only */
 } clr_translation_unit;
 

@@ -6,7 +6,7 @@ enum { MANTISSA_BITS = 3, PER_DOUBLING = 1 << MANTISSA_BITS };
 
 uint32_t claret_pool_bin_number(uint64_t bytes)
 {
-    if (bytes <= PER_DOUBLING) return (uint32_t)bytes;
+    if (bytes <= PER_DOUBLING) return bytes ? (uint32_t)bytes : 1;
     uint32_t shift = 63 - (uint32_t)__builtin_clzll(bytes - 1) - MANTISSA_BITS;
     return shift * PER_DOUBLING + (uint32_t)((bytes - 1) >> shift) + 1;
 }

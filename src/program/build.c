@@ -36,6 +36,7 @@ static void destroy_build(clr_cached *cached)
     clear_build(build);
     free(build->text);
     free(build->options);
+    free(build->cache_folder);
     free(build);
 }
 
@@ -90,7 +91,7 @@ static bool load_saved(clr_build *build, claret_context *context, const clr_sour
     clr_error_save(&earlier);
     clr_text storage = {0};
     clr_cache_entry entry;
-    bool loaded = clr_disk_cache_load(&entry, &storage, build->key) &&
+    bool loaded = clr_disk_cache_load(&entry, &storage, source->cache_folder, build->key) &&
                   (entry.parts[CLR_ENTRY_SIGNATURES].size || !source->make) &&
                   !load_entry(build, context, &entry, source->options);
     if (!loaded) clear_build(build);
@@ -121,12 +122,17 @@ static claret_status obtain(clr_build *build, claret_context *context, const clr
     }
     const char *folder = getenv("CLARET_SOURCE_DIR");
     if (folder && *folder) CLR_TRY(write_source(folder, build->key, source));
-    bool cacheable = !source->uncacheable && !source->unsaved && clr_disk_cache_is_on();
+    bool cacheable =
+        !source->uncacheable && !source->unsaved && clr_disk_cache_is_on(source->cache_folder);
     if (cacheable && load_saved(build, context, source)) return CLARET_OK;
     CLR_TRY(source->make
                 ? source->make(build, source->details)
                 : clr_compile(&build->id, &build->log, &(clr_compiler){context, build->device},
                               source->text, source->options, false));
+    if (cacheable && source->cache_folder) {
+        build->cache_folder = strdup(source->cache_folder);
+        cacheable = build->cache_folder != NULL;
+    }
     build->unsaved = cacheable;
     /* A binary that gains its machine code at the first launch is saved after that. */
     if (!build->device->capabilities.compiles_at_launch) clr_build_save(build);
@@ -224,7 +230,7 @@ bool clr_build_save(clr_build *build)
         clr_cache_entry entry = {{[CLR_ENTRY_BINARY] = {binary, size},
                                   [CLR_ENTRY_LOG] = clr_bytes_of(build->log),
                                   [CLR_ENTRY_SIGNATURES] = clr_bytes_of(build->signatures)}};
-        clr_disk_cache_store(&entry, build->key);
+        clr_disk_cache_store(&entry, build->cache_folder, build->key);
         free(binary);
     }
     clr_error_restore(&earlier);

@@ -15,6 +15,7 @@ typedef struct clr_build {
     char *text, *options; /* kept only where split_launch.h may need them */
     clr_hash key;
     atomic_bool unsaved;
+    char *cache_folder; /* where it is to be saved; NULL for the default */
 } clr_build;
 
 typedef struct clr_source {
@@ -24,6 +25,7 @@ typedef struct clr_source {
     const char *options;
     bool uncacheable, unsaved; /* `unsaved` keeps it out of the disk cache only */
     bool is_linked;            /* the text only lists the objects, and does not compile */
+    const char *cache_folder;  /* NULL for the default */
     /* Replaces the plain build of the text, which then only has to stand for the result. It sets
      * the signatures. */
     claret_status (*make)(clr_build *build, const void *details);

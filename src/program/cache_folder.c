@@ -27,8 +27,9 @@ uint64_t clr_cache_limit(void)
     return (valid ? strtoull(text, NULL, 10) : DEFAULT_MEBIBYTES) << 20;
 }
 
-bool clr_cache_folder(char folder[PATH_MAX])
+bool clr_cache_folder(char folder[PATH_MAX], const char *chosen)
 {
+    if (chosen && *chosen) return snprintf(folder, PATH_MAX, "%s", chosen) < PATH_MAX;
     static const char *const places[][2] = {
         {"CLARET_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/claret"}, {"HOME", "/.cache/claret"}};
     for (size_t i = 0; i < CLR_COUNT(places); i++) {
@@ -41,10 +42,10 @@ bool clr_cache_folder(char folder[PATH_MAX])
     return false;
 }
 
-bool clr_cache_entry_path(char path[PATH_MAX], clr_hash key)
+bool clr_cache_entry_path(char path[PATH_MAX], const char *chosen, clr_hash key)
 {
     char folder[PATH_MAX];
-    return clr_cache_folder(folder) &&
+    return clr_cache_folder(folder, chosen) &&
            snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, folder, key.high,
                     key.low) < PATH_MAX;
 }
@@ -83,11 +84,11 @@ static claret_status add_if_ours(listing *list, const char *name)
 }
 
 /* The listing needs close_listing after a failure too. */
-static claret_status open_listing(listing *list)
+static claret_status open_listing(listing *list, const char *chosen)
 {
     *list = (listing){0};
     char folder[PATH_MAX];
-    if (!clr_cache_folder(folder)) return CLARET_OK;
+    if (!clr_cache_folder(folder, chosen)) return CLARET_OK;
     list->folder = opendir(folder);
     if (!list->folder)
         return errno == ENOENT || errno == ENOTDIR ? CLARET_OK : clr_fail_errno("read", folder);
@@ -128,7 +129,7 @@ static void trim(listing *list, uint64_t bytes)
     }
 }
 
-void clr_cache_note_stored(uint64_t bytes)
+void clr_cache_note_stored(const char *chosen, uint64_t bytes)
 {
     /* A scan leaves a sixteenth of the limit free, and the next is due when that is used up. The
      * count starts high, so that a process's first store scans. */
@@ -137,7 +138,7 @@ void clr_cache_note_stored(uint64_t bytes)
     if (atomic_fetch_add(&since_scan, bytes) + bytes <= limit / 16) return;
     since_scan = 0;
     listing list;
-    if (!open_listing(&list)) trim(&list, limit - limit / 16);
+    if (!open_listing(&list, chosen)) trim(&list, limit - limit / 16);
     close_listing(&list);
 }
 
@@ -145,9 +146,9 @@ claret_status claret_cache_get_info(claret_cache_info *info)
 {
     CLR_REQUIRE(info);
     static _Thread_local char folder[PATH_MAX];
-    clr_cache_folder(folder);
+    clr_cache_folder(folder, NULL);
     listing list;
-    claret_status status = open_listing(&list);
+    claret_status status = open_listing(&list, NULL);
     claret_cache_info ours = {.folder = folder,
                               .limit = clr_cache_limit(),
                               .bytes = list.bytes,
@@ -162,7 +163,7 @@ claret_status claret_cache_get_info(claret_cache_info *info)
 claret_status claret_cache_clear(void)
 {
     listing list;
-    claret_status status = open_listing(&list);
+    claret_status status = open_listing(&list, NULL);
     for (size_t i = 0; i < list.count && !status; i++)
         if (!remove_file(&list, &list.files[i]))
             status = clr_fail_errno("remove the cache entry", list.files[i].name);

@@ -42,25 +42,26 @@ bool clr_cache_entry_parse(clr_cache_entry *entry, clr_bytes file, clr_hash key)
            checksum.low == head.checksum.low && checksum.high == head.checksum.high;
 }
 
-bool clr_disk_cache_is_on(void)
+bool clr_disk_cache_is_on(const char *chosen)
 {
     char folder[PATH_MAX];
-    return clr_cache_limit() > 0 && clr_cache_folder(folder);
+    return clr_cache_limit() > 0 && clr_cache_folder(folder, chosen);
 }
 
-bool clr_disk_cache_load(clr_cache_entry *entry, clr_text *storage, clr_hash key)
+bool clr_disk_cache_load(clr_cache_entry *entry, clr_text *storage, const char *chosen,
+                         clr_hash key)
 {
     char path[PATH_MAX];
     struct stat status;
-    if (!clr_cache_entry_path(path, key) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        clr_file_read(storage, path, clr_cache_limit()) ||
+    if (!clr_cache_entry_path(path, chosen, key) || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || clr_file_read(storage, path, clr_cache_limit()) ||
         !clr_cache_entry_parse(entry, (clr_bytes){storage->data, storage->length}, key))
         return false;
     utimensat(AT_FDCWD, path, NULL, 0); /* recently used */
     return true;
 }
 
-void clr_disk_cache_store(const clr_cache_entry *entry, clr_hash key)
+void clr_disk_cache_store(const clr_cache_entry *entry, const char *chosen, clr_hash key)
 {
     entry_header head = {.checksum = checksum_of(entry, key)};
     memcpy(head.magic, magic, sizeof magic);
@@ -69,8 +70,8 @@ void clr_disk_cache_store(const clr_cache_entry *entry, clr_hash key)
         bytes += head.sizes[i] = entry->parts[i].size;
 
     char folder[PATH_MAX], path[PATH_MAX];
-    if (bytes > clr_cache_limit() || !clr_cache_folder(folder) || clr_make_folders(folder) ||
-        !clr_cache_entry_path(path, key))
+    if (bytes > clr_cache_limit() || !clr_cache_folder(folder, chosen) ||
+        clr_make_folders(folder) || !clr_cache_entry_path(path, chosen, key))
         return;
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) remove(path);
@@ -80,5 +81,5 @@ void clr_disk_cache_store(const clr_cache_entry *entry, clr_hash key)
     for (int i = 0; i < CLR_ENTRY_PARTS; i++)
         if (entry->parts[i].size)
             fwrite(entry->parts[i].data, 1, entry->parts[i].size, file.stream);
-    if (!clr_new_file_close(&file, CLARET_OK, false)) clr_cache_note_stored(bytes);
+    if (!clr_new_file_close(&file, CLARET_OK, false)) clr_cache_note_stored(chosen, bytes);
 }

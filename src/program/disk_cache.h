@@ -23,10 +23,12 @@ typedef struct clr_cache_entry {
     clr_bytes parts[CLR_ENTRY_PARTS];
 } clr_cache_entry;
 
-bool clr_disk_cache_is_on(void);
+/* In these, `chosen` is a program's own folder for the cache, or NULL. */
+bool clr_disk_cache_is_on(const char *chosen);
 /* The parts point into `storage`, which the caller frees either way. */
-bool clr_disk_cache_load(clr_cache_entry *entry, clr_text *storage, clr_hash key);
-void clr_disk_cache_store(const clr_cache_entry *entry, clr_hash key);
+bool clr_disk_cache_load(clr_cache_entry *entry, clr_text *storage, const char *chosen,
+                         clr_hash key);
+void clr_disk_cache_store(const clr_cache_entry *entry, const char *chosen, clr_hash key);
 
 /* Checks a file's bytes; drivers crash on a damaged binary. */
 bool clr_cache_entry_parse(clr_cache_entry *entry, clr_bytes file, clr_hash key);

@@ -3,6 +3,7 @@ sources += files(
   'cache_folder.c',
   'compile.c',
   'compiler_room.c',
+  'directives.c',
   'disk_cache.c',
   'first_launch.c',
   'headers.c',

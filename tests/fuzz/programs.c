@@ -124,8 +124,8 @@ static claret_status use_sealed_entry(char *bytes, size_t size)
     static char path[PATH_MAX];
     if (!*path) {
         EXPECT(use_cached_program() && !setenv("CLARET_CACHE_MB", "1", 1));
-        EXPECT(clr_cache_folder(path) && !clr_make_folders(path));
-        EXPECT(clr_cache_entry_path(path, entry_key));
+        EXPECT(clr_cache_folder(path, NULL) && !clr_make_folders(path));
+        EXPECT(clr_cache_entry_path(path, NULL, entry_key));
     }
     clr_cache_entry entry = {0};
     if (!clr_cache_entry_parse(&entry, (clr_bytes){bytes, size}, entry_key) &&

@@ -5,7 +5,7 @@ static void check_class(uint64_t bytes)
 {
     uint32_t bin = claret_pool_bin_number(bytes);
     uint64_t size = claret_pool_alloc_size(bin);
-    if (size < bytes || claret_pool_bin_number(size) != bin ||
+    if (!size || size < bytes || claret_pool_bin_number(size) != bin ||
         (bytes && (size - bytes > (bytes - 1) / 8 || claret_pool_alloc_size(bin - 1) >= bytes)))
         FAIL("%ju bytes get class %u, of %ju", (uintmax_t)bytes, bin, (uintmax_t)size);
 }

@@ -84,14 +84,15 @@ TEST(a_damaged_entry_is_rebuilt_and_replaced)
 static void store(uint64_t key, size_t bytes)
 {
     static const char filler[MIB];
-    clr_disk_cache_store(&(clr_cache_entry){{{filler, bytes}, {"log", 3}}}, (clr_hash){key, 0});
+    clr_disk_cache_store(&(clr_cache_entry){{{filler, bytes}, {"log", 3}}}, NULL,
+                         (clr_hash){key, 0});
 }
 
 static bool load(uint64_t key)
 {
     clr_text storage = {0};
     clr_cache_entry entry;
-    bool found = clr_disk_cache_load(&entry, &storage, (clr_hash){key, 0});
+    bool found = clr_disk_cache_load(&entry, &storage, NULL, (clr_hash){key, 0});
     clr_text_free(&storage);
     return found;
 }

@@ -88,7 +88,7 @@ static bool check_entry(uint64_t key)
 {
     clr_text storage = {0};
     clr_cache_entry entry;
-    bool found = clr_disk_cache_load(&entry, &storage, (clr_hash){key, 0});
+    bool found = clr_disk_cache_load(&entry, &storage, NULL, (clr_hash){key, 0});
     if (found) {
         const char *bytes = entry.parts[0].data;
         assert_int_equal(entry.parts[0].size, ENTRY_BYTES);
@@ -103,7 +103,7 @@ static void store_and_load(uint64_t *seed)
     static char bytes[ENTRY_BYTES];
     uint64_t key = next_random(seed) % KEYS;
     memset(bytes, (int)key, sizeof bytes);
-    clr_disk_cache_store(&(clr_cache_entry){{{bytes, sizeof bytes}}}, (clr_hash){key, 0});
+    clr_disk_cache_store(&(clr_cache_entry){{{bytes, sizeof bytes}}}, NULL, (clr_hash){key, 0});
     check_entry(next_random(seed) % KEYS);
 }
 

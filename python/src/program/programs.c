@@ -5,7 +5,8 @@
 
 #define PROGRAM_OPTIONS                                                                            \
     "*, " PY_BUILD_OPTIONS                                                                         \
-    ", real=None, compile_only=False, queue=None, untyped_pointers=False, unsaved=False"
+    ", real=None, compile_only=False, queue=None, untyped_pointers=False, unsaved=False"           \
+    ", cache_folder=None"
 
 static claret_status wrap_program(void **out, claret_queue *queue, void *raw)
 {
@@ -49,6 +50,7 @@ static PyObject *build_from_source(py_call *call, const char *given, bool is_pat
     options.compile_only = py_flag(call, ARG(8), false);
     options.untyped_pointers = py_flag(call, ARG(10), false);
     options.unsaved = py_flag(call, ARG(11), false);
+    options.cache_folder = py_given(ARG(12)) ? py_path(call, ARG(12)) : NULL;
     claret_queue *queue = py_queue(call, ARG(9));
     claret_program *program;
     if (!PY_RUN(call, is_path ? claret_program_from_file(&program, queue, given, &options)

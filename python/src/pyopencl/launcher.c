@@ -10,10 +10,12 @@ typedef struct launcher {
     PyObject *program;
     PyObject *prepare;   /* optional: gives the arguments for those of a call */
     PyObject *arguments; /* a list, with Ellipsis where none is set; NULL until one is */
+    bool is_attribute;   /* It was got as program.name. */
 } launcher;
 
 typedef struct kernel_source {
     PyObject_HEAD PyObject *kernels; /* claret.Kernels by name; may be NULL */
+    PyObject *set_arguments; /* by name, the list that set_arg last gave a program.name; or NULL */
 } kernel_source;
 
 static PyObject *kernel_class, *event_class, *translate;
@@ -63,6 +65,35 @@ static PyObject *arguments_of(py_call *call, launcher *self, size_t count)
         self->arguments = list;
     }
     return py_hold_object(call, Py_XNewRef(self->arguments));
+}
+
+/* Programs set the arguments of one program.name and launch another. Gives the dictionary through
+ * which they pass, or NULL for a kernel that keeps to its own. */
+static PyObject *passed_on(const launcher *self)
+{
+    return self->is_attribute && self->program ? ((kernel_source *)self->program)->set_arguments
+                                               : NULL;
+}
+
+static void pass_on(py_call *call, const launcher *self, const claret_kernel *kernel)
+{
+    if (!call->failed && passed_on(self) &&
+        PyDict_SetItemString(passed_on(self), claret_kernel_describe(kernel)->name,
+                             self->arguments) < 0)
+        call->failed = true;
+}
+
+/* A launcher without arguments takes a copy of those that were passed on. One that launches its own
+ * withdraws them, so that the program does not keep their memory. */
+static void take_over(launcher *self, const claret_kernel *kernel, bool is_launch)
+{
+    if (!kernel || !passed_on(self) || !PyDict_Size(passed_on(self))) return;
+    const char *name = claret_kernel_describe(kernel)->name;
+    PyObject *list = PyDict_GetItemString(passed_on(self), name);
+    if (list && !self->arguments)
+        self->arguments = PySequence_List(list);
+    else if (list && list == self->arguments && is_launch)
+        PyDict_DelItemString(passed_on(self), name);
 }
 
 /* A call must not keep memory from going back to its pool, so it remembers that weakly. */
@@ -143,6 +174,7 @@ static PyObject *enqueue_nd_range(py_call *call, bool has_arguments)
         return py_reject(call, ARG(QUEUE), "a CommandQueue");
     claret_queue *queue = py_queue(call, ARG(QUEUE));
     claret_kernel *kernel = kernel_for(call, self, ARG(QUEUE));
+    if (self->arguments || !has_arguments) take_over(self, kernel, true);
     claret_args args =
         has_arguments ? set_all(call, self, kernel, true) : recall_all(call, self, kernel);
     claret_event *event = NULL;
@@ -182,7 +214,9 @@ PY_DEFINE(_enqueue, "self, queue, global_size, local_size, global_offset, wait_f
 PY_DEFINE(set_args, "self, /, *args", "Sets every argument, for enqueue_nd_range_kernel.")
 {
     launcher *self = (launcher *)ARG(SELF);
-    set_all(call, self, kernel_for(call, self, NULL), false);
+    const claret_kernel *kernel = kernel_for(call, self, NULL);
+    set_all(call, self, kernel, false);
+    pass_on(call, self, kernel);
     return call->failed ? raise_translated("clSetKernelArg") : Py_NewRef(Py_None);
 }
 
@@ -195,8 +229,10 @@ PY_DEFINE(set_arg, "self, /, arg_index, arg", "Sets one argument, for enqueue_nd
     const claret_kernel_info *info = claret_kernel_describe(kernel);
     if (index >= info->parameter_count)
         py_fail(call, PyExc_IndexError, "%s has no argument %zu", info->declaration, index);
+    if (!call->failed) take_over(self, kernel, false);
     PyObject *list = arguments_of(call, self, info->parameter_count);
     if (list) set_one(call, kernel, list, index, ARG(2), false);
+    pass_on(call, self, kernel);
     return call->failed ? raise_translated("clSetKernelArg") : Py_NewRef(Py_None);
 }
 
@@ -233,6 +269,7 @@ static PyObject *new_launcher(PyObject *program, PyObject *kernel)
     if (self) {
         self->kernel = kernel;
         self->program = Py_NewRef(program);
+        self->is_attribute = true;
     } else {
         Py_XDECREF(kernel);
     }
@@ -256,13 +293,16 @@ static PyObject *get_attribute(PyObject *self, PyObject *name)
 static void destroy_source(PyObject *self)
 {
     Py_XDECREF(((kernel_source *)self)->kernels);
+    Py_XDECREF(((kernel_source *)self)->set_arguments);
     py_free_instance(self);
 }
 
 static bool add_kernel_source(void)
 {
     static PyMemberDef members[] = {
-        {"_kernels", T_OBJECT, offsetof(kernel_source, kernels), 0, NULL}, {0}};
+        {"_kernels", T_OBJECT, offsetof(kernel_source, kernels), 0, NULL},
+        {"_set_arguments", T_OBJECT, offsetof(kernel_source, set_arguments), 0, NULL},
+        {0}};
     PyType_Slot slots[] = {{Py_tp_new, PyType_GenericNew},
                            {Py_tp_dealloc, destroy_source},
                            {Py_tp_getattro, get_attribute},

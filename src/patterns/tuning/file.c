@@ -21,7 +21,7 @@ void clr_tuning_file_path(char path[PATH_MAX], const claret_device *device, cons
     const uint32_t *units = &device->capabilities.info.compute_units;
     clr_hash key = clr_hash_more(device->identity, units, sizeof *units);
     char folder[PATH_MAX];
-    if (!clr_cache_folder(folder) ||
+    if (!clr_cache_folder(folder, NULL) ||
         snprintf(path, PATH_MAX, "%s/%016" PRIx64 "-%s.tuning", folder, key.low, shape) >= PATH_MAX)
         *path = '\0';
 }

@@ -23,7 +23,7 @@ static int stored_verdict(clr_hash key)
     clr_text storage = {0};
     clr_cache_entry entry;
     const clr_bytes *part = &entry.parts[CLR_ENTRY_BINARY];
-    bool is_there = clr_disk_cache_is_on() && clr_disk_cache_load(&entry, &storage, key);
+    bool is_there = clr_disk_cache_is_on(NULL) && clr_disk_cache_load(&entry, &storage, NULL, key);
     int verdict = is_there && part->size == 1 ? *(const uint8_t *)part->data : CLR_UNCHECKED;
     clr_text_free(&storage);
     return verdict <= CLR_NO_SHAPE_IS_RIGHT ? verdict : CLR_UNCHECKED;
@@ -45,8 +45,8 @@ claret_status clr_reach_verdict(int *verdict, const claret_queue *queue, clr_pat
         is_certain &= status == CLARET_ERROR_DRIVER && !claret_error_opencl_code();
     }
     *verdict = options.shape ? shape : CLR_NO_SHAPE_IS_RIGHT;
-    if (is_certain && clr_disk_cache_is_on())
-        clr_disk_cache_store(&(clr_cache_entry){{{&(uint8_t){(uint8_t)*verdict}, 1}}}, key);
+    if (is_certain && clr_disk_cache_is_on(NULL))
+        clr_disk_cache_store(&(clr_cache_entry){{{&(uint8_t){(uint8_t)*verdict}, 1}}}, NULL, key);
     return CLARET_OK;
 }
 

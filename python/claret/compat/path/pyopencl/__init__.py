@@ -7,6 +7,7 @@ from . import _cl, cltypes, tools, version
 from ._cl import *
 from ._errors import CommandQueueUsedAfterExit, CompilerWarning, RepeatedKernelRetrieval
 from ._kernel.programs import (
+    _DEFAULT_BUILD_OPTIONS,
     Program,
     _find_pyopencl_include_path,
     compiler_output,
@@ -14,6 +15,7 @@ from ._kernel.programs import (
     enable_debugging,
     link_program,
 )
+from ._memory.commands import COMMANDS as _COMMANDS
 from ._memory.copies import enqueue_copy, enqueue_fill, enqueue_fill_buffer, enqueue_svm_memfill
 from ._memory.images import (
     DTYPE_TO_CHANNEL_TYPE,
@@ -49,6 +51,9 @@ from .version import VERSION, VERSION_STATUS, VERSION_TEXT
 CLARET = True
 CtxFactory = Callable[[], Context]
 _csc = create_some_context
+_PYPY = sys.implementation.name == "pypy"
+_DEFAULT_INCLUDE_OPTIONS = ["-I", _find_pyopencl_include_path()]
+globals().update(_COMMANDS)
 
 # A pickle names the module of its class, and stored ones have these names.
 for _stored, _home in {

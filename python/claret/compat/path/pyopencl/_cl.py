@@ -22,6 +22,7 @@ from ._memory.buffers import (
     MemoryObjectHolder,
     enqueue_migrate_mem_objects,
 )
+from ._memory.commands import COMMANDS as _COMMANDS
 from ._memory.copies import enqueue_copy_buffer_p2p_amd, enqueue_fill_image
 from ._memory.images import Image, ImageDescriptor, ImageFormat, get_supported_image_formats
 from ._memory.maps import MemoryMap, enqueue_map_buffer, enqueue_map_image
@@ -40,3 +41,5 @@ from ._runtime.devices import (
 from ._runtime.events import Event, NannyEvent, UserEvent, wait_for_events
 from ._runtime.opengl import have_gl
 from ._runtime.queries import NameVersion
+
+globals().update(_COMMANDS)

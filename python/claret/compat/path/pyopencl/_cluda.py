@@ -26,7 +26,7 @@ _DOUBLES = """
 CLUDA_PREAMBLE = (
     _QUALIFIERS
     + "".join(
-        f"#define {name}_{axis} {function}({axis})\n"
+        f"#define {name}_{axis} ((ptrdiff_t) {function}({axis}))\n"
         for name, function in _INDICES.items()
         for axis in range(3)
     )

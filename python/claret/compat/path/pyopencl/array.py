@@ -2,8 +2,8 @@
 
 import builtins
 import warnings
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 import claret
 import numpy as np
@@ -27,10 +27,14 @@ from ._array.reductions import subset_min as subset_min
 from ._array.reductions import sum as sum
 from ._array.reductions import vdot as vdot
 from ._array.stored_dtypes import stored
+from ._patterns.item_loop import launch_sizes
 from ._runtime.events import WaitList
+from .characterize import has_double_support
+from .compyte.array import get_common_dtype
+from .typing import Allocator as Allocator
 
-Allocator: TypeAlias = Callable[[int], Any]
 empty = Array
+_copy_queue = _same_as_transfer = SAME_QUEUE  # the defaults that subclasses and wrappers repeat
 
 
 class DoubleDowncastWarning(UserWarning):
@@ -48,6 +52,23 @@ class VecLookupWarner:
 
 
 vec = VecLookupWarner()
+
+
+def _get_common_dtype(obj1: Any, obj2: Any, queue: Any) -> np.dtype[Any]:
+    if queue is None:
+        raise ValueError("the array has no queue; give it one with with_queue()")
+    return get_common_dtype(obj1, obj2, has_double_support(queue.device))
+
+
+def _splay(
+    device: Any, n: int, kernel_specific_max_wg_size: int | None = None
+) -> tuple[tuple[int], tuple[int]]:
+    """The global and local sizes for a kernel that loops over n elements."""
+    most = kernel_specific_max_wg_size or device.max_work_group_size
+    items, group = launch_sizes(
+        builtins.max(n, 1), builtins.min(most, device.max_work_group_size), device.max_compute_units
+    )
+    return (items,), (group,)
 
 
 # Making arrays

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from ._kernel.arguments import DtypedArgument
@@ -16,9 +17,21 @@ from ._patterns.snippets import Arguments, Options, Snippets, indices, parse, so
 from ._patterns.templates import KernelTemplateBase, Pairs
 from ._runtime.contexts import CommandQueue, Context
 from ._runtime.events import Event, WaitList
+from .compyte.dtypes import dtype_to_ctype
 
 # Spelled out, so that the pattern sees that an element may be skipped.
 _CONTINUE = re.compile(r"\bPYOPENCL_ELWISE_CONTINUE\b")
+
+
+def complex_dtype_to_name(dtype: DTypeLike) -> str:
+    """The prefix of its functions in pyopencl-complex.h."""
+    if np.dtype(dtype) not in (np.complex64, np.complex128):
+        raise RuntimeError(f"{np.dtype(dtype)} is not a complex type of a device")
+    return dtype_to_ctype(dtype).removesuffix("_t")
+
+
+def real_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    return np.empty(0, dtype).real.dtype
 
 
 class ElementwiseKernel:

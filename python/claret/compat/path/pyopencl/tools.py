@@ -1,6 +1,7 @@
 """Allocators, pools, dtypes, parameters, memoizing and pytest's helpers."""
 
 import importlib
+import re
 from types import ModuleType
 
 import claret
@@ -40,6 +41,7 @@ from ._patterns.templates import KernelTemplateBase
 from ._runtime.devices import get_cl_header_version
 from ._runtime.opengl import get_gl_sharing_context_properties
 from ._testing import (
+    _ContextFactory,
     get_pyopencl_fixture_arg_names,
     get_pyopencl_fixture_arg_values,
     get_test_platforms_and_devices,
@@ -64,3 +66,11 @@ def array_module(a: object) -> ModuleType:
     if isinstance(a, claret.Array):
         return importlib.import_module("pyopencl.array")
     raise TypeError(f"{type(a).__name__} is not an array")
+
+
+def _process_code_for_macro(code: str) -> str:
+    """Joins a snippet's lines, for the body of a #define."""
+    lines = re.split("\n|//CL//", code)
+    if any("//" in line for line in lines):
+        raise RuntimeError("a // comment in a snippet would swallow the rest of its macro")
+    return " \\\n".join(lines)

@@ -14,7 +14,7 @@ from .._runtime.events import WaitList, event_for, wait_for_events
 from .layout import Base, Layout
 from .placement import Placement
 from .stored_dtypes import as_stored, stored
-from .subclasses import adapt_operators
+from .subclasses import adapt_operators, hide_iterability
 
 _INT8 = np.dtype(np.int8)
 _MOST_EVENTS = 8
@@ -84,6 +84,7 @@ class Array(Layout):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         adapt_operators(cls, Array)
+        hide_iterability(cls)
 
     def _on(self, queue: Any, wait_for: WaitList = None) -> Self:
         """This array on the queue that an operation names, which then waits for the events."""
@@ -96,6 +97,30 @@ class Array(Layout):
         like: Any = self._on(queue)
         made = claret.empty_like(like, None if dtype is None else stored(dtype))
         return self._pass_attributes_to(adopt(made, like._heritage, type(self)))
+
+    def _new_with_changes(
+        self,
+        data: Any,
+        offset: int | None,
+        shape: Sequence[int] | None = None,
+        dtype: DTypeLike | None = None,
+        strides: Sequence[int] | None = None,
+        queue: Any = SAME_QUEUE,
+        allocator: Any = None,
+    ) -> Self:
+        """An array of this class over `data`, or over new memory. None keeps this array's value."""
+        made = Base.__new__(type(self))
+        Layout.__init__(
+            made,
+            (self.queue if queue is SAME_QUEUE else queue) or self.context,
+            self.shape if shape is None else shape,
+            self.dtype if dtype is None else dtype,
+            allocator=allocator or self.allocator,
+            data=data,
+            offset=self.offset if offset is None else offset,
+            strides=self.strides if strides is None else strides,
+        )
+        return self._pass_attributes_to(made)
 
     # Events
 
@@ -147,7 +172,10 @@ class Array(Layout):
         if self.dtype == _INT8:
             self._is_from_host = True
 
-    def get(self, queue: Any = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
+    def get(
+        self, queue: Any = None, ary: NDArray[Any] | None = None, async_: bool = False
+    ) -> NDArray[Any]:
+        """Always waits. Older programs pass async_."""
         try:
             if ary is not None:
                 Base.get(self._on(queue), self._conform(ary))
@@ -329,6 +357,9 @@ class Array(Layout):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an array belongs to a context and cannot be pickled; pickle its get()")
+
+
+hide_iterability(Array)
 
 
 def adopt(source: Base, placement: Placement, kind: Any = Array) -> Any:

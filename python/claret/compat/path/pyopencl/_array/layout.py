@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._memory.buffers import Buffer, dense_strides, span_of
-from .placement import Placement, memory_of, placement_of
+from .placement import Placement, is_placeholder, lender_of, memory_of, placement_of
 from .stored_dtypes import DType, original, stored
 
 Base = claret.Array
@@ -92,6 +92,8 @@ class Layout(Base):
             data = placement.allocator(offset + nbytes)
         if data is None:
             memory = placement.create(claret.empty, offset + nbytes, np.uint8).buffer
+        elif is_placeholder(data):  # No pool should hold this stand-in once it is replaced.
+            memory = claret.Buffer(offset + nbytes, queue=placement.context._queue())
         else:
             memory = memory_of(data)
         self.rebind(
@@ -111,8 +113,9 @@ class Layout(Base):
         if shape != self.shape or dtype.itemsize != self.itemsize:
             is_fortran = self.flags.f_contiguous and not self.flags.c_contiguous
             strides = dense_strides(shape, dtype.itemsize, "F" if is_fortran else "C")
-        room = 0 if data is None else memory_of(data).nbytes
-        if offset + span_of(shape, strides, dtype.itemsize) <= room:
+        room = 0 if is_placeholder(data) else memory_of(data).nbytes
+        is_lazy = data is not None and is_placeholder(data)
+        if is_lazy or offset + span_of(shape, strides, dtype.itemsize) <= room:
             self._bind(data, shape, dtype, offset, strides)
         elif "data" in changes:  # the shape is yet to come
             self._bind(data, (room // dtype.itemsize,), dtype, 0, (dtype.itemsize,))
@@ -196,7 +199,7 @@ class Layout(Base):
     @property
     def base_data(self) -> Any:
         if self._data is None and (buffer := self.buffer).nbytes:
-            self._data = self._heritage.buffer_class.from_handle(buffer)
+            self._data = lender_of(buffer) or self._heritage.buffer_class.from_handle(buffer)
         return self._data
 
     @base_data.setter

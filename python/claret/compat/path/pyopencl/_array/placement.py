@@ -60,6 +60,7 @@ class Placement:
 _with_allocators: "weakref.WeakValueDictionary[tuple[int, int], Placement]" = (
     weakref.WeakValueDictionary()
 )
+_lent: "weakref.WeakValueDictionary[int, Buffer]" = weakref.WeakValueDictionary()
 
 
 def placement_of(cq: CommandQueue | Context, allocator: Any = None) -> Placement:
@@ -92,7 +93,8 @@ def _allocating(queue: claret.Queue, allocator: Any) -> claret.Queue:
 
     def allocate(nbytes: int, own: claret.Queue) -> claret.Buffer:
         alive = find()
-        return claret.Buffer(nbytes, queue=own) if alive is None else _lend(alive(nbytes))
+        data = None if alive is None else alive(nbytes)
+        return claret.Buffer(nbytes, queue=own) if is_placeholder(data) else _lend(data)
 
     return claret.Queue.from_handle(queue, allocator=allocate)
 
@@ -101,7 +103,21 @@ def _lend(data: Any) -> claret.Buffer:
     """Claret keeps this object while it uses the memory, and so the allocator's own too."""
     lent = Buffer.from_handle(memory_of(data))
     vars(lent)["_owner"] = data
+    _lent[hash(lent)] = lent
     return lent
+
+
+def lender_of(buffer: claret.Buffer) -> Any:
+    """The allocator's own object for this memory, or None."""
+    for whole in (buffer, None if buffer.offset else buffer.base):
+        if whole is not None and (lent := _lent.get(hash(whole))) == whole:
+            return vars(lent)["_owner"]
+    return None
+
+
+def is_placeholder(data: Any) -> bool:
+    """What a lazy allocator gives, whose program assigns base_data later."""
+    return data is None or isinstance(data, int) or type(data) is object
 
 
 def memory_of(data: Any) -> claret.Buffer:

@@ -1,4 +1,4 @@
-"""The reductions and the running sum of pyopencl.array. Each covers all axes."""
+"""The reductions and the running sum of pyopencl.array. Each covers all axes by default."""
 
 import builtins
 from typing import Any
@@ -29,10 +29,12 @@ def sum(
     queue: Any = None,
     slice: builtins.slice | None = None,
     initial: Any = _NO_VALUE,
+    *,
+    axis: Any = None,
 ) -> Any:
     if dtype is None and not _may_be_truths(a.dtype):
         dtype = a.dtype
-    total = Base.sum(_sliced(a._on(queue), slice), dtype=dtype)
+    total = Base.sum(_sliced(a._on(queue), slice), axis=axis, dtype=dtype)
     if initial is not _NO_VALUE:
         total += total.dtype.type(initial)
     return total

@@ -1,6 +1,7 @@
-"""Operators for a program's subclass of Array, whose results it may want to make itself."""
+"""Prepares Array's subclasses, which may want to make the results of operators themselves."""
 
 import functools
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -52,3 +53,15 @@ def adapt_operators(subclass: type, base: type) -> None:
         operator = getattr(base, f"__{name}__")
         if getattr(subclass, f"__{name}__") is operator:
             setattr(subclass, f"__{name}__", _adapt(base, operator, name not in _COMPARISONS))
+
+
+def hide_iterability(kind: Any) -> None:
+    """Makes isinstance(array, Iterable) false, as in PyOpenCL, while loops over arrays still work.
+
+    Reikna tells an array from a list of arrays in that way. The check reads the class's dictionary,
+    and a loop uses its slot. Assigning None would change both, so it goes straight into the former.
+    """
+    found = next(vars(owner)["__iter__"] for owner in kind.__mro__ if "__iter__" in vars(owner))
+    if found in (None, claret.Array.__iter__):
+        kind.__iter__ = claret.Array.__iter__
+        gc.get_referents(vars(kind))[0]["__iter__"] = None

@@ -80,7 +80,9 @@ def write_script(
         "arguments = [",
         *(f"    {_argument_source(argument, parameter, queue)}," for argument, parameter in pairs),
         "]",
-        f"cl.Kernel(program, {own.name!r})(queue, {', '.join(launch)}).wait()\n",
+        "\n\ndef main():",
+        f"    cl.Kernel(program, {own.name!r})(queue, {', '.join(launch)}).wait()",
+        "\n\nmain()\n",
     ]
     if isinstance(output, str | os.PathLike):
         with open(output, "w", encoding="utf-8") as file:

@@ -1,5 +1,6 @@
 """PyOpenCL's Kernel and LocalMemory. Launching, set_arg and set_args are in the extension."""
 
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -20,7 +21,7 @@ from .._constants.keys import (
     kernel_sub_group_info,
     kernel_work_group_info,
 )
-from .._errors import RuntimeError, as_routine, failure, translate
+from .._errors import RuntimeError, as_routine, failure, invalid, translate
 from .._runtime import queries
 from .._runtime.contexts import CommandQueue
 from .._runtime.devices import Device
@@ -149,6 +150,39 @@ class Kernel(Handle, _core._Launcher):
         self._prepare = prepare if any(steps) else None
 
     set_arg_types = set_scalar_arg_dtypes
+
+    # Generated invokers, such as loopy's, set arguments through these.
+
+    def _set_arg_multi(self, entries: Sequence[Any]) -> None:
+        """Takes indices and arguments by turns."""
+        for index, argument in zip(entries[::2], entries[1::2], strict=True):
+            self.set_arg(index, argument)
+
+    def _set_arg_buf(self, index: int, buffer: Any) -> None:
+        self.set_arg(index, memoryview(buffer).tobytes("A"))
+
+    def _set_arg_buf_multi(self, entries: Sequence[Any]) -> None:
+        """Takes indices and buffer objects by turns."""
+        for index, buffer in zip(entries[::2], entries[1::2], strict=True):
+            self._set_arg_buf(index, buffer)
+
+    def _set_arg_buf_pack_multi(self, entries: Sequence[Any]) -> None:
+        """Takes indices, the struct module's codes and numbers by turns."""
+        for index, code, number in zip(entries[::3], entries[1::3], entries[2::3], strict=True):
+            try:
+                packed = struct.pack(code, number)
+            except struct.error as error:
+                raise invalid("clSetKernelArg", f"argument {index}, {number!r}: {error}") from None
+            self.set_arg(index, packed)
+
+    def _set_arg_null(self, index: int) -> None:
+        self.set_arg(index, None)
+
+    _set_arg_svm = _core._Launcher.set_arg
+
+    @property
+    def _source(self) -> str:
+        return self._program._source
 
     def get_info(self, param_name: int) -> Any:
         own = {

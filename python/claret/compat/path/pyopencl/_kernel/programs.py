@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 _Options = str | bytes | Iterable[str | bytes] | None
 _BUILT, _NOT_BUILT, _FAILED = 0, -1, -2
 _SPIRV_MAGIC = (b"\x07\x23\x02\x03", b"\x03\x02\x23\x07")
+# Programs filter the warning by these words of PyOpenCL's.
+_NON_EMPTY_OUTPUT = (
+    "Non-empty compiler output encountered. "
+    "Set the environment variable PYOPENCL_COMPILER_OUTPUT=1 to see more."
+)
+_DEFAULT_BUILD_OPTIONS: list[str] = []  # Programs add to it.
 _debugged: set[Platform] = set()
 
 
@@ -55,7 +61,7 @@ def _split_options(options: _Options) -> tuple[list[str], list[str]]:
 
 def compiler_output(text: str) -> None:
     if not _is_set("PYOPENCL_COMPILER_OUTPUT"):
-        text = "the compiler had something to say; set PYOPENCL_COMPILER_OUTPUT=1 to read it"
+        text = f"{_NON_EMPTY_OUTPUT}\n{text}"
     warnings.warn(text, CompilerWarning, stacklevel=5)
 
 
@@ -69,10 +75,19 @@ def enable_debugging(platform_or_context: Platform | Context) -> None:
         warnings.warn(f"there is no known way to debug on {platform.name}", stacklevel=2)
 
 
-def _compile(queue: claret.Queue, source: str, flags: str, **options: Any) -> claret.Program:
+def _compile(
+    queue: claret.Queue, source: str, flags: str, cache_dir: Any, **options: Any
+) -> claret.Program:
+    folder = None if isinstance(cache_dir, bool) else cache_dir or None
     # Saving a program makes a CPU driver compile it twice, and those have caches of their own.
-    unsaved = _is_set("PYOPENCL_NO_CACHE") or queue.device.type == "cpu"
-    options |= {"queue": queue, "untyped_pointers": True, "unsaved": unsaved}
+    is_needless = queue.device.type == "cpu" and folder is None
+    unsaved = _is_set("PYOPENCL_NO_CACHE") or cache_dir is False or is_needless
+    options |= {
+        "queue": queue,
+        "untyped_pointers": True,
+        "unsaved": unsaved,
+        "cache_folder": folder,
+    }
     try:
         return claret.Program(source, flags=flags, **options)
     except claret.BuildError as error:
@@ -122,6 +137,7 @@ class Program(Handle, _core._KernelSource):
         make: Callable[[Device], claret.Program],
     ) -> Self:
         self._kernels, self._options, self._built, self._failures = {}, flags, {}, {}
+        self._set_arguments = {}
         for device in devices or self.devices:
             try:
                 self._built[device] = make(device)
@@ -137,9 +153,14 @@ class Program(Handle, _core._KernelSource):
         return self
 
     def _from_source(
-        self, routine: str, options: _Options, devices: Iterable[Device] | None, source: str
+        self,
+        routine: str,
+        options: _Options,
+        devices: Iterable[Device] | None,
+        cache_dir: Any = None,
     ) -> Self:
         words, folders = _split_options(options)
+        words += _DEFAULT_BUILD_OPTIONS
         if more := os.environ.get("PYOPENCL_BUILD_OPTIONS"):
             import shlex  # Few programs need it, so the others do not wait for it.
 
@@ -153,7 +174,12 @@ class Program(Handle, _core._KernelSource):
             queue = self._context._queue(device)
             if not self._binaries:
                 return _compile(
-                    queue, source, flags, include_folders=folders, compile_only=self._is_object
+                    queue,
+                    self._source,
+                    flags,
+                    cache_dir,
+                    include_folders=folders,
+                    compile_only=self._is_object,
                 )
             if device not in self._binaries:
                 raise invalid(routine, f"there is no binary for {device!r}")
@@ -168,10 +194,11 @@ class Program(Handle, _core._KernelSource):
         devices: Iterable[Device] | None = None,
         cache_dir: str | bool | None = None,
     ) -> Self:
-        """Claret's cache is used, wherever cache_dir points."""
+        """cache_dir is a folder to use in place of Claret's own cache, or False for no cache."""
         if self._is_wrapped:
             return self
-        return self._from_source("clBuildProgram", options, devices, self._source)
+        cache_dir = self._context.cache_dir if cache_dir is None else cache_dir
+        return self._from_source("clBuildProgram", options, devices, cache_dir)
 
     @as_routine("clCompileProgram")
     def compile(
@@ -193,7 +220,7 @@ class Program(Handle, _core._KernelSource):
                     file.write(header._source)
             given = [options] if isinstance(options, str | bytes) else list(options or ())
             given = [f"-I{folder}", *given]
-            return self._from_source("clCompileProgram", given, devices, self._source)
+            return self._from_source("clCompileProgram", given, devices)
 
     def _for(self, device: Device | None = None) -> claret.Program:
         found = self._built.get(device) if device else next(iter(self._built.values()), None)

@@ -1,6 +1,7 @@
 """PyOpenCL's MemoryObject and Buffer, and helpers for host memory. A Buffer is also Claret's."""
 
 import math
+import threading
 import warnings
 import weakref
 from collections.abc import Iterable, Sequence
@@ -18,11 +19,12 @@ from .._errors import as_routine, failure, invalid, unsupported
 from .._runtime import queries
 from .._runtime.contexts import CommandQueue, Context, context_for
 from .._runtime.events import Event, WaitList, enqueue_barrier, enqueue_marker
-from .._runtime.queries import Handle, add_attributes, ask
+from .._runtime.queries import Handle, Overridable, add_attributes, ask
 
 KERNEL_ACCESS = mem_flags.READ_WRITE | mem_flags.READ_ONLY | mem_flags.WRITE_ONLY
 HOST_DATA = mem_flags.USE_HOST_PTR | mem_flags.COPY_HOST_PTR
 _FLAGS_OF_KINDS = {"device": 0, "pinned": mem_flags.ALLOC_HOST_PTR}
+_exporting = threading.Lock()
 
 
 def host_bytes(host: Any) -> NDArray[np.uint8]:
@@ -38,7 +40,7 @@ def host_bytes(host: Any) -> NDArray[np.uint8]:
 def dense_strides(shape: Sequence[int], itemsize: int, order: str) -> list[int]:
     if order not in ("C", "F"):
         raise ValueError(f"order must be 'C' or 'F', not {order!r}")
-    axes = range(len(shape))
+    axes, shape = range(len(shape)), [max(length, 1) for length in shape]
     return [itemsize * math.prod(shape[k + 1 :] if order == "C" else shape[:k]) for k in axes]
 
 
@@ -108,7 +110,17 @@ class MemoryObjectHolder(Handle):
         memory = self._host_memory() if self.flags & mem_flags.USE_HOST_PTR else None
         if memory is None:
             raise invalid("get_host_array", "it needs memory that was made with USE_HOST_PTR")
-        return np.ndarray(shape, dtype, memory, order=order)
+        view = np.ndarray(shape, dtype, memory, order=order)
+        # NumPy makes the object with the interface the array's base, so that must keep the memory.
+        with _exporting:
+            vars(self).update(
+                _exported=memory,
+                __array_interface__=view.__array_interface__ | {"descr": view.dtype},
+            )
+            try:
+                return np.asarray(self)
+            finally:
+                del vars(self)["__array_interface__"]
 
     def _host_memory(self) -> NDArray[Any] | None:
         return None if self._hostbuf is None else host_bytes(self._hostbuf)
@@ -209,6 +221,8 @@ class Buffer(MemoryObject, claret.Buffer):
     size = claret.Buffer.nbytes
     offset = claret.Buffer.offset
     map_count = claret.Buffer.map_count
+    nbytes: Any = Overridable(claret.Buffer.nbytes)
+    queue: Any = Overridable(claret.Buffer.queue)
 
     @property
     def context(self) -> Context:  # type: ignore[override]

@@ -140,8 +140,8 @@ def _host_and_image(
     is_blocking: bool = True,
 ) -> Event:
     start, shape = region_of(image, origin, region)
-    strides = pixel_strides(image.kind, shape, image.dtype.itemsize, pitches)
-    pixels = host_pixels(host, image.dtype, shape, strides)
+    strides = pixel_strides(image._kind, shape, image._pixel_dtype.itemsize, pitches)
+    pixels = host_pixels(host, image._pixel_dtype, shape, strides)
     move = image.read if to_host else image.write
     event = move(pixels, start, queue=queue, after=wait_for, event=True, wait=is_blocking)
     return nanny(event, host, is_blocking)
@@ -160,7 +160,7 @@ def _buffer_and_image(
     wait_for: WaitList = None,
 ) -> Event:
     start, shape = region_of(image, origin, region)
-    pixels = _Buffer.as_array(buffer, image.dtype, shape, offset=offset, queue=queue)
+    pixels = _Buffer.as_array(buffer, image._pixel_dtype, shape, offset=offset, queue=queue)
     move = image.read if to_buffer else image.write
     return event_for(move(pixels, start, queue=queue, after=wait_for, event=True))
 

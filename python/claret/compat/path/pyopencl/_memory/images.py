@@ -21,7 +21,7 @@ from .._constants.keys import image_info
 from .._errors import as_routine, failure, invalid, unsupported
 from .._runtime import queries
 from .._runtime.contexts import Context
-from .._runtime.queries import add_attributes, ask
+from .._runtime.queries import Overridable, add_attributes, ask
 from .buffers import Buffer, MemoryObject, check_flags, host_bytes, span_of
 
 # Claret's name for each type, and the bytes of a channel, or of a whole packed pixel.
@@ -204,6 +204,18 @@ class Image(MemoryObject, claret.Image):
         self._flags = flags
         if flags & mem_flags.USE_HOST_PTR:
             self._hostbuf = hostbuf
+        return self
+
+    _pixel_dtype: Any = claret.Image.dtype
+    _kind: Any = claret.Image.kind
+    dtype: Any = Overridable(claret.Image.dtype)
+    kind: Any = Overridable(claret.Image.kind)
+    channels: Any = Overridable(claret.Image.channels)
+    queue: Any = Overridable(claret.Image.queue)
+
+    @property
+    def image(self) -> Self:
+        """Older programs ask for image.image.width and its kin."""
         return self
 
     @property

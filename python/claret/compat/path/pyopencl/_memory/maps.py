@@ -158,6 +158,6 @@ def enqueue_map_image(
     if layout.span > span:
         raise ValueError(f"the array takes {layout.span} bytes, and the region has {span}")
     row = pixels.strides[-2] if pixels.ndim > 1 else span
-    plane = pixels.strides[0] if pixels.ndim == 3 or img.kind == "1d_array" else 0
+    plane = pixels.strides[0] if pixels.ndim == 3 or img._kind == "1d_array" else 0
     mapped = MemoryMap(queue, mapping, detach=access == "r")
     return mapped._array(layout), mapped._event, row, plane

@@ -53,9 +53,9 @@ def uses_work_items(snippets: Snippets) -> bool:
     return False
 
 
-def _launch_sizes(count: int, kernel: claret.Kernel, units: int) -> tuple[int, int]:
+def launch_sizes(count: int, max_group_size: int, units: int) -> tuple[int, int]:
     """Groups grow in number first, then in size, and then each work-item takes several elements."""
-    largest = min(_LARGEST_GROUP, kernel.max_group_size)
+    largest = min(_LARGEST_GROUP, max_group_size)
     smallest = min(_SMALLEST_GROUP, largest)
     needed = -(-count // smallest)
     groups = min(needed, _GROUPS_PER_UNIT * units)
@@ -111,7 +111,7 @@ class ItemLoop:
             device: Any = (
                 placement.queue.device if placement.queue else placement.context.devices[0]
             )
-            total, group = _launch_sizes(len(taken), kernel, device.max_compute_units)
+            total, group = launch_sizes(len(taken), kernel.max_group_size, device.max_compute_units)
             bounds = taken.start, taken.step, len(taken), length_ or 0
             values = tuple(map(_as_struct, values, self._snippets.parameters))
             return kernel(*bounds, *values, global_size_=total, local_size_=group, **more)

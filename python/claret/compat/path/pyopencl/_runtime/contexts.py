@@ -31,6 +31,7 @@ def _devices_of_type(platform: Platform | None, kind: int) -> list[Device]:
 class Context(Handle, claret.Context):
     _release_routine = "clReleaseContext"
     _properties: Sequence[tuple[int, Any]] = ()
+    cache_dir: str | None = None  # the default for Program.build
 
     @as_routine("clCreateContext")
     def __new__(
@@ -49,7 +50,7 @@ class Context(Handle, claret.Context):
         elif dev_type is not None:
             raise invalid("Context", "give devices or dev_type, not both")
         self = claret.Context.__new__(cls, [device._device for device in dict.fromkeys(devices)])
-        self._properties = list(given.items())
+        self._properties, self.cache_dir = list(given.items()), cache_dir
         _contexts[self.handle] = self
         return self
 

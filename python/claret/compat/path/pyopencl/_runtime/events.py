@@ -1,7 +1,9 @@
 """PyOpenCL's Event, UserEvent and NannyEvent, with markers and barriers."""
 
+import functools
 import operator
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
@@ -110,10 +112,10 @@ class NannyEvent(Event):
     """The event of a transfer with host memory, which Claret keeps alive until it ends."""
 
     __slots__ = ("_ward",)
-    _ward: object
+    _ward: Callable[[], object]  # It must not keep the memory once the transfer has ended.
 
     def get_ward(self) -> object:
-        return None if self.done else self._ward
+        return None if self.done else self._ward()
 
 
 class _WaitingNannyEvent(NannyEvent):
@@ -128,7 +130,14 @@ class _WaitingNannyEvent(NannyEvent):
 
 def nanny(event: claret.Event | None, ward: object, has_ended: bool) -> NannyEvent:
     made = (NannyEvent if has_ended else _WaitingNannyEvent).from_handle(event)  # type: ignore[arg-type]
-    made._ward = ward
+    if has_ended:
+        return made
+    try:
+        made._ward = weakref.ref(ward)
+    except TypeError:
+        kept = {"ward": ward}
+        made._ward = functools.partial(kept.get, "ward")
+        made.on_end(lambda event: kept.clear())
     return made
 
 

@@ -59,6 +59,16 @@ def add_attributes(owner: type, keys: type[Constants], method: str = "get_info")
             setattr(owner, name.lower(), attribute(key))
 
 
+class Overridable:
+    """An attribute of Claret's that PyOpenCL lacks, whose name programs may use for their own."""
+
+    def __init__(self, inherited: Any) -> None:
+        self._get = inherited.__get__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else self._get(instance)
+
+
 class Handle:
     """An object with a raw handle. Wrapping one that is in use gives an equal object."""
 
