@@ -93,7 +93,16 @@ def __getattr__(name: str) -> object:
     """Loads the rarer modules at first use, and says why a name of NumPy's is missing."""
     if name == "__all__":  # A star import must not hide Python's eval, as NumPy's does not.
         return [*(x for x in globals() if x[0] != "_" and x != "eval"), "polynomial"]
-    if name in ("ctypeslib", "dtypes", "exceptions", "polynomial", "scipy", "testing", "typing"):
+    if name in (
+        "ctypeslib",
+        "dtypes",
+        "exceptions",
+        "ma",
+        "polynomial",
+        "scipy",
+        "testing",
+        "typing",
+    ):
         return _importlib.import_module(f"claret.{name}")
     if name == "special":  # In its array API mode, SciPy looks for its functions here.
         return _importlib.import_module("claret.scipy.special")

@@ -1,6 +1,7 @@
 """NumPy's dtypes as the library's codes, and back. The extension looks up plain numbers itself."""
 
 import functools
+import sys
 import zlib
 from collections.abc import Iterable
 from typing import Any
@@ -11,11 +12,45 @@ from numpy.typing import DTypeLike, NDArray
 from claret import _core
 
 _NAME = "claret_name"  # in a structured dtype's metadata, which equality ignores
+_REDUCTIONS = [
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "cumprod",
+    "cumsum",
+    "max",
+    "mean",
+    "min",
+    "prod",
+    "round",
+    "std",
+    "sum",
+    "var",
+]
 _NARROWER = {np.dtype(np.float64): np.float32, np.dtype(np.complex128): np.complex64}
 
 
-class HostDtypeError(TypeError):
-    """The dtype is one that only NumPy's arrays can have."""
+class HostDataError(TypeError):
+    """No device can hold the data, or not with its meaning."""
+
+
+def overrides(x: object, hook: str) -> bool:
+    """Whether it is another library's array, with its own rule for NumPy's calls of this kind."""
+    plain = getattr(np.ndarray, hook)
+    return getattr(type(x), hook, plain) is not plain and not isinstance(x, _core.Array)
+
+
+def has_own_operators(x: NDArray[Any]) -> bool:
+    return isinstance(x, np.ma.MaskedArray) or overrides(x, "__array_ufunc__")
+
+
+def _has_own_meaning(x: object, name: str) -> bool:
+    """Whether NumPy would leave the function to x: for its units, or for pandas' missing values."""
+    if name == "asarray" or name not in vars(np):
+        return False
+    is_ufunc = name in _REDUCTIONS or isinstance(vars(np)[name], np.ufunc)
+    return overrides(x, "__array_ufunc__" if is_ufunc else "__array_function__")
 
 
 def vector_dtype(lane: DTypeLike, lanes: int) -> np.dtype[np.void]:
@@ -49,7 +84,7 @@ def code_of(spec: DTypeLike) -> int:
         return _composite_code(dtype, dtype.metadata.get(_NAME) if dtype.metadata else None)
     code = _core._dtype_find(dtype.name) if dtype.kind in "biufc" else None
     if code is None:
-        raise HostDtypeError(f"a device cannot hold elements of dtype {dtype}")
+        raise HostDataError(f"a device cannot hold elements of dtype {dtype}")
     return code
 
 
@@ -57,7 +92,7 @@ def exact_code_of(spec: DTypeLike) -> int:
     """As code_of, for a caller who means the order of the bytes too."""
     dtype = np.dtype(spec)
     if not dtype.isnative and not dtype.names:
-        raise HostDtypeError(f"a device cannot hold elements in the byte order of {dtype}")
+        raise HostDataError(f"a device cannot hold elements in the byte order of {dtype}")
     return code_of(dtype)
 
 
@@ -82,10 +117,14 @@ def _struct_code(dtype: np.dtype[Any], name: str) -> int:
     return _core._dtype_struct(name, fields)
 
 
-def as_ndarray(host: Any, code: int, has_float64: bool) -> NDArray[Any]:
+def as_ndarray(host: Any, code: int, has_float64: bool, function: str) -> NDArray[Any]:
     """The data with its elements laid out as the device's are: as `code`, unless that is 0."""
     if isinstance(host, np.ma.MaskedArray):
-        raise TypeError("a masked array would lose its mask; pass its filled() values")
+        raise HostDataError("a masked array would lose its mask; pass its filled() values")
+    if _has_own_meaning(host, function):
+        caller = sys._getframe(1).f_globals.get("__name__", "")
+        if caller.partition(".")[0] not in ("claret", "pyopencl"):
+            raise HostDataError(f"a device cannot hold a {type(host).__name__}; use asarray first")
     if isinstance(host, bytes):
         host = memoryview(host)
     if code:

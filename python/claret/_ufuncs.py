@@ -88,8 +88,12 @@ def _apply(self: Array, theirs: np.ufunc, method: str, /, *inputs: Any, **option
     if ours and not options and method == "__call__" and _USUAL.issuperset(map(type, inputs)):
         return ours(*inputs)
     outs = options.get("out", ())
-    if any(map(_is_foreign, (*inputs, *outs))):
-        return NotImplemented
+    if foreign := list(filter(_is_foreign, (*inputs, *outs))):
+        # NumPy's subclasses, such as those with units, know only NumPy's arrays.
+        if outs or method == "at" or not all(isinstance(x, np.ndarray) for x in foreign):
+            return NotImplemented
+        announce(theirs.__name__)
+        return call_on_host(getattr(theirs, method), inputs, options)
     function = getattr(ours, method, None) if ours else None
     targets = inputs[:1] if method == "at" else outs
     if function is None or (method == "at" and isinstance(inputs[0], np.ndarray)):

@@ -11,7 +11,6 @@ UNSUPPORTED = {
         "isnat",
     ],
     "a device holds no Python objects": ["frompyfunc"],
-    "there are no masked arrays; use NaN and the nan functions, or where=": ["ma"],
     "a device holds no long doubles": ["complex256", "float128"],
     "there is no matrix class; use arrays and @": ["asmatrix", "bmat", "matrix"],
     "there are no record arrays; use a structured dtype": ["rec", "recarray", "record"],

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import scipy.ndimage
 from checks import run_python, same
-from claret.scipy import ndimage, special
+from claret.scipy import ndimage, sparse, special
 
 
 def test_save_adds_the_extension_as_numpy_does(tmp_path):
@@ -35,6 +35,11 @@ def test_a_pickle_in_a_file_is_not_run_unless_allowed(tmp_path):
     assert claret.load(tmp_path / "settings.npy", allow_pickle=True).item() == {"steps": 3}
 
 
+class Degrees(np.ndarray):
+    def __array_ufunc__(self, ufunc, method, *inputs):
+        return ufunc(*(np.radians(np.asarray(x)) if x is self else np.asarray(x) for x in inputs))
+
+
 def in_place(xp):
     host, places = np.zeros(3), xp.asarray([0, 0, 2])
     assert xp.add(places, 1, out=host) is host
@@ -57,6 +62,12 @@ def in_place(xp):
         lambda xp: xp.array([1, 2], ">i2").tobytes(),
         lambda xp: xp.asarray([1, 2], "u1").view(">u2"),
         in_place,
+        lambda xp: xp.mean(xp.ma.masked_where(xp.asarray([False, True]), xp.asarray([1.0, 9.0]))),
+        lambda xp: (xp.asarray([1, 2]) * np.ma.array([3, 4], mask=[0, 1])).sum(),
+        lambda xp: xp.ma.isMaskedArray(xp.asarray([1])),
+        lambda xp: xp.mean(pytest.importorskip("pandas").Series([1, np.nan])),
+        lambda xp: xp.sin(np.array([90.0]).view(Degrees)),
+        lambda xp: xp.asarray([2.0]) * np.array([90.0]).view(Degrees),
     ],
 )
 def test_numpy_makes_the_calls_that_no_device_can(call):
@@ -75,6 +86,8 @@ def test_scipy_makes_the_calls_that_claret_lacks(monkeypatch):
     found = ndimage.distance_transform_edt(claret.asarray(mask))
     same(found, scipy.ndimage.distance_transform_edt(mask))
     assert special.comb(5, 2, exact=True) == 10
+    doubled = sparse.kron(sparse.csr_array(claret.asarray([[2.0]])), np.eye(2))
+    same(sparse.linalg.spsolve(sparse.csr_array(doubled), claret.asarray([2.0, 4.0])), [1.0, 2.0])
     assert not hasattr(special, "no_such_function")
     monkeypatch.setenv("CLARET_FALLBACK", "error")
     with pytest.raises(claret.UnsupportedError, match=r"scipy\.special\.ellipk"):

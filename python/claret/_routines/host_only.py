@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from claret._core import Array, ufunc
-from claret._dtypes import HostDtypeError
+from claret._dtypes import HostDataError, overrides
 from claret._fallback import announce, call_on_host
 from claret._routines.host_data import to_device
 
@@ -30,7 +30,10 @@ def _targets(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tu
 
 def _calling_package() -> str:
     frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "claret._dispatch"):
+    while frame.f_back and (
+        frame.f_globals.get("__name__") in (__name__, "claret._dispatch")
+        or frame.f_code.co_name == "__getattr__"
+    ):
         frame = frame.f_back
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
@@ -48,7 +51,7 @@ def _retry(error: TypeError, function: Any, args: tuple[Any, ...], kwargs: dict[
     if function is None or _calling_package() in ("claret", "pyopencl"):
         return NotImplemented
     writes_to_host = any(isinstance(x, np.ndarray) for x in _targets(function, args, kwargs))
-    if not writes_to_host and not isinstance(error, HostDtypeError):
+    if not writes_to_host and not isinstance(error, HostDataError):
         return NotImplemented
     try:
         result = call_on_host(function, args, kwargs)
@@ -78,6 +81,10 @@ def retry_definition(
 def _retrying(ours: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(ours)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if args and type(args[0]) is not Array and overrides(args[0], "__array_function__"):
+            result = _retry(HostDataError(), theirs, args, kwargs)
+            if result is not NotImplemented:
+                return result
         try:
             return ours(*args, **kwargs)
         except TypeError as error:
@@ -99,9 +106,13 @@ def add_retries(namespace: dict[str, Any]) -> None:
             namespace[name] = _retrying(ours, theirs)
 
 
-def scipy_lookup(module: str) -> Callable[[str], Any]:
-    """A __getattr__ for a module of claret.scipy, which gives SciPy's own for what that lacks."""
-    their_module = module.removeprefix("claret.")
+def host_lookup(
+    module: str, their_module: str, convert: Callable[[Any], Any] | None = None
+) -> Callable[[str], Any]:
+    """A __getattr__ for one of Claret's modules, which gives theirs for what that lacks.
+
+    `convert` brings arguments other than Arrays to the host, and then every use is announced.
+    """
 
     def look_up(name: str) -> Any:
         theirs = None
@@ -111,11 +122,15 @@ def scipy_lookup(module: str) -> Callable[[str], Any]:
                 theirs = getattr(importlib.import_module(their_module), name, None)
         if theirs is None:
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        if convert and isinstance(theirs, type):
+            announce(f"{their_module}.{name}")
         if isinstance(theirs, type) or not callable(theirs):
             return theirs
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            if any(isinstance(x, Array) for x in (*args, *kwargs.values())):
+            if convert:
+                args, kwargs = convert(args), {key: convert(x) for key, x in kwargs.items()}
+            if convert or any(isinstance(x, Array) for x in (*args, *kwargs.values())):
                 announce(f"{their_module}.{name}")
             return _from_host(call_on_host(theirs, args, kwargs))
 

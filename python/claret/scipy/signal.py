@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from claret import _core
 from claret._core import Array
-from claret._routines.host_only import scipy_lookup
+from claret._routines.host_only import host_lookup
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -20,4 +20,4 @@ def fftconvolve(
     return _core._fftconvolve(in1, in2, mode, axes)
 
 
-__getattr__ = scipy_lookup(__name__)
+__getattr__ = host_lookup(__name__, "scipy.signal")

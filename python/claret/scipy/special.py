@@ -7,7 +7,7 @@ import numpy as np
 from claret import _core
 from claret._core import Array, ufunc
 from claret._operands import as_operands, available, is_number, queue_of, with_axes
-from claret._routines.host_only import scipy_lookup
+from claret._routines.host_only import host_lookup
 
 if TYPE_CHECKING:
     from claret._core import _Operand
@@ -211,4 +211,4 @@ def logsumexp(
     return finish(result), finish(sign)
 
 
-__getattr__ = scipy_lookup(__name__)
+__getattr__ = host_lookup(__name__, "scipy.special")

@@ -24,8 +24,9 @@ static PyObject *as_ndarray(py_call *call, PyObject *host, claret_dtype *dtype)
     }
     bool fp64 = py_default_float(py_call_queue(call)) == CLARET_F64;
     if (call->failed) return NULL;
-    host = py_hold_object(
-        call, py_call_python("claret._dtypes", "as_ndarray", "(Oii)", host, (int)*dtype, fp64));
+    host = py_hold_object(call, py_call_python("claret._dtypes", "as_ndarray", "(Oiis)", host,
+                                               (int)*dtype, fp64,
+                                               call->definition ? call->definition->name : ""));
     if (!host) return NULL;
     *dtype = py_dtype(call, py_hold_object(call, PyObject_GetAttrString(host, "dtype")), 0);
     return host;

@@ -7,9 +7,19 @@ static bool is_count_for(PyObject *count, PyObject *sequence)
     return py_is_scalar(count) && (PyList_Check(sequence) || PyTuple_Check(sequence));
 }
 
-static bool is_for_other_side(claret_op op, PyObject *a, PyObject *b)
+/* A subclass of NumPy's array with a mask or with units would lose its meaning. */
+static bool has_own_operators(PyObject *x)
 {
-    if (!py_is_operand(a) || !py_is_operand(b)) return true;
+    if (Py_IS_TYPE(x, py.ndarray) || !PyObject_TypeCheck(x, py.ndarray)) return false;
+    PyObject *answer = py_call_python("claret._dtypes", "has_own_operators", "(O)", x);
+    if (!answer) PyErr_Clear();
+    Py_XDECREF(answer);
+    return answer == Py_True;
+}
+
+static bool is_for_other_side(claret_op op, PyObject *a, PyObject *b, const PyObject *out)
+{
+    if (!py_is_operand(a) || !py_is_operand(b) || (!out && has_own_operators(b))) return true;
     /* As with NumPy's scalars, the sequence repeats itself. */
     return op == CLARET_OP_MULTIPLY && (is_count_for(a, b) || is_count_for(b, a));
 }
@@ -20,8 +30,8 @@ static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
     py_begin_with(&call, a, b);
     PyObject *result;
     if (!py_operate_plainly(&result, &call, op, call.args, b ? 2 : 1, out))
-        result = b && is_for_other_side(op, a, b) ? Py_NewRef(Py_NotImplemented)
-                                                  : py_operate(&call, op, call.args, out);
+        result = b && is_for_other_side(op, a, b, out) ? Py_NewRef(Py_NotImplemented)
+                                                       : py_operate(&call, op, call.args, out);
     return py_end(&call, result);
 }
 

@@ -28,6 +28,13 @@ def issparse(x: object) -> bool:
     return isinstance(x, Compressed) or _handles.is_foreign_sparse(x)
 
 
+def for_scipy(x: Any) -> Any:
+    """SciPy's copy of a sparse matrix, or of those in a list or a tuple."""
+    if type(x) in (list, tuple):
+        return type(x)(map(for_scipy, x))
+    return x.get() if isinstance(x, Compressed) else x
+
+
 class Compressed:
     """What the four classes share. A transpose is the same arrays in the other format."""
 

@@ -8,7 +8,8 @@ import numpy as np
 import claret
 from claret import _core
 from claret._core import Array
-from claret.scipy.sparse._compressed import Compressed
+from claret._routines.host_only import host_lookup
+from claret.scipy.sparse._compressed import Compressed, for_scipy
 from claret.scipy.sparse._operators import (
     FromMatrix,
     LinearOperator,
@@ -108,3 +109,6 @@ def lsqr(
         print(f"lsqr stopped after {turns} iterations: {_LSQR_REASONS[stop]}")
         print(f"{r1norm=:.3e} {r2norm=:.3e} {anorm=:.3e} {acond=:.3e} {arnorm=:.3e} {xnorm=:.3e}")
     return x, stop, turns, r1norm, r2norm, anorm, acond, arnorm, xnorm, var
+
+
+__getattr__ = host_lookup(__name__, "scipy.sparse.linalg", for_scipy)
