@@ -139,7 +139,7 @@ def test_an_array_is_a_sequence():
     first, *_ = x
     assert (len(x), 2 in first, 3 in first, "a" in x) == (3, True, False, False)
     for call in len, iter:
-        with pytest.raises(TypeError, match="no dimensions"):
+        with pytest.raises(TypeError, match="no dimensions|not iterable"):
             call(x[0, 0])
 
 
