@@ -112,7 +112,9 @@ def _struct_code(dtype: np.dtype[Any], name: str) -> int:
     for field in dtype.names or ():
         base, shape = dtype[field].subdtype or (dtype[field], ())
         if len(shape) > 1 or 0 in shape:
-            raise TypeError(f"field {field!r} has shape {shape}; a device takes one non-empty axis")
+            raise HostDataError(
+                f"field {field!r} has shape {shape}; a device takes one non-empty axis"
+            )
         fields.append((field, base, shape[0] if shape else 0))
     return _core._dtype_struct(name, fields)
 

@@ -253,8 +253,13 @@ def sort_by_fields(
     if axis is None:
         x, axis = x.ravel(), 0
     indices = None
-    for name in reversed([*first, *(name for name in names if name not in first)]):
-        keys = x[name] if indices is None else _core.take_along_axis(x[name], indices, axis)
+    fields = (x[name] for name in [*first, *(name for name in names if name not in first)])
+    # A field that is itself an array gives a key for each of its elements.
+    columns = [
+        key for f in fields for key in (_core.moveaxis(f, -1, 0) if f.ndim > x.ndim else [f])
+    ]
+    for column in reversed(columns):
+        keys = column if indices is None else _core.take_along_axis(column, indices, axis)
         places = _core.argsort(keys, axis, descending=descending)
         indices = places if indices is None else _core.take_along_axis(indices, places, axis)
     assert indices is not None

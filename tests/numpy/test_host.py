@@ -45,6 +45,7 @@ def in_place(xp):
     assert xp.add(places, 1, out=host) is host
     xp.add.at(host, places, 1)
     xp.cumsum(host, out=host)
+    xp.clip(host, 4, 6, host)
     return host
 
 
@@ -61,6 +62,7 @@ def in_place(xp):
         lambda xp: xp.asarray([1.5]).astype(">f4").tobytes(),
         lambda xp: xp.array([1, 2], ">i2").tobytes(),
         lambda xp: xp.asarray([1, 2], "u1").view(">u2"),
+        lambda xp: xp.zeros(2, [("tensor", "f4", (2, 2))])["tensor"],
         in_place,
         lambda xp: xp.mean(xp.ma.masked_where(xp.asarray([False, True]), xp.asarray([1.0, 9.0]))),
         lambda xp: (xp.asarray([1, 2]) * np.ma.array([3, 4], mask=[0, 1])).sum(),
@@ -92,6 +94,11 @@ def test_scipy_makes_the_calls_that_claret_lacks(monkeypatch):
     monkeypatch.setenv("CLARET_FALLBACK", "error")
     with pytest.raises(claret.UnsupportedError, match=r"scipy\.special\.ellipk"):
         special.ellipk(found)
+
+
+def test_records_with_a_vector_sort_by_a_field():
+    host = np.array([(2, (0, 0)), (1, (5, 2)), (1, (5, 1))], [("x", "i8"), ("v", "i8", 2)])
+    same(claret.argsort(claret.asarray(host), order="x"), [2, 1, 0])
 
 
 def test_a_scalar_does_not_pass_for_a_sequence():

@@ -33,7 +33,8 @@ __all__ = [
 
 def _is_numeric(dtype: np.dtype[Any]) -> bool:
     if dtype.names:
-        return all(_is_numeric(dtype[name].base) for name in dtype.names)
+        fields = [dtype[name] for name in dtype.names]
+        return all(x.ndim < 2 and 0 not in x.shape and _is_numeric(x.base) for x in fields)
     return dtype.kind in "biufc" and dtype.char not in "gG"
 
 

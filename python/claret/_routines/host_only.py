@@ -5,6 +5,7 @@ make those that claret.scipy lacks."""
 import contextlib
 import functools
 import importlib
+import inspect
 import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
@@ -25,6 +26,8 @@ def _targets(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tu
     if function.__name__ in ("at", "put", "put_along_axis"):
         return args[:1]
     out = kwargs.get("out")
+    with contextlib.suppress(TypeError, ValueError):  # It may be given by position.
+        out = inspect.signature(function).bind(*args, **kwargs).arguments.get("out", out)
     return out if isinstance(out, tuple) else (out,)
 
 
