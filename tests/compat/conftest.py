@@ -22,7 +22,7 @@ class Run:
     cpu_seconds: float
 
 
-def run_once(folder, arguments, through_layer, environment):
+def run_once(folder, arguments, through_layer, environment, may_fail):
     """The caches and the home folder are in `folder`, so a first run there is cold."""
     folder.mkdir(exist_ok=True)
     places = ("HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CLARET_CACHE_DIR", "CUDA_CACHE_PATH")
@@ -43,7 +43,7 @@ def run_once(folder, arguments, through_layer, environment):
         check=False,
     )
     run = Run(folder, done.stdout, time.perf_counter() - began, sum(os.times()[2:4]) - used)
-    assert done.returncode == 0, done.stdout[-6000:]
+    assert done.returncode in (0, int(may_fail)), done.stdout[-6000:]
     seen = json.loads((folder / "witness.json").read_text())
     (folder / "witness.json").unlink()
     assert seen["layer"] == through_layer
@@ -54,13 +54,16 @@ def run_once(folder, arguments, through_layer, environment):
 
 @pytest.fixture
 def both(request, tmp_path):
-    """both(*arguments of python, **environment) gives the Runs on PyOpenCL and on the layer."""
+    """both(*arguments of python, **environment) gives the Runs on PyOpenCL and on the layer.
 
-    def run(*arguments, **environment):
+    With may_fail, a run may end as pytest does when some of its tests fail.
+    """
+
+    def run(*arguments, may_fail=False, **environment):
         repeats = 1 if request.node.get_closest_marker("quick") else 2
         rounds = [
             [
-                run_once(tmp_path / side, arguments, side == "claret", environment)
+                run_once(tmp_path / side, arguments, side == "claret", environment, may_fail)
                 for side in ("pyopencl", "claret")
             ]
             for _ in range(repeats)

@@ -21,6 +21,10 @@ _MOST_EVENTS = 8
 SAME_QUEUE: Any = object()
 
 
+class _SizeMismatch(ValueError, TypeError):
+    """It is a wrong value, for which PyOpenCL's get raises a TypeError."""
+
+
 def as_mask(truth: Any) -> Any:
     """PyOpenCL's truth values are int8, which has the bytes of a bool."""
     mask: Any = Base.view(truth, _INT8)
@@ -156,7 +160,7 @@ class Array(Layout):
         if host.dtype != self.dtype:
             raise TypeError(f"the host array is {host.dtype}, and the device's is {self.dtype}")
         if host.size != self.size:
-            raise ValueError(f"the host array has {host.size} elements, not {self.size}")
+            raise _SizeMismatch(f"the host array has {host.size} elements, not {self.size}")
         if host.shape == self.shape:
             return as_stored(host)
         if not host.flags.c_contiguous:

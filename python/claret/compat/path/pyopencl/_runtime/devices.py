@@ -122,7 +122,7 @@ class Device(Handle):
         return f"<pyopencl.Device {self.name!r} on {self.platform.name!r} at {self._raw():#x}>"
 
 
-@dataclass
+@dataclass(slots=True)
 class DeviceTopologyAmd:
     bus: int = 0
     device: int = 0

@@ -1,0 +1,5 @@
+"""Programs import this as mako, for its templates."""
+
+from mako import template
+
+__all__ = ["template"]
