@@ -52,10 +52,12 @@ def check(line: Line, kind: str, n: int) -> str:
 
 
 def measure(line: Line, library: str, kind: str, n: int) -> list[float]:
-    """The seconds of each of several calls, with the wait for its result. The first is slower."""
+    """The seconds of each of several calls, with the wait for its result. The first two may compile."""
     scope, wait = line.scope(library, kind, n), waiter(library)
     times: list[float] = []
-    while len(times) < 30 and sum(times[1:]) < (0.02 if len(times) > 3 else 0.3):
+    while len(times) < 3 or (
+        len(times) < 30 and sum(times[2:]) < (0.02 if len(times) > 4 else 0.3)
+    ):
         wait()
         start = time.perf_counter()
         result = line.run(scope)
@@ -70,9 +72,9 @@ def report(line: Line, kind: str, size: str) -> float | None:
     queue, n = claret.get_queue(), SIZES[size]
     before = queue.kernel_count
     times = measure(line, "claret", kind, n)
-    ours, kernels = statistics.median(times[1:]), round((queue.kernel_count - before) / len(times))
+    ours, kernels = statistics.median(times[2:]), round((queue.kernel_count - before) / len(times))
     try:
-        theirs = statistics.median(measure(line, peer_name(), kind, n)[1:])
+        theirs = statistics.median(measure(line, peer_name(), kind, n)[2:])
     except Exception:
         theirs = float("nan")
     figures = f"{ours * 1e6:10.1f}{theirs * 1e6:10.1f}{ours / theirs:8.2f}{kernels:5}"

@@ -179,7 +179,7 @@ static claret_status read_binary(unsigned char **bytes, size_t *size, const clr_
     while (index < count && devices[index] != build->device->id)
         index++;
     CLR_TRY(ask_program(build, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &list_bytes));
-    /* PoCL lists sizes and binaries only for the devices that were built for. */
+    /* A driver may list sizes and binaries only for the devices that were built for. */
     if (list_bytes / sizeof *sizes < count) {
         count = list_bytes == sizeof *sizes;
         index = 0;

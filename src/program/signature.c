@@ -126,7 +126,7 @@ static claret_status read_parameters(signature_reader *r, cl_kernel kernel, cons
     return CLARET_OK;
 }
 
-/* Intel's GPU driver lists the kernels of the program's first device, though it was built for
+/* A driver may list the kernels of the program's first device, though it was built for
  * another. A program that is loaded from the binary has only the right one. */
 static claret_status read_names_from_binary(signature_reader *r, cl_program id,
                                             const clr_compiler *compiler)
