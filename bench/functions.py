@@ -52,7 +52,7 @@ def check(line: Line, kind: str, n: int) -> str:
 
 
 def measure(line: Line, library: str, kind: str, n: int) -> list[float]:
-    """The seconds of each of several calls, with the wait for its result. The first two may compile."""
+    """The seconds of several calls, each with its wait. The first two may compile."""
     scope, wait = line.scope(library, kind, n), waiter(library)
     times: list[float] = []
     while len(times) < 3 or (

@@ -28,13 +28,10 @@ from claret._core import *
 from claret._core import __version__ as __version__
 from claret._dtypes import struct_dtype as struct_dtype
 from claret._dtypes import vector_dtype as vector_dtype
-from claret._einsum import einsum as einsum
 from claret._fallback import FallbackWarning as FallbackWarning
 from claret._flat import flatiter as flatiter
-from claret._fusion import fuse as fuse
 from claret._interop import from_dlpack as from_dlpack
 from claret._ndarray import Flags as Flags
-from claret._padding import pad as pad
 from claret._patterns import Histogram as Histogram
 from claret._patterns import Map as Map
 from claret._patterns import Reduce as Reduce
@@ -48,6 +45,8 @@ from claret._routines.bits import *
 from claret._routines.calculus import *
 from claret._routines.correlation import *
 from claret._routines.editing import *
+from claret._routines.einsum import einsum as einsum
+from claret._routines.fusion import fuse as fuse
 from claret._routines.grids import *
 from claret._routines.histograms import *
 from claret._routines.host_data import *
@@ -57,6 +56,7 @@ from claret._routines.nans import *
 from claret._routines.number_kinds import *
 from claret._routines.numpy_files import *
 from claret._routines.numpys_own import *
+from claret._routines.padding import pad as pad
 from claret._routines.parts import *
 from claret._routines.picking import *
 from claret._routines.polynomials import *
@@ -65,9 +65,9 @@ from claret._routines.quantiles import *
 from claret._routines.reshaping import *
 from claret._routines.sets import *
 from claret._routines.spacing import *
+from claret._routines.spellings import *
 from claret._simulation import ParticleTable as ParticleTable
 from claret._simulation import Workspace as Workspace
-from claret._spellings import *
 from claret._standard import *
 from claret._standard import __array_api_version__ as __array_api_version__
 from claret._standard import __array_namespace_info__ as __array_namespace_info__

@@ -544,9 +544,20 @@ def _filter(
     origins: _Shape,
     /,
 ) -> Array: ...
-def _spline_filter(image: Array, order: int, /, *options: Any) -> Array: ...
+def _spline_filter(
+    image: Array, order: int, output: Any, axes: Any, modes: Any, cval: Any, origins: Any, /
+) -> Array: ...
 def _interpolate(
-    image: Array, points: Array | tuple[Any, ...], order: int, prefilter: bool, /, *options: Any
+    image: Array,
+    points: Array | tuple[Any, ...],
+    order: int,
+    prefilter: bool,
+    output: Any,
+    axes: Any,
+    modes: Any,
+    cval: Any,
+    origins: Any,
+    /,
 ) -> Array: ...
 def _label(image: Array, structure: Any, /) -> tuple[Array, int]: ...
 def _label_boxes(labels: Array, count: int, /) -> Array: ...

@@ -12,9 +12,15 @@ HEADING = """\
 
 <!-- Written by ./dev record. -->
 
-Every public name of NumPy is in one of these lists. [Arrays in Python](python.md) gives the rules that they share.
+Every public name of NumPy is in one of these lists.
+[Arrays in Python](python.md) gives the rules that they share.
 """
 MODULES = ("", ".fft", ".linalg", ".random", ".emath", ".lib.stride_tricks", ".lib.array_utils")
+HOST_ONLY = """\
+A device holds no strings, dates, objects, long doubles or masked arrays. Their dtype classes and
+`ma` are NumPy's, and calls on such data [run on the host](ufuncs.md#what-only-the-host-can-do).
+These names are absent:
+"""
 
 
 def public_names(module: ModuleType) -> list[str]:
@@ -41,7 +47,7 @@ def page() -> str:
         f"| {' '.join(f'`{name}`' for name in names)} | {reason} |"
         for reason, names in unsupported.UNSUPPORTED.items()
     ]
-    parts = [HEADING, "## Not supported\n", "| Names | Why |\n|---|---|", *rows, ""]
+    parts = [HEADING, "## Not supported\n", HOST_ONLY, "| Names | Why |\n|---|---|", *rows, ""]
     borrowed = []
     for path in MODULES:
         ours, theirs = resolve(claret, path), resolve(numpy, path)

@@ -84,11 +84,18 @@ def public(module: ModuleType) -> Iterator[tuple[str, Any]]:
             yield name, thing
 
 
+# What these hold is NumPy's to promise.
+NUMPYS_OWN = {
+    f"claret.{name}"
+    for name in ("ctypeslib", "dtypes", "exceptions", "ma", "polynomial", "testing", "typing")
+}
+
+
 def modules(name: str) -> Iterator[ModuleType]:
     module = importlib.import_module(name)
     yield module
     for child in pkgutil.iter_modules(getattr(module, "__path__", [])):
-        if not child.name.startswith("_"):
+        if not child.name.startswith("_") and f"{name}.{child.name}" not in NUMPYS_OWN:
             yield from modules(f"{name}.{child.name}")
 
 
@@ -126,12 +133,21 @@ def extends(old: str, new: str) -> bool:
     if not (old.startswith("(") and new.startswith("(")):
         return False
     before, after = (list(signature_of(text).parameters.values()) for text in (old, new))
-    added = [p for p in after if p not in before]
-    placed_before, placed_after = (
-        [p for p in each if p.kind < p.KEYWORD_ONLY] for each in (before, after)
+    successors = [successor(p, place, after) for place, p in enumerate(before)]
+    added = [p for p in after if p not in successors]
+    return None not in successors and all(
+        p.default is not p.empty or "VAR" in p.kind.name for p in added
     )
-    return (
-        all(p in after for p in before)
-        and placed_after[: len(placed_before)] == placed_before
-        and all(p.default is not p.empty or "VAR" in p.kind.name for p in added)
-    )
+
+
+def successor(
+    old: inspect.Parameter, place: int, after: list[inspect.Parameter]
+) -> inspect.Parameter | None:
+    """The new parameter that takes whatever the old one took, by position or by name."""
+    by_name = next((p for p in after if p.name == old.name), None)
+    new = by_name if old.kind >= old.KEYWORD_ONLY else next(iter(after[place:]), None)
+    if new is None or old.default not in (old.empty, new.default):
+        return None
+    is_widened = old.kind in (old.POSITIONAL_ONLY, old.KEYWORD_ONLY)
+    is_kind = new.kind == old.kind or (is_widened and new.kind == new.POSITIONAL_OR_KEYWORD)
+    return new if is_kind and (new is by_name or old.kind == old.POSITIONAL_ONLY) else None

@@ -13,6 +13,7 @@ from unittest.mock import Mock
 import c_api
 import c_reference
 import man_page
+import numpy_names
 import python_api
 import tool_api
 
@@ -57,6 +58,7 @@ def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface
         sys.path.insert(0, str(build / "python"))
         sys.modules["mpi4py"] = Mock()  # importing the real one starts MPI
         yield "interfaces/python.txt", Interface(python_api.facts("claret"), python_api.extends)
+        yield "docs/numpy-names.md", numpy_names.page()
         importlib.import_module("claret.compat").install()
         yield "interfaces/pyopencl.txt", Interface(python_api.facts("pyopencl"), python_api.extends)
 

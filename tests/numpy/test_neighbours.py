@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from checks import run_python, same
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 HOST = np.random.default_rng(0).normal(size=(50, 2))
@@ -61,8 +62,6 @@ def draw(m):
     c.imshow(m.T, vmin=m.min(), extent=(x[0], x[1], y[0], y[1]))
     d.scatter(x, y, c=y)
     d.fill_between(x, y, where=y > 0)
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
     return FigureCanvasAgg(figure).print_to_buffer()[0]
 
 
@@ -118,10 +117,21 @@ def test_xarray():
             a = xr.DataArray(m, dims=("t", "x"), coords={"t": range(60), "x": list("abcd")})
             holes = a.where(a > -1)
             results = [
-                (a - a.mean("t")) / a.std("t"), holes.mean("t"), holes.median("x"), holes.fillna(0).cumsum("t"),
-                a.sel(t=slice(3, 9), x="b"), a.isel(t=[4, 1]), a.T.diff("t"), np.exp(a).dot(a, dim="t"),
-                xr.concat([a, a], "t").max("x"), a.rolling(t=3).mean(), a.coarsen(t=5).sum(), a.shift(t=2),
-                a.groupby(a.t % 3).mean(), a.quantile(0.3, "t"), a.integrate("t"),
+                (a - a.mean("t")) / a.std("t"),
+                holes.mean("t"),
+                holes.median("x"),
+                holes.fillna(0).cumsum("t"),
+                a.sel(t=slice(3, 9), x="b"),
+                a.isel(t=[4, 1]),
+                a.T.diff("t"),
+                np.exp(a).dot(a, dim="t"),
+                xr.concat([a, a], "t").max("x"),
+                a.rolling(t=3).mean(),
+                a.coarsen(t=5).sum(),
+                a.shift(t=2),
+                a.groupby(a.t % 3).mean(),
+                a.quantile(0.3, "t"),
+                a.integrate("t"),
             ]
             return [result.data for result in results]
         """)
@@ -134,8 +144,14 @@ def test_dask():
         def work(m):
             a = da.from_array(m, chunks=(20, 2))
             return dask.compute(
-                (a - a.mean(0)) / a.std(0), a.T @ a, da.sin(a).sum(1), a[::2].max(0), a.cumsum(0),
-                da.concatenate([a, a]).rechunk(-1), da.where(a > 0, a, 0), a.argmax(0),
+                (a - a.mean(0)) / a.std(0),
+                a.T @ a,
+                da.sin(a).sum(1),
+                a[::2].max(0),
+                a.cumsum(0),
+                da.concatenate([a, a]).rechunk(-1),
+                da.where(a > 0, a, 0),
+                a.argmax(0),
                 a.map_overlap(lambda block: block * 2, depth=1, boundary="reflect"),
             )
         """)
@@ -148,9 +164,18 @@ def test_scipy():
         from scipy.spatial.transform import Rotation
         def work(m):
             return [
-                fft.rfft(m, axis=0), fft.fftshift(m), special.logsumexp(m, axis=0), special.softmax(m, axis=1),
-                special.erf(m), special.j1(m), stats.zscore(m), stats.skew(m), stats.sem(m),
-                stats.pearsonr(m[:, 0], m[:, 1]).statistic, cluster.vq.whiten(m), integrate.trapezoid(m, axis=0),
+                fft.rfft(m, axis=0),
+                fft.fftshift(m),
+                special.logsumexp(m, axis=0),
+                special.softmax(m, axis=1),
+                special.erf(m),
+                special.j1(m),
+                stats.zscore(m),
+                stats.skew(m),
+                stats.sem(m),
+                stats.pearsonr(m[:, 0], m[:, 1]).statistic,
+                cluster.vq.whiten(m),
+                integrate.trapezoid(m, axis=0),
                 integrate.cumulative_trapezoid(m, axis=0),
                 Rotation.from_quat(m).apply(m[:, :3]),
             ]
@@ -161,13 +186,15 @@ def test_scipy():
 def test_scikit_learn():
     on_the_device("""
         import sklearn
-        from sklearn import decomposition, discriminant_analysis, linear_model, metrics, preprocessing
+        from sklearn import decomposition, discriminant_analysis, linear_model
+        from sklearn import metrics, preprocessing
         sklearn.set_config(array_api_dispatch=True)
         def work(m):
             x, y = m[:, :3], m[:, 3]
             labels = (y > 0) * 1
             return [
-                preprocessing.StandardScaler().fit_transform(x), preprocessing.MinMaxScaler().fit_transform(x),
+                preprocessing.StandardScaler().fit_transform(x),
+                preprocessing.MinMaxScaler().fit_transform(x),
                 decomposition.PCA(2, svd_solver="covariance_eigh").fit_transform(x),
                 linear_model.Ridge(solver="svd").fit(x, y).predict(x),
                 discriminant_analysis.LinearDiscriminantAnalysis().fit(x, labels).predict(x),

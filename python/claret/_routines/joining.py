@@ -18,7 +18,7 @@ from claret._operands import (
     with_axes,
 )
 from claret._routines.reshaping import atleast_3d
-from claret._spellings import vstack
+from claret._routines.spellings import vstack
 from claret._standard import result_type
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._spellings import copyto
+from claret._routines.spellings import copyto
 
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand

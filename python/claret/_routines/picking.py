@@ -13,7 +13,7 @@ from claret import _core
 from claret._core import Array, asarray
 from claret._methods import array_method
 from claret._operands import as_arrays, as_operands, available, is_number, queue_of, with_axes
-from claret._spellings import asnumpy, copyto
+from claret._routines.spellings import asnumpy, copyto
 from claret._standard import broadcast_arrays, result_type
 
 if TYPE_CHECKING:

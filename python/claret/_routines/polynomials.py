@@ -18,7 +18,7 @@ from claret._operands import as_arrays, as_inexact, available, is_number, promot
 from claret._routines.editing import trim_zeros
 from claret._routines.joining import append, joinable
 from claret._routines.matrices import vander
-from claret._spellings import array_equal
+from claret._routines.spellings import array_equal
 
 if TYPE_CHECKING:
     from claret._core import _Operand

@@ -11,7 +11,7 @@ from claret import _core
 from claret._core import Array, asarray
 from claret._operands import as_arrays, available
 from claret._routines.nans import deliver, nanmean
-from claret._spellings import asnumpy
+from claret._routines.spellings import asnumpy
 
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand

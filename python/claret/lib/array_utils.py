@@ -7,7 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import NDArray
 
 from claret._core import Array
-from claret._spellings import _stand_in
+from claret._routines.spellings import _stand_in
 
 __all__ = ["byte_bounds", "normalize_axis_index", "normalize_axis_tuple"]
 

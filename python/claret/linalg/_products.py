@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import DTypeLike
 
-from claret import _core, _spellings
+from claret import _core
 from claret._core import Array
 from claret._operands import as_arrays
+from claret._routines import spellings
 
 if TYPE_CHECKING:
     from claret._core import _Operand, _Shape
@@ -36,7 +37,7 @@ def outer(x1: "_Operand", x2: "_Operand", /) -> Array:
     a, b = as_arrays([x1, x2])
     if a.ndim != 1 or b.ndim != 1:
         raise ValueError(f"outer needs two vectors, not shapes {a.shape} and {b.shape}")
-    return _spellings.outer(a, b)
+    return spellings.outer(a, b)
 
 
 def cross(x1: "_Operand", x2: "_Operand", /, *, axis: int = -1) -> Array:
@@ -56,7 +57,7 @@ def diagonal(x: "_Operand", /, *, offset: int = 0) -> Array:
 
 def trace(x: "_Operand", /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
     """The sum along a diagonal of the last two axes."""
-    return _spellings.trace(x, offset, -2, -1, dtype)
+    return spellings.trace(x, offset, -2, -1, dtype)
 
 
 def matrix_power(a: "_Operand", n: int) -> Array:
@@ -68,11 +69,11 @@ def multi_dot(arrays: Iterable["_Operand"], *, out: Array | None = None) -> Arra
     """The product of a chain of matrices, in the cheapest order. Its ends may be vectors."""
     chain = as_arrays(arrays)
     if len(chain) == 2:
-        return _spellings.dot(chain[0], chain[1], out)
+        return spellings.dot(chain[0], chain[1], out)
     product = _core._multi_dot(chain)
     if out is None:
         return product
     if (out.dtype, out.shape) != (product.dtype, product.shape):
         raise ValueError(f"out must be {product.dtype} of shape {product.shape}, as the product is")
-    _spellings.copyto(out, product)
+    spellings.copyto(out, product)
     return out

@@ -46,7 +46,7 @@ PY_DEFINE(linspace,
     bool gives_step = py_flag(call, ARG(4), false);
     PyObject *samples = PY_MAKE(call, claret_linspace(OUT, queue, start, stop, count, &options));
     if (!samples || !gives_step) return samples;
-    return py_call_python("claret._spellings", "with_spacing", "(NOOL)", samples, ARG(0), ARG(1),
+    return py_call_python("claret._routines.spellings", "with_spacing", "(NOOL)", samples, ARG(0), ARG(1),
                           (long long)count - !options.exclude_stop);
 }
 

@@ -18,7 +18,7 @@ static PyObject *sorted(py_call *call, bool as_indices)
 {
     claret_sort_options options = sort_options(call);
     if (py_given(ARG(3)) && !call->failed)
-        return py_call_python("claret._spellings", "sort_by_fields", "(ONOii)", ARG(0),
+        return py_call_python("claret._routines.spellings", "sort_by_fields", "(ONOii)", ARG(0),
                               ARG(1) ? Py_NewRef(ARG(1)) : PyLong_FromLong(-1), ARG(3),
                               options.descending, as_indices);
     claret_value x = py_operand(call, ARG(0));

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from claret import _core
 from claret._core import Array
-from claret._padding import pad
+from claret._routines.padding import pad
 from claret.scipy.ndimage._arguments import (
     Axes,
     Integers,

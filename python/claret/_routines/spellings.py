@@ -9,9 +9,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from claret import _core
 from claret._core import Array, asarray
-from claret._fusion import fuse
 from claret._methods import array_method
 from claret._operands import as_arrays, with_axes
+from claret._routines.fusion import fuse
 
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from claret import _core
 from claret._core import Array
 from claret._operands import as_arrays
-from claret._spellings import copyto
+from claret._routines.spellings import copyto
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
