@@ -12,7 +12,8 @@ import pytest
 HERE = Path(__file__).resolve().parent
 # Their wheels hold no tests, so ./dev unpacks their sources here.
 SUITES = Path(os.environ.get("SUITES", HERE.parents[1] / "build/suites"))
-OPTIONS = {"reikna": ("--api=ocl", "-m", "not perf"), "loopy": ()}
+# loopy's C target uses no OpenCL, and the host's compiler takes minutes over some of its cases.
+OPTIONS = {"reikna": ("--api=ocl", "-m", "not perf"), "loopy": ("-k", "not ExecutableCTarget")}
 
 
 def passed(run):
