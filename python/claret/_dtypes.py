@@ -1,6 +1,7 @@
 """NumPy's dtypes as the library's codes, and back. The extension looks up plain numbers itself."""
 
 import functools
+import math
 import sys
 import zlib
 from collections.abc import Iterable
@@ -105,6 +106,18 @@ def _composite_code(dtype: np.dtype[Any], name: str | None) -> int:
             return vector
     fields = [(field, dtype[field].newbyteorder("=")) for field in dtype.names or ()]
     return _struct_code(dtype, name or f"record_{zlib.crc32(repr(fields).encode()):08x}")
+
+
+def has_added_padding(dtype: np.dtype[Any]) -> bool:
+    """Whether it has gaps between its fields, and was not declared with struct_dtype."""
+    is_unnamed = str((dtype.metadata or {}).get(_NAME)).startswith("record_")
+    return is_unnamed and _packed_size(dtype) != dtype.itemsize
+
+
+def _packed_size(dtype: np.dtype[Any]) -> int:
+    fields = [dtype[name] for name in dtype.names or ()]
+    sizes = (_packed_size(field.base) * math.prod(field.shape) for field in fields)
+    return sum(sizes) if fields else dtype.itemsize
 
 
 def _struct_code(dtype: np.dtype[Any], name: str) -> int:

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from claret import _core
 from claret._core import Array, Buffer, Scalar, asarray
+from claret._dtypes import has_added_padding
 from claret._methods import array_method
 
 if TYPE_CHECKING:
@@ -248,6 +249,11 @@ def _byteswap(self: Array, /, inplace: bool = False) -> Array:
 @array_method("tofile")
 def _tofile(self: Array, fid: Any, /, sep: str = "", format: str = "%s") -> None:
     """Writes the elements in C order, as bare bytes or, with a separator, as text."""
+    if not sep and has_added_padding(self.dtype):
+        raise ValueError(
+            f"the device's records have padding, which the file may not want: {self.dtype}; "
+            "write x.get().astype(dtype).tofile(...) with the file's dtype"
+        )
     self.get().tofile(fid, sep, format)
 
 

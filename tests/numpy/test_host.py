@@ -61,6 +61,8 @@ def in_place(xp):
         lambda xp: xp.asarray([1, 2]).astype(str),
         lambda xp: xp.asarray([1.5]).astype(">f4").tobytes(),
         lambda xp: xp.array([1, 2], ">i2").tobytes(),
+        lambda xp: xp.ones(2, ">f4").tobytes(),
+        lambda xp: xp.arange(3, dtype=">i2").tobytes(),
         lambda xp: xp.asarray([1, 2], "u1").view(">u2"),
         lambda xp: xp.zeros(2, [("tensor", "f4", (2, 2))])["tensor"],
         in_place,
@@ -150,3 +152,13 @@ NAMES = ["numpy.polynomial.polynomial.polyval2d", "ellipk", "linalg.eigvals"]
 def test_work_on_the_host_is_announced_once_or_refused(setting, expected):
     environment = {**os.environ, "CLARET_KERNEL_SHAPE": "gpu", "CLARET_FALLBACK": setting}
     assert run_python(CALLS, env=environment).splitlines() == expected
+
+
+def test_records_are_not_written_with_padding_that_was_not_asked_for(tmp_path):
+    packed, snug = [("id", "u1"), ("x", "f8")], [("id", "i8"), ("x", "f8")]
+    with pytest.raises(ValueError, match="padding"):
+        claret.zeros(2, packed).tofile(tmp_path / "packed")
+    assert not (tmp_path / "packed").exists()
+    for dtype in snug, claret.struct_dtype("Labelled", packed):
+        claret.asarray(np.ones(2, dtype)).tofile(tmp_path / "records")
+        np.testing.assert_array_equal(np.fromfile(tmp_path / "records", dtype), np.ones(2, dtype))

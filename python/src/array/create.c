@@ -17,7 +17,8 @@ static PyObject *empty_by_shape(py_call *call, PyObject *const args[4], claret_d
 {
     claret_queue *queue = py_given(args[3]) ? py_queue(call, args[3]) : py_use_default_queue(call);
     claret_shape shape = py_shape(call, args[0]);
-    claret_dtype dtype = py_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
+    claret_dtype dtype =
+        py_exact_dtype(call, args[1], fallback ? fallback : py_default_float(queue));
     claret_array_options options = order_option(call, args[2]);
     return PY_DEFER(call, (deferred ? claret_empty_deferred : claret_empty)(OUT, queue, dtype,
                                                                             shape, &options));
@@ -58,7 +59,7 @@ claret_array *py_empty_like_strides(py_call *call, claret_dtype dtype, claret_sh
 static PyObject *empty_by_model(py_call *call, PyObject *const args[6])
 {
     claret_value x = py_operand(call, args[0]);
-    claret_dtype dtype = py_dtype(call, args[1], py_value_dtype(x));
+    claret_dtype dtype = py_exact_dtype(call, args[1], py_value_dtype(x));
     claret_queue *queue = py_queue(call, args[5]);
     char order = py_order_for(call, args[2], 'K', x);
     if (!py_flag(call, args[3], true)) call->result_type = NULL;

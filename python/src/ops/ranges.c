@@ -24,7 +24,7 @@ PY_DEFINE(arange, "start=None, stop=None, step=1, dtype=None, *, device=None, li
                  step = range_number(call, ARG(2), 1);
     bool is_real = start.kind == CLARET_VALUE_FLOAT || stop.kind == CLARET_VALUE_FLOAT ||
                    step.kind == CLARET_VALUE_FLOAT;
-    claret_dtype dtype = py_dtype(call, ARG(3), is_real ? py_default_float(queue) : 0);
+    claret_dtype dtype = py_exact_dtype(call, ARG(3), is_real ? py_default_float(queue) : 0);
     return PY_MAKE(call, claret_arange(OUT, queue, start, stop, step, dtype));
 }
 
@@ -41,13 +41,13 @@ PY_DEFINE(linspace,
     bool is_plain = start.kind > CLARET_VALUE_EXPR && stop.kind > CLARET_VALUE_EXPR &&
                     !start.dtype && !stop.dtype;
     bool is_real = start.kind != CLARET_VALUE_COMPLEX && stop.kind != CLARET_VALUE_COMPLEX;
-    options.dtype = py_dtype(call, ARG(5), is_plain && is_real ? py_default_float(queue) : 0);
+    options.dtype = py_exact_dtype(call, ARG(5), is_plain && is_real ? py_default_float(queue) : 0);
     options.axis = py_axis(call, ARG(6));
     bool gives_step = py_flag(call, ARG(4), false);
     PyObject *samples = PY_MAKE(call, claret_linspace(OUT, queue, start, stop, count, &options));
     if (!samples || !gives_step) return samples;
-    return py_call_python("claret._routines.spellings", "with_spacing", "(NOOL)", samples, ARG(0), ARG(1),
-                          (long long)count - !options.exclude_stop);
+    return py_call_python("claret._routines.spellings", "with_spacing", "(NOOL)", samples, ARG(0),
+                          ARG(1), (long long)count - !options.exclude_stop);
 }
 
 PY_DEFINE(eye, "N, M=None, k=0, dtype=None, order='C', *, device=None, like=None",
@@ -56,7 +56,7 @@ PY_DEFINE(eye, "N, M=None, k=0, dtype=None, order='C', *, device=None, like=None
     claret_queue *queue = py_queue(call, ARG(5));
     int64_t rows = py_integer(call, ARG(0), 0), columns = py_integer(call, ARG(1), rows),
             k = py_integer(call, ARG(2), 0);
-    claret_dtype dtype = py_dtype(call, ARG(3), py_default_float(queue));
+    claret_dtype dtype = py_exact_dtype(call, ARG(3), py_default_float(queue));
     if (py_layout_order(call, ARG(4)) == CLARET_ORDER_C)
         return PY_MAKE(call, claret_eye(OUT, queue, dtype, rows, columns, k));
     claret_array *turned;

@@ -61,9 +61,17 @@ typedef struct clr_tuning {
 /* The families of kernels, each of which is checked on its own. See verdicts.h. */
 #define CLR_PATTERNS(X)                                                                            \
     X(ARITHMETIC, "arithmetic")                                                                    \
-    X(PRODUCT, "product") X(MAP, "map") X(SCAN, "scan") X(SELECT, "select")                        \
-        X(HISTOGRAM, "histogram") X(SORT, "sort") X(RANK, "rank") X(FILTER, "filter")              \
-            X(SPARSE, "sparse") X(MATRICES, "matrices") X(FFT, "fft")
+    X(PRODUCT, "product")                                                                          \
+    X(MAP, "map")                                                                                  \
+    X(SCAN, "scan")                                                                                \
+    X(SELECT, "select")                                                                            \
+    X(HISTOGRAM, "histogram")                                                                      \
+    X(SORT, "sort")                                                                                \
+    X(RANK, "rank")                                                                                \
+    X(FILTER, "filter")                                                                            \
+    X(SPARSE, "sparse")                                                                            \
+    X(MATRICES, "matrices")                                                                        \
+    X(FFT, "fft")
 #define CLR_MEMBER(member, name) CLR_PATTERN_##member,
 typedef enum clr_pattern_kind { CLR_PATTERNS(CLR_MEMBER) CLR_PATTERN_COUNT } clr_pattern_kind;
 #undef CLR_MEMBER
