@@ -46,7 +46,8 @@ static cl_int get_device_info(cl_device_id id, cl_uint key, size_t size, void *v
         *(cl_ulong *)value = CLR_MIN(*(cl_ulong *)value, MOST_LOCAL_BYTES);
     if (!code && key == CL_DEVICE_MAX_WORK_GROUP_SIZE)
         *(size_t *)value = CLR_MIN(*(size_t *)value, MOST_IN_GROUP);
-    /* VkFFT writes other kernels for each vendor, and only those of cards with PTX have been run. */
+    /* VkFFT writes other kernels for each vendor, and only those of cards with PTX have been run.
+     */
     if (!code && key == CL_DEVICE_VENDOR_ID && !current->queue->device->capabilities.inline_ptx)
         *(cl_uint *)value = 0;
     return code;

@@ -12,8 +12,8 @@ typedef uint Count;
 typedef struct {
     long extent[NDIM];
     long offset[OPERAND_COUNT];
-    long
-        strides[OPERAND_COUNT * NDIM]; /* flat, since a driver miscounts the size of nested arrays */
+    long strides[OPERAND_COUNT *
+                 NDIM]; /* flat, since a driver miscounts the size of nested arrays */
     ulong scalars[SCALAR_COUNT + POINTER_COUNT + WORKSPACE_COUNT + 1];
 } Geometry;
 

@@ -63,7 +63,7 @@ static PyObject *reduce_first(py_call *call, claret_reduction reduction, reducti
 #define REDUCTION(name, reduction, parameters, doc, ...)                                           \
     PY_DEFINE(name, "a, axis=None, " parameters, doc)                                              \
     {                                                                                              \
-        return reduce_first(call, reduction, (reduction_arguments){.axis = ARG(1), __VA_ARGS__});          \
+        return reduce_first(call, reduction, (reduction_arguments){.axis = ARG(1), __VA_ARGS__});  \
     }
 #define TOTAL(name, reduction, doc)                                                                \
     REDUCTION(name, reduction, "dtype=None, out=None, keepdims=False, initial=None, where=True",   \

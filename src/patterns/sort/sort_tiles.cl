@@ -221,12 +221,12 @@ KERNEL sort_pass(PARAMETERS)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     Offset targets[ITEMS];
-    EACH_PLACE(k, place, count, targets[k] = write_key(&row, &room, digit, place))
+    EACH_PLACE (k, place, count, targets[k] = write_key(&row, &room, digit, place))
 #if CARRIES
-    barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE);
     EACH_ITEM (k)
         room.staged.values[places[k]] = values[k];
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_PLACE(k, place, count, write_value(&row, &plan, targets[k], room.staged.values[place]))
+    EACH_PLACE (k, place, count, write_value(&row, &plan, targets[k], room.staged.values[place]))
 #endif
 }
