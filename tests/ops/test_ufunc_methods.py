@@ -214,4 +214,5 @@ def test_a_reduce_fuses_with_its_operand():
         return kernels_launched() - before
 
     x, stored = claret.asarray(np.arange(1000)), claret.asarray(np.arange(1000) * 3 + 1)
+    kernels_for(lambda: x * 3 + 1)  # New small work may be fused only when it recurs.
     assert kernels_for(lambda: x * 3 + 1) == kernels_for(lambda: stored)
