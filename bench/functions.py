@@ -55,7 +55,9 @@ def measure(line: Line, library: str, kind: str, n: int) -> list[float]:
     """The seconds of several calls, each with its wait. The first two may compile."""
     scope, wait = line.scope(library, kind, n), waiter(library)
     times: list[float] = []
-    while len(times) < 3 or (
+    # The third compiles too if the second taught Claret something, such as the range of indices.
+    fewest = 5 if library == "claret" else 3
+    while len(times) < fewest or (
         len(times) < 30 and sum(times[2:]) < (0.02 if len(times) > 4 else 0.3)
     ):
         wait()
