@@ -95,3 +95,24 @@ def test_isin_marks_a_narrow_span_and_hashes_a_wide_one(rng, span):
 def test_isin_tells_large_integers_apart():
     signed, unsigned = np.array([-1, 2**62, 2**62 + 1]), np.array([2**64 - 1, 2**62], "uint64")
     assert claret.isin(signed, unsigned).get().tolist() == [False, True, False]
+
+
+@pytest.mark.shapes
+@pytest.mark.parametrize(
+    ("dtype", "least", "span"),
+    [
+        ("int8", -128, 256),
+        ("int64", -(2**63), 4096),
+        ("int64", 2**63 - 4097, 4097),
+        ("int64", 2**63 - 1, 1),
+        ("uint64", 2**63 - 5, 10),
+    ],
+)
+def test_unique_of_many_integers_in_a_narrow_range(rng, dtype, least, span):
+    choices = np.array([*range(least, least + span, 3), least + span - 1], dtype)
+    for shape in (2**17 - 1,), (512, 256):
+        host = rng.choice(choices, shape)
+        x = claret.asarray(host).T
+        values, counts = np.unique(host, return_counts=True)
+        assert_same(claret.unique(x), values)
+        assert_same(claret.unique_counts(x).counts, counts)

@@ -1,10 +1,15 @@
-/* unique: sort, mark where each run of equal items starts, and read the answers off the marks. */
+/* unique: sort, mark where each run of equal items starts, and read the answers off the marks.
+ * Many integers in a narrow range are counted instead. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "graph/trees/trees.h"
+#include "ops/readback.h"
 #include "ops/work.h"
 
 #include <claret/claret.h>
+
+/* Finding the range costs a wait, and the bins should fit in a work-group's local memory. */
+enum { FEWEST_COUNTED = 1 << 17, MOST_BINS = 4096 };
 
 typedef struct runs {
     claret_array *order;  /* that sorts the items; NULL when nothing needs it */
@@ -164,6 +169,32 @@ static claret_status give_extras(clr_work *work, const runs *r, claret_shape sha
     return CLARET_OK;
 }
 
+/* Leaves `*out` NULL if the integers lie too far apart. `counts` may be NULL. */
+static claret_status unique_by_counting(claret_array **out, claret_array **counts, clr_work *work,
+                                        const claret_array *array)
+{
+    claret_expr *node;
+    clr_number ends[2];
+    CLR_TRY(clr_work_node(&node, work, CLARET_VALUE(array)));
+    CLR_TRY(clr_read_extremes(ends, work->queue, node));
+    if (ends[1].integer - ends[0].integer >= MOST_BINS || ends[1].integer > INT64_MAX)
+        return CLARET_OK;
+    int64_t least = (int64_t)ends[0].integer;
+    claret_array *flat, *bins, *filled;
+    CLR_TRY(clr_work_flat(&flat, work, CLARET_VALUE(array)));
+    claret_value places =
+        CLR_OP2(work, SUBTRACT, clr_work_cast(work, CLARET_VALUE(flat), CLARET_I64), least);
+    CLR_TRY(work->status);
+    CLR_HOLD(work, claret_bincount, &bins, work->queue, places, NULL);
+    CLR_HOLD(work, claret_flatnonzero, &filled, work->queue, CLARET_VALUE(bins));
+    CLR_TRY(clr_work_array(out, work,
+                           clr_work_cast(work, CLR_OP2(work, ADD, filled, least), array->dtype)));
+    if (!counts) return CLARET_OK;
+    CLR_TRY(take_rows(&bins, work, bins, filled, 0));
+    *counts = claret_array_retain(bins);
+    return CLARET_OK;
+}
+
 static claret_status unique(claret_array **out, clr_work *work, claret_value operand,
                             const claret_unique_options *options)
 {
@@ -179,6 +210,11 @@ static claret_status unique(claret_array **out, clr_work *work, claret_value ope
     if (options->axis.items && array->layout.ndim > 1) {
         CLR_TRY(unique_slices(out, &r, work, array, axis));
         return give_extras(work, &r, CLARET_SHAPE(r.count), options);
+    }
+    if (clr_is_integer(array->dtype) && claret_array_size(array) >= FEWEST_COUNTED &&
+        !options->first && !options->inverse) {
+        CLR_TRY(unique_by_counting(out, options->counts, work, array));
+        if (*out) return CLARET_OK;
     }
     CLR_TRY(unique_elements(out, &r, work, array, options));
     return give_extras(work, &r, claret_array_shape(array), options);
