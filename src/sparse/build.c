@@ -4,7 +4,11 @@
 #include "sparse/csr.h"
 
 #include <claret/ops.h>
+#include <claret/scan.h>
 #include <claret/select.h>
+
+/* The entries of dense rows up to this long are counted sooner than each row is searched for. */
+enum { LONGEST_COUNTED_ROW = 32 };
 
 claret_array *clr_csr_own_data(clr_work *work, const claret_array *data)
 {
@@ -115,8 +119,10 @@ claret_status claret_sparse_from_csr(claret_sparse **out, claret_queue *queue,
     return clr_work_end(&work, from_csr(out, &work, data, indices, indptr, shape));
 }
 
-/* Fills in a matrix that has its shape and its data, from keys that rise. */
-static claret_status index_by_keys(clr_csr *csr, clr_work *work, const claret_array *keys)
+/* Fills in a matrix that has its shape and its data, from keys that rise. `starts` are where
+ * its rows start, or NULL if they are to be searched for. */
+static claret_status index_by_keys(clr_csr *csr, clr_work *work, const claret_array *keys,
+                                   const claret_array *starts)
 {
     CLR_TRY(work->status);
     csr->entry_count = claret_array_size(keys);
@@ -124,7 +130,8 @@ static claret_status index_by_keys(clr_csr *csr, clr_work *work, const claret_ar
     claret_array *columns = CLR_STEP2(work, REMAINDER, keys, csr->columns);
     csr->indices = clr_steps_cast(work, columns, dtype);
     clr_steps_drop(work, columns);
-    csr->indptr = clr_csr_row_starts(work, keys, csr->rows, csr->columns, dtype);
+    csr->indptr = starts ? clr_steps_cast(work, starts, dtype)
+                         : clr_csr_row_starts(work, keys, csr->rows, csr->columns, dtype);
     CLR_TRY(work->status);
     return clr_csr_survey(csr, work);
 }
@@ -179,7 +186,7 @@ static claret_status index_by_places(clr_csr *csr, clr_work *work, const claret_
     keys = clr_csr_sort(work, keys, size, &csr->data);
     CLR_TRY(work->status);
     CLR_TRY(merge_equal_keys(&keys, &csr->data, work));
-    return index_by_keys(csr, work, keys);
+    return index_by_keys(csr, work, keys, NULL);
 }
 
 claret_status clr_csr_sum_duplicates(clr_csr *csr, clr_work *work)
@@ -224,7 +231,17 @@ static claret_status from_dense(claret_sparse **out, clr_work *work, const clare
     clr_csr csr = {.rows = dense->layout.shape[0], .columns = dense->layout.shape[1]};
     claret_array *keys = CLR_STEP(work, claret_flatnonzero, work->queue, CLARET_VALUE(dense));
     csr.data = clr_csr_own_data(work, clr_csr_take(work, dense, keys));
-    CLR_TRY(index_by_keys(&csr, work, keys));
+    claret_array *starts = NULL;
+    if (csr.columns <= LONGEST_COUNTED_ROW) {
+        claret_array *lengths = clr_steps_reduce(
+            work, CLARET_SUM, clr_steps_cast(work, dense, CLARET_BOOL), CLARET_AXES(1), false);
+        starts = CLR_STEP(work, claret_cumsum, work->queue, CLARET_VALUE(lengths),
+                          CLARET_OPTIONS(claret_cumulative_options,
+                                         .dtype = clr_csr_index_dtype(csr.rows, csr.columns,
+                                                                      claret_array_size(keys)),
+                                         .include_initial = true));
+    }
+    CLR_TRY(index_by_keys(&csr, work, keys, starts));
     return clr_sparse_create(out, &csr, false);
 }
 

@@ -87,6 +87,12 @@ def test_dense_matrices_and_their_diagonals(rng, dtype):
         same(ours.T.diagonal(k), dense.T.diagonal(k))
 
 
+@pytest.mark.parametrize("columns", [1, 32, 33])
+def test_dense_matrices_with_short_and_long_rows(rng, columns):
+    dense = rng.choice([0, -0.0, 0, 0.5, -2], (columns, 300)).T
+    same_matrix(sparse.csr_array(dense), host.csr_array(dense))
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("shape", [(0, 0), (0, 3), (3, 0), (3, 4)])
 def test_a_matrix_may_have_no_entries(shape):
