@@ -206,6 +206,13 @@ def test_parts_of_complex_numbers_are_views():
         real.imag = 1
 
 
+def test_the_imaginary_parts_of_real_numbers_are_one_zero():
+    for host in np.ones((3, 4), "f4"), np.ones(0, "i2"), np.array(True):
+        zeros = claret.asarray(host).imag
+        same(zeros, host.imag)
+        assert not any(zeros.strides[: zeros.size]) and not zeros.flags.writeable
+
+
 def test_another_type_gets_its_turn():
     class Other:
         def __radd__(self, other):

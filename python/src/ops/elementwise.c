@@ -273,11 +273,11 @@ PY_DEFINE(round, "a, decimals=0, out=None", "Rounds each element; ties go to the
 static PyObject *imaginary_zeros(py_call *call, claret_value x)
 {
     claret_queue *queue = py_call_queue(call);
-    const claret_expr *part = tree_of_values(call, CLARET_OP_IMAG, CLARET_VALUES(x));
-    claret_array *zeros;
-    if (!PY_RUN(call, claret_expr_run(&zeros, queue, part)) || !py_hold_array(call, zeros))
+    claret_array *zero;
+    if (!PY_RUN(call, claret_zeros(&zero, queue, py_value_dtype(x), (claret_shape){0}, NULL)) ||
+        !py_hold_array(call, zero))
         return NULL;
-    return PY_VIEW(call, claret_broadcast_to(OUT, zeros, claret_array_shape(zeros)));
+    return PY_VIEW(call, claret_broadcast_to(OUT, zero, claret_array_shape(x.as.array)));
 }
 
 static PyObject *part_of(py_call *call, claret_op op)
