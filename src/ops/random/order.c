@@ -4,6 +4,7 @@
 #include "ops/permute.h"
 #include "ops/work.h"
 #include "patterns/map.h"
+#include "patterns/sort/sort.h"
 
 #include <claret/ops.h>
 #include <claret/random.h>
@@ -25,7 +26,13 @@ static void write_ties(clr_text *source, const void *details)
     clr_text_add(source, clr_ties_cl);
 }
 
-/* Gives what an argsort would, for random words whose indices fit in 32 bits. */
+static bool suits_halves(int64_t count)
+{
+    return count >= LONG_PERMUTATION && count <= UINT32_MAX;
+}
+
+/* Gives what an argsort along the last axis would, but as indices into the flattened words. These
+ * are random and dense, and their indices fit in 32 bits. */
 static claret_status order_by_halves(claret_array **out, clr_work *work, const claret_array *words)
 {
     claret_shape shape = claret_array_shape(words);
@@ -41,11 +48,12 @@ static claret_status order_by_halves(claret_array **out, clr_work *work, const c
              CLARET_OPTIONS(claret_sort_options, .key_bits = 32));
     CLR_TRY(clr_work_empty(out, work, CLARET_I64, shape));
     clr_pointer pointers[] = {clr_pointer_to(sorted, false), clr_pointer_to(words, false)};
-    clr_snippet snippet = {{.key = clr_hash_bytes("ties", 4), .write = write_ties},
-                           (uint64_t[]){(uint64_t)*shape.dims},
-                           1,
-                           pointers,
-                           CLR_COUNT(pointers)};
+    clr_snippet snippet = {
+        {.key = clr_hash_bytes("ties", 4), .write = write_ties},
+        (uint64_t[]){(uint64_t)shape.dims[shape.ndim - 1], (uint64_t)clr_shape_count(shape)},
+        2,
+        pointers,
+        CLR_COUNT(pointers)};
     clr_operand operands[] = {{NULL, &places, "long"}, clr_operand_of(*out)};
     return clr_map_operands(work->queue, &snippet, operands, 1, CLR_COUNT(operands));
 }
@@ -56,7 +64,7 @@ static claret_status order_by_words(claret_array **out, clr_work *work, claret_g
     claret_array *words;
     CLR_TRY(clr_work_empty(&words, work, CLARET_U64, CLARET_SHAPE(count)));
     CLR_TRY(claret_random_bits(words, generator));
-    if (count >= LONG_PERMUTATION && count <= UINT32_MAX) return order_by_halves(out, work, words);
+    if (suits_halves(count)) return order_by_halves(out, work, words);
     CLR_HOLD(work, claret_argsort, out, work->queue, CLARET_VALUE(words), NULL);
     return CLARET_OK;
 }
@@ -148,10 +156,22 @@ static claret_status permute_along(claret_array **out, clr_work *work, claret_ge
     CLR_TRY(clr_work_along(&array, &axis, work, CLARET_VALUE(whole), axes));
     CLR_TRY(clr_work_empty(&keys, work, CLARET_U64, claret_array_shape(array)));
     CLR_TRY(claret_random_bits(keys, generator));
-    CLR_TRY(clr_work_hold(
-        work, out,
-        claret_sort_by_key(NULL, out, work->queue, CLARET_VALUE(keys), CLARET_ARRAYS(array),
-                           CLARET_OPTIONS(claret_sort_options, .axis = CLARET_AXES(axis)))));
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_SORT));
+    if (axis == array->layout.ndim - 1 && suits_halves(claret_array_size(array)) &&
+        claret_array_is_contiguous(array, CLARET_ORDER_C) &&
+        array->layout.shape[axis] > clr_sort_short_row(&tuning, sizeof(uint64_t))) {
+        claret_array *order;
+        CLR_TRY(order_by_halves(&order, work, keys));
+        CLR_TRY(clr_work_flat(&order, work, CLARET_VALUE(order)));
+        CLR_TRY(clr_work_flat(&array, work, CLARET_VALUE(array)));
+        CLR_HOLD(work, clr_permute, out, work->queue, array, order);
+    } else {
+        CLR_TRY(clr_work_hold(
+            work, out,
+            claret_sort_by_key(NULL, out, work->queue, CLARET_VALUE(keys), CLARET_ARRAYS(array),
+                               CLARET_OPTIONS(claret_sort_options, .axis = CLARET_AXES(axis)))));
+    }
     CLR_HOLD(work, claret_reshape, out, *out, claret_array_shape(whole));
     return CLARET_OK;
 }
