@@ -89,6 +89,8 @@ def test_centres_and_boxes(rng):
     assert ndimage.find_objects(labels) == scipy.ndimage.find_objects(labels)
     assert ndimage.find_objects(0 * labels) == []
     assert ndimage.find_objects(labels, 4) == scipy.ndimage.find_objects(labels, 4)
+    long = np.sort(rng.integers(0, 50, 70_000))  # Five runs on a CPU, the last of them partial.
+    assert ndimage.find_objects(long) == scipy.ndimage.find_objects(long)
 
 
 @pytest.mark.parametrize(

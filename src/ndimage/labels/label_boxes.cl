@@ -9,7 +9,10 @@ typedef struct {
 kernel void widen_label_boxes(Plan plan, global const char *labels_bytes, global char *boxes_bytes)
 {
     global const LABEL *labels = (global const LABEL *)(labels_bytes + plan.labels_start);
-    Index first = (Index)get_global_id(0) * RUN, end = LESSER(first + RUN, (Index)plan.count);
+    /* Long runs are taken from both ends inwards, since in order each would widen the boxes. */
+    Index run = get_global_id(0), runs = (plan.count + RUN - 1) / RUN;
+    if (RUN > 1 && run < runs) run = run % 2 ? runs - 1 - run / 2 : run / 2;
+    Index first = run * RUN, end = LESSER(first + RUN, (Index)plan.count);
     int places[AXES];
     UnsignedIndex rest = first;
     UNROLLED (int a = AXES - 1; a >= 0; a--) {
