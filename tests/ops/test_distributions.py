@@ -367,7 +367,7 @@ def test_a_sparse_weighted_sample_is_the_start_of_a_dense_one(heaviest):
 @pytest.mark.shapes
 @pytest.mark.parametrize("shape", [(16, 4095), (16, 4096), (4, 2**17)])
 def test_permuted_rows_do_not_depend_on_their_axis(shape):
-    """Only rows along the last axis are sorted by halves of their keys. The longer rows have ties."""
+    """Only rows along the last axis are sorted by halves of their keys. The longest have ties."""
     x = claret.arange(shape[0] * shape[1]).reshape(shape)
     want = default_rng(3).permuted(x[..., None], axis=1).get()[..., 0]
     same(default_rng(3).permuted(x, axis=1), want)
