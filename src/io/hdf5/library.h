@@ -126,8 +126,14 @@ enum { CLR_H5_LITTLE_ENDIAN = 0, CLR_H5_UNLIMITED = -1 };
     X(T_STD_I64LE)                                                                                 \
     X(T_STD_U8LE)                                                                                  \
     X(T_STD_U16LE)                                                                                 \
-    X(T_STD_U32LE) X(T_STD_U64LE) X(T_IEEE_F32LE) X(T_IEEE_F64LE) X(T_C_S1)                        \
-        X(P_CLS_FILE_ACCESS_ID) X(P_CLS_DATASET_CREATE_ID) X(P_CLS_LINK_CREATE_ID)
+    X(T_STD_U32LE)                                                                                 \
+    X(T_STD_U64LE)                                                                                 \
+    X(T_IEEE_F32LE)                                                                                \
+    X(T_IEEE_F64LE)                                                                                \
+    X(T_C_S1)                                                                                      \
+    X(P_CLS_FILE_ACCESS_ID)                                                                        \
+    X(P_CLS_DATASET_CREATE_ID)                                                                     \
+    X(P_CLS_LINK_CREATE_ID)
 
 typedef struct clr_hdf5_functions {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
