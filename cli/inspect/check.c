@@ -39,7 +39,7 @@ static int report_on(claret_queue *queue, const char *pattern)
 {
     static const int64_t sizes[] = {1001, (1 << 22) + 1001};
     int wrong = 0;
-    claret_check_options options = {sizeof options};
+    claret_check_options options = {.size = sizeof options};
     for (size_t k = 0; (options.shape = claret_check_shape(claret_queue_device(queue), k)); k++) {
         claret_status status = CLARET_OK;
         for (size_t i = 0; i < sizeof sizes / sizeof *sizes && !status; i++) {

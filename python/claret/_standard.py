@@ -100,6 +100,12 @@ class FloatInfo:
     tiny: float
     resolution: float
 
+    def __getattr__(self, name: str) -> Any:
+        """The standard says nothing of the rest, such as nmant and epsneg."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(np.finfo(self.dtype), name)
+
 
 def finfo(dtype: "Array | DTypeLike") -> FloatInfo:
     info = np.finfo(_dtype_of(dtype))

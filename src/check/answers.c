@@ -159,16 +159,17 @@ static int64_t transformed(double *out, const clr_check_input *in)
 }
 
 const clr_known_answer clr_known_answers[CLR_PATTERN_COUNT] = {
-    [CLR_PATTERN_ARITHMETIC] = {false, "a * 3 + sum(a & 7)", NULL, arithmetic},
-    [CLR_PATTERN_PRODUCT] = {true, "m @ m.T + (1 + sum(m) - sum(m.T))", NULL, product},
-    [CLR_PATTERN_MAP] = {false, "searchsorted(arange(0, 65536, 16), a)[a % a.size]", NULL, places},
-    [CLR_PATTERN_SCAN] = {false, "cumsum(a)", NULL, running_sums},
-    [CLR_PATTERN_SELECT] = {false, "a[(a & 3) == 1]", NULL, selected},
-    [CLR_PATTERN_HISTOGRAM] = {false, "bincount(a >> 6, minlength=1024)", NULL, counts},
-    [CLR_PATTERN_SORT] = {false, "sort((a >> 1) * 65537)", NULL, sorted},
-    [CLR_PATTERN_RANK] = {false, "float32(a >> 1)", run_median, median},
+    [CLR_PATTERN_ARITHMETIC] = {false, "a * 3 + sum(a & 7)", NULL, arithmetic, 0},
+    [CLR_PATTERN_PRODUCT] = {true, "m @ m.T + (1 + sum(m) - sum(m.T))", NULL, product, 0},
+    [CLR_PATTERN_MAP] = {false, "searchsorted(arange(0, 65536, 16), a)[a % a.size]", NULL, places,
+                         0},
+    [CLR_PATTERN_SCAN] = {false, "cumsum(a)", NULL, running_sums, 0},
+    [CLR_PATTERN_SELECT] = {false, "a[(a & 3) == 1]", NULL, selected, 0},
+    [CLR_PATTERN_HISTOGRAM] = {false, "bincount(a >> 6, minlength=1024)", NULL, counts, 0},
+    [CLR_PATTERN_SORT] = {false, "sort((a >> 1) * 65537)", NULL, sorted, 0},
+    [CLR_PATTERN_RANK] = {false, "float32(a >> 1)", run_median, median, 0},
     [CLR_PATTERN_FILTER] = {true, "m", run_filter, filtered, 1e-5},
-    [CLR_PATTERN_SPARSE] = {true, "m", run_sparse, sparse_product},
+    [CLR_PATTERN_SPARSE] = {true, "m", run_sparse, sparse_product, 0},
     [CLR_PATTERN_MATRICES] = {true, "m.reshape(-1, 3, 3)", run_determinants, determinants, 1e-2},
     [CLR_PATTERN_FFT] = {true, "m.reshape(-1)[:600]", run_transform, transformed, 1e-2},
 };

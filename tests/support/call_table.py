@@ -153,7 +153,7 @@ def compare(line: Line, kind: str, actual: Any, expected: Any) -> None:
         np.testing.assert_array_equal(actual, expected)
         return
     # Terms that cancel leave an error of the typical element's size, not of the result's own.
-    sizes = abs(expected[np.isfinite(expected)]).astype(float)
+    sizes = abs(expected[np.isfinite(expected) & (expected != 0)]).astype(float)
     tolerance = _tolerance(line, kind, expected.dtype)
     typical = float(np.median(sizes[:: 1 + sizes.size // 4096])) if sizes.size else 0.0
     np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance * typical)

@@ -169,7 +169,7 @@ static claret_status send_picks(ranker *r, const clr_rank_job *job)
 /* How many things, of `each` elements, a CPU's work-item takes. */
 static int64_t cpu_share(const ranker *r, int64_t count, int64_t each)
 {
-    return CLR_MAX(clr_divide_up(count, r->skeleton.tuning.busy_groups),
+    return CLR_MAX(clr_divide_up(count, CLR_MAX(r->skeleton.tuning.busy_groups, 1)),
                    clr_divide_up(CLR_LEAST_CPU_SHARE, CLR_MAX(each, 1)));
 }
 

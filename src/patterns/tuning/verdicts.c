@@ -33,7 +33,7 @@ claret_status clr_reach_verdict(int *verdict, const claret_queue *queue, clr_pat
 {
     clr_hash key = key_of(queue->device, pattern);
     if ((*verdict = stored_verdict(key))) return CLARET_OK;
-    claret_check_options options = {sizeof options};
+    claret_check_options options = {.size = sizeof options};
     /* Only a wrong answer is sure to repeat. A build can fail for a passing reason. */
     bool is_certain = true;
     int shape = CLR_USUAL_SHAPE;
