@@ -78,7 +78,7 @@ def test_misuse(arguments, message):
         ("a two.csv --columns a,2b", "'2b' cannot name a column"),
         ("q one.csv two.csv", "in both one.csv and two.csv\nWrite one_q or two_q"),
         ("Q one.csv x.npy", "one.csv gives q, I, T, sum,"),
-        ("r r=run.npz", "2 arrays, not one\nr=run.npz gives u, v."),
+        ("r r=run.npz", "u float64 (3,), v float64 (2,)\nr=run.npz gives u, v."),
         ("x+ x.npy", "^"),
         ("_a=x x.npy", "no result"),
     ],

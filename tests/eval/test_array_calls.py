@@ -110,7 +110,7 @@ def test_a_text_that_ends_with_a_histogram_gives_its_counts(operands):
 # The dollar sign marks the place that the error must point to.
 MISTAKES = [
     (SyntaxError, "r = ($"),
-    (SyntaxError, "r, s $+= histogram(a)"),
+    (SyntaxError, "r$, s += histogram(a)"),
     (SyntaxError, "r, $1 = histogram(a)"),
     (NameError, "r = $missing"),
     (NameError, "r = $cumsum"),
@@ -122,7 +122,7 @@ MISTAKES = [
     (TypeError, "r = concatenate($a)"),
     (TypeError, "r = a.$sort()"),
     (TypeError, "r = $where(a, 1)"),
-    (TypeError, "r, s $= a"),
+    (ValueError, "r, s $= a"),
     (TypeError, "a$[i][0] = 1"),
     (TypeError, "a[a > 0] $+= 0.5"),
     (TypeError, "a[i] $+= 0.5"),

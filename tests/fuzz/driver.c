@@ -349,6 +349,7 @@ void start_stub_driver(void)
                                     "CLARET_SOURCE_DIR"};
     for (size_t i = 0; i < CLR_COUNT(settings); i++)
         unsetenv(settings[i]);
+    setenv("CLARET_SELF_CHECK", "0", 1); /* The stub computes nothing. */
     EXPECT(!clr_opencl_load());
     fill_table();
     is_started = true;

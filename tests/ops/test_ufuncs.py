@@ -145,7 +145,7 @@ def test_special_functions_of_plain_numbers():
 
 
 def test_such_a_number_compiles_nothing_new():
-    x = claret.ones(8)
+    x = claret.asarray(np.ones(8))
     (x * claret.exp(-0.5)).get()
     before = programs_built()
     same(x * claret.exp(-0.25), np.full(8, np.exp(-0.25)))

@@ -59,8 +59,9 @@ def through_a_kernel(result, queue, program):
 def test_ten_operators_are_one_kernel(queue, program, read, is_pooled):
     pool = tools.MemoryPool(tools.ImmediateAllocator(queue)) if is_pooled else None
     a, b = (cla.to_device(queue, row, allocator=pool) for row in HOST)
-    before = queue.kernel_count
-    assert_array_equal(read(chain(a, b), queue, program), chain(*HOST))
+    for _ in range(3):  # New small work may be fused only when it recurs.
+        before = queue.kernel_count
+        assert_array_equal(read(chain(a, b), queue, program), chain(*HOST))
     assert queue.kernel_count - before == 1 + (read is through_a_kernel)
 
 

@@ -159,7 +159,7 @@ def test_a_bad_write_is_found_at_the_next_use(name, place, value, words):
 def test_an_iteration_takes_a_launch_for_each_product_and_each_update(rng):
     a = sparse.csr_array(sample(rng, (60, 50), "f8") * (rng.random((60, 50)) < 0.1))
     b, x = claret.ones(60), claret.zeros(50)
-    for _ in range(2):
+    for _ in range(5):  # New small work may be fused only when it recurs.
         before = kernels_launched()
         x += 1e-3 * (a.T @ (b - a @ x))
         launches = kernels_launched() - before

@@ -8,6 +8,8 @@
 /* The checks are made of the layers above, so they are reached by their public call. */
 #include <claret/check.h>
 
+enum { FEW_ELEMENTS = 1 << 16 };
+
 #define NAME(member, name) name,
 const char *const clr_pattern_names[CLR_PATTERN_COUNT] = {CLR_PATTERNS(NAME)};
 
@@ -34,12 +36,18 @@ claret_status clr_reach_verdict(int *verdict, const claret_queue *queue, clr_pat
     clr_hash key = key_of(queue->device, pattern);
     if ((*verdict = stored_verdict(key))) return CLARET_OK;
     claret_check_options options = {.size = sizeof options};
-    /* Only a wrong answer is sure to repeat. A build can fail for a passing reason. */
+    /* A verdict is not stored after a small check, nor after a failure that may be a passing one. */
     bool is_certain = true;
     int shape = CLR_USUAL_SHAPE;
     for (; (options.shape = claret_check_shape(queue->device, (size_t)shape - 1)); shape++) {
         claret_status status =
             claret_check((claret_queue *)queue, clr_pattern_names[pattern], &options);
+        /* The caller's own work may be small enough to fit. */
+        if (status == CLARET_ERROR_MEMORY && !options.elements) {
+            options.elements = FEW_ELEMENTS;
+            is_certain = false;
+            status = claret_check((claret_queue *)queue, clr_pattern_names[pattern], &options);
+        }
         if (!status) break;
         if (status != CLARET_ERROR_DRIVER && status != CLARET_ERROR_BUILD) return status;
         is_certain &= status == CLARET_ERROR_DRIVER && !claret_error_opencl_code();
