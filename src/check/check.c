@@ -4,6 +4,7 @@
 #include "check/answers.h"
 #include "patterns/tuning/verdicts.h"
 #include "runtime/queue.h"
+#include "runtime/wait.h"
 #include "runtime/worker.h"
 
 #include <claret/claret.h>
@@ -115,6 +116,7 @@ static void *run_check(void *argument)
 {
     pattern_check *check = argument;
     const claret_queue *parent = check->parent;
+    clr_skips_handlers = true;
     claret_queue *queue;
     check->status =
         claret_queue_open(&queue, CLARET_OPTIONS(claret_queue_options, .context = parent->context,

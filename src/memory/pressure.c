@@ -7,6 +7,7 @@
 #include "base/host_memory.h"
 #include "memory/pool.h"
 #include "runtime/deferral.h"
+#include "runtime/wait.h"
 
 #include <inttypes.h>
 
@@ -36,7 +37,7 @@ static void ask_caller(void)
     claret_shortage_handler *function = handler.function;
     void *user = handler.user;
     pthread_mutex_unlock(&handler.lock);
-    if (!function || is_asking) return;
+    if (!function || is_asking || clr_skips_handlers) return;
     is_asking = true;
     function(user);
     is_asking = false;

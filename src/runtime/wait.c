@@ -34,9 +34,11 @@ void claret_set_interrupt_check(claret_interrupt_check *check, void *user)
     pthread_mutex_unlock(&shared.lock);
 }
 
+_Thread_local bool clr_skips_handlers;
+
 clr_wait clr_wait_begin(void)
 {
-    if (!shared.check || clr_on_worker_thread()) return (clr_wait){0};
+    if (!shared.check || clr_skips_handlers || clr_on_worker_thread()) return (clr_wait){0};
     double now = clr_seconds();
     pthread_mutex_lock(&shared.lock);
     clr_wait wait = {shared.check, shared.user, now, now + CHECK_EVERY, false};

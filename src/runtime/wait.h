@@ -15,6 +15,10 @@ typedef struct clr_wait {
     bool interrupted;
 } clr_wait;
 
+/* Set on a thread for which the caller waits, perhaps under locks that its own handlers need. That
+ * thread runs neither the interrupt check nor the shortage handler. */
+extern _Thread_local bool clr_skips_handlers;
+
 clr_wait clr_wait_begin(void);
 
 /* Runs the check if it is due. This is for a long loop that does not wait. */

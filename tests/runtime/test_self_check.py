@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+from checks import run_python
 from tool import BUILD, run
 
 SIMULATOR = BUILD / "tests/libsmall_device.so"
@@ -65,6 +66,17 @@ def test_a_pattern_that_is_always_wrong_is_an_error_that_names_the_driver(on_dri
         ).stdout
         == "50000\n"
     )
+
+
+def test_python_is_checked_too_while_it_holds_its_lock():
+    program = """
+        import claret, numpy as np
+        m = claret.asarray(np.arange(12, dtype="f4").reshape(3, 4))
+        print(m.device.type, (m @ m.T).sum(), m.cumsum()[-1], (m + 1).max())
+        """
+    simulated = {"LD_PRELOAD": str(SIMULATOR), "CLARET_SMALL_DEVICE": "group=256"}
+    environment = os.environ | simulated | {"CLARET_KERNEL_SHAPE": "", "CLARET_CACHE_MB": "0"}
+    assert run_python(program, env=environment).split() == ["gpu", "1134.0", "66.0", "12.0"]
 
 
 def test_the_report(on_driver):

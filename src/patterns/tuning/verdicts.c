@@ -3,6 +3,7 @@
 
 #include "driver/compilers.h"
 #include "program/disk_cache.h"
+#include "runtime/deferral.h"
 #include "runtime/queue.h"
 
 /* The checks are made of the layers above, so they are reached by their public call. */
@@ -35,8 +36,10 @@ claret_status clr_reach_verdict(int *verdict, const claret_queue *queue, clr_pat
 {
     clr_hash key = key_of(queue->device, pattern);
     if ((*verdict = stored_verdict(key))) return CLARET_OK;
+    clr_announce_slow_call();
     claret_check_options options = {.size = sizeof options};
-    /* A verdict is not stored after a small check, nor after a failure that may be a passing one. */
+    /* A verdict is not stored after a small check, nor after a failure that may be a passing one.
+     */
     bool is_certain = true;
     int shape = CLR_USUAL_SHAPE;
     for (; (options.shape = claret_check_shape(queue->device, (size_t)shape - 1)); shape++) {
