@@ -110,7 +110,7 @@ def _composite_code(dtype: np.dtype[Any], name: str | None) -> int:
 
 def has_added_padding(dtype: np.dtype[Any]) -> bool:
     """Whether it has gaps between its fields, and was not declared with struct_dtype."""
-    is_unnamed = str((dtype.metadata or {}).get(_NAME)).startswith("record_")
+    is_unnamed = dtype.metadata is not None and dtype.metadata[_NAME].startswith("record_")
     return is_unnamed and _packed_size(dtype) != dtype.itemsize
 
 

@@ -29,5 +29,6 @@ INLINE void element(const ulong *scalars, const long *place, long *out, int coun
 {
     EACH_LANE (l)
         if (l < count)
-            out[l] = index_at(POINTER(ulong, 0), POINTER(ulong, 1), scalars[0], scalars[1], place[l]);
+            out[l] =
+                index_at(POINTER(ulong, 0), POINTER(ulong, 1), scalars[0], scalars[1], place[l]);
 }
