@@ -62,9 +62,17 @@ TEST(the_tour_works_or_names_what_is_lacking)
 TEST(what_needs_float64_says_so)
 {
     static const char *const texts[] = {
-        "f * sqrt(2)",      "k / k",          "k + 0.5",         "mean(k)",
-        "arange(0.0, 3.0)", "linspace(0, 1)", "histogram(k)[0]", "bincount(k, weights=f)",
-        "cumsum(d)",        "d[d > 0]",       "d[k] + 1",        "searchsorted(d, d)",
+        "f * sqrt(2)",
+        "k / k",
+        "k + 0.5",
+        "mean(k)",
+        "arange(0.0, 3.0)",
+        "linspace(0, 1)",
+        "bincount(k, weights=f)",
+        "cumsum(d)",
+        "d[d > 0]",
+        "d[k] + 1",
+        "searchsorted(d, d)",
     };
     if (device()->fp64) skip_because("the device has float64");
     claret_array *f = new_array(CLARET_F32, 2, (float[]){1, 2}), *result;
@@ -82,6 +90,14 @@ TEST(what_needs_float64_says_so)
     }
     assert_int_equal(wrong, 0);
     RELEASE(f, d, k);
+}
+
+TEST(a_histogram_of_integers_needs_no_float64)
+{
+    claret_array *k = new_array(CLARET_I32, 5, (int32_t[]){0, 6, 2, 1, 6});
+    claret_array *counts = evaluate(NULL, "int32(histogram(k, 3)[0])", ARGS(ARG("k", k)));
+    assert_ints(counts, 2, 1, 2);
+    RELEASE(k, counts);
 }
 
 TEST(float64_is_moved_without_arithmetic)
@@ -104,6 +120,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_simulation_refuses_too_much_local_memory),
         cmocka_unit_test(the_tour_works_or_names_what_is_lacking),
         cmocka_unit_test(what_needs_float64_says_so),
+        cmocka_unit_test(a_histogram_of_integers_needs_no_float64),
         cmocka_unit_test(float64_is_moved_without_arithmetic),
     };
     return RUN_TESTS(tests, argc, argv);
