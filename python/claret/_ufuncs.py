@@ -97,7 +97,8 @@ def _apply(self: Array, theirs: np.ufunc, method: str, /, *inputs: Any, **option
     function = getattr(ours, method, None) if ours else None
     targets = inputs[:1] if method == "at" else outs
     if function is None or (method == "at" and isinstance(inputs[0], np.ndarray)):
-        if any(isinstance(target, Array) for target in targets):
+        # An Array never holds dates, and numpy.testing asks that of every scalar.
+        if theirs is np.isnat or any(isinstance(target, Array) for target in targets):
             return NotImplemented
         if function is None:
             announce(theirs.__name__)

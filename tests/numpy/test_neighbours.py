@@ -38,6 +38,7 @@ def test_the_class_of_an_array_can_be_assigned():
         x.__class__ = dict
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("check", ["assert_equal", "assert_almost_equal", "assert_allclose"])
 def test_numpys_assertions(check):
     check, x = getattr(np.testing, check), claret.asarray(HOST)
