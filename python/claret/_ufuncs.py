@@ -17,13 +17,6 @@ from claret._methods import array_method
 
 # Claret's ufunc for each foreign one that has been met, or None if there is none.
 _known: dict[object, Callable[..., Any] | None] = {}
-_finders: list[Callable[[np.ufunc], Callable[..., Any] | None]] = []
-
-
-def register_finder(finder: Callable[[np.ufunc], Callable[..., Any] | None]) -> None:
-    """Adds a function that gives Claret's counterpart of a foreign ufunc, or else None."""
-    _finders.append(finder)
-    _known.clear()
 
 
 def _find_numpys(theirs: np.ufunc) -> Callable[..., Any] | None:
@@ -40,13 +33,9 @@ def _find_scipys(theirs: np.ufunc) -> Callable[..., Any] | None:
     return getattr(importlib.import_module("claret.scipy.special"), theirs.__name__, None)
 
 
-register_finder(_find_numpys)
-register_finder(_find_scipys)
-
-
 def _counterpart(theirs: np.ufunc) -> Callable[..., Any] | None:
     if theirs not in _known:
-        _known[theirs] = next(filter(None, (find(theirs) for find in _finders)), None)
+        _known[theirs] = _find_numpys(theirs) or _find_scipys(theirs)
     return _known[theirs]
 
 

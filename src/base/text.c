@@ -68,3 +68,8 @@ bool clr_is_identifier(const char *text, size_t length)
     }
     return length > 0;
 }
+
+bool clr_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}

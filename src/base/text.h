@@ -28,4 +28,6 @@ static inline bool clr_is_digit(char c)
 /* ASCII letters, digits and underscores, not starting with a digit. */
 bool clr_is_identifier(const char *text, size_t length);
 
+bool clr_starts_with(const char *text, const char *start);
+
 #endif

@@ -2,6 +2,7 @@
 #include "driver/capabilities.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "driver/pocl.h"
 
 #include <string.h>
@@ -157,11 +158,6 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-    return !strncmp(text, start, strlen(start));
-}
-
 /* docs/guarantees.md lists these. */
 static bool is_tested(const clr_capabilities *capabilities, const claret_platform_info *platform)
 {
@@ -169,13 +165,13 @@ static bool is_tested(const clr_capabilities *capabilities, const claret_platfor
     const char *version = info->driver_version;
     if (!strcmp(platform->name, "Oclgrind")) return true;
     if (capabilities->matrix_units)
-        return begins_with(version, "580.") &&
+        return clr_starts_with(version, "580.") &&
                (strstr(info->name, "H100") || strstr(info->name, "H200"));
     if (info->type != CLARET_DEVICE_CPU) return false;
     if (!clr_pocl_release(platform->version))
-        return strstr(info->vendor, "Intel(R)") && begins_with(version, "2026.2");
-    return begins_with(version, "3.1") || begins_with(version, "5.0") ||
-           begins_with(version, "6.0") || begins_with(version, "7.1");
+        return strstr(info->vendor, "Intel(R)") && clr_starts_with(version, "2026.2");
+    return clr_starts_with(version, "3.1") || clr_starts_with(version, "5.0") ||
+           clr_starts_with(version, "6.0") || clr_starts_with(version, "7.1");
 }
 
 static void note_habits(clr_capabilities *capabilities, const claret_platform_info *platform)

@@ -7,11 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* The hashes are summed, so that the order of the variables does not matter. */
 clr_hash clr_compiler_environment(void)
 {
@@ -20,7 +15,7 @@ clr_hash clr_compiler_environment(void)
     clr_hash sum = {0};
     for (char **entry = environ; entry && *entry; entry++)
         for (size_t i = 0; i < CLR_COUNT(prefixes); i++) {
-            if (!starts_with(*entry, prefixes[i]) || starts_with(*entry, "POCL_CACHE_DIR="))
+            if (!clr_starts_with(*entry, prefixes[i]) || clr_starts_with(*entry, "POCL_CACHE_DIR="))
                 continue;
             clr_hash hash = clr_hash_bytes(*entry, strlen(*entry));
             sum = (clr_hash){sum.low + hash.low, sum.high + hash.high};

@@ -30,7 +30,12 @@ void clr_steps_drop(clr_work *work, const claret_array *array);
 #define CLR_STEP(work, function, ...)                                                              \
     ((work)->status ? NULL : clr_steps_hold(work, function(&(work)->made, __VA_ARGS__)))
 /* The same for a call that gives only a status. True while all is well. */
-#define CLR_STEP_DO(work, call) (!(work)->status && clr_steps_note(work, call))
+#define CLR_STEP_DO(work, call) clr_may_ignore(!(work)->status && clr_steps_note(work, call))
+/* A function's value may be dropped without a warning, and an operator's may not. */
+static inline bool clr_may_ignore(bool is_well)
+{
+    return is_well;
+}
 claret_array *clr_steps_hold(clr_work *work, claret_status status);
 bool clr_steps_note(clr_work *work, claret_status status);
 

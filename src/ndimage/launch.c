@@ -100,16 +100,13 @@ claret_status clr_ndimage_launch(claret_queue *queue, const clr_tuning *tuning,
     clr_launch launch = {.grid = {.dims = 1, .global = {(size_t)groups * group}, .local = {group}},
                          .arguments = arguments,
                          .argument_count = count};
-    clr_kernel *built;
-    CLR_TRY(clr_kernel_get(&built, queue,
-                           &(clr_recipe){.key = key_of(kernel, tuning),
-                                         .entry = kernel->entry,
-                                         .describe = describe,
-                                         .write = write_kernel,
-                                         .details = &(ndimage_variant){kernel, tuning}}));
-    claret_status status = clr_kernel_launch(built, queue, &launch);
-    clr_kernel_release(built);
-    return status;
+    return clr_recipe_launch(queue,
+                             &(clr_recipe){.key = key_of(kernel, tuning),
+                                           .entry = kernel->entry,
+                                           .describe = describe,
+                                           .write = write_kernel,
+                                           .details = &(ndimage_variant){kernel, tuning}},
+                             &launch);
 }
 
 claret_status clr_ndimage_launch_runs(claret_queue *queue, clr_ndimage_kernel *kernel,

@@ -73,3 +73,13 @@ claret_status clr_kernel_get(clr_kernel **out, const claret_queue *queue, const 
                                                (clr_cached *)kernel);
     return CLARET_OK;
 }
+
+claret_status clr_recipe_launch(claret_queue *queue, const clr_recipe *recipe,
+                                const clr_launch *launch)
+{
+    clr_kernel *kernel;
+    CLR_TRY(clr_kernel_get(&kernel, queue, recipe));
+    claret_status status = clr_kernel_launch(kernel, queue, launch);
+    clr_kernel_release(kernel);
+    return status;
+}

@@ -74,5 +74,8 @@ typedef struct clr_launch {
 
 CLARET_MUST_USE claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue,
                                                 const clr_launch *launch);
+/* Gets one of the library's own kernels, and launches it once. */
+CLARET_MUST_USE claret_status clr_recipe_launch(claret_queue *queue, const clr_recipe *recipe,
+                                                const clr_launch *launch);
 
 #endif

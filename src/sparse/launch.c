@@ -93,16 +93,13 @@ claret_status clr_sparse_launch(claret_queue *queue, const clr_tuning *tuning,
         .argument_count = count};
     sparse_details details = {kernel, tuning, queue->device->capabilities.info.fp64};
     clr_hash key = clr_hash_bytes(&kernel->variant, sizeof kernel->variant);
-    clr_kernel *built;
-    CLR_TRY(clr_kernel_get(&built, queue,
-                           &(clr_recipe){.key = clr_hash_string(key, kernel->name),
-                                         .entry = kernel->name,
-                                         .describe = describe,
-                                         .write = write_kernel,
-                                         .details = &details}));
-    claret_status status = clr_kernel_launch(built, queue, &launch);
-    clr_kernel_release(built);
-    return status;
+    return clr_recipe_launch(queue,
+                             &(clr_recipe){.key = clr_hash_string(key, kernel->name),
+                                           .entry = kernel->name,
+                                           .describe = describe,
+                                           .write = write_kernel,
+                                           .details = &details},
+                             &launch);
 }
 
 int64_t clr_sparse_groups(const clr_tuning *tuning, int group, int64_t places)

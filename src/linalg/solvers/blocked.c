@@ -85,16 +85,13 @@ claret_status clr_panel_launch(const clr_solver *s, const clr_panel_kernel *pane
                          .arguments = arguments,
                          .argument_count = count};
     clr_hash key = clr_hash_bytes(&details.variant, sizeof details.variant);
-    clr_kernel *kernel;
-    CLR_TRY(clr_kernel_get(&kernel, s->work.queue,
-                           &(clr_recipe){.key = clr_hash_string(key, panel_kernel->entry),
-                                         .entry = panel_kernel->entry,
-                                         .describe = describe,
-                                         .write = write_kernel,
-                                         .details = &details}));
-    claret_status status = clr_kernel_launch(kernel, s->work.queue, &launch);
-    clr_kernel_release(kernel);
-    return status;
+    return clr_recipe_launch(s->work.queue,
+                             &(clr_recipe){.key = clr_hash_string(key, panel_kernel->entry),
+                                           .entry = panel_kernel->entry,
+                                           .describe = describe,
+                                           .write = write_kernel,
+                                           .details = &details},
+                             &launch);
 }
 
 claret_status clr_submatrix_view(claret_array **out, clr_work *work, clr_submatrix part)

@@ -2,6 +2,7 @@
 #include "patterns/tuning/file.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "patterns/tuning/defaults.h"
 #include "program/cache_folder.h"
 
@@ -42,11 +43,6 @@ static void add_heading(clr_text *text, const claret_device *device, const clr_t
     add_line(text, "shape", clr_tuning_shape_name(tuning));
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static claret_status damaged(const char *path, const char *how)
 {
     return clr_fail(CLARET_ERROR_VALUE, "%s: %s", path, how);
@@ -70,12 +66,12 @@ static claret_status parse(clr_tuning *tuning, clr_text *text, const char *headi
                            const char *path)
 {
     const char *all = clr_text_string(text);
-    if (strlen(all) != text->length || !starts_with(all, SIGNATURE))
+    if (strlen(all) != text->length || !clr_starts_with(all, SIGNATURE))
         return damaged(path, "it is not a tuning file");
-    if (starts_with(heading, all)) return damaged(path, "it is cut short");
-    if (!starts_with(all, SIGNATURE VERSION "\n"))
+    if (clr_starts_with(heading, all)) return damaged(path, "it is cut short");
+    if (!clr_starts_with(all, SIGNATURE VERSION "\n"))
         return damaged(path, "its format is not version " VERSION);
-    if (!starts_with(all, heading))
+    if (!clr_starts_with(all, heading))
         return damaged(path, "it is for another device, driver or shape");
     return read_values(tuning, text->data + strlen(heading), path);
 }
