@@ -2,7 +2,6 @@
 """Check what the manual refers to. Usage: check_links.py ROOT
 
 - A link leads to a file, and to a heading in it if it names one.
-- The README links to every page.
 - A name that starts with claret_ or CLARET_ is somewhere in the code.
 """
 
@@ -46,9 +45,8 @@ def main(root: Path) -> int:
     names = {name for text in code for name in NAME.findall(text)}
     # Device headers paste these endings on.
     names |= {name + ending for name in names for ending in ("_float", "_double")}
-    readme, pages = root / "README.md", sorted((root / "docs").glob("*.md"))
-    listed = {target for target, _ in links(readme)}
-    faults = [f"README.md: no link to {page.name}" for page in pages if page not in listed]
+    readme, pages = root / "README.md", sorted((root / "docs").rglob("*.md"))
+    faults: list[str] = []
     for page in (readme, *pages):
         faults += (f"{page.relative_to(root)}: {fault}" for fault in faults_in(page, names))
     print("\n".join(faults) or f"the links and names of {len(pages) + 1} pages are good")

@@ -8,7 +8,7 @@ use_driver() {
     local folder=$PWD/build/drivers/$1
     if [[ ! -d $folder/etc/OpenCL/vendors ]]; then
         has_command micromamba ||
-            die "this needs micromamba, to install $2 from conda-forge; see docs/install.md"
+            die "this needs micromamba, to install $2 from conda-forge; see docs/reference/install.md"
         micromamba create --yes --quiet --prefix "$folder" --override-channels -c conda-forge "$2"
     fi
     export OCL_ICD_VENDORS=$folder/etc/OpenCL/vendors/ POCL_CACHE_DIR=$PWD/build/cache/$1-driver

@@ -82,14 +82,14 @@ as_root() {
 
 install_packages() {
     has_command apt-get ||
-        die "missing, by their Debian names: $*. docs/install.md lists what they are."
+        die "missing, by their Debian names: $*. docs/reference/install.md lists what they are."
     ((EUID == 0)) || has_command sudo ||
         die "packages are missing, and there is no sudo. As root, run: apt-get install $*"
     say "installing $*"
     # One unreachable source fails the update, though the others may have all that we need.
     as_root apt-get update -qq || true
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" ||
-        die "could not install: $*. docs/install.md lists what they are."
+        die "could not install: $*. docs/reference/install.md lists what they are."
 }
 
 need_packages() {

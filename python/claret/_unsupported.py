@@ -1,4 +1,7 @@
-"""The names of NumPy that Claret lacks, by the reason. docs/numpy-names.md is written from this."""
+"""The names of NumPy that Claret lacks, by the reason.
+
+docs/reference/numpy-names.md is written from this.
+"""
 
 UNSUPPORTED = {
     "a device holds no strings": ["char", "strings"],

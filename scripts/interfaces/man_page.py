@@ -7,7 +7,7 @@ ENDING = """\
 .SH EXIT STATUS
 0 for success, 1 for a failure, and 2 for a wrong command line.
 .SH SEE ALSO
-The pages tool.md, expressions.md and files.md of the manual, in share/doc/claret/docs.
+The pages tool.md, expressions.md and files.md of the manual, in share/doc/claret/docs/reference.
 """
 
 

@@ -17,7 +17,7 @@ import numpy_names
 import python_api
 import tool_api
 
-HEADING = "# Written by ./dev record; see docs/stability.md.\n"
+HEADING = "# Written by ./dev record; see docs/reference/stability.md.\n"
 
 
 class Interface(NamedTuple):
@@ -47,7 +47,7 @@ def parse(text: str) -> dict[str, str]:
 def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface | str]]:
     if part == "c":
         yield "interfaces/c.txt", Interface(c_api.facts(root), c_api.extends, c_api.may_add)
-        yield "docs/c-reference.md", c_reference.page(c_api.headers(root))
+        yield "docs/reference/c-reference.md", c_reference.page(c_api.headers(root))
     elif part == "tool":
         tool = build / "cli/claret"
         yield "interfaces/tool.txt", Interface(tool_api.facts(root, tool))
@@ -58,7 +58,7 @@ def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface
         sys.path.insert(0, str(build / "python"))
         sys.modules["mpi4py"] = Mock()  # importing the real one starts MPI
         yield "interfaces/python.txt", Interface(python_api.facts("claret"), python_api.extends)
-        yield "docs/numpy-names.md", numpy_names.page()
+        yield "docs/reference/numpy-names.md", numpy_names.page()
         importlib.import_module("claret.compat").install()
         yield "interfaces/pyopencl.txt", Interface(python_api.facts("pyopencl"), python_api.extends)
 

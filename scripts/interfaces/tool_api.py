@@ -36,7 +36,7 @@ def options(tool: Path, command: str, help_text: str) -> Iterator[tuple[str, str
 
 def variables(root: Path) -> list[tuple[str, str, str]]:
     """The manual's table: name, meaning and default."""
-    page = (root / "docs/runtime.md").read_text()
+    page = (root / "docs/reference/runtime.md").read_text()
     return VARIABLE.findall(page.partition("## Environment variables")[2].partition("\n## ")[0])
 
 

@@ -158,7 +158,7 @@ static void ask_nvidia(query *q, clr_capabilities *capabilities)
     capabilities->groups_make_progress = capabilities->inline_ptx;
 }
 
-/* docs/guarantees.md lists these. */
+/* docs/reference/guarantees.md lists these. */
 static bool is_tested(const clr_capabilities *capabilities, const claret_platform_info *platform)
 {
     const claret_device_info *info = &capabilities->info;

@@ -1,5 +1,5 @@
-/* Saves a built program as bytes, and loads it again. docs/kernels.md describes the stored format.
- */
+/* Saves a built program as bytes, and loads it again.
+ * docs/reference/kernels.md describes the stored format. */
 #include "base/alloc.h"
 #include "base/options.h"
 #include "kernel/program.h"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 PROGRAM = Path(__file__).with_name("programs") / "sequences.py"
-# The differences that docs/pyopencl.md lists: the calls, and then each side's outcome.
+# The differences that docs/reference/pyopencl.md lists: the calls, and then each side's outcome.
 LISTED = [
     (r".\.set\(.*", "AssertionError", "TypeError|_SizeMismatch"),
     (r".*\(2\.0,6\).*", "ValueError", "TypeError"),

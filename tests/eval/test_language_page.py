@@ -1,4 +1,4 @@
-"""docs/expressions.md against the tables of operations and functions."""
+"""docs/reference/expressions.md against the tables of operations and functions."""
 
 import re
 
@@ -7,7 +7,7 @@ import numpy as np
 from reference import OPERATIONS, REDUCTIONS, SCIPY_OPERATIONS, arity, failed, operate, outcome
 from tool import ROOT
 
-PAGE = (ROOT / "docs/expressions.md").read_text("utf-8")
+PAGE = (ROOT / "docs/reference/expressions.md").read_text("utf-8")
 FUNCTION_ROW = re.compile(r'\{"(\w+)",\s+\w+,\s+\d,\s+(\d),\s+\{([^}]*)\},\s+CLR_\w+\}')
 
 

@@ -16,7 +16,7 @@ def test_against_numpy():
 
 
 def test_the_manual():
-    page = (ROOT / "docs/mpi.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/mpi.md").read_text("utf-8")
     ((source, output),) = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
     assert python_on_ranks(2, "-c", source) == output
 

@@ -89,7 +89,7 @@ def test_the_mpi_library_is_apart_and_runs_its_manual(installed, tmp_path):
     assert "libmpi" not in run("readelf", "--dynamic", installed.lib / "libclaret.so")
     if not (installed.lib / "libclaret-mpi.so").exists():
         pytest.skip("built without MPI")
-    (program,) = programs_in((ROOT / "docs/mpi.md").read_text("utf-8"))
+    (program,) = programs_in((ROOT / "docs/reference/mpi.md").read_text("utf-8"))
     (tmp_path / "main.c").write_text(program.source)
     flags = installed.flags("--cflags", "--libs", name="claret-mpi")
     run("mpicc", "-std=c11", *WARNINGS, tmp_path / "main.c", "-o", tmp_path / "main", *flags)
@@ -102,7 +102,7 @@ def test_the_mpi_library_is_apart_and_runs_its_manual(installed, tmp_path):
 def test_a_cmake_project(installed, tmp_path):
     """The manual's, against an installation that is not at its prefix."""
     (project,) = re.findall(
-        r"```cmake\n(.*?)```", (ROOT / "docs/install.md").read_text("utf-8"), re.S
+        r"```cmake\n(.*?)```", (ROOT / "docs/reference/install.md").read_text("utf-8"), re.S
     )
     project += """
         add_executable(alone first.c)
@@ -124,7 +124,7 @@ def test_a_cmake_project(installed, tmp_path):
 
 def test_the_manual_is_installed(installed):
     assert ".SH CLARET EVAL" in (installed.prefix / "share/man/man1/claret.1").read_text()
-    assert (installed.prefix / "share/doc/claret/docs/expressions.md").is_file()
+    assert (installed.prefix / "share/doc/claret/docs/reference/expressions.md").is_file()
 
 
 def library_path(installed):

@@ -73,7 +73,7 @@ def test_additions_to_the_c_api(tree):
     status, report = record(tree, "c")
     assert (status, report.count("run ./dev record"), "breaks" in report) == (1, 2, False)
     assert record(tree, "c", "--write")[0] == record(tree, "c")[0] == 0
-    assert "claret_f(int)" in (tree / "docs/c-reference.md").read_text("utf-8")
+    assert "claret_f(int)" in (tree / "docs/reference/c-reference.md").read_text("utf-8")
 
 
 def test_changes_to_the_tool(tree):
@@ -82,7 +82,7 @@ def test_changes_to_the_tool(tree):
     replace(file, "eval --compress: stands alone", "eval --compress: takes a value")
     replace(file, "claret info --lines", "claret info --rows")
     replace(tree / "src/runtime/device_choice.c", '"CLARET_DEVICE"', '"CLARET_OTHER"')
-    replace(tree / "docs/runtime.md", "| `CLARET_DEVICE` |", "| `CLARET_OTHER` |")
+    replace(tree / "docs/reference/runtime.md", "| `CLARET_DEVICE` |", "| `CLARET_OTHER` |")
     status, report = record(tree, "tool")
     assert status == 1
     for message in (
@@ -118,9 +118,8 @@ def test_links(tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "README.md").write_text("[a](docs/a.md#two-words) [b](docs/a.md#no) [c](c.md)")
     (tmp_path / "docs/a.md").write_text("# Two `words`\n`claret_absent` `t[0](1)`")
-    (tmp_path / "docs/b.md").touch()
     assert script("check_links.py", tmp_path) == (
         1,
-        "README.md: no link to b.md\nREADME.md: a.md has no heading #no\n"
+        "README.md: a.md has no heading #no\n"
         "README.md: there is no file c.md\ndocs/a.md: the code has no claret_absent\n",
     )

@@ -64,7 +64,7 @@ def test_which_block_is_the_output(between, output):
     assert list(programs_in(text)) == [Program(5, "int main(void) {}\n", output)]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/files.md", "docs/tool.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference/files.md", "docs/reference/tool.md"])
 def test_console_sessions(page, tmp_path, monkeypatch):
     """A page's commands run in order in one folder, where `cat` makes the file that it shows."""
     monkeypatch.setenv("PATH", str(TOOL.parent), prepend=os.pathsep)

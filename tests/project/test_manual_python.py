@@ -12,16 +12,16 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
 @pytest.mark.parametrize(
     "page",
     [
-        "docs/python.md",
-        "docs/building.md",
-        "docs/indexing.md",
-        "docs/deferred.md",
-        "docs/python-kernels.md",
-        "docs/random.md",
-        "docs/ndimage.md",
-        "docs/sparse.md",
-        "docs/statistics.md",
-        "docs/ufuncs.md",
+        "docs/reference/python.md",
+        "docs/reference/building.md",
+        "docs/reference/indexing.md",
+        "docs/reference/deferred.md",
+        "docs/reference/python-kernels.md",
+        "docs/reference/random.md",
+        "docs/reference/ndimage.md",
+        "docs/reference/sparse.md",
+        "docs/reference/statistics.md",
+        "docs/reference/ufuncs.md",
     ],
 )
 def test_examples(page):
@@ -32,7 +32,8 @@ def test_examples(page):
 
 def test_examples_that_write_files(tmp_path):
     sources, outputs = zip(
-        *EXAMPLE.findall((ROOT / "docs/detector-files.md").read_text("utf-8")), strict=True
+        *EXAMPLE.findall((ROOT / "docs/reference/detector-files.md").read_text("utf-8")),
+        strict=True,
     )
     assert run_python("".join(sources), cwd=tmp_path) == "".join(outputs)
 

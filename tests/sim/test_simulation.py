@@ -198,6 +198,6 @@ def test_a_signal_ends_a_long_run(space):
 
 @pytest.mark.parametrize("page", ["particles.md", "plans.md"])
 def test_the_manual(page, tmp_path):
-    text = (ROOT / "docs" / page).read_text("utf-8")
+    text = (ROOT / "docs/reference" / page).read_text("utf-8")
     source, output = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", text, re.S).groups()
     assert run_python(source, cwd=tmp_path) == output

@@ -1,7 +1,7 @@
 """Sizes on both sides of every threshold, and views with offsets and strides.
 
-docs/thresholds.md lists the thresholds. Most depend on the device and its tuning, so the sizes form
-a ladder with a rung at each power of two, one on each side of it, and one between.
+docs/reference/thresholds.md lists the thresholds. Most depend on the device and its tuning, so the
+sizes form a ladder with a rung at each power of two, one on each side of it, and one between.
 """
 
 import claret

@@ -1,4 +1,4 @@
-"""PyOpenCL's API on Claret. See docs/pyopencl.md."""
+"""PyOpenCL's API on Claret. See docs/reference/pyopencl.md."""
 
 import importlib.machinery
 import os

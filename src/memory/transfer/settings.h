@@ -1,5 +1,5 @@
 /* The settings of the environment variable CLARET_STAGING, which say how bytes go through pinned
- * memory. docs/memory.md describes them. */
+ * memory. docs/reference/memory.md describes them. */
 #ifndef CLR_MEMORY_TRANSFER_SETTINGS_H
 #define CLR_MEMORY_TRANSFER_SETTINGS_H
 

@@ -1,4 +1,4 @@
-"""PyOpenCL's API on Claret. docs/pyopencl.md lists where the two differ."""
+"""PyOpenCL's API on Claret. docs/reference/pyopencl.md lists where the two differ."""
 
 import sys
 from collections.abc import Callable
