@@ -69,7 +69,7 @@ foreach name : [
   endif
 endforeach
 
-subpackages = ['_routines', 'lib', 'linalg', 'ma', 'random', 'scipy']
+subpackages = ['_routines', 'demo', 'lib', 'linalg', 'ma', 'random', 'scipy']
 
 if get_option('wheel')
   caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']

@@ -1,0 +1,1 @@
+"""`python -m claret.demo` runs one NumPy program on NumPy and on Claret, and compares them."""
