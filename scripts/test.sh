@@ -106,6 +106,7 @@ test_sanitize() {
         --deselect tests/project/test_examples.py::test_particles_on_several_ranks
     # These check compilers' and kernels' work, which the sanitizers do not see.
     local unseen=(--ignore tests/project/test_install.py --ignore tests/project/test_manual_c.py
+        --ignore tests/project/test_manual_python.py
         --ignore tests/mpi/test_mpi.py --ignore tests/project/test_interfaces.py
         --deselect tests/expr/test_operators.py::test_operation)
     # The rest load the library into Python, whose own leaks would drown ours. The C++ library

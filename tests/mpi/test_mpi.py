@@ -1,7 +1,5 @@
 """claret.mpi, on this host."""
 
-import re
-
 import pytest
 from tool import ROOT, needs_mpi4py, needs_package, python_on_ranks
 
@@ -13,12 +11,6 @@ def test_against_numpy():
     # One rank goes first, so that the others find most kernels in the driver's cache.
     for count in 1, 3:
         assert python_on_ranks(count, ROOT / "tests/mpi/on_ranks.py") == f"passed on {count}\n"
-
-
-def test_the_manual():
-    page = (ROOT / "docs/reference/mpi.md").read_text("utf-8")
-    ((source, output),) = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
-    assert python_on_ranks(2, "-c", source) == output
 
 
 def test_ranks_take_turns_among_devices():

@@ -11,8 +11,8 @@ import shlex
 import subprocess
 
 import pytest
-from manual import BLOCK, Program, programs_in
-from tool import BUILD, ROOT, TOOL
+from manual import Program, programs_in
+from tool import BUILD, ROOT
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300"]
@@ -62,18 +62,3 @@ def test_program(page, program, tmp_path):
 def test_which_block_is_the_output(between, output):
     text = f"```c\nint f;\n```\n```c\nint main(void) {{}}\n```\n{between}```text\n7\n```\n"
     assert list(programs_in(text)) == [Program(5, "int main(void) {}\n", output)]
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/reference/files.md", "docs/reference/tool.md"])
-def test_console_sessions(page, tmp_path, monkeypatch):
-    """A page's commands run in order in one folder, where `cat` makes the file that it shows."""
-    monkeypatch.setenv("PATH", str(TOOL.parent), prepend=os.pathsep)
-    blocks = [
-        code for kind, code in BLOCK.findall((ROOT / page).read_text("utf-8")) if kind == "console"
-    ]
-    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks), re.MULTILINE)
-    assert steps
-    for command, shown in steps:
-        if command.startswith("cat "):
-            (tmp_path / command.split()[1]).write_text(shown)
-        assert succeed(["sh", "-c", command], tmp_path) == shown, command

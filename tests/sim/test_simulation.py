@@ -1,7 +1,6 @@
 """Particle tables, workspaces and plans, against NumPy."""
 
 import gc
-import re
 import signal
 import sys
 import threading
@@ -10,8 +9,7 @@ import weakref
 import claret
 import numpy as np
 import pytest
-from checks import run_python, same
-from tool import ROOT
+from checks import same
 
 ADD = """
 kernel void add(uint n, int amount, global int *a)
@@ -194,10 +192,3 @@ def test_a_signal_ends_a_long_run(space):
     with pytest.raises(KeyboardInterrupt):
         plan.run()
     signal.signal(signal.SIGALRM, earlier)
-
-
-@pytest.mark.parametrize("page", ["particles.md", "plans.md"])
-def test_the_manual(page, tmp_path):
-    text = (ROOT / "docs/reference" / page).read_text("utf-8")
-    source, output = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", text, re.S).groups()
-    assert run_python(source, cwd=tmp_path) == output

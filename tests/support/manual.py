@@ -1,10 +1,12 @@
-"""Finds the C programs in a page of the manual, with the output that it gives for each."""
+"""Finds the examples in a page of the manual, with the output that it gives for each."""
 
 import re
 from typing import NamedTuple
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 ANNOUNCES_OUTPUT = re.compile(r"\s*|[^#]*\b(prints?|output)\b[^.]*", re.IGNORECASE)
+PYTHON = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# (\w+\.py)\n")
 
 
 class Program(NamedTuple):
@@ -25,3 +27,21 @@ def programs_in(text):
         )
         line = text.count("\n", 0, block.start()) + 2
         yield Program(line, block[2], after[2] if is_output else None)
+
+
+def python_session(text):
+    """The page's Python as one program, and all that it prints."""
+    examples = [example for example in PYTHON.findall(text) if not FILE_NAME.match(example[0])]
+    return "".join(source for source, _ in examples), "".join(output for _, output in examples)
+
+
+def python_files(text):
+    """The sources whose first line names a file, by that name."""
+    sources = (source for source, _ in PYTHON.findall(text))
+    return {name[1]: source for source in sources if (name := FILE_NAME.match(source))}
+
+
+def commands_in(text):
+    """Each command of the console blocks, with what it prints."""
+    console = "".join(code for kind, code in BLOCK.findall(text) if kind == "console")
+    return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", console, re.MULTILINE)
