@@ -45,47 +45,40 @@ nav:
       - guide/detector.md
       - guide/machines.md
   - Reference:
-      - reference/arrays.md
-      - reference/building.md
-      - reference/c-reference.md
-      - reference/deferred.md
-      - reference/detector-files.md
-      - reference/einsum.md
-      - reference/events.md
-      - reference/examples.md
-      - reference/expressions.md
-      - reference/files.md
-      - reference/guarantees.md
-      - reference/histograms.md
-      - reference/images.md
-      - reference/indexing.md
-      - reference/kernels.md
-      - reference/linalg.md
-      - reference/memory.md
-      - reference/mpi.md
-      - reference/ndimage.md
+      - Arrays:
+          - reference/python.md
+          - reference/arrays.md
+          - reference/expressions.md
+          - reference/deferred.md
+      - Operations:
+          - reference/indexing.md
+          - reference/statistics.md
+          - reference/linalg.md
+          - reference/random.md
+          - reference/scipy.md
+          - reference/files.md
+      - Your own device code:
+          - reference/kernels.md
+          - reference/patterns.md
+          - reference/particles.md
+          - reference/pyopencl.md
+      - Running:
+          - reference/tool.md
+          - reference/runtime.md
+          - reference/memory.md
+          - reference/events.md
+          - reference/mpi.md
+          - reference/profiling.md
+          - reference/guarantees.md
+  - Every name:
       - reference/numpy-names.md
-      - reference/particles.md
-      - reference/patterns.md
-      - reference/plans.md
-      - reference/profiling.md
-      - reference/pyopencl.md
-      - reference/python-kernels.md
-      - reference/python.md
-      - reference/random.md
-      - reference/runtime.md
-      - reference/solvers.md
-      - reference/sorting.md
-      - reference/sparse.md
-      - reference/special.md
-      - reference/spectra.md
-      - reference/stability.md
-      - reference/statistics.md
-      - reference/thresholds.md
-      - reference/tool.md
-      - reference/tuning.md
-      - reference/ufuncs.md
+      - reference/functions.md
+      - reference/c-reference.md
+      - reference/commands.md
+  - reference/examples.md
   - performance.md
   - Developing:
       - developing.md
       - architecture.md
+      - reference/thresholds.md
+      - reference/stability.md

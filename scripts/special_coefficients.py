@@ -2,7 +2,7 @@
 """Derive the coefficients of the special functions, and write them as device code.
 
 Each polynomial is a function's Chebyshev series on an interval, cut where its tail falls below
-the precision, and rewritten in powers. docs/reference/special.md says how the functions use them.
+the precision, and rewritten in powers. The files of src/program/headers/special use them.
 """
 
 import argparse

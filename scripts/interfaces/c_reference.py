@@ -13,7 +13,7 @@ INTRODUCTION = """\
 
 <!-- Written by ./dev record from the headers; change those instead. -->
 
-Every public declaration, by header. [Arrays](arrays.md) and the pages after it have whole programs.
+Every public declaration, by header. [Use it from C](../guide/c.md) has whole programs.
 """
 COMMENT = re.compile(r"^/\*(.*?)\*/\n", re.MULTILINE | re.DOTALL)
 CODE_WORD = re.compile(

@@ -18,7 +18,7 @@ Every public name of NumPy is in one of these lists.
 MODULES = ("", ".fft", ".linalg", ".random", ".emath", ".lib.stride_tricks", ".lib.array_utils")
 HOST_ONLY = """\
 A device holds no strings, dates, objects, long doubles or masked arrays. Their dtype classes and
-`ma` are NumPy's, and calls on such data [run on the host](ufuncs.md#what-only-the-host-can-do).
+`ma` are NumPy's, and calls on such data [run on the host](python.md#what-only-the-host-can-do).
 These names are absent:
 """
 

@@ -12,6 +12,8 @@ from unittest.mock import Mock
 
 import c_api
 import c_reference
+import commands_page
+import functions_page
 import man_page
 import numpy_names
 import python_api
@@ -51,7 +53,9 @@ def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface
     elif part == "tool":
         tool = build / "cli/claret"
         yield "interfaces/tool.txt", Interface(tool_api.facts(root, tool))
-        yield "cli/claret.1", man_page.page(tool_api.helps(tool), tool_api.variables(root))
+        helps = tool_api.helps(tool)
+        yield "cli/claret.1", man_page.page(helps, tool_api.variables(root))
+        yield "docs/reference/commands.md", commands_page.page(helps)
     elif sys.version_info < (3, 11):
         print("skipped: the package needs Python 3.11")
     else:
@@ -59,6 +63,7 @@ def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface
         sys.modules["mpi4py"] = Mock()  # importing the real one starts MPI
         yield "interfaces/python.txt", Interface(python_api.facts("claret"), python_api.extends)
         yield "docs/reference/numpy-names.md", numpy_names.page()
+        yield "docs/reference/functions.md", functions_page.page(root)
         importlib.import_module("claret.compat").install()
         yield "interfaces/pyopencl.txt", Interface(python_api.facts("pyopencl"), python_api.extends)
 

@@ -19,7 +19,7 @@ def env(tmp_path):
 
 
 def stored_file(env, *lines):
-    """Writes the device's file, as docs/reference/tuning.md describes it."""
+    """Writes the device's file, as docs/reference/profiling.md describes it."""
     shape, path = re.search(
         r"in (\S+) shape\nFile: (\S+)", output("tune", "--show", env=env)
     ).groups()

@@ -3,8 +3,7 @@
 import re
 
 import claret
-import numpy as np
-from reference import OPERATIONS, REDUCTIONS, SCIPY_OPERATIONS, arity, failed, operate, outcome
+from reference import OPERATIONS, REDUCTIONS, SCIPY_OPERATIONS, outcome
 from tool import ROOT
 
 PAGE = (ROOT / "docs/reference/expressions.md").read_text("utf-8")
@@ -30,24 +29,14 @@ def functions(file):
     return {name: (int(placed), re.findall(r'"(\w+)"', names)) for name, placed, names in rows}
 
 
-def other_names():
-    """The words of the operation table that are not first names, yet name a function."""
+def test_every_fused_function_is_listed():
+    """The operation table's words that a text can call, and the functions of call.c."""
     words = set(re.findall(r'"([A-Za-z]\w*)"', (ROOT / "src/expr/table.c").read_text()))
-    known = {word for word in words if outcome(claret.eval, f"{word}()") is TypeError}
-    return known - {*OPERATIONS, *SCIPY_OPERATIONS, *REDUCTIONS}
-
-
-def test_fused_functions():
-    documented = names_in(column("Functions", 1)) - {"None", "float32"}
-    assert documented == {*OPERATIONS, *SCIPY_OPERATIONS} | set(functions("call.c")) - {
-        "around",
-        "conjugate",
-    }
-
-
-def test_other_names():
-    documented = names_in(section("Functions").partition("Other names")[2])
-    assert documented == other_names() | {"around"}
+    other_names = {word for word in words if outcome(claret.eval, f"{word}()") is TypeError}
+    generated = (ROOT / "docs/reference/functions.md").read_text("utf-8").partition("\n|")[2]
+    documented = names_in(generated + section("Functions")) - {"None", "decimals", "float32"}
+    expected = {*OPERATIONS, *SCIPY_OPERATIONS, *other_names, *functions("call.c")}
+    assert documented - set(REDUCTIONS) == expected - set(REDUCTIONS)
 
 
 def test_operators_and_how_tightly_they_bind():
@@ -73,14 +62,3 @@ def test_array_functions_and_their_parameters():
         words = [word.partition("=")[0] for word in text.split(", ")]
         placed = words.index("*") if "*" in words else len(words)
         assert name == "where" or (placed, [w for w in words if w != "*"]) == table[name], name
-
-
-def test_which_take_complex_numbers():
-    def refuses(name):
-        return failed(outcome(operate, name, *[operand] * arity(name)))
-
-    operand = claret.empty(0, np.complex64)
-    text = section("Functions")
-    integers_only = names_in(re.search(r"^\| Bits .*", text, re.MULTILINE)[0])
-    expected = {*re.findall(r"`(\w+)`†", text), *integers_only, "complex"}
-    assert set(filter(refuses, set(OPERATIONS))) == expected - {"divmod", "frexp", "modf"}

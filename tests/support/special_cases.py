@@ -1,6 +1,6 @@
 """Arguments for each special function, over its whole range, and mpmath's values for them.
 
-Run as a script, it prints the largest error of each function, for docs/reference/special.md.
+Run as a script, it prints the largest error of each function, for docs/reference/scipy.md.
 """
 
 import sys

@@ -1,4 +1,4 @@
-/* A device's stored tuning. docs/reference/tuning.md describes the format. */
+/* A device's stored tuning. docs/reference/profiling.md describes the format. */
 #ifndef CLR_PATTERNS_TUNING_FILE_H
 #define CLR_PATTERNS_TUNING_FILE_H
 
