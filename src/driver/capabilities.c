@@ -183,6 +183,8 @@ static void note_habits(clr_capabilities *capabilities, const claret_platform_in
     capabilities->compiles_at_launch = info->type == CLARET_DEVICE_CPU;
     capabilities->borrows_handles = info->type == CLARET_DEVICE_CPU;
     capabilities->hides_images = info->images && is_pocl;
+    capabilities->parses_all_builtins = pocl == 3 && info->type == CLARET_DEVICE_CPU &&
+                                        !info->fp16 && info->fp64 && info->int64_atomics;
     /* Measured: 143 MiB on PoCL 3.1, 360 on PoCL 7.1, and 134 on Intel's runtime. */
     capabilities->first_compilation_bytes = (size_t)(pocl > 3 ? 384 : 160) << 20;
     capabilities->binary_scratch_bytes = is_pocl ? (size_t)256 << 20 : 0;

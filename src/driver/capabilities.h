@@ -21,6 +21,7 @@ typedef struct clr_capabilities {
     bool compiles_at_launch;        /* a kernel's first launch on each variant of a grid compiles */
     bool borrows_handles;           /* a launch does not keep a sampler or a buffer image alive */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
+    bool parses_all_builtins;       /* in each build, unless Clang's header is kept out */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
     bool fragile_out_of_order; /* waiting on such a queue, or releasing it, can deadlock or stall */
     bool miscounts_launches;   /* overlapping launches of one program can abort */

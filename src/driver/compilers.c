@@ -3,9 +3,13 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "driver/builtins.h"
 
 #include <string.h>
 #include <unistd.h>
+
+/* The include guard of Clang's header of built-in functions. */
+#define WITHOUT_HEADER "-D_OPENCL_H_"
 
 /* The hashes are summed, so that the order of the variables does not matter. */
 clr_hash clr_compiler_environment(void)
@@ -53,6 +57,11 @@ claret_status clr_adapt_to_compiler(clr_text *source, clr_text *flags,
     if (device->hides_images && strstr(clr_text_string(flags), "-cl-std=CL1.") &&
         strstr(text, "_image"))
         clr_text_add(flags, " -D__opencl_c_images=1");
+    if (device->parses_all_builtins && strstr(clr_text_string(flags), "-cl-std=CL1.2") &&
+        clr_declare_builtins(source, text)) {
+        clr_text_add(source, "\n#line 1\n");
+        clr_text_add(flags, " " WITHOUT_HEADER);
+    }
     CLR_TRY(clr_text_status(flags));
     if (device->forgets_warnings)
         keep_warnings(source, text, flags->data);
@@ -61,9 +70,11 @@ claret_status clr_adapt_to_compiler(clr_text *source, clr_text *flags,
     return clr_text_status(source);
 }
 
-/* NVIDIA's compiler writes broken assembly to describe a kernel that has no parameters. */
 bool clr_mend_flags_for_retry(char *flags, const clr_capabilities *device, const char *log)
 {
+    /* A macro may have made the name of a built-in function that was not declared. */
+    if (remove_option(flags, WITHOUT_HEADER)) return true;
+    /* NVIDIA's compiler writes broken assembly to describe a kernel that has no parameters. */
     return device->fails_on_empty_signatures && strstr(log, "Parsing error near '}'") &&
            remove_option(flags, "-cl-kernel-arg-info");
 }

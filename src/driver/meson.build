@@ -1,5 +1,6 @@
 sources += files(
   'build_log.c',
+  'builtins.c',
   'capabilities.c',
   'commands.c',
   'compilers.c',
