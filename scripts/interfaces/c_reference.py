@@ -38,7 +38,8 @@ def inline(text: str) -> str:
 
 
 def prose(comment: str) -> Iterator[str]:
-    lines = re.sub(r"^ \*( |$)", "", comment.strip(), flags=re.MULTILINE).split("\n")
+    bare = re.sub(r"^ \*( |$)", "", comment.strip(), flags=re.MULTILINE)
+    lines = bare.replace(":\n- ", ":\n\n- ").split("\n")  # MkDocs needs a gap before a list
     for indented, group in itertools.groupby(lines, lambda line: line.startswith("    ")):
         text = "\n".join(group)
         yield f"```\n{textwrap.dedent(text)}\n```" if indented else inline(text.strip())
