@@ -65,6 +65,19 @@ def test_every_pattern_runs_and_leaves_overridden_parameters_alone(env):
     assert all(line.endswith(("values stay", "in this shape")) for line in lines[1:-1])
 
 
+def test_every_value_of_the_first_release_is_read(env):
+    largest = """
+        map_group=1024 tile_group=1024 reduce_group=1024 scan_group=1024 select_group=1024
+        histogram_group=1024 sort_group=1024 pair_sort_group=1024 short_sort_group=1024
+        map_lanes=256 map_packs=16 tile=128 reduce_lanes=256 reduce_batch=16 row_run=4096
+        column_run=4096 column_width=1024 scan_lanes=64 scan_packs=32 select_lanes=64
+        select_items=64 histogram_slots=8192 sort_items=64 pair_sort_items=64 sort_window=32
+        groups_per_unit=256"""
+    stored_file(env, *largest.split(), "end")
+    shown = re.findall(r"  (\w+) +(\d+)", output("tune", "--show", env=env))
+    assert set(map("=".join, shown)) >= set(largest.split())
+
+
 def test_show_tells_where_each_value_is_from_and_reset_removes_them(env):
     path = stored_file(env, "sort_window=7", "end")
     shown = output("tune", "--show", env=env | {"CLARET_TUNE": "tile=16"})

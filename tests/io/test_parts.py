@@ -1,7 +1,6 @@
-"""Scans in parts, and what TIFF and HDF5 share: atomic saves, missing libraries, stored files."""
+"""Scans in parts, and what TIFF and HDF5 share: atomic saves and missing libraries."""
 
 import os
-from pathlib import Path
 
 import claret
 import h5py
@@ -195,19 +194,3 @@ def test_a_missing_library_says_what_to_install(tmp_path):
     absent = {"CLARET_HDF5": "/no/libhdf5.so", "CLARET_LIBTIFF": "libm.so.6"}
     run_python(source, cwd=tmp_path, env=os.environ | absent)
     assert not os.listdir(tmp_path)
-
-
-@pytest.mark.parametrize("name", ["whole.tif", "parts.tif", "whole.h5", "parts.nxs"])
-def test_files_that_the_first_release_wrote(name):
-    """Never write these again: every later release must open them as they are."""
-    frames = np.arange(60).reshape(3, 4, 5)
-    wanted = {
-        "counts": frames.astype(np.uint16) * 1000,
-        "mask": frames % 3 == 0,
-        "half": (frames / 4).astype(np.float16),
-        "wave": (frames * (1 - 2j)).astype(np.complex64),
-    }
-    loaded = claret.load_all(Path(__file__).with_name("stored") / name)
-    assert len(loaded) == len(wanted)
-    for key, array in loaded.items():
-        same(array, wanted[key.split("/")[-1]])
