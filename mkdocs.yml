@@ -72,6 +72,10 @@ nav:
           - reference/guarantees.md
   - Every name:
       - reference/numpy-names.md
+      - reference/python-api.md
+      - reference/python-api-classes.md
+      - reference/python-api-modules.md
+      - reference/python-api-scipy.md
       - reference/functions.md
       - reference/c-reference.md
       - reference/commands.md

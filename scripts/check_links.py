@@ -5,6 +5,7 @@
 - A name that starts with claret_ or CLARET_ is somewhere in the code.
 """
 
+import functools
 import re
 import sys
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ LINK = re.compile(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)")
 NAME = re.compile(r"\b(?:claret|CLARET)_\w*[A-Za-z0-9]\b")
 
 
+@functools.cache
 def anchors(page: Path) -> set[str]:
     """As GitHub makes them."""
     headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)

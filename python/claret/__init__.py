@@ -1,4 +1,17 @@
-"""NumPy's arrays, fused expressions and your own kernels, on any OpenCL device."""
+"""NumPy's arrays, fused expressions and your own kernels, on any OpenCL device.
+
+    import claret as np
+
+    x = np.linspace(0, 1, 1000)
+    print(np.sum(np.sin(x) ** 2))
+
+NumPy's names take NumPy's arguments. Any operand may also be a number, a list or one of NumPy's
+arrays, which is copied to the device for that call. Most calls return at once, and their work runs
+as a few fused kernels when a value is needed.
+
+Wherever there is a `device` argument, it takes a Device, a Queue, an index or a spec such as "gpu".
+Without it, new arrays go to the default queue.
+"""
 
 import importlib as _importlib
 import sys as _sys
@@ -11,6 +24,7 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat
 
 from claret import (  # noqa: F401 - run for their effects
     _dispatch,
+    _exports,
     _interop,
     _neighbours,
     _openblas,
@@ -87,22 +101,14 @@ emath = lib.scimath
 amax, amin, around, transpose = max, min, round, permute_dims
 bitwise_not, conj, mod, true_divide = invert, conjugate, remainder, divide
 degrees, radians, gammaln = rad2deg, deg2rad, lgamma
+trapz = trapezoid  # Its name before NumPy 2, which many programs still use.
+
+_LAZY = ("ctypeslib", "dtypes", "exceptions", "ma", "polynomial", "scipy", "testing", "typing")
 
 
 def __getattr__(name: str) -> object:
     """Loads the rarer modules at first use, and says why a name of NumPy's is missing."""
-    if name == "__all__":  # A star import must not hide Python's eval, as NumPy's does not.
-        return [*(x for x in globals() if x[0] != "_" and x != "eval"), "polynomial"]
-    if name in (
-        "ctypeslib",
-        "dtypes",
-        "exceptions",
-        "ma",
-        "polynomial",
-        "scipy",
-        "testing",
-        "typing",
-    ):
+    if name in _LAZY:
         return _importlib.import_module(f"claret.{name}")
     if name == "special":  # In its array API mode, SciPy looks for its functions here.
         return _importlib.import_module("claret.scipy.special")
@@ -110,3 +116,9 @@ def __getattr__(name: str) -> object:
     raise AttributeError(
         f"module 'claret' has no attribute {name!r}" + (f": {reason}" if reason else "")
     )
+
+
+_exports.export(globals(), _LAZY)
+# NumPy has neither, so a star import must not hide Python's eval or the real SciPy.
+globals()["__all__"].remove("eval")
+globals()["__all__"].remove("scipy")

@@ -1,5 +1,7 @@
 """Rarer conversions of kernels' arguments and build options, which the extension calls here."""
 
+from __future__ import annotations
+
 import traceback
 from collections.abc import Mapping
 from typing import Any

@@ -1,5 +1,7 @@
 """NumPy's dtypes as the library's codes, and back. The extension looks up plain numbers itself."""
 
+from __future__ import annotations
+
 import functools
 import math
 import sys
@@ -55,12 +57,19 @@ def _has_own_meaning(x: object, name: str) -> bool:
 
 
 def vector_dtype(lane: DTypeLike, lanes: int) -> np.dtype[np.void]:
-    """OpenCL's vector of 2, 3, 4, 8 or 16 numbers, with the fields s0, s1 and so on."""
+    """The dtype of OpenCL's vector of `lanes` numbers of the dtype `lane`, such as `float4`.
+
+    There may be 2, 3, 4, 8 or 16 lanes, which are the fields `s0`, `s1` and so on.
+    """
     return dtype_of(_core._dtype_vector(lane, lanes))
 
 
 def struct_dtype(name: str, fields: DTypeLike | Iterable[tuple[Any, ...]]) -> np.dtype[np.void]:
-    """A struct laid out as the device does it, which device code knows by `name`."""
+    """The dtype of a struct that is laid out as the device does it.
+
+    `fields` is a structured dtype, or a list of (name, dtype) pairs. Device code knows the struct
+    by `name`.
+    """
     return dtype_of(_struct_code(np.dtype(fields), name))  # type: ignore[arg-type]
 
 

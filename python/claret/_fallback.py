@@ -16,7 +16,10 @@ _announced: set[str] = set()
 
 
 class FallbackWarning(UserWarning):
-    """A function ran on the host. With CLARET_FALLBACK=error it raises UnsupportedError instead."""
+    """Says, once for each function, that it ran on the host with a copy of its arrays.
+
+    With `CLARET_FALLBACK=error` in the environment, such a call raises UnsupportedError instead.
+    """
 
 
 FallbackWarning.__module__ = "claret"

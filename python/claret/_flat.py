@@ -1,5 +1,7 @@
 """x.flat: an array's elements in C order, to iterate over, index and assign."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
@@ -14,12 +16,15 @@ if TYPE_CHECKING:
     from claret._core import _Operand
 
 
-def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[["flatiter", Any], Any]:
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[flatiter, Any], Any]:
     return lambda self, other: compare(self.base.ravel(), other)
 
 
 class flatiter:
-    """The elements of `base` in C order, whatever its strides."""
+    """What `x.flat` gives: the elements of `base` in C order, to iterate over, index and assign.
+
+    Each item of an iteration is a separate read from the device, so `tolist` is much faster.
+    """
 
     __module__ = "claret"
 
@@ -72,7 +77,7 @@ class flatiter:
         chosen = self.base.reshape(-1)[key]
         return chosen.copy() if key is ... or isinstance(key, slice) else chosen
 
-    def __setitem__(self, key: Any, value: "_Operand") -> None:
+    def __setitem__(self, key: Any, value: _Operand) -> None:
         key, base = self._read_key(key), self.base
         if isinstance(key, int):
             base[self._coordinates(key)] = value
@@ -108,8 +113,8 @@ def item_at(x: Array, index: tuple[Any, ...]) -> Any:
     return (flatiter(x)[index] if len(index) == 1 else x[index]).item()
 
 
-def _fill(self: Array, value: "_Operand") -> None:
+def _fill(self: Array, value: _Operand) -> None:
     flatiter(self)[...] = value
 
 
-Array.flat = property(flatiter, _fill, doc="The elements in C order.")  # type: ignore[assignment]
+Array.flat = property(flatiter, _fill, doc="A flatiter over the elements in C order.")  # type: ignore[assignment]

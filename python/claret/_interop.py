@@ -16,7 +16,10 @@ def compare_on_host(x: Array, other: object, equal: bool) -> Array:
 
 
 def from_dlpack(x: Any, /, *, device: "_DeviceLike" = None, copy: bool | None = None) -> Array:
-    """Another library's array: the same memory if that is OpenCL's, and otherwise a copy."""
+    """An Array from any library's array that has DLPack's protocol.
+
+    It shares the memory if that is OpenCL's, and is otherwise a copy.
+    """
     request: dict[str, Any] = {"max_version": (1, 0)}
     kind, _ = x.__dlpack_device__()
     if kind not in (1, 4):  # neither the host's nor OpenCL's

@@ -1,5 +1,7 @@
 """The members of NumPy's ndarray that concern its memory: flags, resize, fields and bytes."""
 
+from __future__ import annotations
+
 import math
 import operator
 import os
@@ -18,23 +20,30 @@ from claret._methods import array_method
 if TYPE_CHECKING:
     from claret._core import _Operand, _Shape
 
-# Each flag's keys, and its value from whether the array is in C order, in Fortran's, and writeable.
-_FLAGS: dict[str, tuple[str, Callable[[bool, bool, bool], bool]]] = {
-    "c_contiguous": ("C", lambda c, f, w: c),
-    "f_contiguous": ("F", lambda c, f, w: f),
-    "aligned": ("A", lambda c, f, w: True),
-    "writebackifcopy": ("X", lambda c, f, w: False),
-    "contiguous": ("", lambda c, f, w: c),
-    "fortran": ("", lambda c, f, w: f),
-    "forc": ("", lambda c, f, w: c or f),
-    "fnc": ("", lambda c, f, w: f and not c),
-    "behaved": ("B", lambda c, f, w: w),
-    "carray": ("CA", lambda c, f, w: c and w),
-    "farray": ("FA", lambda c, f, w: f and w and not c),
+_Rule = Callable[[bool, bool, bool], bool]
+
+# Each flag's short key, its value from whether the array is in C order, in Fortran's, and
+# writeable, and its docstring.
+_FLAGS: dict[str, tuple[str, _Rule, str]] = {
+    "c_contiguous": ("C", lambda c, f, w: c, "Whether the elements lie densely in C order."),
+    "f_contiguous": ("F", lambda c, f, w: f, "Whether they lie densely in Fortran's order."),
+    "aligned": ("A", lambda c, f, w: True, "Always true, since a device needs aligned elements."),
+    "writebackifcopy": (
+        "X",
+        lambda c, f, w: False,
+        "Always false, since Claret has no such copies.",
+    ),
+    "contiguous": ("", lambda c, f, w: c, "Another name of `c_contiguous`."),
+    "fortran": ("", lambda c, f, w: f, "Another name of `f_contiguous`."),
+    "forc": ("", lambda c, f, w: c or f, "Whether it is contiguous in either order."),
+    "fnc": ("", lambda c, f, w: f and not c, "Whether it is in Fortran's order and not in C's."),
+    "behaved": ("B", lambda c, f, w: w, "Whether it is aligned and writeable."),
+    "carray": ("CA", lambda c, f, w: c and w, "Whether it is `c_contiguous` and writeable."),
+    "farray": ("FA", lambda c, f, w: f and w and not c, "Whether it is `fnc` and writeable."),
 }
 _FLAG_KEYS = {
     key: name
-    for name, (short, _) in {**_FLAGS, "owndata": ("O", 0), "writeable": ("W", 0)}.items()
+    for name, (short, *_) in {**_FLAGS, "owndata": ("O", 0), "writeable": ("W", 0)}.items()
     for key in (name.upper(), short)
     if key
 }
@@ -42,7 +51,10 @@ _SHOWN = ["c_contiguous", "f_contiguous", "owndata", "writeable", "aligned", "wr
 
 
 class Flags:
-    """An array's layout, as NumPy's flags: x.flags.c_contiguous or x.flags["C_CONTIGUOUS"]."""
+    """What `x.flags` gives: the layout of an `array`, and whether it can be written to.
+
+    As in NumPy, `x.flags.c_contiguous` is also `x.flags["C_CONTIGUOUS"]`.
+    """
 
     __module__ = "claret"
     __slots__ = ("_array",)
@@ -54,10 +66,12 @@ class Flags:
 
     @property
     def owndata(self) -> bool:
+        """Whether the array is no view of another."""
         return self._array.base is None
 
     @property
     def writeable(self) -> bool:
+        """Whether the elements can be assigned. This is the one flag that can be set."""
         return self._array._layout_flags[2]
 
     @writeable.setter
@@ -81,13 +95,13 @@ class Flags:
         return "".join(f"  {name.upper()} : {getattr(self, name)}\n" for name in _SHOWN)
 
 
-def _flag(rule: Callable[[bool, bool, bool], bool]) -> property:
-    return property(lambda self: rule(*self._array._layout_flags))
+def _flag(rule: _Rule, doc: str) -> property:
+    return property(lambda self: rule(*self._array._layout_flags), doc=doc)
 
 
-for _name, (_, _rule) in _FLAGS.items():
-    setattr(Flags, _name, _flag(_rule))
-Array.flags = property(Flags, doc="The layout, and whether it is writeable.")  # type: ignore[assignment]
+for _name, (_, _rule, _doc) in _FLAGS.items():
+    setattr(Flags, _name, _flag(_rule, _doc))
+Array.flags = property(Flags, doc="Its Flags: the layout, and whether it is writeable.")  # type: ignore[assignment]
 
 
 def _laid_over(
@@ -102,7 +116,7 @@ def _read_only(x: Array) -> Array:
     return _core.broadcast_to(x, x.shape)
 
 
-def _as_shape(shape: "_Shape") -> tuple[int, ...]:
+def _as_shape(shape: _Shape) -> tuple[int, ...]:
     return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
 
 
@@ -112,11 +126,11 @@ def _dense_strides(shape: tuple[int, ...], itemsize: int, order: str | None) -> 
 
 
 def construct(
-    shape: "_Shape",
+    shape: _Shape,
     dtype: DTypeLike | None = None,
     buffer: Any = None,
     offset: int = 0,
-    strides: "_Shape | None" = None,
+    strides: _Shape | None = None,
     order: Any = None,
 ) -> Array:
     """NumPy's constructor. An Array or a Buffer is shared, and the host's memory is copied."""
@@ -146,7 +160,7 @@ def construct(
     return view if buffer.flags.writeable else _read_only(view)
 
 
-def set_shape(x: Array, shape: "_Shape") -> None:
+def set_shape(x: Array, shape: _Shape) -> None:
     _core.broadcast_to(_core.empty((), bool, device=x.queue), x.size).reshape(shape)  # checks size
     try:
         view = Array.reshape(x, shape, copy=False)
@@ -203,7 +217,7 @@ def _resize(self: Array, /, *new_shape: Any, refcheck: bool = True) -> None:
 
 @array_method("getfield")
 def _getfield(self: Array, /, dtype: DTypeLike, offset: int = 0) -> Array:
-    """A view of the bytes from `offset` in each element, as this dtype."""
+    """A view of the bytes from `offset` in each element, read as this dtype."""
     size = np.dtype(dtype).itemsize
     if not 0 <= offset <= self.itemsize - size:
         raise ValueError(
@@ -214,8 +228,8 @@ def _getfield(self: Array, /, dtype: DTypeLike, offset: int = 0) -> Array:
 
 
 @array_method("setfield")
-def _setfield(self: Array, val: "_Operand", /, dtype: DTypeLike, offset: int = 0) -> None:
-    """Stores a value in the view that getfield gives."""
+def _setfield(self: Array, val: _Operand, /, dtype: DTypeLike, offset: int = 0) -> None:
+    """Stores a value in the bytes from `offset` in each element, as this dtype."""
     _getfield(self, dtype, offset)[...] = val
 
 
@@ -238,7 +252,7 @@ def _swap_bytes(target: Array, source: Array) -> None:
 
 @array_method("byteswap")
 def _byteswap(self: Array, /, inplace: bool = False) -> Array:
-    """The elements with their bytes in the other order."""
+    """The elements with their bytes in the other order, as a copy or in place."""
     if type(self) is Scalar and not inplace:
         return _byteswap(asarray(self))[()]
     result = self if inplace else _core.empty_like(self, order="A")
@@ -259,7 +273,7 @@ def _tofile(self: Array, fid: Any, /, sep: str = "", format: str = "%s") -> None
 
 @array_method("dumps")
 def _dumps(self: Array, /) -> bytes:
-    """The array's pickle."""
+    """Waits for the elements, and gives the array's pickle as bytes."""
     return pickle.dumps(self)
 
 

@@ -1,5 +1,7 @@
 """The hooks by which matplotlib, xarray and Dask take an Array as they take NumPy's."""
 
+from __future__ import annotations
+
 import uuid
 from typing import Any
 
@@ -11,7 +13,7 @@ from claret._methods import array_method
 
 @array_method("to_numpy")
 def _to_numpy(self: Array) -> NDArray[Any]:
-    """A copy on the host, as get gives. matplotlib and xarray look for this name."""
+    """A copy on the host, as `get` gives. matplotlib and xarray look for this name."""
     return self.get()
 
 

@@ -1,5 +1,7 @@
 """Brings the operands of a function written in Python onto one queue, in the forms it needs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
     from claret._core import _Operand
 
 
-def as_arrays(operands: Iterable["_Operand"]) -> list[Array]:
+def as_arrays(operands: Iterable[_Operand]) -> list[Array]:
     """Host data among them goes to the queue of the first that is an Array already."""
     given: list[Any] = list(operands)
     if set(map(type, given)) == {Array}:

@@ -17,11 +17,15 @@ class _Step(TypedDict, total=False):
 
 
 class Plan(_Plan):
-    """Steps on a workspace, built once and run many times. A method adds one and gives the plan.
+    """Steps on a `workspace`, which are built once and run many times.
 
-    A step finds a name in `args`, a dict of fixed values; then through `bind`, a dict of other
-    names, such as {"dt": "half_dt", "wall_x": "walls.x"}; then in its `table` or in the
-    workspace, which may not both have it. `name` is the step's own, for failures and profiles.
+        plan = claret.Plan(space).eval("x += v * dt", table="balls")
+        plan.run(100)
+
+    Each method that adds a step gives the plan, and takes these keywords as `step`. A step finds a
+    name in `args`, a dict of fixed values; then through `bind`, a dict of other names, such as
+    `{"dt": "half_dt"}`; then in its `table` or in the workspace, which may not both have it. `name`
+    is the step's own, for failures and profiles.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -48,7 +52,11 @@ class Plan(_Plan):
         round_up: bool = False,
         **step: Unpack[_Step],
     ) -> Self:
-        """A launch. An extent is a number or a name; the default is the table's length."""
+        """Adds a launch of `kernel`, whose parameters get the values of their names.
+
+        Each extent of `global_size` is a number or a name; the default is the table's length.
+        `local_size` and `round_up` are as in a Kernel's call.
+        """
         if isinstance(global_size, Sequence) and not isinstance(global_size, str):
             global_size = ",".join(map(str, global_size))
         extents = None if global_size is None else str(global_size)
@@ -65,38 +73,40 @@ class Plan(_Plan):
         key_bits: int = 0,
         **step: Unpack[_Step],
     ) -> Self:
-        """`result` names a reduction's number or a histogram's bins. A sort reorders the table.
+        """Adds a run of `pattern`, whose parameters get the values of their names.
 
-        `length` is a number or a name; the default is the table's length.
+        `result` names a reduction's number or a histogram's bins. `length` is a number or a name;
+        the default is the table's length. A sort reorders the table, with `descending` and
+        `key_bits` as in `claret.sort_by_key`.
         """
         extent = None if length is None else str(length)
         sorting = {"descending": descending, "key_bits": key_bits}
         return self._step("call", pattern, step, result=result, global_size=extent, **sorting)
 
     def eval(self, text: str, **step: Unpack[_Step]) -> Self:
-        """Statements that assign columns, and the workspace's arrays and numbers."""
+        """Adds the statements of `text`, which assign columns, arrays and numbers."""
         return self._step("eval", text, step)
 
     def reduce(self, result: str, text: str, **step: Unpack[_Step]) -> Self:
-        """Waits for the text's value, and makes it the workspace's number `result`."""
+        """Adds a step that waits for the value of `text`, and names that number `result`."""
         return self._step("reduce", text, step, result=result)
 
     def bin(self, table: str, *, keep_order: bool = False, name: str | None = None) -> Self:
-        """As ParticleTable.bin."""
+        """Adds a step that finds each row's cell, and sorts the rows unless `keep_order`."""
         return self._step("bin", None, {"table": table, "name": name}, keep_order=keep_order)
 
     def sort(
         self, key: str, *, descending: bool = False, key_bits: int = 0, **step: Unpack[_Step]
     ) -> Self:
-        """As ParticleTable.sort."""
+        """Adds the table's `sort` by the text `key`, with its `descending` and `key_bits`."""
         return self._step("sort", key, step, descending=descending, key_bits=key_bits)
 
     def remove(self, condition: str, **step: Unpack[_Step]) -> Self:
-        """As ParticleTable.remove."""
+        """Adds a step that removes the table's rows for which the text `condition` is true."""
         return self._step("remove", condition, step)
 
     def host(self, function: Callable[[Workspace], object], *, name: str | None = None) -> Self:
-        """Calls function(workspace), which may change the workspace and its tables."""
+        """Adds a call of `function(workspace)`, which may change the workspace and its tables."""
         call = partial(function, self.workspace)
         self._add("host", weakref.proxy(call), name=name or getattr(function, "__name__", None))
         self._kept.append(call)
@@ -114,7 +124,12 @@ class Plan(_Plan):
         table: str | None = None,
         name: str | None = None,
     ) -> Self:
-        """Repeats another plan until a text is true. `counter` names the iterations done so far."""
+        """Adds a loop over the plan `body`.
+
+        It runs `least` times, by default once, and then until the text `until` is true or it has
+        run `most` times. With `must_converge`, reaching `most` is an error. `counter` names a
+        number that holds the iterations done so far.
+        """
         self._add_group(
             body,
             name=name,

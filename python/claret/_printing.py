@@ -1,5 +1,7 @@
 """An Array prints as NumPy's does, under NumPy's print options."""
 
+from __future__ import annotations
+
 import itertools
 from typing import Any
 

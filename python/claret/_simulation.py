@@ -1,5 +1,7 @@
 """The classes ParticleTable and Workspace, which add Python's item syntax to the extension's."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload
@@ -19,19 +21,24 @@ def _matrix(matrix: ArrayLike) -> NDArray[Any]:
 
 
 class ParticleTable(_Table):
-    """Named columns of any dtypes and one length.
+    """Named columns of any dtypes and one length, which grow, shrink and sort together.
 
-    table["x"] is the column itself, not a copy. Assigning to table["x"], or adding, removing or
-    reordering rows, replaces it: the old array keeps its values, and refuses writes. table[a:b] is
-    a copy of those rows; assign a table or a dict of columns to it to overwrite them. After bin(),
-    table[name] also gives that call's results, such as "cell_offsets". They are not columns.
+    `columns` is a dict of arrays, which are copied. `real` is the dtype of a column that is given
+    none, and `capacity` is the number of rows to keep room for.
+
+    `table["x"]` is the column itself, not a copy. Assigning to it, or adding, removing or
+    reordering rows, replaces it: the old array keeps its values, and refuses writes. `table[a:b]`
+    is a copy of those rows; assign a table or a dict of columns to it to overwrite them.
     """
 
     @classmethod
     def zeros(
         cls, columns: Iterable[str] | Mapping[str, DTypeLike | None], rows: int = 0, **options: Any
     ) -> Self:
-        """From names, for columns in the table's precision, or from a dict of dtypes."""
+        """A table of so many `rows` of zeros, with the constructor's `options`.
+
+        `columns` holds names, for columns in the table's precision, or is a dict of dtypes.
+        """
         table = cls(**options)
         table.resize(rows)
         for name in [columns] if isinstance(columns, str) else columns:
@@ -45,11 +52,11 @@ class ParticleTable(_Table):
         return iter(self.names)
 
     def keys(self) -> tuple[str, ...]:
-        """The columns' names, so that dict(table) and **table work."""
+        """The columns' names, so that `dict(table)` and `**table` work."""
         return self.names
 
     def items(self) -> list[tuple[str, Array]]:
-        """Each name with its column."""
+        """A list with each column's name and its array."""
         return [(name, self[name]) for name in self]
 
     def _range(self, rows: slice) -> tuple[int, int]:
@@ -86,11 +93,14 @@ class ParticleTable(_Table):
         return f"<claret.ParticleTable of {self.length} rows; {columns}>"
 
     def append(self, columns: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        """Takes every column: arrays of one length, or numbers, which are repeated."""
+        """Adds rows, with a value for every column in the dict `columns` or among `more`.
+
+        The values are arrays of one length, or numbers, which are repeated.
+        """
         self._append(dict({} if columns is None else columns, **more))
 
     def get(self) -> dict[str, NDArray[Any]]:
-        """Waits for the columns, and copies them to NumPy."""
+        """Waits for the columns, and copies them to a dict of NumPy's arrays."""
         return {name: self[name].get() for name in self}
 
     @property  # type: ignore[misc]
@@ -110,7 +120,12 @@ class ParticleTable(_Table):
         origin: float | Sequence[float] = 0.0,
         periodic: bool | Sequence[bool] = False,
     ) -> None:
-        """Sets the cells for bin(). Each value is for all axes, or has an item for each."""
+        """Sets the grid into which `bin` sorts the rows.
+
+        `positions` names one to three columns. Along each there are so many `cells` of this `width`
+        from `origin`, which wrap around if `periodic`. Each of those is one value for all axes, or
+        has an item for each.
+        """
         names = [positions] if isinstance(positions, str) else list(positions)
         given = (origin, width, cells, periodic)
         values = [np.broadcast_to(value, len(names)).tolist() for value in given]
@@ -118,14 +133,17 @@ class ParticleTable(_Table):
 
     @property
     def outside(self) -> int:
-        """Waits for the number of rows that bin() put in no cell."""
+        """The number of rows that `bin` put in no cell. Reading it waits."""
         return int(self["outside"])
 
 
 class Workspace(_Workspace):
-    """A queue, with arrays, numbers and tables by name, and kernels that are built once.
+    """A queue, with the arrays, numbers and tables that a Plan works on, by name.
 
-    The device is a spec such as "gpu", a Device, a Context or a Queue.
+        space = claret.Workspace()
+        space["dt"] = 0.1
+
+    `device` may also be a Context. With `profile`, the queue times its commands.
     """
 
     def __init__(self, device: object = None, *, profile: bool = False) -> None:

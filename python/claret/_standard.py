@@ -1,5 +1,7 @@
 """The parts of the array API standard that only describe, or that rearrange another call."""
 
+from __future__ import annotations
+
 import dataclasses
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -49,15 +51,19 @@ class __array_namespace_info__:
     """What the standard lets a library ask."""
 
     def capabilities(self) -> dict[str, bool | int]:
+        """Which optional parts of the standard there are, and the most axes of an array."""
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
 
     def default_device(self) -> Device:
+        """The device of the default queue."""
         return Device()
 
     def devices(self) -> list[Device]:
+        """The devices that can be used."""
         return [device for device in _core.devices() if device.usable]
 
-    def default_dtypes(self, *, device: "_DeviceLike" = None) -> dict[str, np.dtype[Any]]:
+    def default_dtypes(self, *, device: _DeviceLike = None) -> dict[str, np.dtype[Any]]:
+        """The dtype that a device takes for each kind of number when none is given."""
         real = _core.empty(0, device=device).dtype
         return {
             "real floating": real,
@@ -66,7 +72,8 @@ class __array_namespace_info__:
             "indexing": np.dtype(np.int64),
         }
 
-    def dtypes(self, *, device: "_DeviceLike" = None, kind: Any = None) -> dict[str, np.dtype[Any]]:
+    def dtypes(self, *, device: _DeviceLike = None, kind: Any = None) -> dict[str, np.dtype[Any]]:
+        """The standard's dtypes that a device has, of one kind or of all."""
         lacking = () if Device(device).fp64 else ("float64", "complex128")
         return {
             dtype.name: dtype
@@ -79,11 +86,13 @@ def _dtype_of(value: Any) -> Any:
     return value.dtype if isinstance(value, Array) else value
 
 
-def result_type(*arrays_and_dtypes: "Array | DTypeLike | complex") -> np.dtype[Any]:
+def result_type(*arrays_and_dtypes: Array | DTypeLike | complex) -> np.dtype[Any]:
+    """The dtype that arithmetic on these arrays, dtypes and numbers gives, by NumPy's rules."""
     return np.result_type(*map(_dtype_of, arrays_and_dtypes))
 
 
-def can_cast(from_: "Array | DTypeLike", to: DTypeLike, casting: Any = "safe") -> bool:
+def can_cast(from_: Array | DTypeLike, to: DTypeLike, casting: Any = "safe") -> bool:
+    """Whether the rule `casting` lets a dtype, or an array's, be converted to another."""
     return np.can_cast(_dtype_of(from_), to, casting)
 
 
@@ -107,30 +116,39 @@ class FloatInfo:
         return getattr(np.finfo(self.dtype), name)
 
 
-def finfo(dtype: "Array | DTypeLike") -> FloatInfo:
+def finfo(dtype: Array | DTypeLike) -> FloatInfo:
+    """The limits of a floating dtype, or of an array's, such as `eps`, `max` and `tiny`.
+
+    Unlike NumPy's, the commonest are Python's floats, as the array API standard asks.
+    """
     info = np.finfo(_dtype_of(dtype))
     limits = info.eps, info.max, info.min, info.smallest_normal, info.tiny, info.resolution
     return FloatInfo(info.bits, info.dtype, *map(float, limits))
 
 
-def iinfo(int_type: "Array | DTypeLike") -> "np.iinfo[Any]":
+def iinfo(int_type: Array | DTypeLike) -> np.iinfo[Any]:
+    """The limits of an integer dtype, or of an array's: `bits`, `min` and `max`."""
     return np.iinfo(_dtype_of(int_type))
 
 
-def broadcast_arrays(*arrays: "_Operand", subok: bool = True) -> list[Array]:
-    """Read-only views of one shape."""
+def broadcast_arrays(*arrays: _Operand, subok: bool = True) -> list[Array]:
+    """Views of the arrays that are broadcast to one shape. Unlike NumPy's, they are read-only."""
     operands = as_arrays(arrays)
     shape = broadcast_shapes(*(x.shape for x in operands))
     return [_core.broadcast_to(x, shape, subok) for x in operands]
 
 
 def meshgrid(
-    *arrays: "_Operand",
+    *arrays: _Operand,
     indexing: Literal["xy", "ij"] = "xy",
     sparse: bool = False,
     copy: bool = True,
 ) -> list[Array]:
-    """Coordinates over a grid, from the coordinates along each of its axes."""
+    """Coordinates over a grid, from the coordinates along each of its axes.
+
+    With `indexing="xy"` the first two axes are swapped. `sparse` gives arrays that broadcast to the
+    grid, and not full ones.
+    """
     if indexing not in ("xy", "ij"):
         raise ValueError(f"indexing must be 'xy' or 'ij', not {indexing!r}")
     axes = list(range(len(arrays)))
@@ -145,12 +163,14 @@ def meshgrid(
     return [grid.copy() for grid in grids] if copy else grids
 
 
-def unstack(x: "_Operand", /, *, axis: int = 0) -> tuple[Array, ...]:
-    """A view for each place along the axis."""
+def unstack(x: _Operand, /, *, axis: int = 0) -> tuple[Array, ...]:
+    """Splits an array into a tuple with a view for each place along an axis."""
     return tuple(_core.moveaxis(x, axis, 0))
 
 
 class UniqueAllResult(NamedTuple):
+    """What `unique_all` gives."""
+
     values: Array
     indices: Array
     inverse_indices: Array
@@ -158,26 +178,37 @@ class UniqueAllResult(NamedTuple):
 
 
 class UniqueCountsResult(NamedTuple):
+    """What `unique_counts` gives."""
+
     values: Array
     counts: Array
 
 
 class UniqueInverseResult(NamedTuple):
+    """What `unique_inverse` gives."""
+
     values: Array
     inverse_indices: Array
 
 
-def unique_all(x: "_Operand") -> UniqueAllResult:
+def unique_all(x: _Operand) -> UniqueAllResult:
+    """The distinct values, their first places, the indices that rebuild `x`, and the counts.
+
+    Each NaN counts as distinct. It waits for the number of values.
+    """
     return UniqueAllResult(*_core.unique(x, True, True, True, equal_nan=False))
 
 
-def unique_counts(x: "_Operand") -> UniqueCountsResult:
+def unique_counts(x: _Operand) -> UniqueCountsResult:
+    """The distinct values and how often each occurs. Each NaN is distinct, and the call waits."""
     return UniqueCountsResult(*_core.unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: "_Operand") -> UniqueInverseResult:
+def unique_inverse(x: _Operand) -> UniqueInverseResult:
+    """The distinct values and the indices that rebuild `x`. Each NaN is distinct, and it waits."""
     return UniqueInverseResult(*_core.unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_values(x: "_Operand") -> Array:
+def unique_values(x: _Operand) -> Array:
+    """The distinct values, in rising order. Each NaN is distinct, and the call waits."""
     return _core.unique(x, equal_nan=False)

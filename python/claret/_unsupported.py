@@ -1,4 +1,4 @@
-"""The names of NumPy that Claret lacks, by the reason.
+"""The names of NumPy and SciPy that Claret lacks, by the reason.
 
 docs/reference/numpy-names.md is written from this.
 """
@@ -22,6 +22,15 @@ UNSUPPORTED = {
         "ndarray.data",
         "nditer",
         "nested_iters",
+    ],
+    "it would not know Claret's matrices; use issparse": [
+        *(
+            f"sparse.isspmatrix_{kind}"
+            for kind in ("bsr", "coo", "csc", "csr", "dia", "dok", "lil")
+        ),
+        "sparse.isspmatrix",
+        "sparse.sparray",
+        "sparse.spmatrix",
     ],
     "it concerns NumPy's own build": ["core", "f2py", "show_config", "show_runtime", "test"],
 }

@@ -25,6 +25,7 @@ foreach name : [
   '_core.pyi',
   '_dispatch.py',
   '_dtypes.py',
+  '_exports.py',
   '_fallback.py',
   '_flat.py',
   '_interop.py',

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from claret import _core
+from claret._exports import export
 
 try:
     from mpi4py import MPI
@@ -28,9 +29,10 @@ __all__ = ["Group", "Halo", "Slabs"]
 
 
 class Slabs:
-    """Rank r owns the rows whose column `position` is from edges[r] up to edges[r + 1].
+    """Parts space into a slab for each rank, along the column `position` of a table.
 
-    The outer ranks also own those beyond the ends. With `periodic`, halos wrap around.
+    Rank r owns the rows from `edges[r]` up to `edges[r + 1]`, and the outer ranks also own those
+    beyond the ends. With `periodic`, halos wrap around.
     """
 
     def __init__(self, position: str, edges: Sequence[float], periodic: bool = False) -> None:
@@ -42,13 +44,16 @@ class Slabs:
 
 
 class Halo:
-    """Copies of other ranks' rows in a table. A `with` block removes them at its end."""
+    """The copies of other ranks' rows that `Group.add_halo` has put in a table.
+
+    A `with` block removes them at its end. The `group` makes it, with a `handle` of its own.
+    """
 
     def __init__(self, group: Group, handle: _core._Halo) -> None:
         self._group, self._handle = group, handle
 
     def update(self, *columns: str) -> None:
-        """Gives the copies their owners' present values of these columns, or of all."""
+        """Gives the copies their owners' present values of these `columns`, or of all."""
         with self._group._telling():
             self._handle.update(columns)
 
@@ -80,7 +85,7 @@ def _read_options(device: object, chunk: int) -> tuple[str | None, Queue | None,
 
 
 class Group(_core._Group):
-    """The ranks of a communicator, by default COMM_WORLD, each with a queue.
+    """The ranks of the communicator `comm`, by default `COMM_WORLD`, each with a queue.
 
     A node's ranks take turns among the devices that match `device`. A message has at most `chunk`
     bytes, and `always_stage` takes a GPU's way through pinned memory on any device.
@@ -133,17 +138,20 @@ class Group(_core._Group):
         self._agree(None)
 
     def send(self, array: _Operand, to: int) -> None:
-        """Waits for that rank to receive; only the two take part."""
+        """Sends `array` to the rank `to`, and waits for it to receive. Only the two take part."""
         self.exchange(array, operator.index(to), None, None)
 
     def receive(self, out: Array, source: int) -> None:
-        """Into an array of the sender's dtype and shape."""
+        """Receives from the rank `source` into `out`, of the sender's dtype and shape."""
         self.exchange(None, None, out, operator.index(source))
 
     def exchange(
         self, array: _Operand | None, to: int | None, out: Array | None, source: int | None
     ) -> None:
-        """Sends and receives at once, so a ring cannot deadlock. Either rank may be None."""
+        """Sends `array` to the rank `to`, and receives from the rank `source` into `out`.
+
+        Both happen at once, so a ring cannot deadlock. Either rank may be None.
+        """
         try:
             self._exchange(out, source, array, to)
         except BaseException as error:
@@ -155,22 +163,25 @@ class Group(_core._Group):
             raise
 
     def broadcast(self, array: Array, root: int = 0) -> None:
-        """In place."""
+        """Overwrites `array` on every rank with that of the rank `root`."""
         with self._telling():
             self._broadcast(array, root)
 
     def gather(self, array: _Operand, root: int | None = 0) -> Array | None:
-        """Every rank's rows in order, on the root, or with None on all; the others get None."""
+        """Joins every rank's rows of `array` in order, on the rank `root`, or with None on all.
+
+        The other ranks get None.
+        """
         with self._telling():
             return self._gather(array, root)
 
     def scatter(self, array: _Operand | None, out: Array, root: int = 0) -> None:
-        """Fills each rank's `out` with the next rows of the root's array."""
+        """Fills each rank's `out` with the next rows of the `array` of the rank `root`."""
         with self._telling():
             self._scatter(out, array, root)
 
     def allreduce(self, array: _Operand, op: str = "sum") -> Array:
-        """Combines the ranks' arrays element by element."""
+        """Combines each rank's `array` element by element with `op`, and gives all the result."""
         with self._telling():
             return self._allreduce(array, op)
 
@@ -184,7 +195,10 @@ class Group(_core._Group):
         keepdims: bool = False,
         ddof: float = 0,
     ) -> Array:
-        """NumPy's reduction `op` of the ranks' arrays joined along axis 0, which it must cover."""
+        """NumPy's reduction `op`, such as "sum" or "std", of every rank's `x` joined along axis 0.
+
+        `axis` must include that one. `dtype`, `keepdims` and `ddof` are NumPy's.
+        """
         with self._telling():
             return self._reduce(x, op, axis, dtype, keepdims, ddof)
 
@@ -196,7 +210,10 @@ class Group(_core._Group):
         *,
         include_initial: bool = False,
     ) -> Array:
-        """This rank's part of the running sum over all ranks."""
+        """This rank's part of the running sum of every rank's `x`, joined in order.
+
+        `axis`, `dtype` and `include_initial` are NumPy's.
+        """
         with self._telling():
             return self._scan(x, False, axis, dtype, include_initial)
 
@@ -208,12 +225,15 @@ class Group(_core._Group):
         *,
         include_initial: bool = False,
     ) -> Array:
-        """This rank's part of the running product over all ranks."""
+        """This rank's part of the running product of every rank's `x`, joined in order.
+
+        `axis`, `dtype` and `include_initial` are NumPy's.
+        """
         with self._telling():
             return self._scan(x, True, axis, dtype, include_initial)
 
     def bincount(self, x: _Operand, weights: _Operand | None = None, minlength: int = 0) -> Array:
-        """Of all ranks' values."""
+        """Counts the integers of every rank's `x`, with NumPy's `weights` and `minlength`."""
         with self._telling():
             return self._bincount(x, weights, minlength)
 
@@ -225,13 +245,19 @@ class Group(_core._Group):
         density: bool = False,
         weights: _Operand | None = None,
     ) -> tuple[Array, Array]:
-        """The counts and the edges, of all ranks' values."""
+        """The counts and the edges of a histogram of every rank's `x`.
+
+        `bins`, `range`, `density` and `weights` are NumPy's.
+        """
         with self._telling():
             low, high = (None, None) if range is None else range
             return self._histogram(x, bins, low, high, density, weights)
 
     def migrate(self, table: _Table, to: str | Slabs, /, **values: _Operand) -> None:
-        """Moves each row to the rank that an expression gives, or to the owner of its slab."""
+        """Moves each row of `table` to the rank that `to` gives for it.
+
+        That is a Slabs, or a text over the columns and the named `values`.
+        """
         with self._telling():
             if isinstance(to, Slabs):
                 self._fill_slabs(table, to.position, to._copy_edges(), False)
@@ -239,7 +265,11 @@ class Group(_core._Group):
                 self._migrate(table, to, values)
 
     def rebalance(self, table: _Table, slabs: Slabs | None = None) -> None:
-        """Evens out the numbers of rows: in their order, or by moving the slabs' inner edges."""
+        """Evens out the ranks' numbers of rows in `table`.
+
+        The rows keep their order, or with `slabs` go to their owners after the inner edges have
+        moved.
+        """
         with self._telling():
             if slabs is None:
                 self._rebalance(table)
@@ -249,12 +279,16 @@ class Group(_core._Group):
                 slabs.edges = edges
 
     def add_halo(self, table: _Table, slabs: Slabs, distance: float) -> Halo:
-        """Appends copies of the other ranks' rows within `distance` of this rank's slab.
+        """Appends to `table` the other ranks' rows within `distance` of this rank's part of
+        `slabs`.
 
-        The new column "halo" is negative for this rank's own rows.
+        They are copies. The new column "halo" is negative for this rank's own rows.
         """
         with self._telling():
             edges = slabs._copy_edges()
             return Halo(
                 self, self._add_halo(table, slabs.position, edges, slabs.periodic, distance)
             )
+
+
+export(globals())

@@ -77,7 +77,8 @@ def only_used(module: ModuleType) -> set[str]:
 
 def public(module: ModuleType) -> Iterator[tuple[str, Any]]:
     hidden = set() if module.__name__ in PACKAGES else only_used(module)
-    for name in vars(module).get("__all__") or set(vars(module)) - hidden:
+    listed = dir(module) if "__dir__" in vars(module) else vars(module).get("__all__")
+    for name in listed or set(vars(module)) - hidden:
         thing = getattr(module, name)
         home = str(getattr(thing, "__module__", "")).partition(".")[0]
         if not (name.startswith("_") or inspect.ismodule(thing) or home in sys.stdlib_module_names):

@@ -17,6 +17,7 @@ import functions_page
 import man_page
 import numpy_names
 import python_api
+import python_reference
 import tool_api
 
 HEADING = "# Written by ./dev record; see docs/reference/stability.md.\n"
@@ -46,7 +47,9 @@ def parse(text: str) -> dict[str, str]:
     return {key: value for key, _, value in lines}
 
 
-def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface | str]]:
+def outputs(
+    part: str, root: Path, build: Path, is_writing: bool
+) -> Iterator[tuple[str, Interface | str]]:
     if part == "c":
         yield "interfaces/c.txt", Interface(c_api.facts(root), c_api.extends, c_api.may_add)
         yield "docs/reference/c-reference.md", c_reference.page(c_api.headers(root))
@@ -62,8 +65,14 @@ def outputs(part: str, root: Path, build: Path) -> Iterator[tuple[str, Interface
         sys.path.insert(0, str(build / "python"))
         sys.modules["mpi4py"] = Mock()  # importing the real one starts MPI
         yield "interfaces/python.txt", Interface(python_api.facts("claret"), python_api.extends)
-        yield "docs/reference/numpy-names.md", numpy_names.page()
         yield "docs/reference/functions.md", functions_page.page(root)
+        for name, page in python_reference.pages().items():
+            yield f"docs/reference/{name}", page
+        names = "docs/reference/numpy-names.md"
+        if is_writing or numpy_names.is_comparable(root / names):
+            yield names, numpy_names.page()
+        else:
+            print(f"{names}: skipped, since it lists other releases of NumPy and SciPy")
         importlib.import_module("claret.compat").install()
         yield "interfaces/pyopencl.txt", Interface(python_api.facts("pyopencl"), python_api.extends)
 
@@ -109,7 +118,7 @@ def main() -> int:
     results = [
         settle(asked.root / name, current, asked)
         for part in ([asked.only] if asked.only else ["c", "tool", "python"])
-        for name, current in outputs(part, asked.root, asked.build)
+        for name, current in outputs(part, asked.root, asked.build, asked.write)
     ]
     return 0 if all(results) else 1
 

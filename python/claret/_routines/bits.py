@@ -20,7 +20,10 @@ def unpackbits(
     count: int | None = None,
     bitorder: Literal["big", "little"] = "big",
 ) -> Array:
-    """Each bit of uint8 elements as 0 or 1. A negative count leaves out so many at the end."""
+    """Each bit of uint8 elements as a 0 or a 1, along an axis or through all elements.
+
+    `count` is the number of bits to give; a negative one leaves out so many at the end.
+    """
     bits = _core._unpackbits(a, axis, bitorder)
     if count is None:
         return bits

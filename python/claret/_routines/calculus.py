@@ -14,7 +14,7 @@ from claret._routines.joining import joinable
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["ediff1d", "gradient", "trapezoid", "trapz", "unwrap"]
+__all__ = ["ediff1d", "gradient", "trapezoid", "unwrap"]
 
 
 def _read_spacing(given: Any, f: Array, axis: int) -> Any:
@@ -99,7 +99,7 @@ def gradient(f: "_Operand", *varargs: Any, axis: Any = None, edge_order: int = 1
 def trapezoid(
     y: "_Operand", x: "_Operand | None" = None, dx: "_Operand" = 1.0, axis: int = -1
 ) -> Array:
-    """The integral along an axis by the trapezoidal rule, over coordinates x or steps of dx."""
+    """The integral along an axis by the trapezoidal rule, over coordinates `x` or steps of `dx`."""
     heights, *places = as_arrays([y] if x is None else [y, x])
     own = normalize_axis_index(axis, heights.ndim)
     if not places:
@@ -112,9 +112,6 @@ def trapezoid(
     if isinstance(widths, Array):
         widths, sides = promoted([widths, sides], 0.5)
     return (widths * as_inexact(sides) * 0.5).sum(axis)  # type: ignore[no-any-return]
-
-
-trapz = trapezoid  # Its name before NumPy 2, which many programs still use.
 
 
 def ediff1d(
@@ -132,7 +129,10 @@ def ediff1d(
 def unwrap(
     p: "_Operand", discont: float | None = None, axis: int = -1, *, period: float = 2 * np.pi
 ) -> Array:
-    """Adds whole periods, so that no step along the axis is more than discont, or half a period."""
+    """Removes the jumps from phases, by adding whole periods to them.
+
+    No step along the axis is then more than `discont`, or than half a period.
+    """
     (phases,) = as_arrays([p])
     axis = normalize_axis_index(axis, phases.ndim)
     totals = _corrections(_core.diff(phases, axis=axis), discont, period).cumsum(axis)

@@ -1,5 +1,7 @@
 """Weighted means, covariances and correlation coefficients."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from typing import TYPE_CHECKING, Any
@@ -35,9 +37,9 @@ def _weighted_mean(x: Array, weights: Array, axes: Any, keepdims: bool) -> tuple
 
 
 def average(
-    a: "_Operand",
+    a: _Operand,
     axis: Any = None,
-    weights: "_Operand | None" = None,
+    weights: _Operand | None = None,
     returned: bool = False,
     *,
     keepdims: bool = False,
@@ -68,7 +70,7 @@ def _variables(x: Array, rowvar: bool, name: str) -> Array:
     return x.T if x.ndim == 2 and not rowvar else with_axes(x, 2)
 
 
-def _read_weights(given: "_Operand", data: Array, name: str) -> Array:
+def _read_weights(given: _Operand, data: Array, name: str) -> Array:
     weights = asarray(given, available(float, data.queue), device=data.queue)
     if name == "fweights" and (weights != weights.round()).any():
         raise TypeError("fweights must be whole numbers")
@@ -80,13 +82,13 @@ def _read_weights(given: "_Operand", data: Array, name: str) -> Array:
 
 
 def cov(
-    m: "_Operand",
-    y: "_Operand | None" = None,
+    m: _Operand,
+    y: _Operand | None = None,
     rowvar: bool = True,
     bias: bool = False,
     ddof: int | None = None,
-    fweights: "_Operand | None" = None,
-    aweights: "_Operand | None" = None,
+    fweights: _Operand | None = None,
+    aweights: _Operand | None = None,
     *,
     dtype: DTypeLike | None = None,
 ) -> Array:
@@ -129,13 +131,13 @@ def cov(
 
 
 def corrcoef(
-    x: "_Operand",
-    y: "_Operand | None" = None,
+    x: _Operand,
+    y: _Operand | None = None,
     rowvar: bool = True,
     *,
     dtype: DTypeLike | None = None,
 ) -> Array:
-    """Pearson's coefficient for each pair of variables, which are given as to cov."""
+    """Pearson's correlation coefficient for each pair of variables, given as to `cov`."""
     covariance = cov(x, y, rowvar, dtype=dtype)
     if not covariance.ndim:
         return covariance / covariance

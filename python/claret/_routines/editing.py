@@ -85,7 +85,10 @@ def _delete_range(x: Array, axis: int, dropped: range) -> Array:
 
 
 def delete(arr: "_Operand", obj: Any, axis: int | None = None) -> Array:
-    """A copy without the places that an index, a slice, indices or a mask name along an axis."""
+    """A copy without the places that an index, a slice, indices or a mask name along an axis.
+
+    It waits for indices that are on the device, for a mask, and for more than four indices.
+    """
     x, axis = _along(arr, axis, obj)
     length = x.shape[axis]
     if isinstance(obj, slice):
@@ -140,7 +143,10 @@ def _spread(values: Array, shape: tuple[int, ...]) -> Array:
 
 
 def insert(arr: "_Operand", obj: Any, values: "_Operand", axis: int | None = None) -> Array:
-    """A copy with values put in before the places that an index, a slice or indices name."""
+    """A copy with values put in before the places that an index, a slice or indices name.
+
+    It waits for indices that are on the device.
+    """
     x, axis = _along(arr, axis, obj, values)
     length = x.shape[axis]
     places = np.arange(*obj.indices(length)) if isinstance(obj, slice) else _read_places(obj)
@@ -177,7 +183,10 @@ def _true_range(x: Array, axis: int) -> list[Array]:
 
 
 def trim_zeros(filt: Any, trim: str = "fb", axis: "_Axes" = None) -> Any:
-    """A view without the zeros at the front, "f", and at the back, "b". A list gives a list."""
+    """A view without the zeros at the front, "f", and at the back, "b". A list gives a list.
+
+    It waits to learn how many there are.
+    """
     trim = trim.lower()
     if trim not in ("fb", "bf", "f", "b"):
         raise ValueError(f"trim must be 'f', 'b' or 'fb', not {trim!r}")

@@ -1,5 +1,7 @@
 """claret.einsum: NumPy's forms and options, around the library's call."""
 
+from __future__ import annotations
+
 import operator
 import string
 from collections.abc import Iterable
@@ -58,9 +60,12 @@ def einsum(
     casting: Any = "safe",
     optimize: Any = False,
 ) -> Array:
-    """Sums products over labelled axes: einsum("ij,jk->ik", a, b), or einsum(a, [0, 1], b, [1, 2]).
+    """Sums products over labelled axes, in Einstein's notation.
 
-    The order of contraction is always chosen, whatever `optimize` says.
+        einsum("ij,jk->ik", a, b)
+        einsum(a, [0, 1], b, [1, 2])
+
+    Unlike NumPy's, it always chooses a cheap order of contraction, whatever `optimize` says.
     """
     subscripts, given = _split_arguments(operands)
     arrays = as_arrays(given)

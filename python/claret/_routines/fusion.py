@@ -8,5 +8,5 @@ Result = TypeVar("Result")
 
 
 def fuse(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Gives the function as it is, since all array code is fused without being asked."""
+    """A decorator that gives `function` unchanged, since all array code is fused without it."""
     return function

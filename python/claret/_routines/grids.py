@@ -1,5 +1,7 @@
 """Arrays of coordinates. They are deferred, so under arithmetic they take no memory."""
 
+from __future__ import annotations
+
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
@@ -32,7 +34,7 @@ def _dense_mesh(lines: Sequence[Array], dtype: DTypeLike, queue: Queue) -> Array
     return out
 
 
-def ix_(*args: "_Operand") -> tuple[Array, ...]:
+def ix_(*args: _Operand) -> tuple[Array, ...]:
     """Indices that pick every combination of some vectors of indices, or of masks."""
     lines = []
     for given, x in zip(args, as_arrays(args), strict=True):
@@ -58,7 +60,7 @@ def indices(
     dtype: DTypeLike | None = int,
     sparse: bool = False,
     *,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
 ) -> Any:
     """Each element's index along each axis: stacked, or if sparse as arrays that broadcast."""
     queue = _core.get_queue(device)
@@ -69,7 +71,7 @@ def indices(
 def fromfunction(
     function: Callable[..., Any], shape: Iterable[int], *, dtype: DTypeLike = float, **kwargs: Any
 ) -> Any:
-    """Calls the function once, with an array of the indices along each axis."""
+    """An array of `function(i, j, ...)`, which is called once, with an array for each index."""
     _, lines = _counting(shape, dtype, _core.get_queue())
     lengths = [x.size for x in lines]
     return function(*(_core.broadcast_to(x, lengths).copy() for x in _open_mesh(lines)), **kwargs)
@@ -103,14 +105,11 @@ def _points(start: Any, stop: Any, step: Any, dtype: np.dtype[Any], queue: Queue
 
 
 class Grid:
-    """Coordinates over the grid that the slices between its brackets span.
+    """A slice whose step is imaginary has so many points, with its stop as the last."""
 
-    A slice whose step is imaginary has so many points, with its stop as the last. mgrid stacks a
-    full array for each axis, and ogrid gives a tuple of arrays that broadcast together.
-    """
-
-    def __init__(self, sparse: bool) -> None:
+    def __init__(self, sparse: bool, summary: str) -> None:
         self.sparse = sparse
+        self.__doc__ = f"{summary}\n\n{Grid.__doc__}"
 
     def __getitem__(self, key: slice | tuple[slice, ...]) -> Any:
         ranges = [_read_slice(item) for item in (key if isinstance(key, tuple | list) else [key])]
@@ -125,5 +124,7 @@ class Grid:
         return _open_mesh(lines) if self.sparse else _dense_mesh(lines, dtype, queue)
 
 
-mgrid = Grid(sparse=False)
-ogrid = Grid(sparse=True)
+mgrid = Grid(
+    False, "Stacks the coordinates of a grid, an array for each axis: `mgrid[0:3, 0:1:5j]`."
+)
+ogrid = Grid(True, "The coordinates of a grid as arrays that broadcast: `ogrid[0:3, 0:1:5j]`.")

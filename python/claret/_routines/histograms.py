@@ -109,7 +109,11 @@ def histogram(
     density: bool | None = None,
     weights: "_Operand | None" = None,
 ) -> tuple[Array, Array]:
-    """The counts and the edges, for a number of equal bins, a rule such as "auto", or edges."""
+    """Counts the elements in bins, and gives the counts and the bins' edges.
+
+    `bins` is a number of equal bins, the edges, or a rule such as "auto". Weights are added in no
+    fixed order on a GPU, so the last bits may vary between runs.
+    """
     if isinstance(bins, str):
         bins = _count_bins(a := asarray(a), bins, range, weights)
     return _core._histogram(a, bins, range, density, weights)
@@ -121,7 +125,7 @@ def histogram_bin_edges(
     range: "_Range" = None,
     weights: "_Operand | None" = None,
 ) -> Array:
-    """The edges that histogram would use."""
+    """The edges of the bins that `histogram` would use."""
     if isinstance(bins, str):
         bins = _count_bins(a := asarray(a), bins, range, weights)
     return _core._histogram_edges(a, bins, range, None, weights)

@@ -1,5 +1,6 @@
 """Joins that are spelled by nested lists or by brackets: block, r_ and c_, and their kin."""
 
+import inspect
 import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -43,12 +44,12 @@ def append(arr: "_Operand", values: "_Operand", axis: int | None = None) -> Arra
 
 
 def dstack(tup: Iterable["_Operand"]) -> Array:
-    """Joins along the third axis, after atleast_3d."""
+    """Joins arrays in depth, along the third axis, after `atleast_3d`."""
     return _core.concatenate([atleast_3d(x) for x in as_arrays(tup)], 2)
 
 
 def row_stack(tup: Iterable["_Operand"], **options: Any) -> Array:
-    """An older name of vstack."""
+    """Joins arrays one below another. It is the deprecated name of `vstack`."""
     warnings.warn("row_stack is deprecated, as in NumPy; use vstack", DeprecationWarning, 2)
     return vstack(tup, **options)
 
@@ -94,14 +95,13 @@ def _range_of(item: slice, queue: Queue) -> Array:
 
 
 class Concatenator:
-    """Joins the arrays, numbers and ranges between its brackets.
-
-    A slice is a range, and one whose step is imaginary has so many points, with its stop as the
+    """A slice is a range, and one whose step is imaginary has so many points, with its stop as the
     last. A first item such as "0,2,1" gives the axis to join along, the least number of dimensions,
-    and the axis at which an item with fewer starts.
+    and the axis at which an item with fewer starts. NumPy's "r" and "c" are refused.
     """
 
-    def __init__(self, axis: int, ndmin: int, first_axis: int) -> None:
+    def __init__(self, axis: int, ndmin: int, first_axis: int, summary: str) -> None:
+        self.__doc__ = f"{summary}\n\n{inspect.getdoc(Concatenator)}"
         self._defaults = axis, ndmin, first_axis
 
     def _read_directive(self, text: str) -> tuple[int, ...]:
@@ -134,5 +134,15 @@ class Concatenator:
         return _core.concatenate(parts, axis, dtype=dtype)
 
 
-r_ = Concatenator(axis=0, ndmin=1, first_axis=-1)
-c_ = Concatenator(axis=-1, ndmin=2, first_axis=0)
+r_ = Concatenator(
+    axis=0,
+    ndmin=1,
+    first_axis=-1,
+    summary="Joins arrays, numbers and ranges along the first axis: `r_[0, x, 1:4]`.",
+)
+c_ = Concatenator(
+    axis=-1,
+    ndmin=2,
+    first_axis=0,
+    summary="Joins arrays and ranges as the columns of a matrix: `c_[x, y]`.",
+)

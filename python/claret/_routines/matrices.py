@@ -1,5 +1,7 @@
 """Diagonal, triangular and Vandermonde matrices, and the indices of diagonals and triangles."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -34,8 +36,11 @@ __all__ = [
 _MOST_COLUMNS_APART = 16
 
 
-def diag(v: "_Operand", k: int = 0) -> Array:
-    """A matrix with a vector on diagonal k, or a view of that diagonal of a matrix."""
+def diag(v: _Operand, k: int = 0) -> Array:
+    """A matrix with a vector on diagonal k, or a view of that diagonal of a matrix.
+
+    Unlike NumPy's, that view can be written to.
+    """
     (x,) = as_arrays([v])
     if x.ndim == 2:
         return x.diagonal(k)
@@ -47,7 +52,7 @@ def diag(v: "_Operand", k: int = 0) -> Array:
     return out
 
 
-def diagflat(v: "_Operand", k: int = 0) -> Array:
+def diagflat(v: _Operand, k: int = 0) -> Array:
     """A matrix with all the elements, in C order, on diagonal k."""
     return diag(_core.reshape(v, -1), k)
 
@@ -57,7 +62,7 @@ def _check_cube(shape: tuple[int, ...], call: str) -> None:
         raise ValueError(f"{call} needs two or more axes of one length, not shape {shape}")
 
 
-def fill_diagonal(a: Any, val: "_Operand", wrap: bool = False) -> None:
+def fill_diagonal(a: Any, val: _Operand, wrap: bool = False) -> None:
     """Writes values, repeated if need be, to the main diagonal.
 
     With `wrap`, that of a tall matrix starts again after leaving out a row.
@@ -86,7 +91,7 @@ def fill_diagonal(a: Any, val: "_Operand", wrap: bool = False) -> None:
     last[...] = line[whole:]
 
 
-def diag_indices(n: int, ndim: int = 2, *, device: "_DeviceLike" = None) -> tuple[Array, ...]:
+def diag_indices(n: int, ndim: int = 2, *, device: _DeviceLike = None) -> tuple[Array, ...]:
     """The indices of the main diagonal of an array with `ndim` axes of length n."""
     return (_core.arange(n, device=device),) * ndim
 
@@ -103,10 +108,10 @@ def tri(
     k: int = 0,
     dtype: DTypeLike | None = float,
     *,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
     like: Any = None,
 ) -> Array:
-    """Ones on and below diagonal k, and zeros above it."""
+    """A matrix of `N` rows and `M` columns, with ones on and below diagonal `k` and zeros above."""
     shape = max(N, 0), max(N if M is None else M, 0)
     return _core.tril(_core.ones(shape, None if dtype is float else dtype, device=device), k)
 
@@ -147,7 +152,7 @@ def _lower_triangle(rows: int, columns: int, k: int, queue: Queue, backwards: bo
 
 
 def _triangle_indices(
-    n: int, k: int, m: int | None, device: "_DeviceLike", is_upper: bool
+    n: int, k: int, m: int | None, device: _DeviceLike, is_upper: bool
 ) -> tuple[Array, ...]:
     shape = max(operator.index(n), 0), max(operator.index(n if m is None else m), 0)
     # Turned by half a circle, an upper triangle is a lower one.
@@ -161,14 +166,14 @@ def _triangle_indices(
 
 
 def tril_indices(
-    n: int, k: int = 0, m: int | None = None, *, device: "_DeviceLike" = None
+    n: int, k: int = 0, m: int | None = None, *, device: _DeviceLike = None
 ) -> tuple[Array, ...]:
     """The rows and the columns of the elements on and below diagonal k of an n by m matrix."""
     return _triangle_indices(n, k, m, device, is_upper=False)
 
 
 def triu_indices(
-    n: int, k: int = 0, m: int | None = None, *, device: "_DeviceLike" = None
+    n: int, k: int = 0, m: int | None = None, *, device: _DeviceLike = None
 ) -> tuple[Array, ...]:
     """The rows and the columns of the elements on and above diagonal k of an n by m matrix."""
     return _triangle_indices(n, k, m, device, is_upper=True)
@@ -181,17 +186,17 @@ def _indices_from(arr: Any, k: int, is_upper: bool) -> tuple[Array, ...]:
 
 
 def tril_indices_from(arr: Any, k: int = 0) -> tuple[Array, ...]:
-    """As tril_indices, for the matrix's shape."""
+    """The indices of the elements on and below diagonal `k`, for a matrix of this one's shape."""
     return _indices_from(arr, k, is_upper=False)
 
 
 def triu_indices_from(arr: Any, k: int = 0) -> tuple[Array, ...]:
-    """As triu_indices, for the matrix's shape."""
+    """The indices of the elements on and above diagonal `k`, for a matrix of this one's shape."""
     return _indices_from(arr, k, is_upper=True)
 
 
 def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[Array, ...]:
-    """The indices of the elements of an n by n matrix that mask_func(matrix, k) keeps."""
+    """The indices of the elements of an `n` by `n` matrix that `mask_func(matrix, k)` keeps."""
     return _core.nonzero(mask_func(_core.ones((n, n), np.int64), k) != 0)
 
 
@@ -205,7 +210,7 @@ def _powers_by_squaring(base: Array, count: int, increasing: bool) -> Array:
     return powers
 
 
-def vander(x: "_Operand", N: int | None = None, increasing: bool = False) -> Array:
+def vander(x: _Operand, N: int | None = None, increasing: bool = False) -> Array:
     """A matrix whose columns are the powers of a vector, from N - 1 down to 0 unless increasing."""
     (base,) = as_arrays([x])
     if base.ndim != 1:

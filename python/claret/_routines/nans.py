@@ -1,5 +1,7 @@
 """NumPy's reductions and running totals that leave out NaN. The graph fuses each with its mask."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,7 +39,7 @@ def deliver(result: Array, out: Array | None) -> Array:
     return out
 
 
-def _filled(a: "_Operand", value: float) -> Array:
+def _filled(a: _Operand, value: float) -> Array:
     x = asarray(a)
     return _core.where(x == x, x, value) if x.dtype.kind in "fc" else x
 
@@ -47,73 +49,79 @@ def _given(**options: Any) -> dict[str, Any]:
 
 
 def nansum(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
     initial: Any = None,
-    where: "_Operand | None" = None,
+    where: _Operand | None = None,
 ) -> Array:
-    """The sum, with NaN as 0."""
+    """The sum over some axes, or over all, with NaN counted as 0."""
     options = _given(initial=initial, where=where)
     return _core.sum(_filled(a, 0), axis, dtype, out, keepdims, **options)
 
 
 def nanprod(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
     initial: Any = None,
-    where: "_Operand | None" = None,
+    where: _Operand | None = None,
 ) -> Array:
-    """The product, with NaN as 1."""
+    """The product over some axes, or over all, with NaN counted as 1."""
     options = _given(initial=initial, where=where)
     return _core.prod(_filled(a, 1), axis, dtype, out, keepdims, **options)
 
 
 def nancumsum(
-    a: "_Operand", axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
+    a: _Operand, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> Array:
-    """The running sum, with NaN as 0."""
+    """Running sums along an axis, or of all elements in C order, with NaN counted as 0."""
     return _core.cumsum(_filled(a, 0), axis, dtype, out)
 
 
 def nancumprod(
-    a: "_Operand", axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
+    a: _Operand, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None
 ) -> Array:
-    """The running product, with NaN as 1."""
+    """Running products along an axis, or of all elements in C order, with NaN counted as 1."""
     return _core.cumprod(_filled(a, 1), axis, dtype, out)
 
 
 def nanmin(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     out: Array | None = None,
     keepdims: bool = False,
     initial: Any = None,
-    where: "_Operand | None" = None,
+    where: _Operand | None = None,
 ) -> Array:
-    """The least element that is not NaN, or NaN where there is none."""
+    """The least element that is not NaN, or NaN where there is none.
+
+    Unlike NumPy, it gives no warning then.
+    """
     return _core.fmin.reduce(a, axis, None, out, keepdims, **_given(initial=initial, where=where))
 
 
 def nanmax(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     out: Array | None = None,
     keepdims: bool = False,
     initial: Any = None,
-    where: "_Operand | None" = None,
+    where: _Operand | None = None,
 ) -> Array:
-    """The greatest element that is not NaN, or NaN where there is none."""
+    """The greatest element that is not NaN, or NaN where there is none.
+
+    Unlike NumPy, it gives no warning then.
+    """
     return _core.fmax.reduce(a, axis, None, out, keepdims, **_given(initial=initial, where=where))
 
 
 def _find_place(
-    find: Any, filler: float, a: "_Operand", axis: int | None, out: Array | None, keepdims: bool
+    find: Any, filler: float, a: _Operand, axis: int | None, out: Array | None, keepdims: bool
 ) -> Array:
     x = asarray(a)
     # The places are recorded before the check waits, so that one pass serves both.
@@ -124,14 +132,14 @@ def _find_place(
 
 
 def nanargmin(
-    a: "_Operand", axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
+    a: _Operand, axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
 ) -> Array:
     """The position of the first least element that is not NaN. Waits to see that one exists."""
     return _find_place(_core.argmin, np.inf, a, axis, out, keepdims)
 
 
 def nanargmax(
-    a: "_Operand", axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
+    a: _Operand, axis: int | None = None, out: Array | None = None, *, keepdims: bool = False
 ) -> Array:
     """The position of the first greatest element that is not NaN. Waits to see that one exists."""
     return _find_place(_core.argmax, -np.inf, a, axis, out, keepdims)
@@ -148,7 +156,7 @@ def _counted(x: Array, dtype: DTypeLike | None, out: Array | None, where: Any) -
 
 
 def _average(
-    terms: Array, counted: Array, axis: "_Axes", dtype: Any, keepdims: bool, ddof: float = 0
+    terms: Array, counted: Array, axis: _Axes, dtype: Any, keepdims: bool, ddof: float = 0
 ) -> Array:
     """In at least float32, since float16 cannot even hold the count."""
     dtype = np.promote_types(terms.dtype if dtype is None else dtype, np.float32)
@@ -158,15 +166,18 @@ def _average(
 
 
 def nanmean(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
     *,
-    where: "_Operand | None" = None,
+    where: _Operand | None = None,
 ) -> Array:
-    """The mean of the elements that are not NaN, or NaN where there are none."""
+    """The mean of the elements that are not NaN, or NaN where there are none.
+
+    Unlike NumPy, it gives no warning then.
+    """
     x = asarray(a)
     if x.dtype.kind not in "fc":
         return _core.mean(x, axis, dtype, out, keepdims, **_given(where=where))
@@ -175,15 +186,15 @@ def nanmean(
 
 
 def nanvar(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
-    where: "_Operand | None" = None,
-    mean: "_Operand | None" = None,
+    where: _Operand | None = None,
+    mean: _Operand | None = None,
     correction: float | None = None,
 ) -> Array:
     """The variance of the elements that are not NaN, or NaN where there are only ddof or fewer."""
@@ -201,17 +212,17 @@ def nanvar(
 
 
 def nanstd(
-    a: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    axis: _Axes = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
-    where: "_Operand | None" = None,
-    mean: "_Operand | None" = None,
+    where: _Operand | None = None,
+    mean: _Operand | None = None,
     correction: float | None = None,
 ) -> Array:
-    """The square root of nanvar."""
+    """The standard deviation of the elements that are not NaN: the square root of `nanvar`."""
     options: dict[str, Any] = {"where": where, "mean": mean, "correction": correction}
     return _core.sqrt(nanvar(a, axis, dtype, out, ddof, keepdims, **options), out)

@@ -25,7 +25,7 @@ __all__ = [
 
 
 def fix(x: "_Operand", out: Array | None = None) -> Array:
-    """Rounds towards zero, as trunc does."""
+    """Rounds each element towards zero, as `trunc` does."""
     return _core.trunc(x, out)
 
 
@@ -56,7 +56,7 @@ def iscomplexobj(x: Any) -> bool:
 
 
 def isrealobj(x: Any) -> bool:
-    """Whether the dtype is not complex."""
+    """Whether the dtype is not complex, whatever the elements are."""
     return not iscomplexobj(x)
 
 

@@ -21,10 +21,11 @@ class Archive(dict[str, Any]):
 
     @property
     def files(self) -> list[str]:
+        """The names of the arrays."""
         return list(self)
 
     def close(self) -> None:
-        pass
+        """Does nothing, since the file is closed already."""
 
     def __enter__(self) -> Self:
         return self

@@ -76,10 +76,12 @@ def _pad_by_function(x: Array, pad_width: Any, function: Any, options: dict[str,
 
 
 def pad(array: "_Operand", pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Array:
-    """Adds a border along each axis, as numpy.pad does.
+    """A copy with a border along each axis, whose widths before and after are in `pad_width`.
 
-    A function as the mode fills in the borders of each line: mode(line, widths, axis, kwargs).
-    By mode, the keywords are constant_values, end_values, stat_length and reflect_type.
+    `mode` is "constant", "empty", "edge", "wrap", "reflect", "symmetric", "linear_ramp", "maximum",
+    "minimum", "mean" or "median". By mode, the keywords are `constant_values`, `end_values`,
+    `stat_length` and `reflect_type`. A function as the mode fills in the borders of each line:
+    `mode(line, widths, axis, kwargs)`.
     """
     if callable(mode):
         return _pad_by_function(_core.asarray(array), pad_width, mode, kwargs)

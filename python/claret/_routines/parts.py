@@ -57,10 +57,12 @@ def load_parts(
     length: int | None = None,
     device: Any = None,
 ) -> Parts:
-    """What load(path, name=name, frames=frames) would give, as an iterator of parts along an axis.
+    """Reads the array of the file at `path` in parts along `axis`, as an iterator of Arrays.
 
-    The next part is read and uploaded while the last is computed with. length is the number of
-    positions in a part; by default a part has at most 128 MiB.
+    The next part is read and uploaded while the last is computed with, so the file may be larger
+    than the device. `name` and `frames` are as for `load`. `length` is the number of positions in a
+    part; by default a part has at most 128 MiB. The iterator has the `shape` and `dtype` of the
+    whole, and `len` of it is the number of parts.
     """
     if length is not None and length < 1:
         raise ValueError(f"a part's length is at least 1, not {length}")
@@ -68,10 +70,11 @@ def load_parts(
 
 
 def save_parts(path: _Path, parts: Iterable[Any], *, compress: bool = False) -> None:
-    """Writes arrays, or dicts of them, joined along the first axis, as .h5, .nxs or .tif.
+    """Writes `parts`, an iterable of arrays or of dicts of them, joined along the first axis.
 
-    Each part is downloaded and written while the next is computed. If anything fails, the
-    iterable included, any old file stays as it was.
+    `path` ends in .h5, .nxs or .tif, and `compress` deflates the data. Each part is downloaded and
+    written while the next is computed. If anything fails, the iterable included, any old file stays
+    as it was.
     """
     if isinstance(parts, Mapping) or hasattr(parts, "__array__"):
         raise TypeError("save_parts takes an iterable of parts; save takes an array or a dict")

@@ -52,7 +52,10 @@ def _as_choice(x: Any, dtype: np.dtype[Any]) -> Any:
 
 
 def argwhere(a: "_Operand") -> Array:
-    """The indices of the elements that are not zero, with a row for each element."""
+    """The indices of the elements that are not zero, with a row for each element.
+
+    It waits for their count.
+    """
     (x,) = as_arrays([a])
     if x.ndim < 2:
         return _core.flatnonzero(x)[:, None][:, : x.ndim]
@@ -86,12 +89,18 @@ def unravel_index(
 def _choose_method(
     self: Array, *choices: Any, out: Array | None = None, mode: _Mode = "raise"
 ) -> Array:
-    """As claret.choose. The choices may also be given as separate arguments."""
+    """At each place, the element of the choice that this array numbers.
+
+    The choices are one sequence, or separate arguments.
+    """
     return choose(self, choices[0] if len(choices) == 1 else choices, out, mode)
 
 
 def choose(a: "_Operand", choices: Any, out: Array | None = None, mode: _Mode = "raise") -> Array:
-    """At each place, the element of the choice that `a` numbers. Only "raise" may wait."""
+    """At each place, the element of the choice that `a` numbers.
+
+    `mode` is "raise", "wrap" or "clip", for numbers out of range. Only "raise" may wait.
+    """
     is_stacked = isinstance(choices, Array | np.ndarray)
     numbers, *options = as_operands([a, choices] if is_stacked else [a, *choices])
     queue = queue_of([numbers, *options])
@@ -121,7 +130,10 @@ def choose(a: "_Operand", choices: Any, out: Array | None = None, mode: _Mode = 
 def select(
     condlist: Sequence["_Operand"], choicelist: Sequence["_Operand"], default: "_Operand" = 0
 ) -> Array:
-    """At each place, the choice of the first condition that holds, or else the default."""
+    """At each place, the choice of the first condition that holds, or else the default.
+
+    Every choice is computed everywhere, in one fused kernel, and nothing waits.
+    """
     count = len(condlist)
     if count != len(choicelist):
         raise ValueError(f"there are {count} conditions, but {len(choicelist)} choices")
@@ -172,7 +184,10 @@ def piecewise(
 def compress(
     condition: "_Operand", a: "_Operand", axis: int | None = None, out: Array | None = None
 ) -> Array:
-    """The slices along an axis, or the elements in C order, for which a vector is true."""
+    """The slices along an axis, or the elements in C order, for which a vector is true.
+
+    It waits for their count.
+    """
     x, flags = as_arrays([a, condition])
     if flags.ndim != 1:
         raise ValueError(f"the condition must have one dimension, not {flags.ndim}")
@@ -193,12 +208,15 @@ def compress(
 def _compress_method(
     self: Array, condition: "_Operand", axis: int | None = None, out: Array | None = None
 ) -> Array:
-    """As claret.compress."""
+    """The slices along an axis, or the elements in C order, for which a vector is true."""
     return compress(condition, self, axis, out)
 
 
 def extract(condition: "_Operand", arr: "_Operand") -> Array:
-    """The elements, in C order, at whose places the condition is true."""
+    """The elements, in C order, at whose places the condition is true.
+
+    It waits for their count.
+    """
     x, flags = as_arrays([arr, condition])
     return compress(flags.reshape(-1), x)
 

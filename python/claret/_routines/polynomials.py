@@ -1,5 +1,7 @@
 """Polynomials as vectors of coefficients, with the highest power first, and the class poly1d."""
 
+from __future__ import annotations
+
 import functools
 import operator
 import warnings
@@ -85,12 +87,12 @@ def _aligned(a1: Any, a2: Any) -> list[Array]:
 
 
 def polyadd(a1: Any, a2: Any) -> Any:
-    """The sum of two polynomials."""
+    """The sum of two polynomials, each given by its coefficients from the highest power."""
     return _like(operator.add(*_aligned(a1, a2)), a1, a2)
 
 
 def polysub(a1: Any, a2: Any) -> Any:
-    """The difference of two polynomials."""
+    """The difference of two polynomials, each given by its coefficients from the highest power."""
     return _like(operator.sub(*_aligned(a1, a2)), a1, a2)
 
 
@@ -170,7 +172,10 @@ def poly(seq_of_zeros: Any) -> Any:
 
 
 def roots(p: Any) -> Array:
-    """The polynomial's roots, as the eigenvalues of its companion matrix."""
+    """The polynomial's roots, as the eigenvalues of its companion matrix.
+
+    LAPACK finds those on the host, which on a GPU gives a FallbackWarning.
+    """
     (given,) = _coefficients(p)
     if given.ndim != 1:
         raise ValueError(f"roots needs one dimension, not {given.ndim}")
@@ -204,12 +209,12 @@ def _scaled_system(x: Array, count: int, weights: list[Array]) -> tuple[Array, A
 
 
 def polyfit(
-    x: "_Operand",
-    y: "_Operand",
+    x: _Operand,
+    y: _Operand,
     deg: int,
     rcond: float | None = None,
     full: bool = False,
-    w: "_Operand | None" = None,
+    w: _Operand | None = None,
     cov: bool | str = False,
 ) -> Any:
     """The polynomial of a degree that is nearest to the points, by least squares.
@@ -280,24 +285,24 @@ class poly1d:
 
     @property
     def order(self) -> int:
-        """The degree."""
+        """The degree, which is the highest power."""
         return len(self._terms) - 1
 
     @property
     def roots(self) -> Array:
-        """The places where it is zero."""
+        """The places where the polynomial is zero."""
         return roots(self._terms)
 
     c = coef = coefficients = coeffs
     o = order
     r = roots
 
-    def deriv(self, m: int = 1) -> "poly1d":
-        """The derivative of order m."""
+    def deriv(self, m: int = 1) -> poly1d:
+        """The derivative of order `m`, as a new polynomial."""
         return poly1d(polyder(self._terms, m))
 
-    def integ(self, m: int = 1, k: Any = 0) -> "poly1d":
-        """The integral of order m, with the constants k."""
+    def integ(self, m: int = 1, k: Any = 0) -> poly1d:
+        """The integral of order `m`, with the constants of integration `k`."""
         return poly1d(polyint(self._terms, m, k))
 
     def __call__(self, val: Any) -> Any:
@@ -322,7 +327,7 @@ class poly1d:
         is_there = 0 <= power <= self.order
         return self._terms[self.order - power] if is_there else self._terms.dtype.type(0)
 
-    def __setitem__(self, power: int, value: "_Operand") -> None:
+    def __setitem__(self, power: int, value: _Operand) -> None:
         if power < 0:
             raise ValueError("a polynomial has no negative powers")
         if power > self.order:
@@ -334,10 +339,10 @@ class poly1d:
             return NotImplemented
         return array_equal(self._terms, other.coeffs)
 
-    def __neg__(self) -> "poly1d":
+    def __neg__(self) -> poly1d:
         return poly1d(-self._terms)
 
-    def __pos__(self) -> "poly1d":
+    def __pos__(self) -> poly1d:
         return self
 
     def __add__(self, other: Any) -> Any:

@@ -60,7 +60,7 @@ def kron(a: "_Operand", b: "_Operand") -> Array:
 
 
 def inner(a: "_Operand", b: "_Operand", /) -> Array:
-    """Sums products over the last axes of both."""
+    """Sums products over the last axes of both arrays. For vectors that is the dot product."""
     x, y = promoted(as_arrays([a, b]))
     return _core.tensordot(x, y, (-1, -1))[()] if x.ndim and y.ndim else x * y
 

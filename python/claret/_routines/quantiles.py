@@ -1,5 +1,7 @@
 """NumPy's quantiles and percentiles: their arguments, and the one method that takes weights."""
 
+from __future__ import annotations
+
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -80,14 +82,14 @@ def _weighted(
 
 
 def _find(
-    a: "_Operand",
-    q: "_Operand",
+    a: _Operand,
+    q: _Operand,
     whole: int,
-    axis: "_Axes",
+    axis: _Axes,
     out: Array | None,
     method: str,
     keepdims: bool,
-    weights: "_Operand | None",
+    weights: _Operand | None,
     skip_nan: bool,
 ) -> Array:
     x, *others = as_arrays([a, *([] if weights is None else [weights])])
@@ -111,60 +113,64 @@ def _find(
 
 
 def quantile(
-    a: "_Operand",
-    q: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    q: _Operand,
+    axis: _Axes = None,
     out: Array | None = None,
     overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
     *,
-    weights: "_Operand | None" = None,
+    weights: _Operand | None = None,
 ) -> Array:
-    """The values below which the fractions q of the elements lie. The axes of q come first."""
+    """The values below which the fractions `q` of the elements lie, over some axes or all.
+
+    The axes of `q` come first in the result. `method` is any of NumPy's 13, and only "inverted_cdf"
+    takes `weights`. The array is never changed, even with `overwrite_input`.
+    """
     return _find(a, q, 1, axis, out, method, keepdims, weights, False)
 
 
 def percentile(
-    a: "_Operand",
-    q: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    q: _Operand,
+    axis: _Axes = None,
     out: Array | None = None,
     overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
     *,
-    weights: "_Operand | None" = None,
+    weights: _Operand | None = None,
 ) -> Array:
-    """As quantile, with q from 0 to 100."""
+    """The values below which `q` percent of the elements lie: `quantile` with `q` up to 100."""
     return _find(a, q, 100, axis, out, method, keepdims, weights, False)
 
 
 def nanquantile(
-    a: "_Operand",
-    q: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    q: _Operand,
+    axis: _Axes = None,
     out: Array | None = None,
     overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
     *,
-    weights: "_Operand | None" = None,
+    weights: _Operand | None = None,
 ) -> Array:
-    """The quantiles of the elements that are not NaN."""
+    """The values below which the fractions `q` of the elements that are not NaN lie."""
     return _find(a, q, 1, axis, out, method, keepdims, weights, True)
 
 
 def nanpercentile(
-    a: "_Operand",
-    q: "_Operand",
-    axis: "_Axes" = None,
+    a: _Operand,
+    q: _Operand,
+    axis: _Axes = None,
     out: Array | None = None,
     overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
     *,
-    weights: "_Operand | None" = None,
+    weights: _Operand | None = None,
 ) -> Array:
-    """As nanquantile, with q from 0 to 100."""
+    """The values below which `q` percent of the elements that are not NaN lie."""
     return _find(a, q, 100, axis, out, method, keepdims, weights, True)

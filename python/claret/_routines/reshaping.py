@@ -1,5 +1,7 @@
 """Conversions, and views that add, turn or split axes."""
 
+from __future__ import annotations
+
 import functools
 import math
 import operator
@@ -54,11 +56,11 @@ _REQUIREMENTS = {
 
 
 def asanyarray(
-    a: "_Operand",
+    a: _Operand,
     dtype: DTypeLike | None = None,
     order: _Order = None,
     *,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
     copy: bool | None = None,
     like: Any = None,
 ) -> Array:
@@ -66,7 +68,7 @@ def asanyarray(
     return asarray(a, dtype, order, device=device, copy=copy)
 
 
-def asarray_chkfinite(a: "_Operand", dtype: DTypeLike | None = None, order: _Order = None) -> Array:
+def asarray_chkfinite(a: _Operand, dtype: DTypeLike | None = None, order: _Order = None) -> Array:
     """As asarray, but waits, to raise ValueError if an element is infinite or NaN."""
     x = asanyarray(asarray(a, dtype), order=order)
     if x.dtype.kind in "fc" and not _core.isfinite(x).all():
@@ -74,7 +76,7 @@ def asarray_chkfinite(a: "_Operand", dtype: DTypeLike | None = None, order: _Ord
     return x
 
 
-def asfortranarray(a: "_Operand", dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
+def asfortranarray(a: _Operand, dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
     """An array in Fortran's order, of at least one dimension. It is a copy only if need be."""
     return asanyarray(with_axes(asarray(a, dtype), 1), order="F")
 
@@ -85,7 +87,7 @@ def isfortran(a: Any) -> bool:
 
 
 def require(
-    a: "_Operand",
+    a: _Operand,
     dtype: DTypeLike | None = None,
     requirements: Iterable[str] | None = None,
     *,
@@ -106,44 +108,44 @@ def require(
     return x
 
 
-def _each(function: Callable[[Array], Array], operands: tuple["_Operand", ...]) -> Any:
+def _each(function: Callable[[Array], Array], operands: tuple[_Operand, ...]) -> Any:
     results = tuple(map(function, as_arrays(operands)))
     return results[0] if len(results) == 1 else results
 
 
-def atleast_1d(*arys: "_Operand") -> Any:
+def atleast_1d(*arys: _Operand) -> Any:
     """Each array, or a view of it with one dimension if it has none."""
     return _each(lambda x: with_axes(x, 1), arys)
 
 
-def atleast_2d(*arys: "_Operand") -> Any:
+def atleast_2d(*arys: _Operand) -> Any:
     """Each array, or a view of it as one row if it has under two dimensions."""
     return _each(lambda x: with_axes(x, 2), arys)
 
 
-def atleast_3d(*arys: "_Operand") -> Any:
+def atleast_3d(*arys: _Operand) -> Any:
     """Each array, or a view of it: (n,) becomes (1, n, 1), and (m, n) becomes (m, n, 1)."""
     return _each(lambda x: x if x.ndim > 2 else with_axes(x, 2)[..., None], arys)
 
 
-def _needing_axes(a: "_Operand", count: int, call: str) -> Array:
+def _needing_axes(a: _Operand, count: int, call: str) -> Array:
     (x,) = as_arrays([a])
     if x.ndim < count:
         raise ValueError(f"{call} needs {count} or more dimensions, not {x.ndim}")
     return x
 
 
-def fliplr(m: "_Operand") -> Array:
-    """A view with the second axis reversed."""
+def fliplr(m: _Operand) -> Array:
+    """A view with the second axis reversed, which swaps left and right."""
     return _needing_axes(m, 2, "fliplr")[:, ::-1]
 
 
-def flipud(m: "_Operand") -> Array:
-    """A view with the first axis reversed."""
+def flipud(m: _Operand) -> Array:
+    """A view with the first axis reversed, which swaps up and down."""
     return _needing_axes(m, 1, "flipud")[::-1]
 
 
-def rot90(m: "_Operand", k: int = 1, axes: Iterable[int] = (0, 1)) -> Array:
+def rot90(m: _Operand, k: int = 1, axes: Iterable[int] = (0, 1)) -> Array:
     """A view that is turned k times by a right angle, from the first of the axes to the second."""
     x = _needing_axes(m, 2, "rot90")
     plane = normalize_axis_tuple(tuple(axes), x.ndim, "axes")
@@ -153,7 +155,7 @@ def rot90(m: "_Operand", k: int = 1, axes: Iterable[int] = (0, 1)) -> Array:
     return flipped.swapaxes(*plane) if k % 2 else flipped
 
 
-def rollaxis(a: "_Operand", axis: int, start: int = 0) -> Array:
+def rollaxis(a: _Operand, axis: int, start: int = 0) -> Array:
     """A view in which the axis lies before the one that is now at `start`."""
     (x,) = as_arrays([a])
     axis = normalize_axis_index(axis, x.ndim)
@@ -162,7 +164,7 @@ def rollaxis(a: "_Operand", axis: int, start: int = 0) -> Array:
     return _core.moveaxis(x, axis, start - (axis < start))
 
 
-def _split(ary: "_Operand", cuts: Any, axis: int, evenly: bool) -> list[Array]:
+def _split(ary: _Operand, cuts: Any, axis: int, evenly: bool) -> list[Array]:
     (x,) = as_arrays([ary])
     axis = normalize_axis_index(axis, x.ndim)
     length = x.shape[axis]
@@ -181,33 +183,33 @@ def _split(ary: "_Operand", cuts: Any, axis: int, evenly: bool) -> list[Array]:
     return [part(x, axis, start, stop) for start, stop in pairwise(edges)]
 
 
-def array_split(ary: "_Operand", indices_or_sections: Any, axis: int = 0) -> list[Array]:
+def array_split(ary: _Operand, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Views of the parts between the indices, or of so many whose lengths differ by at most 1."""
     return _split(ary, indices_or_sections, axis, evenly=False)
 
 
-def split(ary: "_Operand", indices_or_sections: Any, axis: int = 0) -> list[Array]:
+def split(ary: _Operand, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Views of the parts between the indices, or of so many parts of equal length."""
     return _split(ary, indices_or_sections, axis, evenly=True)
 
 
-def hsplit(ary: "_Operand", indices_or_sections: Any) -> list[Array]:
-    """Splits along the second axis, or along a vector's only one."""
+def hsplit(ary: _Operand, indices_or_sections: Any) -> list[Array]:
+    """Splits an array into views along its second axis, or along a vector's only one."""
     x = _needing_axes(ary, 1, "hsplit")
     return split(x, indices_or_sections, min(x.ndim - 1, 1))
 
 
-def vsplit(ary: "_Operand", indices_or_sections: Any) -> list[Array]:
-    """Splits along the first axis."""
+def vsplit(ary: _Operand, indices_or_sections: Any) -> list[Array]:
+    """Splits an array into views along its first axis, as `split` does."""
     return split(_needing_axes(ary, 2, "vsplit"), indices_or_sections, 0)
 
 
-def dsplit(ary: "_Operand", indices_or_sections: Any) -> list[Array]:
-    """Splits along the third axis."""
+def dsplit(ary: _Operand, indices_or_sections: Any) -> list[Array]:
+    """Splits an array into views along its third axis, as `split` does."""
     return split(_needing_axes(ary, 3, "dsplit"), indices_or_sections, 2)
 
 
-def array_equiv(a1: "_Operand", a2: "_Operand") -> bool:
+def array_equiv(a1: _Operand, a2: _Operand) -> bool:
     """Whether the two broadcast together, and are then equal everywhere."""
     try:
         x, y = as_arrays([a1, a2])
@@ -218,7 +220,10 @@ def array_equiv(a1: "_Operand", a2: "_Operand") -> bool:
 
 
 class broadcast:
-    """The shape that some arrays broadcast to, and an iterator over tuples of their elements."""
+    """The shape that some arrays broadcast to, and an iterator over tuples of their elements.
+
+    It has NumPy's attributes `shape`, `ndim`, `size`, `numiter` and `index`.
+    """
 
     def __init__(self, *arrays: Any) -> None:
         self._operands: list[Any] = []

@@ -37,7 +37,10 @@ def _look_up(wanted: Array, members: Array) -> tuple[Array, Array]:
 def intersect1d(
     ar1: "_Operand", ar2: "_Operand", assume_unique: bool = False, return_indices: bool = False
 ) -> Any:
-    """The values that are in both, in order; and, if asked, where each first occurs in either."""
+    """The distinct values that are in both arrays, in rising order. It waits for their count.
+
+    `return_indices` also gives where each first occurs in either array.
+    """
     a, b = as_arrays([ar1, ar2])
     dtype = np.promote_types(a.dtype, b.dtype)
     if not return_indices:
@@ -50,19 +53,22 @@ def intersect1d(
 
 
 def union1d(ar1: "_Operand", ar2: "_Operand") -> Array:
-    """The values that are in either, in order."""
+    """The distinct values that are in either array, in rising order. It waits for their count."""
     return _core.unique(_core.concatenate(as_arrays([ar1, ar2]), None))
 
 
 def setdiff1d(ar1: "_Operand", ar2: "_Operand", assume_unique: bool = False) -> Array:
-    """The values of ar1 that are not in ar2: sorted, or with assume_unique in their own order."""
+    """The distinct values of `ar1` that are not in `ar2`. It waits for their count.
+
+    They are sorted, or with `assume_unique` in their own order.
+    """
     a, b = as_arrays([ar1, ar2])
     a = a.ravel() if assume_unique else _core.unique(a)
     return a[_core.isin(a, b, invert=True)]
 
 
 def setxor1d(ar1: "_Operand", ar2: "_Operand", assume_unique: bool = False) -> Array:
-    """The values that are in only one of the two, in order."""
+    """The distinct values that are in only one of two arrays, in rising order. It waits."""
     parts = [x if assume_unique else _core.unique(x) for x in as_arrays([ar1, ar2])]
     values = _core.sort(_core.concatenate(parts, None))
     is_alone = _core.ones_like(values, dtype=bool)
@@ -73,7 +79,7 @@ def setxor1d(ar1: "_Operand", ar2: "_Operand", assume_unique: bool = False) -> A
 
 
 def sort_complex(a: "_Operand") -> Array:
-    """A sorted copy, as complex numbers."""
+    """A copy as complex numbers, sorted by the real and then the imaginary parts."""
     x = _core.sort(asarray(a))
     if x.dtype.kind == "c":
         return x

@@ -1,5 +1,7 @@
 """Samples on a logarithmic scale, and the windows of signal processing."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -19,17 +21,17 @@ __all__ = ["bartlett", "blackman", "geomspace", "hamming", "hanning", "kaiser", 
 
 
 def logspace(
-    start: "_Operand",
-    stop: "_Operand",
+    start: _Operand,
+    stop: _Operand,
     num: int = 50,
     endpoint: bool = True,
-    base: "_Operand" = 10.0,
+    base: _Operand = 10.0,
     dtype: DTypeLike | None = None,
     axis: int = 0,
     *,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
 ) -> Array:
-    """The base to the powers of linspace(start, stop, num)."""
+    """Numbers that are evenly spaced on a logarithmic scale: `base ** linspace(start, stop)`."""
     queue = queue_of([start, stop, base]) if device is None else _core.get_queue(device)
     first, last, radix = as_operands([start, stop, base], queue)
     if not is_number(radix) and radix.ndim:
@@ -41,14 +43,14 @@ def logspace(
 
 
 def geomspace(
-    start: "_Operand",
-    stop: "_Operand",
+    start: _Operand,
+    stop: _Operand,
     num: int = 50,
     endpoint: bool = True,
     dtype: DTypeLike | None = None,
     axis: int = 0,
     *,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
 ) -> Array:
     """Numbers from start to stop, each a fixed multiple of the one before."""
     queue = queue_of([start, stop]) if device is None else _core.get_queue(device)
@@ -66,7 +68,7 @@ def geomspace(
     return _core.moveaxis(out * sign, 0, axis).astype(exact if dtype is None else dtype, copy=False)
 
 
-def _window(M: float, device: "_DeviceLike", shape: Callable[[Array], Array]) -> Array:
+def _window(M: float, device: _DeviceLike, shape: Callable[[Array], Array]) -> Array:
     """The shape is a function of the place, from -1 at the first point to 1 at the last."""
     if M <= 1:
         return _core.ones(int(M == 1), device=device)
@@ -74,13 +76,13 @@ def _window(M: float, device: "_DeviceLike", shape: Callable[[Array], Array]) ->
     return shape(_core.arange(1 - length, length, 2, device=device) / (length - 1))
 
 
-def bartlett(M: int, *, device: "_DeviceLike" = None) -> Array:
-    """The triangular window of M points."""
+def bartlett(M: int, *, device: _DeviceLike = None) -> Array:
+    """Bartlett's window of `M` points, a triangle with zeros at its ends."""
     return _window(M, device, lambda x: 1 - abs(x))
 
 
-def blackman(M: int, *, device: "_DeviceLike" = None) -> Array:
-    """Blackman's window of M points."""
+def blackman(M: int, *, device: _DeviceLike = None) -> Array:
+    """Blackman's window of `M` points, a taper of two cosines with low side lobes."""
 
     def shape(x: Array) -> Array:
         cosine = _core.cos(np.pi * x)
@@ -89,13 +91,13 @@ def blackman(M: int, *, device: "_DeviceLike" = None) -> Array:
     return _window(M, device, shape)
 
 
-def hamming(M: int, *, device: "_DeviceLike" = None) -> Array:
-    """Hamming's window of M points."""
+def hamming(M: int, *, device: _DeviceLike = None) -> Array:
+    """Hamming's window of `M` points, a raised cosine that ends at 0.08."""
     return _window(M, device, lambda x: 0.54 + 0.46 * _core.cos(np.pi * x))
 
 
-def hanning(M: int, *, device: "_DeviceLike" = None) -> Array:
-    """Hann's window of M points."""
+def hanning(M: int, *, device: _DeviceLike = None) -> Array:
+    """Hann's window of `M` points, a raised cosine that ends at zero."""
     return _window(M, device, lambda x: 0.5 + 0.5 * _core.cos(np.pi * x))
 
 
@@ -109,7 +111,7 @@ def _bessel_i0(x: float) -> float:
     return total
 
 
-def kaiser(M: int, beta: float, *, device: "_DeviceLike" = None) -> Array:
+def kaiser(M: int, beta: float, *, device: _DeviceLike = None) -> Array:
     """Kaiser's window of M points, which is the narrower the larger beta is."""
     beta = float(beta)
     peak = _bessel_i0(beta)

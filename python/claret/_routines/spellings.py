@@ -1,5 +1,7 @@
 """NumPy's functions that are only another of Claret's calls with its arguments rearranged."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal
@@ -43,7 +45,7 @@ _NUMBER = int | float | complex
 
 
 def array(
-    object: "_Operand",
+    object: _Operand,
     dtype: DTypeLike | None = None,
     *,
     copy: bool | None = True,
@@ -52,9 +54,12 @@ def array(
     ndmin: int = 0,
     ndmax: int = 0,
     like: Any = None,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
 ) -> Array:
-    """As asarray, but a copy unless told otherwise, and of at least `ndmin` dimensions."""
+    """A new array on the device, from a number, nested sequences or another array.
+
+    It is `asarray`, but copies unless `copy` says otherwise, and gives at least `ndmin` dimensions.
+    """
     x = asarray(object, dtype, order, device=device, copy=copy)
     if 0 < ndmax < max(x.ndim, ndmin):
         raise ValueError(f"the array would have more than {ndmax} dimensions")
@@ -63,24 +68,25 @@ def array(
     return x if subok or type(x) is Array else x.view(Array)
 
 
-def asnumpy(x: "_Operand", /) -> NDArray[Any]:
-    """A NumPy array: a copy of an Array, or else the host data itself."""
+def asnumpy(x: _Operand, /) -> NDArray[Any]:
+    """A NumPy array for `x`: a copy of an Array, which waits, or else the host's data itself."""
     return x.get() if isinstance(x, Array) else np.asarray(x)
 
 
-def ascontiguousarray(a: "_Operand", dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
+def ascontiguousarray(a: _Operand, dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
     """An array in C order, of at least one dimension. It is a copy only if need be."""
     return with_axes(asarray(a, dtype, "C"), 1)
 
 
-def copy(a: "_Operand", order: Any = "K", subok: bool = True) -> Array:
+def copy(a: _Operand, order: Any = "K", subok: bool = True) -> Array:
     """A copy, with its axes in memory as they were unless another order is given."""
     return array(asarray(a).copy(order), copy=None, subok=subok)
 
 
 def copyto(
-    dst: Array | NDArray[Any], src: "_Operand", casting: Any = "same_kind", where: "_Operand" = True
+    dst: Array | NDArray[Any], src: _Operand, casting: Any = "same_kind", where: _Operand = True
 ) -> None:
+    """Copies `src`, broadcast, into the array `dst`, at the places where `where` is true."""
     if isinstance(dst, np.ndarray):
         np.copyto(dst, np.asarray(src), casting, np.asarray(where))
         return
@@ -98,20 +104,24 @@ def copyto(
 
 
 def identity(
-    n: int, dtype: DTypeLike | None = None, *, device: "_DeviceLike" = None, like: Any = None
+    n: int, dtype: DTypeLike | None = None, *, device: _DeviceLike = None, like: Any = None
 ) -> Array:
+    """The identity matrix of `n` rows: ones on the diagonal, and zeros elsewhere."""
     return _core.eye(n, dtype=dtype, device=device)
 
 
-def shape(a: "_Operand") -> tuple[int, ...]:
+def shape(a: _Operand) -> tuple[int, ...]:
+    """The length of each axis of an array, or of nested sequences."""
     return a.shape if isinstance(a, Array) else np.shape(a)
 
 
-def ndim(a: "_Operand") -> int:
+def ndim(a: _Operand) -> int:
+    """The number of axes of an array, or of nested sequences."""
     return len(shape(a))
 
 
-def size(a: "_Operand", axis: int | None = None) -> int:
+def size(a: _Operand, axis: int | None = None) -> int:
+    """The number of elements in all, or along one axis."""
     return np.size(np.broadcast_to(False, shape(a)), axis)
 
 
@@ -124,16 +134,17 @@ def _stand_in(x: Array) -> NDArray[Any]:
     return np.asarray(SimpleNamespace(__array_interface__={"data": (address, True), **layout}))
 
 
-def shares_memory(a: "_Operand", b: "_Operand", /, max_work: Literal[-1, 0] = -1) -> bool:
-    """Whether two arrays have a byte in common."""
+def shares_memory(a: _Operand, b: _Operand, /, max_work: Literal[-1, 0] = -1) -> bool:
+    """Whether two arrays have a byte in common. An Array never has with one of NumPy's."""
     if not isinstance(a, Array) or not isinstance(b, Array):
         return not isinstance(a, Array) and not isinstance(b, Array) and np.shares_memory(a, b)
     return _core.may_share_memory(a, b) and np.shares_memory(_stand_in(a), _stand_in(b), max_work)
 
 
 def hstack(
-    tup: Iterable["_Operand"], *, dtype: DTypeLike | None = None, casting: str = "same_kind"
+    tup: Iterable[_Operand], *, dtype: DTypeLike | None = None, casting: str = "same_kind"
 ) -> Array:
+    """Joins arrays side by side: along the second axis, or along a vector's only one."""
     parts = [with_axes(x, 1) for x in as_arrays(tup)]
     return _core.concatenate(
         parts, 1 if parts and parts[0].ndim > 1 else 0, dtype=dtype, casting=casting
@@ -141,20 +152,25 @@ def hstack(
 
 
 def vstack(
-    tup: Iterable["_Operand"], *, dtype: DTypeLike | None = None, casting: str = "same_kind"
+    tup: Iterable[_Operand], *, dtype: DTypeLike | None = None, casting: str = "same_kind"
 ) -> Array:
+    """Joins arrays one below another, along the first axis. A vector is one row."""
     return _core.concatenate(
         [with_axes(x, 2) for x in as_arrays(tup)], dtype=dtype, casting=casting
     )
 
 
-def column_stack(tup: Iterable["_Operand"]) -> Array:
+def column_stack(tup: Iterable[_Operand]) -> Array:
+    """Joins arrays along the second axis, with each vector as one column."""
     return _core.concatenate([x if x.ndim > 1 else with_axes(x, 2).T for x in as_arrays(tup)], 1)
 
 
 @array_method("dot")
-def dot(a: "_Operand", b: "_Operand", out: Array | None = None) -> Array:
-    """Sums products over the last axis of a and the second last of b."""
+def dot(a: _Operand, b: _Operand, out: Array | None = None) -> Array:
+    """The dot product: sums of products over the last axis of `a` and the second last of `b`.
+
+    For vectors and matrices that is `a @ b`, and with a number it is `a * b`.
+    """
     a, b = as_arrays([a, b])
     if not a.ndim or not b.ndim:
         return _core.multiply(a, b, out)
@@ -169,36 +185,40 @@ def dot(a: "_Operand", b: "_Operand", out: Array | None = None) -> Array:
     return out
 
 
-def vdot(a: "_Operand", b: "_Operand", /) -> Array:
+def vdot(a: _Operand, b: _Operand, /) -> Array:
+    """The sum of `conj(a) * b` over all elements, in C order."""
     a, b = as_arrays([a, b])
     return _core.vecdot(a.ravel(), b.ravel())
 
 
-def outer(a: "_Operand", b: "_Operand", out: Array | None = None) -> Array:
+def outer(a: _Operand, b: _Operand, out: Array | None = None) -> Array:
+    """A matrix of the products of each element of `a` with each of `b`."""
     a, b = as_arrays([a, b])
     return _core.multiply(a.reshape(-1, 1), b.reshape(1, -1), out)
 
 
 @array_method("trace")
 def trace(
-    a: "_Operand",
+    a: _Operand,
     offset: int = 0,
     axis1: int = 0,
     axis2: int = 1,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
 ) -> Array:
+    """The sum along a diagonal of two axes. A positive `offset` lies above the main one."""
     return _core.diagonal(a, offset, axis1, axis2).sum(-1, dtype, out)
 
 
 @fuse
 def isclose(
-    a: "_Operand",
-    b: "_Operand",
+    a: _Operand,
+    b: _Operand,
     rtol: float = 1e-5,
     atol: float = 1e-8,
     equal_nan: bool = False,
 ) -> Array:
+    """Whether each pair of elements is equal or has `abs(a - b) <= atol + rtol * abs(b)`."""
     x: Any = a
     y: Any = b
     if not isinstance(x, _NUMBER) and not isinstance(y, _NUMBER):
@@ -212,17 +232,19 @@ def isclose(
 
 @fuse
 def allclose(
-    a: "_Operand",
-    b: "_Operand",
+    a: _Operand,
+    b: _Operand,
     rtol: float = 1e-5,
     atol: float = 1e-8,
     equal_nan: bool = False,
 ) -> bool:
+    """Whether `isclose` holds for every pair of elements. It waits, and gives Python's bool."""
     return bool(isclose(a, b, rtol, atol, equal_nan).all())
 
 
 @fuse
-def array_equal(a1: "_Operand", a2: "_Operand", equal_nan: bool = False) -> bool:
+def array_equal(a1: _Operand, a2: _Operand, equal_nan: bool = False) -> bool:
+    """Whether two arrays have one shape and equal elements. It waits, and gives Python's bool."""
     if shape(a1) != shape(a2):
         return False
     a, b = as_arrays([a1, a2])
@@ -242,7 +264,7 @@ def with_spacing(samples: Array, start: Any, stop: Any, steps: int) -> tuple[Arr
 
 
 def sort_by_fields(
-    a: "_Operand", axis: int | None, order: str | Iterable[str], descending: bool, as_indices: bool
+    a: _Operand, axis: int | None, order: str | Iterable[str], descending: bool, as_indices: bool
 ) -> Array:
     """sort or argsort of structs. The fields that `order` leaves out break the last ties."""
     x = asarray(a)

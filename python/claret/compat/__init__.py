@@ -1,10 +1,17 @@
-"""PyOpenCL's API on Claret. See docs/reference/pyopencl.md."""
+"""PyOpenCL's API on Claret, for programs that were written for PyOpenCL.
+
+python -m claret.compat program.py
+"""
 
 import importlib.machinery
 import os
 import sys
 from collections.abc import Sequence
 from types import ModuleType
+
+from claret._exports import export
+
+__all__ = ["FOLDER", "install"]
 
 # The folder holds only `pyopencl` and a start-up hook, so it can go first on any path.
 FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "path")
@@ -40,3 +47,6 @@ def install() -> None:
         [entry for entry in inherited.split(os.pathsep) if entry != FOLDER] if inherited else []
     )
     os.environ["PYTHONPATH"] = os.pathsep.join([FOLDER, *others])
+
+
+export(globals())

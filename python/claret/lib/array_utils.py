@@ -1,5 +1,7 @@
 """Helpers for writing functions of arrays, as numpy.lib.array_utils."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.lib import array_utils as _numpy
@@ -7,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import NDArray
 
 from claret._core import Array
+from claret._exports import export
 from claret._routines.spellings import _stand_in
 
 __all__ = ["byte_bounds", "normalize_axis_index", "normalize_axis_tuple"]
@@ -21,3 +24,6 @@ def byte_bounds(a: Array | NDArray[Any]) -> tuple[int, int]:
         return _numpy.byte_bounds(a)
     low, high = _numpy.byte_bounds(_stand_in(a))
     return low - 1, high - 1  # A stand-in's allocation starts at address 1.
+
+
+export(globals())

@@ -10,6 +10,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array
+from claret._exports import export
 from claret._operands import as_inexact, as_operands, available, is_number, promoted
 from claret._routines.joining import joinable
 
@@ -43,7 +44,7 @@ def _extended(
         return getattr(_core, name)(_in_domain(_core.asarray(x), is_outside))
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"As claret.{name}, but complex if an element is {where}."
+    function.__doc__ = f"Computes `claret.{name}`, but in complex numbers if an element is {where}."
     return function
 
 
@@ -69,10 +70,13 @@ def logn(n: "_Operand", x: "_Operand") -> Any:
 
 
 def power(x: "_Operand", p: "_Operand") -> Any:
-    """x ** p, which is complex if x has a negative element, and not an integer if p has one."""
+    """The power `x ** p`: complex if x has a negative element, and no integer if p has one."""
     if is_number(x) and is_number(p):
         return np.emath.power(x, p)  # type: ignore[arg-type]
     base, exponent = joinable([x, p])
     if exponent.dtype.kind == "i" and (p < 0 if isinstance(p, int) else (exponent < 0).any()):
         exponent = as_inexact(exponent)
     return _core.power(*promoted([_in_domain(base), exponent]))
+
+
+export(globals())

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from claret import _core
 from claret._core import Array
+from claret._exports import export
 
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand, _Shape
@@ -43,3 +44,6 @@ def sliding_window_view(
     """
     array = x if subok and isinstance(x, Array) else _core.asarray(x)
     return _core._sliding_window_view(array, window_shape, axis, writeable)
+
+
+export(globals())

@@ -1,7 +1,12 @@
-"""Linear algebra, as numpy.linalg's. Matrices are the last two axes, and may come in stacks."""
+"""Linear algebra, as in `numpy.linalg`. Matrices are the last two axes, and may come in stacks.
+
+A GPU leaves some decompositions, such as `eig` and those of large matrices, to LAPACK on the host,
+and says so in a FallbackWarning.
+"""
 
 from numpy.linalg import LinAlgError as LinAlgError
 
+from claret._exports import export as _export
 from claret.linalg._norms import matrix_norm as matrix_norm
 from claret.linalg._norms import norm as norm
 from claret.linalg._norms import vector_norm as vector_norm
@@ -33,3 +38,5 @@ from claret.linalg._spectra import svd as svd
 from claret.linalg._spectra import svdvals as svdvals
 from claret.linalg._tensors import tensorinv as tensorinv
 from claret.linalg._tensors import tensorsolve as tensorsolve
+
+_export(globals())

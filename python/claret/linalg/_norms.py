@@ -36,7 +36,7 @@ def _matrix_order(ord: Order) -> int:
 def vector_norm(
     x: "_Operand", /, *, axis: "_Axes" = None, keepdims: bool = False, ord: Order = 2
 ) -> Array:
-    """sum(abs(x) ** ord) ** (1 / ord), over all axes or over those given."""
+    """The norm `sum(abs(x) ** ord) ** (1 / ord)`, over all axes or over those given."""
     if isinstance(ord, str):
         raise ValueError(f"a vector has no norm of order {ord!r}")
     return _core._vector_norm(x, ord, axis, keepdims)

@@ -32,7 +32,7 @@ def inv(a: _Operand) -> Array:
 
 
 def det(a: _Operand) -> Array:
-    """The determinant of each matrix."""
+    """The determinant of each square matrix."""
     return _core._det(a)
 
 

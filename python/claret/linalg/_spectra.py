@@ -60,7 +60,7 @@ def eigh(a: "_Operand", UPLO: str = "L") -> EighResult:
 
 @may_use_lapack
 def eigvalsh(a: "_Operand", UPLO: str = "L") -> Array:
-    """The eigenvalues that eigh gives."""
+    """The ascending eigenvalues of symmetric or Hermitian matrices, without the eigenvectors."""
     return _core._eigvalsh(a, _is_upper(UPLO))
 
 
@@ -82,7 +82,7 @@ def eig(a: "_Operand") -> EigResult:
 
 @may_use_lapack
 def eigvals(a: "_Operand") -> Array:
-    """The eigenvalues that eig gives."""
+    """The eigenvalues of square matrices, as `eig` gives them, without the eigenvectors."""
     return _as_numpy_gives(_core._eigvals(a))
 
 
@@ -113,7 +113,7 @@ def svd(
 
 @may_use_lapack
 def svdvals(x: "_Operand", /) -> Array:
-    """The singular values, descending."""
+    """The singular values of each matrix, from the greatest down."""
     return _core._svdvals(x, False)
 
 

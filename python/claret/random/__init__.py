@@ -1,4 +1,11 @@
-"""numpy.random on the device. A seed gives the same numbers on any device, but not NumPy's."""
+"""Random numbers on the device, as in `numpy.random`.
+
+    rng = claret.random.default_rng(42)
+    counts = rng.poisson(image)
+
+A seed gives the same numbers on any device, but not NumPy's numbers. The module's own distributions
+are the methods of one shared RandomState.
+"""
 
 # These only make seeds, so they are NumPy's own.
 from numpy.random import MT19937 as MT19937
@@ -8,6 +15,7 @@ from numpy.random import SFC64 as SFC64
 from numpy.random import Philox as Philox
 from numpy.random import SeedSequence as SeedSequence
 
+from claret._exports import export as _export
 from claret.random import mtrand as mtrand
 from claret.random._bits import BitGenerator as BitGenerator
 from claret.random._generator import Generator as Generator
@@ -68,3 +76,6 @@ vonmises = _shared.vonmises
 wald = _shared.wald
 weibull = _shared.weibull
 zipf = _shared.zipf
+
+
+_export(globals())

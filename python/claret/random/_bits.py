@@ -1,5 +1,7 @@
 """Claret's bit generator, and how each of NumPy's kinds of seed becomes one."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -18,9 +20,12 @@ Seed: TypeAlias = Any
 
 
 class BitGenerator(_core.BitGenerator):
-    """BitGenerator(seed=None, stream=0, counter=0, algorithm='philox')
+    """A source of random bits that computes each block of 128 from its number.
 
-    A counter-based generator, 'philox' or 'threefry'. Streams of one seed are independent."""
+    `seed` is an integer below 2 ** 64, or None for one from the system. Each `stream` of a seed is
+    independent of the others, `counter` is the next block, and `algorithm` is "philox" or
+    "threefry". A Generator draws distributions from it.
+    """
 
     __module__ = "claret.random"
     _seed_seq: SeedSequence | None = None
@@ -36,18 +41,18 @@ class BitGenerator(_core.BitGenerator):
             self._seed_seq = SeedSequence(seed | stream << 64)
         return self._seed_seq
 
-    def spawn(self, n_children: int) -> list["BitGenerator"]:
+    def spawn(self, n_children: int) -> list[BitGenerator]:
         """New generators, independent of this one and of all that it has spawned before."""
         algorithm = self.state[3]
         return [_from_sequence(child, algorithm) for child in self.seed_seq.spawn(n_children)]
 
     def jumped(self, jumps: int = 1) -> Self:
-        """A copy that is so many streams further on."""
+        """A copy whose stream is `jumps` further on, and so independent of this one."""
         seed, stream, counter, algorithm = self.state
         return type(self)(seed, (stream + jumps) % 2**64, counter, algorithm)
 
-    def random_raw(self, size: Size = None, *, device: "_DeviceLike" = None) -> Array:
-        """Words of 64 random bits."""
+    def random_raw(self, size: Size = None, *, device: _DeviceLike = None) -> Array:
+        """An array of uint64 whose bits are all random."""
         words = _core._empty_deferred(() if size is None else size, np.uint64, device=device)
         return self.fill_bits(words)[()] if size is None else self.fill_bits(words)
 

@@ -1,5 +1,7 @@
 """The distributions that Generator and RandomState have in common."""
 
+from __future__ import annotations
+
 import math
 import operator
 import warnings
@@ -30,7 +32,7 @@ def _drawn(array: Array, size: Size) -> Array:
     return array[()] if size is None and not array.ndim else array
 
 
-def _on_host(x: Any) -> "np.ndarray[Any, Any] | None":
+def _on_host(x: Any) -> np.ndarray[Any, Any] | None:
     """x as NumPy's array, if it holds what no device can, such as strings."""
     if isinstance(x, Array) or (isinstance(x, list | tuple) and x and isinstance(x[0], Array)):
         return None
@@ -39,11 +41,10 @@ def _on_host(x: Any) -> "np.ndarray[Any, Any] | None":
 
 
 class Distributions:
-    """Parameters are numbers or arrays that broadcast to `size`. Results lie with those arrays, or
-    else on the generator's device. Numbers with no size give a Scalar."""
+    """What Generator and RandomState share."""
 
     _bit_generator: BitGenerator
-    _device: "_DeviceLike" = None
+    _device: _DeviceLike = None
 
     def _draw(self, name: str, size: Size, dtype: Dtype, *parameters: Operand) -> Array:
         array = self._bit_generator.draw(name, size, dtype, self._device, False, *parameters)
@@ -83,7 +84,7 @@ class Distributions:
         return _drawn(array, size)
 
     def random(self, size: Size = None, dtype: Dtype = None, out: Array | None = None) -> Array:
-        """Floats from 0 up to, but never, 1."""
+        """Uniform floats from 0 up to, but never, 1."""
         return self._fill("uniform", size, dtype, out)
 
     def standard_normal(
@@ -99,13 +100,13 @@ class Distributions:
         method: Literal["zig", "inv"] = "zig",
         out: Array | None = None,
     ) -> Array:
-        """Waiting times whose mean is 1. Both methods give the same numbers."""
+        """Exponential waiting times whose mean is 1. Both methods give the same numbers."""
         return self._fill("exponential", size, dtype, out)
 
     def standard_gamma(
         self, shape: Operand, size: Size = None, dtype: Dtype = None, out: Array | None = None
     ) -> Array:
-        """As gamma, with a scale of 1."""
+        """Draws from the gamma distribution of this shape, with a scale of 1."""
         return self._fill("gamma", size, dtype, out, shape)
 
     def dirichlet(self, alpha: Operand, size: Size = None, dtype: Dtype = None) -> Array:
@@ -124,7 +125,7 @@ class Distributions:
         *,
         method: Literal["svd", "eigh", "cholesky"] = "svd",
     ) -> Array:
-        """Points along a last axis, with this mean and covariance matrix."""
+        """Gaussian points along a last axis, with this mean and covariance matrix."""
         if method not in ("svd", "eigh", "cholesky"):
             raise ValueError("method must be 'svd', 'eigh' or 'cholesky'")
         if check_valid not in ("warn", "raise", "ignore"):
@@ -142,11 +143,11 @@ class Distributions:
         return points
 
     def bytes(self, length: int) -> bytes:
-        """So many random bytes, on the host."""
+        """Waits for `length` random bytes, and gives them as Python's bytes."""
         target = _core._empty_deferred(operator.index(length), np.uint8, device=self._device)
         return self._bit_generator.fill_bits(target).get().tobytes()
 
-    def _order(self, count: int, device: "_DeviceLike" = None) -> Array:
+    def _order(self, count: int, device: _DeviceLike = None) -> Array:
         return self._bit_generator.permutation(count, device=device or self._device)
 
     def permutation(self, x: Operand, axis: int = 0) -> Array:
@@ -177,7 +178,7 @@ class Distributions:
                 x[place] = item
 
     def _indices(
-        self, population: int, size: Size, replace: bool, p: Array | None, device: "_DeviceLike"
+        self, population: int, size: Size, replace: bool, p: Array | None, device: _DeviceLike
     ) -> Array:
         shape = () if size is None else np.broadcast_shapes(size)
         count = math.prod(shape)
@@ -222,7 +223,7 @@ class Distributions:
         return self._draw("beta", size, dtype, a, b)
 
     def binomial(self, n: Operand, p: Operand, size: Size = None, dtype: Dtype = None) -> Array:
-        """The successes in n trials, each with the chance p."""
+        """The numbers of successes in `n` trials, each with the chance `p`."""
         return self._draw("binomial", size, dtype, n, p)
 
     def chisquare(self, df: Operand, size: Size = None, dtype: Dtype = None) -> Array:
@@ -230,7 +231,7 @@ class Distributions:
         return self._draw("chisquare", size, dtype, df)
 
     def exponential(self, scale: Operand = 1.0, size: Size = None, dtype: Dtype = None) -> Array:
-        """Waiting times whose mean is scale."""
+        """Exponential waiting times whose mean is `scale`."""
         return self._draw("exponential", size, dtype, scale)
 
     def f(self, dfnum: Operand, dfden: Operand, size: Size = None, dtype: Dtype = None) -> Array:
@@ -244,13 +245,13 @@ class Distributions:
         return self._draw("gamma", size, dtype, shape, scale)
 
     def geometric(self, p: Operand, size: Size = None, dtype: Dtype = None) -> Array:
-        """The trials up to and including the first success."""
+        """The numbers of trials up to and including the first success, whose chance is `p`."""
         return self._draw("geometric", size, dtype, p)
 
     def gumbel(
         self, loc: Operand = 0.0, scale: Operand = 1.0, size: Size = None, dtype: Dtype = None
     ) -> Array:
-        """Gumbel's distribution of maxima."""
+        """Draws from Gumbel's distribution of maxima, with its mode at `loc`."""
         return self._draw("gumbel", size, dtype, loc, scale)
 
     def hypergeometric(
@@ -295,7 +296,7 @@ class Distributions:
     def negative_binomial(
         self, n: Operand, p: Operand, size: Size = None, dtype: Dtype = None
     ) -> Array:
-        """The failures before the nth success."""
+        """The numbers of failures before success number `n`, where each has the chance `p`."""
         return self._draw("negative_binomial", size, dtype, n, p)
 
     def noncentral_chisquare(
@@ -307,7 +308,7 @@ class Distributions:
     def noncentral_f(
         self, dfnum: Operand, dfden: Operand, nonc: Operand, size: Size = None, dtype: Dtype = None
     ) -> Array:
-        """As f, with a noncentral numerator."""
+        """Draws as `f` does, but with a numerator whose noncentrality is `nonc`."""
         return self._draw("noncentral_f", size, dtype, dfnum, dfden, nonc)
 
     def normal(
@@ -317,11 +318,11 @@ class Distributions:
         return self._draw("normal", size, dtype, loc, scale)
 
     def pareto(self, a: Operand, size: Size = None, dtype: Dtype = None) -> Array:
-        """Pareto's distribution of the second kind, which starts at 0."""
+        """Draws from Pareto's distribution of the second kind, which starts at 0."""
         return self._draw("pareto", size, dtype, a)
 
     def poisson(self, lam: Operand = 1.0, size: Size = None, dtype: Dtype = None) -> Array:
-        """Counts of independent events, whose mean is lam."""
+        """Poisson counts of independent events, whose mean is `lam`."""
         return self._draw("poisson", size, dtype, lam)
 
     def power(self, a: Operand, size: Size = None, dtype: Dtype = None) -> Array:
@@ -337,7 +338,7 @@ class Distributions:
         return self._draw("standard_cauchy", size, dtype)
 
     def standard_t(self, df: Operand, size: Size = None, dtype: Dtype = None) -> Array:
-        """Student's t, with df degrees of freedom."""
+        """Draws from Student's t distribution, with `df` degrees of freedom."""
         return self._draw("standard_t", size, dtype, df)
 
     def triangular(
@@ -359,11 +360,11 @@ class Distributions:
         return self._draw("vonmises", size, dtype, mu, kappa)
 
     def wald(self, mean: Operand, scale: Operand, size: Size = None, dtype: Dtype = None) -> Array:
-        """The inverse Gaussian distribution."""
+        """Draws from the inverse Gaussian distribution of this mean and scale."""
         return self._draw("wald", size, dtype, mean, scale)
 
     def weibull(self, a: Operand, size: Size = None, dtype: Dtype = None) -> Array:
-        """Exponential variates to the power 1 / a."""
+        """Draws from Weibull's distribution: exponential numbers to the power `1 / a`."""
         return self._draw("weibull", size, dtype, a)
 
     def zipf(self, a: Operand, size: Size = None, dtype: Dtype = None) -> Array:

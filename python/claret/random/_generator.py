@@ -1,5 +1,7 @@
 """NumPy's Generator."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -13,8 +15,13 @@ if TYPE_CHECKING:
 
 
 class Generator(Distributions):
-    """Draws arrays on `device`, or else on the default queue. One of NumPy's bit generators only
-    gives the seed."""
+    """Draws arrays of random numbers on a device. `default_rng` makes one from a seed.
+
+    A distribution's parameters are numbers or arrays that broadcast to `size`. The result lies with
+    those arrays, or else on `device`. Numbers with no size give a Scalar, which costs a kernel, so
+    draw many at a time. Unlike in NumPy, any distribution of single numbers takes a `dtype`, and
+    one of NumPy's bit generators gives only the seed.
+    """
 
     __module__ = "claret.random"
 
@@ -22,7 +29,7 @@ class Generator(Distributions):
         self,
         bit_generator: BitGenerator | np.random.BitGenerator,
         *,
-        device: "_DeviceLike" = None,
+        device: _DeviceLike = None,
     ) -> None:
         if not isinstance(bit_generator, BitGenerator | np.random.BitGenerator):
             raise TypeError("a Generator takes a bit generator; default_rng takes a seed")
@@ -95,9 +102,12 @@ class Generator(Distributions):
         return out
 
 
-def default_rng(seed: Seed = None, *, device: "_DeviceLike" = None) -> Generator:
-    """A Philox generator. The seed is an integer or a sequence of them, a SeedSequence, or a
-    generator of any kind. None takes one from the system, and a new one in each forked process."""
+def default_rng(seed: Seed = None, *, device: _DeviceLike = None) -> Generator:
+    """A new Generator, whose numbers are Philox's and differ from NumPy's.
+
+    The seed is an integer or a sequence of them, a SeedSequence, or a generator of any kind. None
+    takes one from the system, and a new one in each forked process.
+    """
     if isinstance(seed, Generator):
         return seed
     return Generator(as_bit_generator(seed), device=device)

@@ -1,5 +1,7 @@
 """NumPy's older interface: RandomState, and the one that the module's functions share."""
 
+from __future__ import annotations
+
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +17,14 @@ if TYPE_CHECKING:
 
 
 class RandomState(Distributions):
-    """Takes any seed that default_rng does, and gives that generator's numbers."""
+    """NumPy's older interface to random numbers, with the distributions of a Generator.
+
+    It takes any seed that `default_rng` does, and gives that generator's numbers.
+    """
 
     __module__ = "claret.random"
 
-    def __init__(self, seed: Seed = None, *, device: "_DeviceLike" = None) -> None:
+    def __init__(self, seed: Seed = None, *, device: _DeviceLike = None) -> None:
         self._bit_generator = as_bit_generator(seed)
         self._device = device
 
@@ -76,15 +81,15 @@ class RandomState(Distributions):
             self.seed(theirs)
 
     def random_sample(self, size: Size = None, dtype: Dtype = None) -> Array:
-        """Floats from 0 up to, but never, 1."""
+        """Uniform floats from 0 up to, but never, 1. It is the older name of `random`."""
         return self.random(size, dtype)
 
     def rand(self, *size: int, dtype: Dtype = None) -> Array:
-        """As random, with the extents one by one."""
+        """Uniform floats from 0 up to 1, in a shape whose lengths are separate arguments."""
         return self.random(size or None, dtype)
 
     def randn(self, *size: int, dtype: Dtype = None) -> Array:
-        """As standard_normal, with the extents one by one."""
+        """Standard normal numbers, in a shape whose lengths are separate arguments."""
         return self.standard_normal(size or None, dtype)
 
     def uniform(
@@ -131,5 +136,5 @@ def get_bit_generator() -> BitGenerator:
 
 
 def set_bit_generator(bitgen: BitGenerator | np.random.BitGenerator) -> None:
-    """Gives the module's functions a copy of this state, or a seed from one of NumPy's."""
+    """Gives the module's functions the state of `bitgen`, or a seed from one of NumPy's."""
     _shared.seed(bitgen)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from claret import _core
 from claret._core import Array
+from claret._exports import export
 from claret._routines.host_only import host_lookup
 
 if TYPE_CHECKING:
@@ -16,8 +17,15 @@ __all__ = ["fftconvolve"]
 def fftconvolve(
     in1: "_Operand", in2: "_Operand", mode: str = "full", axes: int | Sequence[int] | None = None
 ) -> Array:
-    """The convolution along `axes`, or all. `mode` is full, valid, or same for in1's shape."""
+    """Convolves two arrays of any number of dimensions by Fourier transforms, along `axes` or all.
+
+    `mode` is "full", "valid", or "same" for the shape of `in1`. The error is relative to the
+    largest result, and one NaN may spoil them all.
+    """
     return _core._fftconvolve(in1, in2, mode, axes)
 
 
 __getattr__ = host_lookup(__name__, "scipy.signal")
+
+
+export(globals())

@@ -6,6 +6,7 @@ import numpy as np
 
 from claret import _core
 from claret._core import Array, ufunc
+from claret._exports import export
 from claret._operands import as_operands, available, is_number, queue_of, with_axes
 from claret._routines.host_only import host_lookup
 
@@ -70,7 +71,8 @@ class _NoHalf:
     """One of the ufuncs that are typed as sin is, but with SciPy's float32 in place of float16."""
 
     def __init__(self, name: str, doc: str) -> None:
-        self.__wrapped__, self.__doc__ = _ufunc(name, doc), doc
+        self.__wrapped__ = _ufunc(name, doc)
+        self.__doc__ = self.__wrapped__.__doc__
 
     def __call__(self, x: Any, /, *out: Any, **options: Any) -> Any:
         if type(x) is Array and x.itemsize > 2:
@@ -83,6 +85,9 @@ class _NoHalf:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__wrapped__, name)
+
+    def __dir__(self) -> list[str]:
+        return dir(self.__wrapped__)
 
     def __reduce__(self) -> str:
         return self.__wrapped__.__name__
@@ -100,46 +105,46 @@ i0 = _ufunc("i0", "The modified Bessel function of the first kind and of order 0
 i1 = _ufunc("i1", "The modified Bessel function of the first kind and of order 1.")
 k0 = _ufunc("k0", "The modified Bessel function of the second kind and of order 0.")
 k1 = _ufunc("k1", "The modified Bessel function of the second kind and of order 1.")
-i0e = _ufunc("i0e", "exp(-abs(x)) * i0(x), which never overflows.")
-i1e = _ufunc("i1e", "exp(-abs(x)) * i1(x), which never overflows.")
-k0e = _ufunc("k0e", "exp(x) * k0(x), which never underflows.")
-k1e = _ufunc("k1e", "exp(x) * k1(x), which never underflows.")
+i0e = _ufunc("i0e", "The scaled function `exp(-abs(x)) * i0(x)`, which never overflows.")
+i1e = _ufunc("i1e", "The scaled function `exp(-abs(x)) * i1(x)`, which never overflows.")
+k0e = _ufunc("k0e", "The scaled function `exp(x) * k0(x)`, which never underflows.")
+k1e = _ufunc("k1e", "The scaled function `exp(x) * k1(x)`, which never underflows.")
 _spherical = _ufunc("spherical_jn", ""), _ufunc("spherical_jn_derivative", "")
 
-erf = _NoHalf("erf", "The error function.")
-erfc = _NoHalf("erfc", "1 - erf(x), accurate for large x.")
-erfcx = _ufunc("erfcx", "exp(x ** 2) * erfc(x), which does not underflow.")
-erfi = _ufunc("erfi", "The imaginary error function, -1j * erf(1j * x).")
-dawsn = _ufunc("dawsn", "Dawson's integral.")
-erfinv = _ufunc("erfinv", "The inverse of erf.")
-erfcinv = _ufunc("erfcinv", "The inverse of erfc.")
+erf = _NoHalf("erf", "The error function of each element.")
+erfc = _NoHalf("erfc", "The complementary error function, `1 - erf(x)`, accurate for large x.")
+erfcx = _ufunc("erfcx", "The scaled function `exp(x ** 2) * erfc(x)`, which does not underflow.")
+erfi = _ufunc("erfi", "The imaginary error function, `-1j * erf(1j * x)`.")
+dawsn = _ufunc("dawsn", "Dawson's integral, `sqrt(pi) / 2 * exp(-x ** 2) * erfi(x)`.")
+erfinv = _ufunc("erfinv", "The inverse of the error function, for x from -1 to 1.")
+erfcinv = _ufunc("erfcinv", "The inverse of `erfc`, for x from 0 to 2.")
 ndtr = _ufunc("ndtr", "The standard normal distribution's probability of less than x.")
-log_ndtr = _ufunc("log_ndtr", "log(ndtr(x)), accurate in both tails.")
-ndtri = _ufunc("ndtri", "The inverse of ndtr.")
-wofz = _ufunc("wofz", "The Faddeeva function, exp(-x ** 2) * erfc(-1j * x).")
+log_ndtr = _ufunc("log_ndtr", "The logarithm of `ndtr`, accurate in both tails.")
+ndtri = _ufunc("ndtri", "The standard normal quantile, which is the inverse of `ndtr`.")
+wofz = _ufunc("wofz", "The Faddeeva function, `exp(-x ** 2) * erfc(-1j * x)`.")
 voigt_profile = _ufunc(
     "voigt_profile",
     "At x1, a Gaussian of deviation x2 convolved with a Lorentzian of half width x3.",
 )
 
-gamma = _NoHalf("gamma", "The gamma function.")
-gammaln = _NoHalf("gammaln", "log(abs(gamma(x)))")
-gammasgn = _ufunc("gammasgn", "The sign of gamma(x).")
-rgamma = _ufunc("rgamma", "1 / gamma(x), which is 0 at the poles.")
-digamma = psi = _ufunc("psi", "The derivative of log(gamma(x)).")
-beta = _ufunc("beta", "gamma(x1) * gamma(x2) / gamma(x1 + x2)")
-betaln = _ufunc("betaln", "log(abs(beta(x1, x2)))")
+gamma = _NoHalf("gamma", "The gamma function of each real element.")
+gammaln = _NoHalf("gammaln", "The logarithm of the gamma function's magnitude.")
+gammasgn = _ufunc("gammasgn", "The sign of the gamma function.")
+rgamma = _ufunc("rgamma", "The reciprocal of the gamma function, which is 0 at the poles.")
+digamma = psi = _ufunc("psi", "The derivative of the gamma function's logarithm.")
+beta = _ufunc("beta", "The beta function, `gamma(x1) * gamma(x2) / gamma(x1 + x2)`.")
+betaln = _ufunc("betaln", "The logarithm of the beta function's magnitude.")
 gammainc = _ufunc("gammainc", "The regularised lower incomplete gamma function, P.")
-gammaincc = _ufunc("gammaincc", "1 - gammainc(x1, x2), accurate where it is small.")
+gammaincc = _ufunc("gammaincc", "The regularised upper incomplete gamma function, `Q = 1 - P`.")
 gammaincinv = _ufunc("gammaincinv", "The x for which gammainc(x1, x) is x2.")
 gammainccinv = _ufunc("gammainccinv", "The x for which gammaincc(x1, x) is x2.")
 
 sici = _core._ufunc("sici_si", "sici", __name__, "The sine and cosine integrals.", "sici_ci")
 expit = _ufunc("expit", "The logistic function, 1 / (1 + exp(-x)).")
-logit = _ufunc("logit", "log(x / (1 - x)), the inverse of expit.")
-log_expit = _ufunc("log_expit", "log(expit(x)), accurate in both tails.")
-xlogy = _ufunc("xlogy", "x1 * log(x2), which is 0 where x1 is.")
-xlog1py = _ufunc("xlog1py", "x1 * log1p(x2), which is 0 where x1 is.")
+logit = _ufunc("logit", "The log-odds `log(x / (1 - x))`, which is the inverse of `expit`.")
+log_expit = _ufunc("log_expit", "The logarithm of `expit`, accurate in both tails.")
+xlogy = _ufunc("xlogy", "The product `x1 * log(x2)`, which is 0 where x1 is.")
+xlog1py = _ufunc("xlog1py", "The product `x1 * log1p(x2)`, which is 0 where x1 is.")
 
 
 def spherical_jn(n: "_Operand", z: "_Operand", derivative: bool = False) -> Array:
@@ -174,9 +179,9 @@ def logsumexp(
     keepdims: bool = False,
     return_sign: bool = False,
 ) -> Any:
-    """log(sum(b * exp(a))), without overflow on the way.
+    """Computes `log(sum(b * exp(a)))` over some axes, or all, without overflow on the way.
 
-    With `return_sign`, the logarithm of the sum's magnitude, and its sign.
+    With `return_sign`, it gives the logarithm of the sum's magnitude, and the sum's sign.
     """
     terms, weights = _terms_and_weights(a, b)
     if not terms.size:
@@ -212,3 +217,6 @@ def logsumexp(
 
 
 __getattr__ = host_lookup(__name__, "scipy.special")
+
+
+export(globals())

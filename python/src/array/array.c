@@ -178,7 +178,8 @@ static bool bind_to(py_call *call, PyObject *object, PyObject *source)
 }
 
 PY_DEFINE(rebind, "self, source, /",
-          "Makes this object stand for the memory and layout of another.")
+          "Makes this object stand for the memory and layout of the array `source`.\n\n"
+          "Nothing is copied, and other views of its old memory keep that memory.")
 {
     return PY_NONE_IF(bind_to(call, ARG(0), ARG(1)));
 }
@@ -312,10 +313,10 @@ static PyGetSetDef properties[] = {
     {"shape", get_shape, set_layout, "The length of each axis.", "set_shape"},
     {"ndim", get_ndim, NULL, "The number of axes.", NULL},
     {"size", get_size, NULL, "The number of elements.", NULL},
-    {"itemsize", get_itemsize, NULL, "Bytes in one element.", NULL},
-    {"nbytes", get_nbytes, NULL, "Bytes in all the elements.", NULL},
-    {"queue", get_queue, NULL, "Where operations on the array run.", NULL},
-    {"device", get_device, NULL, "The device of its queue.", NULL},
+    {"itemsize", get_itemsize, NULL, "The number of bytes in one element.", NULL},
+    {"nbytes", get_nbytes, NULL, "The number of bytes in all the elements.", NULL},
+    {"queue", get_queue, NULL, "The Queue on which operations on the array run.", NULL},
+    {"device", get_device, NULL, "The Device whose memory holds the elements.", NULL},
     {"strides", get_strides, NULL, "Bytes between neighbours along each axis.", NULL},
     {"offset", get_offset, NULL, "Bytes from the start of the buffer to the first element.", NULL},
     {"base", get_base, NULL, "The array that owns a view's memory, and otherwise None.", NULL},
@@ -343,8 +344,11 @@ static PyObject *get_scalar_attribute(PyObject *self, PyObject *name)
 static bool add_scalar_type(void)
 {
     PyType_Slot slots[] = {
-        {Py_tp_doc, "One number on a device, where NumPy gives a scalar: x[0], x.sum().\n\n"
-                    "It is a value. No write changes it, and `t += dt` makes a new one."},
+        {Py_tp_doc,
+         "One number on a device, where NumPy gives a scalar, as for `x[0]` and `x.sum()`.\n\n"
+         "It stays on the device, and nothing waits for it until Python needs the number,\n"
+         "as in `float(s)` or an `if`. It is a value: a later write to `x` does not change\n"
+         "it, and `t += dt` makes a new one."},
         {Py_tp_base, py_array_type},
         {Py_tp_getattro, get_scalar_attribute},
         {Py_tp_dealloc, destroy},
@@ -374,9 +378,20 @@ bool py_add_array_types(const PyType_Slot *const *more_slots)
     };
     PyType_Slot slots[80] = {
         {Py_tp_doc,
-         "Array(shape, dtype=None, buffer=None, offset=0, strides=None, order=None)\n--\n\n"
-         "An N-dimensional array on a device. Make one with asarray, zeros and the like.\n"
-         "The constructor is NumPy's, but Array(x) of another Array is a view of all of it."},
+         "Array(shape, dtype=None, buffer=None, offset=0, strides=None, order=None)\n"
+         "--\n\n"
+         "An N-dimensional array in a device's memory, with the members of NumPy's\n"
+         "ndarray.\n\n"
+         "Make one with `asarray`, `zeros` and the like, and bring it back with `get`.\n"
+         "Most operations return at once, and run fused with their neighbours when a value\n"
+         "is needed.\n\n"
+         "The constructor is NumPy's: an array of this `shape`, `dtype` and `order`, over\n"
+         "a `buffer` if one is given, from `offset` and with `strides`, both in bytes. An\n"
+         "Array or a Buffer is shared, and the host's memory is copied. `Array(x)` of\n"
+         "another Array is a view of all of it.\n\n"
+         "`read`, `write` and `map` are single commands. They start after the events in\n"
+         "`after`, and give their own Event if `event` is true. With `wait=False` a\n"
+         "transfer gives its Event at once."},
         {Py_tp_new, allocate},
         {Py_tp_init, initialize},
         {Py_tp_dealloc, destroy},

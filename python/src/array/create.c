@@ -100,7 +100,9 @@ static PyObject *filled(py_call *call, PyObject *array, PyObject *value)
 #define BY_SHAPE "dtype=None, order='C', *, device=None, like=None"
 #define BY_MODEL "dtype=None, order='K', subok=True, shape=None, *, device=None"
 
-PY_DEFINE(empty, "shape, " BY_SHAPE, "A new array with undefined contents.")
+PY_DEFINE(empty, "shape, " BY_SHAPE,
+          "A new array whose contents are undefined until they are written.\n\n"
+          "The default dtype is float64, or float32 on a device without that.")
 {
     return empty_by_shape(call, call->args, 0, false);
 }
@@ -110,18 +112,22 @@ PY_DEFINE(_empty_deferred, "shape, " BY_SHAPE, "As empty, for an array that is a
     return empty_by_shape(call, call->args, 0, true);
 }
 
-PY_DEFINE(zeros, "shape, " BY_SHAPE, "A new array of zeros.")
+PY_DEFINE(zeros, "shape, " BY_SHAPE,
+          "A new array that is filled with zeros.\n\n"
+          "The default dtype is float64, or float32 on a device without that.")
 {
     return zeroed(call, empty_by_shape(call, call->args, 0, true));
 }
 
-PY_DEFINE(ones, "shape, " BY_SHAPE, "A new array of ones.")
+PY_DEFINE(ones, "shape, " BY_SHAPE,
+          "A new array that is filled with ones.\n\n"
+          "The default dtype is float64, or float32 on a device without that.")
 {
     return filled(call, empty_by_shape(call, call->args, 0, true), Py_True);
 }
 
 PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
-          "A new array of one value, or of a broadcast array.")
+          "A new array that is filled with a number, or with an array broadcast to `shape`.")
 {
     claret_dtype dtype = 0;
     if (!py_given(ARG(4)) && py_is_array(ARG(1)))
@@ -133,34 +139,39 @@ PY_DEFINE(full, "shape, fill_value, " BY_SHAPE,
                   ARG(1));
 }
 
-PY_DEFINE(empty_like, "prototype, " BY_MODEL, "A new array like this one, with undefined contents.")
+PY_DEFINE(empty_like, "prototype, " BY_MODEL,
+          "A new array with the shape, dtype and device of another, and undefined contents.")
 {
     return empty_by_model(call, call->args);
 }
 
-PY_DEFINE(zeros_like, "a, " BY_MODEL, "A new array like this one, of zeros.")
+PY_DEFINE(zeros_like, "a, " BY_MODEL,
+          "A new array of zeros, with the shape, dtype and device of `a`.")
 {
     return zeroed(call, empty_by_model(call, call->args));
 }
 
-PY_DEFINE(ones_like, "a, " BY_MODEL, "A new array like this one, of ones.")
+PY_DEFINE(ones_like, "a, " BY_MODEL,
+          "A new array of ones, with the shape, dtype and device of `a`.")
 {
     return filled(call, empty_by_model(call, call->args), Py_True);
 }
 
-PY_DEFINE(full_like, "a, fill_value, " BY_MODEL, "A new array like this one, of one value.")
+PY_DEFINE(full_like, "a, fill_value, " BY_MODEL,
+          "A new array that is filled with a value, with the shape, dtype and device of `a`.")
 {
     return filled(
         call, empty_by_model(call, (PyObject *[]){ARG(0), ARG(2), ARG(3), ARG(4), ARG(5), ARG(6)}),
         ARG(1));
 }
 
-PY_DEFINE(fill, "self, /, value", "Sets every element.")
+PY_DEFINE(fill, "self, /, value", "Sets every element to `value`, in place.")
 {
     return PY_NONE_IF(py_set_object(call, py_array_handle(call, ARG(0)), ARG(1), true));
 }
 
-PY_DEFINE(copy, "x, /, order='C'", "A copy in C or Fortran order, or with 'K' in that of x.")
+PY_DEFINE(copy, "x, /, order='C'",
+          "A copy in new memory: in C order, in Fortran's, or with 'K' in that of the array.")
 {
     claret_value x = py_operand(call, ARG(0));
     char order = py_order_for(call, ARG(1), 'C', x);

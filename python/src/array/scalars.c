@@ -89,7 +89,8 @@ PY_DEFINE(__complex__, "self, /", "")
 }
 
 PY_DEFINE(item, "self, /, *args",
-          "The only element, or the one at a place in C order or at an index, as a Python number.")
+          "Waits for one element, and gives it as a Python number.\n\n"
+          "That is the only element, or the one at a place in C order, or the one at an index.")
 {
     if (!call->rest.count) return convert_one(ARG(0), item_of, PyExc_ValueError);
     PyObject *index = py_hold_object(call, py_from_objects(call->rest.items, call->rest.count));
@@ -101,13 +102,15 @@ static PyObject *host_copy(py_call *call)
     return py_hold_object(call, py_download(call, py_array_handle(call, ARG(0))));
 }
 
-PY_DEFINE(tolist, "self, /", "The elements as nested lists of Python numbers.")
+PY_DEFINE(tolist, "self, /",
+          "Waits for the elements, and gives them as nested lists of Python numbers.")
 {
     PyObject *host = host_copy(call);
     return host ? PyObject_CallMethod(host, "tolist", NULL) : NULL;
 }
 
-PY_DEFINE(tobytes, "self, /, order='C'", "The elements' bytes, in C order or in Fortran's.")
+PY_DEFINE(tobytes, "self, /, order='C'",
+          "Waits for the elements, and gives their bytes in C order or in Fortran's.")
 {
     PyObject *host = host_copy(call);
     return host ? PyObject_CallMethod(host, "tobytes", "O", ARG(1) ? ARG(1) : Py_None) : NULL;

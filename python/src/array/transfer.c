@@ -99,7 +99,8 @@ PyObject *py_download(py_call *call, const claret_array *array)
 }
 
 PY_DEFINE(get, "self, /, out=None",
-          "Waits for the elements, and copies them to a new NumPy array or to `out`.")
+          "Waits for the elements, and copies them to the host.\n\n"
+          "The result is a new NumPy array, or `out`, a NumPy array of this shape and dtype.")
 {
     const claret_array *array = py_array_handle(call, ARG(0));
     if (!array || !py_given(ARG(1))) return py_download(call, array);
@@ -176,7 +177,10 @@ PyObject *py_in_order(py_call *call, PyObject *array, PyObject *order, bool may_
 }
 
 PY_DEFINE(asarray, "a, dtype=None, order=None, *, device=None, copy=None, like=None",
-          "An Array from an Array, a number, nested sequences or any buffer.")
+          "An Array from a number, nested sequences, a NumPy array or any other buffer.\n\n"
+          "Data on the host is copied to the device, so unlike in NumPy the result never shares\n"
+          "its memory. An Array is given back as it is, unless `dtype`, `order`, `device` or\n"
+          "`copy` asks for something else.")
 {
     bool may_copy = py_flag(call, ARG(4), true);
     return py_in_order(call,
@@ -185,7 +189,8 @@ PY_DEFINE(asarray, "a, dtype=None, order=None, *, device=None, copy=None, like=N
 }
 
 PY_DEFINE(to_device, "self, device, /, stream=None",
-          "The array on a device or a queue: the same memory within a context, or else a copy.")
+          "The array on another device or queue.\n\n"
+          "Within one context that is the same memory, and otherwise a copy through the host.")
 {
     call->gives_scalar = py_is_scalar(ARG(0));
     return py_as_array(call, ARG(0), 0, py_given(ARG(2)) ? ARG(2) : ARG(1), NULL);

@@ -51,12 +51,15 @@ static PyObject *reshaped(py_call *call, claret_shape shape, PyObject *order, Py
 }
 
 PY_DEFINE(reshape, "a, shape, order='C', *, copy=None",
-          "A view in another shape, or a copy where strides allow no view.")
+          "The same elements in another shape, in which one length may be -1.\n\n"
+          "The result is a view, or a copy where the strides allow no view. With `copy=False`\n"
+          "that case is an error.")
 {
     return reshaped(call, py_shape(call, ARG(1)), ARG(2), ARG(3));
 }
 
-PY_DEFINE(reshape_method, "self, /, *shape, order='C', copy=None", "As claret.reshape.")
+PY_DEFINE(reshape_method, "self, /, *shape, order='C', copy=None",
+          "The same elements in another shape: a view if the strides allow, or else a copy.")
 {
     if (!call->rest.count) return py_fail(call, PyExc_TypeError, "reshape() needs a shape");
     return reshaped(call, py_shape(call, rest_as_one(call)), ARG(1), ARG(2));
@@ -135,21 +138,23 @@ PY_DEFINE(swapaxes, "a, axis1, axis2", "A view with two axes swapped.")
     return PY_VIEW(call, claret_swapaxes(OUT, array, first, second));
 }
 
-PY_DEFINE(moveaxis, "a, source, destination", "A view with some axes in new places.")
+PY_DEFINE(moveaxis, "a, source, destination",
+          "A view with the axes `source` moved to the places `destination`.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     claret_axes sources = py_axes(call, ARG(1)), destinations = py_axes(call, ARG(2));
     return PY_VIEW(call, claret_moveaxis(OUT, array, sources, destinations));
 }
 
-PY_DEFINE(squeeze, "a, axis=None", "A view without these axes of length 1, or without any.")
+PY_DEFINE(squeeze, "a, axis=None",
+          "A view without the given axes of length 1, or by default without all such axes.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     claret_axes axes = py_axes(call, ARG(1));
     return PY_VIEW(call, claret_squeeze(OUT, array, axes));
 }
 
-PY_DEFINE(expand_dims, "a, axis=0", "A view with new axes of length 1.")
+PY_DEFINE(expand_dims, "a, axis=0", "A view with a new axis of length 1 at each place in `axis`.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     claret_axes axes = py_axes(call, ARG(1));
@@ -157,7 +162,9 @@ PY_DEFINE(expand_dims, "a, axis=0", "A view with new axes of length 1.")
 }
 
 PY_DEFINE(diagonal, "a, offset=0, axis1=0, axis2=1",
-          "A writable view of a diagonal, as the last axis.")
+          "A view of a diagonal of two axes, which becomes the last axis.\n\n"
+          "A positive `offset` lies above the main diagonal. Unlike NumPy's, the view can be\n"
+          "written to.")
 {
     const claret_array *array = py_operand_array(call, ARG(0));
     int64_t offset = py_integer(call, ARG(1), 0);
@@ -199,7 +206,7 @@ PY_DEFINE(view, "self, /, dtype=None, type=None",
 }
 
 PY_DEFINE(may_share_memory, "a, b, /, max_work=0",
-          "Whether two arrays may overlap. False is certain.")
+          "Whether two arrays may overlap in memory. Only False is certain.")
 {
     if (!py_is_array(ARG(0)) && !py_is_array(ARG(1)))
         return PyObject_CallMethod(py.numpy, "may_share_memory", "OO", ARG(0), ARG(1));

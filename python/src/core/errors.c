@@ -79,13 +79,16 @@ PY_PART(errors)
     return import_error(&errors.axis, "numpy.exceptions", "AxisError") &&
            import_error(&py.linalg_error, "numpy.linalg", "LinAlgError") &&
            add_error(&errors.any, "claret.Error", PyExc_RuntimeError, NULL,
-                     "A failure of a kind that NumPy does not have.") &&
+                     "The base of Claret's own errors, for which NumPy has no class.") &&
            add_error(&errors.no_device, "claret.NoDeviceError", errors.any, NULL,
-                     "There is no OpenCL, or no device that matches.") &&
+                     "The machine has no OpenCL driver, or no device that matches.") &&
            add_error(&errors.unsupported, "claret.UnsupportedError", errors.any,
-                     PyExc_NotImplementedError, "This device, or this build, cannot do it.") &&
-           add_error(&errors.build, "claret.BuildError", errors.any, NULL,
-                     "Device code did not compile; see its log and source.") &&
+                     PyExc_NotImplementedError,
+                     "This device, or this build of Claret, cannot do it.") &&
+           add_error(
+               &errors.build, "claret.BuildError", errors.any, NULL,
+               "OpenCL C did not compile.\n\n"
+               "`log` holds the compiler's messages, and `source` the text that it was given.") &&
            add_error(&errors.driver, "claret.DriverError", errors.any, NULL,
-                     "OpenCL failed; its code is the driver's.");
+                     "A call of the OpenCL driver failed; `code` is its status.");
 }

@@ -58,14 +58,34 @@ PyObject *py_from_text(const char *text)
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
 }
 
-PyObject *py_add_named_tuple(const char *name, const char *fields)
+bool py_set_text(PyObject *owner, const char *name, const char *text)
 {
-    PyObject *type = py_call_python("collections", "namedtuple", "(ss)", name, fields);
-    PyObject *package = type ? PyUnicode_FromString("claret") : NULL;
-    if (!package || PyObject_SetAttrString(type, "__module__", package) < 0 ||
-        PyModule_AddObjectRef(py.module, name, type) < 0)
-        Py_CLEAR(type);
-    Py_XDECREF(package);
+    PyObject *value = owner ? PyUnicode_FromString(text) : NULL;
+    bool done = value && PyObject_SetAttrString(owner, name, value) == 0;
+    Py_XDECREF(value);
+    return done;
+}
+
+static PyObject *name_of_field(const void *fields, size_t index)
+{
+    return PyUnicode_FromString(((const PyStructSequence_Field *)fields)[index].name);
+}
+
+PyObject *py_add_named_tuple(const char *name, const char *doc,
+                             const PyStructSequence_Field *fields)
+{
+    size_t count = 0;
+    while (fields[count].name)
+        count++;
+    PyObject *type = py_call_python("collections", "namedtuple", "(sN)", name,
+                                    py_tuple_of(count, name_of_field, fields));
+    bool done = py_set_text(type, "__module__", "claret") && py_set_text(type, "__doc__", doc);
+    for (size_t i = 0; done && i < count; i++) {
+        PyObject *field = PyObject_GetAttrString(type, fields[i].name);
+        done = py_set_text(field, "__doc__", fields[i].doc);
+        Py_XDECREF(field);
+    }
+    if (!done || PyModule_AddObjectRef(py.module, name, type) < 0) Py_CLEAR(type);
     return type;
 }
 

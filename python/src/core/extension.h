@@ -42,8 +42,12 @@ PY_SHARED py_hook_table py_hooks;
 
 /* Makes a type, adds it to the module, and keeps it for ever. Gives NULL after a failure. */
 PyTypeObject *py_add_type(PyType_Spec *spec);
-/* Does the same for a named tuple, such as ("Times", "started ended"). */
-PyObject *py_add_named_tuple(const char *name, const char *fields);
+/* Does the same for a named tuple. Each field is its name and its docstring, as in
+ * PY_NAMED_TUPLE("Times", "When it ran.", {"started", "Its start."}, {"ended", "Its end."}). */
+#define PY_NAMED_TUPLE(name, doc, ...)                                                             \
+    py_add_named_tuple((name), (doc), (const PyStructSequence_Field[]){__VA_ARGS__, {0}})
+PyObject *py_add_named_tuple(const char *name, const char *doc,
+                             const PyStructSequence_Field *fields);
 /* Allocates a zeroed instance of a type or of a subclass. */
 void *py_new_instance(PyTypeObject *type);
 /* Frees an instance, as the last step of a tp_dealloc. */
@@ -63,6 +67,8 @@ PyObject *py_call_python(const char *module, const char *name, const char *forma
 /* Raises a TypeError such as "axis must be an integer, not str", and gives NULL. */
 PyObject *py_wrong_type(const char *what, const char *wanted, PyObject *object);
 
+/* Sets an attribute to a string. A NULL owner fails, as from an error that is already raised. */
+bool py_set_text(PyObject *owner, const char *name, const char *text);
 /* Decodes text that need not be UTF-8, such as a path or a compiler's log. */
 PyObject *py_from_text(const char *text);
 /* Makes a tuple of what `item` gives for each index. */

@@ -28,7 +28,10 @@ static claret_args named_operands(py_call *call)
 }
 
 PY_DEFINE(eval, "text, /, **operands",
-          "Runs NumPy-style text as fused kernels, and gives its last statement's value.")
+          "Runs statements in NumPy's style as fused kernels, and gives the last one's value.\n\n"
+          "    claret.eval(\"(x*x + v*v) / m\", x=x, v=v, m=2)\n\n"
+          "`text` is in Claret's language of expressions, and `operands` gives its names their\n"
+          "arrays and numbers. Ordinary array code is fused too, and needs no text.")
 {
     const char *text = py_text(call, ARG(0), NULL);
     claret_args args = named_operands(call);
@@ -38,7 +41,8 @@ PY_DEFINE(eval, "text, /, **operands",
 }
 
 PY_DEFINE(eval_all, "text, /, **operands",
-          "As eval, but gives a dict of the names that the text assigns or writes to.")
+          "Runs `text` as `eval` does, and gives a dict of the names that it assigns or writes.\n\n"
+          "`operands` gives the text's names their arrays and numbers.")
 {
     const char *text = py_text(call, ARG(0), NULL);
     claret_args args = named_operands(call);

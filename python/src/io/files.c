@@ -83,13 +83,14 @@ static claret_indices frames_of(py_call *call, PyObject *key)
     return (claret_indices){subscripts.count, items};
 }
 
-PY_DEFINE(
-    load,
-    "file, mmap_mode=None, allow_pickle=False, fix_imports=True, encoding='ASCII', *, "
-    "max_header_size=10000, " LOAD_PARAMETERS ", frames=None",
-    "An .npy file, a text table, a TIFF stack or an HDF5 dataset as an array, or an .npz file "
-    "as a dict of arrays. name picks one of several, and frames, an index of integers and "
-    "slices, reads only a part of it.")
+PY_DEFINE(load,
+          "file, mmap_mode=None, allow_pickle=False, fix_imports=True, encoding='ASCII', *, "
+          "max_header_size=10000, " LOAD_PARAMETERS ", frames=None",
+          "Reads an array from a file onto the device; an .npz file gives a dict of arrays.\n\n"
+          "The file may be .npy, .npz, a text table, a TIFF stack, HDF5 or NeXus, and its\n"
+          "content tells which. `name` picks one of several arrays. `frames`, an index of\n"
+          "integers and slices, reads only a part. The other keywords after `max_header_size`\n"
+          "are those of `load_all`. Unlike NumPy's, an .npz file is read whole.")
 {
     /* No write could reach the file. NumPy's other arguments concern pickles, which it never reads.
      */
@@ -113,7 +114,13 @@ PY_DEFINE(
 }
 
 PY_DEFINE(load_all, "path, *, " LOAD_PARAMETERS,
-          "Any file as a dict of arrays; a table's are its columns.")
+          "Reads every array of the file at `path` onto the device, as a dict by name.\n\n"
+          "A text table gives its columns. `name` narrows the file to one member or group, and\n"
+          "`limit` is the most bytes to read.\n\n"
+          "The rest are for text tables. `columns`, such as \"q,I,dI\", replaces the headings.\n"
+          "`first_line` and `last_line` count from 1. `separator`, `decimal` and `comments`\n"
+          "give the marks where the file leaves a doubt. `missing` reads empty cells as NaN,\n"
+          "and `dtype` is that of the columns.")
 {
     const char *path = py_path(call, ARG(0));
     claret_queue *queue = py_queue(call, ARG(1));
@@ -125,10 +132,10 @@ PY_DEFINE(load_all, "path, *, " LOAD_PARAMETERS,
     return NULL;
 }
 
-PY_DEFINE(
-    list_arrays, "path, *, name=None",
-    "The shape and dtype of each array that a file could give, as a dict by name. It needs no "
-    "device, and reads none of the data of a TIFF or HDF5 file.")
+PY_DEFINE(list_arrays, "path, *, name=None",
+          "The shape and dtype of each array in the file at `path`, as a dict by name.\n\n"
+          "`name` narrows the file to one member or group. The call needs no device, and reads\n"
+          "none of the data of a TIFF or HDF5 file.")
 {
     claret_load_options options = {sizeof options, .name = py_text(call, ARG(1), NULL)};
     const claret_file *file = open_file(call, ARG(0), &options);
@@ -147,11 +154,11 @@ PY_DEFINE(
     return arrays;
 }
 
-PY_DEFINE(
-    save, "file, arr, allow_pickle=True, *, compress=False",
-    "Writes an array, or a dict of them, as .npy, .npz, .txt, .csv, .tsv, .tif, .h5 or .nxs, by "
-    "the "
-    "extension. compress deflates .npz, TIFF and HDF5, and .gz after the extension the others.")
+PY_DEFINE(save, "file, arr, allow_pickle=True, *, compress=False",
+          "Writes an array, or a dict of arrays, in the format of the file's extension.\n\n"
+          "That may be .npy, .npz, .txt, .csv, .tsv, .tif, .h5 or .nxs; a name without one gets\n"
+          ".npy. `compress` deflates .npz, TIFF and HDF5, and .gz after the extension deflates\n"
+          "the others. A save that fails leaves any old file as it was.")
 {
     const char *path = py_path(call, ARG(0));
     claret_save_options options = {sizeof options, .compress = py_flag(call, ARG(3), false)};

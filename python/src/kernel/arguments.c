@@ -323,18 +323,28 @@ PyObject *py_from_parameters(py_callee callee, size_t count)
 
 PY_PART(arguments)
 {
-    static PyGetSetDef properties[] = {PY_PROPERTY(nbytes, "Its size."), {0}};
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(nbytes, "The number of bytes that each work-group gets."), {0}};
     PyType_Slot slots[] = {
-        {Py_tp_doc, "LocalMemory(count, dtype='uint8')\n--\n\n"
-                    "An argument for a local pointer: room for so many elements in each group."},
+        {Py_tp_doc, "LocalMemory(count, dtype='uint8')\n"
+                    "--\n\n"
+                    "The argument for a kernel's local pointer.\n\n"
+                    "Each work-group gets room for `count` elements of `dtype`."},
         {Py_tp_new, LocalMemory_new},
         {Py_tp_dealloc, py_free_instance},
         {Py_tp_getset, properties},
         {0},
     };
     return (dtype_name = PyUnicode_InternFromString("dtype")) &&
-           (parameter_record =
-                py_add_named_tuple("Parameter", "name type kind dtype nbytes writes")) &&
+           (parameter_record = PY_NAMED_TUPLE(
+                "Parameter", "One parameter of a Kernel or a Pattern.",
+                {"name", "The name by which a call may give it."},
+                {"type", "Its type as written, without qualifiers or the star."},
+                {"kind", "One of 'value', 'global', 'constant', 'local', 'image', 'sampler' and "
+                         "'unknown'."},
+                {"dtype", "The dtype of the value or of what it points to, or None."},
+                {"nbytes", "The size of that type, or 0 if it is not known."},
+                {"writes", "Whether the kernel may write through it."})) &&
            (local_type = py_add_type(&(PyType_Spec){"claret.LocalMemory", sizeof(local_memory), 0,
                                                     Py_TPFLAGS_BASETYPE, slots}));
 }

@@ -86,7 +86,10 @@ static const char *name_of(py_call *call, PyObject *function)
 }
 
 PY_DEFINE(call, "self, function, /, *args, reads=(), writes=(), after=None, **kwargs",
-          "Queues function(*reads, *writes, *args, **kwargs), with those Arrays as NumPy's.")
+          "Queues a Python function, to run in its turn among the queue's commands.\n\n"
+          "`function` is called on another thread, with the Arrays in `reads` and then those in\n"
+          "`writes` as NumPy's arrays, followed by `args` and `kwargs`. It also waits for the\n"
+          "events in `after`. The result is its Event.")
 {
     claret_queue *queue = py_queue(call, ARG(0));
     py_command command;

@@ -76,7 +76,7 @@ static bool set_defaults(claret_kernel *kernel, PyObject *args, PyObject *kwargs
 }
 
 PY_DEFINE(set_defaults, "self, /, *args, **kwargs",
-          "Keeps arguments, alive, for the calls that do not give their own.")
+          "Keeps `args` and `kwargs`, alive, for the calls that do not give their own.")
 {
     PyObject *partial = py_partial(call, ARG(0));
     claret_kernel *kernel = py_unwrap(call, &py_kernel_class, ARG(0));
@@ -84,7 +84,8 @@ PY_DEFINE(set_defaults, "self, /, *args, **kwargs",
         kernel && set_defaults(kernel, PyTuple_GetItem(partial, 1), PyTuple_GetItem(partial, 2)));
 }
 
-PY_DEFINE(clear_defaults, "self, /, *names", "Forgets the defaults of these parameters, or of all.")
+PY_DEFINE(clear_defaults, "self, /, *names",
+          "Forgets the defaults of the parameters with these `names`, or of all.")
 {
     claret_kernel *kernel = py_unwrap(call, &py_kernel_class, ARG(0));
     if (!kernel) return NULL;
@@ -156,22 +157,34 @@ static PyObject *represent(PyObject *self)
 PY_PART(kernels)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(name, "Its name in the source."),
+        PY_PROPERTY(name, "The kernel's name in the source."),
         PY_PROPERTY(declaration, "Its name and parameters, as OpenCL C."),
-        PY_PROPERTY(parameters, "A Parameter for each."),
+        PY_PROPERTY(parameters, "A Parameter for each of its parameters, in order."),
         PY_PROPERTY(max_group_size, "The most work-items in a group."),
         PY_PROPERTY(group_size_multiple, "What a group's size is best a multiple of."),
-        PY_PROPERTY(required_group, "From reqd_work_group_size, or None."),
+        PY_PROPERTY(required_group, "The size that `reqd_work_group_size` demands, or None."),
         PY_PROPERTY(local_memory, "The bytes of local memory that it declares itself."),
         PY_PROPERTY(queue, "Where it runs when no argument has a queue."),
-        PY_PROPERTY(handle, "The cl_kernel."),
+        PY_PROPERTY(handle, "OpenCL's `cl_kernel`, as an integer."),
         {0},
     };
     static const char doc[] =
         "Kernel(program, name=None, *, parameters=None, names=(), defaults=None, "
-        "trust_arguments=False)\n--\n\n"
-        "A kernel of a Program, or of a source. Call it with its arguments, and the options\n"
-        "global_size, local_size, global_offset, round_up, queue, after and event.";
+        "trust_arguments=False)\n"
+        "--\n\n"
+        "A kernel of your own OpenCL C, which is launched by calling it.\n\n"
+        "    saxpy = claret.Kernel(source)\n"
+        "    saxpy(2.0, x, y, global_size=len(x))\n\n"
+        "`program` is a Program or a source, and `name` picks one of several kernels.\n"
+        "`defaults` is a dict of arguments for the calls that give none, and `names`\n"
+        "renames the parameters in order. `parameters` declares them, for a driver's\n"
+        "binary. Where they are unknown, `trust_arguments` takes each to be what its\n"
+        "argument is.\n\n"
+        "A call takes arguments by position or by name, checks each, and does not wait.\n"
+        "`global_size` has one to three extents, and by default is the size of the first\n"
+        "array. `local_size` and `global_offset` are OpenCL's, and `round_up` extends the\n"
+        "size to whole work-groups. The launch goes to `queue`, starts after the events\n"
+        "in `after`, and gives its Event if `event` is true.";
     no_options.name = "set_defaults";
     py_new_kernel = kernel_by_name;
     return py_define_options(&launch_options, "kernel",

@@ -212,11 +212,11 @@ PY_GETTER(source, pattern, py_from_text(INFO->source))
 PY_PART(patterns)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(kind, "'map', 'reduce', 'scan', 'sort' or 'histogram'."),
-        PY_PROPERTY(name, "In messages and profiles."),
+        PY_PROPERTY(kind, "One of 'map', 'reduce', 'scan', 'sort' and 'histogram'."),
+        PY_PROPERTY(name, "Its name in messages and profiles."),
         PY_PROPERTY(declaration, "Its name and parameters, as OpenCL C."),
-        PY_PROPERTY(parameters, "A Parameter for each."),
-        PY_PROPERTY(dtype, "Of the totals, the keys or the weights."),
+        PY_PROPERTY(parameters, "A Parameter for each of its parameters, in order."),
+        PY_PROPERTY(dtype, "The dtype of the totals, the keys or the weights."),
         PY_PROPERTY(source, "The preamble, and the snippets in their functions."),
         {0},
     };
@@ -226,9 +226,23 @@ PY_PART(patterns)
                                     PY_WORDS(SHARED_OPTIONS, "bins")};
     for (size_t i = 0; i < PY_COUNT(options); i++)
         if (!py_define_options(&options_of[i], kinds[i], options[i])) return false;
-    return py_add_class(&py_pattern_class,
-                        PY_SLOTS({Py_tp_doc, "Pattern(" PARAMETERS ")\n--\n\n"
-                                             "The base of Map, Reduce, Scan, Sort and Histogram."},
-                                 {Py_tp_new, Pattern_new}, {Py_tp_call, invoke},
-                                 {Py_tp_getset, properties}));
+    return py_add_class(
+        &py_pattern_class,
+        PY_SLOTS(
+            {Py_tp_doc,
+             "Pattern(" PARAMETERS ")\n"
+             "--\n\n"
+             "The base of Map, Reduce, Scan, Sort and Histogram, which run your snippets of\n"
+             "OpenCL C inside Claret's tuned kernels.\n\n"
+             "`kind` says which, `parameters` declares the arguments, as in \"float a, const\n"
+             "float *x\", and `dtype` is that of the totals, keys or weights. `snippets` see\n"
+             "the parameters, the index `i` and the length `n`. `preamble` holds their\n"
+             "functions and macros, and `types` maps the types that it defines to dtypes.\n"
+             "`index_dtype` is the type of `i`, and `ordered` says that a reduction does not\n"
+             "commute. `name` appears in profiles. `defines`, `include_folders`, `flags` and\n"
+             "`structs` are as for a Program.\n\n"
+             "A pattern is built at its first call, which takes arguments as a Kernel's does.\n"
+             "`length`, `range` or `slice` chooses the indices; by default they are those of\n"
+             "the first array."},
+            {Py_tp_new, Pattern_new}, {Py_tp_call, invoke}, {Py_tp_getset, properties}));
 }

@@ -46,7 +46,8 @@ static PyObject *deliver_product(py_call *call, bool is_made)
         const claret_array *a = factor(call, ARG(FIRST)), *b = factor(call, ARG(SECOND));          \
         return deliver_product(call, PY_RECORD(call, claret_##name(OUT, NULL, a, b)));             \
     }
-DEFINE_PRODUCT(matmul, "The matrix product over the last two axes: x1 @ x2.")
+DEFINE_PRODUCT(matmul,
+               "The matrix product `x1 @ x2` over the last two axes. The other axes broadcast.")
 DEFINE_PRODUCT(matvec, "Each matrix of x1 times each vector of x2.")
 DEFINE_PRODUCT(vecmat, "The conjugate of each vector of x1 times each matrix of x2.")
 
@@ -96,7 +97,10 @@ static void read_pairs(py_call *call, PyObject *axes, claret_axes out[2])
     out[1] = (claret_axes){count, items + count};
 }
 
-PY_DEFINE(tensordot, "a, b, axes=2", "Sums products over pairs of axes.")
+PY_DEFINE(tensordot, "a, b, axes=2",
+          "Sums products over pairs of axes of `a` and `b`.\n\n"
+          "`axes` is a number, for so many last axes of `a` and first of `b`, or a list for\n"
+          "each.")
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *b = py_operand_array(call, ARG(1));
     claret_axes axes[2];
@@ -104,7 +108,8 @@ PY_DEFINE(tensordot, "a, b, axes=2", "Sums products over pairs of axes.")
     return PY_MAKE(call, claret_tensordot(OUT, NULL, a, b, axes[0], axes[1]));
 }
 
-PY_DEFINE(vecdot, PRODUCT ", axis=-1, keepdims=False", "The sum of conj(x1) * x2 along an axis.")
+PY_DEFINE(vecdot, PRODUCT ", axis=-1, keepdims=False",
+          "The dot product of vectors: the sum of `conj(x1) * x2` along an axis.")
 {
     const claret_array *a = factor(call, ARG(FIRST)), *b = factor(call, ARG(SECOND));
     claret_axes given = py_axis(call, ARG(AXIS));

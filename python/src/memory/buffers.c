@@ -64,7 +64,8 @@ static size_t bytes_from(py_call *call, const claret_buffer *buffer, size_t offs
     return py_natural(call, given, size - Py_MIN(offset, size));
 }
 
-PY_DEFINE(sub, "self, /, offset=0, nbytes=None", "A part of it, at any offset.")
+PY_DEFINE(sub, "self, /, offset=0, nbytes=None",
+          "A Buffer for `nbytes` bytes of this one from any `offset`, by default to its end.")
 {
     claret_buffer *base = py_unwrap_on(call, &py_buffer_class, ARG(0), NULL), *part;
     size_t offset = py_natural(call, ARG(1), 0), bytes = bytes_from(call, base, offset, ARG(2));
@@ -73,7 +74,8 @@ PY_DEFINE(sub, "self, /, offset=0, nbytes=None", "A part of it, at any offset.")
 }
 
 PY_DEFINE(as_array, "self, /, dtype, shape=None, *, offset=0, strides=None, queue=None",
-          "An Array over the memory. The default shape is all that follows the offset.")
+          "An Array of `dtype` over the buffer's memory, from `offset` bytes in.\n\n"
+          "The default `shape` is all that follows, and `strides` are in bytes.")
 {
     claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(5));
     claret_dtype dtype = py_dtype(call, ARG(1), CLARET_U8);
@@ -96,7 +98,8 @@ PY_DEFINE(as_array, "self, /, dtype, shape=None, *, offset=0, strides=None, queu
 PY_DEFINE(map,
           "self, /, access='rw', offset=0, nbytes=None, *, copy=None, queue=None, after=None, "
           "event=False",
-          "Lends the bytes to the host: `with buffer.map('r') as host:`.")
+          "Lends `nbytes` bytes from `offset` to the host: `with buffer.map('r') as host:`.\n\n"
+          "`access` and `copy` are as for `Array.map`.")
 {
     claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(5));
     claret_access access = py_access(call, ARG(1));
@@ -111,7 +114,7 @@ PY_DEFINE(map,
 }
 
 PY_DEFINE(fill, "self, pattern, /, offset=0, nbytes=None, *, queue=None, after=None, event=False",
-          "Repeats the bytes of a pattern, such as a NumPy scalar.")
+          "Repeats the bytes of `pattern`, such as a NumPy scalar, over `nbytes` from `offset`.")
 {
     claret_buffer *buffer = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(4));
     PyObject *keeper;
@@ -127,7 +130,8 @@ PY_DEFINE(fill, "self, pattern, /, offset=0, nbytes=None, *, queue=None, after=N
 PY_DEFINE(copy_from,
           "self, source, /, offset=0, source_offset=0, nbytes=None, *, queue=None, after=None, "
           "event=False",
-          "Copies from a Buffer, by default to its end. The two ranges may overlap.")
+          "Copies `nbytes` bytes from `source_offset` in the Buffer `source` to `offset` here.\n\n"
+          "By default it copies to the source's end. The two ranges may overlap.")
 {
     claret_buffer *target = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(5));
     claret_buffer *source = py_unwrap(call, &py_buffer_class, ARG(1));
@@ -153,7 +157,7 @@ static void run_on_free(void *partial)
 }
 
 PY_DEFINE(on_free, "self, function, /, *args, **kwargs",
-          "Calls function(*args, **kwargs) once, on another thread, when the memory has gone.")
+          "Calls `function(*args, **kwargs)` once, on another thread, when the memory has gone.")
 {
     claret_buffer *buffer = py_unwrap(call, &py_buffer_class, ARG(0));
     PyObject *partial = py_partial(call, ARG(1));
@@ -212,26 +216,43 @@ static PyObject *get_buffer(PyObject *self, void *Py_UNUSED(closure))
 PY_PART(buffers)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(nbytes, "Its size."),
-        PY_PROPERTY(context, "Its context."),
+        PY_PROPERTY(nbytes, "The size of the buffer in bytes."),
+        PY_PROPERTY(context, "The Context that owns the memory."),
         PY_PROPERTY(queue, "Where its commands run, unless they name another."),
-        PY_PROPERTY(kind, "'device', 'pinned', 'host', 'shared' or 'shared_fine'."),
+        PY_PROPERTY(kind, "One of 'device', 'pinned', 'host', 'shared' and 'shared_fine'."),
         PY_PROPERTY(access, "What kernels may do with it: 'rw', 'r' or 'w'."),
         PY_PROPERTY(base, "The buffer that it is a part of, or None."),
         PY_PROPERTY(offset, "Where it starts in its base."),
-        PY_PROPERTY(address, "Of host or shared memory; otherwise 0."),
-        PY_PROPERTY(map_count, "The mappings that cover any of its bytes."),
+        PY_PROPERTY(address, "The address of host or shared memory, and otherwise 0."),
+        PY_PROPERTY(map_count, "The number of mappings that cover any of its bytes."),
         PY_PROPERTY(host, "NumPy's view of memory of the kind 'host' or 'shared_fine', or None."),
-        PY_PROPERTY(handle, "The cl_mem, for your next commands on its queue; 0 when empty."),
+        PY_PROPERTY(handle, "OpenCL's `cl_mem`, for your next commands on its queue; 0 if empty."),
         {0},
     };
     static PyGetSetDef of_array[] = {PY_PROPERTY(buffer, "The Buffer that it is a view of."), {0}};
     return py_add_class(
                &py_buffer_class,
-               PY_SLOTS({Py_tp_doc,
-                         "Buffer(nbytes=None, *, data=None, kind='device', access='rw', queue=None)"
-                         "\n--\n\nBytes of a device's memory, from outside any pool."},
-                        {Py_tp_new, Buffer_new}, {Py_tp_getset, properties})) &&
+               PY_SLOTS(
+                   {Py_tp_doc,
+                    "Buffer(nbytes=None, *, data=None, kind='device', access='rw', queue=None)\n"
+                    "--\n\n"
+                    "Bytes of a device's memory, from outside any pool.\n\n"
+                    "It has `nbytes` bytes, or is as large as `data`, whose bytes it starts with.\n"
+                    "`kind` is 'device', 'pinned' for fast transfers, 'host' for the memory of "
+                    "`data`\n"
+                    "itself, or 'shared' or 'shared_fine' for shared virtual memory. `access` "
+                    "says\n"
+                    "what kernels may do: 'rw', 'r' or 'w'.\n\n"
+                    "Each method that is a command runs on `queue`, or else on the buffer's own. "
+                    "It\n"
+                    "starts after the events in `after`, and gives its Event if `event` is true. "
+                    "A\n"
+                    "transfer with the host waits, but with `wait=False` gives its Event at "
+                    "once.\n\n"
+                    "A box has an `extent` of (bytes, rows, slices). `origin` and `pitches` place "
+                    "it\n"
+                    "in this buffer, and `other_origin` and `other_pitches` on the other side."},
+                   {Py_tp_new, Buffer_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_buffer_class.type, &sub_def, &as_array_def, &map_def, &fill_def,
                       &copy_from_def, &on_free_def) &&
            py_add_release(&py_buffer_class) && py_add_properties(py_array_type, of_array);

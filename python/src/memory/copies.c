@@ -55,25 +55,26 @@ static PyObject *transfer_buffer_bytes(py_call *call, bool to_host)
     return py_transfer_result(call, &command, keeper);
 }
 
-PY_DEFINE(read, "self, out, /, *, " OPTIONS, "Copies to a NumPy array of the same dtype and shape.")
+PY_DEFINE(read, "self, out, /, *, " OPTIONS,
+          "Copies the elements to `out`, a NumPy array of the same dtype and shape.")
 {
     return transfer_array_elements(call, true);
 }
 
 PY_DEFINE(write, "self, data, /, *, " OPTIONS,
-          "Copies from a NumPy array of the same dtype and shape.")
+          "Copies the elements of `data`, a NumPy array of the same dtype and shape, to this one.")
 {
     return transfer_array_elements(call, false);
 }
 
 PY_DEFINE(read_bytes, "self, out, /, offset=0, *, queue=None, " OPTIONS,
-          "Fills contiguous host memory with the bytes from an offset on.")
+          "Fills `out`, which is contiguous host memory, with the bytes from `offset` on.")
 {
     return transfer_buffer_bytes(call, true);
 }
 
 PY_DEFINE(write_bytes, "self, data, /, offset=0, *, queue=None, " OPTIONS,
-          "Copies the bytes of contiguous host memory to an offset.")
+          "Copies the bytes of `data`, which is contiguous host memory, to `offset`.")
 {
     return transfer_buffer_bytes(call, false);
 }
@@ -139,19 +140,19 @@ static PyObject *transfer_rect(py_call *call, bool to_host)
 }
 
 PY_DEFINE(read_rect, "self, out, /, extent, " BOX OPTIONS,
-          "Copies a box of (bytes, rows, slices) to host memory.")
+          "Copies a box of the buffer to `out`, which is host memory.")
 {
     return transfer_rect(call, true);
 }
 
 PY_DEFINE(write_rect, "self, data, /, extent, " BOX OPTIONS,
-          "Copies a box of (bytes, rows, slices) from host memory.")
+          "Copies a box of `data`, which is host memory, into the buffer.")
 {
     return transfer_rect(call, false);
 }
 
 PY_DEFINE(copy_rect_from, "self, source, /, extent, " BOX "after=None, event=False",
-          "Copies a box of (bytes, rows, slices) from a Buffer.")
+          "Copies a box of the Buffer `source` into this one.")
 {
     claret_buffer *target = py_unwrap_on(call, &py_buffer_class, ARG(0), ARG(7));
     claret_buffer *source = py_unwrap(call, &py_buffer_class, ARG(1));

@@ -181,13 +181,13 @@ static PyObject *transfer_pixels(py_call *call, bool from_image)
 }
 
 PY_DEFINE(write, "self, data, /, origin=None, *, queue=None, after=None, event=False, wait=True",
-          "Copies pixels from an Array or a NumPy array.")
+          "Copies pixels from `data`, an Array or a NumPy array.")
 {
     return transfer_pixels(call, false);
 }
 
 PY_DEFINE(read, "self, out, /, origin=None, *, queue=None, after=None, event=False, wait=True",
-          "Fills an Array or a NumPy array with pixels.")
+          "Fills `out`, an Array or a NumPy array, with pixels.")
 {
     return transfer_pixels(call, true);
 }
@@ -218,7 +218,8 @@ PY_DEFINE(get, "self, /", "A new NumPy array of the pixels; several channels add
 PY_DEFINE(copy_from,
           "self, source, /, origin=None, source_origin=None, shape=None, *, queue=None, "
           "after=None, event=False",
-          "Copies a region of an Image of the same format. The two regions may overlap.")
+          "Copies a region of this `shape` from `source_origin` in the Image `source`.\n\n"
+          "The two must have one format. The regions may overlap.")
 {
     claret_image *target = py_unwrap_on(call, &py_image_class, ARG(0), ARG(5));
     claret_image *source = py_unwrap(call, &py_image_class, ARG(1));
@@ -235,7 +236,8 @@ PY_DEFINE(copy_from,
 }
 
 PY_DEFINE(fill, "self, color, /, origin=None, shape=None, *, queue=None, after=None, event=False",
-          "Sets pixels to one number, or to red, green, blue and alpha as a kernel writes them.")
+          "Sets the pixels of a region of this `shape`, or all, to `color`.\n\n"
+          "That is one number, or red, green, blue and alpha as a kernel writes them.")
 {
     claret_image *image = py_unwrap_on(call, &py_image_class, ARG(0), ARG(4));
     bool is_one = !PySequence_Check(ARG(1));
@@ -254,7 +256,8 @@ PY_DEFINE(fill, "self, color, /, origin=None, shape=None, *, queue=None, after=N
 PY_DEFINE(map,
           "self, /, access='rw', origin=None, shape=None, *, copy=None, queue=None, after=None, "
           "event=False",
-          "Lends pixels to the host: `with image.map('r') as host:`.")
+          "Lends a region of this `shape`, or all, to the host: `with image.map('r') as host:`.\n\n"
+          "`access` and `copy` are as for `Array.map`.")
 {
     claret_image *image = py_unwrap_on(call, &py_image_class, ARG(0), ARG(5));
     claret_access access = py_access(call, ARG(1));
@@ -276,7 +279,7 @@ static PyObject *format_at(const void *formats, size_t index)
 }
 
 PY_DEFINE(image_formats, "kind='2d', access='rw', *, context=None",
-          "The (channels, type) pairs that a context has.")
+          "The (channels, type) pairs that a `context` has for this `kind` and `access` of Image.")
 {
     claret_image_kind kind = image_kind_argument(call, ARG(0), CLARET_IMAGE_2D);
     claret_access access = py_access(call, ARG(1));
@@ -315,21 +318,35 @@ PY_GETTER(handle, image, raw_of(call, x))
 PY_PART(images)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(shape, "In pixels, with x last."),
-        PY_PROPERTY(kind, "'1d', '2d', '3d', '1d_array', '2d_array' or '1d_buffer'."),
-        PY_PROPERTY(channels, "Their order, such as 'RGBA'."),
+        PY_PROPERTY(shape, "The size in pixels, with x last."),
+        PY_PROPERTY(kind, "One of '1d', '2d', '3d', '1d_array', '2d_array' and '1d_buffer'."),
+        PY_PROPERTY(channels, "The channels in their order, such as 'RGBA'."),
         PY_PROPERTY(type, "How a channel is stored, such as 'float32' or 'unorm8'."),
-        PY_PROPERTY(dtype, "A pixel as it is stored."),
+        PY_PROPERTY(dtype, "The dtype of a pixel as it is stored."),
         PY_PROPERTY(access, "What kernels may do with it: 'rw', 'r' or 'w'."),
         PY_PROPERTY(buffer, "The Buffer whose memory it shares, or None."),
-        PY_PROPERTY(context, "Its context."),
+        PY_PROPERTY(context, "The Context that owns the memory."),
         PY_PROPERTY(queue, "Where its commands run, unless they name another."),
-        PY_PROPERTY(handle, "The cl_mem, for your next commands on its queue."),
+        PY_PROPERTY(handle, "OpenCL's `cl_mem`, for your next commands on its queue."),
         {0},
     };
     return py_add_class(&py_image_class,
-                        PY_SLOTS({Py_tp_doc, "Image(" PARAMETERS ")\n--\n\n"
-                                             "Pixels that kernels read through a sampler."},
+                        PY_SLOTS({Py_tp_doc,
+                                  "Image(" PARAMETERS ")\n"
+                                  "--\n\n"
+                                  "An OpenCL image: pixels that kernels read through a Sampler.\n\n"
+                                  "`shape` is in NumPy's order, with x last. `channels`, such as "
+                                  "'R' or 'RGBA', and\n"
+                                  "`type`, such as 'float32' or 'unorm8', are a pair from "
+                                  "`image_formats`. `kind`\n"
+                                  "is needed only for an array of images, such as '2d_array'. "
+                                  "`access` says what\n"
+                                  "kernels may do: 'rw', 'r' or 'w'. The image shares the memory "
+                                  "of a `buffer`, if\n"
+                                  "one is given.\n\n"
+                                  "Its commands take `queue`, `after`, `event` and `wait` as a "
+                                  "Buffer's do. They\n"
+                                  "work on the region that starts at the pixel `origin`."},
                                  {Py_tp_new, Image_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_image_class.type, &write_def, &read_def, &get_def, &copy_from_def,
                       &fill_def, &map_def) &&

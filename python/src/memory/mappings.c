@@ -79,7 +79,8 @@ static PyObject *give_back(py_call *call, PyObject *after, PyObject *event)
 }
 
 PY_DEFINE(unmap, "self, /, *, after=None, event=False",
-          "Gives the memory back without waiting. Later commands see what was written.")
+          "Gives the memory back without waiting. Later commands see what was written.\n\n"
+          "It starts after the events in `after`, and gives its Event if `event` is true.")
 {
     return give_back(call, ARG(1), ARG(2));
 }
@@ -106,7 +107,10 @@ static void destroy(PyObject *object)
 }
 
 PY_DEFINE(map, "self, /, access=None, *, copy=None, after=None, event=False",
-          "Lends the elements to the host: `with x.map('r') as host:`.")
+          "Lends the elements to the host as a NumPy array: `with x.map('r') as host:`.\n\n"
+          "`access` is 'rw', 'r', 'w' or 'overwrite'. The host gets the memory itself on a CPU\n"
+          "device, and otherwise a copy that is written back. `copy=True` always copies, and\n"
+          "`copy=False` gives the driver's pointer, which must not be used afterwards.")
 {
     const claret_array *array = py_array_handle(call, ARG(0));
     claret_access access = py_access(call, ARG(1));
@@ -123,11 +127,13 @@ PY_PART(mappings)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(array, "The memory as a NumPy array."),
-        PY_PROPERTY(event, "That of the command which mapped it, if one was asked for."),
+        PY_PROPERTY(event, "The Event of the command that mapped it, if one was asked for."),
         {0},
     };
     PyType_Slot slots[] = {
-        {Py_tp_doc, "Device memory that the host may use until unmap(), or the end of `with`."},
+        {Py_tp_doc,
+         "Device memory that the host may use until `unmap`, or the end of a `with` block.\n\n"
+         "The method `map` of an Array, a Buffer or an Image makes one."},
         {Py_tp_dealloc, destroy},
         {Py_tp_getset, properties},
         {Py_bf_getbuffer, export_array},

@@ -15,7 +15,8 @@ PY_CONSTRUCTOR(Pool, "context=None, *, limit=0")
     return py_adopt(call, &py_pool_class, ARG(0), pool);
 }
 
-PY_DEFINE(allocate, "self, nbytes, /, queue=None", "A Buffer that returns here when it is dropped.")
+PY_DEFINE(allocate, "self, nbytes, /, queue=None",
+          "A Buffer of `nbytes` bytes for use on `queue`, which returns here when it is dropped.")
 {
     claret_pool *pool = py_unwrap_on(call, &py_pool_class, ARG(0), ARG(2));
     size_t bytes = py_natural(call, ARG(1), 0);
@@ -40,24 +41,25 @@ PY_DEFINE(stop_holding, "self, /", "Frees the held blocks, and holds none from n
     return act_on_pool(call, claret_pool_stop_holding);
 }
 
-PY_DEFINE(reset_peak, "self, /", "Starts peak_active_bytes again.")
+PY_DEFINE(reset_peak, "self, /", "Starts `peak_active_bytes` of its statistics again.")
 {
     return act_on_pool(call, claret_pool_reset_peak);
 }
 
-PY_DEFINE(set_limit, "self, nbytes, /", "The most bytes, active and held together; 0 for no limit.")
+PY_DEFINE(set_limit, "self, nbytes, /",
+          "Allows at most `nbytes` bytes, in use and kept together; 0 means no limit.")
 {
     claret_pool *pool = py_unwrap(call, &py_pool_class, ARG(0));
     uint64_t bytes = py_natural(call, ARG(1), 0);
     return PY_NONE_IF(PY_RUN(call, (claret_pool_set_limit(pool, bytes), CLARET_OK)));
 }
 
-PY_DEFINE(bin_number, "cls, nbytes, /", "The size class of a request.")
+PY_DEFINE(bin_number, "cls, nbytes, /", "The size class of a request for `nbytes` bytes.")
 {
     return PyLong_FromUnsignedLong(claret_pool_bin_number(py_natural(call, ARG(1), 0)));
 }
 
-PY_DEFINE(alloc_size, "cls, bin_number, /", "The bytes of a block of this size class.")
+PY_DEFINE(alloc_size, "cls, bin_number, /", "The bytes in a block of the size class `bin_number`.")
 {
     uint64_t bin = py_natural(call, ARG(1), 0);
     if (bin > claret_pool_bin_number(INT64_MAX))
@@ -93,14 +95,29 @@ static bool add_pool_properties(void)
 
 PY_PART(pools)
 {
-    static PyGetSetDef properties[] = {PY_PROPERTY(stats, "Its counts, at this moment."), {0}};
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(stats, "A PoolStats with its counts at this moment."), {0}};
     stats_record =
-        py_add_named_tuple("PoolStats", "active_blocks active_bytes held_blocks held_bytes "
-                                        "peak_active_bytes reuses driver_allocations limit");
+        PY_NAMED_TUPLE("PoolStats", "The counts of a Pool at one moment.",
+                       {"active_blocks", "The number of blocks in use."},
+                       {"active_bytes", "The bytes of the blocks in use."},
+                       {"held_blocks", "The number of blocks that are kept for reuse."},
+                       {"held_bytes", "The bytes of the blocks that are kept for reuse."},
+                       {"peak_active_bytes", "The most bytes in use at once, since `reset_peak`."},
+                       {"reuses", "How many requests were met with a kept block."},
+                       {"driver_allocations", "How many requests went to the driver."},
+                       {"limit", "The most bytes in use and kept together, or 0."});
     return stats_record && add_pool_properties() &&
            py_add_class(&py_pool_class,
-                        PY_SLOTS({Py_tp_doc, "Pool(context=None, *, limit=0)\n--\n\n"
-                                             "Holds released memory for reuse."},
+                        PY_SLOTS({Py_tp_doc, "Pool(context=None, *, limit=0)\n"
+                                             "--\n\n"
+                                             "Keeps released device memory for reuse, which is "
+                                             "faster than asking the driver.\n\n"
+                                             "Arrays come from their context's own pool, unless "
+                                             "their Queue was given another.\n"
+                                             "This one is for a `context`, and holds at most "
+                                             "`limit` bytes, in use and kept\n"
+                                             "together; 0 means no limit."},
                                  {Py_tp_new, Pool_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_pool_class.type, &allocate_def, &free_held_def, &stop_holding_def,
                       &reset_peak_def, &set_limit_def) &&

@@ -29,13 +29,20 @@ PY_PART(samplers)
     static PyGetSetDef properties[] = {
         PY_PROPERTY(addressing, "What lies outside: 'edge', 'border', 'repeat', 'mirror', 'none'."),
         PY_PROPERTY(normalized, "Whether coordinates go from 0 to 1."),
-        PY_PROPERTY(linear, "Whether it interpolates."),
-        PY_PROPERTY(context, "Its context."),
-        PY_PROPERTY(handle, "The cl_sampler."),
+        PY_PROPERTY(linear, "Whether a read interpolates between pixels."),
+        PY_PROPERTY(context, "The Context in which kernels can use it."),
+        PY_PROPERTY(handle, "OpenCL's `cl_sampler`, as an integer."),
         {0},
     };
     return py_add_class(
         &py_sampler_class,
-        PY_SLOTS({Py_tp_doc, "Sampler(" PARAMETERS ")\n--\n\nHow a kernel reads an image."},
-                 {Py_tp_new, Sampler_new}, {Py_tp_getset, properties}));
+        PY_SLOTS(
+            {Py_tp_doc,
+             "Sampler(" PARAMETERS ")\n"
+             "--\n\n"
+             "Says how a kernel reads an Image, within one `context`.\n\n"
+             "`addressing` is what lies beyond the edges: 'edge', 'border', 'repeat', 'mirror'\n"
+             "or 'none'. With `normalized`, coordinates go from 0 to 1. With `linear`, a read\n"
+             "interpolates between pixels."},
+            {Py_tp_new, Sampler_new}, {Py_tp_getset, properties}));
 }

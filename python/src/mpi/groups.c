@@ -253,7 +253,7 @@ PY_GETTER(queue, mpi_group, py_from_queue(claret_mpi_queue(x)))
 PY_PART(groups)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(rank, "This process's number."),
+        PY_PROPERTY(rank, "This process's number in the group, from 0."),
         PY_PROPERTY(size, "The number of ranks."),
         PY_PROPERTY(queue, "The queue of this rank's device."),
         {0},

@@ -18,7 +18,9 @@ static const claret_array *vector_of(py_call *call, PyObject *object)
 }
 
 PY_DEFINE(convolve, "a, v, mode='full'",
-          "The convolution of two vectors, by direct sums. `mode` is full, same or valid.")
+          "The convolution of two vectors, by direct sums.\n\n"
+          "`mode` is 'full', 'same' or 'valid'. For long ones, `scipy.signal.fftconvolve` of\n"
+          "Claret is faster.")
 {
     const claret_array *a = vector_of(call, ARG(0)), *v = vector_of(call, ARG(1));
     claret_overlap overlap = overlap_of(call, ARG(2), CLARET_OVERLAP_FULL);
@@ -27,7 +29,8 @@ PY_DEFINE(convolve, "a, v, mode='full'",
 }
 
 PY_DEFINE(correlate, "a, v, mode='valid'",
-          "The sums of a[n + k] * conj(v[n]) over n. `mode` is full, same or valid.")
+          "The cross-correlation of two vectors: the sums of `a[n + k] * conj(v[n])` over `n`.\n\n"
+          "`mode` is 'full', 'same' or 'valid'.")
 {
     const claret_array *a = py_operand_array(call, ARG(0)), *v = py_operand_array(call, ARG(1));
     claret_overlap overlap = overlap_of(call, ARG(2), CLARET_OVERLAP_VALID);

@@ -52,7 +52,8 @@ PY_DEFINE(stack, "arrays, axis=0, out=None, *, dtype=None, casting='same_kind'",
 }
 
 PY_DEFINE(repeat, "a, repeats, axis=None",
-          "Repeats each element along an axis, or of all in C order.")
+          "Repeats each element along an axis, or each of all elements in C order.\n\n"
+          "`repeats` is one count, or one for each place. Counts on the device cost a wait.")
 {
     claret_value x = py_operand(call, ARG(0)), counts = py_index_operand(call, ARG(1));
     claret_axes axis = py_axis(call, ARG(2));
@@ -60,7 +61,7 @@ PY_DEFINE(repeat, "a, repeats, axis=None",
     return PY_MAKE(call, claret_repeat(OUT, queue, x, counts, axis));
 }
 
-PY_DEFINE(tile, "A, reps", "The whole array, so many times along each axis.")
+PY_DEFINE(tile, "A, reps", "Repeats the whole array, `reps` times along each axis.")
 {
     claret_value x = py_operand(call, ARG(0));
     claret_shape counts = py_shape(call, ARG(1));
@@ -109,18 +110,21 @@ static PyObject *triangular_copy(py_call *call, bool is_lower)
     return PY_MAKE(call, (is_lower ? claret_tril : claret_triu)(OUT, queue, x, k));
 }
 
-PY_DEFINE(tril, "m, k=0", "A copy with zeros above diagonal k.")
+PY_DEFINE(tril, "m, k=0",
+          "A copy of the lower triangle of the last two axes, with zeros above diagonal `k`.")
 {
     return triangular_copy(call, true);
 }
 
-PY_DEFINE(triu, "m, k=0", "A copy with zeros below diagonal k.")
+PY_DEFINE(triu, "m, k=0",
+          "A copy of the upper triangle of the last two axes, with zeros below diagonal `k`.")
 {
     return triangular_copy(call, false);
 }
 
 PY_DEFINE(diff, "a, n=1, axis=-1, prepend=None, append=None",
-          "Each element less the one before it, n times over.")
+          "The differences of neighbours along an axis, taken `n` times over.\n\n"
+          "`prepend` and `append` are joined to the array first.")
 {
     claret_value x = py_operand(call, ARG(0));
     int64_t times = py_integer(call, ARG(1), 1);

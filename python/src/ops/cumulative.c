@@ -23,22 +23,27 @@ static PyObject *cumulate(py_call *call, accumulator *function, bool is_standard
 #define OLDER "a, axis=None, dtype=None, out=None"
 #define STANDARD "x, /, *, axis=None, dtype=None, out=None, include_initial=False"
 
-PY_DEFINE(cumsum, OLDER, "Running sums along an axis, or of all elements in C order.")
+PY_DEFINE(cumsum, OLDER,
+          "Running sums along an axis, or of all elements in C order.\n\n"
+          "Floats are added in blocks, so the last bits may differ from NumPy's.")
 {
     return cumulate(call, claret_cumsum, false);
 }
 
-PY_DEFINE(cumprod, OLDER, "Running products along an axis, or of all elements in C order.")
+PY_DEFINE(cumprod, OLDER,
+          "Running products along an axis, or of all elements in C order.\n\n"
+          "Floats are multiplied in blocks, so the last bits may differ from NumPy's.")
 {
     return cumulate(call, claret_cumprod, false);
 }
 
-PY_DEFINE(cumulative_sum, STANDARD, "Running sums along an axis.")
+PY_DEFINE(cumulative_sum, STANDARD, "Running sums along an axis. `include_initial` puts a 0 first.")
 {
     return cumulate(call, claret_cumsum, true);
 }
 
-PY_DEFINE(cumulative_prod, STANDARD, "Running products along an axis.")
+PY_DEFINE(cumulative_prod, STANDARD,
+          "Running products along an axis. `include_initial` puts a 1 first.")
 {
     return cumulate(call, claret_cumprod, true);
 }

@@ -175,7 +175,8 @@ static PyObject *operate_on_first(py_call *call, claret_op op, PyObject *out, Py
     return py_operate_as(call, &op, 1, call->args, &out, &(py_ufunc_keywords){.where = where});
 }
 
-PY_DEFINE(sinc, "x, out=None, *, where=True", "sin(pi * x) / (pi * x), and 1 at zero.")
+PY_DEFINE(sinc, "x, out=None, *, where=True",
+          "The normalised sinc function, `sin(pi * x) / (pi * x)`, which is 1 at zero.")
 {
     if (py_are_numbers(call->args, 1) && !ARG(1) && !ARG(2)) return py_ask_numpy(call);
     return operate_on_first(call, CLARET_OP_SINC, ARG(1), ARG(2));
@@ -192,7 +193,8 @@ PY_DEFINE(angle, "z, deg=False, *, out=None, where=True",
 }
 
 PY_DEFINE(where, "condition, x=None, y=None, /",
-          "x where the condition holds, and y elsewhere. With neither, nonzero(condition).")
+          "Chooses `x` where the condition holds, and `y` elsewhere.\n\n"
+          "With the condition alone it gives `nonzero(condition)`, which waits for the count.")
 {
     if (!ARG(1)) return py_call_python("claret", "nonzero", "(O)", ARG(0));
     if (!ARG(2)) return py_fail(call, PyExc_ValueError, "where() takes both x and y, or neither");
@@ -238,7 +240,8 @@ static PyObject *clip_between(py_call *call, PyObject *lower, PyObject *upper)
 #define CLIP_KEYWORDS "where=True, " PY_UFUNC_KEYWORDS
 
 PY_DEFINE(clip, "a, min=None, max=None, out=None, *, a_min=None, a_max=None, " CLIP_KEYWORDS,
-          "Each element, limited to a range. The bounds may also be named a_min and a_max.")
+          "Limits each element to the range from `min` to `max`, of which either may be None.\n\n"
+          "The bounds may also be named `a_min` and `a_max`.")
 {
     if ((ARG(1) && ARG(4)) || (ARG(2) && ARG(5)))
         return py_fail(call, PyExc_ValueError, "a bound is given under both of its names");
@@ -253,12 +256,13 @@ PY_DEFINE(clip, "a, min=None, max=None, out=None, *, a_min=None, a_max=None, " C
 }
 
 PY_DEFINE(clip_method, "self, /, min=None, max=None, out=None, *, " CLIP_KEYWORDS,
-          "Each element, limited to a range.")
+          "Limits each element to the range from `min` to `max`, of which either may be None.")
 {
     return clip_between(call, ARG(1), ARG(2));
 }
 
-PY_DEFINE(round, "a, decimals=0, out=None", "Rounds each element; ties go to the even number.")
+PY_DEFINE(round, "a, decimals=0, out=None",
+          "Rounds each element to so many decimals. Ties go to the even number.")
 {
     if (py_are_numbers(call->args, 1) && !py_given(ARG(2))) return py_ask_numpy(call);
     claret_value x = py_operand(call, ARG(0));
@@ -295,12 +299,13 @@ static PyObject *part_of(py_call *call, claret_op op)
     return PY_VIEW(call, claret_view_field(OUT, whole, claret_op_name(op)));
 }
 
-PY_DEFINE(real, "val", "The real parts, as a view.")
+PY_DEFINE(real, "val", "The real part of each element, as a view.")
 {
     return part_of(call, CLARET_OP_REAL);
 }
 
-PY_DEFINE(imag, "val", "The imaginary parts, as a view.")
+PY_DEFINE(imag, "val",
+          "The imaginary part of each element, as a view. Real numbers give read-only zeros.")
 {
     return part_of(call, CLARET_OP_IMAG);
 }
@@ -314,7 +319,7 @@ static PyObject *conjugate_of(py_call *call)
 }
 
 #define DEFINE_CONJUGATE(name)                                                                     \
-    PY_DEFINE(name, "x, /, out=None, *, where=True", "The complex conjugates.")                    \
+    PY_DEFINE(name, "x, /, out=None, *, where=True", "The complex conjugate of each element.")     \
     {                                                                                              \
         return conjugate_of(call);                                                                 \
     }
@@ -322,7 +327,9 @@ DEFINE_CONJUGATE(conj_method)
 DEFINE_CONJUGATE(conjugate_method)
 
 PY_DEFINE(astype, "x, /, dtype, order='K', casting='unsafe', subok=True, copy=True, *, device=None",
-          "The elements, cast to a dtype.")
+          "The elements converted to another dtype.\n\n"
+          "A float that is out of an integer's range saturates to 32 or 64 bits and then wraps,\n"
+          "and NaN gives 0; NumPy leaves both undefined.")
 {
     claret_dtype dtype = py_exact_dtype(call, ARG(1), CLARET_F64);
     claret_casting casting = py_casting(call, ARG(3), CLARET_CASTING_UNSAFE);
@@ -360,8 +367,10 @@ static int set_part(PyObject *self, PyObject *value, void *definition)
 PY_PART(elementwise)
 {
     static PyGetSetDef properties[] = {
-        {"real", py_invoke_getter, set_part, "The real parts.", &real_def},
-        {"imag", py_invoke_getter, set_part, "The imaginary parts.", &imag_def},
+        {"real", py_invoke_getter, set_part,
+         "A view of the real part of each element, which can also be assigned.", &real_def},
+        {"imag", py_invoke_getter, set_part,
+         "A view of the imaginary parts; for real numbers, read-only zeros.", &imag_def},
         {0},
     };
     clip_method_def.name = "clip";

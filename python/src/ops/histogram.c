@@ -2,7 +2,9 @@
 #include "array/operands.h"
 
 PY_DEFINE(bincount, "x, /, weights=None, minlength=0",
-          "How often each integer from 0 occurs, or the sum of its weights.")
+          "Counts how often each integer from 0 occurs, or sums the weights of each.\n\n"
+          "Weights are added in no fixed order on a GPU, so the last bits may vary between\n"
+          "runs.")
 {
     claret_value x = py_index_operand(call, ARG(0));
     claret_bincount_options options = {.size = sizeof options};

@@ -96,7 +96,7 @@ PY_DEFINE(__reduce__, "self, /", "")
 }
 
 PY_DEFINE(advance, "self, blocks, /",
-          "Skips blocks of 128 bits, and gives the counter from before.")
+          "Skips so many `blocks` of 128 bits, and gives the counter from before.")
 {
     uint64_t blocks = py_natural(call, ARG(1), 0);
     if (call->failed) return NULL;
@@ -113,21 +113,23 @@ static double required_real(py_call *call, PyObject *object, double fallback)
 
 #define FILL(function, ...) (PY_RUN(call, function(target, __VA_ARGS__)) ? Py_NewRef(ARG(1)) : NULL)
 
-PY_DEFINE(fill_bits, "self, out, /", "Fills an array of integers with random bits.")
+PY_DEFINE(fill_bits, "self, out, /",
+          "Fills `out`, an array of integers, with random bits, and returns it.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
     return FILL(claret_random_bits, generator_of(ARG(0)));
 }
 
 PY_DEFINE(fill_uniform, "self, out, /, low=0.0, high=1.0",
-          "Fills an array with floats from low up to, but never, high.")
+          "Fills the array `out` with floats from `low` up to, but never, `high`.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
     double low = required_real(call, ARG(2), 0), high = required_real(call, ARG(3), 1);
     return FILL(claret_random_uniform, generator_of(ARG(0)), low, high);
 }
 
-PY_DEFINE(fill_normal, "self, out, /, loc=0.0, scale=1.0", "Fills an array with normal deviates.")
+PY_DEFINE(fill_normal, "self, out, /, loc=0.0, scale=1.0",
+          "Fills the array `out` with normal numbers of mean `loc` and deviation `scale`.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
     double mean = required_real(call, ARG(2), 0), deviation = required_real(call, ARG(3), 1);
@@ -135,7 +137,8 @@ PY_DEFINE(fill_normal, "self, out, /, loc=0.0, scale=1.0", "Fills an array with 
 }
 
 PY_DEFINE(fill_integers, "self, out, /, low, high, endpoint=False",
-          "Fills an array with equally likely integers.")
+          "Fills the array `out` with equally likely integers from `low` up to `high`.\n\n"
+          "With `endpoint`, `high` is one of them.")
 {
     claret_array *target = py_array_handle(call, ARG(1));
     claret_value low = py_operand(call, ARG(2)), high = py_operand(call, ARG(3));
@@ -163,7 +166,9 @@ static claret_shape size_of(py_call *call, PyObject *object)
 }
 
 PY_DEFINE(draw, "self, distribution, size, dtype, device, endpoint, /, *parameters",
-          "A new array from the distribution that NumPy has under this name.")
+          "A new array of `size` and `dtype` from the `distribution` of this name in NumPy.\n\n"
+          "`parameters` are that distribution's, in order, and `endpoint` is for \"integers\". A\n"
+          "Generator's methods call this, and are easier to use.")
 {
     claret_distribution distribution = distribution_named(call, ARG(1));
     claret_draw_options options = {.size = sizeof options, .shape = size_of(call, ARG(2))};
@@ -181,7 +186,9 @@ PY_DEFINE(draw, "self, distribution, size, dtype, device, endpoint, /, *paramete
 }
 
 PY_DEFINE(multivariate_normal, "self, mean, cov, size, by_cholesky, tolerance, /",
-          "Correlated normal variates, and whether cov is valid. No tolerance means no test.")
+          "Gives `size` normal points of this `mean` and `cov`, and whether `cov` is valid.\n\n"
+          "`by_cholesky` factors `cov` that way, and not by its eigenvectors. `tolerance` is\n"
+          "for the test of `cov`, which None leaves out.")
 {
     claret_array *mean = py_array_handle(call, ARG(1)), *covariance = py_array_handle(call, ARG(2));
     bool is_valid = true;
@@ -196,7 +203,8 @@ PY_DEFINE(multivariate_normal, "self, mean, cov, size, by_cholesky, tolerance, /
     return points ? Py_BuildValue("(NO)", points, is_valid ? Py_True : Py_False) : NULL;
 }
 
-PY_DEFINE(choice, "self, p, size, replace, /", "Indices, each with its probability in p.")
+PY_DEFINE(choice, "self, p, size, replace, /",
+          "Draws `size` indices, each with its probability in `p`, and again if `replace`.")
 {
     claret_value probabilities = py_array_value(call, ARG(1));
     claret_shape shape = size_of(call, ARG(2));
@@ -205,7 +213,8 @@ PY_DEFINE(choice, "self, p, size, replace, /", "Indices, each with its probabili
         call, claret_random_choice(OUT, NULL, generator_of(ARG(0)), probabilities, shape, replace));
 }
 
-PY_DEFINE(permuted, "self, x, axis, /", "A copy with each line along an axis in its own order.")
+PY_DEFINE(permuted, "self, x, axis, /",
+          "A copy of `x` with each line along `axis` in a random order of its own.")
 {
     claret_value x = py_array_value(call, ARG(1));
     claret_axes axis = py_axis(call, ARG(2));
@@ -213,7 +222,7 @@ PY_DEFINE(permuted, "self, x, axis, /", "A copy with each line along an axis in 
 }
 
 PY_DEFINE(permutation, "self, count, /, *, device=None",
-          "The numbers below count, in a random order.")
+          "The numbers below `count`, in a random order.")
 {
     int64_t count = py_integer(call, ARG(1), 0);
     claret_queue *queue = py_queue(call, ARG(2));
@@ -221,7 +230,7 @@ PY_DEFINE(permutation, "self, count, /, *, device=None",
 }
 
 PY_DEFINE(sample, "self, population, count, /, *, device=None",
-          "Different numbers below population, in a random order.")
+          "Draws `count` different numbers below `population`, in a random order.")
 {
     int64_t population = py_integer(call, ARG(1), 0), count = py_integer(call, ARG(2), 0);
     claret_queue *queue = py_queue(call, ARG(3));

@@ -14,7 +14,8 @@ static claret_value range_number(py_call *call, PyObject *object, int64_t fallba
 }
 
 PY_DEFINE(arange, "start=None, stop=None, step=1, dtype=None, *, device=None, like=None",
-          "Numbers from start up to, but not including, stop.")
+          "Numbers `step` apart, from `start` up to, but not including, `stop`.\n\n"
+          "One argument is the stop, and the start is then 0.")
 {
     if (!py_given(ARG(0)) && !py_given(ARG(1)))
         return py_fail(call, PyExc_TypeError, "arange() needs a stop");
@@ -30,7 +31,8 @@ PY_DEFINE(arange, "start=None, stop=None, step=1, dtype=None, *, device=None, li
 
 PY_DEFINE(linspace,
           "start, stop, num=50, endpoint=True, retstep=False, dtype=None, axis=0, *, device=None",
-          "So many evenly spaced numbers, from start to stop; and with retstep, their spacing.")
+          "Gives `num` evenly spaced numbers from `start` to `stop`.\n\n"
+          "Without `endpoint` they end one step before `stop`. `retstep` also gives the step.")
 {
     claret_queue *queue = py_queue(call, ARG(7));
     claret_value start = py_operand_among(call, ARG(0), true),
@@ -51,7 +53,7 @@ PY_DEFINE(linspace,
 }
 
 PY_DEFINE(eye, "N, M=None, k=0, dtype=None, order='C', *, device=None, like=None",
-          "Ones on diagonal k, and zeros elsewhere.")
+          "A matrix of `N` rows and `M` columns, with ones on diagonal `k` and zeros elsewhere.")
 {
     claret_queue *queue = py_queue(call, ARG(5));
     int64_t rows = py_integer(call, ARG(0), 0), columns = py_integer(call, ARG(1), rows),

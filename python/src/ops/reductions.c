@@ -77,16 +77,26 @@ static PyObject *reduce_first(py_call *call, claret_reduction reduction, reducti
     REDUCTION(name, reduction, "out=None, keepdims=False, *, where=True", doc, NULL, ARG(2),       \
               ARG(3), .where = ARG(4))
 
-TOTAL(sum, CLARET_SUM, "The sum over some axes, or all.")
-TOTAL(prod, CLARET_PROD, "The product over some axes, or all.")
-EXTREME(min, CLARET_MIN, "The least element over some axes, or all. NaN wins.")
-EXTREME(max, CLARET_MAX, "The greatest element over some axes, or all. NaN wins.")
-POSITION(argmin, CLARET_ARGMIN, "The position of the first least element.")
-POSITION(argmax, CLARET_ARGMAX, "The position of the first greatest element.")
-TEST(any, CLARET_ANY, "Whether any element is not zero.")
-TEST(all, CLARET_ALL, "Whether no element is zero.")
+TOTAL(sum, CLARET_SUM,
+      "The sum of the elements over some axes, or over all.\n\n"
+      "Floats are added in another order than NumPy's, so the last bits may differ. On one\n"
+      "device they are the same in every run.")
+TOTAL(prod, CLARET_PROD, "The product of the elements over some axes, or over all.")
+EXTREME(min, CLARET_MIN, "The least element over some axes, or over all. One NaN makes it NaN.")
+EXTREME(max, CLARET_MAX, "The greatest element over some axes, or over all. One NaN makes it NaN.")
+POSITION(argmin, CLARET_ARGMIN,
+         "The position of the first least element along an axis, or among all in C order.\n\n"
+         "Unlike in NumPy, `axis` may also be several axes.")
+POSITION(argmax, CLARET_ARGMAX,
+         "The position of the first greatest element along an axis, or among all in C order.\n\n"
+         "Unlike in NumPy, `axis` may also be several axes.")
+TEST(any, CLARET_ANY,
+     "Whether any element is true, which is to say not zero, over some axes or all.")
+TEST(all, CLARET_ALL,
+     "Whether every element is true, which is to say not zero, over some axes or all.")
 REDUCTION(mean, CLARET_MEAN, "dtype=None, out=None, keepdims=False, *, where=True",
-          "The mean over some axes, or all.", ARG(2), ARG(3), ARG(4), .where = ARG(5))
+          "The arithmetic mean over some axes, or over all. Integers give float64.", ARG(2), ARG(3),
+          ARG(4), .where = ARG(5))
 
 #define SPREAD                                                                                     \
     "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, "       \
@@ -102,17 +112,21 @@ static PyObject *variance_or_deviation(py_call *call, claret_reduction reduction
         (reduction_arguments){ARG(1), ARG(2), ARG(3), ARG(5), NULL, ARG(6), ARG(7), correction});
 }
 
-PY_DEFINE(var, SPREAD, "The variance, with the count less ddof as its divisor.")
+PY_DEFINE(var, SPREAD,
+          "The variance over some axes, or over all, with the count less `ddof` as its divisor.\n\n"
+          "`correction` is another name of `ddof`. A `mean` that is already known saves a pass.")
 {
     return variance_or_deviation(call, CLARET_VAR);
 }
 
-PY_DEFINE(std, SPREAD, "The square root of the variance.")
+PY_DEFINE(std, SPREAD,
+          "The standard deviation over some axes, or over all: the square root of `var`.")
 {
     return variance_or_deviation(call, CLARET_STD);
 }
 
-PY_DEFINE(count_nonzero, "a, axis=None, *, keepdims=False", "How many elements are not zero.")
+PY_DEFINE(count_nonzero, "a, axis=None, *, keepdims=False",
+          "Counts the elements that are not zero, over some axes or all.")
 {
     const claret_expr *truth = py_cast_tree(call, py_operand(call, ARG(0)), CLARET_BOOL);
     return reduce_operand(call, CLARET_SUM, claret_value_expr(truth),

@@ -1,14 +1,18 @@
 /* NumPy's functions for searching and sets: nonzero, searchsorted, unique and isin. */
 #include "array/operands.h"
 
-PY_DEFINE(flatnonzero, "a", "The places in C order of the elements that are not zero.")
+PY_DEFINE(flatnonzero, "a",
+          "The places in C order of the elements that are not zero.\n\n"
+          "It waits for their count.")
 {
     claret_value x = py_operand(call, ARG(0));
     claret_queue *queue = py_call_queue(call);
     return PY_MAKE(call, claret_flatnonzero(OUT, queue, x));
 }
 
-PY_DEFINE(nonzero, "a", "The indices of the elements that are not zero, as an array for each axis.")
+PY_DEFINE(nonzero, "a",
+          "The indices of the elements that are not zero, as an array for each axis.\n\n"
+          "It waits for their count.")
 {
     claret_value x = py_operand(call, ARG(0));
     if (!py_value_shape(x).ndim)
@@ -19,7 +23,9 @@ PY_DEFINE(nonzero, "a", "The indices of the elements that are not zero, as an ar
 }
 
 PY_DEFINE(searchsorted, "a, v, side='left', sorter=None",
-          "Where each of v would go in the sorted a.")
+          "The place at which each of `v` would go into the sorted vector, to keep it sorted.\n\n"
+          "`side` says on which side of equal elements. `sorter` holds the indices that sort a\n"
+          "vector which is not sorted itself.")
 {
     claret_value sorted = py_operand(call, ARG(0)), values = py_operand(call, ARG(1));
     claret_search_options options = {.size = sizeof options};
@@ -30,11 +36,12 @@ PY_DEFINE(searchsorted, "a, v, side='left', sorter=None",
     return PY_MAKE(call, claret_searchsorted(OUT, queue, sorted, values, &options));
 }
 
-PY_DEFINE(
-    unique,
-    "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
-    "equal_nan=True, sorted=True",
-    "The distinct values in order; and, as asked, their first places, the inverse, and counts.")
+PY_DEFINE(unique,
+          "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
+          "equal_nan=True, sorted=True",
+          "The distinct values, or the distinct slices along `axis`, in rising order.\n\n"
+          "As asked, it also gives their first places, the indices that rebuild the array, and\n"
+          "the counts. It waits for their number. The order is rising even with `sorted=False`.")
 {
     claret_value x = py_operand(call, ARG(0));
     claret_array *results[4];
@@ -52,7 +59,8 @@ PY_DEFINE(
 
 /* The hints make no difference: the device chooses a table or hashing by itself. */
 PY_DEFINE(isin, "element, test_elements, assume_unique=False, invert=False, *, kind=None",
-          "Whether each element is among the test elements.")
+          "Whether each element is among the test elements.\n\n"
+          "`assume_unique` and `kind` are accepted, and change nothing.")
 {
     claret_value elements = py_operand(call, ARG(0)), among = py_operand(call, ARG(1));
     bool invert = py_flag(call, ARG(3), false);

@@ -26,25 +26,33 @@ static PyObject *sorted(py_call *call, bool as_indices)
     return PY_MAKE(call, (as_indices ? claret_argsort : claret_sort)(OUT, queue, x, &options));
 }
 
-PY_DEFINE(sort, SORT, "A sorted copy. Equal elements keep their order, and NaN comes last.")
+PY_DEFINE(sort, SORT,
+          "A copy that is sorted along an axis, with NaN last.\n\n"
+          "The sort is always stable, whatever `kind` says. `descending` puts the greatest\n"
+          "first, and `order` names the fields by which to sort structs.")
 {
     return sorted(call, false);
 }
 
-PY_DEFINE(argsort, SORT, "The indices that sort the array.")
+PY_DEFINE(argsort, SORT,
+          "The indices that sort the array along an axis.\n\n"
+          "The sort is always stable, whatever `kind` says. `descending` puts the greatest\n"
+          "first.")
 {
     return sorted(call, true);
 }
 
-PY_DEFINE(sort_method, SORT, "Sorts the array in place.")
+PY_DEFINE(sort_method, SORT, "Sorts the array in place along an axis, stably and with NaN last.")
 {
     if (ARG(1) == Py_None) return py_reject(call, ARG(1), "an integer");
     return PY_NONE_IF(py_hold_object(call, py_deliver(call, sorted(call, false), ARG(0))));
 }
 
 PY_DEFINE(sort_by_key, "keys, /, *carried, axis=-1, descending=False, key_bits=None",
-          "The sorted keys, followed by each other array in their order. Only the low key_bits of "
-          "an integer key count.")
+          "Sorts `keys` along `axis`, and puts each array of `carried` in the same order.\n\n"
+          "It gives a tuple: the sorted keys, and then the other arrays. The sort is stable,\n"
+          "and `descending` puts the greatest first. Only the low `key_bits` bits of an integer\n"
+          "key count, which makes small keys faster to sort.")
 {
     claret_value keys = py_operand(call, ARG(0));
     size_t count = call->rest.count;
@@ -90,18 +98,21 @@ static PyObject *partitioned(py_call *call, bool as_indices)
 }
 
 PY_DEFINE(partition, PARTITION,
-          "A copy with each kth element in its sorted place, the lesser before it and the greater "
-          "after.")
+          "A copy with element `kth` in its sorted place, the lesser before and the greater\n"
+          "after.\n\n"
+          "The order within each side is not promised, and is not NumPy's.")
 {
     return partitioned(call, false);
 }
 
-PY_DEFINE(argpartition, PARTITION, "The indices that partition the array.")
+PY_DEFINE(argpartition, PARTITION,
+          "The indices that put element `kth` in its sorted place, as `partition` does.")
 {
     return partitioned(call, true);
 }
 
-PY_DEFINE(partition_method, PARTITION, "Partitions the array in place.")
+PY_DEFINE(partition_method, PARTITION,
+          "Puts element `kth` in its sorted place, the lesser before it and the greater after.")
 {
     if (ARG(2) == Py_None) return py_reject(call, ARG(2), "an integer");
     return PY_NONE_IF(py_hold_object(call, py_deliver(call, partitioned(call, false), ARG(0))));

@@ -16,12 +16,14 @@ static PyObject *find_median(py_call *call, bool skip_nan)
 }
 
 PY_DEFINE(median, MEDIAN,
-          "The middle element over some axes, or all; or the mean of the middle two. NaN wins.")
+          "The middle element over some axes or all, or the mean of the middle two.\n\n"
+          "One NaN makes it NaN. The array is never changed, even with `overwrite_input`.")
 {
     return find_median(call, false);
 }
 
-PY_DEFINE(nanmedian, MEDIAN, "The median of the elements that are not NaN.")
+PY_DEFINE(nanmedian, MEDIAN,
+          "The median of the elements that are not NaN, or NaN where there are none.")
 {
     return find_median(call, true);
 }
@@ -49,7 +51,9 @@ PY_DEFINE(_quantile, "x, fractions, axis, keepdims, skip_nan, method, fraction_d
 }
 
 PY_DEFINE(interp, "x, xp, fp, left=None, right=None, period=None",
-          "The values at x on the straight lines between the points (xp, fp), where xp rises.")
+          "Interpolates linearly at `x` between the points (`xp`, `fp`), where `xp` rises.\n\n"
+          "`left` and `right` are the values beyond the ends. With a `period` the table\n"
+          "repeats.")
 {
     claret_value x = py_operand(call, ARG(0)), xp = py_operand(call, ARG(1)),
                  fp = py_operand(call, ARG(2));

@@ -9,7 +9,9 @@ static claret_bounds bounds_mode(py_call *call, PyObject *mode)
 }
 
 PY_DEFINE(take, "a, indices, axis=None, out=None, mode='raise'",
-          "Elements along an axis, or of all in C order. Only 'raise' waits, for its check.")
+          "Picks elements by their indices along an axis, or among all in C order.\n\n"
+          "`mode` is 'raise', 'wrap' or 'clip', for indices out of range. Only 'raise' may\n"
+          "wait, to check them.")
 {
     claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
     claret_take_options options = {.size = sizeof options};
@@ -29,17 +31,21 @@ static PyObject *put_values(py_call *call)
     return PY_NONE_IF(PY_RUN(call, claret_put(target, indices, values, &options)));
 }
 
-PY_DEFINE(put, "a, ind, v, mode='raise'", "Sets elements by their places in C order.")
+PY_DEFINE(put, "a, ind, v, mode='raise'",
+          "Sets the elements at the places `ind`, in C order, to the values `v`.\n\n"
+          "Where a place occurs twice, the last value wins.")
 {
     return put_values(call);
 }
 
-PY_DEFINE(put_method, "self, /, indices, values, mode='raise'", "As claret.put.")
+PY_DEFINE(put_method, "self, /, indices, values, mode='raise'",
+          "Sets the elements at these places in C order. For a repeated place the last wins.")
 {
     return put_values(call);
 }
 
-PY_DEFINE(take_along_axis, "arr, indices, axis=-1", "Elements by indices like those from argsort.")
+PY_DEFINE(take_along_axis, "arr, indices, axis=-1",
+          "Picks elements along an axis, with indices for each line, as `argsort` gives.")
 {
     claret_value x = py_operand(call, ARG(0)), indices = py_index_operand(call, ARG(1));
     claret_axes axis = ARG(2) ? py_axis(call, ARG(2)) : CLARET_AXES(-1);
@@ -48,7 +54,7 @@ PY_DEFINE(take_along_axis, "arr, indices, axis=-1", "Elements by indices like th
 }
 
 PY_DEFINE(put_along_axis, "arr, indices, values, axis",
-          "Sets elements by indices like those from argsort.")
+          "Sets elements along an axis, with indices for each line, as `argsort` gives.")
 {
     claret_array *target = py_array_handle(call, ARG(0));
     claret_value indices = py_index_operand(call, ARG(1)),
@@ -58,7 +64,9 @@ PY_DEFINE(put_along_axis, "arr, indices, values, axis",
 }
 
 PY_DEFINE(scatter_add, "x, key, values, /",
-          "x[key] += values, also where indices repeat; NumPy's add.at.")
+          "Adds `values` to `x[key]` in place, once for each time that an index occurs.\n\n"
+          "It is NumPy's `add.at`. Floats are added in no fixed order, so the last bits may\n"
+          "vary between runs.")
 {
     claret_array *target = py_array_handle(call, ARG(0));
     claret_subscripts subscripts = py_subscripts(call, ARG(1));

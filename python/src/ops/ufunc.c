@@ -72,11 +72,14 @@ static PyObject *call_elementwise(py_call *call)
     return py_operate_as(call, self->ops, self->nout, operands, outs, &keywords);
 }
 
-static bool set_text(PyObject *attributes, const char *key, const char *text)
+/* help() shows no signature for an object that is not a function, so the docstring has it. */
+static bool set_doc(PyObject *self, const py_definition *d)
 {
-    PyObject *value = PyUnicode_FromString(text);
-    bool done = value && PyDict_SetItemString(attributes, key, value) == 0;
-    Py_XDECREF(value);
+    PyObject *doc =
+        PyUnicode_FromFormat("%s(%s)\n\n%s\n\nSee claret.ufunc for its keywords and methods.",
+                             d->name, d->parameters + strlen("self, "), d->doc);
+    bool done = doc && PyObject_SetAttrString(self, "__doc__", doc) == 0;
+    Py_XDECREF(doc);
     return done;
 }
 
@@ -89,10 +92,10 @@ static py_ufunc *new_ufunc(const py_definition *definition, const char *module)
     self->definition = *definition;
     self->definition.name = strdup(definition->name);
     self->attributes = self->definition.name ? PyDict_New() : PyErr_NoMemory();
-    if (!self->attributes || !set_text(self->attributes, "__name__", definition->name) ||
-        !set_text(self->attributes, "__qualname__", definition->name) ||
-        !set_text(self->attributes, "__module__", module) ||
-        !set_text(self->attributes, "__doc__", definition->doc))
+    PyObject *object = self->attributes ? (PyObject *)self : NULL;
+    if (!py_set_text(object, "__name__", definition->name) ||
+        !py_set_text(object, "__qualname__", definition->name) ||
+        !py_set_text(object, "__module__", module) || !set_doc(object, definition))
         Py_CLEAR(self);
     return self;
 }
@@ -213,7 +216,13 @@ static bool add_type(void)
         {0},
     };
     PyType_Slot slots[] = {
-        {Py_tp_doc, "A function that works element by element, as NumPy's ufuncs do."},
+        {Py_tp_doc, "A function that works element by element, as NumPy's ufuncs do.\n\n"
+                    "Its operands broadcast, and its work is fused with the operations around it.\n"
+                    "`out` takes the result, `where` masks it, `dtype` is that of the arithmetic,\n"
+                    "`casting` is the rule for conversions, and `order` is the layout of a new\n"
+                    "result.\n\n"
+                    "Plain numbers give NumPy's own scalar, with no kernel. Unlike in NumPy,\n"
+                    "overflow, division by zero and invalid values give no warning."},
         {Py_tp_call, call_by_tuple},
         {Py_tp_repr, represent},
         {Py_tp_dealloc, destroy},
@@ -241,95 +250,100 @@ static const struct {
     {                                                                                              \
 #name, doc, CLARET_OP_##first, CLARET_OP_##second                                          \
     }
-    ONE(add, ADD, "x1 + x2"),
-    ONE(subtract, SUBTRACT, "x1 - x2"),
-    ONE(multiply, MULTIPLY, "x1 * x2"),
-    ONE(divide, DIVIDE, "x1 / x2"),
-    ONE(floor_divide, FLOOR_DIVIDE, "x1 // x2"),
-    ONE(remainder, REMAINDER, "x1 % x2, which has the sign of x2."),
-    ONE(fmod, FMOD, "The remainder that has the sign of x1."),
-    ONE(power, POWER, "x1 ** x2"),
-    ONE(float_power, FLOAT_POWER, "x1 ** x2, in float64 or complex128."),
-    ONE(negative, NEGATIVE, "-x"),
-    ONE(positive, POSITIVE, "+x"),
-    ONE(absolute, ABS, "The magnitude."),
-    ONE(fabs, FABS, "The magnitude, as a float."),
-    ONE(sign, SIGN, "-1, 0 or 1; for a complex number, x / abs(x)."),
-    ONE(square, SQUARE, "x * x"),
-    ONE(reciprocal, RECIPROCAL, "1 / x, in the dtype of x."),
-    ONE(conjugate, CONJ, "The complex conjugate."),
-    ONE(gcd, GCD, "The greatest common divisor."),
-    ONE(lcm, LCM, "The least common multiple."),
-    ONE(equal, EQUAL, "x1 == x2"),
-    ONE(not_equal, NOT_EQUAL, "x1 != x2"),
-    ONE(less, LESS, "x1 < x2"),
-    ONE(less_equal, LESS_EQUAL, "x1 <= x2"),
-    ONE(greater, GREATER, "x1 > x2"),
-    ONE(greater_equal, GREATER_EQUAL, "x1 >= x2"),
-    ONE(logical_and, LOGICAL_AND, "Whether both are true."),
-    ONE(logical_or, LOGICAL_OR, "Whether either is true."),
-    ONE(logical_xor, LOGICAL_XOR, "Whether just one is true."),
-    ONE(logical_not, LOGICAL_NOT, "Whether it is false."),
-    ONE(bitwise_and, BITWISE_AND, "x1 & x2"),
-    ONE(bitwise_or, BITWISE_OR, "x1 | x2"),
-    ONE(bitwise_xor, BITWISE_XOR, "x1 ^ x2"),
-    ONE(invert, INVERT, "~x"),
-    ONE(left_shift, LEFT_SHIFT, "x1 << x2"),
-    ONE(right_shift, RIGHT_SHIFT, "x1 >> x2"),
-    ONE(bitwise_count, BITWISE_COUNT, "The number of ones in the magnitude's bits."),
-    ONE(minimum, MINIMUM, "The lesser of the two. NaN wins."),
-    ONE(maximum, MAXIMUM, "The greater of the two. NaN wins."),
-    ONE(fmin, FMIN, "The lesser of the two. NaN loses."),
-    ONE(fmax, FMAX, "The greater of the two. NaN loses."),
-    ONE(floor, FLOOR, "Rounds down."),
-    ONE(ceil, CEIL, "Rounds up."),
-    ONE(trunc, TRUNC, "Rounds towards zero."),
+    ONE(add, ADD, "The sum of each pair of elements, `x1 + x2`."),
+    ONE(subtract, SUBTRACT, "The difference of each pair of elements, `x1 - x2`."),
+    ONE(multiply, MULTIPLY, "The product of each pair of elements, `x1 * x2`."),
+    ONE(divide, DIVIDE, "The quotient of each pair of elements, `x1 / x2`. Integers give floats."),
+    ONE(floor_divide, FLOOR_DIVIDE,
+        "The quotient of each pair of elements, rounded down: `x1 // x2`."),
+    ONE(remainder, REMAINDER, "The remainder `x1 % x2`, which has the sign of `x2`."),
+    ONE(fmod, FMOD, "The remainder of `x1 / x2` that has the sign of `x1`, as in C."),
+    ONE(power, POWER, "Raises each element to a power, `x1 ** x2`."),
+    ONE(float_power, FLOAT_POWER, "The power `x1 ** x2`, computed in float64 or complex128."),
+    ONE(negative, NEGATIVE, "Each element with its sign reversed, `-x`."),
+    ONE(positive, POSITIVE, "A copy of each element, `+x`."),
+    ONE(absolute, ABS, "The magnitude of each element, which is real for complex numbers."),
+    ONE(fabs, FABS, "The magnitude of each real element, as a float."),
+    ONE(sign, SIGN, "The sign of each element: -1, 0 or 1, or if it is complex `x / abs(x)`."),
+    ONE(square, SQUARE, "The square of each element, `x * x`."),
+    ONE(reciprocal, RECIPROCAL,
+        "The reciprocal `1 / x`, in the dtype of `x`. An integer 0 gives 0."),
+    ONE(conjugate, CONJ, "The complex conjugate of each element."),
+    ONE(gcd, GCD, "The greatest common divisor of each pair of integers."),
+    ONE(lcm, LCM, "The least common multiple of each pair of integers."),
+    ONE(equal, EQUAL, "Whether each pair of elements is equal, `x1 == x2`."),
+    ONE(not_equal, NOT_EQUAL, "Whether each pair of elements differs, `x1 != x2`."),
+    ONE(less, LESS, "Whether the first of each pair is the lesser, `x1 < x2`."),
+    ONE(less_equal, LESS_EQUAL,
+        "Whether the first of each pair is at most the second, `x1 <= x2`."),
+    ONE(greater, GREATER, "Whether the first of each pair is the greater, `x1 > x2`."),
+    ONE(greater_equal, GREATER_EQUAL,
+        "Whether the first of each pair is at least the second, `x1 >= x2`."),
+    ONE(logical_and, LOGICAL_AND, "Whether both elements of each pair are true, or not zero."),
+    ONE(logical_or, LOGICAL_OR, "Whether either element of each pair is true, or not zero."),
+    ONE(logical_xor, LOGICAL_XOR, "Whether just one element of each pair is true, or not zero."),
+    ONE(logical_not, LOGICAL_NOT, "Whether each element is false, or zero."),
+    ONE(bitwise_and, BITWISE_AND, "The bits that are set in both integers or bools, `x1 & x2`."),
+    ONE(bitwise_or, BITWISE_OR, "The bits that are set in either integer or bool, `x1 | x2`."),
+    ONE(bitwise_xor, BITWISE_XOR, "The bits that are set in just one integer or bool, `x1 ^ x2`."),
+    ONE(invert, INVERT, "Each integer or bool with all its bits flipped, `~x`."),
+    ONE(left_shift, LEFT_SHIFT, "Each integer with its bits moved to the left, `x1 << x2`."),
+    ONE(right_shift, RIGHT_SHIFT, "Each integer with its bits moved to the right, `x1 >> x2`."),
+    ONE(bitwise_count, BITWISE_COUNT,
+        "The number of bits that are set in each integer's magnitude."),
+    ONE(minimum, MINIMUM, "The lesser of each pair, or NaN if either is NaN."),
+    ONE(maximum, MAXIMUM, "The greater of each pair, or NaN if either is NaN."),
+    ONE(fmin, FMIN, "The lesser of each pair; if one is NaN, the other."),
+    ONE(fmax, FMAX, "The greater of each pair; if one is NaN, the other."),
+    ONE(floor, FLOOR, "Rounds each element down to a whole number."),
+    ONE(ceil, CEIL, "Rounds each element up to a whole number."),
+    ONE(trunc, TRUNC, "Rounds each element towards zero, to a whole number."),
     ONE(rint, RINT, "Rounds to the nearest whole number; ties go to the even one."),
-    ONE(isnan, ISNAN, "Whether it is NaN."),
-    ONE(isinf, ISINF, "Whether it is infinite."),
-    ONE(isfinite, ISFINITE, "Whether it is neither infinite nor NaN."),
-    ONE(signbit, SIGNBIT, "Whether the sign bit is set."),
-    ONE(copysign, COPYSIGN, "The magnitude of x1, with the sign of x2."),
-    ONE(nextafter, NEXTAFTER, "The next float from x1 towards x2."),
-    ONE(spacing, SPACING, "The step to the next float away from zero."),
-    ONE(ldexp, LDEXP, "x1 * 2 ** x2"),
-    ONE(heaviside, HEAVISIDE, "0 where x1 is negative, x2 where it is zero, and otherwise 1."),
-    ONE(sqrt, SQRT, "The square root."),
-    ONE(cbrt, CBRT, "The cube root."),
-    ONE(hypot, HYPOT, "sqrt(x1 ** 2 + x2 ** 2), without overflow on the way."),
-    ONE(exp, EXP, "e ** x"),
-    ONE(exp2, EXP2, "2 ** x"),
-    ONE(expm1, EXPM1, "exp(x) - 1, accurate for small x."),
-    ONE(log, LOG, "The natural logarithm."),
-    ONE(log2, LOG2, "The logarithm to base 2."),
-    ONE(log10, LOG10, "The logarithm to base 10."),
-    ONE(log1p, LOG1P, "log(1 + x), accurate for small x."),
-    ONE(logaddexp, LOGADDEXP, "log(exp(x1) + exp(x2)), without overflow on the way."),
-    ONE(logaddexp2, LOGADDEXP2, "log2(2 ** x1 + 2 ** x2), without overflow on the way."),
-    ONE(sin, SIN, "The sine of an angle in radians."),
-    ONE(cos, COS, "The cosine of an angle in radians."),
-    ONE(tan, TAN, "The tangent of an angle in radians."),
-    ONE(arcsin, ARCSIN, "The inverse sine."),
-    ONE(arccos, ARCCOS, "The inverse cosine."),
-    ONE(arctan, ARCTAN, "The inverse tangent."),
-    ONE(arctan2, ARCTAN2, "The angle of the point (x2, x1), from -pi to pi."),
-    ONE(sinh, SINH, "The hyperbolic sine."),
-    ONE(cosh, COSH, "The hyperbolic cosine."),
-    ONE(tanh, TANH, "The hyperbolic tangent."),
-    ONE(arcsinh, ARCSINH, "The inverse hyperbolic sine."),
-    ONE(arccosh, ARCCOSH, "The inverse hyperbolic cosine."),
-    ONE(arctanh, ARCTANH, "The inverse hyperbolic tangent."),
-    ONE(deg2rad, DEG2RAD, "Degrees as radians."),
-    ONE(rad2deg, RAD2DEG, "Radians as degrees."),
-    ONE(erf, ERF, "The error function."),
-    ONE(erfc, ERFC, "1 - erf(x), accurate for large x."),
-    ONE(gamma, GAMMA, "The gamma function."),
-    ONE(lgamma, LGAMMA, "log(abs(gamma(x)))"),
-    TWO(divmod, FLOOR_DIVIDE, REMAINDER, "x1 // x2 and x1 % x2."),
+    ONE(isnan, ISNAN, "Whether each element is NaN."),
+    ONE(isinf, ISINF, "Whether each element is infinite, of either sign."),
+    ONE(isfinite, ISFINITE, "Whether each element is neither infinite nor NaN."),
+    ONE(signbit, SIGNBIT, "Whether each element's sign bit is set, as it is for -0.0 too."),
+    ONE(copysign, COPYSIGN, "The magnitude of `x1`, with the sign of `x2`."),
+    ONE(nextafter, NEXTAFTER, "The next float from `x1` towards `x2`."),
+    ONE(spacing, SPACING, "The step from each element to the next float away from zero."),
+    ONE(ldexp, LDEXP, "Scales each element by a power of two, `x1 * 2 ** x2`."),
+    ONE(heaviside, HEAVISIDE, "The step function: 0 below zero, `x2` at zero, and 1 above."),
+    ONE(sqrt, SQRT, "The square root of each element. A negative real number gives NaN."),
+    ONE(cbrt, CBRT, "The real cube root of each element."),
+    ONE(hypot, HYPOT, "The length `sqrt(x1 ** 2 + x2 ** 2)`, without overflow on the way."),
+    ONE(exp, EXP, "The exponential of each element, `e ** x`."),
+    ONE(exp2, EXP2, "Two to the power of each element, `2 ** x`."),
+    ONE(expm1, EXPM1, "Computes `exp(x) - 1`, and stays accurate for small `x`."),
+    ONE(log, LOG, "The natural logarithm of each element."),
+    ONE(log2, LOG2, "The logarithm of each element to base 2."),
+    ONE(log10, LOG10, "The logarithm of each element to base 10."),
+    ONE(log1p, LOG1P, "Computes `log(1 + x)`, and stays accurate for small `x`."),
+    ONE(logaddexp, LOGADDEXP, "Computes `log(exp(x1) + exp(x2))` without overflow."),
+    ONE(logaddexp2, LOGADDEXP2, "Computes `log2(2 ** x1 + 2 ** x2)` without overflow."),
+    ONE(sin, SIN, "The sine of each angle, which is in radians."),
+    ONE(cos, COS, "The cosine of each angle, which is in radians."),
+    ONE(tan, TAN, "The tangent of each angle, which is in radians."),
+    ONE(arcsin, ARCSIN, "The inverse sine of each element, from -pi/2 to pi/2."),
+    ONE(arccos, ARCCOS, "The inverse cosine of each element, from 0 to pi."),
+    ONE(arctan, ARCTAN, "The inverse tangent of each element, from -pi/2 to pi/2."),
+    ONE(arctan2, ARCTAN2, "The angle of each point (`x2`, `x1`), from -pi to pi."),
+    ONE(sinh, SINH, "The hyperbolic sine of each element."),
+    ONE(cosh, COSH, "The hyperbolic cosine of each element."),
+    ONE(tanh, TANH, "The hyperbolic tangent of each element."),
+    ONE(arcsinh, ARCSINH, "The inverse hyperbolic sine of each element."),
+    ONE(arccosh, ARCCOSH, "The inverse hyperbolic cosine of each element."),
+    ONE(arctanh, ARCTANH, "The inverse hyperbolic tangent of each element."),
+    ONE(deg2rad, DEG2RAD, "Converts each angle from degrees to radians."),
+    ONE(rad2deg, RAD2DEG, "Converts each angle from radians to degrees."),
+    ONE(erf, ERF, "The error function of each element."),
+    ONE(erfc, ERFC, "Computes `1 - erf(x)`, and stays accurate for large `x`."),
+    ONE(gamma, GAMMA, "The gamma function of each element."),
+    ONE(lgamma, LGAMMA, "The logarithm of the gamma function's magnitude at each element."),
+    TWO(divmod, FLOOR_DIVIDE, REMAINDER, "The quotient `x1 // x2` and the remainder `x1 % x2`."),
     TWO(frexp, FREXP_MANTISSA, FREXP_EXPONENT,
-        "m and e such that x is m * 2 ** e, with 0.5 <= abs(m) < 1."),
+        "Splits each element into `m * 2 ** e`, with `0.5 <= abs(m) < 1`."),
     TWO(modf, MODF_FRACTION, MODF_WHOLE,
-        "The fractional and the whole part, each with the sign of x."),
+        "The fractional and the whole part, each with the sign of `x`."),
 };
 
 PY_PART(ufunc)

@@ -114,7 +114,8 @@ PY_DEFINE(outer, "self, A, B, /, **kwargs",
 }
 
 PY_DEFINE(at, "self, a, indices, b=None, /",
-          "Applies the ufunc to a[indices] in place, once for each time that an index occurs.")
+          "Applies the ufunc to a[indices] in place, once for each time that an index occurs.\n\n"
+          "`add.at` adds floats in no fixed order, so the last bits may vary between runs.")
 {
     if (((py_ufunc *)ARG(0))->signature)
         return py_fail(call, PyExc_TypeError, "at is for elementwise ufuncs");

@@ -17,14 +17,15 @@ PY_CONSTRUCTOR(Profile, "*queues")
     return py_adopt(call, &py_profile_class, ARG(0), profile);
 }
 
-PY_DEFINE(save_trace, "self, path, /", "Writes Chrome's JSON trace format, which Perfetto opens.")
+PY_DEFINE(save_trace, "self, path, /",
+          "Writes the commands to `path` in Chrome's JSON trace format, which Perfetto opens.")
 {
     const claret_profile *profile = py_unwrap(call, &py_profile_class, ARG(0));
     const char *path = py_path(call, ARG(1));
     return PY_NONE_IF(PY_RUN(call, claret_profile_save_trace(path, profile)));
 }
 
-PY_DEFINE(reset_profile, "self, /", "Forgets what was timed. Does not wait.")
+PY_DEFINE(reset_profile, "self, /", "Forgets the commands that were timed so far, without waiting.")
 {
     claret_queue *queue = py_queue(call, ARG(0));
     return PY_NONE_IF(PY_RUN(call, claret_queue_reset_profile(queue)));
@@ -63,19 +64,32 @@ PY_PART(profiles)
 {
     static PyGetSetDef properties[] = {
         PY_PROPERTY(rows, "A ProfileRow for each name, with the largest total first."),
-        PY_PROPERTY(calls, "Of all rows."),
-        PY_PROPERTY(total, "The seconds of all rows."),
+        PY_PROPERTY(calls, "The number of commands in all rows."),
+        PY_PROPERTY(total, "The seconds that the commands of all rows took."),
         PY_PROPERTY(traced, "The calls in the trace, which keeps only the latest."),
-        PY_PROPERTY(untimed, "Commands for which the driver gave no times."),
+        PY_PROPERTY(untimed, "The number of commands for which the driver gave no times."),
         {0},
     };
-    row_record = py_add_named_tuple("ProfileRow", "name calls total mean shortest longest");
+    row_record =
+        PY_NAMED_TUPLE("ProfileRow", "The times of all the commands of one name in a Profile.",
+                       {"name", "The name of the kernel or the transfer."},
+                       {"calls", "The number of times that it ran."},
+                       {"total", "The seconds of all its runs together."},
+                       {"mean", "The seconds of one run, on average."},
+                       {"shortest", "The seconds of its fastest run."},
+                       {"longest", "The seconds of its slowest run."});
     return row_record &&
-           py_add_class(&py_profile_class,
-                        PY_SLOTS({Py_tp_doc, "Profile(*queues)\n--\n\n"
-                                             "Waits, and holds what profiled queues have timed."},
-                                 {Py_tp_new, Profile_new}, {Py_tp_str, as_table},
-                                 {Py_tp_getset, properties})) &&
+           py_add_class(
+               &py_profile_class,
+               PY_SLOTS(
+                   {Py_tp_doc,
+                    "Profile(*queues)\n"
+                    "--\n\n"
+                    "The times of all the commands that some `queues` have run, summed by name.\n\n"
+                    "The queues must have been made with `profile=True`. The constructor waits "
+                    "for\n"
+                    "them, and `print` shows the result as a table."},
+                   {Py_tp_new, Profile_new}, {Py_tp_str, as_table}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_profile_class.type, &save_trace_def) &&
            PY_METHODS(py_queue_type, &reset_profile_def);
 }

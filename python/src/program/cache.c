@@ -3,7 +3,8 @@
 
 static PyObject *cache_record;
 
-PY_DEFINE(cache_info, "", "Where built programs are kept, and how many.")
+PY_DEFINE(cache_info, "",
+          "A CacheInfo, which says where built programs are kept on disk, and how many.")
 {
     claret_cache_info info = {.size = sizeof info};
     if (!PY_RUN(call, claret_cache_get_info(&info))) return NULL;
@@ -19,6 +20,12 @@ PY_DEFINE(clear_cache, "", "Removes the built programs on disk, and no other fil
 
 PY_PART(cache)
 {
-    cache_record = py_add_named_tuple("CacheInfo", "folder limit entries bytes compiled loaded");
+    cache_record = PY_NAMED_TUPLE(
+        "CacheInfo", "The state of the cache of built programs, from `cache_info`.",
+        {"folder", "The folder that holds them, or None."},
+        {"limit", "The most bytes that it may hold."}, {"entries", "The number of programs in it."},
+        {"bytes", "The number of bytes that they take."},
+        {"compiled", "How many programs this process has built from source."},
+        {"loaded", "How many programs this process has read from disk."});
     return cache_record && PY_FUNCTIONS(&cache_info_def, &clear_cache_def);
 }

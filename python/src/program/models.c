@@ -19,12 +19,14 @@ PY_CONSTRUCTOR(Model, "source, *, " PY_BUILD_OPTIONS)
     return read_model(call, py_text(call, ARG(1), NULL), false);
 }
 
-PY_DEFINE(model_from_file, "cls, /, path, *, " PY_BUILD_OPTIONS, "Reads a file; builds nothing.")
+PY_DEFINE(model_from_file, "cls, /, path, *, " PY_BUILD_OPTIONS,
+          "A Model of the source in the file at `path`.")
 {
     return read_model(call, py_path(call, ARG(1)), true);
 }
 
-PY_DEFINE(program, "self, /, real, queue=None", "The Program in one precision, built once.")
+PY_DEFINE(program, "self, /, real, queue=None",
+          "The Program in the precision `real`, such as 'float32', built once for `queue`.")
 {
     claret_model *model = py_unwrap(call, &py_model_class, ARG(0));
     claret_dtype real = py_dtype(call, ARG(1), 0);
@@ -36,8 +38,12 @@ PY_DEFINE(program, "self, /, real, queue=None", "The Program in one precision, b
 
 PY_PART(models)
 {
-    static const char doc[] = "Model(source, *, " PY_BUILD_OPTIONS ")\n--\n\n"
-                              "A source written with `real`, built for a precision when asked.";
+    static const char doc[] =
+        "Model(source, *, " PY_BUILD_OPTIONS ")\n"
+        "--\n\n"
+        "OpenCL C that is written with the type `real`, to be built in any precision.\n\n"
+        "`source` is the text. `name`, `defines`, `include_folders`, `flags` and\n"
+        "`structs` are as for a Program. Nothing is built before `program` is called.";
     model_from_file_def.name = "from_file";
     return py_add_class(&py_model_class,
                         PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Model_new})) &&

@@ -64,13 +64,15 @@ PY_CONSTRUCTOR(Program, "source, " PROGRAM_OPTIONS)
     return build_from_source(call, py_text(call, ARG(1), NULL), false);
 }
 
-PY_DEFINE(from_file, "cls, /, path, " PROGRAM_OPTIONS, "Builds a file of OpenCL C.")
+PY_DEFINE(from_file, "cls, /, path, " PROGRAM_OPTIONS,
+          "Builds the file of OpenCL C at `path`, with the options of the constructor.")
 {
     return build_from_source(call, py_path(call, ARG(1)), true);
 }
 
 PY_DEFINE(from_binary, "cls, /, binary, *, flags=None, queue=None",
-          "Loads what binary() gave, or SPIR-V. These are code, so load only what you trust.")
+          "Loads a `binary` that the method of that name gave, or SPIR-V.\n\n"
+          "These are code, so load only what you trust.")
 {
     PyObject *keeper;
     const Py_buffer *view = py_host_view(call, &keeper, ARG(1), PyBUF_ANY_CONTIGUOUS);
@@ -83,7 +85,8 @@ PY_DEFINE(from_binary, "cls, /, binary, *, flags=None, queue=None",
     return py_adopt(call, &py_program_class, ARG(0), program);
 }
 
-PY_DEFINE(link, "cls, /, objects, *, flags=None", "Links programs that were built compile_only.")
+PY_DEFINE(link, "cls, /, objects, *, flags=None",
+          "Links `objects`, which are programs that were built `compile_only`, into one.")
 {
     py_list list = py_items(call, ARG(1));
     claret_program **objects = py_scratch(call, list.count, sizeof *objects), *program;
@@ -96,7 +99,9 @@ PY_DEFINE(link, "cls, /, objects, *, flags=None", "Links programs that were buil
 }
 
 PY_DEFINE(binary, "self, /, format='claret'",
-          "The built program: with a checksum and signatures, or as the 'driver' has it.")
+          "The built program as bytes, for `from_binary`.\n\n"
+          "The `format` 'claret' has a checksum and the signatures, and 'driver' is the\n"
+          "driver's own.")
 {
     claret_program *program = py_unwrap(call, &py_program_class, ARG(0));
     claret_binary_format format = py_choice(call, ARG(1), PY_WORDS("claret", "driver"));
@@ -154,7 +159,8 @@ PY_GETTER(kernel_names, program, py_tuple_of(claret_program_kernel_count(x), ker
 PY_GETTER(queue, program, py_from_queue(call->queue))
 PY_GETTER(handle, program, PyLong_FromVoidPtr(claret_program_cl(x)))
 
-PY_DEFINE(declare, "dtype, /", "The OpenCL C for a struct dtype and those that it contains.")
+PY_DEFINE(declare, "dtype, /",
+          "The OpenCL C that declares a struct `dtype`, and those that it contains.")
 {
     claret_dtype dtype = py_dtype(call, ARG(0), 0);
     char *text;
@@ -170,11 +176,22 @@ PY_PART(programs)
         PY_PROPERTY(source, "What the compiler was given, with defines and included files."),
         PY_PROPERTY(kernel_names, "The names of its kernels, sorted."),
         PY_PROPERTY(queue, "The queue that it was built for."),
-        PY_PROPERTY(handle, "The cl_program."),
+        PY_PROPERTY(handle, "OpenCL's `cl_program`, as an integer."),
         {0},
     };
-    static const char doc[] = "Program(source, " PROGRAM_OPTIONS ")\n--\n\n"
-                              "Built OpenCL C, whose kernels are its attributes.";
+    static const char doc[] =
+        "Program(source, " PROGRAM_OPTIONS ")\n"
+        "--\n\n"
+        "OpenCL C that has been built for a device. Its kernels are its attributes.\n\n"
+        "`source` is built for `queue`, and goes by `name` in messages. `defines` is a\n"
+        "dict of macros, `include_folders` are searched for headers, and `flags` go to\n"
+        "the compiler. The dtypes in `structs` are declared before the source. `real`,\n"
+        "such as 'float32', defines the type of that name and gives float literals its\n"
+        "precision.\n\n"
+        "`compile_only` makes an object for `link`. With `untyped_pointers`, a pointer to\n"
+        "a typedef or a struct takes any dtype. Builds are cached on disk, in\n"
+        "`cache_folder` if one is given, unless they are `unsaved`. A failure is a\n"
+        "BuildError.";
     return py_add_class(&py_program_class,
                         PY_SLOTS({Py_tp_doc, (void *)doc}, {Py_tp_new, Program_new},
                                  {Py_tp_getattro, get_attribute}, {Py_tp_getset, properties})) &&

@@ -52,12 +52,17 @@ PY_GETTER(handle, context, PyLong_FromVoidPtr(claret_context_cl(x)))
 PY_PART(contexts)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(devices, "Its devices."),
-        PY_PROPERTY(handle, "The cl_context."),
+        PY_PROPERTY(devices, "The devices that share its memory, as a tuple."),
+        PY_PROPERTY(handle, "OpenCL's `cl_context`, as an integer."),
         {0},
     };
-    return py_add_class(&py_context_class,
-                        PY_SLOTS({Py_tp_doc, "Context(devices=None)\n--\n\n"
-                                             "A context of its own, over one device or a list."},
-                                 {Py_tp_new, Context_new}, {Py_tp_getset, properties}));
+    return py_add_class(
+        &py_context_class,
+        PY_SLOTS({Py_tp_doc,
+                  "Context(devices=None)\n"
+                  "--\n\n"
+                  "An OpenCL context, which owns memory and programs, over one or several\n"
+                  "`devices`.\n\n"
+                  "Each device has a shared context already. This makes one apart from that."},
+                 {Py_tp_new, Context_new}, {Py_tp_getset, properties}));
 }

@@ -50,7 +50,8 @@ PY_CONSTRUCTOR(Device, "spec=None")
     return (PyObject *)self;
 }
 
-PY_DEFINE(devices, "", "Every device of every platform; none on a machine without OpenCL.")
+PY_DEFINE(devices, "",
+          "A list of every Device of every platform; empty on a machine without OpenCL.")
 {
     size_t count;
     PyObject *list =
@@ -101,17 +102,34 @@ GETTER(get_type, claret_device_type, from_type)
 
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
 /* clang-format off */
-#define FIELD(name, getter) {#name, getter, NULL, NULL, (void *)offsetof(claret_device_info, name)}
+#define FIELD(name, getter, doc) \
+    {#name, getter, NULL, doc, (void *)offsetof(claret_device_info, name)}
 static PyGetSetDef fields[] = {
-    FIELD(index, get_size), FIELD(platform, get_platform), FIELD(type, get_type),
-    FIELD(name, get_text), FIELD(vendor, get_text), FIELD(version, get_text),
-    FIELD(driver_version, get_text), FIELD(c_version, get_text), FIELD(extensions, get_text),
-    FIELD(compute_units, get_u32), FIELD(clock_mhz, get_u32), FIELD(global_memory, get_u64),
-    FIELD(max_allocation, get_u64), FIELD(local_memory, get_u64), FIELD(max_group_size, get_size),
-    FIELD(usable, get_flag), FIELD(host_memory, get_flag), FIELD(fp16, get_flag),
-    FIELD(fp64, get_flag), FIELD(exact_divide, get_flag), FIELD(images, get_flag),
-    FIELD(int64_atomics, get_flag), FIELD(out_of_order, get_flag),
-    FIELD(shared_virtual_memory, get_flag), {0}};
+    FIELD(index, get_size, "Its place among the devices of all platforms."),
+    FIELD(platform, get_platform, "The name of its platform, which is its driver."),
+    FIELD(type, get_type, "One of 'gpu', 'accelerator', 'cpu' and 'other'."),
+    FIELD(name, get_text, "The name that the driver gives it."),
+    FIELD(vendor, get_text, "The name of its maker."),
+    FIELD(version, get_text, "The version of OpenCL that it has, as text."),
+    FIELD(driver_version, get_text, "The version of its driver, as text."),
+    FIELD(c_version, get_text, "The version of OpenCL C that it compiles, as text."),
+    FIELD(extensions, get_text, "The names of its extensions, with spaces between."),
+    FIELD(compute_units, get_u32, "The number of its cores or multiprocessors."),
+    FIELD(clock_mhz, get_u32, "Its highest clock rate, in MHz."),
+    FIELD(global_memory, get_u64, "The size of its memory, in bytes."),
+    FIELD(max_allocation, get_u64, "The most bytes in one buffer."),
+    FIELD(local_memory, get_u64, "The bytes of local memory for one work-group."),
+    FIELD(max_group_size, get_size, "The most work-items in one work-group."),
+    FIELD(usable, get_flag, "Whether it is available, little-endian, and has a compiler."),
+    FIELD(host_memory, get_flag, "Whether its memory is the host's."),
+    FIELD(fp16, get_flag, "Whether it computes in float16. Such arrays work either way."),
+    FIELD(fp64, get_flag, "Whether it computes in float64."),
+    FIELD(exact_divide, get_flag, "Whether float32 division and square root round correctly."),
+    FIELD(images, get_flag, "Whether it has images and samplers."),
+    FIELD(int64_atomics, get_flag, "Whether it has atomic operations on 64 bits."),
+    FIELD(out_of_order, get_flag, "Whether its queues can run commands out of order."),
+    FIELD(shared_virtual_memory, get_flag, "Whether it can share addresses with the host."),
+    {0}};
 /* clang-format on */
 /* NOLINTEND(performance-no-int-to-ptr) */
 
@@ -126,8 +144,11 @@ PY_PART(devices)
 {
     PyType_Slot slots[] = {
         {Py_tp_doc,
-         "Device(spec=None)\n--\n\n"
-         "The best device that matches an index, a type such as 'gpu', or part of a name."},
+         "Device(spec=None)\n"
+         "--\n\n"
+         "An OpenCL device: a GPU, a CPU or an accelerator.\n\n"
+         "The constructor gives the best that matches `spec`: an index, a type such as\n"
+         "'gpu', or part of a name. Without one it gives the device of the default queue."},
         {Py_tp_new, Device_new},
         {Py_tp_dealloc, py_free_instance},
         {Py_tp_repr, represent},

@@ -72,7 +72,8 @@ PY_DEFINE(complete, "self, /", "Ends a user event, so that the commands which wa
 }
 
 PY_DEFINE(fail, "self, error, /",
-          "Fails a user event with an exception or a message, and skips the commands that wait.")
+          "Fails a user event with `error`, an exception or a message.\n\n"
+          "The commands that wait for it are skipped.")
 {
     claret_event *event = event_of(call, ARG(0));
     bool is_exception = PyExceptionInstance_Check(ARG(1));
@@ -108,7 +109,7 @@ PY_DEFINE(_settle, "self, /",
     return PY_NONE_IF(PY_RUN(call, wait_quietly(event)));
 }
 
-PY_DEFINE(wait_all, "events, /", "Waits for every event, and raises the first failure.")
+PY_DEFINE(wait_all, "events, /", "Waits for all the `events`, and raises the first failure.")
 {
     claret_events events = py_events(call, ARG(0));
     return PY_NONE_IF(PY_RUN(call, claret_events_wait(events)));
@@ -133,7 +134,7 @@ static void call_on_end(claret_event *event, claret_status status, void *user)
 }
 
 PY_DEFINE(on_end, "self, function, /, *args, **kwargs",
-          "Calls function(event, *args, **kwargs) once, on another thread, after the event ends.")
+          "Calls `function(event, *args, **kwargs)` once, on another thread, after it ends.")
 {
     claret_event *event = event_of(call, ARG(0));
     PyObject *partial = py_partial(call, ARG(1));
@@ -210,12 +211,14 @@ static PyObject *mark(py_call *call,
     return py_command_result(call, &command);
 }
 
-PY_DEFINE(marker, "self, /, after=None", "An event that ends after these and all earlier commands.")
+PY_DEFINE(marker, "self, /, after=None",
+          "An Event that ends after all earlier commands, and after the events in `after`.")
 {
     return mark(call, claret_queue_marker);
 }
 
-PY_DEFINE(barrier, "self, /, after=None", "A marker that later commands wait for, in any queue.")
+PY_DEFINE(barrier, "self, /, after=None",
+          "A marker that all later commands wait for; so they also wait for those in `after`.")
 {
     return mark(call, claret_queue_barrier);
 }
@@ -223,21 +226,30 @@ PY_DEFINE(barrier, "self, /, after=None", "A marker that later commands wait for
 PY_PART(events)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(state, "'queued', 'submitted', 'running', 'complete' or 'failed'."),
+        PY_PROPERTY(state, "One of 'queued', 'submitted', 'running', 'complete' and 'failed'."),
         PY_PROPERTY(done, "Whether it has completed or failed. Never waits."),
         PY_PROPERTY(held, "Whether it waits for a user event or a host function, or is one."),
-        PY_PROPERTY(times, "Nanoseconds on the device's clock. Waits, and needs a profiled queue."),
+        PY_PROPERTY(times, "The command's EventTimes. It waits, and needs a profiled queue."),
         PY_PROPERTY(seconds, "How long the command ran. Waits, and needs a profiled queue."),
-        PY_PROPERTY(handle, "The cl_event."),
+        PY_PROPERTY(handle, "OpenCL's `cl_event`, as an integer."),
         {0},
     };
-    times_record = py_add_named_tuple("EventTimes", "queued submitted started ended");
+    times_record = PY_NAMED_TUPLE(
+        "EventTimes", "The moments of a command's life, in nanoseconds on the device's clock.",
+        {"queued", "When the command was put in the queue."},
+        {"submitted", "When the driver gave it to the device."},
+        {"started", "When it began to run."}, {"ended", "When it had run to its end."});
     return times_record &&
-           py_add_class(&py_event_class,
-                        PY_SLOTS({Py_tp_doc, "Event(context=None)\n--\n\n"
-                                             "Follows one command. The constructor makes a user "
-                                             "event, which complete() or fail() ends."},
-                                 {Py_tp_new, Event_new}, {Py_tp_getset, properties})) &&
+           py_add_class(
+               &py_event_class,
+               PY_SLOTS(
+                   {Py_tp_doc,
+                    "Event(context=None)\n"
+                    "--\n\n"
+                    "Follows one command through its queue.\n\n"
+                    "A command gives its own when it is called with `event=True`. The constructor\n"
+                    "makes a user event in a `context`, which `complete` or `fail` ends."},
+                   {Py_tp_new, Event_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_event_class.type, &complete_def, &fail_def, &wait_def, &_settle_def,
                       &on_end_def) &&
            PY_METHODS(py_queue_type, &marker_def, &barrier_def) && PY_FUNCTIONS(&wait_all_def);

@@ -102,7 +102,10 @@ void *py_raw_handle(py_call *call, PyObject *object)
 }
 
 PY_DEFINE(from_handle, "cls, handle, /, queue=None",
-          "An object of this class for OpenCL's handle, as an integer, or for another object's.")
+          "An object of this class for the same thing as the object `handle`.\n\n"
+          "For a context, buffer, image, sampler, event or program, that may also be OpenCL's\n"
+          "handle as an integer; one that is no live handle can crash the driver. Commands run\n"
+          "on `queue`.")
 {
     const py_class *cls = classes;
     while (!PyType_IsSubtype((PyTypeObject *)ARG(0), cls->type))

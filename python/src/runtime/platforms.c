@@ -32,7 +32,8 @@ static PyObject *platform_at(const void *Py_UNUSED(owner), size_t index)
                                  py_tuple_of(info->device_count, device_in, info));
 }
 
-PY_DEFINE(platforms, "", "Every platform, with its devices; none on a machine without OpenCL.")
+PY_DEFINE(platforms, "",
+          "A list of every Platform, with its devices; empty on a machine without OpenCL.")
 {
     size_t count;
     if (!PY_RUN(call, claret_platform_count(&count))) return NULL;
@@ -41,7 +42,7 @@ PY_DEFINE(platforms, "", "Every platform, with its devices; none on a machine wi
 }
 
 PY_DEFINE(find_device, "spec=None, *, precision='float32'",
-          "The best device that matches, and that computes in a precision.")
+          "The best Device that matches `spec`, such as 'gpu', and that computes in `precision`.")
 {
     const char *spec = py_text(call, ARG(0), NULL);
     claret_dtype precision = py_dtype(call, ARG(1), CLARET_F32);
@@ -50,7 +51,8 @@ PY_DEFINE(find_device, "spec=None, *, precision='float32'",
     return py_from_device(device);
 }
 
-PY_DEFINE(from_handle, "cls, handle, /", "A device for a cl_device_id, or for another Device's.")
+PY_DEFINE(from_handle, "cls, handle, /",
+          "The Device for `handle`, which is OpenCL's `cl_device_id` or another Device.")
 {
     cl_device_id raw = PyObject_TypeCheck(ARG(1), py_device_type)
                            ? claret_device_cl(device_of(ARG(1)))
@@ -62,7 +64,8 @@ PY_DEFINE(from_handle, "cls, handle, /", "A device for a cl_device_id, or for an
     return (PyObject *)self;
 }
 
-PY_DEFINE(query, "self, key, /", "The driver's bytes for any CL_DEVICE_ key, a vendor's too.")
+PY_DEFINE(query, "self, key, /",
+          "The driver's answer, as bytes, for the number `key` of any `CL_DEVICE_` query.")
 {
     uint64_t key = py_natural(call, ARG(1), 0);
     if (key > UINT32_MAX) py_fail(call, PyExc_ValueError, "a key has 32 bits");
@@ -93,11 +96,16 @@ PY_PART(platforms)
         PY_PROPERTY(platform_index, "Its platform's place in platforms()."),
         PY_PROPERTY(index_in_platform, "Its place among its platform's devices."),
         PY_PROPERTY(fine_shared_memory, "Whether the host may use shared memory without mapping."),
-        PY_PROPERTY(handle, "The cl_device_id."),
+        PY_PROPERTY(handle, "OpenCL's `cl_device_id`, as an integer."),
         {0},
     };
-    platform_record =
-        py_add_named_tuple("Platform", "index name vendor version extensions devices");
+    platform_record = PY_NAMED_TUPLE(
+        "Platform", "One installed OpenCL driver, as `platforms` lists it.",
+        {"index", "Its place in that list."}, {"name", "The name that the driver gives itself."},
+        {"vendor", "The maker of the driver."},
+        {"version", "The version of OpenCL that it has, as text."},
+        {"extensions", "The names of its extensions, with spaces between."},
+        {"devices", "A tuple with a Device for each of its devices."});
     return platform_record && py_add_properties(py_device_type, properties) &&
            py_add_class_method(py_device_type, &from_handle_def) &&
            PY_METHODS(py_device_type, &query_def) && PY_FUNCTIONS(&platforms_def, &find_device_def);

@@ -148,7 +148,7 @@ PY_CONSTRUCTOR(Queue, PARAMETERS)
 }
 
 PY_DEFINE(from_handle, "cls, handle, /, *, pool=None, allocator=None",
-          "A queue for a cl_command_queue, as an integer, or for another Queue's.")
+          "A Queue for `handle`, which is OpenCL's `cl_command_queue` or another Queue.")
 {
     claret_queue_options options = {.size = sizeof options};
     py_queue_hooks.read_memory_options(call, &options, ARG(2), ARG(3));
@@ -207,15 +207,15 @@ PY_DEFINE(__exit__, "self, /, *exception", "")
     Py_RETURN_NONE;
 }
 
-PY_DEFINE(get_queue, "device=None", "The default queue, or the one that stands for a device.")
+PY_DEFINE(get_queue, "device=None", "The default Queue, or the one that stands for `device`.")
 {
     claret_queue *queue = py_queue(call, ARG(0));
     return queue ? py_from_queue(queue) : NULL;
 }
 
-PY_DEFINE(
-    set_default_queue, "device, /",
-    "Where every thread makes its arrays outside `with queue:`. None restores the first choice.")
+PY_DEFINE(set_default_queue, "device, /",
+          "Makes `device` the place of every thread's new arrays, outside `with queue:`.\n\n"
+          "None restores the first choice: the device that `CLARET_DEVICE` names, or the best.")
 {
     claret_queue *queue = py_given(ARG(0)) ? py_queue(call, ARG(0)) : NULL, *old = process_default;
     if (call->failed) return NULL;
@@ -274,22 +274,32 @@ static PyObject *represent(PyObject *self)
 PY_PART(queues)
 {
     static PyGetSetDef properties[] = {
-        {"device", get_device, NULL, NULL, NULL},
-        PY_PROPERTY(kernel_count, "Kernels launched so far."),
-        PY_PROPERTY(command_count, "Kernels, transfers and fills so far."),
+        {"device", get_device, NULL, "The Device on which its work runs.", NULL},
+        PY_PROPERTY(kernel_count, "The number of kernels that it has launched so far."),
+        PY_PROPERTY(command_count, "The number of kernels, transfers and fills so far."),
         PY_PROPERTY(byte_count,
                     "Bytes that the library's kernels and copies have read and written."),
         {"defers", get_defers, set_defers, "Whether it puts work off, to fuse it.", NULL},
-        PY_PROPERTY(context, "Its context."),
-        PY_PROPERTY(handle, "The cl_command_queue."),
+        PY_PROPERTY(context, "The Context that owns its memory and programs."),
+        PY_PROPERTY(handle,
+                    "OpenCL's `cl_command_queue`. Asking for it ends the deferring of work."),
         PY_PROPERTY(_handle_to_query, "The cl_command_queue, on which nothing may be enqueued."),
         PY_PROPERTY(profiled, "Whether it times its commands."),
         PY_PROPERTY(out_of_order, "Whether commands that share no memory may overlap."),
         {0},
     };
     PyType_Slot slots[] = {
-        {Py_tp_doc, "Queue(" PARAMETERS ")\n--\n\n"
-                    "Runs work on one device. Operations on arrays stay in order across queues."},
+        {Py_tp_doc,
+         "Queue(" PARAMETERS ")\n"
+         "--\n\n"
+         "Runs work on one device. Operations on arrays stay in order, across queues too.\n\n"
+         "    with claret.Queue(\"cpu\"):  # this thread's new arrays go here\n"
+         "        x = claret.ones(1000)\n\n"
+         "`device` is a Device, an index, or a spec such as 'gpu'. With `profile` the\n"
+         "queue times its commands, for a Profile. With `out_of_order`, commands that\n"
+         "share no memory may overlap. It is in the device's shared context, or in\n"
+         "`context`. Its arrays come from that context's pool, from `pool`, or from\n"
+         "`allocator(nbytes, queue)`, which returns a Buffer."},
         {Py_tp_new, Queue_new},
         {Py_tp_dealloc, destroy},
         {Py_tp_repr, represent},

@@ -139,7 +139,8 @@ static void note_step(void)
     PyErr_Restore(type, value, traceback);
 }
 
-PY_DEFINE(run, "self, /, times=1", "Runs the steps, and returns once the last is queued.")
+PY_DEFINE(run, "self, /, times=1",
+          "Runs all the steps `times` times, and returns once the last is queued.")
 {
     claret_plan *plan = own_plan(call);
     int64_t times = py_integer(call, ARG(1), 1);
@@ -154,7 +155,8 @@ PY_GETTER(step_count, plan,
 
 PY_PART(plans)
 {
-    static PyGetSetDef properties[] = {PY_PROPERTY(step_count, "A group counts as one."), {0}};
+    static PyGetSetDef properties[] = {
+        PY_PROPERTY(step_count, "The number of steps, in which a group counts as one."), {0}};
     return py_add_class(&py_plan_class,
                         PY_SLOTS({Py_tp_new, Plan_new}, {Py_tp_getset, properties})) &&
            PY_METHODS(py_plan_class.type, &_add_def, &_add_group_def, &check_def, &run_def);

@@ -61,7 +61,9 @@ static claret_table_options table_options(py_call *call, PyObject *real, PyObjec
     claret_table *made;                                                                            \
     return run(call, expression) ? py_adopt(call, &py_table_class, (PyObject *)(type), made) : NULL
 
-PY_CONSTRUCTOR(ParticleTable, "columns=None, *, real=None, capacity=0, device=None")
+#define PARAMETERS "columns=None, *, real=None, capacity=0, device=None"
+
+PY_CONSTRUCTOR(ParticleTable, PARAMETERS)
 {
     claret_table_options options = table_options(call, ARG(2), ARG(3));
     if (py_given(ARG(4))) py_queue(call, ARG(4));
@@ -74,7 +76,8 @@ PY_CONSTRUCTOR(ParticleTable, "columns=None, *, real=None, capacity=0, device=No
 }
 
 PY_DEFINE(from_matrix, "cls, /, matrix, names=None, *, real=None, capacity=0, device=None",
-          "A column for each row of a host matrix; by default x, px, y, py, theta and gamma.")
+          "A table with a column for each row of `matrix`, which is on the host.\n\n"
+          "The default `names` are x, px, y, py, theta and gamma.")
 {
     claret_strings names = py_strings(call, ARG(2));
     claret_table_options options = table_options(call, ARG(3), ARG(4));
@@ -93,7 +96,7 @@ PY_DEFINE(from_matrix, "cls, /, matrix, names=None, *, real=None, capacity=0, de
 }
 
 PY_DEFINE(load, "cls, /, path, *, real=None, capacity=0, device=None",
-          "From an .npz file, or any other whose arrays are columns of one length.")
+          "Reads a table from `path`: an .npz file, or any other with columns of one length.")
 {
     const char *path = py_path(call, ARG(1));
     claret_table_options options = table_options(call, ARG(2), ARG(3));
@@ -101,9 +104,9 @@ PY_DEFINE(load, "cls, /, path, *, real=None, capacity=0, device=None",
     NEW_TABLE(ARG(0), PY_RUN, claret_table_load(&made, queue, path, &options));
 }
 
-PY_DEFINE(
-    save, "self, /, path, *, compress=False",
-    "Writes the columns in the format of the extension, or else as an .npz; whole or not at all.")
+PY_DEFINE(save, "self, /, path, *, compress=False",
+          "Writes the columns to `path`, in the format of its extension or else as an .npz.\n\n"
+          "`compress` deflates them. An old file is replaced only once the new one is whole.")
 {
     claret_table *table = py_table(call, ARG(0));
     const char *path = py_path(call, ARG(1));
@@ -122,7 +125,8 @@ PY_DEFINE(_get, "self, name, /", "")
 }
 
 PY_DEFINE(add_column, "self, /, name, value=0, dtype=None",
-          "The default dtype is an array's own, and for a plain number the table's precision.")
+          "Adds the column `name`, filled with `value`, which is a number or an array.\n\n"
+          "The default `dtype` is an array's own, and for a plain number the table's precision.")
 {
     claret_table *table = py_table(call, ARG(0));
     const char *name = py_text(call, ARG(1), NULL);
@@ -139,21 +143,23 @@ PY_DEFINE(_set_column, "self, name, value, /", "")
     return PY_NONE_IF(PY_CHANGE(call, claret_table_set_column(table, name, value)));
 }
 
-PY_DEFINE(drop_column, "self, name, /", "Removes a column.")
+PY_DEFINE(drop_column, "self, name, /", "Removes the column `name` from the table.")
 {
     claret_table *table = py_table(call, ARG(0));
     const char *name = py_text(call, ARG(1), NULL);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_drop_column(table, name)));
 }
 
-PY_DEFINE(reserve, "self, capacity, /", "Room for exactly this many rows, or for the length.")
+PY_DEFINE(reserve, "self, capacity, /",
+          "Keeps room for exactly `capacity` rows, or for all that there are if that is more.")
 {
     claret_table *table = py_table(call, ARG(0));
     int64_t rows = py_integer(call, ARG(1), -1);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_reserve(table, rows)));
 }
 
-PY_DEFINE(resize, "self, rows, /", "Drops rows from the end, or adds rows of zeros.")
+PY_DEFINE(resize, "self, rows, /",
+          "Makes the length `rows`: drops rows from the end, or adds rows of zeros.")
 {
     claret_table *table = py_table(call, ARG(0));
     int64_t rows = py_integer(call, ARG(1), -1);
@@ -177,13 +183,14 @@ static claret_table *other_table(py_call *call, PyObject *object)
     return py_fail(call, PyExc_ValueError, "the tables are from different contexts");
 }
 
-PY_DEFINE(merge, "self, other, /", "Appends the rows of a table with the same columns and dtypes.")
+PY_DEFINE(merge, "self, other, /",
+          "Appends the rows of the table `other`, which has the same columns and dtypes.")
 {
     claret_table *table = py_table(call, ARG(0)), *other = other_table(call, ARG(1));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_merge(table, other)));
 }
 
-PY_DEFINE(swap, "self, other, /", "Exchanges the columns and rows of two tables.")
+PY_DEFINE(swap, "self, other, /", "Exchanges the columns and rows of this table and of `other`.")
 {
     claret_table *table = py_table(call, ARG(0)), *other = other_table(call, ARG(1));
     return PY_NONE_IF(PY_CHANGE(call, claret_table_swap(table, other)));
@@ -217,7 +224,8 @@ static text_call read_text_call(py_call *call)
     return c;
 }
 
-PY_DEFINE(eval, "self, text, /, **operands", "As claret.eval, with the columns by name.")
+PY_DEFINE(eval, "self, text, /, **operands",
+          "The value of `text`, as from `claret.eval`, which sees the columns and `operands`.")
 {
     text_call c = read_text_call(call);
     if (!PY_LOOK(call, claret_table_eval(OUT, c.table, c.text, c.args))) return NULL;
@@ -227,13 +235,18 @@ PY_DEFINE(eval, "self, text, /, **operands", "As claret.eval, with the columns b
 }
 
 PY_DEFINE(update, "self, text, /, **operands",
-          "Stores each name that the text assigns in its column, or in a new one.")
+          "Runs the statements of `text`, and stores each name that they assign in its column.\n\n"
+          "    table.update(\"x += v * dt\", dt=0.1)\n\n"
+          "A new name makes a new column, unless it starts with an underscore. `operands` gives\n"
+          "the other names their values.")
 {
     text_call c = read_text_call(call);
     return PY_NONE_IF(PY_CHANGE(call, claret_table_update(c.table, c.text, c.args)));
 }
 
-PY_DEFINE(remove, "self, condition, /, **operands", "Removes those rows, and gives their number.")
+PY_DEFINE(remove, "self, condition, /, **operands",
+          "Removes the rows that meet `condition`, and waits to give their number.\n\n"
+          "The condition is a text over the columns and `operands`, such as \"x > limit\".")
 {
     text_call c = read_text_call(call);
     int64_t removed;
@@ -242,14 +255,17 @@ PY_DEFINE(remove, "self, condition, /, **operands", "Removes those rows, and giv
                : NULL;
 }
 
-PY_DEFINE(select, "self, condition, /, **operands", "A new table with a copy of those rows.")
+PY_DEFINE(select, "self, condition, /, **operands",
+          "A new table with a copy of the rows that meet `condition`.\n\n"
+          "The condition is a text over the columns and `operands`, such as \"x > limit\".")
 {
     text_call c = read_text_call(call);
     NEW_TABLE(Py_TYPE(ARG(0)), PY_LOOK, claret_table_select(&made, c.table, c.text, c.args));
 }
 
 PY_DEFINE(sort, "self, key, /, *, descending=False, key_bits=0, **operands",
-          "Sorts all columns by a text's value, stably.")
+          "Sorts the rows, stably, by the value of `key`, a text over columns and `operands`.\n\n"
+          "`descending` and `key_bits` are as for `claret.sort_by_key`.")
 {
     text_call c = read_text_call(call);
     int key_bits = py_key_bits(call, ARG(3));
@@ -274,8 +290,9 @@ PY_DEFINE(_set_grid, "self, positions, axes, /", "")
 }
 
 PY_DEFINE(bin, "self, /, *, keep_order=False",
-          "Bins the rows into the grid, and sorts them by cell. The results have names: cell, "
-          "cell_place, cell_order, cell_counts, cell_offsets and outside.")
+          "Finds each row's cell in the grid, and sorts the rows by cell unless `keep_order`.\n\n"
+          "The table then also has the names `cell`, `cell_place`, `cell_order`, `cell_counts`,\n"
+          "`cell_offsets` and `outside`.")
 {
     claret_table *table = py_table(call, ARG(0));
     claret_bin_options options = {sizeof options, py_flag(call, ARG(1), false)};
@@ -306,7 +323,8 @@ PY_PART(tables)
     };
     const py_class *cls = &py_table_class;
     return py_add_class(&py_table_class,
-                        PY_SLOTS({Py_tp_new, ParticleTable_new}, {Py_tp_getset, properties})) &&
+                        PY_SLOTS({Py_tp_doc, "_Table(" PARAMETERS ")\n--\n\n"},
+                                 {Py_tp_new, ParticleTable_new}, {Py_tp_getset, properties})) &&
            py_add_class_method(cls->type, &from_matrix_def) &&
            py_add_class_method(cls->type, &load_def) &&
            PY_METHODS(cls->type, &save_def, &_get_def, &add_column_def, &_set_column_def,

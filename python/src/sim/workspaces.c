@@ -38,7 +38,7 @@ PY_CONSTRUCTOR(Workspace, "device=None, *, profile=False")
 }
 
 PY_DEFINE(array, "self, /, name, shape, dtype=None",
-          "The array of this name while it has this shape and dtype, and otherwise new zeros.")
+          "The array of this `name` if it has this `shape` and `dtype`, and otherwise new zeros.")
 {
     claret_workspace *workspace = own_workspace(call);
     const char *name = py_text(call, ARG(1), NULL);
@@ -109,18 +109,20 @@ static PyObject *build_kernel(py_call *call, const char *source, bool is_path)
     "name=None, *, defines=None, include_folders=(), flags=None, structs=(), real=None"
 
 PY_DEFINE(kernel, "self, /, source, " KERNEL_OPTIONS,
-          "A Kernel of a text, built once for each set of options.")
+          "The Kernel `name` of the text `source`, built once for each set of options.\n\n"
+          "`defines`, `include_folders`, `flags`, `structs` and `real` are as for a Program.")
 {
     return build_kernel(call, py_text(call, ARG(1), NULL), false);
 }
 
 PY_DEFINE(kernel_from_file, "self, /, path, " KERNEL_OPTIONS,
-          "A Kernel of a file, which is read and built once for each set of options.")
+          "The Kernel `name` of the file at `path`, built once for each set of options.\n\n"
+          "`defines`, `include_folders`, `flags`, `structs` and `real` are as for a Program.")
 {
     return build_kernel(call, py_path(call, ARG(1)), true);
 }
 
-PY_DEFINE(c_name, "self, dtype, /", "OpenCL's name for a dtype, such as 'float4'.")
+PY_DEFINE(c_name, "self, dtype, /", "OpenCL's name for a `dtype`, such as 'float4'.")
 {
     claret_dtype dtype = py_dtype(call, ARG(1), 0);
     return dtype ? py_from_text(claret_dtype_c_name(dtype)) : py_reject(call, ARG(1), "a dtype");
@@ -145,7 +147,7 @@ PY_GETTER(queue, workspace, py_from_queue(claret_workspace_queue(x)))
 PY_PART(workspaces)
 {
     static PyGetSetDef properties[] = {
-        PY_PROPERTY(names, "Of its arrays, numbers and tables."),
+        PY_PROPERTY(names, "The names of its arrays, numbers and tables."),
         PY_PROPERTY(queue, "The queue that its plans run on."),
         {0},
     };

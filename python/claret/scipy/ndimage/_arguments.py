@@ -1,5 +1,7 @@
 """Reads the arguments that many of SciPy's functions share, and raises what SciPy raises."""
 
+from __future__ import annotations
+
 import operator
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -39,7 +41,7 @@ def image_of(input: Any, *others: object) -> Array:
     return asarray(input, device=next((x.queue for x in others if isinstance(x, Array)), None))
 
 
-def real_image_of(input: "_Operand", *others: object) -> Array:
+def real_image_of(input: _Operand, *others: object) -> Array:
     image = image_of(input, *others)
     if image.dtype.kind == "c":
         raise TypeError(f"this function takes real numbers, not {image.dtype}")

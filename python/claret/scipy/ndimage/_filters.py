@@ -1,5 +1,7 @@
 """Linear filters, and those that take a minimum, a maximum or a rank."""
 
+from __future__ import annotations
+
 import functools
 import math
 import numbers
@@ -63,7 +65,7 @@ __all__ = [
 def run_filter(
     kind: str,
     x: Array,
-    windows: Sequence["_Window"],
+    windows: Sequence[_Window],
     output: Output,
     axes: Sequence[int],
     modes: Integers,
@@ -82,7 +84,7 @@ def run_filter(
     return result
 
 
-def _weights_window(weights: "_Operand", x: Array, axes: Sequence[int]) -> "_Window":
+def _weights_window(weights: _Operand, x: Array, axes: Sequence[int]) -> _Window:
     given: Any = weights if isinstance(weights, Array) else np.asarray(weights)
     check_window(given.shape, axes)
     if isinstance(given, Array) or given.dtype.kind == "c":
@@ -92,8 +94,8 @@ def _weights_window(weights: "_Operand", x: Array, axes: Sequence[int]) -> "_Win
 
 def _correlation(kind: str, doc: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
-        weights: "_Operand",
+        input: _Operand,
+        weights: _Operand,
         output: Output = None,
         mode: str = "reflect",
         cval: complex = 0.0,
@@ -111,8 +113,8 @@ def _correlation(kind: str, doc: str) -> Callable[..., Array]:
 
 def _line_correlation(kind: str, doc: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
-        weights: "_Operand",
+        input: _Operand,
+        weights: _Operand,
         axis: int = -1,
         output: Output = None,
         mode: str = "reflect",
@@ -134,14 +136,14 @@ def named(function: Callable[..., Any], name: str, doc: str) -> Callable[..., An
     return function
 
 
-correlate = _correlation("correlate", "The sum of each element's neighbours times the weights.")
-convolve = _correlation("convolve", "A correlation with the weights turned back to front.")
-correlate1d = _line_correlation("correlate", "A correlation along one axis.")
-convolve1d = _line_correlation("convolve", "A convolution along one axis.")
+correlate = _correlation("correlate", "Replaces each element by its neighbours' weighted sum.")
+convolve = _correlation("convolve", "Convolves an image: `correlate` with reversed weights.")
+correlate1d = _line_correlation("correlate", "Correlates each line along an axis with weights.")
+convolve1d = _line_correlation("convolve", "Convolves each line along an axis with weights.")
 
 
 @functools.lru_cache(256, typed=True)
-def _gaussian_window(sigma: float, order: int, truncate: float, radius: int | None) -> "_Window":
+def _gaussian_window(sigma: float, order: int, truncate: float, radius: int | None) -> _Window:
     if radius is None:
         radius = int(truncate * sigma + 0.5)
     if not isinstance(radius, numbers.Integral) or radius < 0:
@@ -155,7 +157,7 @@ def _gaussian_window(sigma: float, order: int, truncate: float, radius: int | No
 
 
 def gaussian_filter1d(
-    input: "_Operand",
+    input: _Operand,
     sigma: float,
     axis: int = -1,
     order: int = 0,
@@ -173,7 +175,7 @@ def gaussian_filter1d(
 
 
 def gaussian_filter(
-    input: "_Operand",
+    input: _Operand,
     sigma: Reals,
     order: Integers = 0,
     output: Output = None,
@@ -226,7 +228,7 @@ def _derivatives(
 
 
 def gaussian_laplace(
-    input: "_Operand",
+    input: _Operand,
     sigma: Reals,
     output: Output = None,
     mode: Modes = "reflect",
@@ -243,7 +245,7 @@ def gaussian_laplace(
 
 
 def gaussian_gradient_magnitude(
-    input: "_Operand",
+    input: _Operand,
     sigma: Reals,
     output: Output = None,
     mode: Modes = "reflect",
@@ -262,7 +264,7 @@ def gaussian_gradient_magnitude(
 
 def _edge_filter(kind: str, doc: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
+        input: _Operand,
         axis: int = -1,
         output: Output = None,
         mode: Modes = "reflect",
@@ -275,19 +277,23 @@ def _edge_filter(kind: str, doc: str) -> Callable[..., Array]:
     return named(function, kind, doc)
 
 
-sobel = _edge_filter("sobel", "A difference along the axis, smoothed by 1 2 1 along the others.")
-prewitt = _edge_filter("prewitt", "A difference along the axis, summed over 3 along the others.")
+sobel = _edge_filter(
+    "sobel", "Finds edges by a difference along the axis, smoothed by 1 2 1 along the others."
+)
+prewitt = _edge_filter(
+    "prewitt", "Finds edges by a difference along the axis, summed over 3 along the others."
+)
 
 
 def laplace(
-    input: "_Operand",
+    input: _Operand,
     output: Output = None,
     mode: Modes = "reflect",
     cval: complex = 0.0,
     *,
     axes: Axes = None,
 ) -> Array:
-    """The sum of the second differences along the axes."""
+    """The discrete Laplacian: the sum of the second differences along the axes."""
     x = image_of(input, output)
     chosen = axes_of(axes, x.ndim)
     return run_filter("laplace", x, (), output, chosen, mode_codes(mode, len(chosen)), cval)
@@ -311,7 +317,7 @@ def _filter_box(
 
 
 def uniform_filter(
-    input: "_Operand",
+    input: _Operand,
     size: Integers = 3,
     output: Output = None,
     mode: Modes = "reflect",
@@ -320,13 +326,16 @@ def uniform_filter(
     *,
     axes: Axes = None,
 ) -> Array:
-    """The mean over a box around each element."""
+    """The mean over a box around each element.
+
+    A NaN spoils only the windows that hold it, where in SciPy it spoils the rest of the line.
+    """
     return _filter_box("uniform", image_of(input, output), size, output, mode, cval, origin, axes)
 
 
 def _line_filter(kind: str, what: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
+        input: _Operand,
         size: int,
         axis: int = -1,
         output: Output = None,
@@ -347,7 +356,7 @@ minimum_filter1d = _line_filter("minimum", "least")
 maximum_filter1d = _line_filter("maximum", "greatest")
 
 
-def _footprint_of(size: Integers | None, footprint: "_Operand | None", is_needed: bool) -> Any:
+def _footprint_of(size: Integers | None, footprint: _Operand | None, is_needed: bool) -> Any:
     if footprint is None:
         if size is None and is_needed:
             raise RuntimeError("the filter needs a size or a footprint")
@@ -359,10 +368,10 @@ def _footprint_of(size: Integers | None, footprint: "_Operand | None", is_needed
 
 def filter_extremes(
     kind: str,
-    input: "_Operand",
+    input: _Operand,
     size: Integers | None,
-    footprint: "_Operand | None",
-    structure: "_Operand | None",
+    footprint: _Operand | None,
+    structure: _Operand | None,
     output: Output,
     mode: Modes,
     cval: float,
@@ -388,9 +397,9 @@ def filter_extremes(
 
 def _extreme_filter(kind: str, what: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
+        input: _Operand,
         size: Integers | None = None,
-        footprint: "_Operand | None" = None,
+        footprint: _Operand | None = None,
         output: Output = None,
         mode: Modes = "reflect",
         cval: float = 0.0,
@@ -400,7 +409,9 @@ def _extreme_filter(kind: str, what: str) -> Callable[..., Array]:
     ) -> Array:
         return filter_extremes(kind, input, size, footprint, None, output, mode, cval, origin, axes)
 
-    return named(function, kind + "_filter", f"The {what} element in a box or a footprint, or NaN.")
+    return named(
+        function, kind + "_filter", f"The {what} element in each window, or NaN if it holds one."
+    )
 
 
 minimum_filter = _extreme_filter("minimum", "least")
@@ -409,9 +420,9 @@ maximum_filter = _extreme_filter("maximum", "greatest")
 
 def _select(
     rank_among: Callable[[int], int],
-    input: "_Operand",
+    input: _Operand,
     size: Any,
-    footprint: "_Operand | None",
+    footprint: _Operand | None,
     output: Output,
     mode: str,
     cval: float,
@@ -432,10 +443,10 @@ def _select(
 
 
 def rank_filter(
-    input: "_Operand",
+    input: _Operand,
     rank: int,
     size: Integers | None = None,
-    footprint: "_Operand | None" = None,
+    footprint: _Operand | None = None,
     output: Output = None,
     mode: str = "reflect",
     cval: float = 0.0,
@@ -449,9 +460,9 @@ def rank_filter(
 
 
 def median_filter(
-    input: "_Operand",
+    input: _Operand,
     size: Integers | None = None,
-    footprint: "_Operand | None" = None,
+    footprint: _Operand | None = None,
     output: Output = None,
     mode: str = "reflect",
     cval: float = 0.0,
@@ -459,15 +470,18 @@ def median_filter(
     *,
     axes: Axes = None,
 ) -> Array:
-    """The middle element of each sorted window, or the later of the middle two."""
+    """The median in a box or a footprint around each element; of two middle ones, the greater.
+
+    Unlike in SciPy, NaN always sorts last.
+    """
     return _select(lambda n: n // 2, input, size, footprint, output, mode, cval, origin, axes)
 
 
 def percentile_filter(
-    input: "_Operand",
+    input: _Operand,
     percentile: float,
     size: Integers | None = None,
-    footprint: "_Operand | None" = None,
+    footprint: _Operand | None = None,
     output: Output = None,
     mode: str = "reflect",
     cval: float = 0.0,

@@ -1,5 +1,7 @@
 """Interpolation by splines: at given points, and under shifts, rotations and other affine maps."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from collections.abc import Sequence
@@ -39,7 +41,7 @@ def _check_order(order: int, least: int = 0) -> None:
 
 
 def _coefficients(
-    input: "_Operand", order: int, axes: Sequence[int] | None, output: Output, mode: str
+    input: _Operand, order: int, axes: Sequence[int] | None, output: Output, mode: str
 ) -> Array:
     x = image_of(input, output)
     is_complex = x.dtype.kind == "c"
@@ -52,7 +54,7 @@ def _coefficients(
 
 
 def spline_filter1d(
-    input: "_Operand",
+    input: _Operand,
     order: int = 3,
     axis: int = -1,
     output: Output = np.float64,
@@ -64,7 +66,7 @@ def spline_filter1d(
 
 
 def spline_filter(
-    input: "_Operand", order: int = 3, output: Output = np.float64, mode: str = "mirror"
+    input: _Operand, order: int = 3, output: Output = np.float64, mode: str = "mirror"
 ) -> Array:
     """The coefficients of the spline through the image, for use with prefilter=False."""
     _check_order(order, 2)
@@ -99,8 +101,8 @@ def _diagonal(scales: Sequence[float]) -> list[float]:
 
 
 def map_coordinates(
-    input: "_Operand",
-    coordinates: "_Operand | Sequence[_Operand]",
+    input: _Operand,
+    coordinates: _Operand | Sequence[_Operand],
     output: Output = None,
     order: int = 3,
     mode: str = "constant",
@@ -116,8 +118,8 @@ def map_coordinates(
 
 
 def affine_transform(
-    input: "_Operand",
-    matrix: "_Operand",
+    input: _Operand,
+    matrix: _Operand,
     offset: Reals = 0.0,
     output_shape: Sequence[int] | None = None,
     output: Output = None,
@@ -154,7 +156,7 @@ def affine_transform(
 
 
 def shift(
-    input: "_Operand",
+    input: _Operand,
     shift: Reals,
     output: Output = None,
     order: int = 3,
@@ -170,7 +172,7 @@ def shift(
 
 
 def zoom(
-    input: "_Operand",
+    input: _Operand,
     zoom: Reals,
     output: Output = None,
     order: int = 3,
@@ -211,7 +213,7 @@ def _cosine_and_sine(degrees: float) -> tuple[float, float]:
 
 
 def rotate(
-    input: "_Operand",
+    input: _Operand,
     angle: float,
     axes: Sequence[int] = (1, 0),
     reshape: bool = True,

@@ -1,5 +1,7 @@
 """Labels of connected regions, and statistics of an image by label."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +31,7 @@ __all__ = [
 ]
 
 
-def label(input: "_Operand", structure: "_Operand | None" = None, output: Output = None) -> Any:
+def label(input: _Operand, structure: _Operand | None = None, output: Output = None) -> Any:
     """Numbers the connected regions that are not zero, and gives the labels and their number.
 
     If the output is an array, only the number is returned.
@@ -88,7 +90,7 @@ def _statistic(
     name: str, kind: str, of_region: Callable[[Array, Array | None], Array], what: str
 ) -> Callable[..., Array]:
     def function(
-        input: "_Operand", labels: "_Operand | None" = None, index: "_Operand | None" = None
+        input: _Operand, labels: _Operand | None = None, index: _Operand | None = None
     ) -> Array:
         x = image_of(input, labels, index)
         if labels is None or index is None or _is_one_region(labels, index):
@@ -111,7 +113,7 @@ maximum = _statistic(
 
 
 def standard_deviation(
-    input: "_Operand", labels: "_Operand | None" = None, index: "_Operand | None" = None
+    input: _Operand, labels: _Operand | None = None, index: _Operand | None = None
 ) -> Array:
     """The square root of the variance for each label in `index`."""
     return claret.sqrt(variance(input, labels, index))
@@ -126,7 +128,7 @@ def _places(x: Array, dtype: Any) -> list[Array]:
 
 
 def center_of_mass(
-    input: "_Operand", labels: "_Operand | None" = None, index: "_Operand | None" = None
+    input: _Operand, labels: _Operand | None = None, index: _Operand | None = None
 ) -> Any:
     """A tuple of coordinates on the host, or a list with one for each label in `index`."""
     x = image_of(input, labels, index)
@@ -140,7 +142,7 @@ def center_of_mass(
     return list(zip(*centres.reshape(-1, x.ndim).T, strict=True))
 
 
-def find_objects(input: "_Operand", max_label: int = 0) -> list[tuple[slice, ...] | None]:
+def find_objects(input: _Operand, max_label: int = 0) -> list[tuple[slice, ...] | None]:
     """For each label from 1, the slices of the least box that holds it, or None if it is absent."""
     labels = image_of(input)
     if labels.dtype.kind in "fc":

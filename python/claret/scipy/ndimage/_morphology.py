@@ -1,5 +1,7 @@
 """Erosion and dilation, of grey and of binary images, and what is composed of them."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -56,10 +58,10 @@ _cross = functools.cache(lambda ndim: generate_binary_structure(ndim, 1))
 
 def _grey(name: str, kinds: tuple[str, ...], doc: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
+        input: _Operand,
         size: Integers | None = None,
-        footprint: "_Operand | None" = None,
-        structure: "_Operand | None" = None,
+        footprint: _Operand | None = None,
+        structure: _Operand | None = None,
         output: Output = None,
         mode: Modes = "reflect",
         cval: float = 0.0,
@@ -88,16 +90,22 @@ grey_dilation = _grey(
     ("grey_dilation",),
     "The greatest element plus the structure's heights, in the window turned back to front.",
 )
-grey_opening = _grey("grey_opening", ("minimum", "grey_dilation"), "An erosion, then a dilation.")
-grey_closing = _grey("grey_closing", ("grey_dilation", "minimum"), "A dilation, then an erosion.")
+grey_opening = _grey(
+    "grey_opening",
+    ("minimum", "grey_dilation"),
+    "Removes small bright features: erodes, then dilates.",
+)
+grey_closing = _grey(
+    "grey_closing", ("grey_dilation", "minimum"), "Fills small dark features: dilates, then erodes."
+)
 
 
 def _binary(name: str, doc: str) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
-        structure: "_Operand | None" = None,
+        input: _Operand,
+        structure: _Operand | None = None,
         iterations: int = 1,
-        mask: "_Operand | None" = None,
+        mask: _Operand | None = None,
         output: Output = None,
         border_value: int = 0,
         origin: Integers = 0,
@@ -129,12 +137,12 @@ def _binary_pair(
     name: str, first: Callable[..., Array], second: Callable[..., Array], doc: str
 ) -> Callable[..., Array]:
     def function(
-        input: "_Operand",
-        structure: "_Operand | None" = None,
+        input: _Operand,
+        structure: _Operand | None = None,
         iterations: int = 1,
         output: Output = None,
         origin: Integers = 0,
-        mask: "_Operand | None" = None,
+        mask: _Operand | None = None,
         border_value: int = 0,
         brute_force: bool = False,
         *,
@@ -149,16 +157,22 @@ def _binary_pair(
 
 
 binary_opening = _binary_pair(
-    "binary_opening", binary_erosion, binary_dilation, "An erosion, then a dilation."
+    "binary_opening",
+    binary_erosion,
+    binary_dilation,
+    "Removes a mask's specks: erodes, then dilates.",
 )
 binary_closing = _binary_pair(
-    "binary_closing", binary_dilation, binary_erosion, "A dilation, then an erosion."
+    "binary_closing",
+    binary_dilation,
+    binary_erosion,
+    "Closes a mask's small gaps: dilates, then erodes.",
 )
 
 
 def binary_fill_holes(
-    input: "_Operand",
-    structure: "_Operand | None" = None,
+    input: _Operand,
+    structure: _Operand | None = None,
     output: Output = None,
     origin: Integers = 0,
     *,

@@ -1,5 +1,7 @@
 """SciPy's classes of compressed rows and columns, over the library's handle."""
 
+from __future__ import annotations
+
 import importlib
 import operator
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
@@ -24,7 +26,7 @@ def _is_number(x: object) -> bool:
 
 
 def issparse(x: object) -> bool:
-    """Whether it is a sparse array or matrix, on a device or SciPy's own."""
+    """Whether `x` is a sparse array or matrix, on a device or SciPy's own."""
     return isinstance(x, Compressed) or _handles.is_foreign_sparse(x)
 
 
@@ -52,7 +54,7 @@ class Compressed:
         dtype: DTypeLike | None = None,
         copy: bool = False,
         *,
-        device: "_DeviceLike" = None,
+        device: _DeviceLike = None,
     ) -> None:
         by_columns = self.format == "csc"
         shape = None if shape is None else _handles.read_shape(shape)
@@ -80,7 +82,7 @@ class Compressed:
     def _like(self, handle: _Sparse) -> Self:
         return object.__new__(type(self))._adopt(handle)
 
-    def _in_other_format(self, handle: _Sparse) -> "Compressed":
+    def _in_other_format(self, handle: _Sparse) -> Compressed:
         return object.__new__(_CLASSES[self.format != "csc", self._is_matrix])._adopt(handle)
 
     def _with_data(self, data: Array) -> Self:
@@ -125,7 +127,7 @@ class Compressed:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """That of the entries."""
+        """The dtype of the entries."""
         return self._data.dtype
 
     @property
@@ -152,7 +154,7 @@ class Compressed:
 
     # ---- Other forms ----
 
-    def transpose(self, axes: tuple[int, int] | None = None, copy: bool = False) -> "Compressed":
+    def transpose(self, axes: tuple[int, int] | None = None, copy: bool = False) -> Compressed:
         """The transpose, which shares this matrix's arrays unless `copy` is true."""
         if axes is not None and tuple(axes) != (1, 0):
             raise ValueError(f"a sparse matrix can only swap its two axes, so not take {axes}")
@@ -160,7 +162,7 @@ class Compressed:
 
     T = mT = property(transpose)
 
-    def asformat(self, format: str | None, copy: bool = False) -> "Compressed":
+    def asformat(self, format: str | None, copy: bool = False) -> Compressed:
         """The same matrix as 'csr' or 'csc'."""
         if format in (None, self.format):
             return self.copy() if copy else self
@@ -168,11 +170,11 @@ class Compressed:
             raise ValueError(f"the formats on a device are 'csr' and 'csc', not {format!r}")
         return self._in_other_format(self._handle.convert())
 
-    def tocsr(self, copy: bool = False) -> "Compressed":
+    def tocsr(self, copy: bool = False) -> Compressed:
         """The same matrix in compressed rows."""
         return self.asformat("csr", copy)
 
-    def tocsc(self, copy: bool = False) -> "Compressed":
+    def tocsc(self, copy: bool = False) -> Compressed:
         """The same matrix in compressed columns."""
         return self.asformat("csc", copy)
 
@@ -209,7 +211,7 @@ class Compressed:
         return self._like(self._handle.with_data(self._data.astype(dtype)).sum_duplicates())
 
     def conjugate(self, copy: bool = True) -> Self:
-        """The complex conjugate."""
+        """The matrix with the complex conjugate of each entry."""
         if self.dtype.kind == "c":
             return self._with_data(claret.conj(self._data))
         return self.copy() if copy else self
@@ -254,7 +256,7 @@ class Compressed:
         means = total / (self._shape[0] * self._shape[1] // max(total.size, 1))
         return means if dtype is None else means.astype(dtype, copy=False)
 
-    def _major_part(self, key: Any) -> "Compressed":
+    def _major_part(self, key: Any) -> Compressed:
         """Some rows of CSR, or some columns of CSC."""
         axis = self.format == "csc"
         chosen = claret.arange(self._shape[axis], device=self.queue)[key]
@@ -265,7 +267,7 @@ class Compressed:
         parts = self._data[places], self._indices[places], starts
         return self._like(_handles.from_compressed(parts, shape, axis))
 
-    def __getitem__(self, key: Any) -> "Compressed":
+    def __getitem__(self, key: Any) -> Compressed:
         """A copy of some rows and columns. One of the two keys must be a slice."""
         keys = key if isinstance(key, tuple) else (key, slice(None))
         if len(keys) != 2 or not any(isinstance(each, slice) for each in keys):
@@ -398,13 +400,16 @@ class csc_array(Compressed):
 
 
 class csr_matrix(Compressed):
-    """As csr_array, but * is the matrix product, and sums along an axis keep two dimensions."""
+    """A sparse matrix in compressed rows, which is made as a `csr_array` is.
+
+    Its `*` is the matrix product, and its sums along an axis keep two dimensions.
+    """
 
     format, _is_matrix = "csr", True
 
 
 class csc_matrix(Compressed):
-    """As csr_matrix, in compressed columns."""
+    """A sparse matrix in compressed columns, whose `*` is the matrix product."""
 
     format, _is_matrix = "csc", True
 

@@ -1,5 +1,7 @@
 """Sparse arrays that are given by their diagonals."""
 
+from __future__ import annotations
+
 import operator
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +33,7 @@ def eye_array(
     k: int = 0,
     dtype: DTypeLike | None = None,
     format: str | None = None,
-    device: "_DeviceLike" = None,
+    device: _DeviceLike = None,
 ) -> Compressed:
     """A sparse array with ones on diagonal k, in compressed rows unless `format` is 'csc'."""
     shape = _handles.read_shape((m, m if n is None else n))
@@ -97,12 +99,12 @@ def eye(
     dtype: DTypeLike | None = None,
     format: str | None = None,
 ) -> Compressed:
-    """As eye_array, but gives a csr_matrix."""
+    """A `csr_matrix` with ones on diagonal `k`, where SciPy's is in the DIA format."""
     return csr_matrix(eye_array(m, n, k=k, dtype=dtype)).asformat(format)
 
 
 def identity(n: int, dtype: DTypeLike | None = None, format: str | None = None) -> Compressed:
-    """The identity, as a csr_matrix."""
+    """The identity matrix of `n` rows, as a `csr_matrix`."""
     return eye(n, dtype=dtype, format=format)
 
 
@@ -113,6 +115,6 @@ def diags(
     format: str | None = None,
     dtype: DTypeLike | None = None,
 ) -> Compressed:
-    """As diags_array, but gives a csr_matrix."""
+    """A `csr_matrix` with these diagonals, where SciPy's is in the DIA format."""
     made = diags_array(diagonals, offsets=offsets, shape=shape, dtype=dtype)
     return csr_matrix(made).asformat(format)

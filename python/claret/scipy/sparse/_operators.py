@@ -1,5 +1,7 @@
 """LinearOperator: a matrix of which only the products are known."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +28,7 @@ class LinearOperator:
     shape: tuple[int, int]
     dtype: np.dtype[Any] | None
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> "LinearOperator":
+    def __new__(cls, *args: Any, **kwargs: Any) -> LinearOperator:
         return super().__new__(_FromFunctions if cls is LinearOperator else cls)
 
     def __init__(self, dtype: DTypeLike | None, shape: tuple[int, int]) -> None:
@@ -52,7 +54,7 @@ class LinearOperator:
     def _rmatmat(self, x: Array) -> Any:
         return claret.stack([self.rmatvec(column) for column in x.T], axis=1)
 
-    def _adjoint(self) -> "LinearOperator":
+    def _adjoint(self) -> LinearOperator:
         return _FromFunctions(
             self.shape[::-1], self.rmatvec, self.matvec, self.rmatmat, self.dtype, self.matmat
         )
@@ -80,12 +82,12 @@ class LinearOperator:
         """The conjugate transpose's product with a dense matrix."""
         return self._apply(self._rmatmat, X, 0, False)
 
-    def adjoint(self) -> "LinearOperator":
-        """The conjugate transpose."""
+    def adjoint(self) -> LinearOperator:
+        """The operator of the conjugate transpose."""
         return self._adjoint()
 
-    def transpose(self) -> "LinearOperator":
-        """The transpose."""
+    def transpose(self) -> LinearOperator:
+        """The operator of the transpose."""
         return _FromFunctions(
             self.shape[::-1],
             lambda x: self.rmatvec(x.conj()).conj(),
@@ -131,7 +133,7 @@ class LinearOperator:
 
     __rmatmul__ = __rmul__
 
-    def __add__(self, other: "LinearOperator") -> "LinearOperator":
+    def __add__(self, other: LinearOperator) -> LinearOperator:
         if not isinstance(other, LinearOperator):
             return NotImplemented
         if self.shape != other.shape:
@@ -146,7 +148,7 @@ class LinearOperator:
     def __neg__(self) -> Any:
         return self.dot(-1)
 
-    def __sub__(self, other: "LinearOperator") -> Any:
+    def __sub__(self, other: LinearOperator) -> Any:
         return self + -other
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import claret
 from claret import _core
 from claret._core import Array
+from claret._exports import export
 from claret._routines.host_only import host_lookup
 from claret.scipy.sparse._compressed import Compressed, for_scipy
 from claret.scipy.sparse._operators import (
@@ -112,3 +113,6 @@ def lsqr(
 
 
 __getattr__ = host_lookup(__name__, "scipy.sparse.linalg", for_scipy)
+
+
+export(globals())
