@@ -41,7 +41,9 @@ device_sources += files(
   'rank/rank_sorted.cl',
   'sort/sort_count.cl',
   'sort/sort_keys.cl',
-  'sort/sort_runs.cl',
+  'sort/sort_network.cl',
+  'sort/sort_scatter.cl',
+  'sort/sort_buckets.cl',
   'sort/sort_short.cl',
   'sort/sort_tiles.cl',
 )

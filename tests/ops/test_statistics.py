@@ -228,7 +228,7 @@ def assert_partitioned(host, kth, axis):
 @pytest.mark.shapes
 @pytest.mark.full
 def test_partitions(rng):
-    for length in 256, 257, 2048, 2049:
+    for length in 1024, 1025, 2048, 2049:
         for row in awkward_rows(rng, length):
             assert_partitioned(row, length // 2, -1)
             assert_partitioned(row, [-1, 0, 77], -1)

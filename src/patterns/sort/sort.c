@@ -1,5 +1,6 @@
-/* Short rows are sorted in one launch. Others take a pass for each digit, back and forth between
- * two arrays; a table tells each tile of a row where its keys of each digit go. */
+/* Short rows are sorted in one launch. On a GPU, others take a pass for each digit, back and forth
+ * between two arrays, and on a CPU they are dealt into buckets. A table tells each tile of a row
+ * where its keys of each digit go. */
 #include "patterns/sort/sort.h"
 
 #include "base/alloc.h"
@@ -8,14 +9,17 @@
 #include "patterns/scan.h"
 
 extern const char clr_warp_cl[], clr_look_back_cl[], clr_atomics_cl[], clr_sort_keys_cl[],
-    clr_sort_short_cl[], clr_sort_count_cl[], clr_sort_tiles_cl[], clr_sort_runs_cl[];
+    clr_sort_short_cl[], clr_sort_count_cl[], clr_sort_tiles_cl[], clr_sort_network_cl[],
+    clr_sort_scatter_cl[], clr_sort_buckets_cl[];
 
 enum {
     RADIX_BITS = 8,
     LEAST_RADIX_BITS = 5,
     TICKETS = 64,
     NARROW_ROW = (1 << 30) - (1 << 16), /* a count, with a tile's padding, leaves two bits free */
-    CPU_SHORT_ROW = 256,                /* a place fits in any key */
+    CPU_SHORT_ROW = 32,
+    CPU_RADIX_BITS = 9,
+    CPU_BLOCK = 1024, /* keys that a network sorts, without scratch */
     GPU_SHORT_ROW = 2048,
     GPU_SHORT_SHARE = 1024, /* elements */
     MOST_COUNTED_TILES = 1024,
@@ -26,13 +30,15 @@ typedef struct sort_plan {
     int64_t rows, length;
     int64_t tiles, span;
     int64_t share;
-    int64_t counting;
     int64_t pass, passes, digit_bits;
     int64_t generates, widens;
     uint64_t flip, key_mask;
 } sort_plan;
 
-enum { KEYS, SORTED_KEYS, VALUES, SORTED_VALUES, TABLE, WORKSPACES };
+enum { KEYS, SORTED_KEYS, VALUES, SORTED_VALUES, TABLE, SCRATCH_KEYS, SCRATCH_VALUES, WORKSPACES };
+
+/* A CPU's passes, as in sort_buckets.cl. */
+enum { COUNTING, SCATTERING, FINISHING };
 
 typedef struct sorter {
     clr_skeleton skeleton;
@@ -71,6 +77,11 @@ static void describe_types(clr_text *name, const void *details)
     clr_text_printf(name, " %d-bit keys%s", 8 * s->key_bytes, s->value_bytes ? " and values" : "");
 }
 
+static bool has_buckets(const sorter *s)
+{
+    return s->plan.tiles && !s->skeleton.tuning.gpu_shape;
+}
+
 /* `own` is a constant that only this kernel depends on. */
 static claret_status launch(const sorter *s, clr_kernel_shape shape, clr_constant own)
 {
@@ -91,21 +102,28 @@ static claret_status launch(const sorter *s, clr_kernel_shape shape, clr_constan
     shape.plan = &s->plan;
     shape.plan_bytes = sizeof s->plan;
     shape.workspaces = s->workspaces;
-    shape.workspace_count = WORKSPACES;
+    shape.workspace_count = has_buckets(s) ? WORKSPACES : SCRATCH_KEYS;
     return clr_skeleton_launch(&s->skeleton, &shape);
 }
 
 int clr_sort_short_row(const clr_tuning *tuning, int key_bytes)
 {
-    if (!tuning->gpu_shape) return CPU_SHORT_ROW;
+    if (!tuning->gpu_shape) return CPU_BLOCK;
     return clr_halve_to_fit(GPU_SHORT_ROW, key_bytes + 2, tuning->local_bytes * 7 / 8);
+}
+
+/* The longest row for sort_short.cl. */
+static int short_capacity(const sorter *s)
+{
+    const clr_tuning *tuning = &s->skeleton.tuning;
+    return tuning->gpu_shape ? clr_sort_short_row(tuning, s->key_bytes) : CPU_SHORT_ROW;
 }
 
 static claret_status sort_short_rows(sorter *s)
 {
     const clr_tuning *tuning = &s->skeleton.tuning;
     sort_plan *plan = &s->plan;
-    int capacity = clr_sort_short_row(tuning, s->key_bytes);
+    int capacity = short_capacity(s);
     plan->span = clr_power_of_two(plan->length, capacity);
     plan->share = tuning->gpu_shape ? CLR_MAX(CLR_MIN(GPU_SHORT_SHARE, capacity) / plan->span, 1)
                                     : CLR_MAX(clr_divide_up(plan->rows, tuning->busy_groups),
@@ -148,19 +166,6 @@ static claret_status pass_on_gpu(sorter *s, const claret_array *table)
                   (clr_constant){"ITEMS", s->items});
 }
 
-static claret_status pass_on_cpu(sorter *s)
-{
-    sort_plan *plan = &s->plan;
-    clr_kernel_shape shape = {.entry = "sort_pass",
-                              .helpers = (const char *[]){clr_sort_keys_cl, NULL},
-                              .source = clr_sort_runs_cl,
-                              .groups = clr_divide_up(plan->rows * plan->tiles, plan->share),
-                              .group_size = 1};
-    for (plan->counting = plan->tiles > 1; plan->counting >= 0; plan->counting--)
-        CLR_TRY(launch(s, shape, (clr_constant){"ITEMS", 1}));
-    return CLARET_OK;
-}
-
 /* Room, in sort_tiles.cl, without the staged elements. */
 static int64_t bookkeeping_bytes(const sorter *s)
 {
@@ -194,15 +199,16 @@ static void plan_cpu_tiles(sorter *s)
     plan->span = clr_divide_up(plan->length, tiles);
     plan->share =
         CLR_MAX(plan->rows * tiles / busy, clr_divide_up(CLR_LEAST_CPU_SHARE, plan->span));
+    plan->tiles = clr_divide_up(plan->length, plan->span);
+    s->radix_bits = CLR_MIN(CPU_RADIX_BITS, 8 * s->key_bytes);
+    /* With no second pass, there is no second array. */
+    plan->passes = plan->length > CPU_BLOCK ? FINISHING + 1 : 1;
 }
 
 static void plan_passes(sorter *s, int key_bits)
 {
     sort_plan *plan = &s->plan;
-    if (s->skeleton.tuning.gpu_shape)
-        plan_gpu_tiles(s);
-    else
-        plan_cpu_tiles(s);
+    plan_gpu_tiles(s);
     plan->tiles = clr_divide_up(plan->length, plan->span);
     plan->passes = clr_divide_up(key_bits, s->radix_bits);
     plan->digit_bits = clr_divide_up(key_bits, plan->passes);
@@ -267,10 +273,30 @@ static claret_status run_passes(sorter *s, const sort_arrays *arrays)
         values = arrays->values[left % 2];
         s->workspaces[SORTED_KEYS] = pointer_or_none(keys, true);
         s->workspaces[SORTED_VALUES] = pointer_or_none(values, true);
-        CLR_TRY(!plan->tiles                   ? sort_short_rows(s)
-                : s->skeleton.tuning.gpu_shape ? pass_on_gpu(s, arrays->table)
-                                               : pass_on_cpu(s));
+        CLR_TRY(plan->tiles ? pass_on_gpu(s, arrays->table) : sort_short_rows(s));
     }
+    return CLARET_OK;
+}
+
+static claret_status sort_in_buckets(sorter *s, const sort_arrays *arrays)
+{
+    sort_plan *plan = &s->plan;
+    plan->generates = !s->job->values;
+    s->workspaces[KEYS] = pointer_or_none(s->job->keys, false);
+    s->workspaces[VALUES] = pointer_or_none(s->job->values, false);
+    s->workspaces[SORTED_KEYS] = pointer_or_none(arrays->keys[0], true);
+    s->workspaces[SORTED_VALUES] = pointer_or_none(arrays->values[0], true);
+    s->workspaces[TABLE] = pointer_or_none(arrays->table, true);
+    s->workspaces[SCRATCH_KEYS] = pointer_or_none(arrays->keys[1], true);
+    s->workspaces[SCRATCH_VALUES] = pointer_or_none(arrays->values[1], true);
+    const char *helpers[] = {clr_sort_keys_cl, clr_sort_scatter_cl, clr_sort_network_cl, NULL};
+    clr_kernel_shape shape = {.entry = "sort_buckets",
+                              .helpers = helpers,
+                              .source = clr_sort_buckets_cl,
+                              .groups = clr_divide_up(plan->rows * plan->tiles, plan->share),
+                              .group_size = 1};
+    for (plan->pass = plan->tiles > 1 ? COUNTING : FINISHING; plan->pass <= FINISHING; plan->pass++)
+        CLR_TRY(launch(s, shape, (clr_constant){"BLOCK", CPU_BLOCK}));
     return CLARET_OK;
 }
 
@@ -282,7 +308,9 @@ static void plan_sort(sorter *s)
     s->key_bytes = (int)layout->item;
     s->offset_bytes = length <= NARROW_ROW ? 4 : 8;
     s->value_bytes = job->values ? (int)job->values->layout.item : 0;
-    if (job->positions) s->value_bytes = length <= UINT32_MAX ? 4 : 8;
+    /* A CPU's positions come and go between the result and the scratch, so both have one width. */
+    bool widens_last = s->skeleton.tuning.gpu_shape && length <= UINT32_MAX;
+    if (job->positions) s->value_bytes = widens_last ? 4 : (int)claret_dtype_size(job->positions);
     s->radix_bits = RADIX_BITS;
     s->looks_back = false;
 
@@ -295,8 +323,11 @@ static void plan_sort(sorter *s)
                     .passes = 1,
                     .flip = (job->descending ? UINT64_MAX : 0) ^ (uint64_t)has_sign << (bits - 1),
                     .key_mask = UINT64_MAX >> (64 - bits)};
-    if (s->plan.rows && length > clr_sort_short_row(&s->skeleton.tuning, s->key_bytes))
+    if (!s->plan.rows || length <= short_capacity(s)) return;
+    if (s->skeleton.tuning.gpu_shape)
         plan_passes(s, bits);
+    else
+        plan_cpu_tiles(s);
 }
 
 claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue *queue,
@@ -313,7 +344,8 @@ claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue 
 
     sort_arrays arrays = {0};
     claret_status status = allocate_arrays(&arrays, &s);
-    if (!status && s.plan.rows) status = run_passes(&s, &arrays);
+    if (!status && s.plan.rows)
+        status = (has_buckets(&s) ? sort_in_buckets : run_passes)(&s, &arrays);
     claret_array_release(arrays.keys[1]);
     claret_array_release(arrays.values[1]);
     claret_array_release(arrays.table);

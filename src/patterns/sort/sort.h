@@ -1,4 +1,4 @@
-/* The sort pattern: a stable sort of each row of a dense array, least significant digit first. */
+/* The sort pattern: a stable sort of each row of a dense array. */
 #ifndef CLR_PATTERNS_SORT_SORT_H
 #define CLR_PATTERNS_SORT_SORT_H
 
@@ -17,7 +17,7 @@ typedef struct clr_sort_job {
 } clr_sort_job;
 
 bool clr_sort_can_carry(claret_dtype dtype);
-/* The longest row that is sorted in one launch. */
+/* The longest row that a network sorts at once, without scratch. */
 int clr_sort_short_row(const clr_tuning *tuning, int key_bytes);
 
 /* Kernels that order elements see them as unsigned integers, and floats by their exponent's bits.

@@ -4,7 +4,6 @@ typedef struct {
     long rows, length;
     long tiles, span; /* for each row; in elements */
     long share;       /* rows or tiles for a group */
-    long counting;
     long pass, passes, digit_bits;
     long generates; /* values are the keys' positions in their row, and are not read */
     long widens;    /* values are written as longs */
