@@ -61,6 +61,6 @@ endif
 if get_option('tests') or get_option('fuzz')
   subdir('tests/fuzz')
 endif
-if get_option('benchmarks')
+if not get_option('wheel')
   subdir('bench')
 endif

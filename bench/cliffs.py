@@ -1,16 +1,21 @@
-"""Time Claret beside its peers away from the table: other dtypes, sizes, strides and axes.
+"""Time Claret beside its peers away from the table: other dtypes, sizes, strides and axes, or with
+--interfaces each feature through C, Python, the text language and the tool.
 
 Needs the claret package. Each statement is the same for all, and the results are compared.
-Times are in microseconds, each peer's followed by Claret's time over it.
+Times are in microseconds, and a ratio is Claret's time over the peer's.
 """
 
 import argparse
+import sys
+import time
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import claret
 import numpy as np
+from four_ways import INTERFACES, Clock, Sweep, cpu_seconds
 from peers import PEERS, Peer, PyOpenCL, time_per_call
 
 # Statements about a and b, which are 1-D; m is a square of a, and w(k) is a in rows of k.
@@ -92,30 +97,21 @@ def sample(peer: Peer, result: Any) -> Any:
     return np.concatenate([peer.download(flat[start : start + 128]) for start in starts])
 
 
-def peer_cell(name: str, peer: Peer, call: Any, expected: Any, ours: float) -> str:
+def peer_cell(name: str, peer: Peer, call: Any, expected: Any, ours: float, clock: Clock) -> str:
     try:
         got = sample(peer, call())
     except Exception:  # whatever a peer raises is that case's outcome
         return "cannot"
     if got.shape != expected.shape or not np.allclose(got, expected, rtol=1e-2):
         return "DIFFERENT"
-    theirs = time_per_call(call, peer.finish)
+    theirs = time_per_call(call, peer.finish, clock)
     return f"{'SLOWER' * (ours > ALLOWED[name] * theirs)} {theirs * 1e6:.1f} {ours / theirs:6.2f}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", nargs="+", choices=list(ALLOWED), default=["CuPy", "PyOpenCL"])
-    parser.add_argument("--size", type=int, default=26, help="log2 of the usual length")
-    parser.add_argument("--largest", type=int, default=30, help="log2 of the largest")
-    arguments = parser.parse_args()
-    device = claret.get_queue().device
-    place = [other for other in claret.devices() if other.platform == device.platform].index(device)
-    described = {key: getattr(device, key) for key in ("name", "platform", "type")}
-    report = {"device": described | {"index_in_platform": place}, "height": 0, "width": 0}
+def compare_layouts(arguments: argparse.Namespace, report: dict[str, Any], clock: Clock) -> None:
     peers = {name: PEERS[name](report) for name in ("Python", *arguments.peers)}
     known = {name: functions(peer) for name, peer in peers.items()}
-    print(f"{device.name:50}{'Claret':>10}" + "".join(f"{name:>24}" for name in arguments.peers))
+    print(f"{'':50}{'Claret':>10}" + "".join(f"{name:>24}" for name in arguments.peers))
     for dtype, count, statements in cases(arguments.size, arguments.largest):
         seed = np.random.default_rng(1).random(min(count + 1, 4_000_037))
         host = np.resize((seed * 100 if dtype == "int8" else seed).astype(dtype), count + 1)
@@ -126,11 +122,43 @@ def main() -> None:
                 for name, scope in scopes.items()
             }
             expected = sample(peers["Python"], calls["Python"]())
-            ours = time_per_call(calls["Python"], peers["Python"].finish)
-            cells = (peer_cell(n, peers[n], calls[n], expected, ours) for n in arguments.peers)
+            ours = time_per_call(calls["Python"], peers["Python"].finish, clock)
+            cells = (
+                peer_cell(n, peers[n], calls[n], expected, ours, clock) for n in arguments.peers
+            )
             line = f"{dtype:8}{count:11} {statement:30}{ours * 1e6:10.1f}"
             print(line + "".join(f"{cell:>24}" for cell in cells), flush=True)
 
 
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--cpu-time", action="store_true", help="of all threads, for a busy machine")
+    add = parser.add_argument_group("dtypes, sizes, strides and axes").add_argument
+    add("--peers", nargs="+", choices=list(ALLOWED), default=["CuPy", "PyOpenCL"])
+    add("--size", type=int, default=26, help="log2 of the usual length")
+    add("--largest", type=int, default=30, help="log2 of the largest")
+    add = parser.add_argument_group("interfaces").add_argument
+    add("--interfaces", type=Path, metavar="BUILD", help="the folder with the tool and bench/")
+    add("--only", nargs="+", choices=INTERFACES, default=list(INTERFACES))
+    add("--lengths", nargs="+", type=int, default=[1009, 1_500_007])
+    add("--rows", nargs="+", default=[], metavar="WORD", help="statements with one of these")
+    arguments = parser.parse_args()
+    clock = cpu_seconds if arguments.cpu_time else time.perf_counter
+    device = claret.get_queue().device
+    place = [other for other in claret.devices() if other.platform == device.platform].index(device)
+    described = {key: getattr(device, key) for key in ("name", "platform", "type")}
+    report = {"device": described | {"index_in_platform": place}, "height": 0, "width": 0}
+    print(device.name)
+    if not arguments.interfaces:
+        compare_layouts(arguments, report, clock)
+        return 0
+    ours, peer = (
+        PEERS[name](report) for name in ("Python", "NumPy" if device.type == "cpu" else "CuPy")
+    )
+    sweep = Sweep(arguments.interfaces.resolve(), ours, peer, arguments.only, clock)
+    return 0 if sweep.report(arguments.lengths, arguments.rows) else 1
+
+
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -229,13 +229,15 @@ PEERS: dict[str, Callable[[dict[str, Any]], Peer]] = {
 }
 
 
-def time_per_call(call: Call, finish: Callable[[], None]) -> float:
+def time_per_call(
+    call: Call, finish: Callable[[], None], clock: Callable[[], float] = time.perf_counter
+) -> float:
     def time_batch(calls: int) -> float:
-        start = time.perf_counter()
+        start = clock()
         for _ in range(calls):
             call()
         finish()
-        return time.perf_counter() - start
+        return clock() - start
 
     calls, first = 1, time_batch(1)
     if first >= SLOW_SECONDS:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from tool import ROOT, TOOL, failure, output
+from tool import BUILD, ROOT, TOOL, failure, output
 
 ROWS = ["add", "norm", "sum", "distance", "axis0", "axis1", "transpose"]
 LATER_ROWS = ["cumsum", "keep", "sort", "pairs", "bincount", "uniform", "upload", "download"]
@@ -135,6 +135,19 @@ def test_compare_prints_the_other_rows_when_one_section_fails():
     assert "claret: rows: " in done.stderr
     assert "Claret: rows failed" in done.stdout
     assert "launch by name" in done.stdout
+
+
+@pytest.mark.full
+def test_the_four_interfaces_agree_with_numpy():
+    pytest.importorskip("claret")
+    command = [sys.executable, ROOT / "bench/cliffs.py", "--interfaces", BUILD, "--lengths", "99"]
+    done = subprocess.run(
+        [*command, "--rows", "[1:]", "csv"], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    rows = done.stdout.splitlines()[2:]
+    assert [row.split()[1][:4] for row in rows] == ["a[1:", "load", "save"]
+    assert [row[48:].split().count("-") for row in rows] == [0, 1, 1]  # a text has no files
 
 
 def script(path, text, status):
