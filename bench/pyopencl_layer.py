@@ -45,6 +45,10 @@ def launch_rows(cl: Any, queue: Any, size: int) -> Iterator[Row]:
     yield "read 4 bytes", lambda: read(None), np.asarray, 5
 
 
+def ten_operators(a: Any, b: Any) -> Any:
+    return ((a + b) * 2 - a * b + 3) * (a + 1) / 4 + b * b
+
+
 def array_rows(cl: Any, queue: Any, size: int) -> Iterator[Row]:
     array, algorithm = (importlib.import_module(f"pyopencl.{m}") for m in ("array", "algorithm"))
     rng = np.random.default_rng(0)
@@ -68,11 +72,15 @@ def array_rows(cl: Any, queue: Any, size: int) -> Iterator[Row]:
     def combine(a: Any, b: Any) -> Any:
         return submitted(2 * a + b * b)
 
+    def chain(a: Any, b: Any) -> Any:
+        return submitted(ten_operators(a, b))
+
     for label, count in (("small", SMALL), ("large", size)):
         host = rng.random(count, np.float32)
         a, b = upload(host), upload(host[::-1].copy())
         yield f"{label} a + b", partial(add, a, b), get, host + host[::-1]
         yield f"{label} 2*a + b*b", partial(combine, a, b), get, 2 * host + host[::-1] ** 2
+        yield f"{label} chain of ten", partial(chain, a, b), get, ten_operators(host, host[::-1])
     bits = rng.integers(0, 2, size, np.int32)
     counts = upload(bits)
     yield "cumsum", lambda: array.cumsum(counts), get, np.cumsum(bits)

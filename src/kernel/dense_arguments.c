@@ -1,5 +1,6 @@
 /* A kernel takes plain pointers, so a view that does not start its buffer is passed as a sub-buffer
- * (a window) where the driver allows one, and otherwise as a dense copy, which is copied back. */
+ * (a window) where the driver allows one, and otherwise as a dense copy, which is copied back.
+ * Where neither serves, the kernel is built again to take the view's offset. */
 #include "base/alloc.h"
 #include "kernel/kernel.h"
 #include "memory/window.h"
@@ -23,6 +24,8 @@ typedef struct view_launch {
     clr_argument *arguments;
     view_argument *views;
     size_t count;
+    uint64_t offsets[CLR_MOST_ARGUMENTS]; /* in their root buffers, of views that are passed so */
+    claret_kernel *with_offsets;
 } view_launch;
 
 static claret_status collect_view(view_launch *call, size_t index)
@@ -78,6 +81,33 @@ static bool suits_a_window(const view_launch *call, size_t index)
     return true;
 }
 
+static bool needs_an_offset(const view_launch *call, size_t index)
+{
+    const view_argument *first = &call->views[call->views[index].first];
+    return call->views[index].view && first->needs_stand_in &&
+           clr_layout_is_dense(&first->view->layout, NULL) &&
+           find_written_overlap(call, call->views[index].first) < call->count &&
+           !suits_a_window(call, call->views[index].first);
+}
+
+/* If the kernel cannot take offsets, none is used, and so check_views_apart refuses the call. */
+static claret_status choose_offsets(view_launch *call)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < call->count; i++) {
+        if (!needs_an_offset(call, i)) continue;
+        const claret_array *view = call->views[i].view;
+        call->offsets[i] = view->buffer->origin + claret_array_offset(view);
+        is_needed = true;
+    }
+    if (!is_needed) return CLARET_OK;
+    claret_status status =
+        clr_kernel_with_offsets(&call->with_offsets, call->queue, call->callee, call->offsets);
+    if (status != CLARET_ERROR_BUILD) return status;
+    memset(call->offsets, 0, sizeof call->offsets);
+    return CLARET_OK;
+}
+
 static claret_status check_views_apart(const view_launch *call, size_t index)
 {
     size_t other = find_written_overlap(call, index);
@@ -92,6 +122,7 @@ static claret_status make_stand_in(view_launch *call, size_t index)
     const claret_array *view = own->view;
     if (!view || !call->views[own->first].needs_stand_in) return CLARET_OK;
     CLR_TRY(clr_settle(&view->buffer->resource, call->queue, true));
+    if (call->offsets[index]) return CLARET_OK;
     if (own->first == index && suits_a_window(call, index)) {
         CLR_TRY(clr_window_create(&own->window, view->buffer, claret_array_offset(view),
                                   claret_array_bytes(view)));
@@ -114,6 +145,7 @@ static claret_status launch_and_copy_back(view_launch *call, const clr_launch *l
 {
     for (size_t i = 0; i < call->count; i++)
         CLR_TRY(collect_view(call, i));
+    if (call->callee->trusts_arguments) CLR_TRY(choose_offsets(call));
     for (size_t i = 0; i < call->count; i++)
         CLR_TRY(make_stand_in(call, i));
     bool waits = launch->after.count > 0;
@@ -126,7 +158,10 @@ static claret_status launch_and_copy_back(view_launch *call, const clr_launch *l
         waits = false;
         CLR_TRY(clr_copy(call->queue, call->views[i].copy, call->views[i].view));
     }
-    claret_status status = clr_kernel_launch(call->kernel, call->queue, launch);
+    claret_status status =
+        call->with_offsets
+            ? clr_launch_with_offsets(call->with_offsets, call->queue, call->offsets, launch)
+            : clr_kernel_launch(call->kernel, call->queue, launch);
     if (status) clr_error_prefix("%s: ", call->callee->name);
     CLR_TRY(status);
     for (size_t i = 0; i < call->count; i++)
@@ -154,6 +189,7 @@ claret_status clr_launch_with_views(clr_kernel *kernel, claret_queue *queue,
         claret_buffer_release(call.views[i].window);
     }
     free(call.views);
+    claret_kernel_release(call.with_offsets);
     if (status && launch->event) {
         claret_event_release(*launch->event);
         *launch->event = NULL;

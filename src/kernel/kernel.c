@@ -99,8 +99,8 @@ static claret_status read_parameters(claret_kernel *kernel, const claret_kernel_
     }
     clr_text_add(&kernel->declaration, ")");
     info->declaration = kernel->declaration.data;
-    kernel->callee = (clr_callee){info->name, info->declaration, &kernel->parameters,
-                                  info->local_memory, options->trust_arguments};
+    kernel->callee = (clr_callee){info->name,         info->declaration,        &kernel->parameters,
+                                  info->local_memory, options->trust_arguments, kernel->program};
     return clr_text_status(&kernel->declaration);
 }
 

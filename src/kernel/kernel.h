@@ -74,4 +74,14 @@ CLARET_MUST_USE claret_status clr_launch_with_views(clr_kernel *kernel, claret_q
                                                     clr_launch_arguments *arguments,
                                                     const clr_launch *launch);
 
+/* Makes a kernel that adds a byte offset to each pointer whose entry of `offsets` is not zero.
+ * It gives CLARET_ERROR_BUILD if the source does not lend itself to that. */
+CLARET_MUST_USE claret_status clr_kernel_with_offsets(claret_kernel **out, claret_queue *queue,
+                                                      const clr_callee *callee,
+                                                      const uint64_t *offsets);
+/* Launches that kernel. `launch` has the arguments of the one that it was made from. */
+CLARET_MUST_USE claret_status clr_launch_with_offsets(claret_kernel *kernel, claret_queue *queue,
+                                                      const uint64_t *offsets,
+                                                      const clr_launch *launch);
+
 #endif

@@ -12,6 +12,7 @@ sources += files(
   'link.c',
   'model.c',
   'number.c',
+  'offset_arguments.c',
   'parameters.c',
   'prebuilt.c',
   'precision.c',

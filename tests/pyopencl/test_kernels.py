@@ -166,6 +166,37 @@ def test_compiling_and_linking():
     assert read(out) == [42]
 
 
+def test_a_linked_kernel_takes_every_kind_of_argument():
+    main = """typedef struct { int a; float b; } pair;
+    float twice(float x);
+    kernel void k(global float *out, int n, pair p, local float *room) {
+        room[0] = twice(p.b);
+        *out = room[0] + n + p.a;
+    }
+    kernel void idle() {}"""
+    sources = main, "float twice(float x) { return 2 * x; }"
+    parts = [cl.Program(context, source).compile() for source in sources]
+    linked, pair = cl.link_program(context, parts), np.array((1, 2.5), "i4,f4")
+    loaded = cl.Program(context, context.devices, linked.binaries).build()
+    for program in (linked, loaded):
+        program.k(queue, *ONE, out := zeros(), np.int32(3), pair, cl.LocalMemory(4))
+        assert read(out, np.float32) == [9]
+        program.idle(queue, *ONE).wait()
+
+
+def test_a_library_is_linked_again():
+    sources = ["int six(void) { return 6; }", "int seven(void) { return 7; }"]
+    library = cl.link_program(
+        context, [cl.Program(context, source).compile() for source in sources], "-create-library"
+    )
+    kind = library.get_build_info(device, cl.program_build_info.BINARY_TYPE)
+    assert kind == cl.program_binary_type.LIBRARY
+    main = "int six(void), seven(void); kernel void k(global int *x) { *x = six() * seven(); }"
+    linked = cl.link_program(context, [cl.Program(context, main).compile(), library])
+    linked.k(queue, *ONE, out := zeros())
+    assert read(out) == [42]
+
+
 @pytest.mark.skipif(not device.image_support, reason="the device has no images")
 def test_sampling_an_image_in_the_hosts_memory():
     source = """kernel void k(global float *out, read_only image2d_t image, sampler_t how) {

@@ -12,7 +12,7 @@ import pytest
 from layer import cl, context, device, queue
 from numpy.testing import assert_array_equal
 from pyopencl import array as cla
-from pyopencl import tools
+from pyopencl import characterize, tools
 from pyopencl.compyte import array as layouts
 from pyopencl.invoker import BUF_PACK_TYPECHARS
 
@@ -117,14 +117,78 @@ def test_arguments_pass_from_one_lookup_of_a_kernel_to_the_next(program):
 
 
 def test_a_buffer_and_a_slice_of_it_in_one_launch(program):
-    start = device.mem_base_addr_align // 32
-    whole = cla.zeros(queue, 2 * start, "i4")
-    with pytest.raises(cl.LogicError, match="overlaps"):
-        program.both(queue, (1,), None, whole.data, whole.data[4:])
-    program.both(queue, (1,), None, whole.data, whole.data[4 * start :])
-    expected = np.zeros(2 * start, "i4")
-    expected[[0, start + 1]] = 5, 7
+    aligned = device.mem_base_addr_align // 32
+    for start in (1, 3, aligned, aligned + 1):
+        whole = cla.zeros(queue, 2 * aligned, "i4")
+        program.both(queue, (1,), None, whole.data, whole.data[4 * start :])
+        expected = np.zeros(2 * aligned, "i4")
+        expected[[0, start + 1]] = 5, 7
+        assert_array_equal(whole.get(), expected)
+
+
+def test_slices_at_any_offset_see_each_others_writes():
+    source = """
+    kernel void blend(global int *a, int n, global int *b, global int *c);
+    kernel __attribute__((reqd_work_group_size(4, 1, 1)))
+    void blend(global int *a, int n, global int *b, global int *c) {
+        local int shared[4];
+        size_t i = 4 * get_global_id(0), lane = get_local_id(0);
+        shared[lane] = i;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        a[i + 2] = shared[3 - lane];
+        b[i] += n;
+        c[i + 1] = 2 * a[i + 2];
+    }
+    #define DEFINE(name) kernel void name(global int *a, global int *b) { *a = 1; *b = 2; }
+    DEFINE(hidden)"""
+    program, whole = cl.Program(context, source).build(), cla.zeros(queue, 4100, "i4")
+    program.blend(queue, (1024,), (4,), whole[1:].data, 10, whole[3:], whole[3:].data)
+    values = 4 * np.arange(1024).reshape(-1, 4)[:, ::-1].ravel() + 10
+    expected = np.zeros(4100, "i4")
+    expected[3:4099:4], expected[4::4] = values, 2 * values
     assert_array_equal(whole.get(), expected)
+    with pytest.raises(cl.LogicError, match="overlaps"):
+        program.hidden(queue, (1,), None, whole.data, whole[1:].data)
+
+
+needs_svm = pytest.mark.skipif(
+    not characterize.has_coarse_grain_buffer_svm(device), reason="the device has no shared memory"
+)
+
+
+@needs_svm
+def test_shared_memory_is_mapped_and_unmapped_by_its_address(program):
+    array = cl.csvm_empty(context, 4, "i4")
+    cl._enqueue_svm_map(queue, True, cl.map_flags.WRITE, cl.SVM(array)).wait()
+    array[:] = 1, 2, 3, 4
+    cl._enqueue_svm_unmap(queue, cl.SVM(array)).wait()
+    program.both(queue, (1,), None, cl.SVM(array), cl.SVM(array[1:]))
+    event = cl._cl._enqueue_svm_map(queue, True, cl.map_flags.READ, cl.SVM(array), None, 12)
+    with cl.SVMMap(cl.SVM(array), array, queue, event) as mapped:
+        assert mapped[:3].tolist() == [5, 2, 7]
+    cl._enqueue_svm_map(queue, True, cl.map_flags.WRITE, cl.SVM(array))
+    alive = weakref.ref(array.base._shared_buffer())
+    del array, mapped
+    gc.collect()
+    assert alive() is None
+
+
+@needs_svm
+def test_shared_memory_that_is_bound_to_another_queue_warns():
+    allocator, other = tools.SVMAllocator(context, queue=queue), cl.CommandQueue(context)
+    result = cla.arange(queue, 4, dtype="i4", allocator=allocator) + 1
+    for move in (result.with_queue, lambda to: cla.empty(to, 4, "i4", allocator=allocator)):
+        with pytest.warns(cla.InconsistentOpenCLQueueWarning, match="^Array has different queue"):
+            move(other)
+        with warnings.catch_warnings(action="error"):
+            move(queue)
+
+
+def test_a_queue_warns_after_its_with_block():
+    with warnings.catch_warnings(action="error"), cl.CommandQueue(context) as ended:
+        ended.flush()
+    with pytest.warns(cl.CommandQueueUsedAfterExit, match="^Command queue used after exit"):
+        ended.finish()
 
 
 def test_commands_by_position():
@@ -180,8 +244,9 @@ def test_size_classes():
 @pytest.mark.parametrize("shape", [2.0, (2, 3.0), (np.float32(2),)])
 def test_a_float_in_a_shape(shape, options):
     for make in (cla.empty, cla.zeros):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError) as caught:
             make(queue, shape, "f4", **options)
+        assert isinstance(caught.value, ValueError)
 
 
 def test_helpers():

@@ -6,8 +6,8 @@
 
 static clr_callee callee_of(const claret_pattern *pattern)
 {
-    return (clr_callee){pattern->info.name, pattern->info.declaration, &pattern->parameters, 0,
-                        false};
+    return (clr_callee){
+        pattern->info.name, pattern->info.declaration, &pattern->parameters, 0, false, NULL};
 }
 
 claret_status clr_pattern_call_blame(const clr_pattern_call *call, size_t index,

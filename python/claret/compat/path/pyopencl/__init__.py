@@ -49,6 +49,7 @@ from ._runtime.opengl import (
 from .version import VERSION, VERSION_STATUS, VERSION_TEXT
 
 CLARET = True
+__version__ = VERSION_TEXT
 CtxFactory = Callable[[], Context]
 _csc = create_some_context
 _PYPY = sys.implementation.name == "pypy"

@@ -14,6 +14,7 @@ from ._memory.allocators import (
     PooledSVM,
     SVMAllocator,
     SVMPool,
+    _TestMemoryPool,
 )
 from ._memory.buffers import (
     Buffer,

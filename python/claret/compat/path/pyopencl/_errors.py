@@ -77,12 +77,16 @@ class InvalidType(LogicError, TypeError):
     pass
 
 
+class WrongValueOrType(ValueError, TypeError):
+    """For the mistakes that PyOpenCL reports as the one or the other, by the call."""
+
+
 class CompilerWarning(UserWarning):
     pass
 
 
 class CommandQueueUsedAfterExit(UserWarning):
-    """Never given: a queue stays usable after its `with` block."""
+    """A queue is flushed or finished after its `with` block, where it still works."""
 
 
 class RepeatedKernelRetrieval(UserWarning):

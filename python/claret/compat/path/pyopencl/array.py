@@ -13,7 +13,8 @@ from . import cltypes
 from ._array.array import SAME_QUEUE, adopt, as_mask
 from ._array.array import Array as Array
 from ._array.layout import ArrayHasOffsetError as ArrayHasOffsetError
-from ._array.layout import Base
+from ._array.layout import Base, as_shape
+from ._array.layout import InconsistentOpenCLQueueWarning as InconsistentOpenCLQueueWarning
 from ._array.placement import placement_of
 from ._array.reductions import all as all
 from ._array.reductions import any as any
@@ -39,10 +40,6 @@ _copy_queue = _same_as_transfer = SAME_QUEUE  # the defaults that subclasses and
 
 class DoubleDowncastWarning(UserWarning):
     """Never raised: types are promoted as in NumPy."""
-
-
-class InconsistentOpenCLQueueWarning(UserWarning):
-    """Never raised: operations stay in order across queues."""
 
 
 class VecLookupWarner:
@@ -96,7 +93,9 @@ def zeros(
     allocator: Allocator | None = None,
 ) -> Array:
     placement = placement_of(queue, allocator)
-    result: Array = adopt(placement.create(claret.zeros, shape, stored(dtype), order), placement)
+    result: Array = adopt(
+        placement.create(claret.zeros, as_shape(shape), stored(dtype), order), placement
+    )
     return result
 
 

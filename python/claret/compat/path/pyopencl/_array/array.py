@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .._constants import map_flags
-from .._errors import translate
+from .._errors import WrongValueOrType, translate
 from .._memory.maps import enqueue_map_buffer
 from .._runtime.events import WaitList, event_for, wait_for_events
 from .layout import Base, Layout
@@ -19,10 +19,6 @@ from .subclasses import adapt_operators, hide_iterability
 _INT8 = np.dtype(np.int8)
 _MOST_EVENTS = 8
 SAME_QUEUE: Any = object()
-
-
-class _SizeMismatch(ValueError, TypeError):
-    """It is a wrong value, for which PyOpenCL's get raises a TypeError."""
 
 
 def as_mask(truth: Any) -> Any:
@@ -160,7 +156,7 @@ class Array(Layout):
         if host.dtype != self.dtype:
             raise TypeError(f"the host array is {host.dtype}, and the device's is {self.dtype}")
         if host.size != self.size:
-            raise _SizeMismatch(f"the host array has {host.size} elements, not {self.size}")
+            raise WrongValueOrType(f"the host array has {host.size} elements, not {self.size}")
         if host.shape == self.shape:
             return as_stored(host)
         if not host.flags.c_contiguous:

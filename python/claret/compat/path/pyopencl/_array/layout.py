@@ -1,6 +1,7 @@
 """The base of Array, which holds its memory, layout and queue, and lets programs assign them."""
 
 import operator
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -8,7 +9,9 @@ import claret
 import numpy as np
 from numpy.typing import DTypeLike
 
+from .._errors import WrongValueOrType
 from .._memory.buffers import Buffer, dense_strides, span_of
+from .._memory.svm import SVMAllocation
 from .placement import Placement, is_placeholder, lender_of, memory_of, placement_of
 from .stored_dtypes import DType, original, stored
 
@@ -25,6 +28,19 @@ class ArrayHasOffsetError(ValueError):
         super().__init__(val)
 
 
+class InconsistentOpenCLQueueWarning(UserWarning):
+    """An array's shared memory is bound to another queue. Claret keeps the two in order."""
+
+    __module__ = "pyopencl.array"
+
+
+def _check_bound_queue(data: Any, queue: Any) -> None:
+    if isinstance(data, SVMAllocation) and queue and data._queue and data._queue != queue:
+        # Programs filter the warning by these words of PyOpenCL's.
+        message = "Array has different queue from backing SVM memory."
+        warnings.warn(message, InconsistentOpenCLQueueWarning, stacklevel=3)
+
+
 class Flags(NamedTuple):
     c_contiguous: bool
     f_contiguous: bool
@@ -35,8 +51,11 @@ class Flags(NamedTuple):
         return f"  C_CONTIGUOUS : {self.c_contiguous}\n  F_CONTIGUOUS : {self.f_contiguous}"
 
 
-def _as_shape(shape: Any) -> tuple[int, ...]:
-    return tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+def as_shape(shape: Any) -> tuple[int, ...]:
+    try:
+        return tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+    except TypeError:
+        raise WrongValueOrType(f"the shape {shape!r} is not made of integers") from None
 
 
 def _assignable(name: str) -> Any:
@@ -75,12 +94,13 @@ class Layout(Base):
             cq = _queue or _context or getattr(data, "context", None)
         self._heritage = placement = placement_of(cq, allocator)
         if allocator is None and data is None and strides is None and not offset:
-            self.rebind(placement.create(claret.empty, shape, stored(dtype), order))
+            self.rebind(placement.create(claret.empty, as_shape(shape), stored(dtype), order))
         else:
-            shape, dtype = _as_shape(shape), stored(dtype)
+            shape, dtype = as_shape(shape), stored(dtype)
             if strides is None:
                 strides = dense_strides(shape, dtype.itemsize, order)
             self._bind(data, shape, dtype, offset, strides)
+            _check_bound_queue(self._data, placement.queue)
         for event in events or ():
             self.add_event(event)  # type: ignore[attr-defined]
 
@@ -106,7 +126,7 @@ class Layout(Base):
     def _lay_out(self, **changes: Any) -> None:
         """Programs assign base_data and shape one after the other, so the two may disagree."""
         data = changes.get("data", self.base_data)
-        shape = _as_shape(changes.get("shape", self.shape))
+        shape = as_shape(changes.get("shape", self.shape))
         dtype = stored(changes.get("dtype", self.dtype))
         offset = changes.get("offset", self.offset)
         strides = changes.get("strides", self.strides)
@@ -150,6 +170,8 @@ class Layout(Base):
         placement = self._heritage
         if queue is not None and queue.context != placement.context:
             raise ValueError("the queue is of another context than the array")
+        if placement.allocator is not None or self._data is not None:
+            _check_bound_queue(self._data or lender_of(self.buffer), queue)
         return self._at(
             placement.without_queue() if queue is None else placement_of(queue, placement.allocator)
         )

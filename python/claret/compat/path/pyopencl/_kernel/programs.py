@@ -109,6 +109,7 @@ class Program(Handle, _core._KernelSource):
     _release_routine = "clReleaseProgram"
     _il = b""
     _is_wrapped = False  # built by another library, and without a source
+    _members: Sequence["Program"] = ()  # A library only lists its objects for a later link.
 
     @as_routine("Program")
     def __init__(self, arg1: Context, arg2: Any = None, arg3: Any = None) -> None:
@@ -320,6 +321,8 @@ class Program(Handle, _core._KernelSource):
             return built.log if built else self._failures.get(device, "")
         if param == program_build_info.BINARY_TYPE and not built:
             return program_binary_type.NONE
+        if param == program_build_info.BINARY_TYPE and self._members:
+            return program_binary_type.LIBRARY
         handle = self._for(device).handle
         return ask("clGetProgramBuildInfo", handle, param, {}, device=device.int_ptr)
 
@@ -341,11 +344,16 @@ def link_program(
     devices: Iterable[Device] | None = None,
 ) -> Program:
     flags = " ".join(_split_options(options)[0])
+    objects = [member for program in programs for member in program._members or [program]]
+    result = Program(context, "")
+    if objects and "-create-library" in flags.split():
+        result._members, result._is_object = objects, True
+        return result._make("clLinkProgram", flags, devices, objects[0]._for)
 
     def link(device: Device) -> claret.Program:
-        return claret.Program.link([program._for(device) for program in programs], flags=flags)
+        return claret.Program.link([program._for(device) for program in objects], flags=flags)
 
-    return Program(context, "")._make("clLinkProgram", flags, devices, link)
+    return result._make("clLinkProgram", flags, devices, link)
 
 
 def create_program_with_built_in_kernels(

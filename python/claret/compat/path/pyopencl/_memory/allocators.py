@@ -94,6 +94,24 @@ class MemoryPool(_SizeClasses):
         return self._pool.stats.active_bytes
 
 
+class _TestMemoryPool(_SizeClasses):
+    """A pool without memory, for trying sizes that no device has. Each block is freed at once."""
+
+    def __init__(self, leading_bits_in_bin_id: int = 4) -> None:
+        self._held_bins: set[int] = set()
+
+    def allocate(self, size: int) -> None:
+        self._held_bins.add(self.bin_number(size))
+
+    @property
+    def held_blocks(self) -> int:
+        return len(self._held_bins)
+
+    @property
+    def managed_bytes(self) -> int:
+        return sum(map(self.alloc_size, self._held_bins))
+
+
 class SVMAllocator:
     def __init__(
         self,

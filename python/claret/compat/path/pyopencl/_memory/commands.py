@@ -9,7 +9,7 @@ from typing import Any
 
 from .._runtime.events import enqueue_barrier, enqueue_marker
 from .copies import enqueue_copy, enqueue_fill_buffer, enqueue_svm_memfill
-from .svm import enqueue_svm_migrate_mem
+from .svm import enqueue_svm_map, enqueue_svm_migrate_mem, enqueue_svm_unmap
 
 _BOX = "buffer_origin host_origin region"
 _BOX_OPTIONS: dict[str, Any] = {"buffer_pitches": None, "host_pitches": None}
@@ -67,6 +67,8 @@ COMMANDS: dict[str, Callable[..., Any]] = {
         "dst", "src", "is_blocking dst src", _AFTER | {"byte_count": None}
     ),
     "_enqueue_svm_memfill": enqueue_svm_memfill,
+    "_enqueue_svm_map": enqueue_svm_map,
+    "_enqueue_svm_unmap": enqueue_svm_unmap,
     "_enqueue_svm_migrate_mem": enqueue_svm_migrate_mem,
     "_enqueue_fill_buffer": enqueue_fill_buffer,
     "_enqueue_marker": enqueue_marker,

@@ -20,17 +20,58 @@ _Memory = TypeVar("_Memory")
 _READ_WRITE = map_flags.READ | map_flags.WRITE
 _DRIVER_ALIGNMENT = 128  # that of the widest vector, which OpenCL promises
 _allocations: "weakref.WeakValueDictionary[int, claret.Buffer]" = weakref.WeakValueDictionary()
+# OpenCL ends a map by its address, so each allocation has its open maps here, with their addresses.
+_open_maps: "weakref.WeakKeyDictionary[claret.Buffer, list[tuple[int, MemoryMap]]]" = (
+    weakref.WeakKeyDictionary()
+)
+
+
+def _find_allocation(address: int, size: int) -> claret.Buffer | None:
+    whole = _allocations.get(address)
+    if whole is not None and size <= whole.nbytes:
+        return whole
+    for start, whole in list(_allocations.items()):
+        if start <= address <= start + whole.nbytes - size:
+            return whole
+    return None
 
 
 def find_shared(address: int, size: int) -> claret.Buffer | None:
     """The shared memory at an address."""
-    whole = _allocations.get(address)
-    if whole is not None and size <= whole.nbytes:
-        return whole if size == whole.nbytes else whole.sub(0, size)
-    for start, whole in list(_allocations.items()):
-        if start <= address <= start + whole.nbytes - size:
-            return whole.sub(address - start, size)
-    return None
+    whole = _find_allocation(address, size)
+    if whole is None or size == whole.nbytes:
+        return whole
+    return whole.sub(address - whole.address, size)
+
+
+def _maps_around(svm: "SVMPointer") -> list[tuple[int, MemoryMap]]:
+    part = svm._shared_buffer()
+    return _open_maps.setdefault(_find_allocation(part.address, part.nbytes) or part, [])
+
+
+def enqueue_svm_map(
+    queue: CommandQueue,
+    is_blocking: bool,
+    flags: int,
+    svm: "SVMPointer",
+    wait_for: WaitList = None,
+    size: int | None = None,
+) -> Event:
+    """The memory stays mapped until enqueue_svm_unmap, or until it is freed."""
+    mapped = SVMPointer.map(svm, queue, flags, is_blocking, wait_for, size)
+    assert mapped._map is not None
+    _maps_around(svm).append((svm.svm_ptr, mapped._map))
+    return mapped.event
+
+
+def enqueue_svm_unmap(queue: CommandQueue, svm: "SVMPointer", wait_for: WaitList = None) -> Event:
+    """Ends the latest map that enqueue_svm_map made at this address, if there is one."""
+    maps = _maps_around(svm)
+    for entry in reversed(maps):
+        if entry[0] == svm.svm_ptr:
+            maps.remove(entry)
+            return entry[1].release(queue, wait_for)
+    return enqueue_marker(queue, wait_for)
 
 
 @dataclass
@@ -43,7 +84,7 @@ class SVMMap(Generic[_Memory]):
 
     def release(self, queue: CommandQueue | None = None, wait_for: WaitList = None) -> Event:
         if self._map is None:
-            return enqueue_marker(queue or self.queue, wait_for)
+            return enqueue_svm_unmap(queue or self.queue, self.svm, wait_for)
         return self._map.release(queue, wait_for)
 
     def __enter__(self) -> _Memory:

@@ -1,6 +1,7 @@
 """PyOpenCL's Context and CommandQueue. Each subclasses Claret's own, so either API takes it."""
 
 import functools
+import warnings
 import weakref
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
@@ -11,7 +12,7 @@ from claret import _core
 from .._constants import command_queue_properties, context_properties, queue_properties, status_code
 from .._constants.device_keys import device_type
 from .._constants.keys import command_queue_info, context_info
-from .._errors import as_routine, failure, invalid, unsupported
+from .._errors import CommandQueueUsedAfterExit, as_routine, failure, invalid, unsupported
 from . import queries
 from .devices import Device, Platform, device_for, get_platforms
 from .opaque import Opaque, is_offered
@@ -105,6 +106,8 @@ def context_for(context: claret.Context) -> Context:
 
 _OUT_OF_ORDER = command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
 _PROFILING = command_queue_properties.PROFILING_ENABLE
+# Programs filter the warning by these words of PyOpenCL's.
+_USED_AFTER_EXIT = "Command queue used after exit of context manager."
 
 
 def _by_key(properties: int | Sequence[int] | None) -> dict[int, int]:
@@ -145,6 +148,7 @@ def _device_queue(context: Context, device: Device | None, properties: dict[int,
 
 class CommandQueue(Handle, claret.Queue):
     _release_routine = "clReleaseCommandQueue"
+    _has_exited = False  # its `with` block has ended
     properties: int
 
     @as_routine("clCreateCommandQueue")
@@ -199,8 +203,19 @@ class CommandQueue(Handle, claret.Queue):
             return answer | _OUT_OF_ORDER  # The driver's own queue may be in order.
         return answer
 
-    flush = as_routine("clFlush")(claret.Queue.flush)
-    finish = as_routine("clFinish")(claret.Queue.finish)
+    def _warn_if_exited(self) -> None:
+        if self._has_exited:
+            warnings.warn(_USED_AFTER_EXIT, CommandQueueUsedAfterExit, stacklevel=4)
+
+    @as_routine("clFlush")
+    def flush(self) -> None:
+        self._warn_if_exited()
+        claret.Queue.flush(self)
+
+    @as_routine("clFinish")
+    def finish(self) -> None:
+        self._warn_if_exited()
+        claret.Queue.finish(self)
 
     def _get_cl_version(self) -> tuple[int, int]:
         return self.device._get_cl_version()
@@ -210,6 +225,7 @@ class CommandQueue(Handle, claret.Queue):
 
     def __exit__(self, *exception: object) -> None:
         self.finish()
+        self._has_exited = True
 
     def __repr__(self) -> str:
         return f"<pyopencl.CommandQueue at {self._handle_to_query:#x} on {self.device!r}>"
