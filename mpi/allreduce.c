@@ -11,8 +11,9 @@ claret_status clr_mpi_stack(claret_array **out, clr_mpi_job *job, const claret_a
     return clr_mpi_gather(out, job, row, CLARET_MPI_EVERYONE);
 }
 
-claret_status clr_mpi_combine(claret_array **out, clr_mpi_job *job, claret_reduction reduction,
-                              const claret_array *stack)
+/* Reduces such a stack along its first axis. */
+static claret_status combine(claret_array **out, clr_mpi_job *job, claret_reduction reduction,
+                             const claret_array *stack)
 {
     claret_dtype dtype = claret_array_dtype(stack);
     bool keeps = (reduction == CLARET_SUM || reduction == CLARET_PROD) && dtype != CLARET_BOOL;
@@ -54,10 +55,10 @@ claret_status clr_mpi_allreduce(claret_array **out, clr_mpi_job *job, claret_red
     if (claret_array_bytes(array) <= MOST_STACKED_BYTES / (size_t)job->group->size) {
         clr_mpi_state(&job->terms, ", stacked as");
         TRY(clr_mpi_stack(&stack, job, array));
-        return clr_mpi_combine(out, job, reduction, stack);
+        return combine(out, job, reduction, stack);
     }
     TRY(collect_share(&stack, job, array));
-    TRY(clr_mpi_combine(&share, job, reduction, stack));
+    TRY(combine(&share, job, reduction, stack));
     TRY(clr_mpi_gather(&whole, job, share, CLARET_MPI_EVERYONE));
     MAKE(job, claret_reshape, out, whole, claret_array_shape(array));
     return CLARET_OK;

@@ -18,9 +18,6 @@ claret_status clr_mpi_read_operand(clr_mpi_operand *out, clr_mpi_job *job, clare
 
 /* The ranks' arrays along a new first axis, on every rank. */
 claret_status clr_mpi_stack(claret_array **out, clr_mpi_job *job, const claret_array *array);
-/* Reduces such a stack along its first axis, as claret_mpi_allreduce does. */
-claret_status clr_mpi_combine(claret_array **out, clr_mpi_job *job, claret_reduction reduction,
-                              const claret_array *stack);
 claret_status clr_mpi_allreduce(claret_array **out, clr_mpi_job *job, claret_reduction reduction,
                                 const claret_array *array);
 claret_status clr_mpi_reduce(claret_array **out, clr_mpi_job *job, claret_reduction reduction,

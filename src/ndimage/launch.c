@@ -1,4 +1,4 @@
-/* Writes a kernel's constants and types before its sources, and launches it. */
+/* Gives a kernel of this layer its dtypes and its group, and launches it. */
 #include "ndimage/launch.h"
 
 #include "base/alloc.h"
@@ -6,12 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-extern const char clr_prelude_cl[], clr_ndimage_common_cl[];
-
-typedef struct ndimage_variant {
-    const clr_ndimage_kernel *kernel;
-    const clr_tuning *tuning;
-} ndimage_variant;
+extern const char clr_ndimage_common_cl[];
 
 int clr_ndimage_group(const claret_queue *queue, const clr_tuning *tuning, int wanted)
 {
@@ -53,60 +48,31 @@ static void write_dtype(clr_text *source, const char *name, claret_dtype dtype)
                     claret_dtype_size(dtype));
 }
 
-static void write_kernel(clr_text *source, const void *details)
+static void write_dtypes(clr_text *source, const void *details)
 {
-    const ndimage_variant *variant = details;
-    const clr_ndimage_kernel *kernel = variant->kernel;
-    clr_constant common[] = {{"GPU_SHAPE", variant->tuning->gpu_shape},
-                             {"STALE_LOCAL_IDS", variant->tuning->stale_local_ids},
-                             {"LANES", CLR_MAX(kernel->lanes, 1)},
-                             {"GROUP", kernel->group},
-                             {"WIDE_INDEX", kernel->wide_index}};
-    clr_define_constants(source, common, CLR_COUNT(common));
-    for (size_t i = 0; i < CLR_COUNT(kernel->constants) && kernel->constants[i].name; i++)
-        clr_define_constants(source, &kernel->constants[i], 1);
+    const clr_ndimage_kernel *kernel = details;
     for (size_t i = 0; i < CLR_COUNT(kernel->dtypes) && kernel->dtypes[i].name; i++)
         write_dtype(source, kernel->dtypes[i].name, kernel->dtypes[i].dtype);
     if (kernel->write) kernel->write(source, kernel->details);
-    clr_text_add(source, clr_prelude_cl);
-    clr_text_add(source, clr_ndimage_common_cl);
-    for (size_t i = 0; i < CLR_COUNT(kernel->sources) && kernel->sources[i]; i++)
-        clr_text_add(source, kernel->sources[i]);
-}
-
-static void describe(clr_text *name, const void *details)
-{
-    const clr_ndimage_kernel *kernel = ((const ndimage_variant *)details)->kernel;
-    clr_text_printf(name, "%s (%s)", kernel->entry, claret_dtype_name(kernel->dtypes[0].dtype));
-}
-
-static clr_hash key_of(const clr_ndimage_kernel *kernel, const clr_tuning *tuning)
-{
-    int64_t words[4 + CLR_COUNT(kernel->constants) + CLR_COUNT(kernel->dtypes)] = {
-        tuning->gpu_shape, kernel->lanes, kernel->group, kernel->wide_index};
-    int64_t *next = words + 4;
-    for (size_t i = 0; i < CLR_COUNT(kernel->constants); i++)
-        *next++ = kernel->constants[i].value;
-    for (size_t i = 0; i < CLR_COUNT(kernel->dtypes); i++)
-        *next++ = kernel->dtypes[i].dtype;
-    return clr_hash_string(clr_hash_bytes(words, sizeof words), kernel->entry);
 }
 
 claret_status clr_ndimage_launch(claret_queue *queue, const clr_tuning *tuning,
                                  const clr_ndimage_kernel *kernel, int64_t groups,
                                  const clr_argument *arguments, size_t count)
 {
-    size_t group = (size_t)kernel->group;
-    clr_launch launch = {.grid = {.dims = 1, .global = {(size_t)groups * group}, .local = {group}},
-                         .arguments = arguments,
-                         .argument_count = count};
-    return clr_recipe_launch(queue,
-                             &(clr_recipe){.key = key_of(kernel, tuning),
-                                           .entry = kernel->entry,
-                                           .describe = describe,
-                                           .write = write_kernel,
-                                           .details = &(ndimage_variant){kernel, tuning}},
-                             &launch);
+    clr_plain_kernel plain = {.entry = kernel->entry,
+                              .dtype = kernel->dtypes[0].dtype,
+                              .group = kernel->group,
+                              .lanes = kernel->lanes,
+                              .constants = {{"WIDE_INDEX", kernel->wide_index}},
+                              .write = write_dtypes,
+                              .details = kernel,
+                              .sources = {clr_ndimage_common_cl}};
+    memcpy(plain.constants + 1, kernel->constants, sizeof kernel->constants);
+    for (size_t i = 0; i < CLR_COUNT(kernel->dtypes); i++)
+        plain.constants[1 + CLR_COUNT(kernel->constants) + i].value = kernel->dtypes[i].dtype;
+    memcpy((void *)(plain.sources + 1), (const void *)kernel->sources, sizeof kernel->sources);
+    return clr_plain_launch(queue, tuning, &plain, groups, arguments, count);
 }
 
 claret_status clr_ndimage_launch_runs(claret_queue *queue, clr_ndimage_kernel *kernel,

@@ -2,8 +2,7 @@
 #ifndef CLR_NDIMAGE_LAUNCH_H
 #define CLR_NDIMAGE_LAUNCH_H
 
-#include "patterns/skeleton.h"
-#include "program/kernel.h"
+#include "patterns/plain_kernel.h"
 
 /* A kernel sees NAME as the dtype's name in OpenCL C, with NAME_IS_FLOAT, NAME_IS_SIGNED,
  * NAME_IS_BOOL and NAME_BYTES. */

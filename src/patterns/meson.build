@@ -3,6 +3,7 @@ sources += files(
   'blas_product.c',
   'copy.c',
   'map.c',
+  'plain_kernel.c',
   'preamble.c',
   'reduce.c',
   'rows.c',

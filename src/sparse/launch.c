@@ -3,16 +3,9 @@
 
 #include "base/alloc.h"
 #include "linalg/scalars.h"
-#include "patterns/skeleton.h"
-#include "program/kernel.h"
+#include "patterns/plain_kernel.h"
 
 extern const char clr_csr_cl[];
-
-typedef struct sparse_details {
-    const clr_sparse_kernel *kernel;
-    const clr_tuning *tuning;
-    bool has_doubles;
-} sparse_details;
 
 /* Defines a stored type, and from_NAME, which makes a Scalar of it. */
 static void write_stored(clr_text *source, const char *type, const char *name, claret_dtype dtype,
@@ -28,43 +21,42 @@ static void write_stored(clr_text *source, const char *type, const char *name, c
                         value);
 }
 
-static void write_kernel(clr_text *source, const void *user)
+static void write_types(clr_text *source, const void *details)
 {
-    const sparse_details *details = user;
-    const clr_sparse_kernel *kernel = details->kernel;
-    const clr_sparse_variant *v = &kernel->variant;
-    claret_dtype scalar = (claret_dtype)v->scalar;
-    clr_scalar_variant arithmetic = clr_scalar_variant_of(scalar, 1, details->tuning);
-    clr_write_scalars(source, &arithmetic);
-    clr_constant constants[] = {{"GROUP", v->group},
-                                {"ITEMS", v->items},
-                                {"BATCH", v->batch},
-                                {"FETCHES_AHEAD", v->fetches_ahead},
-                                {"IS_WHOLE", v->is_whole},
-                                {"HAS_ENTRIES", v->entry && v->scalar},
-                                {"HAS_OPERAND", v->operand != 0},
-                                {"HAS_DOUBLES", details->has_doubles},
-                                {"IS_BOOL", scalar == CLARET_BOOL},
-                                {"SCALAR_BYTES", scalar ? (int64_t)claret_dtype_size(scalar) : 0},
-                                {"IS_INTEGER", scalar && !clr_is_inexact(scalar)},
-                                {"HAS_LONG_INDEX", v->index == CLARET_I64}};
-    clr_define_constants(source, constants, CLR_COUNT(constants));
-    if (v->entry) {
-        write_stored(source, "Entry", "entry", (claret_dtype)v->entry, scalar);
-        write_stored(source, "Operand", "operand",
-                     (claret_dtype)(v->operand ? v->operand : v->entry), scalar);
-    }
-    clr_text_add(source, clr_csr_cl);
-    for (size_t i = 0; i < CLR_COUNT(kernel->sources) && kernel->sources[i]; i++)
-        clr_text_add(source, kernel->sources[i]);
+    const clr_sparse_variant *v = details;
+    if (!v->entry) return;
+    write_stored(source, "Entry", "entry", v->entry, v->scalar);
+    write_stored(source, "Operand", "operand", v->operand ? v->operand : v->entry, v->scalar);
 }
 
-static void describe(clr_text *name, const void *user)
+static clr_plain_kernel plain_kernel_of(const clr_sparse_kernel *kernel, bool has_doubles)
 {
-    const clr_sparse_kernel *kernel = ((const sparse_details *)user)->kernel;
     const clr_sparse_variant *v = &kernel->variant;
-    int32_t dtype = v->scalar ? v->scalar : v->entry ? v->entry : v->index;
-    clr_text_printf(name, "%s (%s)", kernel->name, claret_dtype_name((claret_dtype)dtype));
+    claret_dtype scalar = v->scalar;
+    return (clr_plain_kernel){
+        .entry = kernel->name,
+        .dtype = scalar     ? scalar
+                 : v->entry ? v->entry
+                            : v->index,
+        .group = v->group,
+        .constants = {CLR_SCALAR_CONSTANTS(scalar),
+                      {"ITEMS", v->items},
+                      {"BATCH", v->batch},
+                      {"FETCHES_AHEAD", v->fetches_ahead},
+                      {"IS_WHOLE", v->is_whole},
+                      {"HAS_ENTRIES", v->entry && scalar},
+                      {"HAS_OPERAND", v->operand != 0},
+                      {"HAS_DOUBLES", has_doubles},
+                      {"IS_BOOL", scalar == CLARET_BOOL},
+                      {"SCALAR_BYTES", scalar ? (int64_t)claret_dtype_size(scalar) : 0},
+                      {"IS_INTEGER", scalar && !clr_is_inexact(scalar)},
+                      {"HAS_LONG_INDEX", v->index == CLARET_I64},
+                      {.value = v->entry},
+                      {.value = v->operand}},
+        .write = write_types,
+        .details = v,
+        .sources = {clr_scalars_cl, clr_csr_cl, kernel->sources[0], kernel->sources[1],
+                    kernel->sources[2]}};
 }
 
 claret_status clr_sparse_launch(claret_queue *queue, const clr_tuning *tuning,
@@ -86,20 +78,8 @@ claret_status clr_sparse_launch(claret_queue *queue, const clr_tuning *tuning,
     for (size_t i = 0; i < kernel->number_count; i++)
         arguments[count++] = (clr_argument){.value = &kernel->numbers[i], .size = sizeof(int64_t)};
 
-    size_t group = (size_t)kernel->variant.group;
-    clr_launch launch = {
-        .grid = {.dims = 1, .global = {(size_t)kernel->groups * group}, .local = {group}},
-        .arguments = arguments,
-        .argument_count = count};
-    sparse_details details = {kernel, tuning, queue->device->capabilities.info.fp64};
-    clr_hash key = clr_hash_bytes(&kernel->variant, sizeof kernel->variant);
-    return clr_recipe_launch(queue,
-                             &(clr_recipe){.key = clr_hash_string(key, kernel->name),
-                                           .entry = kernel->name,
-                                           .describe = describe,
-                                           .write = write_kernel,
-                                           .details = &details},
-                             &launch);
+    clr_plain_kernel plain = plain_kernel_of(kernel, queue->device->capabilities.info.fp64);
+    return clr_plain_launch(queue, tuning, &plain, kernel->groups, arguments, count);
 }
 
 int64_t clr_sparse_groups(const clr_tuning *tuning, int group, int64_t places)

@@ -7,10 +7,9 @@
 
 enum { CLR_SPARSE_MOST_ARRAYS = 20, CLR_SPARSE_MOST_NUMBERS = 16 };
 
-/* What a kernel's text depends on. It has no padding, so that it can be hashed. */
+/* What a kernel's text depends on. */
 typedef struct clr_sparse_variant {
-    /* These are dtypes, or 0 for a type that the kernel lacks. */
-    int32_t index, entry, operand, scalar;
+    claret_dtype index, entry, operand, scalar; /* 0 for a type that the kernel lacks */
     int32_t group, items;
     int32_t batch;         /* columns of the operand that a group takes in turn */
     int32_t fetches_ahead; /* of a CPU's reads of the operand */

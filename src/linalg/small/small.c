@@ -1,10 +1,9 @@
-/* Chooses the teams and groups for a stack of small matrices, and writes and launches the kernel.
- */
+/* Chooses the teams and groups for a stack of small matrices, and launches the kernel. */
 #include "linalg/small/small.h"
 
 #include "base/alloc.h"
 #include "linalg/scalars.h"
-#include "program/kernel.h"
+#include "patterns/plain_kernel.h"
 
 extern const char clr_small_team_cl[], clr_small_kernel_cl[];
 
@@ -24,40 +23,9 @@ typedef struct small_plan {
 } small_plan;
 
 typedef struct small_variant {
-    clr_scalar_variant scalar;
-    int32_t capacity, team, teams, scalars, reals;
-    int32_t complex_operands, double_operands; /* a bit for each */
+    int lanes, team, teams;
+    int complex_operands, double_operands; /* a bit for each */
 } small_variant;
-
-typedef struct small_details {
-    const clr_small_job *job;
-    small_variant variant;
-} small_details;
-
-static void write_kernel(clr_text *source, const void *user)
-{
-    const small_details *details = user;
-    const clr_small_job *job = details->job;
-    const small_variant *v = &details->variant;
-    clr_text_printf(source,
-                    "#define CAPACITY %d\n#define TEAM %d\n#define TEAMS %d\n#define SCALARS %d\n"
-                    "#define REALS %d\n#define COMPLEX_OPERANDS %d\n#define DOUBLE_OPERANDS %d\n"
-                    "#define OPERANDS %d\n%s\n",
-                    v->capacity, v->team, v->teams, v->scalars, v->reals, v->complex_operands,
-                    v->double_operands, CLR_SMALL_MOST_OPERANDS, job->defines ? job->defines : "");
-    clr_write_scalars(source, &v->scalar);
-    clr_text_add(source, clr_small_team_cl);
-    for (size_t i = 0; i < CLR_COUNT(job->sources) && job->sources[i]; i++)
-        clr_text_add(source, job->sources[i]);
-    clr_text_add(source, clr_small_kernel_cl);
-}
-
-static void describe(clr_text *name, const void *user)
-{
-    const clr_small_job *job = ((const small_details *)user)->job;
-    clr_text_printf(name, "%s (%s, up to %d)", job->name, claret_dtype_name(job->dtype),
-                    job->capacity);
-}
 
 /* An odd length spreads neighbouring teams over the banks of local memory. */
 static int padded(int count)
@@ -79,19 +47,35 @@ bool clr_small_fits(const clr_small_job *job, const clr_tuning *tuning)
 static small_variant choose_variant(const clr_small_job *job, const clr_tuning *tuning,
                                     const claret_device *device)
 {
-    small_variant v = {
-        .scalar = clr_scalar_variant_of(job->dtype, tuning->gpu_shape ? 1 : CPU_LANES, tuning),
-        .capacity = job->capacity,
-        .team = 1,
-        .teams = 1,
-        .scalars = padded(job->scalars),
-        .reals = padded(job->reals)};
+    small_variant v = {.lanes = tuning->gpu_shape ? 1 : CPU_LANES, .team = 1, .teams = 1};
     if (!tuning->gpu_shape) return v;
     int group = clr_halve_to_fit(GPU_GROUP, 1, (int64_t)device->capabilities.info.max_group_size);
     v.team = CLR_MIN(job->team ? job->team : job->capacity, group);
     v.teams =
         clr_halve_to_fit(group / v.team, workspace_bytes(job), tuning->local_bytes - SPARE_BYTES);
     return v;
+}
+
+static clr_plain_kernel kernel_of(const clr_small_job *job, const small_variant *v)
+{
+    return (clr_plain_kernel){.entry = "small_matrices",
+                              .name = job->name,
+                              .dtype = job->dtype,
+                              .capacity = job->capacity,
+                              .group = v->team * v->teams,
+                              .lanes = v->lanes,
+                              .constants = {CLR_SCALAR_CONSTANTS(job->dtype),
+                                            {"CAPACITY", job->capacity},
+                                            {"TEAM", v->team},
+                                            {"TEAMS", v->teams},
+                                            {"SCALARS", padded(job->scalars)},
+                                            {"REALS", padded(job->reals)},
+                                            {"COMPLEX_OPERANDS", v->complex_operands},
+                                            {"DOUBLE_OPERANDS", v->double_operands},
+                                            {"OPERANDS", CLR_SMALL_MOST_OPERANDS}},
+                              .sources = {job->defines, clr_scalars_cl, clr_small_team_cl,
+                                          job->sources[0], job->sources[1], job->sources[2],
+                                          job->sources[3], clr_small_kernel_cl}};
 }
 
 static small_operand operand_of(const claret_array *array)
@@ -111,8 +95,7 @@ claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
     if (!clr_small_fits(job, &tuning))
         return clr_fail(CLARET_ERROR_LIMIT, "%s needs more local memory than %s has", job->name,
                         queue->device->capabilities.info.name);
-    small_details details = {job, choose_variant(job, &tuning, queue->device)};
-    small_variant *v = &details.variant;
+    small_variant v = choose_variant(job, &tuning, queue->device);
     small_plan plan = {.count = job->operands[0]->layout.shape[CLR_STACK_MATRICES]};
     /* The first input stands in for the parameters that this kernel does not use. */
     clr_argument unused = {.buffer = job->operands[0]->buffer};
@@ -125,26 +108,13 @@ claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
         if (!array) continue;
         arguments[2 + k] = (clr_argument){.buffer = array->buffer, .write = k >= job->input_count};
         plan.operands[k] = operand_of(array);
-        v->complex_operands |= clr_is_complex(array->dtype) << k;
-        v->double_operands |= (clr_real_dtype(array->dtype) == CLARET_F64) << k;
+        v.complex_operands |= clr_is_complex(array->dtype) << k;
+        v.double_operands |= (clr_real_dtype(array->dtype) == CLARET_F64) << k;
     }
-    size_t group = (size_t)v->team * (size_t)v->teams;
-    size_t groups = (size_t)clr_divide_up(plan.count, (int64_t)v->teams * v->scalar.lanes);
-    clr_launch launch = {.grid = {.dims = 1, .global = {groups * group}, .local = {group}},
-                         .arguments = arguments,
-                         .argument_count = CLR_COUNT(arguments)};
-    clr_hash key = clr_hash_string(clr_hash_bytes(v, sizeof *v), job->name);
-    clr_kernel *kernel;
-    CLR_TRY(
-        clr_kernel_get(&kernel, queue,
-                       &(clr_recipe){.key = clr_hash_string(key, job->defines ? job->defines : ""),
-                                     .entry = "small_matrices",
-                                     .describe = describe,
-                                     .write = write_kernel,
-                                     .details = &details}));
-    claret_status status = clr_kernel_launch(kernel, queue, &launch);
-    clr_kernel_release(kernel);
-    return status;
+    clr_plain_kernel kernel = kernel_of(job, &v);
+    return clr_plain_launch(queue, &tuning, &kernel,
+                            clr_divide_up(plan.count, (int64_t)v.teams * v.lanes), arguments,
+                            CLR_COUNT(arguments));
 }
 
 claret_status clr_small_launch_checked(clr_work *work, const clr_stack *stack, clr_small_job *job,

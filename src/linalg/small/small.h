@@ -22,7 +22,7 @@ static inline int clr_small_square(int capacity)
 typedef struct clr_small_job {
     const char *name;       /* for profiles. Jobs of one name have the same sources. */
     const char *sources[4]; /* the last defines each_matrix; those after it are NULL */
-    const char *defines;    /* lines to put before them, or NULL */
+    const char *defines;    /* a static string of lines to put before them, or NULL */
     claret_dtype dtype;     /* to work in */
     int capacity;
     int team;           /* work-items for each matrix on a GPU, a power of two; 0 is `capacity` */

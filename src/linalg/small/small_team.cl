@@ -125,13 +125,6 @@ INLINE void load_matrix(const Team *team, int k, SPACE Scalar *to, int pitch)
     SYNC();
 }
 
-INLINE void store_matrix(const Team *team, int k, SPACE const Scalar *from, int pitch)
-{
-    SYNC();
-    SHARED_ELEMENTS (i, j, k, COLUMNS(k))
-        write_element(team, k, i, j, from[i * pitch + j]);
-}
-
 /* Whether any member says so of any matrix that runs in step with this one. All must call it, and
  * all get one answer, so it may end a loop that has barriers. It is a SYNC() too. */
 INLINE bool any_matrix(const Team *team, Mask condition)

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "linalg/operands.h"
 #include "linalg/scalars.h"
-#include "program/kernel.h"
+#include "patterns/plain_kernel.h"
 
 #include <claret/linalg.h>
 #include <claret/ops.h>
@@ -12,16 +12,6 @@
 extern const char clr_blocked_cl[];
 
 enum { WIDEST_PANEL = 32 };
-
-typedef struct panel_variant {
-    clr_scalar_variant scalar;
-    int32_t width, group;
-} panel_variant;
-
-typedef struct panel_details {
-    const clr_panel_kernel *kernel;
-    panel_variant variant;
-} panel_details;
 
 int clr_panel_width(const clr_solver *s)
 {
@@ -50,48 +40,27 @@ claret_status clr_panel_array(claret_array **out, clr_solver *s, claret_dtype dt
     return clr_work_hold(&s->work, out, claret_reshape(out, elements, shape));
 }
 
-static void write_kernel(clr_text *source, const void *user)
-{
-    const panel_details *details = user;
-    const clr_panel_kernel *kernel = details->kernel;
-    clr_text_printf(source, "#define PANEL %d\n#define TILE %d\n#define TEAM %d\n",
-                    details->variant.width, CLR_PANEL_TILE, details->variant.group);
-    clr_write_scalars(source, &details->variant.scalar);
-    clr_text_add(source, clr_blocked_cl);
-    for (size_t i = 0; i < CLR_COUNT(kernel->sources) && kernel->sources[i]; i++)
-        clr_text_add(source, kernel->sources[i]);
-}
-
-static void describe(clr_text *name, const void *user)
-{
-    const panel_details *details = user;
-    clr_text_printf(name, "%s (%s)", details->kernel->entry,
-                    claret_dtype_name((claret_dtype)details->variant.scalar.dtype));
-}
-
 claret_status clr_panel_launch(const clr_solver *s, const clr_panel_kernel *panel_kernel,
                                const clr_panel_step *step,
                                claret_array *const arrays[CLR_PANEL_MOST_ARRAYS])
 {
-    panel_details details = {panel_kernel,
-                             {clr_scalar_variant_of(s->stack.working, 1, &s->tuning),
-                              clr_panel_width(s), clr_panel_group(s, panel_kernel)}};
+    int group = clr_panel_group(s, panel_kernel);
+    clr_plain_kernel kernel = {.entry = panel_kernel->entry,
+                               .dtype = s->stack.working,
+                               .group = group,
+                               .constants = {CLR_SCALAR_CONSTANTS(s->stack.working),
+                                             {"PANEL", clr_panel_width(s)},
+                                             {"TILE", CLR_PANEL_TILE},
+                                             {"TEAM", group}},
+                               .sources = {clr_scalars_cl, clr_blocked_cl}};
+    memcpy((void *)(kernel.sources + 2), (const void *)panel_kernel->sources,
+           sizeof panel_kernel->sources);
     clr_argument arguments[1 + CLR_PANEL_MOST_ARRAYS] = {{.value = step, .size = sizeof *step}};
-    size_t count = 1, group = (size_t)details.variant.group;
+    size_t count = 1;
     for (; count < CLR_COUNT(arguments) && arrays[count - 1]; count++)
         arguments[count] = (clr_argument){.buffer = arrays[count - 1]->buffer, .write = true};
-    size_t groups = (size_t)(s->stack.count * step->groups);
-    clr_launch launch = {.grid = {.dims = 1, .global = {groups * group}, .local = {group}},
-                         .arguments = arguments,
-                         .argument_count = count};
-    clr_hash key = clr_hash_bytes(&details.variant, sizeof details.variant);
-    return clr_recipe_launch(s->work.queue,
-                             &(clr_recipe){.key = clr_hash_string(key, panel_kernel->entry),
-                                           .entry = panel_kernel->entry,
-                                           .describe = describe,
-                                           .write = write_kernel,
-                                           .details = &details},
-                             &launch);
+    return clr_plain_launch(s->work.queue, &s->tuning, &kernel, s->stack.count * step->groups,
+                            arguments, count);
 }
 
 claret_status clr_submatrix_view(claret_array **out, clr_work *work, clr_submatrix part)
