@@ -30,6 +30,7 @@ typedef struct family {
     unsigned types, widths;
 } family;
 
+#define DIGITS "0123456789"
 #define NO_EFFECT "__attribute__((const)) "
 #define READS "__attribute__((pure)) "
 #define UNARY NO_EFFECT "TN @(TN);"
@@ -116,14 +117,14 @@ static const char *const rarer[] = {
     "read_image", "write_image", "get_image_", "async_work_", "wait_group_e",  " prefetch(",
     "shuffle(",   "shuffle2",    "upsample",   "fast_length", "fast_distance", "fast_normal",
     "a_half",     "_half2",      "_half3",     "_half4",      "_half8",        "_half16",
-    "native_##",  "half_##",     "atomic_##",  "atom_##",     "vload##",       "vstore##",
-    "##_rt",      "#include"};
+    "native_##",  "half_##",     "atomic_##",  "atom_##",     "##_rt",         "#include"};
 
 static bool is_in_name(char c)
 {
     return isalnum((unsigned char)c) || c == '_';
 }
 
+/* As a whole word. */
 static bool mentions(const char *text, const char *name)
 {
     for (const char *at = text; (at = strstr(at, name)); at++)
@@ -146,7 +147,7 @@ static const char *meaning_of(char letter, const overload *of)
     case 'I': return types[signed_type];
     case 'U': return types[signed_type + 1];
     case 'B': return of->width ? types[signed_type] : "int";
-    case 'W': return of->name + strcspn(of->name, "123468");
+    case 'W': return of->name + strcspn(of->name, DIGITS);
     case 'A': return of->space;
     default: return NULL;
     }
@@ -210,9 +211,10 @@ bool clr_declare_builtins(clr_text *out, const char *text)
         if (strstr(text, rarer[i])) return false;
     for (size_t i = 0; i < CLR_COUNT(families); i++)
         for (const char *at = families[i].names; *at; at += *at == ' ') {
-            char name[32];
+            char name[32], stem[32]; /* A macro may paste a width to the stem. */
             at += snprintf(name, sizeof name, "%.*s", (int)strcspn(at, " "), at);
-            if (mentions(text, name)) declare(out, name, &families[i]);
+            snprintf(stem, sizeof stem, "%.*s", (int)strcspn(name, DIGITS), name);
+            if (mentions(text, name) || mentions(text, stem)) declare(out, name, &families[i]);
         }
     declare_conversions(out, text);
     return true;

@@ -61,3 +61,13 @@ def test_named_pasted_and_rare_functions(call):
     x = claret.asarray(np.float32([3]))
     program.k(x)
     assert x.get() == pytest.approx([5], rel=1e-3)
+
+
+def test_a_pasted_width_needs_no_second_build():
+    before = claret.cache_info().compiled
+    claret.Program("""
+        #define JOIN(a, b) a##b
+        kernel void k(global float *x) {
+            JOIN(vstore, 4)(JOIN(convert_, float4)(JOIN(vload, 4)(0, x) > 0), 0, x);
+        }""")
+    assert claret.cache_info().compiled - before <= 1
