@@ -133,10 +133,10 @@ x = np.arange(3.0); host.array(x)[:] = 1; host.asarray(x, "f4")[:] = 1; r = x
 """
 
 
-def outcome(program, library, wrap=lambda function: function):
+def outcome(program, library):
     names = {"np": library, "host": np} | {module.__name__: module for module in MODULES}
     try:
-        wrap(exec)(program, names)
+        exec(program, names)
     except (IndexError, OverflowError, TypeError, ValueError) as error:
         return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
     result = names["r"]
@@ -156,7 +156,6 @@ def test_as_numpy(program):
         warnings.simplefilter("ignore")
         expected = outcome(program, np)
     assert outcome(program, claret) == expected
-    assert outcome(program, claret, claret.fuse) == expected
 
 
 @pytest.mark.parametrize(
@@ -237,7 +236,6 @@ def test_an_element_of_a_subclass_is_a_scalar():
 def test_a_power_fails_at_its_line_and_changes_nothing():
     x, reached = claret.arange(4), []
 
-    @claret.fuse
     def step():
         claret.power(2, x - 1, out=x)
         reached.append(True)

@@ -1,4 +1,4 @@
-"""claret.eval and @claret.fuse: NumPy's results, in few kernels."""
+"""claret.eval and plain array code give NumPy's results, in few kernels."""
 
 import contextlib
 
@@ -28,7 +28,7 @@ def check(function, hosts, count):
     claret.get_queue().flush()
     arrays = [claret.asarray(host) for host in hosts]
     with kernels(count) if count is not None else contextlib.nullcontext():
-        results = claret.fuse(function)(*arrays)
+        results = function(*arrays)
     for ours, theirs in zip([*results, *arrays], [*function(*hosts), *hosts], strict=True):
         same(ours, theirs, 1e-6)
 
@@ -66,7 +66,6 @@ def test_one_kernel_for_several_results_and_writes(hosts):
 def test_views_and_captured_arrays_fuse(hosts):
     captured = claret.asarray(hosts[1])
 
-    @claret.fuse
     def stencil(u, *, scale):
         if u.ndim == 1 and len(u * 2) == 100:
             u[1:-1] += scale * (captured[2:] - captured[:-2])
@@ -103,7 +102,6 @@ def test_values_are_those_of_their_moment(hosts):
 
 
 def test_a_long_loop(hosts):
-    @claret.fuse
     def count(x):
         for _ in range(2500):
             x = x + 1
@@ -115,7 +113,6 @@ def test_a_long_loop(hosts):
 def test_errors_come_at_their_line_and_keep_earlier_effects(hosts):
     kept = []
 
-    @claret.fuse
     def fails(a, b):
         kept.append(a - b)
         with pytest.raises(ValueError, match="does not fit"):

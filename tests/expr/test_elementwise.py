@@ -26,12 +26,6 @@ def outcome(function, *operands):
         return TypeError if isinstance(error, TypeError) else OverflowError
 
 
-@claret.fuse
-def fused_outcome(function, *operands):
-    """A result that is dropped within a fused function is never computed."""
-    return outcome(function, *operands)
-
-
 @pytest.fixture
 def empties():
     pairs = [(np.empty(0, dtype), claret.empty(0, dtype)) for dtype in DTYPES]
@@ -58,8 +52,8 @@ def test_types_of_operators_with_numbers(empties, name):
         if host.dtype == bool and number == 2**63:
             continue  # NumPy refuses to compare these, and Claret compares them exactly
         case = host.dtype, number
-        assert fused_outcome(forward, x, number) == outcome(forward, host, number), case
-        assert fused_outcome(forward, number, x) == outcome(forward, number, host), case
+        assert outcome(forward, x, number) == outcome(forward, host, number), case
+        assert outcome(forward, number, x) == outcome(forward, number, host), case
         if in_place and name not in ("lt", "le"):
             assert outcome(in_place, x, number) == outcome(in_place, host, number), case
 
@@ -87,9 +81,7 @@ def test_each_name_reaches_its_own_function():
         for name, f in names.items()
     ]
     on_device = {id(host): claret.asarray(host) for host in (*reals, *wholes)}
-    results = claret.fuse(
-        lambda: [getattr(claret, n)(*(on_device[id(h)] for h in hosts)) for n, hosts in cases]
-    )()
+    results = [getattr(claret, n)(*(on_device[id(h)] for h in hosts)) for n, hosts in cases]
     for (name, hosts), result in zip(cases, results, strict=True):
         np.testing.assert_allclose(result, names[name](*hosts), rtol=1e-13, err_msg=name)
     for name in UFUNCS:
@@ -122,7 +114,7 @@ def test_each_operator_reaches_its_own_function():
         ]
         return unary + [f(a, b) for f in binary] + [f(+a, b) for f in in_place]
 
-    results = claret.fuse(everything)(claret.asarray(a), claret.asarray(b))
+    results = everything(claret.asarray(a), claret.asarray(b))
     for ours, theirs in zip(results, everything(a, b), strict=True):
         same(ours, theirs)
 

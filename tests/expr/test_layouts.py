@@ -163,7 +163,6 @@ def test_overlap_with_a_broadcast_or_another_dtype():
 
 
 def test_stores_take_effect_in_order():
-    @claret.fuse
     def store(a, b, c):
         a += b
         b[...] = a

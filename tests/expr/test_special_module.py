@@ -54,7 +54,7 @@ def test_complex_operands_are_refused(name):
 @pytest.mark.parametrize("name", UFUNCS)
 def test_scipys_own_stay_on_the_device(name):
     theirs, x = getattr(scipy.special, name), claret.empty(3, "float32")
-    assert claret.fuse(lambda: type(first_result(theirs)(*[x] * theirs.nin)))() is claret.Array
+    assert type(first_result(theirs)(*[x] * theirs.nin)) is claret.Array
     assert pickle.loads(pickle.dumps(getattr(special, name))) is getattr(special, name)
 
 

@@ -132,13 +132,12 @@ def test_more_work_than_one_kernel_holds(rng, terms):
     text = " + ".join(f"a{k} * {k}" for k in range(terms))
     check(claret.eval(text, **{f"a{k}": x for k, x in enumerate(arrays)}), expected, "text")
 
-    @claret.fuse
     def accumulate():
         for k in range(1, terms):
             arrays[k] += arrays[k - 1]
 
     accumulate()
-    check(claret.stack(arrays), hosts.cumsum(0, "i4"), "fuse")
+    check(claret.stack(arrays), hosts.cumsum(0, "i4"), "running sums")
 
 
 @pytest.mark.parametrize("axes", [4, 5, 7])

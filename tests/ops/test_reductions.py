@@ -207,5 +207,5 @@ def test_float16_accumulates_in_float32():
 
 def test_a_reduction_as_an_operand():
     x = numbered((6, 5))
-    centred_sums = claret.fuse(lambda x: (x - x.sum(0)).sum(1))
-    assert_same(centred_sums(claret.asarray(x)), (x - x.sum(0)).sum(1))
+    device = claret.asarray(x)
+    assert_same((device - device.sum(0)).sum(1), (x - x.sum(0)).sum(1))

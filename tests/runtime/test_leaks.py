@@ -49,7 +49,6 @@ class Mine(claret.Array):
     pass
 
 
-@claret.fuse
 def fused(a, b):
     a -= a - a
     return a - b

@@ -65,9 +65,8 @@ def type_of(result):
 
 
 def traced_type(function, *arguments, **keywords):
-    """The type_of a call's outcome. In a fused function, a result that is dropped is never
-    computed, so this compiles nothing."""
-    return claret.fuse(lambda: type_of(outcome(function, *arguments, **keywords)))()
+    """The type_of a call's outcome. A dropped result is never computed, so nothing compiles."""
+    return type_of(outcome(function, *arguments, **keywords))
 
 
 def place_of(error, text):

@@ -13,7 +13,6 @@ from claret import _core
 from claret._core import Array, asarray
 from claret._methods import array_method
 from claret._operands import as_arrays, with_axes
-from claret._routines.fusion import fuse
 
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
@@ -210,7 +209,6 @@ def trace(
     return _core.diagonal(a, offset, axis1, axis2).sum(-1, dtype, out)
 
 
-@fuse
 def isclose(
     a: _Operand,
     b: _Operand,
@@ -230,7 +228,6 @@ def isclose(
     return close | _core.logical_and(_core.not_equal(x, x), y != y) if equal_nan else close
 
 
-@fuse
 def allclose(
     a: _Operand,
     b: _Operand,
@@ -242,7 +239,6 @@ def allclose(
     return bool(isclose(a, b, rtol, atol, equal_nan).all())
 
 
-@fuse
 def array_equal(a1: _Operand, a2: _Operand, equal_nan: bool = False) -> bool:
     """Whether two arrays have one shape and equal elements. It waits, and gives Python's bool."""
     if shape(a1) != shape(a2):

@@ -289,7 +289,6 @@ def logical_not(x: Any, /, out: Array | None = None, queue: Any = None) -> Any:
     return _truth("logical_not", (x,), out, queue)
 
 
-@claret.fuse
 def _choose(criterion: Any, then: Any, otherwise: Any, out: Array | None) -> Any:
     positive = claret.greater(criterion, 0) if isinstance(criterion, Base) else criterion > 0
     chosen = claret.where(positive, then, otherwise)

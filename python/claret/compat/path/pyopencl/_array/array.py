@@ -69,7 +69,6 @@ def _as_index(index: Any, shape: tuple[int, ...]) -> Any:
     return index
 
 
-@claret.fuse
 def _weighted_sum(a: Any, x: Any, b: Any, y: Any) -> Any:
     return claret.add(claret.multiply(x, a), claret.multiply(y, b))
 

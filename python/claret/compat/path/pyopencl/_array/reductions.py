@@ -48,7 +48,6 @@ def all(a: Array, queue: Any = None, wait_for: WaitList = None) -> Any:
     return a.all(queue, wait_for)
 
 
-@claret.fuse
 def _sum_of_products(a: Any, b: Any, dtype: Any, conjugate: bool) -> Any:
     wide = np.result_type(a.dtype, b.dtype, dtype)
     a, b = claret.astype(a, wide, copy=False), claret.astype(b, wide, copy=False)
