@@ -60,6 +60,7 @@ from claret._routines.calculus import *
 from claret._routines.correlation import *
 from claret._routines.editing import *
 from claret._routines.einsum import einsum as einsum
+from claret._routines.floating_errors import *
 from claret._routines.fusion import fuse as fuse
 from claret._routines.grids import *
 from claret._routines.histograms import *

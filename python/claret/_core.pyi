@@ -54,6 +54,8 @@ class BuildError(Error):
 class DriverError(Error):
     code: int
 
+def _check_arithmetic(is_wanted: object, /) -> None: ...
+
 # Dtypes
 
 def _dtype_find(name: str, /) -> int | None: ...

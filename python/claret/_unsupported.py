@@ -25,12 +25,12 @@ UNSUPPORTED = {
     ],
     "it would not know Claret's matrices; use issparse": [
         *(
-            f"sparse.isspmatrix_{kind}"
+            f"scipy.sparse.isspmatrix_{kind}"
             for kind in ("bsr", "coo", "csc", "csr", "dia", "dok", "lil")
         ),
-        "sparse.isspmatrix",
-        "sparse.sparray",
-        "sparse.spmatrix",
+        "scipy.sparse.isspmatrix",
+        "scipy.sparse.sparray",
+        "scipy.sparse.spmatrix",
     ],
     "it concerns NumPy's own build": ["core", "f2py", "show_config", "show_runtime", "test"],
 }

@@ -70,7 +70,7 @@ def place_in_numpy(ours: Any, theirs: Any, name: str, path: str) -> str | None:
     if not hasattr(ours, name):
         return ABSENT
     thing, own = getattr(ours, name), getattr(theirs, name)
-    if key in ON_HOST or (thing is not own and inspect.unwrap(thing) is own):
+    if key in ON_HOST or (thing is not own and inspect.unwrap(thing) is inspect.unwrap(own)):
         return HOST
     if inspect.ismodule(thing):
         return THEIRS if thing.__name__ in python_api.NUMPYS_OWN else None
@@ -115,7 +115,7 @@ def cell(module: str, names: Iterable[str], entries: dict[str, Entry]) -> str:
 def rows(module: str, places: dict[str, str | None], entries: dict[str, Entry]) -> Iterator[str]:
     """A long list has a row for each letter, and absent names have one for each reason."""
     reason_for = importlib.import_module("claret._unsupported").reason_for
-    prefix = module.partition(".")[2] + "." if "." in module else ""
+    prefix = f"{module}.".removeprefix("numpy.")
     for place in PLACES:
         names = [name for name in places if places[name] == place]
         labels = dict.fromkeys(names, place)

@@ -1,6 +1,6 @@
 """Lets NumPy make the calls that no device can: those on strings, objects, dates, long doubles or
 bytes in the other order, and those that write to one of NumPy's own arrays. Likewise lets SciPy
-make those that claret.scipy lacks."""
+make those that claret.scipy lacks, and finds NumPy's form of a call that errstate wants checked."""
 
 import contextlib
 import functools
@@ -13,10 +13,15 @@ from typing import Any
 
 import numpy as np
 
+from claret import _core
 from claret._core import Array, ufunc
 from claret._dtypes import HostDataError, overrides
 from claret._fallback import announce, call_on_host
+from claret._routines import floating_errors
+from claret._routines.floating_errors import asking
 from claret._routines.host_data import to_device
+
+_PLAIN_OPERANDS = (Array, np.ndarray, np.generic, int, float, complex, list, tuple)
 
 
 def _targets(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
@@ -31,10 +36,11 @@ def _targets(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tu
     return out if isinstance(out, tuple) else (out,)
 
 
-def _calling_package() -> str:
+def _calling_package(*passing: str) -> str:
+    """That of the first caller outside the modules which only pass calls on."""
     frame = sys._getframe()
     while frame.f_back and (
-        frame.f_globals.get("__name__") in (__name__, "claret._dispatch")
+        frame.f_globals.get("__name__") in (__name__, "claret._dispatch", *passing)
         or frame.f_code.co_name == "__getattr__"
     ):
         frame = frame.f_back
@@ -64,10 +70,10 @@ def _retry(error: TypeError, function: Any, args: tuple[Any, ...], kwargs: dict[
     return result if writes_to_host else _from_host(result)
 
 
-def retry_definition(
-    error: TypeError, owner: object, name: str, values: tuple[Any, ...], names: tuple[str, ...] = ()
-) -> Any:
-    """For a function or method of the extension. The last of the values are those with names."""
+def _as_numpys_call(
+    owner: object, name: str, values: tuple[Any, ...], names: tuple[str, ...]
+) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    """NumPy's function, or None, and its arguments. The last of the values are those with names."""
     count = len(values) - len(names)
     args, kwargs = values[:count], dict(zip(names, values[count:], strict=True))
     function = None
@@ -78,12 +84,47 @@ def retry_definition(
     elif isinstance(owner, ufunc) and owner.__module__ == "claret":
         function = getattr(np, owner.__name__, None)
         function = function if name == owner.__name__ else getattr(function, name, None)
-    return _retry(error, function if callable(function) else None, args, kwargs)
+    return function if callable(function) else None, args, kwargs
+
+
+def retry_definition(
+    error: TypeError, owner: object, name: str, values: tuple[Any, ...], names: tuple[str, ...] = ()
+) -> Any:
+    """For a function or method of the extension."""
+    return _retry(error, *_as_numpys_call(owner, name, values, names))
+
+
+def _check(ours: Any, theirs: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    # Claret's own code may compute infinities on its way to a finite answer.
+    if theirs and _calling_package("claret._ufuncs") not in ("claret", "pyopencl"):
+        floating_errors.check(ours, theirs, args, kwargs, _targets(theirs, args, kwargs))
+
+
+def check_definition(
+    owner: Any, name: str, values: tuple[Any, ...], names: tuple[str, ...] = ()
+) -> None:
+    """Comes before each call of the extension's, while errstate asks for checks."""
+    if isinstance(owner, ufunc):
+        ours = owner if name == owner.__name__ else getattr(owner, name)
+    elif name in floating_errors.CHECKED_FUNCTIONS:
+        ours = getattr(Array if isinstance(owner, Array) else _core, name, None)
+    else:
+        return
+    _check(ours, *_as_numpys_call(owner, name, values, names))
+
+
+def check_operator(name: str, *operands: Any) -> None:
+    """The same for an operator. An in-place one has its target after its operands."""
+    if all(isinstance(x, _PLAIN_OPERANDS) for x in operands):
+        theirs = getattr(np, name)
+        _check(getattr(_core, theirs.__name__), theirs, operands, {})
 
 
 def _retrying(ours: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(ours)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if asking and ours.__name__ in floating_errors.CHECKED_FUNCTIONS:
+            _check(ours, theirs, args, kwargs)
         if args and type(args[0]) is not Array and overrides(args[0], "__array_function__"):
             result = _retry(HostDataError(), theirs, args, kwargs)
             if result is not NotImplemented:
@@ -107,6 +148,8 @@ def add_retries(namespace: dict[str, Any]) -> None:
         is_ours = isinstance(ours, FunctionType) and ours is not theirs and ours.__name__ == name
         if is_ours and theirs and not name.startswith("_"):
             namespace[name] = _retrying(ours, theirs)
+            if getattr(Array, name, None) is ours:
+                setattr(Array, name, namespace[name])
 
 
 def host_lookup(

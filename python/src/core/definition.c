@@ -100,6 +100,23 @@ static void bind_to_parameters(py_call *call, PyObject *self, PyObject *const *a
                     d->names[i]);
 }
 
+/* A tuple of a call's arguments, of which those with names come last. */
+static PyObject *all_values(PyObject *const *args, size_t count, PyObject *names)
+{
+    return py_from_objects(args, count + (names ? (size_t)PyTuple_Size(names) : 0));
+}
+
+/* False if errstate makes an error of what the call would compute. */
+static bool passes_check(const char *name, PyObject *self, PyObject *const *args, size_t count,
+                         PyObject *names)
+{
+    PyObject *none =
+        py_call_python("claret._routines.host_only", "check_definition", names ? "(OsNO)" : "(OsN)",
+                       self, name, all_values(args, count, names), names);
+    Py_XDECREF(none);
+    return none != NULL;
+}
+
 /* After a TypeError, gives NumPy's result if the call is one that only the host can make. */
 static PyObject *retry_on_host(const char *name, PyObject *self, PyObject *const *args,
                                size_t count, PyObject *names)
@@ -107,10 +124,9 @@ static PyObject *retry_on_host(const char *name, PyObject *self, PyObject *const
     PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);
     PyErr_NormalizeException(&type, &error, &traceback);
-    PyObject *values = py_from_objects(args, count + (names ? (size_t)PyTuple_Size(names) : 0));
-    PyObject *result =
-        py_call_python("claret._routines.host_only", "retry_definition",
-                       names ? "(OOsNO)" : "(OOsN)", error, self, name, values, names);
+    PyObject *result = py_call_python("claret._routines.host_only", "retry_definition",
+                                      names ? "(OOsNO)" : "(OOsN)", error, self, name,
+                                      all_values(args, count, names), names);
     if (result == Py_NotImplemented) {
         Py_DECREF(result);
         PyErr_Restore(type, error, traceback);
@@ -126,6 +142,9 @@ PyObject *py_invoke(py_definition *definition, PyObject *self, PyObject *const *
                     Py_ssize_t count, PyObject *names)
 {
     if (!definition->ready && !read_signature(definition)) return NULL;
+    if (py.checks_arithmetic && self && *definition->name != '_' &&
+        !passes_check(definition->name, self, args, (size_t)count, names))
+        return NULL;
     py_call call;
     py_begin(&call);
     call.definition = definition;

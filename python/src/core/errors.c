@@ -1,6 +1,6 @@
 /* Raises the library's statuses as the exceptions that NumPy raises, or as Claret's own where
  * NumPy has no such case. */
-#include "core/call.h"
+#include "core/convert.h"
 
 static struct {
     PyObject *any, *no_device, *unsupported, *build, *driver, *axis;
@@ -74,9 +74,16 @@ static bool import_error(PyObject **out, const char *module_name, const char *na
     return *out != NULL;
 }
 
+PY_DEFINE(_check_arithmetic, "is_wanted, /", "Starts or stops the checks that errstate needs.")
+{
+    py.checks_arithmetic = py_flag(call, ARG(0), false);
+    Py_RETURN_NONE;
+}
+
 PY_PART(errors)
 {
-    return import_error(&errors.axis, "numpy.exceptions", "AxisError") &&
+    return PY_FUNCTIONS(&_check_arithmetic_def) &&
+           import_error(&errors.axis, "numpy.exceptions", "AxisError") &&
            import_error(&py.linalg_error, "numpy.linalg", "LinAlgError") &&
            add_error(&errors.any, "claret.Error", PyExc_RuntimeError, NULL,
                      "The base of Claret's own errors, for which NumPy has no class.") &&

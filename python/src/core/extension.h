@@ -26,6 +26,7 @@
 typedef struct py_state {
     PyObject *module, *numpy, *linalg_error;
     PyTypeObject *ndarray, *numpy_scalar;
+    bool checks_arithmetic; /* errstate asks for errors, so Python sees each call first */
 } py_state;
 
 PY_SHARED py_state py;

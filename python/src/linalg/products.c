@@ -2,6 +2,7 @@
 #include "array/operands.h"
 #include "array/results.h"
 #include "array/transfer.h"
+#include "ops/elementwise.h"
 #include "ops/ufunc.h"
 
 static PyObject *matrix_product(py_call *call, PyObject *out)
@@ -54,6 +55,7 @@ DEFINE_PRODUCT(vecmat, "The conjugate of each vector of x1 times each matrix of 
 static PyObject *matmul_operator(PyObject *a, PyObject *b, PyObject *out)
 {
     if (!py_is_operand(a) || !py_is_operand(b)) Py_RETURN_NOTIMPLEMENTED;
+    if (py.checks_arithmetic && !py_passes_check("matmul", a, b, out)) return NULL;
     py_call call;
     py_begin_with(&call, a, b);
     return py_end(&call, matrix_product(&call, out));

@@ -21,4 +21,8 @@ typedef struct py_ufunc_keywords {
 PyObject *py_operate_as(py_call *call, const claret_op *ops, size_t count, PyObject *const *objects,
                         PyObject *const *outs, const py_ufunc_keywords *keywords);
 
+/* For an operator while py.checks_arithmetic is set: false if errstate makes an error of what the
+ * ufunc of this name would compute. `b` and `out` may be NULL. */
+bool py_passes_check(const char *ufunc, PyObject *a, PyObject *b, PyObject *out);
+
 #endif

@@ -24,8 +24,18 @@ static bool is_for_other_side(claret_op op, PyObject *a, PyObject *b, const PyOb
     return op == CLARET_OP_MULTIPLY && (is_count_for(a, b) || is_count_for(b, a));
 }
 
+bool py_passes_check(const char *ufunc, PyObject *a, PyObject *b, PyObject *out)
+{
+    const char *format = b && out ? "(sOOO)" : b || out ? "(sOO)" : "(sO)";
+    PyObject *none = py_call_python("claret._routines.host_only", "check_operator", format, ufunc,
+                                    a, b ? b : out, out);
+    Py_XDECREF(none);
+    return none != NULL;
+}
+
 static PyObject *operate(claret_op op, PyObject *a, PyObject *b, PyObject *out)
 {
+    if (py.checks_arithmetic && !py_passes_check(claret_op_name(op), a, b, out)) return NULL;
     py_call call;
     py_begin_with(&call, a, b);
     PyObject *result;

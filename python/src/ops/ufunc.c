@@ -24,7 +24,8 @@ static PyObject *call_by_vector(PyObject *object, PyObject *const *args, size_t 
     py_ufunc *self = (py_ufunc *)object;
     count &= SIZE_MAX >> 1; /* the top bit is a flag */
     bool is_bare = !names && count == self->nin;
-    if (self->ops[0] && self->nout == 1 && (is_bare || has_only_out(self, count, names))) {
+    if (self->ops[0] && self->nout == 1 && !py.checks_arithmetic &&
+        (is_bare || has_only_out(self, count, names))) {
         py_call call;
         py_begin(&call);
         PyObject *result, *out = is_bare || args[self->nin] == Py_None ? NULL : args[self->nin];

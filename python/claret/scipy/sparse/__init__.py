@@ -24,7 +24,7 @@ _look_up = _host_lookup(__name__, "scipy.sparse", _for_scipy)
 
 def __getattr__(name: str) -> object:
     """SciPy's own for what is missing here, but for the tests that would not know our matrices."""
-    if reason := _reason_for(f"sparse.{name}"):
+    if reason := _reason_for(f"scipy.sparse.{name}"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}: {reason}")
     return _look_up(name)
 
