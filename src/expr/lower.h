@@ -13,7 +13,7 @@ typedef enum clr_step_kind {
     CLR_STEP_CAST,
     CLR_STEP_APPLY,
     CLR_STEP_OUTPUT, /* of step args[0], to output args[1] */
-    CLR_STEP_TOTAL   /* step args[0] goes to a reduction; op is its clr_total_form */
+    CLR_STEP_TOTAL   /* step args[0] goes to a running total; op is its clr_total_form */
 } clr_step_kind;
 
 typedef struct clr_step {
@@ -47,7 +47,7 @@ typedef struct clr_lowered {
 } clr_lowered;
 
 void clr_lower_start(clr_lowered *kernel, const clr_known *known, size_t known_count);
-/* Makes the kernel the elementwise part of a reduction node. */
+/* Makes the kernel the elementwise part of a reduction node, which has no positions. */
 bool clr_lower_total(clr_lowered *kernel, const claret_expr *reduction);
 
 /* Makes the kernel's outputs these nodes' values, with no arrays behind them. */

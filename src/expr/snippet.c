@@ -27,9 +27,7 @@ static const char *code_of(const clr_lowered *kernel, const clr_step *step)
     case CLR_STEP_APPLY:
         return clr_operator_code(clr_operator_at(step->op), working_dtype(kernel, step));
     case CLR_STEP_OUTPUT: return clr_encode_code(step->dtype);
-    default:
-        if (step->op == CLR_TOTAL_PLACED) return "placed($0, position[l])";
-        return step->op == CLR_TOTAL_SCALED ? "scaled($0)" : "$0";
+    default: return step->op == CLR_TOTAL_SCALED ? "scaled($0)" : "$0";
     }
 }
 
@@ -105,10 +103,8 @@ static void write_signature(clr_text *source, const clr_lowered *kernel)
         if (step->kind == CLR_STEP_OUTPUT && step->args[1] == outputs)
             clr_text_printf(source, ", %s *out%zu", clr_storage_type(step->dtype), outputs++);
     }
-    const clr_step *last = &kernel->steps[kernel->count.steps - 1];
-    if (last->kind == CLR_STEP_TOTAL)
-        clr_text_add(source, last->op == CLR_TOTAL_PLACED ? ", const long *position, Total *out0"
-                                                          : ", Total *out0");
+    if (kernel->steps[kernel->count.steps - 1].kind == CLR_STEP_TOTAL)
+        clr_text_add(source, ", Total *out0");
     clr_text_add(source, ")\n{\n");
 }
 

@@ -116,14 +116,7 @@ static claret_status reduce_to_extremes(claret_queue *queue, const clr_elements 
     claret_array *output;
     CLR_TRY(claret_array_from_buffer(&output, queue, result->buffer, claret_array_offset(result),
                                      pair, CLARET_SHAPE_0D, NULL));
-    clr_reduce_job job = {.snippet = totals.snippet,
-                          .reducer = &reducer,
-                          .inputs = totals.inputs,
-                          .input_count = totals.input_count,
-                          .shape = totals.shape,
-                          .output = output};
-    claret_status status = clr_axes_mask(&job.axes, CLARET_AXES_DEFAULT, job.shape.ndim);
-    if (!status) status = clr_reduce(queue, &job);
+    claret_status status = clr_reduce(queue, &(clr_reduce_job){totals, &reducer, output});
     claret_array_release(output);
     return status;
 }

@@ -1,5 +1,6 @@
-/* The reduce pattern. Its order of combining depends only on the device and the layouts, and keeps
- * sequential runs short, so float results repeat exactly and are as good as pairwise sums. */
+/* The reduce pattern, of all elements to one; the graph reduces along axes. Its order of combining
+ * depends only on the device and the layouts, and keeps sequential runs short, so float results
+ * repeat exactly and are as good as pairwise sums. */
 #ifndef CLR_PATTERNS_REDUCE_H
 #define CLR_PATTERNS_REDUCE_H
 
@@ -16,14 +17,9 @@ typedef struct clr_reducer {
 } clr_reducer;
 
 typedef struct clr_reduce_job {
-    const clr_snippet *snippet; /* its one output is a Total */
+    clr_elements elements; /* the snippet's one output is a Total */
     const clr_reducer *reducer;
-    const claret_array *const *inputs; /* broadcast to `shape` */
-    size_t input_count;
-    bool with_position; /* a last input: the place among the reduced axes, in C order, as a long */
-    claret_shape shape;
-    uint32_t axes;              /* a bit for each reduced one */
-    const claret_array *output; /* with or without the reduced axes; apart from the inputs */
+    const claret_array *output; /* of one element, apart from the inputs */
 } clr_reduce_job;
 
 CLARET_MUST_USE claret_status clr_reduce(claret_queue *queue, const clr_reduce_job *job);

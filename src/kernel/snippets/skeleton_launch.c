@@ -117,16 +117,7 @@ static claret_status launch_totals(const clr_pattern_job *job, const clr_element
                             .output_count = list->output_count,
                             .emits = true,
                             .needs_last = job->instance.uses[CLR_OUTPUT_PHASE].needs_last});
-    return clr_reduce(
-        job->call->queue,
-        &(clr_reduce_job){.snippet = elements->snippet,
-                          .reducer = &reducer,
-                          .inputs = elements->inputs,
-                          .input_count = elements->input_count,
-                          .with_position = elements->with_position,
-                          .shape = elements->shape,
-                          .axes = (uint32_t)((UINT64_C(1) << elements->shape.ndim) - 1),
-                          .output = target});
+    return clr_reduce(job->call->queue, &(clr_reduce_job){*elements, &reducer, target});
 }
 
 static claret_status launch(clr_pattern_job *job, const clr_pattern_job_arrays *arrays)
