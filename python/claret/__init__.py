@@ -53,39 +53,190 @@ from claret._patterns import Scan as Scan
 from claret._patterns import Sort as Sort
 from claret._plans import Plan as Plan
 from claret._routines import host_only as _host_only
-from claret._routines.apply import *
-from claret._routines.bessel import *
-from claret._routines.bits import *
-from claret._routines.calculus import *
-from claret._routines.correlation import *
-from claret._routines.editing import *
+from claret._routines.apply import apply_along_axis as apply_along_axis
+from claret._routines.apply import apply_over_axes as apply_over_axes
+from claret._routines.apply import vectorize as vectorize
+from claret._routines.bessel import i0 as i0
+from claret._routines.bits import unpackbits as unpackbits
+from claret._routines.calculus import ediff1d as ediff1d
+from claret._routines.calculus import gradient as gradient
+from claret._routines.calculus import trapezoid as trapezoid
+from claret._routines.calculus import unwrap as unwrap
+from claret._routines.correlation import average as average
+from claret._routines.correlation import corrcoef as corrcoef
+from claret._routines.correlation import cov as cov
+from claret._routines.editing import delete as delete
+from claret._routines.editing import insert as insert
+from claret._routines.editing import resize as resize
+from claret._routines.editing import trim_zeros as trim_zeros
 from claret._routines.einsum import einsum as einsum
-from claret._routines.floating_errors import *
+from claret._routines.floating_errors import errstate as errstate
+from claret._routines.floating_errors import seterr as seterr
 from claret._routines.fusion import fuse as fuse
-from claret._routines.grids import *
-from claret._routines.histograms import *
-from claret._routines.host_data import *
-from claret._routines.joining import *
-from claret._routines.matrices import *
-from claret._routines.nans import *
-from claret._routines.number_kinds import *
-from claret._routines.numpy_files import *
+from claret._routines.grids import fromfunction as fromfunction
+from claret._routines.grids import indices as indices
+from claret._routines.grids import ix_ as ix_
+from claret._routines.grids import mgrid as mgrid
+from claret._routines.grids import ogrid as ogrid
+from claret._routines.histograms import digitize as digitize
+from claret._routines.histograms import histogram as histogram
+from claret._routines.histograms import histogram2d as histogram2d
+from claret._routines.histograms import histogram_bin_edges as histogram_bin_edges
+from claret._routines.histograms import histogramdd as histogramdd
+from claret._routines.host_data import array2string as array2string
+from claret._routines.host_data import array_repr as array_repr
+from claret._routines.host_data import array_str as array_str
+from claret._routines.host_data import common_type as common_type
+from claret._routines.host_data import fromfile as fromfile
+from claret._routines.host_data import fromiter as fromiter
+from claret._routines.host_data import fromregex as fromregex
+from claret._routines.host_data import fromstring as fromstring
+from claret._routines.host_data import genfromtxt as genfromtxt
+from claret._routines.host_data import loadtxt as loadtxt
+from claret._routines.host_data import min_scalar_type as min_scalar_type
+from claret._routines.host_data import ndenumerate as ndenumerate
+from claret._routines.host_data import savetxt as savetxt
+from claret._routines.host_data import savez as savez
+from claret._routines.host_data import savez_compressed as savez_compressed
+from claret._routines.joining import append as append
+from claret._routines.joining import block as block
+from claret._routines.joining import c_ as c_
+from claret._routines.joining import dstack as dstack
+from claret._routines.joining import r_ as r_
+from claret._routines.joining import row_stack as row_stack
+from claret._routines.matrices import diag as diag
+from claret._routines.matrices import diag_indices as diag_indices
+from claret._routines.matrices import diag_indices_from as diag_indices_from
+from claret._routines.matrices import diagflat as diagflat
+from claret._routines.matrices import fill_diagonal as fill_diagonal
+from claret._routines.matrices import mask_indices as mask_indices
+from claret._routines.matrices import tri as tri
+from claret._routines.matrices import tril_indices as tril_indices
+from claret._routines.matrices import tril_indices_from as tril_indices_from
+from claret._routines.matrices import triu_indices as triu_indices
+from claret._routines.matrices import triu_indices_from as triu_indices_from
+from claret._routines.matrices import vander as vander
+from claret._routines.nans import nanargmax as nanargmax
+from claret._routines.nans import nanargmin as nanargmin
+from claret._routines.nans import nancumprod as nancumprod
+from claret._routines.nans import nancumsum as nancumsum
+from claret._routines.nans import nanmax as nanmax
+from claret._routines.nans import nanmean as nanmean
+from claret._routines.nans import nanmin as nanmin
+from claret._routines.nans import nanprod as nanprod
+from claret._routines.nans import nanstd as nanstd
+from claret._routines.nans import nansum as nansum
+from claret._routines.nans import nanvar as nanvar
+from claret._routines.number_kinds import fix as fix
+from claret._routines.number_kinds import iscomplex as iscomplex
+from claret._routines.number_kinds import iscomplexobj as iscomplexobj
+from claret._routines.number_kinds import isneginf as isneginf
+from claret._routines.number_kinds import isposinf as isposinf
+from claret._routines.number_kinds import isreal as isreal
+from claret._routines.number_kinds import isrealobj as isrealobj
+from claret._routines.number_kinds import nan_to_num as nan_to_num
+from claret._routines.number_kinds import real_if_close as real_if_close
+from claret._routines.numpy_files import load as load
+from claret._routines.numpy_files import save as save
 from claret._routines.numpys_own import *
 from claret._routines.padding import pad as pad
-from claret._routines.parts import *
-from claret._routines.picking import *
-from claret._routines.polynomials import *
-from claret._routines.products import *
-from claret._routines.quantiles import *
-from claret._routines.reshaping import *
-from claret._routines.sets import *
-from claret._routines.spacing import *
-from claret._routines.spellings import *
+from claret._routines.parts import load_parts as load_parts
+from claret._routines.parts import save_parts as save_parts
+from claret._routines.picking import argwhere as argwhere
+from claret._routines.picking import choose as choose
+from claret._routines.picking import compress as compress
+from claret._routines.picking import extract as extract
+from claret._routines.picking import piecewise as piecewise
+from claret._routines.picking import place as place
+from claret._routines.picking import putmask as putmask
+from claret._routines.picking import ravel_multi_index as ravel_multi_index
+from claret._routines.picking import select as select
+from claret._routines.picking import unravel_index as unravel_index
+from claret._routines.polynomials import poly as poly
+from claret._routines.polynomials import poly1d as poly1d
+from claret._routines.polynomials import polyadd as polyadd
+from claret._routines.polynomials import polyder as polyder
+from claret._routines.polynomials import polydiv as polydiv
+from claret._routines.polynomials import polyfit as polyfit
+from claret._routines.polynomials import polyint as polyint
+from claret._routines.polynomials import polymul as polymul
+from claret._routines.polynomials import polysub as polysub
+from claret._routines.polynomials import polyval as polyval
+from claret._routines.polynomials import roots as roots
+from claret._routines.products import cross as cross
+from claret._routines.products import einsum_path as einsum_path
+from claret._routines.products import inner as inner
+from claret._routines.products import kron as kron
+from claret._routines.quantiles import nanpercentile as nanpercentile
+from claret._routines.quantiles import nanquantile as nanquantile
+from claret._routines.quantiles import percentile as percentile
+from claret._routines.quantiles import quantile as quantile
+from claret._routines.reshaping import array_equiv as array_equiv
+from claret._routines.reshaping import array_split as array_split
+from claret._routines.reshaping import asanyarray as asanyarray
+from claret._routines.reshaping import asarray_chkfinite as asarray_chkfinite
+from claret._routines.reshaping import asfortranarray as asfortranarray
+from claret._routines.reshaping import atleast_1d as atleast_1d
+from claret._routines.reshaping import atleast_2d as atleast_2d
+from claret._routines.reshaping import atleast_3d as atleast_3d
+from claret._routines.reshaping import broadcast as broadcast
+from claret._routines.reshaping import dsplit as dsplit
+from claret._routines.reshaping import fliplr as fliplr
+from claret._routines.reshaping import flipud as flipud
+from claret._routines.reshaping import hsplit as hsplit
+from claret._routines.reshaping import isfortran as isfortran
+from claret._routines.reshaping import require as require
+from claret._routines.reshaping import rollaxis as rollaxis
+from claret._routines.reshaping import rot90 as rot90
+from claret._routines.reshaping import split as split
+from claret._routines.reshaping import vsplit as vsplit
+from claret._routines.sets import intersect1d as intersect1d
+from claret._routines.sets import setdiff1d as setdiff1d
+from claret._routines.sets import setxor1d as setxor1d
+from claret._routines.sets import sort_complex as sort_complex
+from claret._routines.sets import union1d as union1d
+from claret._routines.spacing import bartlett as bartlett
+from claret._routines.spacing import blackman as blackman
+from claret._routines.spacing import geomspace as geomspace
+from claret._routines.spacing import hamming as hamming
+from claret._routines.spacing import hanning as hanning
+from claret._routines.spacing import kaiser as kaiser
+from claret._routines.spacing import logspace as logspace
+from claret._routines.spellings import allclose as allclose
+from claret._routines.spellings import array as array
+from claret._routines.spellings import array_equal as array_equal
+from claret._routines.spellings import ascontiguousarray as ascontiguousarray
+from claret._routines.spellings import asnumpy as asnumpy
+from claret._routines.spellings import column_stack as column_stack
+from claret._routines.spellings import copy as copy
+from claret._routines.spellings import copyto as copyto
+from claret._routines.spellings import dot as dot
+from claret._routines.spellings import hstack as hstack
+from claret._routines.spellings import identity as identity
+from claret._routines.spellings import isclose as isclose
+from claret._routines.spellings import ndim as ndim
+from claret._routines.spellings import outer as outer
+from claret._routines.spellings import shape as shape
+from claret._routines.spellings import shares_memory as shares_memory
+from claret._routines.spellings import size as size
+from claret._routines.spellings import trace as trace
+from claret._routines.spellings import vdot as vdot
+from claret._routines.spellings import vstack as vstack
 from claret._simulation import ParticleTable as ParticleTable
 from claret._simulation import Workspace as Workspace
-from claret._standard import *
 from claret._standard import __array_api_version__ as __array_api_version__
 from claret._standard import __array_namespace_info__ as __array_namespace_info__
+from claret._standard import broadcast_arrays as broadcast_arrays
+from claret._standard import can_cast as can_cast
+from claret._standard import finfo as finfo
+from claret._standard import iinfo as iinfo
+from claret._standard import meshgrid as meshgrid
+from claret._standard import result_type as result_type
+from claret._standard import unique_all as unique_all
+from claret._standard import unique_counts as unique_counts
+from claret._standard import unique_inverse as unique_inverse
+from claret._standard import unique_values as unique_values
+from claret._standard import unstack as unstack
 from claret.random import BitGenerator as BitGenerator
 
 _host_only.add_retries(globals())

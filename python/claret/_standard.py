@@ -19,21 +19,6 @@ from claret._operands import as_arrays
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = [
-    "broadcast_arrays",
-    "broadcast_shapes",
-    "can_cast",
-    "finfo",
-    "iinfo",
-    "isdtype",
-    "meshgrid",
-    "result_type",
-    "unique_all",
-    "unique_counts",
-    "unique_inverse",
-    "unique_values",
-    "unstack",
-]
 
 __array_api_version__ = "2024.12"
 _VERSIONS = ("2021.12", "2022.12", "2023.12", __array_api_version__)

@@ -49,8 +49,6 @@ foreach name : [
   'ctypeslib.py',
   'dtypes.py',
   'exceptions.py',
-  'fft.py',
-  'mpi.py',
   'polynomial.py',
   'py.typed',
   'testing.py',
@@ -70,7 +68,7 @@ foreach name : [
   endif
 endforeach
 
-subpackages = ['_routines', 'demo', 'lib', 'linalg', 'ma', 'random', 'scipy']
+subpackages = ['_routines', 'demo', 'fft', 'lib', 'linalg', 'ma', 'mpi', 'random', 'scipy']
 
 if get_option('wheel')
   caches = ['__pycache__', 'path/__pycache__', 'path/pyopencl/__pycache__']

@@ -1,12 +1,15 @@
 """Every public name says what it does and shows its signature, and completion shows no others."""
 
+import ast
 import importlib
 import inspect
+import pickle
 import pkgutil
 import pydoc
 import re
 import rlcompleter
 import sys
+from types import FunctionType
 from unittest import mock
 
 import claret
@@ -37,7 +40,7 @@ def modules():
         patch.setitem(sys.modules, "mpi4py", mock.Mock())
         modules = list(modules_under("claret"))
     if not found:
-        del sys.modules["claret.mpi"], claret.mpi
+        del sys.modules["claret.mpi"], sys.modules["claret.mpi._groups"], claret.mpi
     return modules
 
 
@@ -159,6 +162,38 @@ def test_completion_shows_only_public_names(modules):
                 assert thing is getattr(pydoc.locate(theirs), name), (module, name)
             elif module is not claret and getattr(claret, name, None) is thing:
                 assert name == "BitGenerator", (module, name)
+
+
+def names_in_source(module):
+    """What an editor finds without running the module, if it takes no notice of `__all__`."""
+    names = set()
+    for node in ast.parse(inspect.getsource(module)).body:
+        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+            source = importlib.import_module(node.module)
+            # Another test compares the extension with its stubs.
+            names |= set(vars(source)) if source is claret._core else names_in_source(source)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            names |= {alias.asname or alias.name for alias in node.names}
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names.add(node.name)
+        else:
+            found = (x for x in ast.walk(node) if isinstance(x, ast.Name))
+            names |= {x.id for x in found if isinstance(x.ctx, ast.Store)}
+    return {name for name in names if name[0] != "_"}
+
+
+def test_editors_see_only_public_names(modules):
+    for module in modules:
+        assert names_in_source(module) - set(dir(module)) == set(), module
+
+
+def test_functions_and_classes_pickle_under_public_names(modules):
+    for module in modules:
+        for thing in public(module).values():
+            if home_of(thing) == "claret" and isinstance(thing, type | FunctionType):
+                assert "._" not in thing.__module__, thing
+    for thing in claret.linalg.solve, claret.scipy.special.erf, claret.scipy.sparse.csr_array:
+        assert pickle.loads(pickle.dumps(thing)) is thing
 
 
 def test_completion_finds_the_modules_that_load_late():

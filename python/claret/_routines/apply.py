@@ -13,8 +13,6 @@ from claret._operands import as_arrays, available, is_number, queue_of
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["apply_along_axis", "apply_over_axes", "vectorize"]
-
 
 def apply_along_axis(
     func1d: Callable[..., Any], axis: int, arr: "_Operand", *args: Any, **kwargs: Any

@@ -10,7 +10,6 @@ from claret._operands import available, is_number
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["i0"]
 
 _i0 = _core._ufunc("i0", "i0", __name__, "")
 

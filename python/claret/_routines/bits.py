@@ -10,8 +10,6 @@ from claret._operands import part
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["unpackbits"]
-
 
 def unpackbits(
     a: "_Operand",

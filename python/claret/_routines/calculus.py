@@ -14,8 +14,6 @@ from claret._routines.joining import joinable
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["ediff1d", "gradient", "trapezoid", "unwrap"]
-
 
 def _read_spacing(given: Any, f: Array, axis: int) -> Any:
     """One step, or a vector of the steps between coordinates."""

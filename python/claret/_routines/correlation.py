@@ -17,8 +17,6 @@ from claret._operands import as_arrays, as_inexact, available, promoted, queue_o
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["average", "corrcoef", "cov"]
-
 
 def _aligned_weights(weights: Array, x: Array, axes: tuple[int, ...] | None) -> Array:
     if weights.shape == x.shape:

@@ -16,7 +16,6 @@ from claret._routines.reshaping import isfortran
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand, _Shape
 
-__all__ = ["delete", "insert", "resize", "trim_zeros"]
 
 # Up to so many indices on the host, the result is a join of slices.
 _FEW = 4

@@ -18,8 +18,6 @@ from claret import _core
 from claret._core import Array
 from claret._fallback import call_on_host
 
-__all__ = ["errstate", "seterr"]
-
 # Beside the ufuncs, these are checked. The rest do no arithmetic, or NumPy does not check theirs.
 CHECKED_FUNCTIONS = frozenset({
     "astype", "average", "corrcoef", "cov", "cross", "cumprod", "cumsum", "cumulative_prod",

@@ -18,8 +18,6 @@ from claret._standard import result_type
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = ["fromfunction", "indices", "ix_", "mgrid", "ogrid"]
-
 
 def _open_mesh(lines: Sequence[Array]) -> tuple[Array, ...]:
     """Gives each vector an axis of its own."""

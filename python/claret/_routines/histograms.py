@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
     _Range = tuple[_Operand, _Operand] | None
 
-__all__ = ["digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
-
 
 def _distance(low: Any, high: Any) -> Any:
     """In the precision of floats, and exactly for integers."""

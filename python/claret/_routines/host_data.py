@@ -15,24 +15,6 @@ from claret._fallback import call_on_host, on_host
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = [
-    "array2string",
-    "array_repr",
-    "array_str",
-    "common_type",
-    "fromfile",
-    "fromiter",
-    "fromregex",
-    "fromstring",
-    "genfromtxt",
-    "loadtxt",
-    "min_scalar_type",
-    "ndenumerate",
-    "savetxt",
-    "savez",
-    "savez_compressed",
-]
-
 
 def _is_numeric(dtype: np.dtype[Any]) -> bool:
     if dtype.names:

@@ -25,8 +25,6 @@ from claret._standard import result_type
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["append", "block", "c_", "dstack", "r_", "row_stack"]
-
 
 def joinable(operands: Iterable["_Operand"]) -> list[Array]:
     """As as_arrays, but a number becomes a deferred array, which fuses and needs no upload."""

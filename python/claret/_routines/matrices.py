@@ -17,20 +17,6 @@ from claret._routines.picking import cycled
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = [
-    "diag",
-    "diag_indices",
-    "diag_indices_from",
-    "diagflat",
-    "fill_diagonal",
-    "mask_indices",
-    "tri",
-    "tril_indices",
-    "tril_indices_from",
-    "triu_indices",
-    "triu_indices_from",
-    "vander",
-]
 
 # Up to so many columns of powers are each the one before times the base.
 _MOST_COLUMNS_APART = 16

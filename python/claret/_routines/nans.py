@@ -14,20 +14,6 @@ from claret._routines.spellings import copyto
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand
 
-__all__ = [
-    "nanargmax",
-    "nanargmin",
-    "nancumprod",
-    "nancumsum",
-    "nanmax",
-    "nanmean",
-    "nanmin",
-    "nanprod",
-    "nanstd",
-    "nansum",
-    "nanvar",
-]
-
 
 def deliver(result: Array, out: Array | None) -> Array:
     """Gives a reduction's result as NumPy does: in `out`, or as a scalar if it has no axes."""

@@ -11,18 +11,6 @@ from claret._operands import as_arrays, as_inexact, is_number
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = [
-    "fix",
-    "iscomplex",
-    "iscomplexobj",
-    "isneginf",
-    "isposinf",
-    "isreal",
-    "isrealobj",
-    "nan_to_num",
-    "real_if_close",
-]
-
 
 def fix(x: "_Operand", out: Array | None = None) -> Array:
     """Rounds each element towards zero, as `trunc` does."""

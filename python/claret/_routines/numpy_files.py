@@ -11,8 +11,6 @@ from claret import _core
 from claret._fallback import on_host
 from claret._routines.host_data import to_device
 
-__all__ = ["load", "save"]
-
 _NUMPYS_KEYWORDS = {"mmap_mode", "allow_pickle", "fix_imports", "encoding", "max_header_size"}
 
 

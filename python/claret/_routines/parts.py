@@ -9,8 +9,6 @@ from typing import Any
 from claret import _core
 from claret._core import Array
 
-__all__ = ["load_parts", "save_parts"]
-
 _Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 _core._set_package_folders([folder for folder in sys.path if os.path.isabs(folder)])

@@ -19,18 +19,6 @@ from claret._standard import broadcast_arrays, result_type
 if TYPE_CHECKING:
     from claret._core import _Operand, _Shape
 
-__all__ = [
-    "argwhere",
-    "choose",
-    "compress",
-    "extract",
-    "piecewise",
-    "place",
-    "putmask",
-    "ravel_multi_index",
-    "select",
-    "unravel_index",
-]
 
 _Mode = Literal["raise", "wrap", "clip"]
 

@@ -25,20 +25,6 @@ from claret._routines.spellings import array_equal
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = [
-    "poly",
-    "poly1d",
-    "polyadd",
-    "polyder",
-    "polydiv",
-    "polyfit",
-    "polyint",
-    "polymul",
-    "polysub",
-    "polyval",
-    "roots",
-]
-
 
 def _unwrapped(p: Any) -> Any:
     return p.coeffs if isinstance(p, poly1d | np.poly1d) else p

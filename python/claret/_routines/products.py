@@ -13,8 +13,6 @@ from claret._operands import as_arrays, promoted, with_axes
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["cross", "einsum_path", "inner", "kron"]
-
 
 def _components_last(x: Array, axis: int, name: str) -> Array:
     if not x.ndim:

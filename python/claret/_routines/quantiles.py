@@ -18,8 +18,6 @@ from claret._routines.spellings import asnumpy
 if TYPE_CHECKING:
     from claret._core import _Axes, _Operand
 
-__all__ = ["nanpercentile", "nanquantile", "percentile", "quantile"]
-
 
 def _read_fractions(q: Any, whole: int) -> NDArray[Any]:
     fractions = asnumpy(q) if whole == 1 else np.true_divide(asnumpy(q), whole, out=...)

@@ -20,27 +20,6 @@ from claret._operands import as_arrays, part, with_axes
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = [
-    "array_equiv",
-    "array_split",
-    "asanyarray",
-    "asarray_chkfinite",
-    "asfortranarray",
-    "atleast_1d",
-    "atleast_2d",
-    "atleast_3d",
-    "broadcast",
-    "dsplit",
-    "fliplr",
-    "flipud",
-    "hsplit",
-    "isfortran",
-    "require",
-    "rollaxis",
-    "rot90",
-    "split",
-    "vsplit",
-]
 
 _Order = Literal["C", "F", "A", "K"] | None
 _REQUIREMENTS = {

@@ -11,8 +11,6 @@ from claret._operands import as_arrays, available
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = ["intersect1d", "setdiff1d", "setxor1d", "sort_complex", "union1d"]
-
 
 def _members(x: Array, assume_unique: bool) -> Array:
     return _core.sort(x, None) if assume_unique else _core.unique(x)

@@ -17,8 +17,6 @@ from claret._standard import result_type
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = ["bartlett", "blackman", "geomspace", "hamming", "hanning", "kaiser", "logspace"]
-
 
 def logspace(
     start: _Operand,

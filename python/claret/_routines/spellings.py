@@ -17,28 +17,6 @@ from claret._operands import as_arrays, with_axes
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = [
-    "allclose",
-    "array",
-    "array_equal",
-    "ascontiguousarray",
-    "asnumpy",
-    "column_stack",
-    "copy",
-    "copyto",
-    "dot",
-    "hstack",
-    "identity",
-    "isclose",
-    "ndim",
-    "outer",
-    "shape",
-    "shares_memory",
-    "size",
-    "trace",
-    "vdot",
-    "vstack",
-]
 
 _NUMBER = int | float | complex
 

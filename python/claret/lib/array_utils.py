@@ -1,29 +1,9 @@
 """Helpers for writing functions of arrays, as numpy.lib.array_utils."""
 
-from __future__ import annotations
+from numpy.lib.array_utils import normalize_axis_index as normalize_axis_index
+from numpy.lib.array_utils import normalize_axis_tuple as normalize_axis_tuple
 
-from typing import Any
+from claret._exports import export as _export
+from claret.lib._bounds import byte_bounds as byte_bounds
 
-from numpy.lib import array_utils as _numpy
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
-from numpy.typing import NDArray
-
-from claret._core import Array
-from claret._exports import export
-from claret._routines.spellings import _stand_in
-
-__all__ = ["byte_bounds", "normalize_axis_index", "normalize_axis_tuple"]
-
-
-def byte_bounds(a: Array | NDArray[Any]) -> tuple[int, int]:
-    """The first byte of the elements, and the one after the last.
-
-    A device's memory has no addresses, so an Array's are counted from the start of its allocation.
-    """
-    if not isinstance(a, Array):
-        return _numpy.byte_bounds(a)
-    low, high = _numpy.byte_bounds(_stand_in(a))
-    return low - 1, high - 1  # A stand-in's allocation starts at address 1.
-
-
-export(globals())
+_export(globals())

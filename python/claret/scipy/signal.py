@@ -1,31 +1,8 @@
 """Convolution by Fourier transforms, as scipy.signal's."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from claret._exports import export as _export
+from claret._routines.host_only import host_lookup as _host_lookup
+from claret.scipy._convolution import fftconvolve as fftconvolve
 
-from claret import _core
-from claret._core import Array
-from claret._exports import export
-from claret._routines.host_only import host_lookup
-
-if TYPE_CHECKING:
-    from claret._core import _Operand
-
-__all__ = ["fftconvolve"]
-
-
-def fftconvolve(
-    in1: "_Operand", in2: "_Operand", mode: str = "full", axes: int | Sequence[int] | None = None
-) -> Array:
-    """Convolves two arrays of any number of dimensions by Fourier transforms, along `axes` or all.
-
-    `mode` is "full", "valid", or "same" for the shape of `in1`. The error is relative to the
-    largest result, and one NaN may spoil them all.
-    """
-    return _core._fftconvolve(in1, in2, mode, axes)
-
-
-__getattr__ = host_lookup(__name__, "scipy.signal")
-
-
-export(globals())
+__getattr__ = _host_lookup(__name__, "scipy.signal")
+_export(globals())

@@ -1,4 +1,4 @@
-/* The one call under claret.fft, whose functions in claret/fft.py only arrange its arguments. */
+/* The one call under claret.fft, whose functions in claret/fft/ only arrange its arguments. */
 #include "array/operands.h"
 
 PY_DEFINE(_fft, "kind, x, lengths, axes, norm, /", "Any of the transforms of claret.fft.")

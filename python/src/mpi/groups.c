@@ -1,4 +1,4 @@
-/* The base of claret.mpi's Group, whose collective operations span MPI's ranks. claret/mpi.py
+/* The base of claret.mpi's Group, whose collective operations span MPI's ranks. claret/mpi/
  * has the classes that users see, and tells the other ranks of a failure that comes before the
  * library's call. */
 #include "array/operands.h"

@@ -38,29 +38,6 @@ from claret.scipy.ndimage._arguments import (
 if TYPE_CHECKING:
     from claret._core import _Operand, _Window
 
-__all__ = [
-    "convolve",
-    "convolve1d",
-    "correlate",
-    "correlate1d",
-    "gaussian_filter",
-    "gaussian_filter1d",
-    "gaussian_gradient_magnitude",
-    "gaussian_laplace",
-    "laplace",
-    "maximum_filter",
-    "maximum_filter1d",
-    "median_filter",
-    "minimum_filter",
-    "minimum_filter1d",
-    "percentile_filter",
-    "prewitt",
-    "rank_filter",
-    "sobel",
-    "uniform_filter",
-    "uniform_filter1d",
-]
-
 
 def run_filter(
     kind: str,

@@ -24,16 +24,6 @@ from claret.scipy.ndimage._arguments import (
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = [
-    "affine_transform",
-    "map_coordinates",
-    "rotate",
-    "shift",
-    "spline_filter",
-    "spline_filter1d",
-    "zoom",
-]
-
 
 def _check_order(order: int, least: int = 0) -> None:
     if not least <= order <= 5:

@@ -17,19 +17,6 @@ from claret.scipy.ndimage._filters import named
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = [
-    "center_of_mass",
-    "find_objects",
-    "label",
-    "maximum",
-    "mean",
-    "minimum",
-    "standard_deviation",
-    "sum",
-    "sum_labels",
-    "variance",
-]
-
 
 def label(input: _Operand, structure: _Operand | None = None, output: Output = None) -> Any:
     """Numbers the connected regions that are not zero, and gives the labels and their number.

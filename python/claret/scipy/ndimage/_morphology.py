@@ -30,19 +30,6 @@ from claret.scipy.ndimage._filters import filter_extremes, named, run_filter
 if TYPE_CHECKING:
     from claret._core import _Operand
 
-__all__ = [
-    "binary_closing",
-    "binary_dilation",
-    "binary_erosion",
-    "binary_fill_holes",
-    "binary_opening",
-    "generate_binary_structure",
-    "grey_closing",
-    "grey_dilation",
-    "grey_erosion",
-    "grey_opening",
-]
-
 
 def generate_binary_structure(rank: int, connectivity: int) -> NDArray[np.bool_]:
     """The neighbours that differ from the centre along at most `connectivity` axes.

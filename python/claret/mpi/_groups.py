@@ -1,7 +1,4 @@
-"""Arrays and particle tables over the ranks of an mpi4py communicator.
-
-Calls are collective unless they say otherwise. When one fails on any rank, it raises on all.
-"""
+"""The classes Group, Halo and Slabs, over the extension's collective calls."""
 
 from __future__ import annotations
 
@@ -14,7 +11,6 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from claret import _core
-from claret._exports import export
 
 try:
     from mpi4py import MPI
@@ -24,8 +20,6 @@ except ModuleNotFoundError as error:
 
 if TYPE_CHECKING:
     from claret._core import Array, Queue, _Operand, _Table
-
-__all__ = ["Group", "Halo", "Slabs"]
 
 
 class Slabs:
@@ -289,6 +283,3 @@ class Group(_core._Group):
             return Halo(
                 self, self._add_halo(table, slabs.position, edges, slabs.periodic, distance)
             )
-
-
-export(globals())

@@ -1,9 +1,4 @@
-"""Discrete Fourier transforms on the device, as in `numpy.fft`, of any length.
-
-`norm` says which direction is divided
-by the length: "backward", "forward", or with "ortho" both by its square root. float16, float32 and
-complex64 are transformed in single precision, and the rest in double.
-"""
+"""Discrete Fourier transforms, their frequencies and their shifts."""
 
 from __future__ import annotations
 
@@ -14,15 +9,10 @@ from numpy.typing import DTypeLike
 
 from claret import _core
 from claret._core import Array
-from claret._exports import export
 
 if TYPE_CHECKING:
     from claret._core import _DeviceLike, _Operand
 
-__all__ = [
-    "fft", "fft2", "fftfreq", "fftn", "fftshift", "hfft", "ifft", "ifft2", "ifftn", "ifftshift",
-    "ihfft", "irfft", "irfft2", "irfftn", "rfft", "rfft2", "rfftfreq", "rfftn",
-]  # fmt: skip
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = Sequence[int] | None
@@ -144,6 +134,3 @@ def fftshift(x: _Operand, axes: int | Integers = None) -> Array:
 def ifftshift(x: _Operand, axes: int | Integers = None) -> Array:
     """Rolls a spectrum so that the zero frequency is first again, which undoes `fftshift`."""
     return _shift(_core.asarray(x), axes, -1)
-
-
-export(globals())
