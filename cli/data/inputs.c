@@ -84,6 +84,7 @@ int cli_input_read(cli_input *input, const char *path, const claret_load_options
     path = strcmp(input->selection.path, "-") == 0 ? "/dev/stdin" : input->selection.path;
     claret_load_options options = *load;
     options.name = input->selection.name;
+    options.stays_open = true;
     input->name = name_from_path(options.name ? options.name : path);
     if (!input->name) return cli_out_of_memory();
     stat(path, &input->identity);

@@ -25,7 +25,7 @@ typedef enum claret_file_format {
 typedef struct claret_load_options {
     size_t size;
     uint64_t limit; /* bytes, of a file or what it unpacks to; default: half the usable memory,
-                     * and none for TIFF and HDF5, which are not held on the host */
+                     * and none for files that stay open, which are not held on the host */
     /* These are for text tables. */
     const char *columns;          /* "q,I,,dq": a name or nothing for each, instead of the header */
     size_t first_line, last_line; /* from 1; other lines are ignored */
@@ -37,6 +37,9 @@ typedef struct claret_load_options {
     /* The entry that stands for the file, as for claret_file_find. In HDF5 it may be the path of a
      * dataset or a group, and then the file has only the entries that it leads to. */
     const char *name;
+    /* Lets claret_file_read leave a large .npy file open, as it does TIFF and HDF5, and read what
+     * is needed of it later. That is faster, but the file must not change meanwhile. */
+    bool stays_open;
 } claret_load_options;
 
 /* Every array of a file: an .npy's under the name "data", an .npz's members, a table's columns

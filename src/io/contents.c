@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/host_memory.h"
 #include "base/options.h"
+#include "io/frames/open_npy.h"
 #include "io/gunzip.h"
 #include "io/output.h"
 #include "memory/pool.h"
@@ -268,7 +269,11 @@ static claret_status read_bytes(claret_file *file, const char *path)
     bool is_regular = stat(path, &about) == 0 && S_ISREG(about.st_mode);
     int descriptor = is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     claret_file_format format = descriptor < 0 ? 0 : clr_container_format(descriptor);
-    if (!file->options.limit) file->options.limit = format ? UINT64_MAX : default_limit();
+    uint64_t limit = file->options.limit;
+    if (descriptor >= 0 && file->options.stays_open &&
+        (!limit || (uint64_t)about.st_size <= limit) && clr_npy_can_stay_open(descriptor))
+        format = CLARET_FORMAT_NPY;
+    if (!limit) file->options.limit = format ? UINT64_MAX : default_limit();
     if (format) return clr_file_blame(file, open_container(file, format, descriptor, file->path));
     if (descriptor >= 0) close(descriptor);
     if (is_regular) {
@@ -276,18 +281,26 @@ static claret_status read_bytes(claret_file *file, const char *path)
         CLR_TRY(clr_make_host_room((uint64_t)about.st_size, "a file's bytes"));
         CLR_TRY(
             clr_reserve(&file->bytes.data, &file->bytes.capacity, (size_t)about.st_size + 1, 1));
+        clr_pages_prefer_huge(file->bytes.data, (size_t)about.st_size);
     }
     return clr_file_read_checked(&file->bytes, path, file->options.limit, clr_check_signal);
 }
 
-claret_status claret_file_read(claret_file **out, const char *path,
-                               const claret_load_options *options)
+claret_status clr_file_open(claret_file **out, const char *path, const claret_load_options *options,
+                            bool stays_open)
 {
     CLR_OUTPUT(out);
     CLR_REQUIRE(path);
     claret_file *file;
     CLR_TRY(create(&file, options));
+    file->options.stays_open |= stays_open;
     return finish(out, file, read_bytes(file, path));
+}
+
+claret_status claret_file_read(claret_file **out, const char *path,
+                               const claret_load_options *options)
+{
+    return clr_file_open(out, path, options, false);
 }
 
 claret_status claret_file_parse(claret_file **out, const void *bytes, size_t length,
@@ -388,7 +401,9 @@ claret_status clr_file_member(char **out, const claret_file *file, size_t index)
 claret_status clr_file_elements(clr_host_elements *out, const claret_file *file, size_t index)
 {
     *out = (clr_host_elements){file->bytes.data, NULL};
-    if (file->info.format == CLARET_FORMAT_NPZ) {
+    if (file->info.format == CLARET_FORMAT_NPZ)
+        CLR_TRY(clr_file_blame_entry(file, index, clr_zip_lend(&out->data, &file->zip, index)));
+    if (!out->data) {
         CLR_TRY(clr_file_member(&out->owned, file, index));
         out->data = out->owned;
     }

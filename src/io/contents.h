@@ -27,7 +27,7 @@ struct claret_file {
     clr_struct_tally structs;
     clr_text_table table;
     int64_t height;
-    clr_container container; /* of TIFF and HDF5 */
+    clr_container container; /* of TIFF, HDF5, and an .npy that stays open */
     clr_entry *entries;
     size_t named;     /* one more than the entry that the name option or NeXus chose; or 0 */
     bool is_narrowed; /* to that entry, for claret_load */
@@ -39,6 +39,9 @@ typedef struct clr_host_elements {
     char *owned;
 } clr_host_elements;
 
+/* As claret_file_read, which with `stays_open` has that option whatever the caller's say. */
+CLARET_MUST_USE claret_status clr_file_open(claret_file **out, const char *path,
+                                            const claret_load_options *options, bool stays_open);
 /* Gives the elements of an .npy file, or of a member of an .npz. */
 CLARET_MUST_USE claret_status clr_file_elements(clr_host_elements *out, const claret_file *file,
                                                 size_t index);

@@ -103,7 +103,7 @@ claret_status claret_load_array(claret_array **out, claret_queue *queue, const c
 {
     CLR_OUTPUT(out);
     claret_file *file;
-    CLR_TRY(claret_file_read(&file, path, options));
+    CLR_TRY(clr_file_open(&file, path, options, true));
     claret_status status = claret_file_load_whole(out, queue, file);
     claret_file_release(file);
     return status;
@@ -210,7 +210,7 @@ claret_status claret_load(claret_bundle **out, claret_queue *queue, const char *
     CLR_OUTPUT(out);
     CLR_REQUIRE(queue);
     claret_file *file;
-    CLR_TRY(claret_file_read(&file, path, options));
+    CLR_TRY(clr_file_open(&file, path, options, true));
     claret_bundle *bundle;
     claret_status status = claret_bundle_create(&bundle);
     if (!status) status = add_entries(bundle, queue, file);

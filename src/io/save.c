@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "io/contents.h"
 #include "io/rewrite.h"
+#include "memory/pressure.h"
 
 #include <claret/claret.h>
 #include <string.h>
@@ -43,33 +44,68 @@ claret_status claret_file_format_for_path(claret_file_format *out, const char *p
                     path);
 }
 
-/* An array as the bytes of an .npy file. */
-typedef struct image {
-    clr_text header;
-    char *data;
-    size_t bytes;
-} image;
+/* Where an .npy file's bytes go: to a stream, or else to a new member of an archive. */
+typedef struct npy_target {
+    FILE *stream;
+    clr_zip_writer *zip;
+    const char *member;
+} npy_target;
 
-static claret_status make_image(image *out, const claret_array *array)
+static claret_status put_bytes(npy_target target, const char *bytes, size_t count)
 {
-    claret_dtype dtype = claret_array_dtype(array);
-    bool fortran_order = claret_array_is_contiguous(array, CLARET_ORDER_F) &&
-                         !claret_array_is_contiguous(array, CLARET_ORDER_C);
-    CLR_TRY(clr_npy_compose(&out->header, dtype, claret_array_shape(array), fortran_order));
-    claret_array *reversed = NULL;
-    if (fortran_order) CLR_TRY(claret_transpose(&reversed, array, CLARET_AXES_DEFAULT));
-    claret_status status = clr_download_new(&out->data, reversed ? reversed : array);
-    claret_array_release(reversed);
-    if (status) return status;
-    char *end = clr_dtype_pack(out->data, out->data, dtype, (size_t)claret_array_size(array));
-    out->bytes = (size_t)(end - out->data);
-    return CLARET_OK;
+    if (target.zip) return clr_zip_write(target.zip, (clr_text_span){bytes, count});
+    bool is_written = fwrite(bytes, 1, count, target.stream) == count;
+    return is_written ? CLARET_OK : clr_fail_errno("write", "the array");
 }
 
-static void free_image(image *npy)
+/* A contiguous array goes in pieces, so that it needs no second copy and stays in the cache. */
+static claret_status put_elements(npy_target target, const claret_array *array)
 {
-    clr_text_free(&npy->header);
-    free(npy->data);
+    enum { PIECE_BYTES = 4 << 20 };
+    claret_dtype dtype = claret_array_dtype(array);
+    int64_t count = claret_array_size(array), item = (int64_t)claret_dtype_size(dtype);
+    int64_t most = CLR_MAX(PIECE_BYTES / item, 1);
+    claret_array *flat = NULL;
+    if (count > most && claret_array_is_contiguous(array, CLARET_ORDER_C))
+        CLR_TRY(claret_reshape_view(&flat, array, CLARET_SHAPE(count)));
+    else
+        most = count;
+    char *host = clr_alloc_with_room((size_t)most, (size_t)item, "a copy of an array");
+    claret_status status = host ? CLARET_OK : CLARET_ERROR_MEMORY;
+    for (int64_t done = 0; done < count && !status; done += most) {
+        size_t length = (size_t)CLR_MIN(most, count - done);
+        claret_array *piece = NULL;
+        if (flat)
+            status = claret_view(&piece, flat, CLARET_INDICES(claret_slice(done, done + most, 1)));
+        if (!status) status = claret_download(flat ? piece : array, host, length * (size_t)item);
+        if (!status)
+            status =
+                put_bytes(target, host, (size_t)(clr_dtype_pack(host, host, dtype, length) - host));
+        claret_array_release(piece);
+    }
+    free(host);
+    claret_array_release(flat);
+    return status;
+}
+
+static claret_status put_npy(npy_target target, const claret_array *array)
+{
+    bool fortran_order = claret_array_is_contiguous(array, CLARET_ORDER_F) &&
+                         !claret_array_is_contiguous(array, CLARET_ORDER_C);
+    clr_text header = {0};
+    claret_array *reversed = NULL;
+    claret_status status = clr_npy_compose(&header, claret_array_dtype(array),
+                                           claret_array_shape(array), fortran_order);
+    if (!status && fortran_order) status = claret_transpose(&reversed, array, CLARET_AXES_DEFAULT);
+    if (!status && target.zip)
+        status = clr_zip_begin_member(target.zip, target.member,
+                                      header.length + claret_array_bytes(array));
+    if (!status) status = put_bytes(target, header.data, header.length);
+    if (!status) status = put_elements(target, reversed ? reversed : array);
+    if (!status && target.zip) status = clr_zip_end_member(target.zip);
+    claret_array_release(reversed);
+    clr_text_free(&header);
+    return status;
 }
 
 static claret_status write_npy(FILE *stream, const clr_named_array *arrays, size_t count)
@@ -77,14 +113,7 @@ static claret_status write_npy(FILE *stream, const clr_named_array *arrays, size
     if (count != 1)
         return clr_fail(CLARET_ERROR_VALUE, "an .npy file holds one array, not %zu; use .npz",
                         count);
-    image npy = {0};
-    claret_status status = make_image(&npy, arrays->array);
-    if (!status) {
-        fwrite(npy.header.data, 1, npy.header.length, stream);
-        fwrite(npy.data, 1, npy.bytes, stream);
-    }
-    free_image(&npy);
-    return status;
+    return put_npy((npy_target){.stream = stream}, arrays->array);
 }
 
 static const char *member_name(const clr_named_array *member)
@@ -94,16 +123,11 @@ static const char *member_name(const clr_named_array *member)
 
 static claret_status write_member(clr_zip_writer *zip, const clr_named_array *member)
 {
-    image npy = {0};
     clr_text name = {0};
     clr_text_printf(&name, "%s.npy", member_name(member));
     claret_status status = clr_text_status(&name);
-    if (!status) status = make_image(&npy, member->array);
-    if (!status)
-        status = clr_zip_add(zip, name.data, (clr_text_span){npy.header.data, npy.header.length},
-                             (clr_text_span){npy.data, npy.bytes});
+    if (!status) status = put_npy((npy_target){.zip = zip, .member = name.data}, member->array);
     clr_text_free(&name);
-    free_image(&npy);
     return status;
 }
 
@@ -113,8 +137,9 @@ static claret_status copy_member(clr_zip_writer *zip, const claret_file *old, si
     const clr_zip_member *member = &old->zip.members[index];
     char *name = clr_strndup(member->full_name.at, member->full_name.length), *bytes = NULL;
     claret_status status = name ? clr_file_member(&bytes, old, index) : CLARET_ERROR_MEMORY;
-    if (!status)
-        status = clr_zip_add(zip, name, (clr_text_span){0}, (clr_text_span){bytes, member->size});
+    if (!status) status = clr_zip_begin_member(zip, name, member->size);
+    if (!status) status = clr_zip_write(zip, (clr_text_span){bytes, member->size});
+    if (!status) status = clr_zip_end_member(zip);
     free(bytes);
     free(name);
     return status;
@@ -199,7 +224,7 @@ claret_status clr_save_options_read(claret_save_options *ours, const char *path,
     if (clr_is_container(ours->format) && names_gzip(path))
         return clr_fail(CLARET_ERROR_VALUE,
                         "TIFF and HDF5 take no .gz; the compress option deflates their data");
-    if (ours->keep && ours->keep->container.format)
+    if (ours->keep && clr_is_container(ours->keep->info.format))
         return clr_fail(CLARET_ERROR_VALUE,
                         "%s would lose the tags or attributes of the old file; write to another",
                         path);

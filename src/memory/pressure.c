@@ -136,7 +136,10 @@ claret_status clr_check_room_in_one_piece(uint64_t bytes, const char *what)
 
 void *clr_alloc_with_room(size_t count, size_t size, const char *what)
 {
-    return clr_make_host_room((uint64_t)count * size, what) ? NULL : clr_alloc_zeroed(count, size);
+    if (clr_make_host_room((uint64_t)count * size, what)) return NULL;
+    void *memory = clr_alloc_zeroed(count, size);
+    if (memory) clr_pages_prefer_huge(memory, count * size);
+    return memory;
 }
 
 claret_status claret_host_make_room(uint64_t bytes)

@@ -63,8 +63,10 @@ static void raise_as_key_error(void)
 static claret_file *open_file(py_call *call, PyObject *given, const claret_load_options *options)
 {
     const char *path = py_path(call, given);
+    claret_load_options open = *options;
+    open.stays_open = true;
     claret_file *file;
-    if (PY_RUN(call, claret_file_read(&file, path, options)))
+    if (PY_RUN(call, claret_file_read(&file, path, &open)))
         return py_hold(call, release_file, file);
     raise_as_key_error();
     return NULL;

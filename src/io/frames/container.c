@@ -2,6 +2,7 @@
 #include "io/frames/container.h"
 
 #include "base/alloc.h"
+#include "io/frames/open_npy.h"
 #include "io/hdf5/hdf5.h"
 #include "io/text/print.h"
 #include "io/text/span.h"
@@ -52,6 +53,7 @@ claret_file_format clr_container_format_of(const char *bytes, size_t length)
 
 claret_status clr_container_open(clr_container *container)
 {
+    if (container->format == CLARET_FORMAT_NPY) return clr_npy_open(container);
     return container->format == CLARET_FORMAT_TIFF ? clr_tiff_open(container)
                                                    : clr_hdf5_open(container);
 }

@@ -1,5 +1,5 @@
 /* What TIFF and HDF5 have in common: a file that stays open, whose arrays are read a hyperslab at a
- * time, and written whole or a part at a time. */
+ * time, and written whole or a part at a time. A large .npy file is read in the same way. */
 #ifndef CLR_IO_FRAMES_CONTAINER_H
 #define CLR_IO_FRAMES_CONTAINER_H
 

@@ -159,21 +159,43 @@ static claret_status inflate_start(void *out, size_t bytes, clr_text_span packed
     return complete ? CLARET_OK : clr_fail(CLARET_ERROR_FORMAT, "its packed data is damaged");
 }
 
-claret_status clr_zip_read(void *out, size_t bytes, const clr_zip *zip, size_t index)
+static claret_status open_member(clr_text_span *packed, const clr_zip *zip,
+                                 const clr_zip_member *member)
 {
-    const clr_zip_member *member = &zip->members[index];
     if (member->encrypted) return clr_fail(CLARET_ERROR_UNSUPPORTED, "it is encrypted");
     if (member->method != STORED && member->method != Z_DEFLATED)
         return clr_fail(CLARET_ERROR_UNSUPPORTED,
                         "it is packed by zip method %u; only stored and deflated are read",
                         member->method);
+    if (find_packed(packed, zip->bytes, member)) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_FORMAT, "its zip header is damaged");
+}
+
+static claret_status check_sum(const void *bytes, const clr_zip_member *member)
+{
+    if (crc32_z(0, bytes, member->size) == member->checksum) return CLARET_OK;
+    return clr_fail(CLARET_ERROR_FORMAT, "its data is damaged: the checksum is wrong");
+}
+
+claret_status clr_zip_read(void *out, size_t bytes, const clr_zip *zip, size_t index)
+{
+    const clr_zip_member *member = &zip->members[index];
     clr_text_span packed;
-    if (!find_packed(&packed, zip->bytes, member))
-        return clr_fail(CLARET_ERROR_FORMAT, "its zip header is damaged");
+    CLR_TRY(open_member(&packed, zip, member));
     if (member->method == STORED)
         memcpy(out, packed.at, bytes);
     else
         CLR_TRY(inflate_start(out, bytes, packed));
-    if (bytes < member->size || crc32_z(0, out, bytes) == member->checksum) return CLARET_OK;
-    return clr_fail(CLARET_ERROR_FORMAT, "its data is damaged: the checksum is wrong");
+    return bytes < member->size ? CLARET_OK : check_sum(out, member);
+}
+
+claret_status clr_zip_lend(const char **out, const clr_zip *zip, size_t index)
+{
+    const clr_zip_member *member = &zip->members[index];
+    *out = NULL;
+    if (member->method != STORED) return CLARET_OK;
+    clr_text_span packed;
+    CLR_TRY(open_member(&packed, zip, member));
+    *out = packed.at;
+    return check_sum(packed.at, member);
 }

@@ -30,6 +30,9 @@ void clr_zip_free(clr_zip *zip);
 CLARET_MUST_USE claret_status clr_zip_read(void *out, size_t bytes, const clr_zip *zip,
                                            size_t index);
 
+/* Gives a member that is not compressed where it lies, once it is checked; NULL for any other. */
+CLARET_MUST_USE claret_status clr_zip_lend(const char **out, const clr_zip *zip, size_t index);
+
 typedef struct clr_zip_writer {
     void *handle;
     clr_output *out;
@@ -37,9 +40,11 @@ typedef struct clr_zip_writer {
 } clr_zip_writer;
 
 CLARET_MUST_USE claret_status clr_zip_start(clr_zip_writer *zip, clr_output *out, bool compress);
-/* Adds a member that holds `head` and then `body`. */
-CLARET_MUST_USE claret_status clr_zip_add(clr_zip_writer *zip, const char *name, clr_text_span head,
-                                          clr_text_span body);
+/* A member holds all that is written between its beginning and its end. */
+CLARET_MUST_USE claret_status clr_zip_begin_member(clr_zip_writer *zip, const char *name,
+                                                   uint64_t most_bytes);
+CLARET_MUST_USE claret_status clr_zip_write(clr_zip_writer *zip, clr_text_span bytes);
+CLARET_MUST_USE claret_status clr_zip_end_member(clr_zip_writer *zip);
 /* Always call this after a good start. Returns the first failure. */
 CLARET_MUST_USE claret_status clr_zip_finish(clr_zip_writer *zip, claret_status status);
 

@@ -3,9 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-
-#include <float.h>
-#include <math.h>
+#include "io/text/decimal.h"
 
 /* The length of the quoted text at the start, with its quotes; 0 when there is none. */
 static size_t quoted_length(clr_text_span text)
@@ -19,9 +17,16 @@ static size_t quoted_length(clr_text_span text)
     return 0;
 }
 
-static bool separates(char c, char separator)
+static size_t cell_end(clr_text_span text, size_t end, char separator)
 {
-    return c == separator || (separator == ' ' && clr_is_blank(c));
+    if (separator != ' ') {
+        const char *found =
+            end < text.length ? memchr(text.at + end, separator, text.length - end) : NULL;
+        return found ? (size_t)(found - text.at) : text.length;
+    }
+    while (end < text.length && !clr_is_blank(text.at[end]))
+        end++;
+    return end;
 }
 
 bool clr_cells_next(clr_cells *cells, clr_cell *cell)
@@ -33,9 +38,7 @@ bool clr_cells_next(clr_cells *cells, clr_cell *cell)
     if (cells->done || (separator == ' ' && !rest.length)) return false;
 
     size_t quoted = quoted_length(rest);
-    size_t end = quoted;
-    while (end < rest.length && !separates(rest.at[end], separator))
-        end++;
+    size_t end = cell_end(rest, quoted, separator);
     cells->done = end == rest.length;
     cells->rest = clr_text_span_after(rest, end + !cells->done);
 
@@ -124,10 +127,50 @@ static char *take_typographic(char *out, clr_text_span *text)
     return NULL;
 }
 
+enum { AT_ONCE = sizeof(uint64_t) };
+
+/* Says how many of the next eight characters are digits before any other, and gives their values.
+ */
+static int leading_digits(uint64_t *values, const char *at)
+{
+    memcpy(values, at, AT_ONCE);
+    *values ^= 0x3030303030303030;
+    uint64_t others = (*values | (*values + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0;
+    return others ? __builtin_ctzll(others) / 8 : AT_ONCE;
+}
+
+static const char *skip_digits(const char *at)
+{
+    for (uint64_t values;; at += AT_ONCE) {
+        int count = leading_digits(&values, at);
+        if (count < AT_ONCE) return at + count;
+    }
+}
+
+static const char *skip_sign(const char *at)
+{
+    return at + ((*at == '-') | (*at == '+'));
+}
+
+/* Nearly every cell is a number as C spells it already, and needs only to be copied. */
+static bool take_plain(clr_numeral *out, clr_text_span text)
+{
+    memcpy(out->text, text.at, text.length);
+    memset(out->text + text.length, 0, AT_ONCE);
+    const char *first = skip_sign(out->text), *point = skip_digits(first), *at = point;
+    if (*at == '.') at = skip_digits(at + 1);
+    out->decimals = at > point ? (size_t)(at - point - 1) : 0;
+    if (*at == 'e' && clr_is_digit(*skip_sign(at + 1))) at = skip_digits(skip_sign(at + 1));
+    out->whole = at == point;
+    out->length = text.length;
+    return point > first && at == out->text + text.length;
+}
+
 bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
 {
-    char plain[sizeof numeral->text], *end = plain, *in = plain;
+    char plain[sizeof numeral->text - AT_ONCE], *end = plain, *in = plain;
     if (cell.text.length + 5 > sizeof plain) return false;
+    if (decimal == '.' && cell.text.length && take_plain(numeral, cell.text)) return true;
     for (clr_text_span rest = cell.text; rest.length;) {
         if ((signed char)*rest.at > 0)
             *end++ = *rest.at++, rest.length--;
@@ -146,26 +189,47 @@ bool clr_cell_numeral(clr_numeral *numeral, clr_cell cell, char decimal)
     bool read = (clr_is_digit(*in) || *in == '.' || *in == ',') && in[2] != '#'
                     ? take_finite(numeral, in, decimal, cell.spaced_groups)
                     : take_special(numeral, in);
-    numeral->text[numeral->length] = '\0';
+    memset(numeral->text + numeral->length, 0, AT_ONCE);
     return read;
 }
 
-/* Up to 15 digits and these powers are exact, so one operation on them rounds correctly. */
+/* Appends the digits that follow, and gives their end. Too many of them wrap around. */
+static const char *add_digits(uint64_t *number, const char *at)
+{
+    static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    for (int count = AT_ONCE; count == AT_ONCE; at += count) {
+        uint64_t values;
+        count = leading_digits(&values, at);
+        values = values << (4 * (AT_ONCE - count)) << (4 * (AT_ONCE - count));
+        values = (values * 10 + (values >> 8)) & 0x00FF00FF00FF00FF;
+        values = (values * 100 + (values >> 16)) & 0x0000FFFF0000FFFF;
+        *number = *number * scales[count] + (uint32_t)(values * 10000 + (values >> 32));
+    }
+    return at;
+}
+
 double clr_numeral_value(const clr_numeral *numeral)
 {
-    enum { LAST_EXACT_POWER = 22 };
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    const char *at = numeral->text + (*numeral->text == '-' || *numeral->text == '+');
-    uint64_t digits = 0;
-    for (int count = 0; count < DBL_DIG && (clr_is_digit(*at) || *at == '.'); at++, count++)
-        if (*at != '.') digits = digits * 10 + (uint64_t)(*at - '0');
-    double power = (*at == 'e' ? (double)strtol(at + 1, NULL, 10) : 0) - (double)numeral->decimals;
-    if ((*at && *at != 'e') || fabs(power) > LAST_EXACT_POWER || FLT_EVAL_METHOD != 0)
+    enum { LONGEST_POWER = 4 };
+    const char *first = skip_sign(numeral->text);
+    uint64_t digits = 0, power = 0;
+    const char *at = add_digits(&digits, first);
+    bool has_point = *at == '.';
+    if (has_point) at = add_digits(&digits, at + 1);
+    ptrdiff_t count = at - first - has_point;
+    for (; count > CLR_DECIMAL_DIGITS && (*first == '0' || *first == '.'); first++)
+        count -= *first == '0';
+    bool is_plain = count <= CLR_DECIMAL_DIGITS && (!*at || *at == 'e');
+    int exponent = -(int)numeral->decimals;
+    if (*at == 'e') {
+        const char *start = skip_sign(at + 1);
+        is_plain &= add_digits(&power, start) - start <= LONGEST_POWER;
+        if (is_plain) exponent += at[1] == '-' ? -(int)power : (int)power;
+    }
+    double size;
+    if (!is_plain || !clr_decimal_value(&size, (clr_decimal){digits, exponent}))
         return clr_strtod(numeral->text, NULL);
-    double scale = powers[(size_t)fabs(power)];
-    double size = power < 0 ? (double)digits / scale : (double)digits * scale;
     return *numeral->text == '-' ? -size : size;
 }
 

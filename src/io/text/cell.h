@@ -47,7 +47,7 @@ bool clr_starts_with_sheet_error(clr_text_span text);
 typedef struct clr_numeral {
     size_t length, decimals;
     bool whole;
-    char text[1100];
+    char text[1100 + 8]; /* eight NULs follow it, so that it can be read by words */
 } clr_numeral;
 
 /* False when the cell is no number with this decimal mark. */

@@ -2,11 +2,12 @@
 #include "io/text/digits.h"
 
 #include "base/number.h"
+#include "io/text/decimal.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static double load_real(const void *element, claret_dtype dtype)
@@ -37,13 +38,50 @@ static void use_decimal_point(char *text)
     *mark = '.';
 }
 
+/* Writes the digits so that they end before `end`, and gives their start. */
+static char *spell_backwards(char *end, uint64_t number)
+{
+    do
+        *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    return end;
+}
+
+/* As printf's %g, but with a point or an exponent always. */
+static clr_digits spell_decimal(clr_decimal number, int precision, bool negative)
+{
+    char room[CLR_DECIMAL_DIGITS + 1], *end = room + sizeof room;
+    const char *next = spell_backwards(end, number.digits);
+    int power = number.exponent + (int)(end - next) - 1; /* of the first digit */
+    while (end > next && end[-1] == '0')
+        end--;
+    bool is_scientific = power < -4 || power >= precision;
+    int first = is_scientific ? 0 : power;
+    clr_digits digits = {"-"};
+    char *out = digits.text + negative;
+    for (int place = first > 0 ? first : 0; place >= (is_scientific ? 0 : -1) || next < end;
+         place--) {
+        if (place == -1) *out++ = '.';
+        *out++ = (char)(place <= first && next < end ? *next++ : '0');
+    }
+    if (!is_scientific) return digits;
+    out = stpcpy(out, power < 0 ? "e-0" : "e+0");
+    spell_backwards(out + 1 + (abs(power) >= 100), (uint64_t)abs(power));
+    return digits;
+}
+
 static clr_digits real_digits(double value, claret_dtype dtype)
 {
     if (isnan(value)) return (clr_digits){"nan"};
     if (isinf(value)) return value < 0 ? (clr_digits){"-inf"} : (clr_digits){"inf"};
-    /* %g drops trailing zeros, so nothing shorter than the type's exact digits need be tried. */
-    int precision = DBL_DIG;
-    if (dtype != CLARET_F64) precision = dtype == CLARET_F32 ? FLT_DIG : 3;
+    /* Trailing zeros are dropped, so nothing shorter than the type's exact digits need be tried. */
+    clr_float_format format = {DBL_MANT_DIG, DBL_MIN_EXP, DBL_DIG};
+    if (dtype == CLARET_F32) format = (clr_float_format){FLT_MANT_DIG, FLT_MIN_EXP, FLT_DIG};
+    if (dtype == CLARET_F16) format = (clr_float_format){11, -13, 3};
+    clr_decimal number = {0};
+    int precision = format.exact_digits;
+    if (value == 0 || clr_decimal_shortest(&number, &precision, fabs(value), format))
+        return spell_decimal(number, precision, signbit(value));
     clr_digits digits;
     do {
         snprintf(digits.text, sizeof digits.text, "%.*g", precision, value);
@@ -71,9 +109,10 @@ static clr_digits integer_digits(const void *element, claret_dtype dtype)
     uint64_t bits = 0, mask = UINT64_MAX >> (64 - 8 * size);
     memcpy(&bits, element, size);
     bool negative = claret_dtype_kind(dtype) == CLARET_KIND_SIGNED && bits > mask / 2;
-    clr_digits digits;
-    snprintf(digits.text, sizeof digits.text, "%s%" PRIu64, negative ? "-" : "",
-             negative ? (0 - bits) & mask : bits);
+    char room[CLR_DECIMAL_DIGITS + 2] = {0};
+    clr_digits digits = {"-"};
+    stpcpy(digits.text + negative,
+           spell_backwards(room + sizeof room - 1, negative ? (0 - bits) & mask : bits));
     return digits;
 }
 

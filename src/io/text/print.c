@@ -13,7 +13,7 @@
 #include <string.h>
 
 typedef struct printer {
-    FILE *stream;
+    FILE *stream; /* locked, if another thread may have it */
     char separator;
     bool plain;   /* only real numbers, which any program reads back */
     bool started; /* the line */
@@ -21,8 +21,8 @@ typedef struct printer {
 
 static void add_cell(printer *out, const char *text)
 {
-    if (out->started) fputc(out->separator, out->stream);
-    fputs(text, out->stream);
+    if (out->started) fputc_unlocked(out->separator, out->stream);
+    fputs_unlocked(text, out->stream);
     out->started = true;
 }
 
@@ -36,7 +36,7 @@ static void add_elements(printer *out, const char *at, claret_dtype dtype, size_
 {
     if (out->plain && dtype == CLARET_BOOL) dtype = CLARET_U8;
     size_t fields = out->plain || clr_dtype_is_record(dtype) ? claret_dtype_field_count(dtype) : 0;
-    for (; count-- && !ferror(out->stream); at += claret_dtype_size(dtype)) {
+    for (; count-- && !ferror_unlocked(out->stream); at += claret_dtype_size(dtype)) {
         if (!fields) add_cell(out, clr_digits_of(at, dtype).text);
         for (size_t i = 0; i < fields; i++) {
             const claret_field *field = claret_dtype_field(dtype, i);
@@ -80,11 +80,13 @@ claret_status claret_array_print(FILE *stream, const claret_array *array)
     CLR_TRY(clr_download_new(&host, array));
     claret_shape shape = claret_array_shape(array);
     printer out = {.stream = stream, .separator = ' '};
+    flockfile(stream);
     for (size_t row = 0; row < size / row_width(array) && !ferror(stream); row++) {
         if (row && shape.ndim > 2 && row % (size_t)shape.dims[shape.ndim - 2] == 0) end_line(&out);
         add_row(&out, array, host, row);
         end_line(&out);
     }
+    funlockfile(stream);
     claret_status status = ferror(stream) ? clr_fail_errno("write", "the array") : CLARET_OK;
     free(host);
     return status;
