@@ -8,6 +8,7 @@ sources += files(
   'multivariate_normal.c',
   'norms.c',
   'products.c',
+  'stack_product.c',
   'steps.c',
 )
 

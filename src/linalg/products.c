@@ -1,314 +1,49 @@
-/* NumPy's products, as sums over expressions or as products of the graph. */
-#include "base/alloc.h"
+/* NumPy's rules for the shapes of matmul, tensordot and vecdot. */
 #include "graph/graph.h"
 #include "graph/trees/trees.h"
 #include "linalg/operands.h"
-#include "patterns/blas_product.h"
+#include "linalg/stack_product.h"
 
-#include <claret/expr.h>
 #include <claret/linalg.h>
-#include <claret/ops.h>
 
-/* Products that would leave most of a tile empty, or are too little work for a launch of their own,
- * run as sums. */
-enum { MOST_THIN_RESULTS = 16, MOST_THIN_SIDE = 16, MOST_THIN_TERMS = 8192 };
-enum { MOST_TEMPORARIES = 16 };
-
-typedef struct product {
-    const char *call;
-    claret_queue *queue;
-    claret_dtype dtype;
-    claret_array *temporaries[MOST_TEMPORARIES];
-    size_t count;
-} product;
-
-static claret_status start(product *p, const char *call, claret_queue *queue, const claret_array *a,
-                           const claret_array *b)
+static claret_status start(clr_product_call *p, const char *call, claret_queue *queue,
+                           const claret_array *a, const claret_array *b)
 {
     if (!a || !b) return clr_fail(CLARET_ERROR_VALUE, "%s: an operand is NULL", call);
-    *p = (product){.call = call, .queue = queue ? queue : a->queue};
+    *p = (clr_product_call){.call = call, .queue = queue ? queue : a->queue};
     CLR_TRY(clr_check_operand(a, p->queue, call));
     CLR_TRY(clr_check_operand(b, p->queue, call));
     p->dtype = clr_promote(a->dtype, b->dtype);
     return clr_check_precision(p->queue, p->dtype, call);
 }
 
-static claret_status finish(claret_array **out, product *p, claret_status status)
+static claret_status finish(claret_array **out, clr_product_call *p, claret_status status)
 {
     while (p->count)
         claret_array_release(p->temporaries[--p->count]);
     return clr_array_keep_if_ok(out, status);
 }
 
-/* These two replace `*array` by one that lasts until the end of the call. */
+/* `view` and `reshape` replace `*array` by one that lasts until the end of the call. */
 
-static claret_status view(const claret_array **array, product *p, const clr_layout *layout)
+static claret_status view(const claret_array **array, clr_product_call *p, const clr_layout *layout)
 {
     CLR_TRY(clr_array_view(&p->temporaries[p->count], *array, (*array)->dtype, layout));
     *array = p->temporaries[p->count++];
     return CLARET_OK;
 }
 
-static claret_status make_dense(const claret_array **array, product *p, claret_dtype dtype)
-{
-    claret_array **copy = &p->temporaries[p->count];
-    CLR_TRY(clr_array_defer(copy, p->queue, dtype, claret_array_shape(*array), NULL));
-    p->count++;
-    CLR_TRY(claret_assign(*copy, claret_value_array(*array)));
-    *array = *copy;
-    return CLARET_OK;
-}
-
-static claret_status reshape(const claret_array **array, product *p, claret_shape shape)
+static claret_status reshape(const claret_array **array, clr_product_call *p, claret_shape shape)
 {
     clr_layout layout;
     bool needs_copy;
     CLR_TRY(clr_layout_reshape(&layout, &needs_copy, &(*array)->layout, shape));
-    if (needs_copy) CLR_TRY(make_dense(array, p, (*array)->dtype));
+    if (needs_copy) CLR_TRY(clr_product_copy(array, p, (*array)->dtype));
     return view(array, p, &layout);
 }
 
-static claret_status insert_axis(clr_layout *layout, int axis)
-{
-    CLR_TRY(clr_layout_append(layout, 1, 0));
-    for (int k = layout->ndim - 1; k > axis; k--) {
-        layout->shape[k] = layout->shape[k - 1];
-        layout->strides[k] = layout->strides[k - 1];
-    }
-    layout->shape[axis] = 1;
-    layout->strides[axis] = 0;
-    return CLARET_OK;
-}
-
-/* What sum_products comes to when nothing is converted. It takes half the time without a tree. */
-static claret_status record_products(claret_queue *queue, const claret_array *target,
-                                     const claret_array *a, const claret_array *b, int axis)
-{
-    int64_t dims[CLARET_MAX_DIMS];
-    claret_shape shape = {0, dims};
-    CLR_TRY(clr_shape_broadcast(dims, &shape.ndim, claret_array_shape(a)));
-    CLR_TRY(clr_shape_broadcast(dims, &shape.ndim, claret_array_shape(b)));
-    CLR_TRY(clr_shape_check(shape, a->layout.item));
-    CLR_TRY(clr_axis_resolve(&axis, axis, shape.ndim));
-    int order[CLARET_MAX_DIMS];
-    clr_result_order(order, (int)shape.ndim, (const clr_layout *[]){&a->layout, &b->layout}, 2);
-    clr_layout layout;
-    clr_layout_dense(&layout, shape, a->layout.item, order);
-
-    clr_statement terms, sum;
-    clr_statement_start(&terms, CLR_NODE_APPLY, CLARET_OP_MULTIPLY, 2);
-    terms.target = (clr_input){CLR_INPUT_ARRAY, a->dtype, NULL, &layout, {0}};
-    terms.inputs[0] = clr_array_input(a);
-    terms.inputs[1] = clr_array_input(b);
-    bool is_due = false;
-    CLR_TRY(clr_graph_record(&is_due, queue, &terms));
-    clr_statement_start(&sum, CLR_NODE_REDUCE, 0, 1);
-    sum.reduction = (clr_reduction){.combiner = CLARET_SUM, .axes = UINT32_C(1) << axis};
-    sum.is_of_a_tree = true;
-    sum.target = clr_array_input(target);
-    sum.inputs[0] = terms.target;
-    claret_status status = clr_graph_record(&is_due, queue, &sum);
-    claret_buffer_release(terms.target.buffer);
-    claret_status late = is_due ? clr_graph_catch_up(queue) : CLARET_OK;
-    return late ? late : status;
-}
-
-/* target[...] = (a * b).sum(axis), in one pass. */
-static claret_status sum_products(const product *p, const claret_array *target,
-                                  const claret_array *a, const claret_array *b, int axis,
-                                  bool conjugate)
-{
-    enum { LEFT, CONJUGATE, TERMS, SUM, NODES };
-    claret_expr *nodes[NODES] = {0};
-    claret_dtype dtype = p->dtype == CLARET_F16 ? CLARET_F32 : p->dtype;
-    bool is_bool = dtype == CLARET_BOOL;
-    if (a->dtype == dtype && b->dtype == dtype && !is_bool && !(conjugate && clr_is_complex(dtype)))
-        return record_products(p->queue, target, a, b, axis);
-    claret_status status = claret_expr_cast(&nodes[LEFT], claret_value_array(a), dtype);
-    if (!status && conjugate)
-        status = claret_expr_apply(&nodes[CONJUGATE], CLARET_OP_CONJ,
-                                   CLARET_VALUES(claret_value_expr(nodes[LEFT])));
-    claret_value left = claret_value_expr(nodes[conjugate ? CONJUGATE : LEFT]);
-    if (!status)
-        status = claret_expr_apply(&nodes[TERMS], CLARET_OP_MULTIPLY,
-                                   CLARET_VALUES(left, claret_value_array(b)));
-    if (!status)
-        status = claret_expr_reduce(&nodes[SUM], is_bool ? CLARET_ANY : CLARET_SUM,
-                                    claret_value_expr(nodes[TERMS]),
-                                    CLARET_OPTIONS(claret_reduce_options, .axes = CLARET_AXES(axis),
-                                                   .dtype = is_bool ? 0 : dtype));
-    if (!status) status = claret_assign((claret_array *)target, claret_value_expr(nodes[SUM]));
-    for (size_t i = 0; i < NODES; i++)
-        claret_expr_release(nodes[i]);
-    return status;
-}
-
-static claret_status multiply_thin(product *p, const claret_array *c, const claret_array *a,
-                                   const claret_array *b)
-{
-    claret_array left, right;
-    clr_borrow_whole(&left, a);
-    clr_borrow_whole(&right, b);
-    CLR_TRY(insert_axis(&left.layout, left.layout.ndim));
-    CLR_TRY(insert_axis(&right.layout, right.layout.ndim - 2));
-    return sum_products(p, c, &left, &right, -2, false);
-}
-
-/* Unsigned sums wrap to the bits of signed ones, and a sum of ones never comes back to zero. */
-static claret_dtype term_dtype_of(claret_dtype dtype)
-{
-    if (dtype == CLARET_BOOL || dtype == CLARET_F16) return CLARET_F32;
-    if (clr_is_inexact(dtype)) return dtype;
-    return claret_dtype_size(dtype) > 4 ? CLARET_U64 : CLARET_U32;
-}
-
-static claret_status prepare_factor(const claret_array **array, product *p, claret_dtype dtype)
-{
-    const clr_layout *own = &(*array)->layout;
-    const int64_t *shape = own->shape + own->ndim - 2, *strides = own->strides + own->ndim - 2;
-    clr_tuning tuning;
-    CLR_TRY(clr_tuning_for(&tuning, p->queue, CLR_PATTERN_PRODUCT));
-    if ((*array)->dtype == dtype &&
-        (!clr_blas_multiplies(p->queue->device, &tuning, dtype) ||
-         clr_blas_reads(shape[0], shape[1], strides[0], strides[1], own->item)))
-        return CLARET_OK;
-    return make_dense(array, p, dtype);
-}
-
-/* The three layouts of a product, over the axes of its stack, its rows, its columns and its terms.
- * The result has no axis for the terms. */
-typedef struct product_axes {
-    clr_layout of[CLR_BLAS_OPERANDS];
-} product_axes;
-
-static claret_status add_axis(product_axes *axes, int64_t length, int64_t left, int64_t right,
-                              int64_t result)
-{
-    if (length == 1) return CLARET_OK;
-    CLR_TRY(clr_layout_append(&axes->of[CLR_LEFT], length, left));
-    CLR_TRY(clr_layout_append(&axes->of[CLR_RIGHT], length, right));
-    return result ? clr_layout_append(&axes->of[CLR_PRODUCT], length, result) : CLARET_OK;
-}
-
-static claret_status line_up(product_axes *axes, const clr_layout *c, const clr_layout *a,
-                             const clr_layout *b)
-{
-    const clr_layout *given[] = {a, b, c};
-    for (int which = 0; which < CLR_BLAS_OPERANDS; which++) {
-        clr_layout_copy(&axes->of[which], given[which]);
-        axes->of[which].ndim = 0;
-    }
-    for (int axis = 0; axis < c->ndim; axis++)
-        CLR_TRY(add_axis(
-            axes, c->shape[axis], axis == c->ndim - 1 ? 0 : clr_layout_stride_in(a, axis, c->ndim),
-            axis == c->ndim - 2 ? 0 : clr_layout_stride_in(b, axis, c->ndim), c->strides[axis]));
-    CLR_TRY(
-        add_axis(axes, a->shape[a->ndim - 1], a->strides[a->ndim - 1], b->strides[b->ndim - 2], 0));
-    return clr_shape_check(clr_layout_shape(&axes->of[CLR_LEFT]), 1);
-}
-
-/* Takes arrays of the dtype of the terms. */
-static claret_status record_product(claret_queue *queue, const claret_array *c,
-                                    const claret_array *a, const claret_array *b)
-{
-    product_axes axes;
-    CLR_TRY(line_up(&axes, &c->layout, &a->layout, &b->layout));
-    clr_statement statement;
-    clr_statement_start(&statement, CLR_NODE_REDUCE, 0, 2);
-    statement.reduction =
-        (clr_reduction){.combiner = CLARET_SUM, .axes = UINT32_C(1) << axes.of[CLR_PRODUCT].ndim};
-    statement.is_of_a_tree = true;
-    statement.target = clr_array_input(c);
-    statement.inputs[CLR_LEFT] = clr_array_input(a);
-    statement.inputs[CLR_RIGHT] = clr_array_input(b);
-    statement.target.layout = &axes.of[CLR_PRODUCT];
-    statement.inputs[CLR_LEFT].layout = &axes.of[CLR_LEFT];
-    statement.inputs[CLR_RIGHT].layout = &axes.of[CLR_RIGHT];
-    return clr_graph_record_call(queue, &statement);
-}
-
-static claret_status multiply_in_tiles(product *p, const claret_array *c, const claret_array *a,
-                                       const claret_array *b)
-{
-    claret_dtype dtype = term_dtype_of(p->dtype);
-    CLR_TRY(prepare_factor(&a, p, dtype));
-    CLR_TRY(prepare_factor(&b, p, dtype));
-    if (dtype == p->dtype) return record_product(p->queue, c, a, b);
-    CLR_TRY(
-        clr_array_defer(&p->temporaries[p->count], p->queue, dtype, claret_array_shape(c), NULL));
-    const claret_array *sums = p->temporaries[p->count++];
-    CLR_TRY(record_product(p->queue, sums, a, b));
-    return claret_assign((claret_array *)c, claret_value_array(sums));
-}
-
-static void swap_last_axes(clr_layout *layout)
-{
-    int64_t *shape = layout->shape + layout->ndim - 2,
-            *strides = layout->strides + layout->ndim - 2;
-    const int64_t first[] = {shape[0], strides[0]};
-    shape[0] = shape[1], strides[0] = strides[1];
-    shape[1] = first[0], strides[1] = first[1];
-}
-
-static void drop_axis(clr_layout *layout, int axis)
-{
-    layout->ndim--;
-    for (; axis < layout->ndim; axis++) {
-        layout->shape[axis] = layout->shape[axis + 1];
-        layout->strides[axis] = layout->strides[axis + 1];
-    }
-}
-
-/* Against one matrix, a stack of vectors is a matrix too. These are borrowed arrays. */
-static void gather_vectors(claret_array *c, claret_array **a, claret_array **b)
-{
-    clr_layout *result = &c->layout;
-    int stack = result->ndim - 3;
-    if (stack < 0 || result->shape[stack] == 1) return;
-    if (result->shape[stack + 2] == 1 &&
-        !clr_layout_stride_in(&(*a)->layout, stack, result->ndim)) {
-        claret_array *right = *a;
-        *a = *b, *b = right;
-        swap_last_axes(&(*a)->layout);
-        swap_last_axes(&(*b)->layout);
-        swap_last_axes(result);
-    }
-    clr_layout *left = &(*a)->layout, *right = &(*b)->layout;
-    if (result->shape[stack + 1] != 1 || !clr_layout_stride_in(left, stack, result->ndim) ||
-        clr_layout_stride_in(right, stack, result->ndim))
-        return;
-    drop_axis(result, stack + 1);
-    drop_axis(left, left->ndim - 2);
-    if (right->ndim > 2) drop_axis(right, right->ndim - 3);
-}
-
-static bool is_thin(const clr_layout *c, const clr_layout *a, const clr_layout *b)
-{
-    int64_t rows = c->shape[c->ndim - 2], columns = c->shape[c->ndim - 1];
-    int64_t depth = a->shape[a->ndim - 1], results = clr_shape_count(clr_layout_shape(c));
-    if (rows == 1 || columns == 1 || depth <= 1 || results <= MOST_THIN_TERMS / depth) return true;
-    if (b->ndim == 2) rows = results / columns;
-    return rows * columns <= MOST_THIN_RESULTS ||
-           CLR_MAX(depth, CLR_MIN(rows, columns)) <= MOST_THIN_SIDE;
-}
-
-/* Each has two axes or more, and `c` has all the batch axes. */
-static claret_status multiply(product *p, const claret_array *c, const claret_array *a,
-                              const claret_array *b)
-{
-    if (!claret_array_size(c)) return CLARET_OK;
-    claret_array result, first, second, *left = &first, *right = &second;
-    clr_borrow_whole(&result, c);
-    clr_borrow_whole(left, a);
-    clr_borrow_whole(right, b);
-    gather_vectors(&result, &left, &right);
-    return is_thin(&result.layout, &left->layout, &right->layout)
-               ? multiply_thin(p, &result, left, right)
-               : multiply_in_tiles(p, &result, left, right);
-}
-
-static claret_status fail_shapes(const product *p, const claret_array *a, const claret_array *b,
-                                 const char *reason)
+static claret_status fail_shapes(const clr_product_call *p, const claret_array *a,
+                                 const claret_array *b, const char *reason)
 {
     return clr_fail(CLARET_ERROR_VALUE, "%s of shapes %s and %s: %s", p->call,
                     clr_shape_format(claret_array_shape(a)).text,
@@ -338,7 +73,7 @@ static const int *choose_order(int *order, size_t outer, size_t ndim, const clr_
     return clr_result_order(order, (int)outer, (const clr_layout *[]){&left, &right}, 2);
 }
 
-static claret_status matmul(claret_array **out, product *p, const claret_array *a,
+static claret_status matmul(claret_array **out, clr_product_call *p, const claret_array *a,
                             const claret_array *b)
 {
     if (!a->layout.ndim || !b->layout.ndim) return fail_shapes(p, a, b, "each needs an axis");
@@ -346,8 +81,8 @@ static claret_status matmul(claret_array **out, product *p, const claret_array *
     clr_borrow_whole(&matrices[0], a);
     clr_borrow_whole(&matrices[1], b);
     clr_layout *left = &matrices[0].layout, *right = &matrices[1].layout;
-    if (left->ndim == 1) CLR_TRY(insert_axis(left, 0));
-    if (right->ndim == 1) CLR_TRY(insert_axis(right, 1));
+    if (left->ndim == 1) CLR_TRY(clr_insert_unit_axis(left, 0));
+    if (right->ndim == 1) CLR_TRY(clr_insert_unit_axis(right, 1));
     if (left->shape[left->ndim - 1] != right->shape[right->ndim - 2])
         return fail_shapes(p, a, b,
                            "the rows of the first must be as long as the columns of the second");
@@ -368,7 +103,7 @@ static claret_status matmul(claret_array **out, product *p, const claret_array *
     clr_borrow_array(&matrices[2], result, p->dtype);
     clr_layout_dense(&matrices[2].layout, (claret_shape){batch_axes + 2, dims}, result->layout.item,
                      NULL);
-    CLR_TRY(multiply(p, &matrices[2], &matrices[0], &matrices[1]));
+    CLR_TRY(clr_multiply_stacks(p, &matrices[2], &matrices[0], &matrices[1]));
     int order[CLARET_MAX_DIMS];
     return clr_reorder(out, result, choose_order(order, batch_axes, ndim, left, right, 2));
 }
@@ -377,7 +112,7 @@ claret_status claret_matmul(claret_array **out, claret_queue *queue, const clare
                             const claret_array *b)
 {
     CLR_OUTPUT(out);
-    product p;
+    clr_product_call p;
     CLR_TRY(start(&p, "matmul", queue, a, b));
     return finish(out, &p, matmul(out, &p, a, b));
 }
@@ -396,7 +131,7 @@ static claret_status gather_axes(clr_layout *out, const claret_array *array, cla
     return clr_layout_transpose(out, &array->layout, (claret_axes){ndim, order});
 }
 
-static claret_status tensordot(claret_array **out, product *p, const claret_array *a,
+static claret_status tensordot(claret_array **out, clr_product_call *p, const claret_array *a,
                                const claret_array *b, claret_axes a_axes, claret_axes b_axes)
 {
     if (!a_axes.items || !b_axes.items || a_axes.count != b_axes.count)
@@ -423,14 +158,14 @@ static claret_status tensordot(claret_array **out, product *p, const claret_arra
     CLR_TRY(reshape(&a, p, CLARET_SHAPE(rows, depth)));
     CLR_TRY(reshape(&b, p, CLARET_SHAPE(depth, columns)));
     CLR_TRY(reshape(&c, p, CLARET_SHAPE(rows, columns)));
-    return multiply(p, c, a, b);
+    return clr_multiply_stacks(p, c, a, b);
 }
 
 claret_status claret_tensordot(claret_array **out, claret_queue *queue, const claret_array *a,
                                const claret_array *b, claret_axes a_axes, claret_axes b_axes)
 {
     CLR_OUTPUT(out);
-    product p;
+    clr_product_call p;
     CLR_TRY(start(&p, "tensordot", queue, a, b));
     bool is_default = !a_axes.items && !b_axes.items;
     return finish(out, &p,
@@ -438,7 +173,7 @@ claret_status claret_tensordot(claret_array **out, claret_queue *queue, const cl
                             is_default ? CLARET_AXES(0, 1) : b_axes));
 }
 
-static claret_status vecdot(claret_array **out, product *p, const claret_array *a,
+static claret_status vecdot(claret_array **out, clr_product_call *p, const claret_array *a,
                             const claret_array *b, int axis)
 {
     clr_layout left, right;
@@ -455,14 +190,14 @@ static claret_status vecdot(claret_array **out, product *p, const claret_array *
                             choose_order(order, ndim, ndim, &left, &right, 1)));
     CLR_TRY(view(&a, p, &left));
     CLR_TRY(view(&b, p, &right));
-    return sum_products(p, *out, a, b, -1, clr_is_complex(a->dtype));
+    return clr_sum_products(p, *out, a, b, -1, clr_is_complex(a->dtype));
 }
 
 claret_status claret_vecdot(claret_array **out, claret_queue *queue, const claret_array *a,
                             const claret_array *b, int axis)
 {
     CLR_OUTPUT(out);
-    product p;
+    clr_product_call p;
     CLR_TRY(start(&p, "vecdot", queue, a, b));
     return finish(out, &p, vecdot(out, &p, a, b, axis));
 }
