@@ -140,6 +140,7 @@ def awkward_to_round(dtype):
     return [tie * factor for tie in ties for factor in (1 - 2**-40, 1, 1 + 2**-40)]
 
 
+@pytest.mark.full(but="bi|f")
 @pytest.mark.parametrize("kinds", ["bi", "u", "f", "c"])
 def test_casts_between_every_pair(kinds, rng):
     sources = {}

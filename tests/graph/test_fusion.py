@@ -221,6 +221,7 @@ def test_limits_mind_wrap_around():
     ],
     ids=["uniform", "normal", "integers"],
 )
+@pytest.mark.full(but="uniform|normal")
 def test_random_draws_under_arithmetic(draw):
     def uses(x):
         return x * 2 + 1, x[1:, 3:] - x[:-1, :-3], x.T[::2] * 3, x[5, 7] + x[2], x.max(1)
