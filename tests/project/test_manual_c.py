@@ -5,31 +5,11 @@ words between them are none, or end with "prints", "output" or the like. A progr
 folder of its own.
 """
 
-import os
-import re
-import shlex
-import subprocess
-
 import pytest
-from manual import Program, programs_in
-from tool import BUILD, ROOT
+from manual import Program, programs_in, run_c
+from tool import ROOT
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
-FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300"]
-
-
-def libraries(source):
-    flags = [f"-L{BUILD}/src", f"-Wl,-rpath,{BUILD}/src", "-lclaret", "-lm", "-pthread"]
-    # The loader's unversioned name comes only with its development package.
-    return [*flags, "-l:libOpenCL.so.1"] if re.search(r"\bcl[A-Z]\w+\(", source) else flags
-
-
-def succeed(command, folder):
-    done = subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, timeout=300, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.mark.parametrize(
@@ -42,10 +22,7 @@ def succeed(command, folder):
     ],
 )
 def test_program(page, program, tmp_path):
-    (tmp_path / "main.c").write_text(f'#line {program.line} "{page.name}"\n{program.source}')
-    compiler = [*shlex.split(os.environ.get("CC", "cc")), *FLAGS, f"-I{ROOT}/include"]
-    succeed([*compiler, "main.c", "-o", "main", *libraries(program.source)], tmp_path)
-    printed = succeed(["./main"], tmp_path)
+    printed = run_c(page, program, ROOT, tmp_path)
     assert program.output in (None, printed), printed
 
 

@@ -1,8 +1,14 @@
-"""Finds the examples in a page of the manual, with the output that it gives for each."""
+"""Finds the examples in a page of the manual, with the output that it gives for each; runs C."""
 
+import os
 import re
+import shlex
+import subprocess
 from typing import NamedTuple
 
+from tool import BUILD
+
+FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 ANNOUNCES_OUTPUT = re.compile(r"\s*|[^#]*\b(prints?|output)\b[^.]*", re.IGNORECASE)
 PYTHON = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
@@ -45,3 +51,25 @@ def commands_in(text):
     """Each command of the console blocks, with what it prints."""
     console = "".join(code for kind, code in BLOCK.findall(text) if kind == "console")
     return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", console, re.MULTILINE)
+
+
+def libraries(source):
+    flags = [f"-L{BUILD}/src", f"-Wl,-rpath,{BUILD}/src", "-lclaret", "-lm", "-pthread"]
+    # The loader's unversioned name comes only with its development package.
+    return [*flags, "-l:libOpenCL.so.1"] if re.search(r"\bcl[A-Z]\w+\(", source) else flags
+
+
+def succeed(command, folder):
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, timeout=300, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def run_c(page, program, root, folder):
+    """What it prints, built with the headers of the tree at `root` and today's library."""
+    (folder / "main.c").write_text(f'#line {program.line} "{page.name}"\n{program.source}')
+    compiler = [*shlex.split(os.environ.get("CC", "cc")), *FLAGS, f"-I{root}/include"]
+    succeed([*compiler, "main.c", "-o", "main", *libraries(program.source)], folder)
+    return succeed(["./main"], folder)
