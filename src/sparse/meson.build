@@ -16,6 +16,7 @@ device_sources += files(
   'csr_diagonal.cl',
   'csr_entry_rows.cl',
   'csr_product.cl',
+  'csr_row_starts.cl',
   'csr_scatter.cl',
   'csr_survey.cl',
   'csr_tiles.cl',

@@ -6,11 +6,10 @@
 
 #include <claret/index.h>
 #include <claret/ranges.h>
-#include <claret/search.h>
 #include <claret/sort.h>
 #include <claret/transfer.h>
 
-extern const char clr_csr_survey_cl[], clr_csr_entry_rows_cl[];
+extern const char clr_csr_survey_cl[], clr_csr_entry_rows_cl[], clr_csr_row_starts_cl[];
 
 /* These are as in csr_survey.cl. */
 enum { BAD_INDPTR = 1, BAD_INDEX = 2, NOT_CANONICAL = 4 };
@@ -109,15 +108,23 @@ static claret_array *count_to(clr_work *work, int64_t end, claret_dtype dtype)
                     CLARET_VALUE(1), dtype);
 }
 
+static claret_status find_row_starts(claret_array **out, clr_work *work, const claret_array *keys,
+                                     int64_t rows, int64_t span)
+{
+    CLR_TRY(clr_work_empty(out, work, keys->dtype, CLARET_SHAPE(rows + 1)));
+    clr_sparse_kernel kernel = {"csr_row_starts",
+                                {clr_csr_row_starts_cl},
+                                {.index = keys->dtype},
+                                CLR_SPARSE_ARRAYS(1, *out, keys),
+                                CLR_SPARSE_NUMBERS(rows, span, claret_array_size(keys))};
+    return clr_sparse_launch_over(work->queue, rows + 1, &kernel);
+}
+
 claret_array *clr_csr_row_starts(clr_work *work, const claret_array *keys, int64_t rows,
                                  int64_t span, claret_dtype dtype)
 {
-    if (work->status) return NULL;
-    claret_array *counting = count_to(work, rows + 1, keys->dtype);
-    claret_array *first_keys = CLR_STEP2(work, MULTIPLY, counting, span);
-    clr_steps_drop(work, counting);
-    claret_array *starts = CLR_STEP(work, claret_searchsorted, work->queue, CLARET_VALUE(keys),
-                                    CLARET_VALUE(first_keys), NULL);
+    claret_array *starts;
+    if (!CLR_STEP_DO(work, find_row_starts(&starts, work, keys, rows, span))) return NULL;
     return clr_steps_cast(work, starts, dtype);
 }
 

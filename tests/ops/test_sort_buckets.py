@@ -14,6 +14,10 @@ def float_spreads(rng, shape, dtype):
     tiny = info.smallest_subnormal
     yield "normal", normal
     yield "sorted", np.sort(normal)
+    for place in 1, 16, 17, shape[1] - 1:
+        nearly = np.sort(normal)
+        nearly[:, [place - 1, place]] = nearly[:, [place, place - 1]]
+        yield f"sorted but at {place}", nearly
     yield "some NaN", np.where(normal > 1, np.nan, normal)
     yield "zeros and NaN", rng.choice([0.0, -0.0, np.nan], shape)
     yield "up to zero, and NaN", np.where(normal > 1, np.nan, np.minimum(normal, 0))

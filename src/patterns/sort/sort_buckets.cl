@@ -106,6 +106,19 @@ INLINE void split_range(const Items *sides, Range range, Scale *scale, Pending *
     }
 }
 
+/* Keys that are not in order mostly show it in the first few. */
+INLINE bool is_in_order(const Plan *plan, global const Key *keys, long count)
+{
+    const Scale scale = {plan->flip, plan->key_mask};
+    PLAIN_FOR (long first = 1, length = 16; first < count; first += length, length = CHUNK) {
+        Key falls = 0;
+        VECTOR_FOR(long at = first; at < min(first + length, count); at++)
+        falls |= rank_of(keys[at - 1], &scale) > rank_of(keys[at], &scale);
+        if (falls) return false;
+    }
+    return true;
+}
+
 /* Sorts the first `count` items of one side into the result. */
 INLINE void sort_range(const Plan *plan, const Items *sides, Offset count, int side)
 {
@@ -116,17 +129,18 @@ INLINE void sort_range(const Plan *plan, const Items *sides, Offset count, int s
         Range range = pending.ranges[--pending.count];
         Items from = items_from(sides[range.side], range.first);
         Items to = items_from(sides[IN_RESULT], range.first);
+        if (is_in_order(plan, from.keys, range.count)) {
+            if (range.side != IN_RESULT) copy_items(to, from, range.count);
+            continue;
+        }
         Scale scale = find_range(plan, from.keys, range.count, 1);
         fit_digit(&scale, MOST_DIGIT_BITS);
         /* With few values, one scatter does it all; but a block has no scratch. */
         bool has_few_values = range.side != IN_RESULT && scale.bits < bits_of(range.count) - 1;
-        if (!scale.bits) {
-            if (range.side != IN_RESULT) copy_items(to, from, range.count);
-        } else if (range.count <= BLOCK && !has_few_values) {
+        if (range.count <= BLOCK && !has_few_values)
             sort_block(to, from, range, &scale, &pending);
-        } else {
+        else
             split_range(sides, range, &scale, &pending);
-        }
     }
 }
 
