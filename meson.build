@@ -13,6 +13,16 @@ project(
   ],
 )
 
+# This comes first, since installing what else is missing would not help.
+if get_option('python') or get_option('wheel')
+  python = import('python').find_installation('python3')
+  is_free_threaded = '@0@'.format(python.get_variable('Py_GIL_DISABLED', 0)) == '1'
+  if python.language_version().version_compare('<3.11') or is_free_threaded
+    error('Claret needs CPython 3.11 or later, and not its free-threaded build; this is @0@@1@'.format(
+      python.language_version(), is_free_threaded ? 't' : ''))
+  endif
+endif
+
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',

@@ -60,11 +60,9 @@ test_python() {
 }
 
 test_wheel() {
-    if ((${#package_options[@]})); then
-        run_pytest -m wheel
-    else
-        echo "skipped: the package needs Python 3.11"
-    fi
+    command_wheel
+    # The tests share environments that take long to make, so one process runs them.
+    run_pytest -m wheel --numprocesses 0 tests/project/test_wheel.py
 }
 
 # One test at a time, since some take most of the device's memory.
@@ -179,7 +177,7 @@ command_test() {
     set -- "${stages[@]}"
     local packages=("${dev_packages[@]}")
     [[ " $* " != *" python "* ]] || packages+=(g++ cmake binutils)
-    [[ " $* " != *" wheel "* ]] || packages+=(git binutils)
+    [[ " $* " != *" wheel "* ]] || packages+=(binutils)
     [[ " $* " != *" oclgrind "* ]] || packages+=(oclgrind)
     need_packages "${packages[@]}"
     [[ ! " $* " =~ \ (interfaces|python|wheel|shapes|sanitize|large)\  ]] || need_python test

@@ -1,7 +1,7 @@
 /* Times queued work by the wall clock, in batches long enough to hide the cost of waiting. */
 #include "bench/timing.h"
 
-#include <dlfcn.h>
+#include <claret/opencl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -91,12 +91,8 @@ claret_status bench_open_raw_queue(claret_queue **out, const claret_queue *besid
 
 void *bench_driver_function(const char *name)
 {
-    const char *path = getenv("CLARET_OPENCL_LIBRARY");
-    void *loader = dlopen(path && *path ? path : "libOpenCL.so.1", RTLD_NOW | RTLD_NOLOAD);
-    if (!loader) return NULL;
-    void *function = dlsym(loader, name);
-    dlclose(loader); /* the library keeps it loaded */
-    return function;
+    claret_opencl_function *function = NULL;
+    return claret_opencl_find(&function, name) ? NULL : (void *)function;
 }
 
 claret_status bench_check_driver(int code, const char *function)

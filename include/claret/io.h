@@ -173,7 +173,8 @@ CLARET_API claret_part_writer *claret_part_writer_retain(claret_part_writer *wri
 CLARET_API void claret_part_writer_release(claret_part_writer *writer);
 
 /* Names the folders, such as site-packages, in which pip may have put h5py, Pillow and hdf5plugin.
- * Their libhdf5, libtiff and filters are then used too. A library that is open stays. */
+ * Their libhdf5, libtiff and filters are then used too. So are pip's OpenBLAS, and the OpenCL
+ * loader and driver of Claret's wheel. A library that is open stays. */
 CLARET_CALL claret_set_package_folders(claret_strings paths);
 
 CLARET_END_DECLS

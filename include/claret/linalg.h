@@ -30,8 +30,8 @@ CLARET_CALL claret_matvec(claret_array **out, claret_queue *queue, const claret_
 CLARET_CALL claret_vecmat(claret_array **out, claret_queue *queue, const claret_array *a,
                           const claret_array *b);
 
-/* Names the OpenBLAS to open, which must have LAPACKE too, in place of the system's. It has no
- * effect once that is open, or if CLARET_OPENBLAS is set. */
+/* Names the OpenBLAS to open, which must have LAPACKE too, in place of pip's or the system's. It
+ * has no effect once that is open, or if CLARET_OPENBLAS is set. */
 CLARET_CALL claret_set_openblas(const char *path);
 
 CLARET_END_DECLS

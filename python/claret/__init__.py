@@ -16,6 +16,13 @@ Without it, new arrays go to the default queue.
 import importlib as _importlib
 import sys as _sys
 
+# pip refuses these, but they may share a folder of packages with another Python.
+if _sys.hexversion < 0x030B0000 or "t" in _sys.abiflags or _sys.implementation.name != "cpython":
+    raise ImportError(
+        "Claret needs CPython 3.11 or later, and not its free-threaded build; "
+        f"{_sys.executable} is {_sys.version}"
+    )
+
 # `python -m claret.compat` only starts another Python, so it need not wait for NumPy.
 if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] == "claret.compat":
     from claret.compat.__main__ import main as _switch
@@ -27,7 +34,7 @@ from claret import (  # noqa: F401 - run for their effects
     _exports,
     _interop,
     _neighbours,
-    _openblas,
+    _packages,
     _pickling,
     _printing,
     _scalars,

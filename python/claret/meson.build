@@ -18,6 +18,9 @@ shared_module(
 if get_option('wheel')
   install_data(meson.project_source_root() / 'NOTICE', install_dir: package_folder)
 endif
+if get_option('bundled') != ''
+  install_subdir(get_option('bundled'), install_dir: package_folder / 'bundled', strip_directory: true)
+endif
 
 foreach name : [
   '__init__.py',
@@ -33,7 +36,7 @@ foreach name : [
   '_ndarray.py',
   '_neighbours.py',
   '_operands.py',
-  '_openblas.py',
+  '_packages.py',
   '_patterns.py',
   '_pickling.py',
   '_plans.py',

@@ -112,6 +112,8 @@ static uint64_t free_heap_bytes(void)
 {
 #if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
     return mallinfo2().fordblks;
+#elif defined(__GLIBC__)
+    return (unsigned)mallinfo().fordblks; /* It wraps at 4 GiB, and so may be too low. */
 #else
     return 0;
 #endif

@@ -7,6 +7,7 @@ sources += files(
   'error_names.c',
   'loader_lists.c',
   'opencl.c',
+  'pip_driver.c',
   'pocl.c',
   'start_room.c',
 )

@@ -2,7 +2,9 @@
 #include "driver/opencl.h"
 
 #include "base/alloc.h"
+#include "base/shared_library.h"
 #include "driver/loader_lists.h"
+#include "driver/pip_driver.h"
 #include "driver/pocl.h"
 #include "driver/start_room.h"
 
@@ -46,18 +48,26 @@ static void bind_functions(void *library)
     }
 }
 
+static void *open_loader(const char *path)
+{
+    void *loader = path ? NULL : clr_open_loader_with_pip_driver();
+    if (!loader) loader = dlopen(path ? path : "libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (loader) return loader;
+    snprintf(load_failure, sizeof load_failure, "%s", dlerror());
+    /* A cluster may have a vendor's driver and no loader, so the wheel carries one. */
+    loader = path ? NULL : clr_library_open("claret/bundled/libOpenCL.so.1");
+    if (loader) *load_failure = '\0';
+    return loader;
+}
+
 static void open_library(void)
 {
     const char *path = getenv("CLARET_OPENCL_LIBRARY");
     if (path && !*path) path = NULL;
     /* An OpenCL already in the process, linked or preloaded, is the one that its handles fit. */
     void *library = dlopen(NULL, RTLD_NOW);
-    if (path || !library || !dlsym(library, "clGetPlatformIDs"))
-        library = dlopen(path ? path : "libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        snprintf(load_failure, sizeof load_failure, "%s", dlerror());
-        return;
-    }
+    if (path || !library || !dlsym(library, "clGetPlatformIDs")) library = open_loader(path);
+    if (!library) return;
     bind_functions(opened = library);
     clr_give_pocl_a_folder();
     pthread_atfork(NULL, NULL, note_fork);

@@ -116,8 +116,9 @@ static inline claret_status clr_check(cl_int code, const char *action)
 
 /* What to tell a user who has no device. */
 #define CLR_INSTALL_ADVICE                                                                         \
-    "install your GPU's OpenCL driver, or PoCL to use the CPU (Debian and Ubuntu: apt install "    \
-    "ocl-icd-libopencl1 pocl-opencl-icd; Fedora: dnf install pocl; conda: conda install -c "       \
-    "conda-forge pocl)"
+    "install your GPU's OpenCL driver, or one for the CPU (pip: pip install 'claret[cpu]'; "       \
+    "Debian and Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd; Fedora: dnf install "      \
+    "pocl; "                                                                                       \
+    "conda: conda install -c conda-forge pocl)"
 
 #endif

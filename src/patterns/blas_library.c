@@ -1,6 +1,8 @@
 /* Opens OpenBLAS and LAPACKE at run time, and finds their routines. */
 #include "patterns/blas_library.h"
 
+#include "base/shared_library.h"
+
 #include <claret/linalg.h>
 #include <dlfcn.h>
 #include <limits.h>
@@ -10,14 +12,16 @@
 #include <string.h>
 
 typedef struct host_library {
-    const char *usual_name;
+    const char *candidates;
     bool was_tried;
     void *handle;
     char problem[512];
 } host_library;
 
-static host_library blas = {.usual_name = "libopenblas.so.0"};
-static host_library lapack = {.usual_name = "liblapacke.so.3"};
+#define FROM_PIP "scipy_openblas32/lib/libscipy_openblas.so "
+
+static host_library blas = {.candidates = FROM_PIP "libopenblas.so.0"};
+static host_library lapack = {.candidates = FROM_PIP "liblapacke.so.3"};
 static char offered_path[PATH_MAX];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -37,10 +41,11 @@ static void *handle_of(host_library *library)
     pthread_mutex_lock(&lock);
     if (!library->was_tried) {
         const char *path = getenv("CLARET_OPENBLAS");
-        if (!path || !*path) path = *offered_path ? offered_path : library->usual_name;
+        if (!path || !*path) path = offered_path;
         library->was_tried = true;
-        if (!(library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
-            snprintf(library->problem, sizeof library->problem, "%s", dlerror());
+        library->handle =
+            *path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : clr_library_open(library->candidates);
+        if (!library->handle) snprintf(library->problem, sizeof library->problem, "%s", dlerror());
     }
     pthread_mutex_unlock(&lock);
     return library->handle;

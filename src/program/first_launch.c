@@ -8,6 +8,7 @@
 #include "runtime/worker.h"
 
 #include <claret/interrupt.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -109,7 +110,7 @@ static void drain_early(void *unused)
 
 __attribute__((constructor)) static void watch_main_thread(void)
 {
-    if (gettid() == getpid()) claret_prepare_exit();
+    if (syscall(SYS_gettid) == getpid()) claret_prepare_exit();
 }
 #endif
 

@@ -1,7 +1,6 @@
 """Scans that go through the device in parts, and where pip has put the libraries that read them."""
 
 import os
-import sys
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -10,8 +9,6 @@ from claret import _core
 from claret._core import Array
 
 _Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-
-_core._set_package_folders([folder for folder in sys.path if os.path.isabs(folder)])
 
 
 class Parts(Iterator[Array]):

@@ -123,17 +123,10 @@ PY_DEFINE(vecdot, PRODUCT ", axis=-1, keepdims=False",
     return deliver_product(call, PY_CHECK(call, claret_expand_dims(OUT, sums, CLARET_AXES(axis))));
 }
 
-PY_DEFINE(_set_openblas, "path, /", "Names the OpenBLAS library to open.")
-{
-    const char *path = py_path(call, ARG(0));
-    return PY_CHECK(call, claret_set_openblas(path)) ? Py_NewRef(Py_None) : NULL;
-}
-
 PY_PART(products)
 {
     return py_add_product_ufunc(&matmul_def, "(n?,k),(k,m?)->(n?,m?)") &&
            py_add_product_ufunc(&matvec_def, "(m,n),(n)->(m)") &&
            py_add_product_ufunc(&vecmat_def, "(n),(n,m)->(m)") &&
-           py_add_product_ufunc(&vecdot_def, "(n),(n)->()") &&
-           PY_FUNCTIONS(&tensordot_def, &_set_openblas_def);
+           py_add_product_ufunc(&vecdot_def, "(n),(n)->()") && PY_FUNCTIONS(&tensordot_def);
 }

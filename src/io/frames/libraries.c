@@ -2,73 +2,17 @@
 #include "io/frames/libraries.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/shared_library.h"
 
-#include <claret/io.h>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
-
-static pthread_mutex_t folders_lock = PTHREAD_MUTEX_INITIALIZER;
-static clr_text folders; /* each escaped for glob, and ended by a NUL */
-
-claret_status claret_set_package_folders(claret_strings paths)
-{
-    if (paths.count) CLR_REQUIRE(paths.items);
-    for (size_t i = 0; i < paths.count; i++)
-        CLR_REQUIRE(paths.items[i]);
-    clr_text list = {0};
-    for (size_t i = 0; i < paths.count; i++) {
-        for (const char *at = paths.items[i]; *at; at++)
-            clr_text_printf(&list, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-        if (*paths.items[i]) clr_text_add_bytes(&list, "", 1);
-    }
-    claret_status status = clr_text_status(&list);
-    pthread_mutex_lock(&folders_lock);
-    clr_text_free(status ? &list : &folders);
-    if (!status) folders = list;
-    pthread_mutex_unlock(&folders_lock);
-    return status;
-}
-
-/* Copies the next word of a list, and moves past it. False at the end. */
-static bool next_word(char word[NAME_MAX], const char **list)
-{
-    size_t length = strcspn(*list, " ");
-    snprintf(word, NAME_MAX, "%.*s", (int)length, *list);
-    *list += length + ((*list)[length] == ' ');
-    return length;
-}
-
-static void *open_in_packages(const char *pattern)
-{
-    void *handle = NULL;
-    pthread_mutex_lock(&folders_lock);
-    for (size_t at = 0; at < folders.length && !handle; at += strlen(folders.data + at) + 1) {
-        char path[PATH_MAX];
-        glob_t found;
-        snprintf(path, sizeof path, "%s/%s", folders.data + at, pattern);
-        if (glob(path, 0, NULL, &found) == 0)
-            handle = dlopen(found.gl_pathv[0], RTLD_NOW | RTLD_LOCAL);
-        globfree(&found);
-    }
-    pthread_mutex_unlock(&folders_lock);
-    return handle;
-}
-
-void *clr_library_open(const char *candidates)
-{
-    void *handle = NULL;
-    for (char name[NAME_MAX]; !handle && next_word(name, &candidates);)
-        handle = strchr(name, '/') ? open_in_packages(name) : dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    return handle;
-}
 
 /* The loader knows a library by its file, so the copy is a file in memory. The original stays
  * loaded: it has brought in the dependencies, and it is what others get when they ask by name. */
@@ -94,10 +38,7 @@ static claret_status find_symbols(const clr_library *library, void *handle)
 {
     for (size_t i = 0; i < library->symbol_count; i++) {
         const clr_library_symbol *symbol = &library->symbols[i];
-        const char *names = symbol->names;
-        void *address = NULL;
-        for (char name[NAME_MAX]; !address && next_word(name, &names);)
-            address = dlsym(handle, name);
+        void *address = clr_library_find(handle, symbol->names);
         if (!address && !symbol->is_optional)
             return clr_fail(CLARET_ERROR_UNSUPPORTED, "it lacks %s", symbol->names);
         memcpy((char *)library->table + symbol->offset, &address, sizeof address);

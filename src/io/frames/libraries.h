@@ -6,9 +6,6 @@
 
 #include <pthread.h>
 
-/* Opens the first candidate that loads, or gives NULL. They are parted by spaces. One with a slash
- * is a pattern under the folders of claret_set_package_folders; any other is the system's. */
-void *clr_library_open(const char *candidates);
 /* Loads a second copy of an open library, whose variables no one else in the process shares. Where
  * that cannot be done it gives the library itself. */
 void *clr_library_isolate(void *handle);

@@ -3,6 +3,7 @@
 #include "io/hdf5/filters.h"
 
 #include "base/alloc.h"
+#include "base/shared_library.h"
 #include "io/frames/libraries.h"
 #include "io/text/span.h"
 
