@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, final
 
-import numpy as np
+import numpy
 from _typeshed import ReadableBuffer
 from numpy.typing import DTypeLike, NDArray
 
@@ -13,7 +13,7 @@ from claret._core import Array, Device, Queue
 _Where: TypeAlias = Device | Queue | str | int | None
 _After: TypeAlias = Event | Iterable[Event] | None
 _Access: TypeAlias = Literal["rw", "r", "w", "overwrite"]
-_Host: TypeAlias = ReadableBuffer | NDArray[Any] | np.generic
+_Host: TypeAlias = ReadableBuffer | NDArray[Any] | numpy.generic
 _Shape: TypeAlias = int | Sequence[int]
 _Sizes: TypeAlias = Sequence[int] | None
 _Path: TypeAlias = str | os.PathLike[str]
@@ -195,7 +195,7 @@ class Buffer(_Counted):
     offset: int
     address: int
     map_count: int
-    host: NDArray[np.uint8] | None
+    host: NDArray[numpy.uint8] | None
     handle: int
     def __new__(
         cls,
@@ -324,7 +324,7 @@ class Image(_Counted):
     kind: str
     channels: str
     type: str
-    dtype: np.dtype[Any]
+    dtype: numpy.dtype[Any]
     access: _Access
     buffer: Buffer | None
     context: Context
@@ -499,7 +499,7 @@ class Parameter(NamedTuple):
     name: str
     type: str
     kind: Literal["value", "global", "constant", "local", "image", "sampler", "unknown"]
-    dtype: np.dtype[Any] | None
+    dtype: numpy.dtype[Any] | None
     nbytes: int
     writes: bool
 
@@ -548,7 +548,7 @@ class Pattern(_Counted):
     name: str
     declaration: str
     parameters: tuple[Parameter, ...]
-    dtype: np.dtype[Any] | None
+    dtype: numpy.dtype[Any] | None
     source: str
     def __new__(
         cls,

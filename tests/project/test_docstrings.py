@@ -130,7 +130,7 @@ def test_help_shows_each_signature_plainly(everything):
         is_numpys = home_of(getattr(thing, "__wrapped__", None)) == "numpy"
         if callable(thing) and not inspect.isclass(thing) and not is_numpys:
             text = pydoc.render_doc(thing, renderer=pydoc.plaintext)
-            shown = re.search(rf"(?ms)^ *{thing.__name__}\((.*?)\)( -> | method | from |$)", text)
+            shown = re.search(rf"(?ms)^ *{thing.__name__}\((.*?)\)( -> | [a-z]|$)", text)
             assert shown and thing.__name__[0] != "_", (owner, name)
             assert all(word in shown[1] for word in parameters_of(thing)), (owner, name)
             assert "numpy._typing" not in shown[1], (owner, name)
