@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # setup.sh and test.sh set the rest
 # Part of ./dev: ./dev test-drivers.
 
-driver_names=(pocl pocl6 intel small)
+driver_names=(pocl pocl6 intel rusticl rusticl-quick small)
 
 # use_driver NAME PACKAGE: each has an environment of its own, or PoCL resolves to an old release.
 use_driver() {
@@ -43,6 +43,40 @@ driver_intel() {
     # It has no cache of its own, and every process and rank would compile each kernel again.
     unset CLARET_CACHE_MB
     run_suites
+}
+
+# Installing the package would add its platforms to the whole machine, so it is only unpacked.
+use_rusticl() {
+    local folder=$PWD/build/drivers/rusticl needs
+    if [[ ! -f $folder/vendors/rusticl.icd ]]; then
+        has_command apt-get || die "this needs apt-get, to fetch mesa-opencl-icd"
+        as_root apt-get update -qq || true
+        mapfile -t needs < <(apt-cache depends mesa-opencl-icd | sed -n 's/^ *Depends: \([^<]\)/\1/p')
+        install_packages "${needs[@]}"
+        rm -rf "$folder"
+        mkdir -p "$folder/vendors"
+        (cd "$folder" && apt-get download -qq mesa-opencl-icd && dpkg -x ./*.deb .)
+        echo "$folder"/usr/lib/*/libRusticlOpenCL.so.1 >"$folder/vendors/rusticl.icd"
+    fi
+    # Mesa 22 shows its CPU device for LP_CL, and later releases for RUSTICL_ENABLE.
+    export OCL_ICD_VENDORS=$folder/vendors/ LP_CL=1 RUSTICL_ENABLE=llvmpipe
+    export MESA_SHADER_CACHE_DIR=$PWD/build/cache/rusticl-driver CLARET_SELF_CHECK=0
+    unset OCL_ICD_FILENAMES CLARET_DEVICE
+    build/dev/cli/claret devices
+}
+
+driver_rusticl-quick() {
+    use_rusticl
+    run_pytest tests/kernel/test_capped_loops.py tests/runtime/test_kernel_families.py
+}
+
+driver_rusticl() {
+    local status=0
+    driver_rusticl-quick || status=1
+    build/dev/cli/claret check || status=1
+    tier=quick run_meson_tests dev --timeout-multiplier 3 || status=1
+    run_pytest tests/large/test_long_loops.py || status=1
+    return "$status"
 }
 
 # The machine's own driver, passing for GPUs with little; see tests/support/simulated/device.h.

@@ -55,6 +55,21 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_quick, items)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test is skipped where Claret says that the device lacks the precision that it asks for."""
+    try:
+        return (yield)
+    except Exception as error:
+        claret = sys.modules.get("claret")
+        lack = re.search(r"needs (float64|64-bit atomics)\b.* lacks", str(error))
+        if claret and lack and not isinstance(error, AssertionError):
+            device = claret.get_queue().device
+            if not (device.fp64 if lack[1] == "float64" else device.int64_atomics):
+                pytest.skip(f"needs {lack[1]}")
+        raise
+
+
 @pytest.fixture
 def rng(request):
     """Seeded by the test's name, so that it draws the same cases alone and among others."""

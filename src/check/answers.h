@@ -24,6 +24,8 @@ typedef struct clr_known_answer {
      * CLR_CHECK_VALUES more. */
     int64_t (*answer)(double *out, const clr_check_input *input);
     double tolerance;
+    /* The device gets (a >> 1) * 65537, whose every byte varies, with no kernel to build. */
+    bool spreads_numbers;
 } clr_known_answer;
 
 extern const clr_known_answer clr_known_answers[CLR_PATTERN_COUNT];

@@ -39,10 +39,10 @@ static uint32_t next_number(uint64_t *state)
 }
 
 static claret_status upload_input(claret_array **out, claret_queue *queue, clr_check_input *input,
-                                  bool as_matrix)
+                                  const clr_known_answer *known)
 {
     uint64_t state = 1;
-    if (as_matrix) {
+    if (known->takes_matrix) {
         for (int i = 0; i < CLR_CHECK_ROWS * CLR_CHECK_COLUMNS; i++)
             input->matrix[i / CLR_CHECK_COLUMNS][i % CLR_CHECK_COLUMNS] =
                 (float)(next_number(&state) % 8);
@@ -54,7 +54,14 @@ static claret_status upload_input(claret_array **out, claret_queue *queue, clr_c
         return CLARET_ERROR_MEMORY;
     for (int64_t i = 0; i < input->count; i++)
         input->numbers[i] = (int32_t)(next_number(&state) % CLR_CHECK_VALUES);
-    return claret_upload(out, queue, CLARET_I32, CLARET_SHAPE(input->count), input->numbers);
+    for (int64_t i = 0; known->spreads_numbers && i < input->count; i++)
+        input->numbers[i] = (input->numbers[i] >> 1) * (CLR_CHECK_VALUES + 1);
+    claret_status status =
+        claret_upload(out, queue, CLARET_I32, CLARET_SHAPE(input->count), input->numbers);
+    /* The low half is a >> 1, and the answer does not depend on the bit that was dropped. */
+    for (int64_t i = 0; known->spreads_numbers && i < input->count; i++)
+        input->numbers[i] = input->numbers[i] % CLR_CHECK_VALUES << 1;
+    return status;
 }
 
 static double number_at(const void *values, claret_dtype dtype, int64_t index)
@@ -99,7 +106,7 @@ static claret_status run_on(claret_queue *queue, pattern_check *check)
 {
     const clr_known_answer *known = &clr_known_answers[check->pattern];
     claret_array *input = NULL, *value = NULL, *result = NULL;
-    claret_status status = upload_input(&input, queue, &check->input, known->takes_matrix);
+    claret_status status = upload_input(&input, queue, &check->input, known);
     if (!status)
         status = claret_eval(&value, queue, known->text,
                              CLARET_ARGS(CLARET_ARG(known->takes_matrix ? "m" : "a", input)));

@@ -214,7 +214,15 @@ static void note_habits(clr_capabilities *capabilities, const claret_platform_in
     capabilities->waits_for_flush = !is_familiar && !is_rocm;
     capabilities->is_tested = is_tested(capabilities, platform);
     capabilities->short_grids = !is_familiar;
+    /* NVIDIA's driver reports 256 for any kernel, and early Rusticl 32. Both run larger groups. */
+    bool is_early_rusticl = is_rusticl && (clr_starts_with(info->driver_version, "22.") ||
+                                           clr_starts_with(info->driver_version, "23.0"));
+    capabilities->limits_each_kernel = !is_familiar && !is_early_rusticl;
+    capabilities->fragile_struct_casts = is_early_rusticl;
+    /* On 22.3, transfers and copies of an image's regions give wrong pixels and spoil the heap. */
+    if (is_early_rusticl) capabilities->info.images = false;
     capabilities->retains_arguments = is_rusticl;
+    capabilities->borrows_buffers = is_rusticl; /* seen on 22.3 */
     capabilities->release_waits = info->type == CLARET_DEVICE_GPU && strstr(info->vendor, "Intel");
     capabilities->caps_loops = is_rusticl && strstr(info->name, "llvmpipe");
 }

@@ -6,6 +6,8 @@
 
 #include <claret/device.h>
 
+enum { CLR_CAPPED_TURNS = 65535 };
+
 typedef struct clr_capabilities {
     claret_device_info info;
     size_t max_parameter_bytes;
@@ -20,6 +22,7 @@ typedef struct clr_capabilities {
     bool fails_on_empty_signatures; /* -cl-kernel-arg-info breaks a kernel without parameters */
     bool compiles_at_launch;        /* a kernel's first launch on each variant of a grid compiles */
     bool borrows_handles;           /* a launch does not keep a sampler or a buffer image alive */
+    bool borrows_buffers;           /* nor any buffer, whose host memory may then be freed */
     bool hides_images;              /* their functions, from OpenCL C 1.2, behind a macro of 3.0 */
     bool parses_all_builtins;       /* in each build, unless Clang's header is kept out */
     bool fragile_sub_buffers;       /* releasing one while its parent is in use can crash */
@@ -31,10 +34,13 @@ typedef struct clr_capabilities {
     bool retains_arguments;    /* a kernel keeps alive the buffers that were last set */
     bool release_waits;        /* for the commands on memory that has a destructor callback */
     bool short_grids;          /* it may refuse 2^32 work-items along an axis */
-    bool caps_loops;           /* a work-item's loops end in silence after 65,535 turns in all */
-    bool inline_ptx;           /* of compute capability 7.0 */
-    bool matrix_units;         /* for float64, of compute capability 9.0 */
-    bool native_kernels;       /* a CPU that calls a host function on its buffers' memory */
+    bool limits_each_kernel;   /* a kernel's own largest group may be smaller, and is enforced */
+    bool
+        fragile_struct_casts; /* copying a struct at a byte pointer's offset crashes the compiler */
+    bool caps_loops;          /* a work-item's loops end in silence after CLR_CAPPED_TURNS in all */
+    bool inline_ptx;          /* of compute capability 7.0 */
+    bool matrix_units;        /* for float64, of compute capability 9.0 */
+    bool native_kernels;      /* a CPU that calls a host function on its buffers' memory */
     bool groups_make_progress; /* a work-group that has started runs, whatever others wait for */
 } clr_capabilities;
 

@@ -29,6 +29,19 @@ cl_int clr_driver_marker(cl_command_queue queue, cl_event *event)
     return code;
 }
 
+/* Rusticl 22.3 waits only for the commands that the finish itself flushes, so a marker stands in.
+ */
+cl_int clr_driver_finish(cl_command_queue queue, bool flushes_each_command)
+{
+    cl_event marker;
+    if (!flushes_each_command) return clr_cl.Finish(queue);
+    cl_int code = clr_driver_marker(queue, &marker);
+    if (code) return code;
+    code = clr_cl.WaitForEvents(1, &marker);
+    clr_cl.ReleaseEvent(marker);
+    return code;
+}
+
 cl_int clr_driver_barrier_after(cl_command_queue queue, cl_event event, bool out_of_order)
 {
     cl_int code = clr_cl.EnqueueBarrierWithWaitList(queue, 1, &event, NULL);

@@ -19,6 +19,8 @@ clr_command_quirks clr_command_quirks_find(void);
 
 /* Enqueues a marker. `event` may be NULL. */
 cl_int clr_driver_marker(cl_command_queue queue, cl_event *event);
+/* Waits for all of the queue's commands. */
+cl_int clr_driver_finish(cl_command_queue queue, bool flushes_each_command);
 /* Makes the queue's later commands wait for the event, and for all that they waited for before. */
 cl_int clr_driver_barrier_after(cl_command_queue queue, cl_event event, bool out_of_order);
 

@@ -62,6 +62,9 @@ claret_status clr_adapt_to_compiler(clr_text *source, clr_text *flags,
         clr_text_add(source, "\n#line 1\n");
         clr_text_add(flags, " " WITHOUT_HEADER);
     }
+    if (device->fragile_struct_casts) clr_text_add(flags, " -D CLR_FRAGILE_STRUCT_CASTS");
+    /* The guards of program/launch/loop_guards.h are written from the kernels' signatures. */
+    if (device->caps_loops) clr_text_add(flags, " -cl-kernel-arg-info");
     CLR_TRY(clr_text_status(flags));
     if (device->forgets_warnings)
         keep_warnings(source, text, flags->data);

@@ -5,6 +5,7 @@
 #include "linalg/operands.h"
 #include "memory/pressure.h"
 #include "patterns/tuning/tuning.h"
+#include "program/launch/group_limit.h"
 
 #include <utlist.h>
 
@@ -75,12 +76,9 @@ static plan_cache *plan_cache_of(const claret_queue *queue)
     return (plan_cache *)clr_memory_cache_keep(queue->context, queue->device, key, &cache->cached);
 }
 
-/* Gives a reference to the plan for the axis, and makes one if there is none. */
-static claret_status find_plan(clr_fft_plan **out, plan_cache *cache, const claret_queue *queue,
+static claret_status make_plan(clr_fft_plan **out, const claret_queue *queue,
                                const clr_fft_axis *axis)
 {
-    clr_hash key = clr_hash_bytes(axis, sizeof *axis);
-    if ((*out = (clr_fft_plan *)clr_lru_find(&cache->plans, key))) return CLARET_OK;
     clr_fft_plan *made = clr_alloc_zeroed(1, sizeof *made);
     if (!made) return CLARET_ERROR_MEMORY;
     clr_cached_init(&made->cached, destroy_plan);
@@ -89,8 +87,26 @@ static claret_status find_plan(clr_fft_plan **out, plan_cache *cache, const clar
     if (status)
         clr_cached_release(&made->cached);
     else
-        *out = (clr_fft_plan *)clr_lru_keep(&cache->plans, key, &made->cached, MOST_PLANS);
+        *out = made;
     return status;
+}
+
+static claret_status make_fitting_plan(clr_fft_plan **out, const claret_queue *queue,
+                                       const clr_fft_axis *axis)
+{
+    CLR_RETURN_FITTED(make_plan(out, queue, axis));
+}
+
+/* Gives a reference to the plan for the axis, and makes one if there is none. */
+static claret_status find_plan(clr_fft_plan **out, plan_cache *cache, const claret_queue *queue,
+                               const clr_fft_axis *axis)
+{
+    clr_hash key = clr_hash_bytes(axis, sizeof *axis);
+    if ((*out = (clr_fft_plan *)clr_lru_find(&cache->plans, key))) return CLARET_OK;
+    clr_fft_plan *made;
+    CLR_TRY(make_fitting_plan(&made, queue, axis));
+    *out = (clr_fft_plan *)clr_lru_keep(&cache->plans, key, &made->cached, MOST_PLANS);
+    return CLARET_OK;
 }
 
 static claret_status launch(claret_queue *queue, const clr_fft_step *step,

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "fft/plan.h"
 #include "memory/pressure.h"
+#include "program/launch/group_limit.h"
 
 #include <locale.h>
 #include <math.h>
@@ -45,7 +46,7 @@ static cl_int get_device_info(cl_device_id id, cl_uint key, size_t size, void *v
     if (!code && key == CL_DEVICE_LOCAL_MEM_SIZE)
         *(cl_ulong *)value = CLR_MIN(*(cl_ulong *)value, MOST_LOCAL_BYTES);
     if (!code && key == CL_DEVICE_MAX_WORK_GROUP_SIZE)
-        *(size_t *)value = CLR_MIN(*(size_t *)value, MOST_IN_GROUP);
+        *(size_t *)value = CLR_MIN(clr_most_in_group(current->queue->device), MOST_IN_GROUP);
     /* VkFFT writes other kernels for each vendor, and only those of cards with PTX have been run.
      */
     if (!code && key == CL_DEVICE_VENDOR_ID && !current->queue->device->capabilities.inline_ptx)
@@ -167,13 +168,15 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, const size_t *gl
 {
     clr_fft_step *step = (clr_fft_step *)kernel;
     clr_fft_plan *plan = current->plan;
+    step->grid = (clr_grid){.dims = 3,
+                            .global = {global[0], global[1], global[2]},
+                            .local = {local[0], local[1], local[2]}};
+    cl_int code = note(clr_check_group(step->kernel, &step->grid));
+    if (code) return code;
     if (!current->recording)
         return note_filling(clr_cl.EnqueueNDRangeKernel(queue, step->kernel->id, 3, NULL, global,
                                                         local, 0, NULL, NULL));
     if (plan->step_count == CLR_MOST_FFT_STEPS) return refuse();
-    step->grid = (clr_grid){.dims = 3,
-                            .global = {global[0], global[1], global[2]},
-                            .local = {local[0], local[1], local[2]}};
     clr_refs_add(&step->kernel->cached.refs);
     plan->steps[plan->step_count++] = *step;
     return CL_SUCCESS;

@@ -5,6 +5,7 @@
  * unless the caller wrote it as one expression. */
 #include "base/alloc.h"
 #include "graph/schedule.h"
+#include "program/launch/group_limit.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -148,6 +149,21 @@ static claret_status create_kernel(const clr_draft *draft, size_t index, clr_bui
     return CLARET_OK;
 }
 
+static claret_status check_groups(const clr_schedule *schedule)
+{
+    for (size_t i = 0; i < schedule->launch_count; i++) {
+        const clr_scheduled_launch *launch = &schedule->launches[i];
+        if (launch->kind != CLR_FUSED_LAUNCH) continue;
+        claret_status status =
+            clr_check_group(launch->kernel, &(clr_grid){.dims = 1, .local = {launch->group}});
+        /* A kernel that is refused will never be launched, so its trial ends here. */
+        for (int k = 0; status && k < LAUNCHES_TO_PROVE; k++)
+            clr_note_kernel_used(launch->kernel);
+        CLR_TRY(status);
+    }
+    return CLARET_OK;
+}
+
 static claret_status complete(clr_schedule **out, clr_draft *draft, const claret_queue *queue)
 {
     if (find_kernels(draft, queue)) {
@@ -159,6 +175,7 @@ static claret_status complete(clr_schedule **out, clr_draft *draft, const claret
         clr_build_release(build);
         CLR_TRY(status);
     }
+    CLR_TRY(check_groups(draft->schedule));
     *out = draft->schedule;
     draft->schedule = NULL;
     return CLARET_OK;
@@ -175,6 +192,24 @@ static clr_hash key_of(const claret_queue *queue, const clr_tape *batch,
     return varies ? clr_hash_more(key, varies, batch->number_count) : key;
 }
 
+static claret_status make_schedule(clr_schedule **out, const claret_queue *queue,
+                                   const clr_tape *batch, const clr_buffer_traits *traits,
+                                   const bool *varies)
+{
+    clr_draft draft;
+    claret_status status = clr_draft_create(&draft, queue, batch, traits, varies);
+    if (!status) status = complete(out, &draft, queue);
+    clr_draft_free(&draft);
+    return status;
+}
+
+static claret_status make_fitting_schedule(clr_schedule **out, const claret_queue *queue,
+                                           const clr_tape *batch, const clr_buffer_traits *traits,
+                                           const bool *varies)
+{
+    CLR_RETURN_FITTED(make_schedule(out, queue, batch, traits, varies));
+}
+
 claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue, const clr_tape *batch,
                                const clr_buffer_traits *traits, const bool *varies)
 {
@@ -183,10 +218,7 @@ claret_status clr_schedule_get(clr_schedule **out, const claret_queue *queue, co
     if (!cache) return CLARET_ERROR_MEMORY;
     clr_hash key = key_of(queue, batch, traits, varies);
     if ((*out = (clr_schedule *)clr_lru_find(cache, key))) return CLARET_OK;
-    clr_draft draft;
-    claret_status status = clr_draft_create(&draft, queue, batch, traits, varies);
-    if (!status) status = complete(out, &draft, queue);
-    clr_draft_free(&draft);
+    claret_status status = make_fitting_schedule(out, queue, batch, traits, varies);
     if (*out)
         *out = (clr_schedule *)clr_lru_keep(cache, key, (clr_cached *)*out,
                                             CLR_MIN(MOST_SCHEDULES, clr_most_cached));

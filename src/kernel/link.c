@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "kernel/program.h"
+#include "program/launch/loop_guards.h"
 #include "program/signature.h"
 
 enum { MOST_OBJECTS = 1024 };
@@ -42,19 +43,74 @@ static claret_status rebuild(cl_program *id, const char *kernel, const char *add
     return status;
 }
 
+/* Compiles the object again with the guard of a kernel, after those in `guards`, and keeps both if
+ * the object has that kernel. */
+static claret_status try_guard(cl_program *guarded, clr_text *guards, const claret_program *object,
+                               const char *signatures, const char *kernel)
+{
+    if (!strstr(claret_program_source(object), kernel)) return CLARET_ERROR_BUILD;
+    size_t length = guards->length;
+    clr_write_loop_guard(guards, signatures, kernel);
+    CLR_TRY(clr_text_status(guards));
+    cl_program id = NULL;
+    claret_status status = clr_program_compile_with(&id, object, guards->data);
+    cl_program unused = status ? id : *guarded;
+    if (unused) clr_cl.ReleaseProgram(unused);
+    if (status)
+        guards->data[guards->length = length] = '\0';
+    else
+        *guarded = id;
+    return status;
+}
+
+/* Puts in `guarded` a new object for each one that gets a guard. */
+static claret_status guard_objects(cl_program *guarded, const linking *l, const char *signatures)
+{
+    clr_text *guards = clr_alloc_zeroed(l->objects.count, sizeof *guards);
+    if (!guards) return CLARET_ERROR_MEMORY;
+    claret_status status = CLARET_OK;
+    for (const char *at = signatures; !status && (at = strstr(at, "\nK\t"));) {
+        at += strlen("\nK\t");
+        char *kernel = clr_strndup(at, strcspn(at, "\n"));
+        status = kernel ? CLARET_ERROR_BUILD : CLARET_ERROR_MEMORY;
+        for (size_t i = 0; i < l->objects.count && status == CLARET_ERROR_BUILD; i++)
+            status = try_guard(&guarded[i], &guards[i], l->objects.items[i], signatures, kernel);
+        free(kernel);
+    }
+    for (size_t i = 0; i < l->objects.count; i++)
+        clr_text_free(&guards[i]);
+    free(guards);
+    return status;
+}
+
+/* Links again, with the caller's flags, and with the guards that the device needs. */
+static claret_status link_finally(clr_build *build, const linking *l)
+{
+    cl_program guarded[MOST_OBJECTS] = {0}, ids[MOST_OBJECTS];
+    claret_status status = build->device->capabilities.caps_loops
+                               ? guard_objects(guarded, l, build->signatures)
+                               : CLARET_OK;
+    for (size_t i = 0; i < l->objects.count; i++)
+        ids[i] = guarded[i] ? guarded[i] : l->ids[i];
+    clr_cl.ReleaseProgram(build->id);
+    free(build->log);
+    build->id = NULL;
+    build->log = NULL;
+    if (!status)
+        status = clr_link_objects(&build->id, &build->log, &l->compiler, ids, l->objects.count,
+                                  l->flags);
+    for (size_t i = 0; i < l->objects.count; i++)
+        if (guarded[i]) clr_cl.ReleaseProgram(guarded[i]);
+    return status;
+}
+
 static claret_status make(clr_build *build, const void *details)
 {
     const linking *l = details;
     CLR_TRY(link_plainly(&build->id, &build->log, l, 0, NULL));
     CLR_TRY(clr_signatures_read(&build->signatures, build->id, &l->compiler,
                                 &(clr_rebuilder){rebuild, l, true, false}));
-    if (!*l->flags) return CLARET_OK;
-    clr_cl.ReleaseProgram(build->id);
-    free(build->log);
-    build->id = NULL;
-    build->log = NULL;
-    return clr_link_objects(&build->id, &build->log, &l->compiler, l->ids, l->objects.count,
-                            l->flags);
+    return *l->flags || build->device->capabilities.caps_loops ? link_finally(build, l) : CLARET_OK;
 }
 
 static claret_status check_objects(claret_programs objects)

@@ -2,6 +2,7 @@
 #include "ndimage/launch.h"
 
 #include "base/alloc.h"
+#include "program/launch/group_limit.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,7 @@ extern const char clr_ndimage_common_cl[];
 
 int clr_ndimage_group(const claret_queue *queue, const clr_tuning *tuning, int wanted)
 {
-    int64_t most = (int64_t)queue->device->capabilities.info.max_group_size;
+    int64_t most = (int64_t)clr_most_in_group(queue->device);
     return tuning->gpu_shape ? clr_halve_to_fit(wanted, 1, most) : 1;
 }
 
@@ -75,10 +76,20 @@ claret_status clr_ndimage_launch(claret_queue *queue, const clr_tuning *tuning,
     return clr_plain_launch(queue, tuning, &plain, groups, arguments, count);
 }
 
+static claret_status launch_runs(claret_queue *queue, const clr_tuning *tuning,
+                                 clr_ndimage_kernel *kernel, int64_t runs,
+                                 const clr_argument *arguments, size_t count)
+{
+    enum { GPU_GROUP = 256 };
+    kernel->group = clr_ndimage_group(queue, tuning, GPU_GROUP);
+    return clr_ndimage_launch(queue, tuning, kernel, clr_divide_up(runs, kernel->group), arguments,
+                              count);
+}
+
 claret_status clr_ndimage_launch_runs(claret_queue *queue, clr_ndimage_kernel *kernel,
                                       int64_t elements, const clr_argument *arguments, size_t count)
 {
-    enum { GPU_GROUP = 256, CPU_RUN = 16384 };
+    enum { CPU_RUN = 16384 };
     if (!elements) return CLARET_OK;
     clr_tuning tuning;
     CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_FILTER));
@@ -86,8 +97,6 @@ claret_status clr_ndimage_launch_runs(claret_queue *queue, clr_ndimage_kernel *k
     while (run->name)
         run++;
     *run = (clr_constant){"RUN", tuning.gpu_shape ? 1 : CPU_RUN};
-    kernel->group = clr_ndimage_group(queue, &tuning, GPU_GROUP);
-    return clr_ndimage_launch(queue, &tuning, kernel,
-                              clr_divide_up(elements, run->value * kernel->group), arguments,
-                              count);
+    CLR_RETURN_FITTED(
+        launch_runs(queue, &tuning, kernel, clr_divide_up(elements, run->value), arguments, count));
 }

@@ -2,6 +2,7 @@
 #include "patterns/map.h"
 
 #include "base/alloc.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_map_cl[], clr_map_tiled_cl[];
 
@@ -114,8 +115,8 @@ static claret_status launch_plain(clr_skeleton *skeleton)
     return clr_skeleton_launch(skeleton, &shape);
 }
 
-claret_status clr_map_operands(claret_queue *queue, const clr_snippet *snippet,
-                               const clr_operand *operands, size_t input_count, size_t count)
+static claret_status plan_and_launch(claret_queue *queue, const clr_snippet *snippet,
+                                     const clr_operand *operands, size_t input_count, size_t count)
 {
     const clr_layout *output = operands[CLR_MIN(input_count, count - 1)].layout;
     claret_shape shape = clr_layout_shape(output);
@@ -133,6 +134,12 @@ claret_status clr_map_operands(claret_queue *queue, const clr_snippet *snippet,
     skeleton.lane_axis = skeleton.loops.ndim - 1;
     int tile = choose_tile(&skeleton);
     return tile ? launch_tiled(&skeleton, tile) : launch_plain(&skeleton);
+}
+
+claret_status clr_map_operands(claret_queue *queue, const clr_snippet *snippet,
+                               const clr_operand *operands, size_t input_count, size_t count)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, snippet, operands, input_count, count));
 }
 
 claret_status clr_map_elements(claret_queue *queue, const clr_elements *elements,

@@ -10,7 +10,12 @@ typedef struct {
 #define LANES_IN_SLOT(pack, slot) (pack).of##slot
 #define LANES_OF(pack, slot) LANES_IN_SLOT(pack, slot)
 
+/* One compiler crashes on a struct at a byte pointer's offset, and not on one at a number. */
+#ifdef CLR_FRAGILE_STRUCT_CASTS
+#define ELEMENT(T, l) (*(global T *)((size_t)address + (l)*stride))
+#else
 #define ELEMENT(T, l) (*(global T *)(address + (l)*stride))
+#endif
 #define CHUNKS(T, Chunk) ((int)(sizeof(T) * LANES / sizeof(Chunk)))
 #define DECLARE_CHUNKS(T, Chunk)                                                                   \
     union {                                                                                        \

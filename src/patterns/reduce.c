@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "patterns/rows.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_reduce_cl[];
 
@@ -142,7 +143,7 @@ static claret_status run_passes(reduce_pass *p, clr_operand *operands, claret_sh
     return p->plan.splits > 1 ? run_split(p, operands) : launch(p);
 }
 
-claret_status clr_reduce(claret_queue *queue, const clr_reduce_job *job)
+static claret_status plan_and_launch(claret_queue *queue, const clr_reduce_job *job)
 {
     clr_layout position;
     clr_operand operands[CLR_MOST_OPERANDS];
@@ -157,4 +158,9 @@ claret_status clr_reduce(claret_queue *queue, const clr_reduce_job *job)
     p.skeleton.extra = &job->reducer->code;
     p.reducer = job->reducer;
     return run_passes(&p, operands, job->elements.shape);
+}
+
+claret_status clr_reduce(claret_queue *queue, const clr_reduce_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, job));
 }

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "patterns/map.h"
 #include "patterns/rows.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_scan_cl[], clr_warp_cl[], clr_tile_cl[], clr_look_back_cl[];
 
@@ -203,8 +204,8 @@ static claret_status scan_operands(scanner *s, claret_shape shape, int axis, siz
 /* Running totals of a matrix of totals, `shift` bytes further on in its buffer. Its frame is large,
  * so it stays out of the callers'. */
 static __attribute__((noinline)) claret_status
-scan_totals(claret_queue *queue, const clr_reducer *reducer, claret_buffer *buffer,
-            const clr_layout *layout, int axis, int64_t shift)
+plan_and_scan_totals(claret_queue *queue, const clr_reducer *reducer, claret_buffer *buffer,
+                     const clr_layout *layout, int axis, int64_t shift)
 {
     clr_layout shifted = *layout;
     shifted.offset += shift;
@@ -215,6 +216,13 @@ scan_totals(claret_queue *queue, const clr_reducer *reducer, claret_buffer *buff
     s.reducer = reducer;
     s.emits = s.finishes = s.needs_last = false;
     return scan_operands(&s, clr_layout_shape(layout), axis, CLR_COUNT(operands));
+}
+
+static claret_status scan_totals(claret_queue *queue, const clr_reducer *reducer,
+                                 claret_buffer *buffer, const clr_layout *layout, int axis,
+                                 int64_t shift)
+{
+    CLR_RETURN_FITTED(plan_and_scan_totals(queue, reducer, buffer, layout, axis, shift));
 }
 
 static claret_status run_in_two_passes(scanner *s)
@@ -262,7 +270,7 @@ static claret_status scan_operands(scanner *s, claret_shape shape, int axis, siz
     return s->looks_back ? run_in_one_pass(s) : run_in_two_passes(s);
 }
 
-claret_status clr_scan(claret_queue *queue, const clr_scan_job *job)
+static claret_status plan_and_launch(claret_queue *queue, const clr_scan_job *job)
 {
     const clr_elements *elements = &job->elements;
     if (!clr_shape_count(elements->shape)) return CLARET_OK;
@@ -286,6 +294,11 @@ claret_status clr_scan(claret_queue *queue, const clr_scan_job *job)
         scan_operands(&s, elements->shape, job->axis, inputs + job->output_count);
     clr_protected_free(&copies);
     return status;
+}
+
+claret_status clr_scan(claret_queue *queue, const clr_scan_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, job));
 }
 
 static void write_adder(clr_text *source, const void *type)

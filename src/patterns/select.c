@@ -5,6 +5,7 @@
 #include "memory/transfer/commands.h"
 #include "patterns/rows.h"
 #include "patterns/scan.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_select_cl[], clr_warp_cl[], clr_tile_cl[];
 
@@ -92,8 +93,8 @@ static claret_status count_and_move(claret_array **out, int64_t *count, selector
     return clr_array_keep_if_ok(out, length ? launch(s, counts, *out) : CLARET_OK);
 }
 
-claret_status clr_select(claret_array **out, int64_t *count, claret_queue *queue,
-                         const clr_select_job *job)
+static claret_status plan_and_launch(claret_array **out, int64_t *count, claret_queue *queue,
+                                     const clr_select_job *job)
 {
     selector s;
     s.job = job;
@@ -116,4 +117,10 @@ claret_status clr_select(claret_array **out, int64_t *count, claret_queue *queue
     claret_status status = count_and_move(out, count, &s, counts);
     claret_array_release(counts);
     return status;
+}
+
+claret_status clr_select(claret_array **out, int64_t *count, claret_queue *queue,
+                         const clr_select_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(out, count, queue, job));
 }

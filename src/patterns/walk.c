@@ -2,6 +2,7 @@
 #include "patterns/walk.h"
 
 #include "base/alloc.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_walk_cl[];
 
@@ -42,7 +43,7 @@ static void plan_loops(clr_skeleton *skeleton, const clr_walk_job *job)
     clr_skeleton_choose_lanes(skeleton, 1, job->count);
 }
 
-claret_status clr_walk(claret_queue *queue, const clr_walk_job *job)
+static claret_status plan_and_launch(claret_queue *queue, const clr_walk_job *job)
 {
     walk_plan plan = {clr_shape_count(job->shape), LOADS_IN_FLIGHT};
     if (!plan.count) return CLARET_OK;
@@ -65,4 +66,9 @@ claret_status clr_walk(claret_queue *queue, const clr_walk_job *job)
                               .groups = clr_divide_up(plan.count, plan.share * tuning->map_group),
                               .group_size = tuning->map_group};
     return clr_skeleton_launch(&skeleton, &shape);
+}
+
+claret_status clr_walk(claret_queue *queue, const clr_walk_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, job));
 }

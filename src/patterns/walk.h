@@ -4,6 +4,7 @@
 #define CLR_PATTERNS_WALK_H
 
 #include "patterns/skeleton.h"
+#include "runtime/queue.h"
 
 /* Up to this many elements, one kernel serves all usual ranks. */
 enum { CLR_SHORT_WALK = 4096 };
@@ -17,5 +18,11 @@ typedef struct clr_walk_job {
 } clr_walk_job;
 
 CLARET_MUST_USE claret_status clr_walk(claret_queue *queue, const clr_walk_job *job);
+
+/* How many steps of a long loop in a snippet one launch may take; a driver may cap them. */
+static inline int64_t clr_most_steps(const claret_queue *queue)
+{
+    return queue->device->capabilities.caps_loops ? CLR_CAPPED_TURNS / 2 : INT64_MAX / 2;
+}
 
 #endif

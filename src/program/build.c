@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "driver/compilers.h"
 #include "program/compiler_room.h"
+#include "program/launch/loop_guards.h"
 #include "runtime/launch_order.h"
 #include "runtime/queue.h"
 
@@ -129,6 +130,8 @@ static claret_status obtain(clr_build *build, claret_context *context, const clr
                 ? source->make(build, source->details)
                 : clr_compile(&build->id, &build->log, &(clr_compiler){context, build->device},
                               source->text, source->options, false));
+    if (build->device->capabilities.caps_loops && !source->is_linked)
+        CLR_TRY(clr_add_loop_guards(build, context, source));
     if (cacheable && source->cache_folder) {
         build->cache_folder = strdup(source->cache_folder);
         cacheable = build->cache_folder != NULL;

@@ -2,11 +2,13 @@
 #include "program/kernel.h"
 
 #include "base/alloc.h"
+#include "program/launch/loop_guards.h"
 
 static void destroy_kernel(clr_cached *cached)
 {
     clr_kernel *kernel = (clr_kernel *)cached;
     clr_cl.ReleaseKernel(kernel->id);
+    if (kernel->guard) clr_cl.ReleaseKernel(kernel->guard);
     clr_build_release(kernel->build);
     free(kernel);
 }
@@ -14,6 +16,16 @@ static void destroy_kernel(clr_cached *cached)
 void clr_kernel_release(clr_kernel *kernel)
 {
     clr_cached_release((clr_cached *)kernel);
+}
+
+static claret_status ask_group_limit(clr_kernel *kernel)
+{
+    const claret_device *device = kernel->build->device;
+    if (!device->capabilities.limits_each_kernel) return CLARET_OK;
+    return clr_check(clr_cl.GetKernelWorkGroupInfo(kernel->id, device->id,
+                                                   CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t),
+                                                   &kernel->most_in_group, NULL),
+                     "query a kernel");
 }
 
 claret_status clr_kernel_create(clr_kernel **out, clr_build *build, const char *entry,
@@ -31,8 +43,14 @@ claret_status clr_kernel_create(clr_kernel **out, clr_build *build, const char *
     clr_refs_add(&build->cached.refs);
     kernel->build = build;
     stpcpy(kernel->name, name);
-    *out = kernel;
-    return CLARET_OK;
+    claret_status status = ask_group_limit(kernel);
+    if (!status && build->device->capabilities.caps_loops)
+        status = clr_find_loop_guard(kernel, entry);
+    if (status)
+        clr_kernel_release(kernel);
+    else
+        *out = kernel;
+    return status;
 }
 
 const char *clr_own_flags(const claret_device *device)

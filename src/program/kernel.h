@@ -18,7 +18,9 @@ typedef struct clr_bound_argument {
 typedef struct clr_kernel {
     clr_cached cached;
     cl_kernel id;
+    cl_kernel guard; /* NULL, or what is launched in its place; see launch/loop_guards.h */
     clr_build *build;
+    size_t most_in_group;         /* 0 where the driver is not asked; see launch/group_limit.h */
     atomic_bool lent;             /* the caller has `id`, and may set arguments too */
     atomic_int launches_to_prove; /* see graph/compile.c */
     /* These are under the submit lock. */

@@ -2,14 +2,17 @@
  * kernel's last launch are set again. */
 #include "base/alloc.h"
 #include "memory/pressure.h"
-#include "program/first_launch.h"
 #include "program/kernel.h"
-#include "program/split_launch.h"
+#include "program/launch/first_launch.h"
+#include "program/launch/group_limit.h"
+#include "program/launch/loop_guards.h"
+#include "program/launch/split_launch.h"
 #include "runtime/worker.h"
 
 typedef struct bound_launch {
     clr_kernel *kernel;
     const clr_launch *launch;
+    claret_context *context;
 } bound_launch;
 
 /* The arguments follow it, and then their values. */
@@ -18,13 +21,22 @@ typedef struct held_launch {
     clr_launch launch;
 } held_launch;
 
-static cl_int set_argument(cl_kernel kernel, cl_uint index, const clr_argument *argument)
+static cl_kernel launched_id(const clr_kernel *kernel)
+{
+    return kernel->guard ? kernel->guard : kernel->id;
+}
+
+static cl_mem memory_of(const clr_argument *argument)
 {
     const claret_buffer *buffer = argument->buffer;
-    if (!buffer) return clr_cl.SetKernelArg(kernel, index, argument->size, argument->value);
-    return clr_cl.SetKernelArg(kernel, index, sizeof(cl_mem),
-                               argument->as_sub_buffer ? &buffer->sub_buffer
-                                                       : &buffer->root->block.id);
+    return argument->as_sub_buffer ? buffer->sub_buffer : buffer->root->block.id;
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, const clr_argument *argument)
+{
+    return argument->buffer
+               ? clr_cl.SetKernelArg(kernel, index, sizeof(cl_mem), &(cl_mem){memory_of(argument)})
+               : clr_cl.SetKernelArg(kernel, index, argument->size, argument->value);
 }
 
 /* A driver may give a freed handle's address to a new object, so handles are never compared. */
@@ -55,7 +67,7 @@ static cl_int set_changed_arguments(clr_kernel *kernel, const clr_launch *launch
         clr_bound_argument unknown = {0}, *held = i < remembered ? &kernel->settings[i] : &unknown;
         clr_bound_argument wanted = setting_of(&launch->arguments[i]);
         if (wanted.size && wanted.size == held->size && wanted.bits == held->bits) continue;
-        cl_int code = set_argument(kernel->id, i, &launch->arguments[i]);
+        cl_int code = set_argument(launched_id(kernel), i, &launch->arguments[i]);
         *held = code ? (clr_bound_argument){0} : wanted;
         if (code) return code;
     }
@@ -75,7 +87,7 @@ static void unbind_buffers(clr_kernel *kernel, const clr_launch *launch)
 {
     for (cl_uint i = 0; i < launch->argument_count; i++) {
         if (!launch->arguments[i].buffer) continue;
-        clr_cl.SetKernelArg(kernel->id, i, sizeof(cl_mem), &(cl_mem){NULL});
+        clr_cl.SetKernelArg(launched_id(kernel), i, sizeof(cl_mem), &(cl_mem){NULL});
         if (i < CLR_REMEMBERED_ARGUMENTS) kernel->settings[i] = (clr_bound_argument){0};
     }
 }
@@ -84,7 +96,7 @@ static cl_int enqueue_grid(const bound_launch *bound, cl_command_queue queue, cl
 {
     clr_kernel *kernel = bound->kernel;
     const clr_grid *grid = &bound->launch->grid;
-    cl_int code = clr_cl.EnqueueNDRangeKernel(queue, kernel->id, grid->dims,
+    cl_int code = clr_cl.EnqueueNDRangeKernel(queue, launched_id(kernel), grid->dims,
                                               clr_grid_has_offset(grid) ? grid->offset : NULL,
                                               grid->global, grid->local, 0, NULL, event);
     if (kernel->build->device->capabilities.retains_arguments && !kernel->lent)
@@ -96,6 +108,8 @@ static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue,
 {
     clr_kernel *kernel = bound->kernel;
     cl_int code = set_changed_arguments(kernel, bound->launch);
+    if (!code && kernel->guard)
+        code = clr_arm_loop_guard(kernel, bound->context, bound->launch->argument_count);
     if (code) return code;
     if (!kernel->build->device->capabilities.compiles_at_launch ||
         was_launched(kernel, clr_grid_variant(&bound->launch->grid)))
@@ -125,7 +139,7 @@ typedef struct kept_handles {
     size_t count;
     struct {
         cl_sampler sampler;
-        cl_mem image;
+        cl_mem memory;
     } ids[]; /* for each argument; either or both are NULL */
 } kept_handles;
 
@@ -134,14 +148,21 @@ static void release_handles(clr_worker_task *job)
     kept_handles *kept = (kept_handles *)job;
     for (size_t i = 0; i < kept->count; i++) {
         if (kept->ids[i].sampler) clr_cl.ReleaseSampler(kept->ids[i].sampler);
-        if (kept->ids[i].image) clr_cl.ReleaseMemObject(kept->ids[i].image);
+        if (kept->ids[i].memory) clr_cl.ReleaseMemObject(kept->ids[i].memory);
     }
     clr_cl.ReleaseEvent(job->after);
     free(kept);
 }
 
-/* For a driver that reads a sampler, or an image over a buffer, when the kernel runs, and does not
- * keep it alive until then. */
+/* Whether the driver reads the argument's handle when the kernel runs, and does not keep it alive
+ * until then. */
+static bool is_borrowed(const clr_argument *argument, const clr_kernel *kernel)
+{
+    const clr_capabilities *driver = &kernel->build->device->capabilities;
+    return (driver->borrows_handles && (argument->is_sampler || argument->is_buffer_image)) ||
+           (driver->borrows_buffers && argument->buffer && memory_of(argument));
+}
+
 static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queue queue,
                                       cl_event *event)
 {
@@ -157,9 +178,11 @@ static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queu
     kept->count = launch->argument_count;
     for (size_t i = 0; i < kept->count; i++) {
         const clr_argument *argument = &launch->arguments[i];
-        if (argument->is_sampler) clr_cl.RetainSampler(kept->ids[i].sampler = sampler_of(argument));
-        if (argument->is_buffer_image)
-            clr_cl.RetainMemObject(kept->ids[i].image = argument->buffer->sub_buffer);
+        if (!is_borrowed(argument, bound->kernel)) continue;
+        if (argument->is_sampler)
+            clr_cl.RetainSampler(kept->ids[i].sampler = sampler_of(argument));
+        else
+            clr_cl.RetainMemObject(kept->ids[i].memory = memory_of(argument));
     }
     if (event) clr_cl.RetainEvent(*event = kept->job.after);
     clr_cl.Flush(queue);
@@ -171,9 +194,8 @@ static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queu
 static cl_int enqueue_launch(const void *details, cl_command_queue queue, cl_event *event)
 {
     const bound_launch *bound = details;
-    bool must_keep = bound->kernel->build->device->capabilities.borrows_handles;
-    for (size_t i = 0; must_keep && i < bound->launch->argument_count; i++)
-        if (bound->launch->arguments[i].is_sampler || bound->launch->arguments[i].is_buffer_image)
+    for (size_t i = 0; i < bound->launch->argument_count; i++)
+        if (is_borrowed(&bound->launch->arguments[i], bound->kernel))
             return enqueue_keeping_handles(bound, queue, event);
     return set_and_enqueue(bound, queue, event);
 }
@@ -186,7 +208,7 @@ static void *copy_launch(const void *details)
         if (original->launch->arguments[i].value) bytes += original->launch->arguments[i].size;
     held_launch *copy = clr_alloc(sizeof *copy + count * sizeof(clr_argument) + bytes);
     if (!copy) return NULL;
-    *copy = (held_launch){{original->kernel, &copy->launch}, *original->launch};
+    *copy = (held_launch){{original->kernel, &copy->launch, original->context}, *original->launch};
     clr_refs_add(&original->kernel->cached.refs);
     clr_argument *arguments = (clr_argument *)(copy + 1);
     char *values = (char *)(arguments + count);
@@ -216,6 +238,7 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
 {
     if (clr_grid_is_empty(&launch->grid))
         return clr_submit_nothing(queue, launch->after, launch->event);
+    CLR_TRY(clr_check_group(kernel, &launch->grid));
     int overlong = clr_overlong_axis(kernel, &launch->grid);
     if (overlong >= 0) return clr_launch_in_parts(kernel, queue, launch, overlong);
     clr_access accesses[CLR_MOST_ARGUMENTS];
@@ -231,7 +254,7 @@ claret_status clr_kernel_launch(clr_kernel *kernel, claret_queue *queue, const c
                            .access_count = count,
                            .enqueue = enqueue_launch,
                            .bytes = launch->bytes,
-                           .details = &(bound_launch){kernel, launch},
+                           .details = &(bound_launch){kernel, launch, queue->context},
                            .copy = copy_launch,
                            .drop = drop_launch,
                            .after = launch->after,

@@ -5,7 +5,6 @@ sources += files(
   'compiler_room.c',
   'directives.c',
   'disk_cache.c',
-  'first_launch.c',
   'headers.c',
   'includes.c',
   'kernel.c',
@@ -15,8 +14,11 @@ sources += files(
   'progress.c',
   'signature.c',
   'special.c',
-  'split_launch.c',
   'tokens.c',
+  'launch/first_launch.c',
+  'launch/group_limit.c',
+  'launch/loop_guards.c',
+  'launch/split_launch.c',
 )
 device_sources += files(
   'headers/cells.cl',

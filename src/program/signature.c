@@ -2,7 +2,7 @@
 #include "program/signature.h"
 
 #include "base/alloc.h"
-#include "program/build.h"
+#include "program/launch/loop_guards.h"
 
 #include <claret/kernel.h>
 #include <stdio.h>
@@ -44,6 +44,7 @@ static claret_status read_kernel_names(signature_reader *r, cl_program id)
                       action));
     for (char *rest, *name = strtok_r(r->names, ";", &rest); name;
          name = strtok_r(NULL, ";", &rest)) {
+        if (clr_starts_with(name, CLR_GUARD_PREFIX)) continue;
         CLR_TRY(clr_reserve(&r->kernels, &r->kernel_capacity, r->kernel_count + 1, sizeof(char *)));
         r->kernels[r->kernel_count++] = name;
     }

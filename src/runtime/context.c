@@ -31,7 +31,7 @@ void claret_context_release(claret_context *context)
 {
     if (!context || clr_forked || !clr_refs_drop(&context->refs)) return;
     clr_attachment *attachments[] = {context->schedules, context->programs, context->pinned_buffers,
-                                     context->products};
+                                     context->products, context->loop_watch};
     for (size_t i = 0; i < CLR_COUNT(attachments); i++)
         if (attachments[i]) attachments[i]->destroy(attachments[i]);
     if (context->close) context->close(context);

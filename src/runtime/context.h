@@ -28,7 +28,7 @@ struct claret_context {
     uint64_t marks;             /* counts the searches for a deadlock */
     struct clr_waiter *waiters; /* its host functions that are waiting */
     atomic_bool compiler_is_loaded;
-    _Atomic(clr_attachment *) schedules, programs, pinned_buffers, products;
+    _Atomic(clr_attachment *) schedules, programs, pinned_buffers, products, loop_watch;
     claret_context *next;
     size_t device_count;
     const claret_device *devices[];

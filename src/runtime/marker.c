@@ -1,6 +1,7 @@
 /* Markers and barriers, which only order other commands, and waiting for a whole queue. */
 #include "base/options.h"
 #include "runtime/deferral.h"
+#include "runtime/loop_watch.h"
 #include "runtime/submit.h"
 #include "runtime/wait.h"
 
@@ -79,8 +80,11 @@ claret_status claret_queue_finish(claret_queue *queue)
         clr_timeline_note_finished(timeline, last);
         return CLARET_OK;
     }
-    if (!is_idle) CLR_TRY(clr_check(clr_cl.Finish(timeline->id), marker.action));
+    if (!is_idle)
+        CLR_TRY(
+            clr_check(clr_driver_finish(timeline->id, timeline->waits_for_flush), marker.action));
     clr_timeline_note_finished(timeline, last);
     clr_run_after_wait();
+    CLR_TRY(clr_loop_watch_take_failure(queue->context));
     return clr_queue_take_failure(queue, NULL, 0);
 }

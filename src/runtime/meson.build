@@ -6,6 +6,7 @@ sources += files(
   'device_choice.c',
   'failure.c',
   'launch_order.c',
+  'loop_watch.c',
   'mapped.c',
   'marker.c',
   'queue.c',

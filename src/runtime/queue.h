@@ -58,8 +58,8 @@ CLARET_MUST_USE claret_status clr_queue_create(claret_queue **out, claret_contex
 /* Another handle for `base`, with no pool yet. */
 CLARET_MUST_USE claret_status clr_queue_create_over(claret_queue **out, claret_queue *base);
 
-/* Runs after each wait, and before a build. program/first_launch.c sets it, to save the binaries of
- * programs whose first launch has ended. */
+/* Runs after each wait, and before a build. program/launch/first_launch.c sets it, to save the
+ * binaries of programs whose first launch has ended. */
 extern _Atomic(void (*)(void)) clr_after_wait;
 void clr_run_after_wait(void);
 

@@ -216,7 +216,7 @@ static claret_status launch(solver_run *run, const clr_krylov_phase *phases, siz
         kernel.number_count -= WHOLE_NUMBERS;
     }
     run->half = !run->half;
-    return clr_sparse_launch(queue, &run->tuning, &kernel);
+    return clr_sparse_launch_striding(queue, &run->tuning, &kernel);
 }
 
 static claret_status queue_phases(solver_run *run, const clr_krylov_phases *phases, int64_t turns)

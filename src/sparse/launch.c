@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "linalg/scalars.h"
 #include "patterns/plain_kernel.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_csr_cl[];
 
@@ -82,6 +83,20 @@ claret_status clr_sparse_launch(claret_queue *queue, const clr_tuning *tuning,
     return clr_plain_launch(queue, tuning, &plain, kernel->groups, arguments, count);
 }
 
+static claret_status launch_within_limit(claret_queue *queue, const clr_tuning *tuning,
+                                         clr_sparse_kernel kernel)
+{
+    kernel.variant.group =
+        clr_halve_to_fit(kernel.variant.group, 1, (int64_t)clr_most_in_group(queue->device));
+    return clr_sparse_launch(queue, tuning, &kernel);
+}
+
+claret_status clr_sparse_launch_striding(claret_queue *queue, const clr_tuning *tuning,
+                                         const clr_sparse_kernel *kernel)
+{
+    CLR_RETURN_FITTED(launch_within_limit(queue, tuning, *kernel));
+}
+
 int64_t clr_sparse_groups(const clr_tuning *tuning, int group, int64_t places)
 {
     enum { LEAST_CPU_RUN = 16384 };
@@ -95,5 +110,5 @@ claret_status clr_sparse_launch_over(claret_queue *queue, int64_t places, clr_sp
     CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_SPARSE));
     kernel->variant.group = tuning.map_group;
     kernel->groups = clr_sparse_groups(&tuning, tuning.map_group, places);
-    return clr_sparse_launch(queue, &tuning, kernel);
+    return clr_sparse_launch_striding(queue, &tuning, kernel);
 }

@@ -38,6 +38,10 @@ typedef struct clr_sparse_kernel {
 
 CLARET_MUST_USE claret_status clr_sparse_launch(claret_queue *queue, const clr_tuning *tuning,
                                                 const clr_sparse_kernel *kernel);
+/* For a kernel that strides over its work, and so may be given smaller groups than it asks for. */
+CLARET_MUST_USE claret_status clr_sparse_launch_striding(claret_queue *queue,
+                                                         const clr_tuning *tuning,
+                                                         const clr_sparse_kernel *kernel);
 
 /* The groups for a kernel that goes over so many places with EACH_PLACE. */
 int64_t clr_sparse_groups(const clr_tuning *tuning, int group, int64_t places);

@@ -3,6 +3,7 @@
  * Every sum has a fixed order. */
 #include "base/alloc.h"
 #include "linalg/operands.h"
+#include "program/launch/group_limit.h"
 #include "sparse/csr.h"
 #include "sparse/launch.h"
 
@@ -106,8 +107,8 @@ static bool is_scattered(const clr_csr *csr, const claret_array *x)
            csr->entry_count / csr->rows >= LONG_ROW;
 }
 
-claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr *csr,
-                               const claret_array *x, claret_dtype dtype)
+static claret_status plan_and_multiply(claret_array **out, clr_work *work, const clr_csr *csr,
+                                       const claret_array *x, claret_dtype dtype)
 {
     size_t ndim = x ? claret_array_ndim(x) : 1;
     int64_t width = ndim == 2 ? x->layout.shape[1] : 1;
@@ -116,6 +117,10 @@ claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr
         return clr_work_hold(work, out, claret_zeros(out, work->queue, dtype, shape, NULL));
     clr_tuning tuning;
     CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_SPARSE));
+    /* Smaller groups need smaller tiles. */
+    clr_csr recut = *csr;
+    if (clr_is_replanning()) CLR_TRY(clr_csr_cut(&recut, work, dtype));
+    csr = &recut;
     bool is_wide = x && arrange_operand(&x, work, csr, width, tuning.gpu_shape);
     CLR_TRY(work->status);
     bool in_f_order = width > 1 && !is_wide && (step_along(x, 0) == 1 || !tuning.gpu_shape);
@@ -151,6 +156,12 @@ claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr
                            step_along(x, 1), step_along(y, 0), step_along(y, 1))};
     CLR_TRY(clr_sparse_launch(work->queue, &tuning, &product));
     return carries ? clr_sparse_launch(work->queue, &tuning, &finish) : CLARET_OK;
+}
+
+claret_status clr_csr_multiply(claret_array **out, clr_work *work, const clr_csr *csr,
+                               const claret_array *x, claret_dtype dtype)
+{
+    CLR_RETURN_FITTED(plan_and_multiply(out, work, csr, x, dtype));
 }
 
 claret_dtype clr_csr_promote(const claret_queue *queue, claret_dtype a, claret_dtype b)

@@ -32,7 +32,7 @@ static claret_status run_survey(survey_findings *out, clr_work *work, const clr_
                                 groups,
                                 CLR_SPARSE_ARRAYS(1, findings, csr->indices, csr->indptr),
                                 CLR_SPARSE_NUMBERS(csr->rows, csr->columns, room)};
-    CLR_TRY(clr_sparse_launch(work->queue, &tuning, &kernel));
+    CLR_TRY(clr_sparse_launch_striding(work->queue, &tuning, &kernel));
     survey_findings *each = clr_alloc(claret_array_bytes(findings));
     if (!each) return CLARET_ERROR_MEMORY;
     claret_status status = claret_download(findings, each, claret_array_bytes(findings));

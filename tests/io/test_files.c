@@ -25,6 +25,8 @@ static void assert_values(claret_array *array)
 
 TEST(any_format_loads_as_one_array)
 {
+    if (!claret_device_describe(claret_queue_device(shared_queue()))->fp64)
+        skip_because("a table loads as float32 on a device without float64");
     const char *const names[] = {"x.npy", "x.npz", "x.txt", "x.csv",
                                  "x.tsv", "x.tif", "x.h5",  "x.nxs"};
     for (size_t i = 0; i < CLR_COUNT(names); i++) {

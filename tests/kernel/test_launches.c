@@ -216,6 +216,7 @@ TEST(a_wrong_grid_is_refused)
 
 TEST(a_chosen_group_divides_the_grid_which_grows_only_on_request)
 {
+    skip_on_early_rusticl("it reports groups of 32 for any kernel");
     claret_kernel *kernel = kernel_from(source, "sevens");
     uint64_t seed = 2;
     for (int round = 0; round < 2000; round++) {

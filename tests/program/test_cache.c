@@ -231,6 +231,7 @@ TEST(errors_give_the_users_files_and_lines)
 
 TEST(a_warning_is_available_also_from_the_cache)
 {
+    skip_on_early_rusticl("it drops warnings");
     use_cache("warning");
     clr_source source = source_of("#warning mind the gap\n" ANSWER("1"), "");
     assert_true(compiles(source, 1));

@@ -206,11 +206,13 @@ static void check_typedefs(claret_program *program)
 
 TEST(signatures_are_known_through_typedefs_and_warnings_are_kept)
 {
+    skip_on_early_rusticl("it drops warnings");
     check_typedefs(new_program(typedefs, NULL));
 }
 
 TEST(signatures_and_warnings_come_back_from_the_cache)
 {
+    skip_on_early_rusticl("it drops warnings");
     if (!child_role()) {
         string folder = formatted("CLARET_CACHE_DIR=%s", scratch_path("cache").text);
         run_child(__func__, "cold", ENV(folder.text, "CLARET_CACHE_MB"));
@@ -246,6 +248,7 @@ static char *binary_of_typedefs(size_t *length, claret_binary_format format)
 
 TEST(a_binary_keeps_signatures_and_warnings)
 {
+    skip_on_early_rusticl("it drops warnings");
     size_t length;
     char *bytes = binary_of_typedefs(&length, CLARET_BINARY_CLARET);
     claret_program *program;
@@ -282,6 +285,7 @@ TEST(a_binary_is_laid_out_as_documented)
 
 TEST(a_damaged_binary_never_reaches_the_driver)
 {
+    skip_on_early_rusticl("it aborts on a foreign binary");
     size_t length;
     char *bytes = binary_of_typedefs(&length, CLARET_BINARY_CLARET);
     FAILS(CLARET_ERROR_FORMAT, "empty", try_binary(bytes, 0));

@@ -258,6 +258,7 @@ static void check_times(claret_event *event, uint64_t *not_before)
 
 TEST(a_profiled_command_has_times)
 {
+    skip_on_early_rusticl("it has no clock");
     claret_queue *queue = QUEUE(.profile = true);
     claret_array *y = new_ramp(queue, ITEMS, 0);
     claret_event *user = new_user_event(), *first = add_after(queue, y, 1, CLARET_EVENTS(user));

@@ -182,6 +182,7 @@ TEST(kernels_keep_to_a_buffers_access_flags)
 
 TEST(a_sub_device_can_be_wrapped)
 {
+    skip_on_early_rusticl("it has no sub-devices");
     cl_device_id part;
     cl_device_partition_property one_unit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
     if (RAW(clCreateSubDevices)(claret_device_cl(cpu_device()), one_unit, 1, &part, NULL))

@@ -109,3 +109,10 @@ uint64_t next_random(uint64_t *seed)
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
     return *seed ^ *seed >> 32;
 }
+
+void skip_on_early_rusticl(const char *reason)
+{
+    const claret_device_info *info = claret_device_describe(claret_queue_device(shared_queue()));
+    if (!strcmp(info->platform->name, "rusticl") && !strncmp(info->driver_version, "22.", 3))
+        skip_because(reason);
+}

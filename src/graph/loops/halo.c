@@ -2,6 +2,7 @@
  * little more in each turn, so only its core is stored, and the halo around that is wasted work. */
 #include "base/alloc.h"
 #include "graph/loops/mesh.h"
+#include "program/launch/group_limit.h"
 
 enum {
     MOST_TURNS = 32,
@@ -280,8 +281,8 @@ bool clr_choose_halo_tiling(clr_halo_tiling *out, const clr_mesh *mesh)
                 .best = out};
     s.footprint = measure(mesh, s.units);
     s.best_time = 0.8 * s.footprint.plain_time;
-    int group =
-        clr_halve_to_fit(mesh->rank > 1 ? GROUP : LINE_GROUP, 1, (int64_t)info->max_group_size);
+    int group = clr_halve_to_fit(mesh->rank > 1 ? GROUP : LINE_GROUP, 1,
+                                 (int64_t)clr_most_in_group(p->device));
     *out = (clr_halo_tiling){0};
     if (has_draws(mesh)) return false;
     for (int axis = 0; axis < CLR_MESH_AXES; axis++)

@@ -71,11 +71,21 @@ static void trade_blocks(const looper *l, int64_t times)
     }
 }
 
+/* Where a driver caps a work-item's loops, a launch leaves room for those within each turn. */
+static int64_t most_turns(const looper *l)
+{
+    enum { LOOPS_IN_A_WALK = 128, LOOPS_IN_A_GROUP = 8192 };
+    const clr_loop_plan *loop = &l->schedule->loop;
+    if (!l->queue->device->capabilities.caps_loops) return loop->most_turns;
+    int each = loop->form == CLR_IN_ONE_GROUP ? LOOPS_IN_A_GROUP : LOOPS_IN_A_WALK;
+    return CLR_MIN(loop->most_turns, CLR_CAPPED_TURNS / each);
+}
+
 static claret_status submit_turns(const looper *l)
 {
     const clr_schedule *schedule = l->schedule;
     for (int64_t first = 0, turns; first < l->turns; first += turns) {
-        turns = CLR_MIN(l->turns - first, schedule->loop.most_turns);
+        turns = CLR_MIN(l->turns - first, most_turns(l));
         bind_words(l, first, turns);
         for (size_t i = 0; i < schedule->launch_count; i++)
             CLR_TRY(clr_submit_launch(

@@ -4,6 +4,7 @@
 
 #include "array/dtype.h"
 #include "base/alloc.h"
+#include "program/launch/group_limit.h"
 
 enum {
     SMALLEST_SIDE = 16,
@@ -17,6 +18,7 @@ enum {
     SHORTEST_SPAN = 256,
     EASY_SPAN = 2048,           /* Splitting into such spans costs less than smaller tiles would. */
     LONGEST_SINGLE_SPAN = 8192, /* A longer sum from the left loses too much in float32. */
+    LONGEST_CAPPED_SPAN = 4096, /* leaves a driver's cap on loops some turns for each term */
     BUSY_ITEMS = 512,           /* for each compute unit */
 };
 
@@ -51,7 +53,7 @@ static int64_t strip_bytes(const clr_product_tile *tile, int64_t item)
 
 static bool fits_group(const clr_product_tile *tile, const claret_device *device)
 {
-    return (size_t)tile->down * (size_t)tile->across <= device->capabilities.info.max_group_size;
+    return (size_t)tile->down * (size_t)tile->across <= clr_most_in_group(device);
 }
 
 static bool fits_device(clr_product_tile *tile, int64_t item, const claret_device *device,
@@ -102,5 +104,6 @@ int64_t clr_product_span(clr_product_shape shape, claret_dtype dtype, const clar
     /* The partial totals then take no more memory than the larger operand. */
     if (clr_real_dtype(dtype) == CLARET_F32)
         span = CLR_MIN(span, CLR_MAX(LONGEST_SINGLE_SPAN, CLR_MIN(shape.rows, shape.columns)));
+    if (device->capabilities.caps_loops) span = CLR_MIN(span, LONGEST_CAPPED_SPAN);
     return clr_divide_up(span, CPU_DEPTH) * CPU_DEPTH;
 }

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "linalg/scalars.h"
 #include "patterns/plain_kernel.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_small_team_cl[], clr_small_kernel_cl[];
 
@@ -49,7 +50,7 @@ static small_variant choose_variant(const clr_small_job *job, const clr_tuning *
 {
     small_variant v = {.lanes = tuning->gpu_shape ? 1 : CPU_LANES, .team = 1, .teams = 1};
     if (!tuning->gpu_shape) return v;
-    int group = clr_halve_to_fit(GPU_GROUP, 1, (int64_t)device->capabilities.info.max_group_size);
+    int group = clr_halve_to_fit(GPU_GROUP, 1, (int64_t)clr_most_in_group(device));
     v.team = CLR_MIN(job->team ? job->team : job->capacity, group);
     v.teams =
         clr_halve_to_fit(group / v.team, workspace_bytes(job), tuning->local_bytes - SPARE_BYTES);
@@ -88,7 +89,7 @@ static small_operand operand_of(const claret_array *array)
     return operand;
 }
 
-claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
+static claret_status plan_and_launch(claret_queue *queue, const clr_small_job *job)
 {
     clr_tuning tuning;
     CLR_TRY(clr_tuning_for(&tuning, queue, CLR_PATTERN_MATRICES));
@@ -115,6 +116,11 @@ claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
     return clr_plain_launch(queue, &tuning, &kernel,
                             clr_divide_up(plan.count, (int64_t)v.teams * v.lanes), arguments,
                             CLR_COUNT(arguments));
+}
+
+claret_status clr_small_launch(claret_queue *queue, const clr_small_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, job));
 }
 
 claret_status clr_small_launch_checked(clr_work *work, const clr_stack *stack, clr_small_job *job,

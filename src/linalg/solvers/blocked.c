@@ -5,6 +5,7 @@
 #include "linalg/operands.h"
 #include "linalg/scalars.h"
 #include "patterns/plain_kernel.h"
+#include "program/launch/group_limit.h"
 
 #include <claret/linalg.h>
 #include <claret/ops.h>
@@ -21,12 +22,12 @@ int clr_panel_width(const clr_solver *s)
     return clr_halve_to_fit(WIDEST_PANEL, bytes, s->tuning.local_bytes);
 }
 
-int clr_panel_group(const clr_solver *s, const clr_panel_kernel *kernel)
+static int panel_group(const clr_solver *s, const clr_panel_kernel *kernel)
 {
     if (!s->tuning.gpu_shape) return 1;
     /* A pivot's search takes local memory for each work-item, beside the panel's. */
     enum { ROOM_PER_ITEM = 32 };
-    int64_t most = (int64_t)s->work.queue->device->capabilities.info.max_group_size;
+    int64_t most = (int64_t)clr_most_in_group(s->work.queue->device);
     return clr_halve_to_fit(kernel->group, 1, CLR_MIN(most, s->tuning.local_bytes / ROOM_PER_ITEM));
 }
 
@@ -40,11 +41,13 @@ claret_status clr_panel_array(claret_array **out, clr_solver *s, claret_dtype dt
     return clr_work_hold(&s->work, out, claret_reshape(out, elements, shape));
 }
 
-claret_status clr_panel_launch(const clr_solver *s, const clr_panel_kernel *panel_kernel,
-                               const clr_panel_step *step,
-                               claret_array *const arrays[CLR_PANEL_MOST_ARRAYS])
+static claret_status plan_and_launch(const clr_solver *s, const clr_panel_kernel *panel_kernel,
+                                     const clr_panel_step *step,
+                                     claret_array *const arrays[CLR_PANEL_MOST_ARRAYS])
 {
-    int group = clr_panel_group(s, panel_kernel);
+    int group = panel_group(s, panel_kernel);
+    clr_panel_step sized = *step;
+    if (sized.rows_above) sized.groups = clr_divide_up(sized.rows_above, group);
     clr_plain_kernel kernel = {.entry = panel_kernel->entry,
                                .dtype = s->stack.working,
                                .group = group,
@@ -55,12 +58,19 @@ claret_status clr_panel_launch(const clr_solver *s, const clr_panel_kernel *pane
                                .sources = {clr_scalars_cl, clr_blocked_cl}};
     memcpy((void *)(kernel.sources + 2), (const void *)panel_kernel->sources,
            sizeof panel_kernel->sources);
-    clr_argument arguments[1 + CLR_PANEL_MOST_ARRAYS] = {{.value = step, .size = sizeof *step}};
+    clr_argument arguments[1 + CLR_PANEL_MOST_ARRAYS] = {{.value = &sized, .size = sizeof sized}};
     size_t count = 1;
     for (; count < CLR_COUNT(arguments) && arrays[count - 1]; count++)
         arguments[count] = (clr_argument){.buffer = arrays[count - 1]->buffer, .write = true};
-    return clr_plain_launch(s->work.queue, &s->tuning, &kernel, s->stack.count * step->groups,
+    return clr_plain_launch(s->work.queue, &s->tuning, &kernel, s->stack.count * sized.groups,
                             arguments, count);
+}
+
+claret_status clr_panel_launch(const clr_solver *s, const clr_panel_kernel *panel_kernel,
+                               const clr_panel_step *step,
+                               claret_array *const arrays[CLR_PANEL_MOST_ARRAYS])
+{
+    CLR_RETURN_FITTED(plan_and_launch(s, panel_kernel, step, arrays));
 }
 
 claret_status clr_submatrix_view(claret_array **out, clr_work *work, clr_submatrix part)

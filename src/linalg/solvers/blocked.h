@@ -10,7 +10,7 @@ enum { CLR_PANEL_TILE = 16, CLR_TILE_GROUP = 128, CLR_PANEL_MOST_ARRAYS = 4 };
 /* Step, in blocked.cl. */
 typedef struct clr_panel_step {
     int64_t lines;  /* rows of each matrix in the first array, which is in C order */
-    int64_t groups; /* for each matrix */
+    int64_t groups; /* for each matrix; with rows_above, the launch works them out */
     int32_t n;
     int32_t first, width; /* the panel's columns */
     int32_t rows_above;   /* those that back substitution is to update itself */
@@ -24,8 +24,6 @@ typedef struct clr_panel_kernel {
 
 /* The columns in a panel: 32, if local memory allows. */
 int clr_panel_width(const clr_solver *solver);
-/* The work-items that a group of this kernel has. */
-int clr_panel_group(const clr_solver *solver, const clr_panel_kernel *kernel);
 
 /* A flat stack in C order, at the start of its own memory. The solver's work holds it. */
 CLARET_MUST_USE claret_status clr_panel_array(claret_array **out, clr_solver *solver,

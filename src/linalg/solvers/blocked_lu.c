@@ -79,8 +79,7 @@ static claret_status substitute_back(clr_solver *s, const lu_arrays *lu, claret_
         clr_panel_step step = step_at(s, lu, first);
         /* For a few right-hand sides, a product would cost more to launch than to compute. */
         step.rows_above = sides <= CLR_PANEL_TILE ? step.first : 0;
-        step.groups = step.rows_above ? clr_divide_up(first, clr_panel_group(s, &backward))
-                                      : clr_divide_up(sides, CLR_PANEL_TILE);
+        step.groups = clr_divide_up(sides, CLR_PANEL_TILE);
         CLR_TRY(clr_panel_launch(s, &backward, &step, CLR_PANEL_ARRAYS(lu->columns, solved)));
         if (step.rows_above) continue;
         CLR_TRY(clr_subtract_product(s, clr_submatrix_of(lu->columns, n, sides, 0, first),

@@ -4,6 +4,7 @@
 #include "ndimage/filters/network.h"
 #include "ndimage/filters/tiling.h"
 #include "ndimage/launch.h"
+#include "program/launch/group_limit.h"
 
 #include <math.h>
 #include <string.h>
@@ -251,8 +252,8 @@ static claret_status launch(window_job *job, claret_array *target, const claret_
     return status;
 }
 
-claret_status clr_window_run(clr_work *work, claret_array *target, const claret_array *source,
-                             const clr_window_pass *pass)
+static claret_status plan_and_launch(clr_work *work, claret_array *target,
+                                     const claret_array *source, const clr_window_pass *pass)
 {
     if (!claret_array_size(source)) return CLARET_OK;
     window_job job;
@@ -266,4 +267,10 @@ claret_status clr_window_run(clr_work *work, claret_array *target, const claret_
     claret_status status = launch(&job, target, source, table);
     claret_buffer_release(table);
     return status;
+}
+
+claret_status clr_window_run(clr_work *work, claret_array *target, const claret_array *source,
+                             const clr_window_pass *pass)
+{
+    CLR_RETURN_FITTED(plan_and_launch(work, target, source, pass));
 }

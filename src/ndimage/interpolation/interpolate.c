@@ -3,6 +3,7 @@
 #include "linalg/operands.h"
 #include "ndimage/interpolation/spline_filter.h"
 #include "ndimage/launch.h"
+#include "program/launch/group_limit.h"
 
 #include <claret/arrange.h>
 #include <math.h>
@@ -115,8 +116,8 @@ static int64_t *write_axes(int64_t *next, const resampling *r, const claret_arra
     return next;
 }
 
-static claret_status evaluate(const resampling *r, claret_array *target, const claret_array *source,
-                              double cval)
+static claret_status plan_and_launch(const resampling *r, claret_array *target,
+                                     const claret_array *source, double cval)
 {
     const clr_image_call *call = &r->call;
     claret_queue *queue = call->work.queue;
@@ -167,6 +168,12 @@ static claret_status evaluate(const resampling *r, claret_array *target, const c
                       clr_needs_wide_index(points)};
     int64_t groups = clr_divide_up(packs, (int64_t)run * kernel.group);
     return clr_ndimage_launch(queue, &tuning, &kernel, groups, arguments, CLR_COUNT(arguments));
+}
+
+static claret_status evaluate(const resampling *r, claret_array *target, const claret_array *source,
+                              double cval)
+{
+    CLR_RETURN_FITTED(plan_and_launch(r, target, source, cval));
 }
 
 static claret_status resample(resampling *r, claret_shape shape)

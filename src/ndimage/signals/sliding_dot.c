@@ -3,6 +3,7 @@
 #include "linalg/operands.h"
 #include "ndimage/image_call.h"
 #include "ndimage/launch.h"
+#include "program/launch/group_limit.h"
 
 #include <claret/arrange.h>
 #include <claret/ops.h>
@@ -75,11 +76,14 @@ static claret_array *reduce_windows(clr_work *work, const claret_array *signal,
     return sums;
 }
 
-static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
-                                  const claret_array *taps, int64_t results, int64_t before)
+/* Gives the results, or a row of them for each share of the taps. */
+static claret_status plan_and_launch(claret_array **sums, clr_work *work,
+                                     const claret_array *signal, const claret_array *taps,
+                                     int64_t results, int64_t before)
 {
     clr_tuning tuning;
-    if (!CLR_STEP_DO(work, clr_tuning_for(&tuning, work->queue, CLR_PATTERN_FILTER))) return NULL;
+    CLR_TRY(work->status);
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_FILTER));
     claret_dtype dtype = signal->dtype;
     sliding_sizes s = choose_sizes(work->queue, &tuning, dtype);
     int64_t part_bytes = signal->layout.item / s.parts;
@@ -96,11 +100,10 @@ static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
     int64_t share = clr_divide_up(plan.taps, CLR_MAX(tuning.busy_groups / plan.tiles, 1));
     plan.share = clr_divide_up(CLR_MIN(share, LARGEST_SHARE), s.chunk) * s.chunk;
     int64_t shares = clr_divide_up(plan.taps, plan.share);
-    claret_array *sums =
-        CLR_STEP(work, clr_array_allocate, work->queue, dtype,
-                 shares > 1 ? CLARET_SHAPE(shares, results) : CLARET_SHAPE(results), NULL);
-    if (!sums) return NULL;
-    plan.target_start = clr_array_first_byte(sums);
+    *sums = CLR_STEP(work, clr_array_allocate, work->queue, dtype,
+                     shares > 1 ? CLARET_SHAPE(shares, results) : CLARET_SHAPE(results), NULL);
+    if (!*sums) return work->status;
+    plan.target_start = clr_array_first_byte(*sums);
     clr_ndimage_kernel kernel = {.entry = "sliding_dot",
                                  .sources = {clr_sliding_dot_cl},
                                  .dtypes = {{"ELEMENT", clr_real_dtype(dtype)}, {"VALUE", s.value}},
@@ -113,10 +116,23 @@ static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
     clr_argument arguments[] = {{.value = &plan, .size = sizeof plan},
                                 {.buffer = signal->buffer},
                                 {.buffer = taps->buffer},
-                                {.buffer = sums->buffer, .write = true}};
-    CLR_STEP_DO(work, clr_ndimage_launch(work->queue, &tuning, &kernel, plan.tiles * shares,
-                                         arguments, CLR_COUNT(arguments)));
-    return shares > 1 ? add_along(work, sums, 0) : sums;
+                                {.buffer = (*sums)->buffer, .write = true}};
+    return clr_ndimage_launch(work->queue, &tuning, &kernel, plan.tiles * shares, arguments,
+                              CLR_COUNT(arguments));
+}
+
+static claret_status launch_fitted(claret_array **sums, clr_work *work, const claret_array *signal,
+                                   const claret_array *taps, int64_t results, int64_t before)
+{
+    CLR_RETURN_FITTED(plan_and_launch(sums, work, signal, taps, results, before));
+}
+
+static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
+                                  const claret_array *taps, int64_t results, int64_t before)
+{
+    claret_array *sums = NULL;
+    if (!CLR_STEP_DO(work, launch_fitted(&sums, work, signal, taps, results, before))) return NULL;
+    return claret_array_ndim(sums) > 1 ? add_along(work, sums, 0) : sums;
 }
 
 static claret_array *reversed(clr_work *work, const claret_array *vector)

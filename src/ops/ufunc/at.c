@@ -69,6 +69,24 @@ static claret_status update_each(update *u, clr_work *work, const char *form, bo
                                                  claret_array_shape(u->indices), in_order});
 }
 
+/* Applies a stretch of the sorted indices and operands. A run may go on in the next one. */
+static claret_status walk_runs(const update *u, claret_queue *queue, claret_array *const sorted[2],
+                               int64_t first, int64_t count)
+{
+    uint64_t scalars[] = {0, (uint64_t)u->stride, (uint64_t)count};
+    clr_pointer pointers[] = {{u->selection->array->buffer, (size_t)u->origin, true},
+                              clr_pointer_to(sorted[0], false),
+                              clr_pointer_to(sorted[1], false)};
+    for (int k = 0; k < 2; k++)
+        pointers[1 + k].offset += (size_t)(first * sorted[k]->layout.item);
+    clr_snippet snippet = {clr_combining_code(&u->combining), scalars, CLR_COUNT(scalars), pointers,
+                           CLR_COUNT(pointers)};
+    clr_layout numbers;
+    clr_layout_dense(&numbers, CLARET_SHAPE(count), 1, NULL);
+    return clr_walk(queue, &(clr_walk_job){&snippet, &(clr_operand){NULL, &numbers, "long"}, 1, 1,
+                                           clr_layout_shape(&numbers), false});
+}
+
 static claret_status update_runs(update *u, clr_work *work)
 {
     CLR_TRY(count_places(u, work));
@@ -79,17 +97,10 @@ static claret_status update_runs(update *u, clr_work *work)
         &sorted[0], &sorted[1], work->queue, CLARET_VALUE(u->indices), CLARET_ARRAYS(operands),
         CLARET_OPTIONS(claret_sort_options, .flatten = true, .key_bits = bits)));
     u->combining.form = "SORTED";
-    uint64_t scalars[] = {0, (uint64_t)u->stride, (uint64_t)claret_array_size(u->indices)};
-    clr_pointer pointers[] = {{u->selection->array->buffer, (size_t)u->origin, true},
-                              clr_pointer_to(sorted[0], false),
-                              clr_pointer_to(sorted[1], false)};
-    clr_snippet snippet = {clr_combining_code(&u->combining), scalars, CLR_COUNT(scalars), pointers,
-                           CLR_COUNT(pointers)};
-    clr_layout numbers;
-    clr_layout_dense(&numbers, claret_array_shape(sorted[0]), 1, NULL);
-    claret_status status =
-        clr_walk(work->queue, &(clr_walk_job){&snippet, &(clr_operand){NULL, &numbers, "long"}, 1,
-                                              1, clr_layout_shape(&numbers), false});
+    int64_t count = claret_array_size(u->indices), most = clr_most_steps(work->queue);
+    claret_status status = CLARET_OK;
+    for (int64_t first = 0; first < count && !status; first += most)
+        status = walk_runs(u, work->queue, sorted, first, CLR_MIN(most, count - first));
     claret_array_release(sorted[0]);
     claret_array_release(sorted[1]);
     return status;

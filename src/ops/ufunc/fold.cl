@@ -11,14 +11,20 @@
 #if GPU_SHAPE
 
 enum { STEPS_IN_FLIGHT = 8 };
+/* The steps that this launch takes. It goes on from the totals that the one before has left. */
+#define FROM ((long)scalars[3])
+#define TO ((long)scalars[4])
 
 /* Lines are often too few to hide the memory's latency, so each loads several steps at once. */
 INLINE void element(const ulong *scalars, const long *outer, const long *column)
 {
-    long first = *outer * LENGTH * INNER + *column, end = first + LENGTH * INNER;
-    Value total = INITIAL ? *INITIAL : VALUES[first];
-    if (KEEPS_STEPS) RESULTS[first] = total;
-    for (long at = INITIAL ? first : first + INNER; at < end; at += STEPS_IN_FLIGHT * INNER) {
+    long first = *outer * LENGTH * INNER + *column, end = first + TO * INNER;
+    long start = first + max(FROM, INITIAL ? 0L : 1L) * INNER;
+    Value total = FROM      ? RESULTS[KEEPS_STEPS ? start - INNER : *outer * INNER + *column]
+                  : INITIAL ? *INITIAL
+                            : VALUES[first];
+    if (KEEPS_STEPS && !FROM) RESULTS[first] = total;
+    for (long at = start; at < end; at += STEPS_IN_FLIGHT * INNER) {
         Value next[STEPS_IN_FLIGHT];
         int counts[STEPS_IN_FLIGHT];
         UNROLLED (int k = 0; k < STEPS_IN_FLIGHT; k++) {

@@ -56,7 +56,7 @@ static claret_status run_fold(claret_array **out, clr_work *work, const fold *f,
     clr_combining combining = {f->op, dtype, dtype, dtype, clr_fold_cl, "FOLD", strip};
     CLR_TRY(clr_combining_check(work, &combining));
 
-    uint64_t scalars[] = {(uint64_t)dims[1], (uint64_t)dims[2], f->keeps_steps};
+    uint64_t scalars[] = {(uint64_t)dims[1], (uint64_t)dims[2], f->keeps_steps, 0, 0};
     clr_pointer pointers[] = {optional_pointer(lines), clr_pointer_to(*out, true),
                               optional_pointer(f->mask), optional_pointer(f->initial)};
     clr_snippet snippet = {clr_combining_code(&combining), scalars, CLR_COUNT(scalars), pointers,
@@ -65,8 +65,14 @@ static claret_status run_fold(claret_array **out, clr_work *work, const fold *f,
     clr_layout outer = {.ndim = 2, .item = 1, .shape = {dims[0], strips}, .strides = {1, 0}};
     clr_layout column = {.ndim = 2, .item = 1, .shape = {dims[0], strips}, .strides = {0, strip}};
     clr_operand operands[] = {{NULL, &outer, "long"}, {NULL, &column, "long"}};
-    return clr_walk(work->queue,
-                    &(clr_walk_job){&snippet, operands, 2, 2, clr_layout_shape(&outer), false});
+    int64_t done = 0, most = tuning.gpu_shape ? clr_most_steps(work->queue) : dims[1];
+    do {
+        scalars[3] = (uint64_t)done;
+        scalars[4] = (uint64_t)(done = CLR_MIN(done + most, dims[1]));
+        CLR_TRY(clr_walk(work->queue, &(clr_walk_job){&snippet, operands, 2, 2,
+                                                      clr_layout_shape(&outer), false}));
+    } while (done < dims[1]);
+    return CLARET_OK;
 }
 
 static claret_status fold_extras(fold *f, clr_work *work, const claret_reduce_options *options)

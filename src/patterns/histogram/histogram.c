@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "patterns/rows.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_histogram_cl[], clr_atomics_cl[];
 
@@ -107,8 +108,8 @@ static claret_status run_on_cpu(counter *c)
     return status;
 }
 
-claret_status clr_histogram(claret_queue *queue, const claret_array *bins,
-                            const clr_elements *elements, bool weighted)
+static claret_status plan_and_launch(claret_queue *queue, const claret_array *bins,
+                                     const clr_elements *elements, bool weighted)
 {
     if (!clr_shape_count(elements->shape) || !claret_array_size(bins)) return CLARET_OK;
     counter c;
@@ -128,4 +129,10 @@ claret_status clr_histogram(claret_queue *queue, const claret_array *bins,
     c.plan = (histogram_plan){.packs = clr_count_packs(skeleton, 0, skeleton->loops.ndim),
                               .bins = claret_array_size(bins)};
     return gpu ? run_on_gpu(&c) : run_on_cpu(&c);
+}
+
+claret_status clr_histogram(claret_queue *queue, const claret_array *bins,
+                            const clr_elements *elements, bool weighted)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, bins, elements, weighted));
 }

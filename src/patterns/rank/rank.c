@@ -6,6 +6,7 @@
 #include "patterns/map.h"
 #include "patterns/rows.h"
 #include "patterns/sort/sort.h"
+#include "program/launch/group_limit.h"
 
 #include <claret/transfer.h>
 #include <math.h>
@@ -97,6 +98,7 @@ static claret_status launch(ranker *r, clr_kernel_shape shape, clr_constant own)
     clr_constant constants[] = {
         own,
         {"EXPONENT_BITS", clr_exponent_bits(r->dtype)},
+        {"WIDE_KEYS", claret_dtype_size(r->dtype) == 8},
         {"IS_SIGNED", clr_is_signed(r->dtype)},
         {"HAS_FLOAT64", r->has_float64},
         {"BLEND_BYTES", r->blend_dtype ? (int64_t)claret_dtype_size(r->blend_dtype) : 0},
@@ -304,8 +306,8 @@ static claret_status rank_rows(ranker *r, const claret_array *rows)
     return is_long ? rank_long_rows(r) : rank_each_row(r, plan->length);
 }
 
-claret_status clr_rank(claret_queue *queue, const claret_array *results, const claret_array *rows,
-                       const clr_rank_job *job)
+static claret_status plan_and_launch(claret_queue *queue, const claret_array *results,
+                                     const claret_array *rows, const clr_rank_job *job)
 {
     ranker r = {.types.code = {.write = write_types, .details = &r, .describe = describe_types},
                 .dtype = rows->dtype,
@@ -323,4 +325,10 @@ claret_status clr_rank(claret_queue *queue, const claret_array *results, const c
     for (int i = 0; i < WORKSPACES; i++)
         claret_array_release(r.owned[i]);
     return status;
+}
+
+claret_status clr_rank(claret_queue *queue, const claret_array *results, const claret_array *rows,
+                       const clr_rank_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(queue, results, rows, job));
 }

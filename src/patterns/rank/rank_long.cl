@@ -81,7 +81,7 @@ INLINE Summary tally(uint *bins, const Search *search, global const Bits *elemen
     }
     Summary summary = EMPTY_SUMMARY;
     for (int l = 0; l < 16; l++)
-        summary = merge(summary, (Summary){least[l], greatest[l], above[l], nans[l]});
+        summary = merge(summary, (Summary){least[l], greatest[l], above[l], .nans = nans[l]});
     for (; done < count; done++) {
         Key key = key_of(elements[done]);
         if (!note(&summary, search, key)) continue;

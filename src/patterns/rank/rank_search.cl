@@ -17,10 +17,13 @@ typedef struct {
 typedef struct {
     Key least, greatest; /* in the range */
     Key above;
+#if !WIDE_KEYS
+    Key unused; /* one compiler garbles this struct if its padding is left unnamed */
+#endif
     long nans;
 } Summary;
 
-#define EMPTY_SUMMARY ((Summary){LAST_KEY, 0, LAST_KEY, 0})
+#define EMPTY_SUMMARY ((Summary){LAST_KEY, 0, LAST_KEY})
 
 INLINE Search start_search(const Plan *plan)
 {
@@ -30,7 +33,7 @@ INLINE Search start_search(const Plan *plan)
 INLINE Summary merge(Summary a, Summary b)
 {
     return (Summary){min(a.least, b.least), max(a.greatest, b.greatest), min(a.above, b.above),
-                     a.nans + b.nans};
+                     .nans = a.nans + b.nans};
 }
 
 INLINE int shift_of(const Search *search)

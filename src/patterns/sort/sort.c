@@ -7,6 +7,7 @@
 #include "patterns/map.h"
 #include "patterns/rows.h"
 #include "patterns/scan.h"
+#include "program/launch/group_limit.h"
 
 extern const char clr_warp_cl[], clr_look_back_cl[], clr_atomics_cl[], clr_sort_keys_cl[],
     clr_sort_short_cl[], clr_sort_count_cl[], clr_sort_tiles_cl[], clr_sort_network_cl[],
@@ -175,14 +176,20 @@ static int64_t bookkeeping_bytes(const sorter *s)
     return 2 * counters + shifts + total * (s->group + 2 * CLR_WARP);
 }
 
+static bool lacks_room(const sorter *s)
+{
+    return 3 * bookkeeping_bytes(s) > 2 * s->skeleton.tuning.local_bytes;
+}
+
 static void plan_gpu_tiles(sorter *s)
 {
     const clr_tuning *tuning = &s->skeleton.tuning;
     s->group = s->value_bytes ? tuning->pair_sort_group : tuning->sort_group;
     if (!tuning->inline_ptx) s->group = CLR_MIN(s->group, 1 << RADIX_BITS);
-    while (1 << s->radix_bits > s->group ||
-           (s->radix_bits > LEAST_RADIX_BITS && 3 * bookkeeping_bytes(s) > 2 * tuning->local_bytes))
+    while (1 << s->radix_bits > s->group || (s->radix_bits > LEAST_RADIX_BITS && lacks_room(s)))
         s->radix_bits--;
+    while (s->group > CLR_WARP && lacks_room(s))
+        s->group = (s->group / CLR_WARP / 2) * CLR_WARP;
     int widest = CLR_MAX(CLR_MAX(s->key_bytes, s->value_bytes), 4);
     int64_t fit = (tuning->local_bytes - bookkeeping_bytes(s)) / s->group / widest;
     int items = s->value_bytes ? tuning->pair_sort_items : tuning->sort_items;
@@ -330,8 +337,8 @@ static void plan_sort(sorter *s)
         plan_cpu_tiles(s);
 }
 
-claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue *queue,
-                       const clr_sort_job *job)
+static claret_status plan_and_launch(claret_array **keys, claret_array **values,
+                                     claret_queue *queue, const clr_sort_job *job)
 {
     sorter s;
     clr_snippet types = {.code = {.write = write_types, .details = &s, .describe = describe_types}};
@@ -352,4 +359,10 @@ claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue 
     *keys = arrays.keys[0];
     *values = arrays.values[0];
     return clr_array_keep_if_ok(values, clr_array_keep_if_ok(keys, status));
+}
+
+claret_status clr_sort(claret_array **keys, claret_array **values, claret_queue *queue,
+                       const clr_sort_job *job)
+{
+    CLR_RETURN_FITTED(plan_and_launch(keys, values, queue, job));
 }

@@ -8,6 +8,7 @@
 #include "patterns/tuning/defaults.h"
 #include "patterns/tuning/file.h"
 #include "patterns/tuning/verdicts.h"
+#include "program/launch/group_limit.h"
 #include "runtime/queue.h"
 
 #include <claret/check.h>
@@ -17,7 +18,7 @@
 #include <unistd.h>
 #include <utlist.h>
 
-enum { MOST_LOCAL_BYTES = 48 << 10 };
+enum { MOST_GROUPS_PER_UNIT = 256, LEAST_GPU_LOCAL_BYTES = 4 << 10, MOST_LOCAL_BYTES = 48 << 10 };
 
 typedef enum shape_choice { AS_SUITS, CPU, GPU, GPU_LOOKBACK } shape_choice;
 static shape_choice forced;
@@ -62,7 +63,8 @@ static clr_tuning built_in_for(const clr_capabilities *can, shape_choice shape)
     const claret_device_info *info = &can->info;
     /* The CPU shape's long runs would not be finished where loops are capped. */
     bool gpu = (shape ? shape != CPU : info->type != CLARET_DEVICE_CPU || can->caps_loops) &&
-               info->max_group_size >= CLR_LEAST_GPU_GROUP;
+               info->max_group_size >= CLR_LEAST_GPU_GROUP &&
+               info->local_memory >= LEAST_GPU_LOCAL_BYTES;
     clr_tuning tuning = {
         .gpu_shape = gpu,
         .inline_ptx = gpu && !shape && can->inline_ptx,
@@ -75,6 +77,8 @@ static clr_tuning built_in_for(const clr_capabilities *can, shape_choice shape)
         .local_bytes = (int64_t)CLR_MIN(info->local_memory, MOST_LOCAL_BYTES),
     };
     clr_tuning_set_defaults(&tuning, clr_tuning_presets, info);
+    /* Many groups keep each work-item's share of even the largest array within the cap. */
+    if (can->caps_loops) tuning.groups_per_unit = MOST_GROUPS_PER_UNIT;
     return tuning;
 }
 
@@ -83,12 +87,25 @@ static int limit_group(int group, size_t most)
     return (size_t)group <= most ? group : clr_halve_to_fit(1024, 1, (int64_t)most);
 }
 
-static void fit_to_device(clr_tuning *tuning, const claret_device_info *info)
+static void limit_groups(clr_tuning *tuning, size_t most)
 {
-    size_t most = tuning->gpu_shape ? info->max_group_size : 1;
 #define LIMIT(name, gpu, cpu, largest, multiple) tuning->name = limit_group(tuning->name, most);
     CLR_TUNING_GROUPS(LIMIT)
+}
+
+static void fit_to_device(clr_tuning *tuning, const claret_device_info *info)
+{
+    limit_groups(tuning, tuning->gpu_shape ? info->max_group_size : 1);
     tuning->busy_groups = (int64_t)tuning->groups_per_unit * CLR_MAX(info->compute_units, 1);
+}
+
+/* After a kernel has refused its group; see program/launch/group_limit.h. */
+static void fit_to_kernel(clr_tuning *tuning, const claret_device *device)
+{
+    limit_groups(tuning, clr_most_in_group(device));
+    if (clr_most_in_group(device) >= CLR_LEAST_GPU_GROUP) return;
+    *tuning = built_in_for(&device->capabilities, CPU);
+    fit_to_device(tuning, &device->capabilities.info);
 }
 
 /* A shape that was asked for is the only one, and is taken on trust. */
@@ -98,7 +115,8 @@ static void list_other_shapes(device_tuning *known)
     const char *usual = clr_tuning_shape_name(&known->built_in),
                *check = getenv("CLARET_SELF_CHECK");
     known->shape_count = 1;
-    for (shape_choice shape = GPU; shape >= CPU && !forced; shape--) {
+    shape_choice last = can->caps_loops ? GPU : CPU;
+    for (shape_choice shape = GPU; shape >= last && !forced; shape--) {
         clr_tuning other = built_in_for(can, shape);
         if (other.gpu_shape != (shape == GPU) || !strcmp(clr_tuning_shape_name(&other), usual))
             continue;
@@ -188,6 +206,7 @@ claret_status clr_tuning_for(clr_tuning *tuning, const claret_queue *queue,
     bool has_shape = (size_t)shape <= known->shape_count;
     if (has_shape) *tuning = known->shapes[shape - CLR_USUAL_SHAPE];
     pthread_mutex_unlock(&lock);
+    if (has_shape && clr_is_replanning()) fit_to_kernel(tuning, queue->device);
     return has_shape ? CLARET_OK : clr_fail_every_shape(queue->device, pattern);
 }
 

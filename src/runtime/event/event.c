@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "runtime/held/deadlock.h"
+#include "runtime/loop_watch.h"
 
 claret_status clr_event_create(claret_event **out, claret_context *context, clr_timeline *timeline)
 {
@@ -58,9 +59,8 @@ static claret_event_state driver_state(cl_event id, clr_timeline *timeline, uint
     }
 }
 
-claret_event_state claret_event_poll(claret_event *event)
+static claret_event_state state_of(claret_event *event)
 {
-    if (clr_forked) return CLARET_EVENT_FAILED;
     pthread_mutex_lock(&event->context->submit_lock);
     clr_phase phase = event->phase;
     cl_event id = event->id;
@@ -70,6 +70,14 @@ claret_event_state claret_event_poll(claret_event *event)
     if (id) return driver_state(id, event->timeline, number);
     if (phase == CLR_ON_HOST) return CLARET_EVENT_RUNNING;
     return event->is_user ? CLARET_EVENT_SUBMITTED : CLARET_EVENT_QUEUED;
+}
+
+claret_event_state claret_event_poll(claret_event *event)
+{
+    if (clr_forked) return CLARET_EVENT_FAILED;
+    claret_event_state state = state_of(event);
+    bool is_spoiled = state == CLARET_EVENT_COMPLETE && clr_loop_watch_has_failure(event->context);
+    return is_spoiled ? CLARET_EVENT_FAILED : state;
 }
 
 bool claret_event_is_held(claret_event *event)
@@ -87,7 +95,8 @@ cl_int clr_driver_event_outcome(cl_event id, const clr_timeline *timeline)
     if (!code) return CL_SUCCESS;
     /* The command may still hold the caller's memory, which is about to be given back. */
     cl_int status = clr_event_status(id);
-    if (status > CL_COMPLETE && timeline) clr_cl.Finish(timeline->id);
+    if (status > CL_COMPLETE && timeline)
+        clr_driver_finish(timeline->id, timeline->waits_for_flush);
     return status < CL_COMPLETE ? status : code;
 }
 
@@ -113,10 +122,14 @@ static claret_status await_sending(claret_event *event, clr_wait *wait, clr_wait
 claret_status clr_event_await(claret_event *event, clr_wait *wait)
 {
     CLR_TRY(await_sending(event, wait, NULL));
-    if (event->phase == CLR_ENDED) return clr_failure_raise(event->failure);
-    CLR_TRY(clr_wait_for_driver(wait, event->id, event->timeline));
-    return clr_driver_event_await(event->id, event->timeline, event->number,
-                                  "run the queued command");
+    if (event->phase == CLR_ENDED) {
+        CLR_TRY(clr_failure_raise(event->failure));
+    } else {
+        CLR_TRY(clr_wait_for_driver(wait, event->id, event->timeline));
+        CLR_TRY(clr_driver_event_await(event->id, event->timeline, event->number,
+                                       "run the queued command"));
+    }
+    return clr_loop_watch_take_failure(event->context);
 }
 
 claret_status clr_event_wait(claret_event *event, clr_wait *wait)

@@ -3,6 +3,7 @@
 
 #include "kernel/kernel.h"
 #include "patterns/map.h"
+#include "program/launch/group_limit.h"
 #include "runtime/queue.h"
 #include "sim/table/table.h"
 
@@ -55,12 +56,17 @@ static claret_status bind_and_launch(clr_kernel *kernel, claret_queue *queue, in
     arguments.callee = &callee;
     CLR_TRY(clr_bind_launch(&arguments, queue, NULL));
     /* One size of group for any length, so that a CPU's driver compiles the kernel only once. */
-    int group =
-        clr_halve_to_fit(USUAL_GROUP, 1, (int64_t)queue->device->capabilities.info.max_group_size);
+    int group = clr_halve_to_fit(USUAL_GROUP, 1, (int64_t)clr_most_in_group(queue->device));
     clr_launch launch = {.grid = {.dims = 1,
                                   .global = {(size_t)(clr_divide_up(items, group) * group)},
                                   .local = {(size_t)group}}};
     return clr_launch_bound(kernel, queue, &arguments, &launch);
+}
+
+static claret_status launch_fitted(clr_kernel *kernel, claret_queue *queue, int64_t items,
+                                   const clr_particles_argument *given, size_t count)
+{
+    CLR_RETURN_FITTED(bind_and_launch(kernel, queue, items, given, count));
 }
 
 claret_status clr_particles_launch(claret_queue *queue, const clr_particles_kernel *kernel,
@@ -76,7 +82,7 @@ claret_status clr_particles_launch(claret_queue *queue, const clr_particles_kern
                          .details = kernel};
     clr_kernel *built;
     CLR_TRY(clr_kernel_get(&built, queue, &recipe));
-    claret_status status = bind_and_launch(built, queue, items, arguments, count);
+    claret_status status = launch_fitted(built, queue, items, arguments, count);
     clr_kernel_release(built);
     return status;
 }

@@ -1,6 +1,6 @@
 /* Watches the launches that make a driver compile. It saves each program's binary when they end,
  * and makes the process wait for them at exit. */
-#include "program/first_launch.h"
+#include "program/launch/first_launch.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"

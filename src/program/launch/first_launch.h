@@ -1,7 +1,7 @@
 /* A CPU driver finishes compiling a kernel on its own thread, at the first launch. Only then is the
  * binary worth saving, and until then the process cannot exit safely. */
-#ifndef CLR_PROGRAM_FIRST_LAUNCH_H
-#define CLR_PROGRAM_FIRST_LAUNCH_H
+#ifndef CLR_PROGRAM_LAUNCH_FIRST_LAUNCH_H
+#define CLR_PROGRAM_LAUNCH_FIRST_LAUNCH_H
 
 #include "program/build.h"
 

@@ -1,6 +1,6 @@
 /* Launches whose grid is longer than the driver takes. */
-#ifndef CLR_PROGRAM_SPLIT_LAUNCH_H
-#define CLR_PROGRAM_SPLIT_LAUNCH_H
+#ifndef CLR_PROGRAM_LAUNCH_SPLIT_LAUNCH_H
+#define CLR_PROGRAM_LAUNCH_SPLIT_LAUNCH_H
 
 #include "program/kernel.h"
 

@@ -1,6 +1,6 @@
 /* Splits a launch into parts at offsets. An offset moves only the global ids, so the kernel is
  * built again with macros that give the other sizes and ids of the whole grid. */
-#include "program/split_launch.h"
+#include "program/launch/split_launch.h"
 
 #include "base/alloc.h"
 #include "runtime/queue.h"
