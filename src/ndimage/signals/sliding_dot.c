@@ -131,7 +131,8 @@ static claret_array *launch_tiles(clr_work *work, const claret_array *signal,
                                   const claret_array *taps, int64_t results, int64_t before)
 {
     claret_array *sums = NULL;
-    if (!CLR_STEP_DO(work, launch_fitted(&sums, work, signal, taps, results, before))) return NULL;
+    if (!CLR_STEP_DO(work, launch_fitted(&sums, work, signal, taps, results, before)) || !sums)
+        return NULL;
     return claret_array_ndim(sums) > 1 ? add_along(work, sums, 0) : sums;
 }
 

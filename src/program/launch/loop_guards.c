@@ -101,8 +101,8 @@ claret_status clr_add_loop_guards(clr_build *build, claret_context *context,
     char *own = NULL;
     claret_status status =
         build->signatures ? CLARET_OK : clr_signatures_read(&own, build->id, &compiler, NULL);
-    if (!status)
-        status = build_with_guards(build, &compiler, source, own ? own : build->signatures);
+    const char *signatures = own ? own : build->signatures;
+    if (!status && signatures) status = build_with_guards(build, &compiler, source, signatures);
     free(own);
     return status;
 }
