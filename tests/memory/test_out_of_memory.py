@@ -105,6 +105,7 @@ def test_on_a_card_a_stack_of_deep_products_goes_in_blocks():
 # The second is what such a thread leaves of the room that was kept for the driver.
 @pytest.mark.parametrize("meanwhile", ["pass", "leave(56)"])
 @pytest.mark.parametrize("size", [4, 64 << 10])
+@pytest.mark.full(but="65536-pass")
 def test_small_blocks_run_out_and_come_back(size, meanwhile):
     program = f"""
         kept = []
