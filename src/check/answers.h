@@ -15,8 +15,14 @@ typedef struct clr_check_input {
     float matrix[CLR_CHECK_ROWS][CLR_CHECK_COLUMNS]; /* whole, and below 8 */
 } clr_check_input;
 
+typedef enum clr_answer_operand {
+    CLR_OF_NUMBERS,
+    CLR_OF_MATRIX,
+    CLR_OF_SPREAD_NUMBERS /* (a >> 1) * 65537, whose every byte varies, with no kernel to build */
+} clr_answer_operand;
+
 typedef struct clr_known_answer {
-    bool takes_matrix;
+    clr_answer_operand operand;
     const char *text;
     /* Optional: a call on the text's value. */
     claret_status (*then)(claret_array **out, const claret_array *value);
@@ -24,8 +30,6 @@ typedef struct clr_known_answer {
      * CLR_CHECK_VALUES more. */
     int64_t (*answer)(double *out, const clr_check_input *input);
     double tolerance;
-    /* The device gets (a >> 1) * 65537, whose every byte varies, with no kernel to build. */
-    bool spreads_numbers;
 } clr_known_answer;
 
 extern const clr_known_answer clr_known_answers[CLR_PATTERN_COUNT];

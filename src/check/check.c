@@ -42,7 +42,8 @@ static claret_status upload_input(claret_array **out, claret_queue *queue, clr_c
                                   const clr_known_answer *known)
 {
     uint64_t state = 1;
-    if (known->takes_matrix) {
+    bool spreads = known->operand == CLR_OF_SPREAD_NUMBERS;
+    if (known->operand == CLR_OF_MATRIX) {
         for (int i = 0; i < CLR_CHECK_ROWS * CLR_CHECK_COLUMNS; i++)
             input->matrix[i / CLR_CHECK_COLUMNS][i % CLR_CHECK_COLUMNS] =
                 (float)(next_number(&state) % 8);
@@ -54,12 +55,12 @@ static claret_status upload_input(claret_array **out, claret_queue *queue, clr_c
         return CLARET_ERROR_MEMORY;
     for (int64_t i = 0; i < input->count; i++)
         input->numbers[i] = (int32_t)(next_number(&state) % CLR_CHECK_VALUES);
-    for (int64_t i = 0; known->spreads_numbers && i < input->count; i++)
+    for (int64_t i = 0; spreads && i < input->count; i++)
         input->numbers[i] = (input->numbers[i] >> 1) * (CLR_CHECK_VALUES + 1);
     claret_status status =
         claret_upload(out, queue, CLARET_I32, CLARET_SHAPE(input->count), input->numbers);
     /* The low half is a >> 1, and the answer does not depend on the bit that was dropped. */
-    for (int64_t i = 0; known->spreads_numbers && i < input->count; i++)
+    for (int64_t i = 0; spreads && i < input->count; i++)
         input->numbers[i] = input->numbers[i] % CLR_CHECK_VALUES << 1;
     return status;
 }
@@ -108,8 +109,9 @@ static claret_status run_on(claret_queue *queue, pattern_check *check)
     claret_array *input = NULL, *value = NULL, *result = NULL;
     claret_status status = upload_input(&input, queue, &check->input, known);
     if (!status)
-        status = claret_eval(&value, queue, known->text,
-                             CLARET_ARGS(CLARET_ARG(known->takes_matrix ? "m" : "a", input)));
+        status = claret_eval(
+            &value, queue, known->text,
+            CLARET_ARGS(CLARET_ARG(known->operand == CLR_OF_MATRIX ? "m" : "a", input)));
     if (!status && known->then) status = known->then(&result, value);
     if (!status) status = judge(result ? result : value, known, &check->input);
     claret_array_release(result);
