@@ -17,13 +17,13 @@ command_test-compat() {
         "$python" -m pip install --quiet --disable-pip-version-check --target build/older-numpy \
             -r requirements/older-numpy.txt
     fi
-    if [[ $group == compat ]] && ! cmp -s requirements/generators.txt build/suites/fetched; then
+    if [[ $group == compat ]] && ! cmp -s requirements/suites.txt build/suites/fetched; then
         # Only their source packages hold their tests.
         rm -rf build/suites
         "$python" -m pip download --quiet --disable-pip-version-check --no-deps \
-            --no-binary reikna,loopy --dest build/suites -r requirements/generators.txt
+            --no-binary reikna,loopy,pyopencl --dest build/suites -r requirements/suites.txt
         find build/suites -maxdepth 1 -name '*.tar.gz' -exec tar -xf {} -C build/suites ';'
-        cp requirements/generators.txt build/suites/fetched
+        cp requirements/suites.txt build/suites/fetched
     fi
     build dev "${dev_options[@]}"
     need_device dev

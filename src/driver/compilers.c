@@ -78,6 +78,11 @@ bool clr_mend_flags_for_retry(char *flags, const clr_capabilities *device, const
     /* A macro may have made the name of a built-in function that was not declared. */
     if (remove_option(flags, WITHOUT_HEADER)) return true;
     /* NVIDIA's compiler writes broken assembly to describe a kernel that has no parameters. */
-    return device->fails_on_empty_signatures && strstr(log, "Parsing error near '}'") &&
-           remove_option(flags, "-cl-kernel-arg-info");
+    return strstr(log, "Parsing error near '}'") && clr_mend_flags_for_linking(flags, device);
+}
+
+/* In an object, that assembly is read only by the linker, which gives no log. */
+bool clr_mend_flags_for_linking(char *flags, const clr_capabilities *device)
+{
+    return device->fails_on_empty_signatures && remove_option(flags, "-cl-kernel-arg-info");
 }

@@ -17,5 +17,7 @@ CLARET_MUST_USE claret_status clr_adapt_to_compiler(clr_text *source, clr_text *
 /* Whether the log of a failed build shows a fault of the compiler that other flags avoid. If so,
  * this has changed the flags, in place. */
 bool clr_mend_flags_for_retry(char *flags, const clr_capabilities *device, const char *log);
+/* Does the same for an object's flags, after a link has failed. */
+bool clr_mend_flags_for_linking(char *flags, const clr_capabilities *device);
 
 #endif

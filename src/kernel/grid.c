@@ -137,10 +137,14 @@ claret_status clr_choose_grid(clr_grid *grid, const claret_kernel *kernel,
     if (options->offset.ndim)
         CLR_TRY(read_sizes(grid->offset, options->offset, "offset", global.ndim, 0));
     if (options->local.ndim)
-        CLR_TRY(read_sizes(grid->local, options->local, "local size", global.ndim, 1));
+        CLR_TRY(read_sizes(grid->local, options->local, "local size", global.ndim,
+                           clr_grid_is_empty(grid) ? 0 : 1));
     else if (kernel->info.required_group[0])
         memcpy(grid->local, kernel->info.required_group, sizeof grid->local);
     else
         choose_local(grid, kernel, options->round_up);
+    /* Generated code may take the local size from the global one, and so both are empty. */
+    for (cl_uint axis = 0; axis < grid->dims; axis++)
+        if (!grid->local[axis]) return CLARET_OK;
     return fit_local(grid, kernel, options->round_up);
 }

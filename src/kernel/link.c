@@ -1,6 +1,7 @@
 /* Links separately compiled objects into one program. */
 #include "base/alloc.h"
 #include "base/options.h"
+#include "driver/compilers.h"
 #include "kernel/program.h"
 #include "program/launch/loop_guards.h"
 #include "program/signature.h"
@@ -83,6 +84,14 @@ static claret_status guard_objects(cl_program *guarded, const linking *l, const 
     return status;
 }
 
+static void drop_result(clr_build *build)
+{
+    if (build->id) clr_cl.ReleaseProgram(build->id);
+    free(build->log);
+    build->id = NULL;
+    build->log = NULL;
+}
+
 /* Links again, with the caller's flags, and with the guards that the device needs. */
 static claret_status link_finally(clr_build *build, const linking *l)
 {
@@ -92,10 +101,7 @@ static claret_status link_finally(clr_build *build, const linking *l)
                                : CLARET_OK;
     for (size_t i = 0; i < l->objects.count; i++)
         ids[i] = guarded[i] ? guarded[i] : l->ids[i];
-    clr_cl.ReleaseProgram(build->id);
-    free(build->log);
-    build->id = NULL;
-    build->log = NULL;
+    drop_result(build);
     if (!status)
         status = clr_link_objects(&build->id, &build->log, &l->compiler, ids, l->objects.count,
                                   l->flags);
@@ -104,13 +110,46 @@ static claret_status link_finally(clr_build *build, const linking *l)
     return status;
 }
 
-static claret_status make(clr_build *build, const void *details)
+static claret_status link_and_describe(clr_build *build, const linking *l)
 {
-    const linking *l = details;
     CLR_TRY(link_plainly(&build->id, &build->log, l, 0, NULL));
     CLR_TRY(clr_signatures_read(&build->signatures, build->id, &l->compiler,
                                 &(clr_rebuilder){rebuild, l, true, false}));
     return *l->flags || build->device->capabilities.caps_loops ? link_finally(build, l) : CLARET_OK;
+}
+
+/* Compiles an object again if other flags may let it link. Otherwise `*id` stays NULL. */
+static claret_status compile_for_retry(cl_program *id, const claret_program *object,
+                                       const clr_compiler *compiler)
+{
+    const clr_translation_unit *unit = &object->unit;
+    char *flags = clr_strndup(unit->flags.data, unit->flags.length), *log = NULL;
+    if (!flags) return CLARET_ERROR_MEMORY;
+    claret_status status = CLARET_OK;
+    if (clr_mend_flags_for_linking(flags, &compiler->device->capabilities))
+        status = clr_compile(id, &log, compiler, unit->text.data, flags, true);
+    free(flags);
+    free(log);
+    return status;
+}
+
+static claret_status make(clr_build *build, const void *details)
+{
+    const linking *l = details;
+    claret_status failure = link_and_describe(build, l), status = CLARET_OK;
+    if (failure != CLARET_ERROR_BUILD || build->signatures) return failure;
+    linking again = {.objects = l->objects, .flags = l->flags, .compiler = l->compiler};
+    for (size_t i = 0; i < l->objects.count && !status; i++) {
+        status = compile_for_retry(&again.ids[i], l->objects.items[i], &l->compiler);
+        if (!status && !again.ids[i]) status = failure;
+    }
+    if (!status) {
+        drop_result(build);
+        status = link_and_describe(build, &again);
+    }
+    for (size_t i = 0; i < l->objects.count && again.ids[i]; i++)
+        clr_cl.ReleaseProgram(again.ids[i]);
+    return status;
 }
 
 static claret_status check_objects(claret_programs objects)

@@ -56,11 +56,12 @@ def run_once(folder, arguments, through_layer, environment, may_fail):
 def both(request, tmp_path):
     """both(*arguments of python, **environment) gives the Runs on PyOpenCL and on the layer.
 
-    With may_fail, a run may end as pytest does when some of its tests fail.
+    With may_fail, a run may end as pytest does when some of its tests fail. Without warm,
+    there is no second run.
     """
 
-    def run(*arguments, may_fail=False, **environment):
-        repeats = 1 if request.node.get_closest_marker("quick") else 2
+    def run(*arguments, may_fail=False, warm=True, **environment):
+        repeats = 2 if warm and not request.node.get_closest_marker("quick") else 1
         rounds = [
             [
                 run_once(tmp_path / side, arguments, side == "claret", environment, may_fail)

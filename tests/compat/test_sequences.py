@@ -9,8 +9,8 @@ import numpy as np
 PROGRAM = Path(__file__).with_name("programs") / "sequences.py"
 # The differences that docs/reference/pyopencl.md lists: the calls, and then each side's outcome.
 LISTED = [
-    (r".\.set\(.*", "AssertionError", "TypeError|_SizeMismatch"),
-    (r".*\(2\.0,6\).*", "ValueError", "TypeError"),
+    (r".\.set\(.*", "AssertionError", "TypeError|WrongValueOrType"),
+    (r".*\.reshape\(\(2\.0,6\).*", "ValueError", "TypeError"),
     (r"cla\.arange\(queue, ., -.*", "ValueError", r"Array \w+ \(0,\)"),
     (r".\[. : -13\]\.size", "[1-3]", "0"),
     (r"cl\.enqueue_copy\(.*byte_count=0\)", "LogicError", "Event"),

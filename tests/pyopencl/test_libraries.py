@@ -191,6 +191,28 @@ def test_a_queue_warns_after_its_with_block():
         ended.finish()
 
 
+def test_an_empty_launch_may_have_empty_groups(program):
+    out = cla.zeros(queue, 1, "i4")
+    program.put(queue, (1,), (0,), out.data, 1, PAIR, g_times_l=True, allow_empty_ndrange=True)
+    program.put(queue, (0,), (0,), out.data, 1, PAIR, allow_empty_ndrange=True).wait()
+    assert out.get() == 0
+    with pytest.raises(cl.LogicError, match="local size"):
+        program.put(queue, (1,), (0,), out.data, 1, PAIR)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "f2", "c8", cl.cltypes.float3])
+def test_zeros_build_no_kernel(dtype):
+    pool = tools.MemoryPool(tools.ImmediateAllocator(queue))
+    used = cla.to_device(queue, np.ones(15 * np.dtype(dtype).itemsize, "u1"), pool)
+    del used
+    before = claret.cache_info()
+    made = cla.zeros(queue, (3, 5), dtype, allocator=pool)
+    for array in (made, cla.zeros_like(made)):
+        assert array.get().tobytes() == bytes(15 * np.dtype(dtype).itemsize)
+    after = claret.cache_info()
+    assert (after.compiled, after.loaded) == (before.compiled, before.loaded)
+
+
 def test_commands_by_position():
     first, second, host = allocate(16), allocate(16), np.zeros(2, "i4")
     cl._enqueue_write_buffer(queue, first, np.arange(4, dtype="i4"))

@@ -16,10 +16,9 @@ claret_queue *py_queue_in(py_call *call, claret_context *context, PyObject *give
 {
     if (call->failed) return NULL;
     if (py_given(given)) return py_queue(call, given);
-    if (!call->queue)
-        py_queue(call, py_hold_object(call, py_from_device(claret_context_device(context, 0))));
-    if (call->failed) return NULL;
-    if (claret_queue_context(call->queue) == context) return call->queue;
+    /* Opening the device's own queue would make a second context, which is slow on a GPU. */
+    if (!call->queue) py_use_queue(call, py_find_queue(claret_context_device(context, 0)));
+    if (call->queue && claret_queue_context(call->queue) == context) return call->queue;
     claret_queue_options options = {sizeof options, .context = context};
     claret_queue *opened;
     if (!PY_RUN(call, claret_queue_open(&opened, &options))) return NULL;

@@ -72,11 +72,17 @@ static claret_queue *shared_queue(py_call *call, const claret_device *device)
 }
 
 /* The default queue stands for its device, so that device=x.device keeps arrays together. */
-static claret_queue *queue_for(py_call *call, const claret_device *device)
+claret_queue *py_find_queue(const claret_device *device)
 {
     claret_queue *current = entered ? entered->queue : process_default;
+    return current && claret_queue_device(current) == device ? current : find_shared(device);
+}
+
+static claret_queue *queue_for(py_call *call, const claret_device *device)
+{
     if (call->failed) return NULL;
-    return current && claret_queue_device(current) == device ? current : shared_queue(call, device);
+    claret_queue *found = py_find_queue(device);
+    return found ? found : shared_queue(call, device);
 }
 
 static claret_queue *default_queue(py_call *call)

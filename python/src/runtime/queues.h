@@ -28,6 +28,9 @@ claret_queue *py_queue(py_call *call, PyObject *object);
 /* Gives the queue that the call works on: the one given to py_queue, or else that of its first
  * Array, or else the default queue. */
 claret_queue *py_call_queue(py_call *call);
+/* Lends the queue that stands for a device, or gives NULL if none has been opened. */
+claret_queue *py_find_queue(const claret_device *device);
+
 /* These make a queue the call's, and give it back. */
 claret_queue *py_use_default_queue(py_call *call);
 claret_queue *py_use_queue(py_call *call, claret_queue *queue);

@@ -1,6 +1,7 @@
 """Arrays on a device, and the functions on them."""
 
 import builtins
+import math
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -28,6 +29,7 @@ from ._array.reductions import subset_min as subset_min
 from ._array.reductions import sum as sum
 from ._array.reductions import vdot as vdot
 from ._array.stored_dtypes import stored
+from ._errors import as_routine
 from ._patterns.item_loop import launch_sizes
 from ._runtime.events import WaitList
 from .characterize import has_double_support
@@ -85,6 +87,15 @@ def to_device(
     return result if array_queue is SAME_QUEUE else result.with_queue(array_queue)
 
 
+@as_routine("clEnqueueFillBuffer")
+def _cleared(array: Array) -> Array:
+    """The driver's own fill spares a program's first run the building of a kernel."""
+    if nbytes := array.nbytes:
+        pattern, queue = bytes(math.gcd(nbytes, 4)), array._heritage.claret_queue
+        claret.Buffer.fill(array.buffer, pattern, array.offset, nbytes, queue=queue)
+    return array
+
+
 def zeros(
     queue: Any,
     shape: int | Sequence[int],
@@ -93,10 +104,8 @@ def zeros(
     allocator: Allocator | None = None,
 ) -> Array:
     placement = placement_of(queue, allocator)
-    result: Array = adopt(
-        placement.create(claret.zeros, as_shape(shape), stored(dtype), order), placement
-    )
-    return result
+    made = placement.create(claret.empty, as_shape(shape), stored(dtype), order)
+    return _cleared(adopt(made, placement))
 
 
 def empty_like(ary: Array, queue: Any = SAME_QUEUE, allocator: Allocator | None = None) -> Array:
@@ -107,7 +116,7 @@ def empty_like(ary: Array, queue: Any = SAME_QUEUE, allocator: Allocator | None 
 
 
 def zeros_like(ary: Array) -> Array:
-    return ary._pass_attributes_to(adopt(claret.zeros_like(ary), ary._heritage, type(ary)))
+    return _cleared(Array._new_like_me(ary))
 
 
 def arange(queue: Any, *args: Any, **kwargs: Any) -> Array:
