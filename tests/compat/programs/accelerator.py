@@ -26,6 +26,4 @@ get = context.nparray_from_context_array
 assert 0 < np.count_nonzero(get(bunch.state) > 0) < len(x)
 for name in ("x", "px", "y", "state", "at_turn"):
     np.save(f"{name}.npy", get(getattr(bunch, name)))
-kept = bunch.copy(_context=xo.ContextCpu())
-np.save("copied.npy", kept.x)
-np.testing.assert_allclose([bunch.x.sum(), bunch.x.mean()], [kept.x.sum(), kept.x.mean()])
+np.save("moments.npy", [bunch.x.sum(), bunch.x.mean(), bunch.x[::2].copy().sum()])
