@@ -10,9 +10,18 @@ INLINE INTEGER NAME(safe_divisor)(INTEGER b)
     return (b == 0) | IS_MINUS_ONE(b) ? 1 : b;
 }
 
+/* a / b, for a safe divisor. A CPU divides whole vectors of floats, but integers one by one. The
+ * added half keeps the quotient clear of whole numbers, so that no rounding can reach one. */
+INLINE INTEGER NAME(quotient)(INTEGER a, INTEGER b)
+{
+    if (!GPU_SHAPE && BITS <= 16) return (int)((a + (a < 0 ? -0.5f : 0.5f)) / b);
+    return a / b;
+}
+
 INLINE INTEGER NAME(fmod)(INTEGER a, INTEGER b)
 {
-    return a % NAME(safe_divisor)(b);
+    INTEGER divisor = NAME(safe_divisor)(b);
+    return a - NAME(quotient)(a, divisor) * divisor;
 }
 
 INLINE INTEGER NAME(remainder)(INTEGER a, INTEGER b)
@@ -25,7 +34,8 @@ INLINE INTEGER NAME(remainder)(INTEGER a, INTEGER b)
 INLINE INTEGER NAME(floor_divide)(INTEGER a, INTEGER b)
 {
     INTEGER divisor = NAME(safe_divisor)(b);
-    INTEGER quotient = a / divisor - ((a % divisor != 0) & ((a < 0) != (b < 0)));
+    INTEGER quotient =
+        NAME(quotient)(a, divisor) - ((NAME(fmod)(a, b) != 0) & ((a < 0) != (b < 0)));
     return divisor == b ? quotient : (INTEGER)((UNSIGNED)a * (UNSIGNED)b);
 }
 

@@ -128,6 +128,25 @@ INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
         pow(a[l], exponent[l]);
 }
 
+#elif !GPU_SHAPE && defined cl_khr_fp64
+
+/* A double's logarithm has all the bits that a float's power needs. This is several times as fast
+ * as a CPU driver's function. */
+INLINE float8 NAME(power_by_doubles)(float8 a, float8 y)
+{
+    float8 size = convert_float8(exp2(convert_double8(y) * log2(convert_double8(fabs(a)))));
+    int8 whole = convert_int8(fabs(y) < 0x1p24f ? y : (float8)0);
+    int8 is_whole = (convert_float8(whole) == y) | (fabs(y) >= 0x1p24f);
+    size = (y == 0) | (a == 1) | ((a == -1) & is_whole) ? (float8)1 : size;
+    float8 power = as_float8(as_int8(size) | (as_int8(a) & (whole << 31) & is_whole));
+    return (a < 0) & (a > -INFINITY) & ~is_whole ? (float8)NAN : power;
+}
+
+INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
+{
+    WIDE2(NAME(power_by_doubles), out, a, exponent);
+}
+
 #else
 
 INLINE void NAME(power_of_lanes)(REAL *out, const REAL *a, const REAL *exponent)
@@ -163,24 +182,61 @@ INLINE void NAME(power_by_scalar)(REAL *out, const REAL *a, const REAL *exponent
     }
 }
 
+#if REAL_BITS == 32 && !GPU_SHAPE && defined cl_khr_fp64
+
+/* sin(a + turns * pi) for |a| < 2^23, as a Taylor series in doubles, which then rounds to within
+ * 0.52 units in the last place. It is several times as fast as a CPU driver's function. */
+INLINE float8 NAME(shifted_sine)(float8 a, double turns)
+{
+    const double shifter = 0x1.8p52, pi_high = 0x1.921fb54p1, pi_low = 0x1.10b4611a62633p-29;
+    double8 x = convert_double8(a), shifted = x * M_1_PI + turns + shifter;
+    double8 k = shifted - shifter - turns, r = x - k * pi_high - k * pi_low;
+    double8 z = r * r, square = z * z;
+    double8 series =
+        (1 - z * (1.0 / 6)) +
+        square * ((1.0 / 120 - z * (1.0 / 5040)) +
+                  square * ((1.0 / 362880 - z * (1.0 / 39916800)) + square * (1.0 / 6227020800)));
+    return convert_float8(as_double8(as_ulong8(r * series) ^ as_ulong8(shifted) << 63));
+}
+
+#define clr_tame_sin_float(a) clr_shifted_sine_float(a, 0)
+#define clr_tame_cos_float(a) clr_shifted_sine_float(a, 0.5)
+
+#elif REAL_BITS == 32
+
+#define clr_tame_sin_float sin
+#define clr_tame_cos_float cos
+
+#endif
+
+#if REAL_BITS == 64 || GPU_SHAPE
+#define PERIODIC(name, f, of_tame)                                                                 \
+    INLINE void NAME(name)(REAL * out, const REAL *a)                                              \
+    {                                                                                              \
+        WIDE1(f, out, a);                                                                          \
+    }
+#else
 /* In one CPU driver, a lane of a float vector that is large, infinite or NaN spoils the sine,
  * cosine and tangent of the small lanes beside it. Such a lane is computed by itself. */
-#ifndef clr_periodic
-#define clr_periodic(f, out, a)                                                                    \
-    if (GPU_SHAPE || sizeof *a != sizeof(float)) {                                                 \
-        WIDE1(f, out, a);                                                                          \
-    } else {                                                                                       \
-        __typeof__(+*a) tame[LANES];                                                               \
+#define PERIODIC(name, f, of_tame)                                                                 \
+    INLINE void NAME(name)(REAL * out, const REAL *a)                                              \
+    {                                                                                              \
+        REAL tame[LANES];                                                                          \
         int any_large = 0;                                                                         \
         EACH_LANE (l) {                                                                            \
             tame[l] = fabs(a[l]) < 0x1p23f ? a[l] : 0;                                             \
             any_large |= !(fabs(a[l]) < 0x1p23f);                                                  \
         }                                                                                          \
-        WIDE1(f, out, tame);                                                                       \
+        WIDE1(of_tame, out, tame);                                                                 \
         _Pragma("nounroll") for (int l = 0; any_large && l < LANES; l++) if (tame[l] != a[l])      \
             out[l] = f(a[l]);                                                                      \
     }
 #endif
+
+PERIODIC(sin_of_lanes, sin, clr_tame_sin_float)
+PERIODIC(cos_of_lanes, cos, clr_tame_cos_float)
+PERIODIC(tan_of_lanes, tan, tan)
+#undef PERIODIC
 
 #if GPU_SHAPE
 
@@ -302,9 +358,14 @@ INLINE REAL NAME(logaddexp2)(REAL a, REAL b)
     return (a > b ? a : b) + (a == b ? 1 : NAME(log1p_of_fraction)(ratio) * (1 / LN2));
 }
 
-INLINE REAL NAME(sinc)(REAL a)
+INLINE void NAME(sinc_of_lanes)(REAL *out, const REAL *a)
 {
-    return a == 0 ? 1 : sin(PI * a) / (PI * a);
+    REAL angle[LANES];
+    EACH_LANE (l)
+        angle[l] = PI * a[l];
+    NAME(sin_of_lanes)(out, angle);
+    EACH_LANE (l)
+        out[l] = angle[l] == 0 ? 1 : out[l] / angle[l];
 }
 
 INLINE REAL NAME(deg2rad)(REAL a)

@@ -9,6 +9,7 @@
 #define WRAPPING(op) "($T)(($U)$0 " op " ($U)$1)"
 #define HELPER1(name) "clr_" #name "_$T($0)"
 #define HELPER2(name) "clr_" #name "_$T($0, $1)"
+#define OF_LANES(name) "clr_" #name "_of_lanes_$T($=, $0)"
 #define WIDE1(builtin) "WIDE1(" #builtin ", $=, $0)"
 #define WIDE2(builtin) "WIDE2(" #builtin ", $=, $0, $1)"
 #define WIDE3(function) "WIDE3(" #function ", $T, $=, $0, $1, $2)"
@@ -29,8 +30,7 @@
     }
 #define PERIODIC(name)                                                                             \
     {                                                                                              \
-#name, NULL, 1, CLR_INEXACT, CLR_SAME, NULL, NULL, "clr_periodic(" #name ", $=, $0)",      \
-            HELPER1(name)                                                                          \
+#name, NULL, 1, CLR_INEXACT, CLR_SAME, NULL, NULL, OF_LANES(name), HELPER1(name)           \
     }
 #define COMPARISON(name, op, complex)                                                              \
     {                                                                                              \
@@ -77,7 +77,7 @@ static const clr_operator operators[CLR_OP_END] = {
         NULL, "($T)(0 - ($U)$0)", "-$0", "-$0"},
     [CLARET_OP_POSITIVE] = {"positive", NULL, 1, CLR_COMMON, CLR_SAME, NULL, FOR_REALS("$0")},
     [CLARET_OP_ABS] = {"abs", "absolute", 1, CLR_COMMON, CLR_GIVES_REAL,
-        "$0", "$0 < 0 ? ($T)(0 - ($U)$0) : $0", "fabs($0)", "hypot($0.x, $0.y)"},
+        "$0", "$0 < 0 ? ($T)(0 - ($U)$0) : $0", "fabs($0)", HELPER1(abs)},
     [CLR_OP_ABS_SQUARED] = {"abs", NULL, 1, CLR_INEXACT, CLR_GIVES_REAL,
         NULL, NULL, "$0 * $0", "$0.x * $0.x + $0.y * $0.y"},
     [CLARET_OP_FABS] = REAL_FUNCTION(fabs, NULL, 1, "fabs($0)"),
@@ -147,7 +147,7 @@ static const clr_operator operators[CLR_OP_END] = {
     [CLARET_OP_CBRT] = REAL_FUNCTION(cbrt, NULL, 1, WIDE1(cbrt)),
     [CLARET_OP_HYPOT] = REAL_FUNCTION(hypot, NULL, 2, WIDE2(hypot)),
     [CLARET_OP_EXP] = {"exp", NULL, 1, CLR_INEXACT, CLR_SAME,
-        NULL, NULL, HELPER1(exp), HELPER1(exp)},
+        NULL, NULL, HELPER1(exp), OF_LANES(exp)},
     [CLARET_OP_EXP2] = FUNCTION(exp2, NULL, exp2),
     [CLARET_OP_EXPM1] = FUNCTION(expm1, NULL, expm1),
     [CLARET_OP_LOG] = FUNCTION(log, NULL, log),
@@ -169,7 +169,7 @@ static const clr_operator operators[CLR_OP_END] = {
     [CLARET_OP_ARCCOSH] = FUNCTION(arccosh, "acosh", acosh),
     [CLARET_OP_ARCTANH] = FUNCTION(arctanh, "atanh", atanh),
     [CLARET_OP_SINC] = {"sinc", NULL, 1, CLR_TRUE_DIVIDE, CLR_SAME,
-        NULL, NULL, HELPER1(sinc), HELPER1(sinc)},
+        NULL, NULL, OF_LANES(sinc), HELPER1(sinc)},
     [CLARET_OP_DEG2RAD] = REAL_FUNCTION(deg2rad, "radians", 1, HELPER1(deg2rad)),
     [CLARET_OP_RAD2DEG] = REAL_FUNCTION(rad2deg, "degrees", 1, HELPER1(rad2deg)),
     [CLARET_OP_ERF] = REAL_FUNCTION(erf, NULL, 1, WIDE1(claret_erf)),
@@ -182,7 +182,7 @@ static const clr_operator operators[CLR_OP_END] = {
     [CLARET_OP_CONJ] = {"conj", "conjugate", 1, CLR_NO_BOOL, CLR_SAME,
         NULL, "$0", "$0", "($T)($0.x, -$0.y)"},
     [CLARET_OP_ANGLE] = {"angle", NULL, 1, CLR_INEXACT, CLR_GIVES_REAL,
-        NULL, NULL, "atan2(($T)0, $0)", "atan2($0.y, $0.x)"},
+        NULL, NULL, "atan2(($T)0, $0)", OF_LANES(angle)},
     [CLARET_OP_COMPLEX] = {"complex", NULL, 2, CLR_INEXACT, CLR_GIVES_COMPLEX,
         NULL, NULL, "($T2)($0, $1)", NULL},
 
