@@ -11,18 +11,25 @@
 #endif
 #define MOST_STEPS (1 << 29)
 
+/* A CPU's compiler vectorises only a struct whose fields have one width. */
+#if IS_DOUBLE && !GPU_SHAPE
+#define Steps long
+#else
+#define Steps int
+#endif
+
 typedef struct {
     Value value;
-    int steps;
+    Steps steps;
 } Total;
 
 /* One step brings any number within the bound, and any product of two that are. */
-INLINE Total rescaled(Value value, int steps)
+INLINE Total rescaled(Value value, Steps steps)
 {
     Real size = magnitude(value);
-    int more = (size > BOUND) - (size < 1 / BOUND);
+    Steps more = (size > BOUND) - (size < 1 / BOUND);
     Real factor = more > 0 ? 1 / STEP : more < 0 ? STEP : 1;
-    return (Total){value * factor, min(max(steps + more, -MOST_STEPS), MOST_STEPS)};
+    return (Total){value * factor, min(max(steps + more, (Steps)-MOST_STEPS), (Steps)MOST_STEPS)};
 }
 
 INLINE Total scaled(Value value)
@@ -52,3 +59,4 @@ INLINE Value unscaled(Total total)
 #undef STEP
 #undef BOUND
 #undef MOST_STEPS
+#undef Steps
