@@ -47,12 +47,15 @@ driver_intel() {
 
 # Installing the package would add its platforms to the whole machine, so it is only unpacked.
 use_rusticl() {
-    local folder=$PWD/build/drivers/rusticl needs
+    local folder=$PWD/build/drivers/rusticl package needs=()
     if [[ ! -f $folder/vendors/rusticl.icd ]]; then
         has_command apt-get || die "this needs apt-get, to fetch mesa-opencl-icd"
         as_root apt-get update -qq || true
-        mapfile -t needs < <(apt-cache depends mesa-opencl-icd | sed -n 's/^ *Depends: \([^<]\)/\1/p')
-        install_packages "${needs[@]}"
+        # Only the missing ones, since naming an installed package would upgrade it.
+        for package in $(apt-cache depends mesa-opencl-icd | sed -n 's/^ *Depends: \([^<]\)/\1/p'); do
+            [[ $(dpkg-query -Wf '${db:Status-Abbrev}' "$package" 2>/dev/null) == ii* ]] || needs+=("$package")
+        done
+        ((${#needs[@]} == 0)) || install_packages "${needs[@]}"
         rm -rf "$folder"
         mkdir -p "$folder/vendors"
         (cd "$folder" && apt-get download -qq mesa-opencl-icd && dpkg -x ./*.deb .)

@@ -34,6 +34,7 @@ TEST(defines_and_flags_reach_the_compiler)
 
 TEST(a_program_that_the_caller_built_can_be_wrapped)
 {
+    skip_on_early_rusticl("such a program's loops cannot be watched");
     const char *text = ANSWER("7");
     cl_int code;
     cl_context context = claret_context_cl(claret_queue_context(shared_queue()));
@@ -330,6 +331,7 @@ TEST(a_drivers_binary_runs_with_declared_parameters)
 
 TEST(objects_compile_apart_and_link)
 {
+    skip_on_early_rusticl("its linker refuses objects of two versions of SPIR-V");
     claret_program_options *apart = PROGRAM_OPTIONS(.compile_only = true);
     claret_program *library = new_program("int twice(int x) { return 2 * x; }", apart);
     claret_program *user = new_program("int twice(int); typedef int whole;\n"

@@ -77,7 +77,7 @@ void write_file(const char *path, const char *text);
 claret_queue *shared_queue(void);
 void close_shared_queue(void);
 claret_queue *new_queue(const claret_queue_options *options);
-/* Rusticl 22 has no clock and no sub-devices, drops warnings, and aborts on a foreign binary. */
+/* For what Rusticl 22 lacks or gets wrong, and no capability tells. */
 void skip_on_early_rusticl(const char *reason);
 /* These skip the test on a machine without a CPU device. */
 const claret_device *cpu_device(void);
