@@ -10,9 +10,10 @@ typedef struct {
 #define LANES_IN_SLOT(pack, slot) (pack).of##slot
 #define LANES_OF(pack, slot) LANES_IN_SLOT(pack, slot)
 
-/* One compiler crashes on a struct at a byte pointer's offset, and not on one at a number. */
+/* One compiler crashes on a struct at a byte pointer's offset, and not on one at a number. The
+ * last term is a zero that it cannot see, which keeps the address a number. */
 #ifdef CLR_FRAGILE_STRUCT_CASTS
-#define ELEMENT(T, l) (*(global T *)((size_t)address + (l)*stride))
+#define ELEMENT(T, l) (*(global T *)((size_t)address + (l)*stride + get_global_offset(2)))
 #else
 #define ELEMENT(T, l) (*(global T *)(address + (l)*stride))
 #endif

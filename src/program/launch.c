@@ -96,12 +96,9 @@ static cl_int enqueue_grid(const bound_launch *bound, cl_command_queue queue, cl
 {
     clr_kernel *kernel = bound->kernel;
     const clr_grid *grid = &bound->launch->grid;
-    cl_int code = clr_cl.EnqueueNDRangeKernel(queue, launched_id(kernel), grid->dims,
-                                              clr_grid_has_offset(grid) ? grid->offset : NULL,
-                                              grid->global, grid->local, 0, NULL, event);
-    if (kernel->build->device->capabilities.retains_arguments && !kernel->lent)
-        unbind_buffers(kernel, bound->launch);
-    return code;
+    return clr_cl.EnqueueNDRangeKernel(queue, launched_id(kernel), grid->dims,
+                                       clr_grid_has_offset(grid) ? grid->offset : NULL,
+                                       grid->global, grid->local, 0, NULL, event);
 }
 
 static cl_int set_and_enqueue(const bound_launch *bound, cl_command_queue queue, cl_event *event)
@@ -194,10 +191,14 @@ static cl_int enqueue_keeping_handles(const bound_launch *bound, cl_command_queu
 static cl_int enqueue_launch(const void *details, cl_command_queue queue, cl_event *event)
 {
     const bound_launch *bound = details;
+    clr_kernel *kernel = bound->kernel;
+    bool must_keep = false;
     for (size_t i = 0; i < bound->launch->argument_count; i++)
-        if (is_borrowed(&bound->launch->arguments[i], bound->kernel))
-            return enqueue_keeping_handles(bound, queue, event);
-    return set_and_enqueue(bound, queue, event);
+        must_keep |= is_borrowed(&bound->launch->arguments[i], kernel);
+    cl_int code = (must_keep ? enqueue_keeping_handles : set_and_enqueue)(bound, queue, event);
+    if (kernel->build->device->capabilities.retains_arguments && !kernel->lent)
+        unbind_buffers(kernel, bound->launch);
+    return code;
 }
 
 static void *copy_launch(const void *details)

@@ -308,6 +308,7 @@ static bool always(void)
 
 TEST(a_launch_allocates_nothing)
 {
+    skip_on_early_rusticl("a launch keeps its buffers alive by an event");
     start("scale", KERNEL_OPTIONS(.defaults = ARGS(ARG("b", 1))));
     OK(LAUNCH(NEXT(x), NEXT(y), NEXT(1)));
     clr_alloc_should_fail = always;

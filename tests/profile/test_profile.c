@@ -226,6 +226,7 @@ static cl_int count_release(cl_event event)
 
 TEST(events_go_back_to_the_driver_as_commands_end)
 {
+    skip_on_early_rusticl("its own clFinish does not wait");
     enum { LAUNCHES = 3000, BATCH = 20, MOST_KEPT = 400 };
     IN_NEW_PROCESS(NULL);
     for (int out_of_order = 0; out_of_order < 2; out_of_order++) {
@@ -289,6 +290,7 @@ static bool child_printed(const char *words)
 
 TEST(the_variable_reports_at_exit)
 {
+    skip_on_early_rusticl("it has no clock");
     if (child_role()) {
         REQUIRE(chdir(scratch_path(".").text) == 0);
         run_unchanged_program();

@@ -139,6 +139,7 @@ static cl_int count_events(cl_command_queue queue, cl_kernel kernel, cl_uint dim
 
 TEST(a_plain_launch_makes_no_event_and_allocates_nothing)
 {
+    skip_on_early_rusticl("a launch keeps its buffers alive by an event");
     IN_NEW_PROCESS(NULL);
     claret_queue *held = new_queue(NULL);
     claret_array *y = new_ramp(shared_queue(), ITEMS, 0);
