@@ -337,15 +337,34 @@ claret_status clr_bind_parameter(clr_argument *out, clr_scalar *scalar,
     return bind_any(out, scalar, &(bind_state){.context = context}, parameter, value);
 }
 
+INLINE bool is_given(const claret_value *value)
+{
+    return value && value->kind != CLARET_VALUE_NONE;
+}
+
 /* Checks the default that stands in for an argument which was not given. */
 static claret_status check_stand_in(const claret_value *fallback)
 {
-    if (!fallback || fallback->kind == CLARET_VALUE_NONE)
-        return clr_fail(CLARET_ERROR_TYPE, "its argument is missing");
+    if (!is_given(fallback)) return clr_fail(CLARET_ERROR_TYPE, "its argument is missing");
     if (fallback->kind == CLARET_VALUE_ARRAY &&
         fallback->as.array->buffer->root->resource.is_retired)
         return clr_fail_retired();
     return CLARET_OK;
+}
+
+/* An argument that was left out shifts those after it, so the one that is refused may be sound. */
+static claret_status blame_argument(const clr_launch_arguments *arguments,
+                                    const claret_value *defaults, size_t index,
+                                    claret_status status)
+{
+    const clr_callee *callee = arguments->callee;
+    status = clr_callee_blame(callee, index, status);
+    for (size_t i = index + 1; i < callee->parameters->count; i++) {
+        if (is_given(arguments->values[i]) || (defaults && is_given(&defaults[i]))) continue;
+        clr_error_append("; and the argument for %s is missing", callee->parameters->items[i].name);
+        break;
+    }
+    return status;
 }
 
 claret_status clr_bind_launch(clr_launch_arguments *arguments, const claret_queue *queue,
@@ -358,12 +377,12 @@ claret_status clr_bind_launch(clr_launch_arguments *arguments, const claret_queu
     for (size_t i = 0, count = callee->parameters->count; i < count; i++, parameter++, bound++) {
         const claret_value *value = arguments->values[i];
         claret_status status = CLARET_OK;
-        if (!value || value->kind == CLARET_VALUE_NONE) {
+        if (!is_given(value)) {
             value = arguments->values[i] = defaults ? &defaults[i] : NULL;
             status = check_stand_in(value);
         }
         if (!status) status = bind_any(bound, &arguments->scalars[i], &state, parameter, value);
-        if (status) return clr_callee_blame(callee, i, status);
+        if (status) return blame_argument(arguments, defaults, i, status);
     }
     arguments->has_views = state.has_views;
     return CLARET_OK;

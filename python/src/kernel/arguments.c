@@ -200,10 +200,11 @@ static claret_value argument_value(py_call *call, py_callee callee, const char *
     if (parameter->kind == CLARET_PARAMETER_VALUE || parameter->kind == CLARET_PARAMETER_UNKNOWN)
         return host_value(call, object, parameter);
     py_fail(call, PyExc_TypeError, "parameter \"%s\" takes %s, not %R", parameter->name,
-            parameter->kind == CLARET_PARAMETER_LOCAL     ? "a LocalMemory"
-            : parameter->kind == CLARET_PARAMETER_IMAGE   ? "an Image"
-            : parameter->kind == CLARET_PARAMETER_SAMPLER ? "a Sampler"
-                                                          : "an Array or a Buffer on the device",
+            parameter->kind == CLARET_PARAMETER_LOCAL   ? "a LocalMemory"
+            : parameter->kind == CLARET_PARAMETER_IMAGE ? "an Image"
+            : parameter->kind == CLARET_PARAMETER_SAMPLER
+                ? "a Sampler"
+                : "an Array or a Buffer on the device, as from claret.asarray",
             (PyObject *)Py_TYPE(object));
     return value;
 }
