@@ -218,6 +218,7 @@ static void check_nothing_is_kept(void)
 
 TEST(held_work_survives_each_failed_allocation_and_opencl_call)
 {
+    skip_on_early_rusticl("a kernel keeps its buffer if the call that unbinds it is made to fail");
     IN_NEW_PROCESS(NULL);
     claret_pool_stop_holding(claret_queue_pool(shared_queue()));
     claret_array *warm = new_ramp(shared_queue(), ITEMS, 0); /* the kernel's handles stay */
