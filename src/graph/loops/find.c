@@ -89,6 +89,28 @@ static bool repeats(const finder *f, size_t index, size_t period)
     return true;
 }
 
+/* Gives a statement before which all repeat, from `index` on, given that the two turns before that
+ * do. It is quicker than asking each: their words must go on changing by the same amounts, and each
+ * new buffer must have a successor. */
+static size_t skip_repeats(const finder *f, size_t index, size_t period)
+{
+    const clr_tape *tape = f->tape;
+    const clr_tape_mark *marks = tape->marks;
+    const uint64_t *words = (const uint64_t *)tape->words;
+    size_t word = marks[index].word, apart = marks[index + period].word - word;
+    while (word + 2 * apart < tape->word_count &&
+           words[word] + words[word + 2 * apart] == 2 * words[word + apart])
+        word++;
+    uint32_t buffer = marks[index - period].buffer;
+    const uint32_t born = marks[index].buffer - buffer;
+    while (born && buffer + born < tape->buffer_count &&
+           is_successor(f, (int32_t)buffer, (int32_t)(buffer + born), (int32_t)period))
+        buffer++;
+    while (marks[index + 1].word <= word && (!born || marks[index + period + 1].buffer <= buffer))
+        index++;
+    return index;
+}
+
 /* The statement of a turn before which the fewest bytes are carried; among equals, the first. A
  * value that is soon used is a temporary, which would otherwise not be stored, so it counts for
  * more. None may be carried twice. */
@@ -171,7 +193,7 @@ static clr_loop follow_period(const finder *f, size_t anchor, size_t period, boo
 {
     size_t first = anchor, end = anchor;
     while (repeats(f, end, period))
-        end++;
+        if (++end == anchor + 2 * period) end = skip_repeats(f, end, period);
     if (end == anchor) return (clr_loop){0};
     while (first && repeats(f, first - 1, period))
         first--;
