@@ -197,6 +197,8 @@ static void free_buffer(clr_resource *resource)
     if (buffer->registered) clr_buffer_unregister(buffer);
     if (buffer->host_range) clr_buffer_remove_host_range(buffer);
     if (buffer->destructors) clr_buffer_post_destructors(buffer);
+    clr_attachment *derived = buffer->derived ? atomic_exchange(&buffer->derived, NULL) : NULL;
+    if (derived) derived->destroy(derived);
     if (buffer->parent)
         destroy_range(buffer);
     else if (buffer->pool)

@@ -16,6 +16,7 @@ struct claret_buffer {
     clr_block block;
     uint64_t serial; /* never reused, unlike its address; 0 until a kernel is given it */
     struct clr_destructor *destructors; /* callbacks for its last release */
+    _Atomic(clr_attachment *) derived;  /* from its values; see ops/index/mask_places.h */
     struct clr_host_range *host_range;  /* the caller's memory that it lies over */
     /* The queue of the array that it was made for, or NULL. The buffer keeps it alive, so that
      * arrays over it on that queue need no reference of their own, which is slow to count. */

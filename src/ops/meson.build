@@ -17,6 +17,7 @@ sources += files(
   'histogram/histogram.c',
   'index/flat_indices.c',
   'index/index.c',
+  'index/mask_places.c',
   'index/scatter.c',
   'index/scatter_add.c',
   'index/select.c',

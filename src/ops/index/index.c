@@ -1,5 +1,7 @@
 /* Reading and assigning by subscripts, and the short cuts for one mask. */
+#include "graph/limits.h"
 #include "graph/trees/trees.h"
+#include "ops/index/mask_places.h"
 #include "ops/index/selection.h"
 
 #include <claret/select.h>
@@ -41,7 +43,8 @@ static claret_status gather(claret_array **out, clr_work *work, claret_value ope
     claret_expr *node, *mask;
     CLR_TRY(clr_work_node(&node, work, operand));
     CLR_TRY(find_lone_mask(&mask, work, clr_node_shape(node), subscripts));
-    if (mask && mask->layout.ndim == node->layout.ndim)
+    if (mask && mask->layout.ndim == node->layout.ndim &&
+        (node->kind != CLR_NODE_ARRAY || !clr_is_familiar_mask(work, mask)))
         return clr_work_hold(
             work, out, claret_select(out, work->queue, CLARET_VALUE(node), CLARET_VALUE(mask)));
     claret_array *array;
@@ -90,6 +93,33 @@ static claret_status assign_where(clr_work *work, claret_array *target, const cl
     return clr_work_assign(work, target, CLR_WHERE(work, condition, converted, target));
 }
 
+/* Leaves `*out` NULL unless a pass over all of the target costs less than a launch. Otherwise it
+ * gives each place that the mask picks its value, and the other places any. */
+static claret_status spread_over_mask(claret_expr **out, clr_work *work, const claret_array *target,
+                                      const claret_expr *mask, const claret_expr *value)
+{
+    enum { MOST_ON_A_GPU = 1 << 20, MOST_ON_A_CPU = 1 << 15 };
+    *out = NULL;
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_ARITHMETIC));
+    if (claret_array_size(target) > (tuning.gpu_shape ? MOST_ON_A_GPU : MOST_ON_A_CPU) ||
+        !claret_array_size(target) || !clr_is_familiar_mask(work, mask))
+        return CLARET_OK;
+    int masked = mask->layout.ndim;
+    int64_t dims[CLARET_MAX_DIMS] = {clr_mask_count(mask->as.array)};
+    claret_shape picked = {(size_t)(target->layout.ndim - masked + 1), dims};
+    memcpy(dims + 1, target->layout.shape + masked, (picked.ndim - 1) * sizeof *dims);
+    claret_array *ranks = NULL, *values;
+    if (clr_node_shape(value).ndim == picked.ndim && clr_shape_fits(clr_node_shape(value), picked))
+        CLR_TRY(clr_mask_ranks(&ranks, work, mask));
+    if (!ranks) return CLARET_OK;
+    CLR_TRY(clr_work_array(&values, work, CLARET_VALUE(value)));
+    CLR_HOLD(work, claret_broadcast_to, &values, values, picked);
+    CLR_HOLD(work, claret_take, &values, work->queue, CLARET_VALUE(values), CLARET_VALUE(ranks),
+             CLARET_OPTIONS(claret_take_options, .axis = CLARET_AXES(0)));
+    return clr_work_node(out, work, CLARET_VALUE(values));
+}
+
 static claret_status scatter(clr_work *work, claret_array *target, claret_subscripts subscripts,
                              claret_value value)
 {
@@ -99,8 +129,12 @@ static claret_status scatter(clr_work *work, claret_array *target, claret_subscr
     if (mask && mask->layout.ndim == target->layout.ndim && node->layout.ndim > 1)
         return clr_fail(CLARET_ERROR_TYPE, "values for a mask have one dimension or none, not %d",
                         node->layout.ndim);
-    if (mask && clr_is_number(target->dtype) && is_one_for_all(node, target, mask->layout.ndim))
-        return assign_where(work, target, mask, node);
+    if (mask && clr_is_number(target->dtype)) {
+        claret_expr *for_all = node;
+        if (!is_one_for_all(node, target, mask->layout.ndim))
+            CLR_TRY(spread_over_mask(&for_all, work, target, mask, node));
+        if (for_all) return assign_where(work, target, mask, for_all);
+    }
     clr_selection selection;
     CLR_TRY(clr_select_subscripts(&selection, work, target, subscripts));
     if (!selection.is_view) return clr_selection_write(work, &selection, CLARET_VALUE(node));

@@ -1,8 +1,9 @@
 /* NumPy's advanced indexing: from what stands between the brackets to a selection. */
 #include "base/alloc.h"
+#include "ops/index/flat_indices.h"
+#include "ops/index/mask_places.h"
 #include "ops/index/selection.h"
 
-#include <claret/select.h>
 #include <claret/transfer.h>
 
 enum { MOST_SUBSCRIPTS = 3 * CLARET_MAX_DIMS };
@@ -151,16 +152,17 @@ static claret_status add_mask(clr_selection *selection, reading *r, clr_work *wo
     bool uneven;
     CLR_TRY(masked_axes(&axes, view, mask));
     CLR_TRY(clr_layout_reshape(&flat, &uneven, &axes, CLARET_SHAPE(-1)));
-    claret_array *found;
-    CLR_HOLD(work, (uneven ? claret_nonzero : claret_flatnonzero), &found, work->queue,
-             CLARET_VALUE(mask.by));
-    r->mask_count = found->layout.shape[uneven];
+    claret_array *places;
+    CLR_TRY(clr_mask_places(&places, work, mask.by));
+    r->mask_count = claret_array_size(places);
     if (!uneven)
         return add_picker(selection, r,
-                          (clr_picker){found, flat.shape[0], flat.strides[0], mask.array_axis});
+                          (clr_picker){places, flat.shape[0], flat.strides[0], mask.array_axis});
+    claret_value rows[CLARET_MAX_DIMS];
+    clr_unravel(rows, work, CLARET_VALUE(places), clr_layout_shape(&axes), CLARET_ORDER_C);
     for (int axis = 0; axis < axes.ndim; axis++) {
         claret_array *row;
-        CLR_HOLD(work, claret_view, &row, found, CLARET_INDICES(claret_at(axis)));
+        CLR_TRY(clr_work_array(&row, work, rows[axis]));
         CLR_TRY(add_picker(
             selection, r,
             (clr_picker){row, axes.shape[axis], axes.strides[axis], mask.array_axis + axis}));
