@@ -45,6 +45,19 @@ def test_bincount_with_weights(rng):
         assert_same(claret.bincount(x, weights, 5), np.bincount(x, weights, 5))
 
 
+@pytest.mark.full
+@pytest.mark.shapes
+@pytest.mark.parametrize(
+    ("bins", "length"),
+    [(64, 999), (65, 999), (64, 2**16), (64, 2**16 + 1), (4096, 50_000), (4097, 50_000)],
+)
+def test_bincount_around_each_change_of_method(bins, length, rng):
+    x = rng.integers(0, bins, length)
+    weights = rng.integers(-999, 999, length) / 8
+    weights[:2] = np.nan, np.inf  # Each must reach its own bin alone.
+    assert_same(claret.bincount(x, weights, bins), np.bincount(x, weights, bins))
+
+
 @pytest.mark.parametrize(
     ("error", "phrase", "arguments"),
     [

@@ -12,12 +12,18 @@
 #include "patterns/map.h"
 
 #include <claret/ops.h>
+#include <claret/ranges.h>
 #include <math.h>
 #include <stdio.h>
 
 extern const char clr_find_bins_cl[];
 
-enum { MOST_RESULTS = 4 };
+enum {
+    MOST_RESULTS = 4,
+    /* Up to these, a GPU compares every element with every bin in the time of a launch or two. */
+    MOST_COMPARED_BINS = 64,
+    MOST_COMPARISONS = 1 << 22,
+};
 
 /* One call. The work holds everything here. */
 typedef struct histogram_work {
@@ -78,6 +84,30 @@ static claret_status check_bincount(const histogram_work *t, int64_t minlength)
     return CLARET_OK;
 }
 
+/* Each bin looks at every element. That is arithmetic in the graph, so it shares a launch with the
+ * work around it, and with other counts of the same values. */
+static claret_status count_by_comparing(histogram_work *t, claret_dtype dtype, int64_t length)
+{
+    clr_work *work = &t->work;
+    claret_shape column = CLARET_SHAPE(t->values->layout.shape[0], 1);
+    claret_array *bins, *values, *weights;
+    CLR_HOLD(work, claret_arange, &bins, work->queue, CLARET_VALUE(0), CLARET_VALUE(length),
+             CLARET_VALUE(1), CLARET_I64);
+    CLR_TRY(clr_work_array(&values, work, CLARET_VALUE(t->values)));
+    CLR_HOLD(work, claret_reshape_view, &values, values, column);
+    claret_value terms = CLR_OP2(work, EQUAL, values, bins);
+    if (t->weights) {
+        CLR_TRY(clr_work_array(&weights, work, CLARET_VALUE(t->weights)));
+        CLR_HOLD(work, claret_reshape_view, &weights, weights, column);
+        terms = CLR_WHERE(work, terms, clr_work_cast(work, CLARET_VALUE(weights), dtype), 0);
+    }
+    CLR_TRY(work->status);
+    return clr_work_hold(
+        work, &t->sums,
+        claret_reduce(&t->sums, work->queue, CLARET_SUM, terms,
+                      CLARET_OPTIONS(claret_reduce_options, .axes = CLARET_AXES(0))));
+}
+
 static claret_status bincount(histogram_work *t, int64_t length)
 {
     clr_work *work = &t->work;
@@ -95,8 +125,13 @@ static claret_status bincount(histogram_work *t, int64_t length)
         return clr_fail(CLARET_ERROR_VALUE, "bincount has no bin for %.0f",
                         extremes[extremes[0].integer >= 0].real);
     length = CLR_MAX(length, (int64_t)extremes[1].integer + 1);
-    CLR_HOLD(work, claret_zeros, &t->sums, work->queue,
-             t->weights && !is_empty ? CLARET_F64 : CLARET_I64, CLARET_SHAPE(length), NULL);
+    claret_dtype dtype = t->weights && !is_empty ? CLARET_F64 : CLARET_I64;
+    clr_tuning tuning;
+    CLR_TRY(clr_tuning_for(&tuning, work->queue, CLR_PATTERN_ARITHMETIC));
+    if (tuning.gpu_shape && !is_empty && length <= MOST_COMPARED_BINS &&
+        (clr_integer)t->values->layout.shape[0] * length <= MOST_COMPARISONS)
+        return count_by_comparing(t, dtype, length);
+    CLR_HOLD(work, claret_zeros, &t->sums, work->queue, dtype, CLARET_SHAPE(length), NULL);
     claret_value bins = clr_work_cast(work, CLARET_VALUE(t->values), CLARET_I64);
     return consume_weighted(t, CLARET_VALUES(bins), add_to_bins);
 }

@@ -49,7 +49,8 @@ static claret_status launch(const counter *c, int64_t groups, claret_buffer *cop
     clr_constant constants[] = {{"WEIGHTED", c->weighted},
                                 {"PARTS", 1 + clr_is_complex(c->bins->dtype)},
                                 {"PACKS", GPU_PACKS},
-                                {"SLOTS", c->slots}};
+                                {"SLOTS", c->slots},
+                                {"CLAIMED", tuning->gpu_shape && !c->plan.copies}};
     clr_pointer workspaces[] = {clr_pointer_to(c->bins, true), {copies, 0, true}};
     clr_kernel_shape shape = {.entry = "histogram",
                               .source = clr_histogram_cl,
@@ -75,13 +76,15 @@ static claret_status run_on_gpu(counter *c)
                         "adding into float64 bins needs 64-bit atomics, which %s lacks",
                         info->name);
     histogram_plan *plan = &c->plan;
-    int64_t slot_bytes = 4 + (c->weighted ? c->bins->layout.item : 4); /* an owner and a sum */
-    c->slots = clr_halve_to_fit(tuning->histogram_slots, slot_bytes, tuning->local_bytes * 3 / 4);
+    int64_t sum_bytes = c->weighted ? c->bins->layout.item : 4, room = tuning->local_bytes * 3 / 4;
+    c->slots = clr_halve_to_fit(tuning->histogram_slots, sum_bytes, room);
     plan->copies = plan->bins > c->slots ? 0 : clr_halve_to_fit(MOST_COPIES, plan->bins, c->slots);
+    /* Slots that bins have to claim need room for their owners too. */
+    if (!plan->copies) c->slots = clr_halve_to_fit(c->slots, sum_bytes + 4, room);
 
     int64_t group = tuning->histogram_group, turn = group * c->skeleton.lanes;
     int64_t share = clr_divide_up(plan->packs, tuning->busy_groups * group);
-    share = CLR_MAX(share, clr_divide_up((int64_t)ELEMENTS_PER_SLOT * c->slots, turn));
+    share = CLR_MAX(share, clr_divide_up(ELEMENTS_PER_SLOT * CLR_MIN(plan->bins, c->slots), turn));
     plan->share = CLR_MIN(share, MOST_GROUP_ELEMENTS / turn);
     return launch(c, clr_divide_up(plan->packs, plan->share * group), NULL);
 }

@@ -33,12 +33,12 @@ DEFINE_ARGUMENTS;
  * meet. Among many, the first to come claims a slot: a bin that is much in demand will have one. */
 typedef struct {
     Sum sum[SLOTS][PARTS];
-    uint owner[SLOTS]; /* a bin plus one */
+    uint owner[CLAIMED ? SLOTS : 1]; /* a bin plus one */
 } Slots;
 
 INLINE int find_slot(local Slots *slots, const Plan *plan, long bin)
 {
-    if (plan->copies) return (int)bin * (int)plan->copies + (get_local_id(0) & (plan->copies - 1));
+    if (!CLAIMED) return (int)bin * (int)plan->copies + (get_local_id(0) & (plan->copies - 1));
     if (bin >= UINT_MAX) return -1;
     uint name = (uint)bin + 1, slot = mul_hi(name * 0x9E3779B1U, (uint)SLOTS), owner = 0;
     if (INLINE_PTX) owner = ((volatile local uint *)slots->owner)[slot];
@@ -81,9 +81,9 @@ INLINE void add(Streak *streak, long bin, Weight weight, local Slots *slots, con
 
 INLINE void empty_slots(local const Slots *slots, const Plan *plan, global Part *bins)
 {
-    int copies = max((int)plan->copies, 1), used = plan->copies ? (int)plan->bins : SLOTS;
+    int copies = max((int)plan->copies, 1), used = CLAIMED ? SLOTS : (int)plan->bins;
     for (int slot = get_local_id(0); slot < used; slot += GROUP) {
-        long bin = plan->copies ? slot : (long)slots->owner[slot] - 1;
+        long bin = CLAIMED ? (long)slots->owner[slot] - 1 : slot;
         EACH_PART (p) {
             Sum sum = 0;
             for (int copy = 0; copy < copies; copy++)
@@ -99,7 +99,7 @@ KERNEL histogram(PARAMETERS)
     UNPACK;
     global Part *bins = WORKSPACE_IN(&operands, Part, 0);
     for (int slot = get_local_id(0); slot < SLOTS; slot += GROUP) {
-        slots.owner[slot] = 0;
+        if (CLAIMED) slots.owner[slot] = 0;
         EACH_PART (p)
             slots.sum[slot][p] = 0;
     }
