@@ -75,6 +75,7 @@ test_shapes() {
     run_meson_tests dev --suite shapes
     CLARET_KERNEL_SHAPE=gpu-lookback run_meson_tests dev --suite lookback
     run_pytest -m shapes
+    CLARET_KERNEL_SHAPE=gpu-lookback run_pytest -m lookback
 }
 
 test_sanitize-c() {

@@ -24,7 +24,7 @@ support = static_library(
 # Each program has its further suites beside it:
 #   full       too slow for the quick tier
 #   shapes     runs again in the GPU shape of each kernel, and under Oclgrind
-#   lookback   runs again with scans that look back
+#   lookback   runs again with groups that wait for each other
 #   threads    runs again under ThreadSanitizer
 #   pinned     runs a second time, downloading small arrays through pinned memory as a GPU does
 subjects = {
@@ -65,7 +65,7 @@ subjects = {
     'tuning': [],
   },
   'expr': {'fusion': [], 'special_parts': ['shapes'], 'trees': []},
-  'graph': {'graph': ['shapes', 'threads']},
+  'graph': {'graph': ['shapes', 'threads'], 'meetings': ['lookback']},
   'ops': {
     'building': [],
     'histograms': ['shapes'],

@@ -188,7 +188,7 @@ static clr_hash key_of(const claret_queue *queue, const clr_tape *batch,
     key.low ^= (uintptr_t)queue->device;
     key.high ^= (uint64_t)clr_tuning_changes ^ (uint64_t)queue->trials << 32;
     key = clr_hash_more(key, traits, batch->buffer_count * sizeof *traits);
-    key.low ^= varies != NULL;
+    key.low ^= (varies != NULL) | queue->timeline->out_of_order << 1;
     return varies ? clr_hash_more(key, varies, batch->number_count) : key;
 }
 

@@ -2,6 +2,7 @@
  * the driver's copy where that will do. */
 #include "base/alloc.h"
 #include "graph/kernels/halo_tiles.h"
+#include "graph/kernels/meeting.h"
 #include "graph/kernels/sequence.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
@@ -50,26 +51,6 @@ static void destroy_schedule(clr_cached *cached)
     free(schedule);
 }
 
-/* Shifted views of one array are read from memory about once. */
-static uint64_t count_bytes(const clr_nest *nest)
-{
-    const clr_stage *stage = nest->stage;
-    uint64_t total = 0;
-    for (size_t i = 0; i < stage->reference_count; i++) {
-        const clr_reference *own = &stage->references[i];
-        bool is_new = own->is_used && own->head >= 0;
-        for (const clr_reference *other = stage->references; is_new && other < own; other++)
-            is_new = !other->is_used || other->head != own->head || clr_is_store(own) ||
-                     clr_is_store(other) || !clr_spans_meet(own->span, other->span);
-        int64_t bytes = own->item;
-        for (int axis = 0; is_new && axis < stage->domain.ndim; axis++)
-            if (own->address.strides[axis] || own->is_gathered)
-                bytes *= stage->domain.extents[axis];
-        if (is_new) total += (uint64_t)CLR_MIN(bytes, own->span.high - own->span.low);
-    }
-    return total;
-}
-
 static bool suits_the_driver(const clr_nest *nest)
 {
     const clr_stage *stage = nest->stage;
@@ -83,10 +64,20 @@ static bool suits_the_driver(const clr_nest *nest)
             nest->extents[0] * load->item < CPU_KERNEL_FROM);
 }
 
-static clr_nest_use use_in(clr_loop_form form, size_t count)
+/* Gives the groups to launch. */
+static int64_t divide_stages(const clr_draft *draft, clr_nest *nests, size_t count)
 {
-    if (form == CLR_WALKED) return CLR_IN_A_WALK;
-    return form == CLR_IN_ONE_GROUP || count > 1 ? CLR_IN_SEQUENCE : CLR_ALONE;
+    clr_loop_form form = draft->schedule->loop.form;
+    const clr_mesh_plan *plan = &draft->on_mesh;
+    if (form == CLR_IN_BANDS) {
+        for (size_t i = 0; i < count; i++)
+            clr_divide_into_bands(&nests[i], &plan->banding, &plan->mesh, (int)i);
+    } else if (form == CLR_WALKED || (form <= CLR_TURN_BY_TURN && count == 1)) {
+        clr_nest_divide(nests, form == CLR_WALKED ? CLR_IN_A_WALK : CLR_ALONE);
+    } else {
+        return clr_divide_sequence(nests, count);
+    }
+    return nests->groups;
 }
 
 static void write_fused(clr_scheduled_launch *launch, clr_text *text, clr_draft *draft,
@@ -103,13 +94,8 @@ static void write_fused(clr_scheduled_launch *launch, clr_text *text, clr_draft 
             clr_write_halo_kernel(text, lists, &draft->support, plan, loop);
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (loop->form == CLR_IN_BANDS)
-            clr_divide_into_bands(&nests[i], &plan->banding, &plan->mesh, (int)i);
-        else
-            clr_nest_divide(&nests[i], use_in(loop->form, count));
-    }
-    launch->groups = (size_t)nests->groups;
+    launch->groups = (size_t)divide_stages(draft, nests, count);
+    draft->schedule->meets |= launch->meets = clr_is_a_meeting(nests, count);
     launch->group = (size_t)nests->group;
     launch->has_words_in_memory = clr_write_kernel(text, lists, &draft->support, nests, count,
                                                    loop->form > CLR_TURN_BY_TURN ? loop : NULL);
@@ -148,8 +134,9 @@ static claret_status write_launch(clr_scheduled_launch *launch, clr_kernel_text 
     CLR_TRY(clr_text_status(&kernel->text));
     /* The shape is part of the program's text, and not of the kernel's. */
     const clr_tuning *tuning = &draft->planner.tuning;
-    kernel->key = clr_hash_more((clr_hash){tuning->gpu_shape, tuning->stale_local_ids},
-                                kernel->text.data, kernel->text.length);
+    kernel->key =
+        clr_hash_more((clr_hash){tuning->gpu_shape + tuning->inline_ptx, tuning->stale_local_ids},
+                      kernel->text.data, kernel->text.length);
     return CLARET_OK;
 }
 
@@ -172,7 +159,7 @@ static claret_status add_launch(clr_draft *draft, clr_nest *nests, size_t count)
     launch->first_word = lists->word_count;
     launch->first_block = lists->block_count;
     for (size_t i = 0; i < count; i++)
-        *(walks_on(draft) ? &launch->bytes_per_turn : &launch->bytes) += count_bytes(&nests[i]);
+        *(walks_on(draft) ? &launch->bytes_per_turn : &launch->bytes) += clr_nest_bytes(&nests[i]);
     CLR_TRY(write_launch(launch, kernel, draft, nests, count));
     launch->word_count = lists->word_count - launch->first_word;
     launch->block_count = lists->block_count - launch->first_block;
@@ -233,6 +220,7 @@ claret_status clr_draft_create(clr_draft *draft, const claret_queue *queue, cons
         has_product |= clr_is_product(clr_tape_statement(batch, i));
     CLR_TRY(clr_tuning_for(&p->tuning, queue,
                            has_product ? CLR_PATTERN_PRODUCT : CLR_PATTERN_ARITHMETIC));
+    p->groups_may_meet = p->tuning.meeting_groups && !queue->timeline->out_of_order;
     CLR_TRY(clr_plan_batch(p));
     clr_schedule *schedule = draft->schedule = clr_alloc_zeroed(1, sizeof *schedule);
     if (!schedule) return CLARET_ERROR_MEMORY;

@@ -79,6 +79,7 @@ static void explain_form(clr_text *text, clr_loop loop, const clr_draft *draft)
     static const char *const forms[] = {
         [CLR_TURN_BY_TURN] = "one turn at a time",
         [CLR_IN_ONE_GROUP] = "all in one work-group",
+        [CLR_IN_A_MEETING] = "all in one launch",
         [CLR_WALKED] = "with each element taken through all of them",
         [CLR_IN_HALO_TILES] = "in tiles",
         [CLR_IN_BANDS] = "in bands of rows",

@@ -18,6 +18,7 @@ typedef struct clr_graph {
     /* Held, perhaps more than once, by the thread that is submitting work. It keeps runs in order.
      * It is taken before clr_graph_lock. */
     pthread_mutex_t run_lock;
+    claret_buffer *counters; /* for groups that meet, or NULL; under the run lock */
 
     /* clr_graph_lock guards the rest. */
     clr_tape tape, spare;

@@ -55,7 +55,8 @@ static void forget(clr_released *released, clr_graph *graph, claret_buffer *root
 {
     graph->tape.buffers[root->pending_index].buffer = NULL;
     root->pending_index = -1;
-    if (root->is_newborn && !root->destructors && graph->unused_count != MOST_UNUSED) {
+    if (root->is_newborn && !root->destructors && !root->derived &&
+        graph->unused_count != MOST_UNUSED) {
         LL_PREPEND(graph->unused, root);
         graph->unused_count++;
     } else {
@@ -99,6 +100,7 @@ static bool release_root(clr_resource *resource)
 static void destroy_graph(clr_graph *graph)
 {
     pthread_mutex_destroy(&graph->run_lock);
+    claret_buffer_release(graph->counters);
     clr_tape_free(&graph->tape);
     clr_tape_free(&graph->spare);
     for (claret_buffer *root = graph->unused, *next; root; root = next) {

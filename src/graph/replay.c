@@ -1,6 +1,7 @@
 /* Binds a batch's memory and numbers to its schedule, and submits the launches. All memory is found
  * before the first launch, so a shortage leaves every array as it was. */
 #include "base/alloc.h"
+#include "graph/pending.h"
 #include "graph/schedule.h"
 #include "memory/deferred.h"
 #include "memory/pool.h"
@@ -33,9 +34,18 @@ claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue, cons
                                &(clr_request){.bytes = count * sizeof(int64_t), .data = words});
 }
 
+claret_status clr_prepare_counters(const clr_schedule *schedule, claret_queue *queue)
+{
+    static const uint32_t zeros[4];
+    if (!schedule->meets || queue->graph->counters) return CLARET_OK;
+    return claret_buffer_create(&queue->graph->counters, queue, sizeof zeros,
+                                CLARET_OPTIONS(claret_buffer_options, .data = zeros));
+}
+
 static claret_status allocate(const replay *r)
 {
     const clr_schedule *schedule = r->schedule;
+    CLR_TRY(clr_prepare_counters(schedule, r->queue));
     size_t own = r->batch->buffer_count;
     for (size_t i = 0; i < own; i++) {
         r->blocks[i] = r->batch->buffers[i].buffer;
@@ -67,11 +77,13 @@ static claret_status launch_fused(const clr_bound_launch *bound, claret_queue *q
     for (size_t i = 0; i < scheduled->block_count; i++)
         arguments[1 + i] =
             (clr_argument){.buffer = bound->blocks[uses[i].block], .write = uses[i].write};
+    /* A launch leaves them as it found them, so they count as read, and carry no failure on. */
+    arguments[1 + scheduled->block_count] = (clr_argument){.buffer = queue->graph->counters};
     clr_launch launch = {.grid = {.dims = 1,
                                   .global = {scheduled->groups * scheduled->group},
                                   .local = {scheduled->group}},
                          .arguments = arguments,
-                         .argument_count = 1 + scheduled->block_count,
+                         .argument_count = 1 + scheduled->block_count + scheduled->meets,
                          .bytes =
                              scheduled->bytes + scheduled->bytes_per_turn * (uint64_t)bound->turns};
     clr_note_kernel_used(scheduled->kernel);

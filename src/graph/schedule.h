@@ -25,6 +25,7 @@ typedef struct clr_scheduled_launch {
     uint64_t bytes, bytes_per_turn;
     size_t first_word, word_count, first_block, block_count;
     bool has_words_in_memory;
+    bool meets; /* its last argument is the queue's counters; see fused_meeting.cl */
 } clr_scheduled_launch;
 
 /* What becomes of one of the batch's buffers. */
@@ -42,6 +43,7 @@ typedef struct clr_schedule {
     int64_t *temporaries; /* the bytes of the blocks that follow the buffers' own */
     size_t temporary_count;
     clr_loop_plan loop;
+    bool meets; /* in any launch */
 } clr_schedule;
 
 /* A kernel that a draft launches. */
@@ -95,6 +97,9 @@ typedef struct clr_bound_launch {
 void clr_bind_words(int64_t *words, const clr_parameter_lists *lists, const uint64_t *numbers);
 CLARET_MUST_USE claret_status clr_words_to_buffer(claret_buffer **out, claret_queue *queue,
                                                   const void *words, size_t count);
+/* Makes the queue's counters, if the schedule needs them. */
+CLARET_MUST_USE claret_status clr_prepare_counters(const clr_schedule *schedule,
+                                                   claret_queue *queue);
 /* These two are called while clr_is_replaying. */
 CLARET_MUST_USE claret_status clr_submit_launch(const clr_bound_launch *launch,
                                                 claret_queue *queue);

@@ -8,9 +8,9 @@
 #define STAGE_ROWS PLAN(5)
 #define PER_ROW PLAN(6) /* steps of the outermost loop, with which inner ones may be merged */
 
-INLINE void OWN(run)(Words w, MEMORY, int turn)
+INLINE void OWN(run)(Words w, MEMORY, long band, int turn)
 {
-    const long band = get_global_id(0), edge = band * MESH_ROWS / BANDS;
+    const long edge = band * MESH_ROWS / BANDS;
     const bool is_seam = get_global_size(0) > BANDS;
     long low = is_seam ? edge - MARGIN(turn) : edge + MARGIN(turn);
     long high = is_seam ? edge + MARGIN(turn) : (band + 1) * MESH_ROWS / BANDS - MARGIN(turn);

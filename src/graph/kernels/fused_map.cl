@@ -4,12 +4,12 @@
 #define SHARE PLAN(1)
 
 /* In a walk, `carried` is what the turn before left in registers, and `ends` is ENDS_OF_WALK. */
-INLINE void OWN(run)(Words w, MEMORY, OWN(Totals) * carried, int ends)
+INLINE void OWN(run)(Words w, MEMORY, Count group, OWN(Totals) * carried, int ends)
 {
     Index at[NDIM + 1];
 #if GPU_SHAPE
     /* Neighbouring work-items take neighbouring pieces. In a sequence, one group takes them all. */
-    Count number = (Count)get_group_id(0) * GROUP + (Count)get_local_id(0);
+    Count number = group * GROUP + (Count)get_local_id(0);
     for (; number < ALL_PIECES; number += GROUP) {
         OWN(locate)(at, w, 0, NDIM, number);
         int count = OWN(count_lanes)(at, w);
@@ -18,7 +18,7 @@ INLINE void OWN(run)(Words w, MEMORY, OWN(Totals) * carried, int ends)
     }
 #else
     /* Each work-item walks one contiguous share. */
-    long first = get_global_id(0) * SHARE;
+    long first = group * SHARE;
     OWN(locate)(at, w, 0, NDIM, first);
     for (long left = min(SHARE, (long)ALL_PIECES - first); left > 0; left--) {
         OWN(map_piece)(w, memory, at, OWN(count_lanes)(at, w));

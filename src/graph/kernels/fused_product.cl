@@ -27,9 +27,9 @@ INLINE void OWN(add_term)(Term *sum, Term a, Term b)
 }
 
 /* Finds the tile's first row, column and term, and gives the end of its terms. */
-INLINE Index OWN(locate_tile)(Index *at, Words w)
+INLINE Index OWN(locate_tile)(Index *at, Words w, Count group)
 {
-    const Count tiles = TILES_DOWN * TILES_ACROSS, group = get_group_id(0);
+    const Count tiles = TILES_DOWN * TILES_ACROSS;
     const Count tile = group % tiles, top = tile / (BAND * TILES_ACROSS) * BAND;
     const Count height = min(TILES_DOWN - top, (Count)BAND), place = tile - top * TILES_ACROSS;
     OWN(locate)(at, w, 0, ROW_LOOP, group / tiles / SPLITS);
@@ -44,23 +44,41 @@ INLINE Index OWN(locate_tile)(Index *at, Words w)
 #define LINES(side) ((side) ? TILE_COLUMNS : TILE_ROWS)
 #define ALONG_LINE(side) ((side) ? RIGHT_ALONG_LINE : LEFT_ALONG_LINE)
 
-/* Computes a piece of a strip, which starts so far from `corner`. Past the ends it gives zeros. */
-INLINE void OWN(fetch_piece)(Term *piece, int side, Words w, MEMORY, const Index *corner, int line,
-                             int depth, Index end, bool is_whole)
+/* Computes `length` elements of a strip, which start so far from `corner`. Past the ends it gives
+ * zeros. In a strip that has all its terms, the first line stands in for those that do not exist:
+ * their sums are never stored, and a tile at the edge then needs no more tests than any other. */
+INLINE void OWN(fetch_run)(Term *run, const int length, int side, Words w, MEMORY,
+                           const Index *corner, int line, int depth, Index end, bool is_whole)
 {
     Index at[NDIM + 1];
     UNROLLED (int loop = 0; loop <= NDIM; loop++)
         at[loop] = corner[loop];
     at[LINE_LOOP(side)] += line;
     at[DEPTH_LOOP] += depth;
+    if (GPU_SHAPE && is_whole && at[LINE_LOOP(side)] >= EXTENT(LINE_LOOP(side)))
+        at[LINE_LOOP(side)] = 0;
     const Index lines = EXTENT(LINE_LOOP(side)) - at[LINE_LOOP(side)], terms = end - at[DEPTH_LOOP];
-    const int count = is_whole                ? PIECE
-                      : min(lines, terms) > 0 ? min(ALONG_LINE(side) ? terms : lines, (Index)PIECE)
+    const int count = is_whole                ? length
+                      : min(lines, terms) > 0 ? min(ALONG_LINE(side) ? terms : lines, (Index)length)
                                               : 0;
-    if (count && side) OWN(right)(w, memory, at, count, piece, 0);
-    if (count && !side) OWN(left)(w, memory, at, count, piece, 0);
+    if (count && side) OWN(right)(w, memory, at, count, run, 0);
+    if (count && !side) OWN(left)(w, memory, at, count, run, 0);
     UNROLLED (int l = 0; l < PIECE; l++)
-        if (l >= count) piece[l] = (Term)(0);
+        if (l >= count && l < length) run[l] = (Term)(0);
+}
+
+/* Where the last piece across the lines is cut short, each element is fetched by itself. */
+INLINE void OWN(fetch_piece)(Term *piece, int side, Words w, MEMORY, const Index *corner, int line,
+                             int depth, Index end, bool is_whole)
+{
+#if RAGGED_SIDES
+    if (RAGGED_SIDES >> side & 1) {
+        UNROLLED (int l = 0; l < PIECE; l++)
+            OWN(fetch_run)(piece + l, 1, side, w, memory, corner, line + l, depth, end, is_whole);
+        return;
+    }
+#endif
+    OWN(fetch_run)(piece, PIECE, side, w, memory, corner, line, depth, end, is_whole);
 }
 
 /* Where a strip's piece of this number starts. Neighbouring numbers are neighbours in memory. */
@@ -261,15 +279,13 @@ INLINE void OWN(load_fragments)(Term *a, Term *b, local OWN(Shared) * shared, in
         OWN(multiply)(sums, a[1], b[1], shared);                                                   \
     }
 
-INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
+INLINE void OWN(run)(Words w, MEMORY, Count group, local OWN(Shared) * shared)
 {
     const uint item = get_local_id(0);
     Index at[NDIM + 1];
-    const Index end = OWN(locate_tile)(at, w);
+    const Index end = OWN(locate_tile)(at, w, group);
     const Index strips = (end - at[DEPTH_LOOP] + DEPTH - 1) / DEPTH;
-    const bool is_inside = EXTENT(ROW_LOOP) - at[ROW_LOOP] >= TILE_ROWS &&
-                           EXTENT(COLUMN_LOOP) - at[COLUMN_LOOP] >= TILE_COLUMNS;
-    const Index whole_strips = is_inside ? (end - at[DEPTH_LOOP]) / DEPTH : 0;
+    const Index whole_strips = (end - at[DEPTH_LOOP]) / DEPTH;
     Term sums[SHARE_ROWS][SHARE_COLUMNS], a[2][LEFT_FRAGMENT], b[2][RIGHT_FRAGMENT];
     UNROLLED (int r = 0; r < SHARE_ROWS; r++)
         UNROLLED (int c = 0; c < SHARE_COLUMNS; c++)
@@ -346,10 +362,10 @@ INLINE void OWN(multiply)(Term (*sums)[TILE_COLUMNS], Term (*strips)[DEPTH][TILE
             sums[row + r][column + c] += block[r][c];
 }
 
-INLINE void OWN(run)(Words w, MEMORY)
+INLINE void OWN(run)(Words w, MEMORY, Count group)
 {
     Index at[NDIM + 1];
-    const Index end = OWN(locate_tile)(at, w);
+    const Index end = OWN(locate_tile)(at, w, group);
     const int lines[] = {min(EXTENT(ROW_LOOP) - at[ROW_LOOP], (Index)TILE_ROWS),
                          min(EXTENT(COLUMN_LOOP) - at[COLUMN_LOOP], (Index)TILE_COLUMNS)};
     Term sums[TILE_ROWS][TILE_COLUMNS] = {0}, strips[2][DEPTH][TILE_ROWS] = {0};

@@ -147,10 +147,9 @@ INLINE void OWN(tell_team)(int phase, OWN(Totals) * sum, local OWN(Shared) * sha
 
 /* A team of work-items shares each result. Neighbours always read neighbouring packs: they are
  * members of one team along a row, and of different teams down columns. */
-INLINE void OWN(run)(Words w, MEMORY, local OWN(Shared) * shared)
+INLINE void OWN(run)(Words w, MEMORY, Count group, local OWN(Shared) * shared)
 {
     int self = get_local_id(0), teams = GROUP >> TEAM_BITS;
-    Count group = get_group_id(0);
 #if DOWN_COLUMNS
     int member = self / teams, team = self & (teams - 1);
     Count split = group / BLOCKS, block = group % BLOCKS;
@@ -231,9 +230,9 @@ INLINE void OWN(run_strip)(Words w, MEMORY, Count first, Count split)
 }
 
 /* Strips of one split come together, since short columns share their lines of memory. */
-INLINE void OWN(run)(Words w, MEMORY)
+INLINE void OWN(run)(Words w, MEMORY, Count group)
 {
-    Count task = get_global_id(0) * SHARE;
+    Count task = group * SHARE;
     for (Count end = min(task + SHARE, BLOCKS * SPLITS); task < end; task++)
         OWN(run_strip)(w, memory, task % BLOCKS * BATCH, task / BLOCKS);
 }
@@ -296,9 +295,9 @@ INLINE void OWN(run_phase)(const int phase, Words w, MEMORY, Index *at, OWN(Tota
     OWN(fold)(phase, aside, 8);
 }
 
-INLINE void OWN(run)(Words w, MEMORY)
+INLINE void OWN(run)(Words w, MEMORY, Count group)
 {
-    Count task = get_global_id(0) * SHARE;
+    Count task = group * SHARE;
     Index at[NDIM + 1];
     OWN(locate)(at, w, 0, KEPT, task / SPLITS);
     at[NDIM] = task % SPLITS;

@@ -141,7 +141,7 @@ bool clr_write_halo_kernel(clr_text *text, clr_parameter_lists *lists, clr_suppo
                     mesh->rank, clr_text_string(&work));
     body.failed |= w.before.failed || w.turn.failed || work.failed;
     clr_text_printf(text, "#define GROUP %d\n%s", tiling->group, clr_halo_tiles_cl);
-    bool in_memory = clr_write_turns_entry(text, lists, loop, mesh->planner, &body);
+    bool in_memory = clr_write_turns_entry(text, lists, loop, mesh->planner, &body, false);
     clr_text_add(text, "#undef GROUP\n#undef KERNEL_NAME\n");
     clr_text_free(&body);
     clr_text_free(&work);

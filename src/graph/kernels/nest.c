@@ -61,6 +61,26 @@ int64_t clr_nest_points(const clr_nest *nest)
     return clr_domain_count(&nest->stage->domain, UINT64_MAX);
 }
 
+/* Shifted views of one array are read from memory about once. */
+uint64_t clr_nest_bytes(const clr_nest *nest)
+{
+    const clr_stage *stage = nest->stage;
+    uint64_t total = 0;
+    for (size_t i = 0; i < stage->reference_count; i++) {
+        const clr_reference *own = &stage->references[i];
+        bool is_new = own->is_used && own->head >= 0;
+        for (const clr_reference *other = stage->references; is_new && other < own; other++)
+            is_new = !other->is_used || other->head != own->head || clr_is_store(own) ||
+                     clr_is_store(other) || !clr_spans_meet(own->span, other->span);
+        int64_t bytes = own->item;
+        for (int axis = 0; is_new && axis < stage->domain.ndim; axis++)
+            if (own->address.strides[axis] || own->is_gathered)
+                bytes *= stage->domain.extents[axis];
+        if (is_new) total += (uint64_t)CLR_MIN(bytes, own->span.high - own->span.low);
+    }
+    return total;
+}
+
 static bool cuts_axis(const clr_stage *stage, int bounds, int axis)
 {
     const clr_bounds *box = &stage->bounds[bounds];
@@ -167,7 +187,11 @@ static void choose_gpu_lanes(clr_nest *nest)
         nest->width = width;
         return;
     }
-    if (clr_nest_points(nest) < GPU_FILLED_FROM && nest->use != CLR_IN_SEQUENCE) return;
+    int64_t filled_from = nest->use == CLR_IN_SEQUENCE ? 0
+                          : nest->use == CLR_AMONG_MEMBERS
+                              ? 2 * nest->planner->tuning.meeting_groups * nest->group
+                              : GPU_FILLED_FROM;
+    if (clr_nest_points(nest) < filled_from) return;
     nest->width = CLR_MIN(most, LOADS_IN_FLIGHT);
     if (nest->ndim > 1 && (nest->extents[nest->ndim - 2] >= 4L * nest->width ||
                            nest->extents[nest->ndim - 1] < (int64_t)nest->group * nest->width))
@@ -204,7 +228,8 @@ static void narrow_for_a_walk(clr_nest *nest)
 static void divide_map(clr_nest *nest)
 {
     const clr_tuning *tuning = &nest->planner->tuning;
-    nest->group = nest->use == CLR_IN_SEQUENCE ? tuning->reduce_group : tuning->map_group;
+    bool is_in_sequence = nest->use == CLR_IN_SEQUENCE || nest->use == CLR_AMONG_MEMBERS;
+    nest->group = is_in_sequence ? tuning->reduce_group : tuning->map_group;
     nest->lane_loop = nest->ndim - 1;
     if (tuning->gpu_shape) {
         if (!nest->stage->tile_turns) choose_gpu_lanes(nest);
@@ -253,7 +278,7 @@ static void divide_reduction(clr_nest *nest)
 {
     const clr_tuning *tuning = &nest->planner->tuning;
     clr_reduce_order order = clr_reduce_order_of(&nest->stage->domain, tuning);
-    nest->group = tuning->reduce_group;
+    nest->group = order.group;
     nest->down_columns = order.down_columns;
     nest->lane_loop = (order.down_columns ? nest->kept : nest->ndim) - 1;
     nest->packed_loop = order.down_columns ? nest->lane_loop : -1;

@@ -7,7 +7,13 @@
 
 enum { CLR_MOST_NESTED = CLR_MOST_AXES + 2, CLR_PLAN_FIELDS = 7, CLR_GPU_WALK_GROUP = 64 };
 
-typedef enum clr_nest_use { CLR_ALONE, CLR_IN_SEQUENCE, CLR_IN_A_WALK, CLR_IN_A_BAND } clr_nest_use;
+typedef enum clr_nest_use {
+    CLR_ALONE,
+    CLR_IN_SEQUENCE,   /* one group maps all of it */
+    CLR_AMONG_MEMBERS, /* in a sequence, its groups are dealt to the members of a meeting */
+    CLR_IN_A_WALK,
+    CLR_IN_A_BAND
+} clr_nest_use;
 
 typedef struct clr_nest {
     const clr_planner *planner;
@@ -22,7 +28,7 @@ typedef struct clr_nest {
     int packed_loop;      /* that is cut into such pieces, or -1 */
     int batch;            /* pieces that a work-item takes at once */
     bool is_wide;         /* 32 bits cannot hold every offset and count */
-    clr_nest_use use;     /* in a sequence, one group runs all of it */
+    clr_nest_use use;
     int64_t plan[CLR_PLAN_FIELDS];
     int plan_count;
     clr_product_tile tile;
@@ -42,6 +48,8 @@ static inline bool clr_is_product_nest(const clr_nest *nest)
 int64_t clr_nest_stride(const clr_nest *nest, const clr_reference *reference, int loop);
 int64_t clr_nest_pieces(const clr_nest *nest, int loop);
 int64_t clr_nest_points(const clr_nest *nest);
+/* About how many move to and from memory. */
+uint64_t clr_nest_bytes(const clr_nest *nest);
 /* Whether the bounds cut this loop short. */
 bool clr_nest_is_cut(const clr_nest *nest, int bounds, int loop);
 /* Whether a GPU can move `width` lanes of it as aligned vectors. */

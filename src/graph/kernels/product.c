@@ -68,11 +68,18 @@ static bool lies_along_lines(const clr_nest *nest, int side)
     return side == CLR_LEFT;
 }
 
+/* Whether the operand's pieces go across its lines, and the last of them is cut short. */
+static bool is_ragged(const clr_nest *nest, int side)
+{
+    return nest->planner->tuning.gpu_shape && !lies_along_lines(nest, side) &&
+           nest->extents[nest->ndim - 3 + side] % piece_length(nest);
+}
+
 clr_nest clr_operand_nest(const clr_nest *nest, int side)
 {
     clr_nest own = *nest;
     own.lane_loop = lies_along_lines(nest, side) ? nest->ndim - 1 : nest->ndim - 3 + side;
-    own.width = piece_length(nest);
+    own.width = is_ragged(nest, side) ? 1 : piece_length(nest);
     return own;
 }
 
@@ -88,12 +95,12 @@ void clr_write_product(clr_text *text, const clr_nest *nest)
         {"ITEMS_DOWN", tile->down},
         {"ITEMS_ACROSS", tile->across},
         {"MATRIX_UNITS", tile->uses_matrix_units},
-        {"INLINE_PTX", nest->planner->tuning.inline_ptx},
         {"PIECE", piece_length(nest)},
         {"LEFT_RUN", run_length(nest, CLR_LEFT)},
         {"RIGHT_RUN", run_length(nest, CLR_RIGHT)},
         {"LEFT_ALONG_LINE", lies_along_lines(nest, CLR_LEFT)},
         {"RIGHT_ALONG_LINE", lies_along_lines(nest, CLR_RIGHT)},
+        {"RAGGED_SIDES", is_ragged(nest, CLR_LEFT) | is_ragged(nest, CLR_RIGHT) << 1},
         {"IS_INEXACT", clr_is_inexact(dtype)},
         {"IS_COMPLEX", clr_is_complex(dtype)},
         {"HAS_LONG_CONCLUSION", nest->stage->weight > MOST_UNROLLED_WEIGHT},

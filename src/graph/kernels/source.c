@@ -6,13 +6,14 @@
 #include "expr/table.h"
 #include "expr/variates/variate.h"
 #include "graph/kernels/interior.h"
+#include "graph/kernels/meeting.h"
 #include "graph/kernels/product.h"
 #include "graph/kernels/turns.h"
 #include "graph/plan/order.h"
 #include "patterns/skeleton.h"
 
 extern const char clr_prelude_cl[], clr_fused_common_cl[], clr_fused_loops_cl[], clr_fused_map_cl[],
-    clr_fused_reduce_cl[], clr_fused_band_cl[], clr_fused_lines_cl[];
+    clr_fused_reduce_cl[], clr_fused_band_cl[], clr_fused_lines_cl[], clr_fused_meeting_cl[];
 
 #define APPEND(lists, name, item)                                                                  \
     do {                                                                                           \
@@ -197,11 +198,10 @@ static void declare_shared(clr_text *text, const clr_nest *nests, size_t count)
 }
 
 static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_t word,
-                       size_t block)
+                       size_t block, const char *group)
 {
-    if (place && nest->group > 1) clr_text_add(text, "    END_STAGE;\n");
-    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu", place, word,
-                    block);
+    clr_text_printf(text, "    JOIN(KERNEL_NAME, %zu, run)(words + %zu, memory + %zu, %s", place,
+                    word, block, group);
     if (has_shared_totals(nest)) clr_text_printf(text, ", &shared.of%zu", place);
     if (nest->use == CLR_IN_A_BAND)
         clr_text_add(text, ", turn");
@@ -210,14 +210,46 @@ static void write_call(clr_text *text, const clr_nest *nest, size_t place, size_
     clr_text_add(text, ");\n");
 }
 
+/* Adds the stages' functions to `stages`, and their calls to `calls`. */
+static void write_stages(clr_text *stages, clr_text *calls, clr_parameter_lists *lists,
+                         clr_support *support, const clr_nest *nests, size_t count)
+{
+    const size_t first_word = lists->word_count, first_block = lists->block_count;
+    const bool meets = clr_is_a_meeting(nests, count);
+    support->meets |= meets;
+    for (const clr_nest *nest = nests, *since_meeting = nests; nest < nests + count; nest++) {
+        size_t place = (size_t)(nest - nests);
+        clr_stage_writer w = {nest, stages, lists, support, lists->word_count, lists->block_count};
+        write_stage(&w, place);
+        if (meets && clr_must_meet(since_meeting, nest)) {
+            clr_text_add(calls, "    meet(&meeting, counters);\n");
+            since_meeting = nest;
+        } else if (place && nest->group > 1) {
+            clr_text_add(calls, "    END_STAGE;\n");
+        }
+        if (meets && nest->groups > 1) {
+            clr_text_printf(calls, "    EACH_GROUP(words[%zu]) {\n",
+                            lists->word_count - first_word);
+            clr_add_word(lists, nest->groups);
+        } else if (meets) {
+            clr_text_add(calls, "    ONLY_GROUP {\n");
+        }
+        write_call(calls, nest, place, w.first_word - first_word, w.first_block - first_block,
+                   meets ? "group" : "get_group_id(0)");
+        /* The next group of totals has the same local memory. */
+        if (meets) clr_text_add(calls, nest->reduces ? "    END_STAGE;\n    }\n" : "    }\n");
+    }
+}
+
 static bool needs_words_in_memory(const claret_device *device, size_t words, size_t blocks)
 {
     return (words + blocks) * sizeof(int64_t) > device->capabilities.max_parameter_bytes;
 }
 
-bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks)
+bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks,
+                     bool meets)
 {
-    bool in_memory = needs_words_in_memory(device, words, blocks);
+    bool in_memory = needs_words_in_memory(device, words, blocks + meets);
     clr_text_printf(
         text, "typedef struct {\n    long words[%zu];\n} JOIN(KERNEL_NAME, all, List);\n", words);
     clr_text_printf(
@@ -225,6 +257,7 @@ bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, 
         in_memory ? "global const long *given" : "const JOIN(KERNEL_NAME, all, List) list");
     for (size_t i = 0; i < blocks; i++)
         clr_text_printf(text, ", global uchar *block%zu", i);
+    if (meets) clr_text_add(text, ", global uchar *counter_block");
     clr_text_printf(text, ")\n{\n%s", in_memory ? "" : "    const long *given = list.words;\n");
     return in_memory;
 }
@@ -254,23 +287,31 @@ static bool write_looping_entry(clr_text *text, clr_parameter_lists *lists, cons
 {
     const clr_planner *p = nests->planner;
     clr_text body = {0}, turn = {0}, memory = {0};
+    bool meets = clr_is_a_meeting(nests, count);
     declare_shared(&body, nests, count);
     if (loop->form == CLR_WALKED)
         clr_text_add(&body, "    JOIN(KERNEL_NAME, 0, Totals) carried;\n");
     clr_declare_turns(&body, lists, loop);
+    if (meets)
+        clr_text_add(&body,
+                     "    JOIN_MEETING(counter_block)\n    if (rank >= members) turns = 0;\n");
     clr_write_words_of_turn(&turn, lists, loop, p, 0, 0);
     clr_write_turn_memory(&memory, lists, loop, p);
     clr_text_add(&turn, clr_text_string(&memory));
     clr_write_next_blocks(&turn, lists, loop);
     clr_text_add(&turn, clr_text_string(calls));
-    if (loop->form == CLR_IN_ONE_GROUP && nests->group > 1) clr_text_add(&turn, "    END_STAGE;\n");
+    if (meets)
+        clr_text_add(&turn, "    meet(&meeting, counters);\n");
+    else if (loop->form < CLR_WALKED && nests->group > 1)
+        clr_text_add(&turn, "    END_STAGE;\n");
     if (nests->stage->tile_turns)
         write_tiled_walk(&body, nests->stage->tile_turns, clr_text_string(&memory),
                          clr_text_string(&turn));
     else
         clr_text_printf(&body, "    EACH_TURN {\n%s    }\n", clr_text_string(&turn));
+    if (meets) clr_text_add(&body, "    leave_meeting(counters);\n");
     body.failed |= turn.failed || memory.failed;
-    bool in_memory = clr_write_turns_entry(text, lists, loop, p, &body);
+    bool in_memory = clr_write_turns_entry(text, lists, loop, p, &body, meets);
     clr_text_free(&body);
     clr_text_free(&turn);
     clr_text_free(&memory);
@@ -282,25 +323,23 @@ bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *s
 {
     size_t first_word = lists->word_count, first_block = lists->block_count;
     clr_text stages = {0}, calls = {0};
-    for (size_t place = 0; place < count; place++) {
-        clr_stage_writer w = {&nests[place], &stages,           lists,
-                              support,       lists->word_count, lists->block_count};
-        write_stage(&w, place);
-        write_call(&calls, w.nest, place, w.first_word - first_word, w.first_block - first_block);
-    }
+    write_stages(&stages, &calls, lists, support, nests, count);
+    bool meets = clr_is_a_meeting(nests, count);
     size_t words = lists->word_count - first_word, blocks = lists->block_count - first_block;
-    bool in_memory = !loop && needs_words_in_memory(nests->planner->device, words, blocks);
+    bool in_memory = !loop && needs_words_in_memory(nests->planner->device, words, blocks + meets);
     clr_text_printf(text, "#define GROUP %d\n#define Words %sconst long *\n%s", nests->group,
                     in_memory ? "global " : "", clr_text_string(&stages));
     if (loop) {
         in_memory = write_looping_entry(text, lists, nests, count, &calls, loop);
     } else {
-        clr_write_entry(text, nests->planner->device, words, blocks);
+        clr_write_entry(text, nests->planner->device, words, blocks, meets);
         declare_shared(text, nests, count);
+        if (meets) clr_text_add(text, "    JOIN_MEETING(counter_block)\n");
         clr_text_add(text, "    Words words = given;\n    global uchar *const memory[] = {");
         for (size_t i = 0; i < blocks; i++)
             clr_text_printf(text, "block%zu, ", i);
-        clr_text_printf(text, "};\n%s}\n", clr_text_string(&calls));
+        clr_text_printf(text, "};\n%s%s}\n", clr_text_string(&calls),
+                        meets ? "    leave_meeting(counters);\n" : "");
     }
     clr_text_add(text, "#undef GROUP\n#undef Words\n#undef KERNEL_NAME\n");
     text->failed |= stages.failed || calls.failed;
@@ -313,7 +352,7 @@ void clr_write_support(clr_text *text, const clr_support *support, const clr_tun
 {
     clr_text_printf(text, "#define GPU_SHAPE %d\n#define STALE_LOCAL_IDS %d\n#define LANES %d\n",
                     tuning->gpu_shape, tuning->stale_local_ids, tuning->gpu_shape ? 1 : 8);
-    clr_text_add(text, clr_prelude_cl);
+    clr_text_printf(text, "#define INLINE_PTX %d\n%s", tuning->inline_ptx, clr_prelude_cl);
     for (claret_dtype dtype = CLARET_BOOL; dtype <= CLARET_C128; dtype++)
         if (support->helpers >> dtype & 1) clr_write_helpers(text, dtype);
     for (claret_dtype real = CLARET_F32; real <= CLARET_F64; real++)
@@ -322,6 +361,7 @@ void clr_write_support(clr_text *text, const clr_support *support, const clr_tun
     for (size_t i = 0; i < support->reducer_count; i++)
         clr_write_named_reducer(text, support->reducers[i]);
     clr_text_add(text, clr_fused_common_cl);
+    if (support->meets) clr_text_add(text, clr_fused_meeting_cl);
     for (int code = 0, written = 0; code < CLR_DRAW_CODES; code++)
         if (support->draws[code]) clr_write_draw(text, code, !written++);
 }

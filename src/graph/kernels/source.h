@@ -47,6 +47,7 @@ typedef struct clr_support {
     uint32_t helpers;  /* a bit for each dtype */
     uint32_t variates; /* the same, for their two precisions */
     bool draws[CLR_DRAW_CODES];
+    bool meets;
     clr_reducer_kind *reducers;
     size_t reducer_count, reducer_room;
 } clr_support;
@@ -71,8 +72,9 @@ int clr_count_phases(int *with_totals, const clr_stage *stage);
 bool clr_write_kernel(clr_text *text, clr_parameter_lists *lists, clr_support *support,
                       const clr_nest *nests, size_t count, clr_loop_plan *loop);
 /* Opens a kernel of GROUP work-items, with its words in `given` and its blocks in block0 and so on.
- * Returns the same. */
-bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks);
+ * If its groups meet, `counter_block` follows. Returns the same. */
+bool clr_write_entry(clr_text *text, const claret_device *device, size_t words, size_t blocks,
+                     bool meets);
 void clr_write_support(clr_text *text, const clr_support *support, const clr_tuning *tuning);
 /* As "reduce sum: subtract square (float32)". */
 void clr_describe_stage(clr_text *name, const clr_nest *nest);

@@ -7,7 +7,7 @@ void clr_declare_turns(clr_text *text, clr_parameter_lists *lists, clr_loop_plan
     loop->turns_word = lists->word_count;
     clr_add_word(lists, 0);
     clr_add_word(lists, 0);
-    clr_text_printf(text, "    const int turns = given[%zu];\n", loop->turns_word);
+    clr_text_printf(text, "    int turns = given[%zu];\n", loop->turns_word);
 }
 
 void clr_write_words_of_turn(clr_text *text, clr_parameter_lists *lists, clr_loop_plan *loop,
@@ -79,13 +79,14 @@ void clr_write_next_blocks(clr_text *text, const clr_parameter_lists *lists,
 }
 
 bool clr_write_turns_entry(clr_text *text, clr_parameter_lists *lists, const clr_loop_plan *loop,
-                           const clr_planner *planner, const clr_text *body)
+                           const clr_planner *planner, const clr_text *body, bool meets)
 {
     size_t blocks = lists->block_count;
     if (loop->reads_numbers)
         clr_add_block_use(lists, (int)(planner->batch->buffer_count + planner->temporary_count),
                           false);
-    bool in_memory = clr_write_entry(text, planner->device, lists->word_count, lists->block_count);
+    bool in_memory =
+        clr_write_entry(text, planner->device, lists->word_count, lists->block_count, meets);
     if (loop->reads_numbers)
         clr_text_printf(text, "    global const long *numbers = (global const long *)block%zu;\n",
                         blocks);

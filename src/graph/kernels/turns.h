@@ -21,6 +21,6 @@ void clr_write_next_blocks(clr_text *text, const clr_parameter_lists *lists,
                            const clr_loop_plan *loop);
 /* Writes the kernel, with this body. Returns whether its words have to be in a buffer. */
 bool clr_write_turns_entry(clr_text *text, clr_parameter_lists *lists, const clr_loop_plan *loop,
-                           const clr_planner *planner, const clr_text *body);
+                           const clr_planner *planner, const clr_text *body, bool meets);
 
 #endif

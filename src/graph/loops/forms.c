@@ -99,9 +99,10 @@ claret_status clr_choose_loop_form(clr_loop_plan *loop, clr_mesh_plan *mesh, clr
     clr_sequence all = {0};
     bool is_one_launch = gather_all(&all, p);
     if (is_one_launch && all.count == 1 && choose_walk(loop, all.nests, p)) return CLARET_OK;
-    bool is_small = is_one_launch && clr_nest_is_small(all.nests);
-    loop->form = is_small ? CLR_IN_ONE_GROUP : CLR_TURN_BY_TURN;
-    loop->most_turns = is_small ? INT32_MAX : 1;
+    bool is_small = is_one_launch && clr_sequence_is_small(all.nests, all.count);
+    bool meets = is_one_launch && (all.count > 1 || clr_nest_suits_a_meeting(all.nests));
+    loop->form = is_small ? CLR_IN_ONE_GROUP : meets ? CLR_IN_A_MEETING : CLR_TURN_BY_TURN;
+    loop->most_turns = loop->form == CLR_TURN_BY_TURN ? 1 : INT32_MAX;
     int64_t points = 0;
     for (size_t index = 0; index < p->stage_count; index++) {
         points = CLR_MAX(points, clr_domain_count(&p->stages[index].domain, UINT64_MAX));

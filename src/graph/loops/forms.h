@@ -8,6 +8,7 @@ typedef enum clr_loop_form {
     CLR_NO_LOOP,       /* or one whose turns cannot share a plan */
     CLR_TURN_BY_TURN,  /* the same launches for each turn */
     CLR_IN_ONE_GROUP,  /* one work-group runs all turns, with a barrier after each stage */
+    CLR_IN_A_MEETING,  /* several do that together */
     CLR_WALKED,        /* each work-item takes its own elements through all turns */
     CLR_IN_HALO_TILES, /* each work-group takes a tile through several turns, with its halo */
     CLR_IN_BANDS       /* each core takes a band of rows through several turns, in its cache */

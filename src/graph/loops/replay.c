@@ -21,6 +21,7 @@ typedef struct looper {
 static claret_status allocate(const looper *l)
 {
     size_t own = l->turn->tape.buffer_count;
+    CLR_TRY(clr_prepare_counters(l->schedule, l->queue));
     for (size_t i = 0; i < l->block_count; i++) {
         if (l->schedule->loop.next_blocks[i] < 0) continue;
         int32_t origin = i < own ? l->turn->origins[i].first : -1;

@@ -15,6 +15,7 @@ enum { CLR_MOST_SIBLING_COLUMNS = 4 };
 typedef struct clr_reduce_order {
     int64_t results, length; /* the length is the number of elements behind each result */
     bool down_columns;       /* neighbours in memory belong to different results */
+    int group;               /* of work-items */
     int team;                /* the work-items that share a result, on a GPU */
     int64_t span, splits;    /* so many elements make each of so many partial totals */
 } clr_reduce_order;

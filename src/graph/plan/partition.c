@@ -163,12 +163,13 @@ static bool has_room(const newcomer *n, const clr_stage *stage, int phase, int n
     if (stage->weight + n->own->weight > MOST_WEIGHT || loads > MOST_LOADS ||
         stage->reference_count + (size_t)new_loads >= MOST_REFERENCES)
         return false;
+    clr_reduce_order order = clr_reduce_order_of(&stage->domain, tuning);
     if (n->own->reduces && stage->reduces &&
         (total_bytes > MOST_TOTAL_BYTES ||
-         (tuning->gpu_shape && total_bytes * tuning->reduce_group > tuning->local_bytes / 2)))
+         (tuning->gpu_shape && total_bytes * order.group > tuning->local_bytes / 2)))
         return false;
     if (!phase || n->is_per_row) return true;
-    return phase < MOST_PHASES && !clr_reduce_order_of(&stage->domain, tuning).down_columns;
+    return phase < MOST_PHASES && !order.down_columns;
 }
 
 static bool is_all_of_its_storage(const clr_planner *p, const clr_stage *stage,

@@ -120,6 +120,7 @@ typedef struct clr_planner {
     /* For a mesh: each load keeps all its bounds, and a stage's stores lie on the same cells. */
     bool keeps_places;
     clr_tuning tuning;
+    bool groups_may_meet; /* on this queue, whose launches then share the counters */
 
     clr_version *versions;
     int *results; /* each buffer's last version */

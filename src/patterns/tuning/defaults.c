@@ -14,7 +14,8 @@ const clr_setting clr_tuning_settings[] = {CLR_TUNING_GROUPS(GROUP) CLR_TUNING_C
 /* Found on an H100. */
 #define NVIDIA_VALUES                                                                              \
     "scan_group=512,scan_packs=16,select_group=512,histogram_group=512,short_sort_group=512,"      \
-    "sort_items=32,pair_sort_group=384,pair_sort_items=20,product_rows=128,product_columns=256"
+    "sort_items=32,pair_sort_group=384,pair_sort_items=20,product_rows=128,product_columns=256,"   \
+    "long_row_group=1024"
 
 const clr_tuning_preset clr_tuning_presets[] = {
     {"NVIDIA", "", "gpu-ptx", NVIDIA_VALUES},

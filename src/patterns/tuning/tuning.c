@@ -58,6 +58,14 @@ static void read_environment(void)
                        complaint, sizeof complaint);
 }
 
+/* OpenCL's own fences do only where all units see one cache. More than two members for each unit
+ * take longer to meet than they save. */
+static int64_t count_meeting_groups(const clr_capabilities *can, bool has_fences)
+{
+    if (can->info.compute_units <= 1) return 1;
+    return has_fences || can->runs_on_host ? 2 * (int64_t)can->info.compute_units : 0;
+}
+
 static clr_tuning built_in_for(const clr_capabilities *can, shape_choice shape)
 {
     const claret_device_info *info = &can->info;
@@ -76,6 +84,7 @@ static clr_tuning built_in_for(const clr_capabilities *can, shape_choice shape)
                       (shape ? shape == GPU_LOOKBACK : can->groups_make_progress),
         .local_bytes = (int64_t)CLR_MIN(info->local_memory, MOST_LOCAL_BYTES),
     };
+    if (tuning.looks_back) tuning.meeting_groups = count_meeting_groups(can, tuning.inline_ptx);
     clr_tuning_set_defaults(&tuning, clr_tuning_presets, info);
     /* Many groups keep each work-item's share of even the largest array within the cap. */
     if (can->caps_loops) tuning.groups_per_unit = MOST_GROUPS_PER_UNIT;

@@ -14,6 +14,7 @@ enum { CLR_WARP = 32, CLR_LEAST_GPU_GROUP = CLR_WARP };
     X(map_group, 256, 1, 1024, 0)                                                                  \
     X(tile_group, 256, 1, 1024, 0)                                                                 \
     X(reduce_group, 256, 1, 1024, 0)                                                               \
+    X(long_row_group, 256, 1, 1024, 0)                                                             \
     X(scan_group, 256, 1, 1024, 0)                                                                 \
     X(select_group, 256, 1, 1024, 0)                                                               \
     X(histogram_group, 256, 1, 1024, 0)                                                            \
@@ -40,9 +41,10 @@ enum { CLR_WARP = 32, CLR_LEAST_GPU_GROUP = CLR_WARP };
     X(sort_window, 2, 1, 32, 1)     /* tiles that a digit looks back over at once */               \
     X(product_rows, 64, 64, 256, 0) /* of a GPU's largest tile of a product, in float32 */         \
     X(product_columns, 64, 64, 256, 0)                                                             \
-    X(product_depth, 8, 8, 32, 0)    /* terms that a tile of 128 takes at a time */                \
-    X(sparse_items, 8, 1, 32, 0)     /* 4-byte entries for a GPU's work-item */                    \
-    X(groups_per_unit, 8, 8, 256, 0) /* enough to keep a compute unit busy */
+    X(product_depth, 8, 8, 32, 0)          /* terms that a tile of 128 takes at a time */          \
+    X(sparse_items, 8, 1, 32, 0)           /* 4-byte entries for a GPU's work-item */              \
+    X(sequence_elements, 8192, 1, 8192, 0) /* of small work, which one group runs, on a GPU */     \
+    X(groups_per_unit, 8, 8, 256, 0)       /* enough to keep a compute unit busy */
 #define CLR_TUNING_VALUES(X) CLR_TUNING_GROUPS(X) CLR_TUNING_COUNTS(X)
 
 typedef struct clr_tuning {
@@ -56,6 +58,9 @@ typedef struct clr_tuning {
 #undef CLR_DECLARE
     int64_t busy_groups; /* groups_per_unit, over the device */
     int64_t local_bytes;
+    /* The most that are launched to meet between stages, or 0 if groups cannot be sure to see what
+     * others write. */
+    int64_t meeting_groups;
 } clr_tuning;
 
 /* The families of kernels, each of which is checked on its own. See verdicts.h. */
