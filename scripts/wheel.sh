@@ -35,13 +35,18 @@ need_wheel_tools() {
 # The compiler must not see the rest of /usr/include, which belongs to a newer C library.
 gather_libraries() {
     local package header licences=$wheel_work/bundled/licenses
-    mkdir -p "$wheel_work/include" "$licences"
+    mkdir -p "$wheel_work"/{include,lib} "$licences"
     for package in "${!wheel_libraries[@]}"; do
         for header in ${wheel_libraries[$package]}; do
             cp -RL "/usr/include/$header" "$wheel_work/include/"
         done
         cp "/usr/share/doc/$package/copyright" "$licences/${package%-dev}.txt"
     done
+    # Since glibc 2.38 Jansson calls strtoll by a new name, which only adds binary numerals.
+    local system=/usr/lib/x86_64-linux-gnu
+    "$wheel_work/tools/bin/x86_64-conda-linux-gnu-objcopy" --redefine-sym __isoc23_strtoll=strtoll \
+        "$system/libjansson.a" "$wheel_work/lib/libjansson.a"
+    sed "s|^libdir=.*|libdir=$wheel_work/lib|" "$system/pkgconfig/jansson.pc" >"$wheel_work/lib/jansson.pc"
     cp -L "$wheel_work/loader/lib/libOpenCL.so.1" "$wheel_work/bundled/"
     cp "$wheel_work"/packages/ocl-icd-*/info/licenses/COPYING "$licences/ocl-icd.txt"
 }
@@ -62,8 +67,8 @@ commit_sources() {
 # run_tool MODULE ARG...: in the tools' Python, with their compiler. Only a failure shows output.
 run_tool() {
     local tools=$wheel_work/tools/bin output
-    output=$(env -u CFLAGS -u CPPFLAGS -u LDFLAGS -u CPATH -u LIBRARY_PATH -u PKG_CONFIG_PATH \
-        -u PYTHONPATH PATH="$tools:$PATH" CC="$(command -v ccache) x86_64-conda-linux-gnu-gcc" \
+    output=$(env -u CFLAGS -u CPPFLAGS -u LDFLAGS -u CPATH -u LIBRARY_PATH -u PYTHONPATH \
+        PKG_CONFIG_PATH="$wheel_work/lib" PATH="$tools:$PATH" CC="$(command -v ccache) x86_64-conda-linux-gnu-gcc" \
         AR=x86_64-conda-linux-gnu-ar C_INCLUDE_PATH="$wheel_work/include" \
         "$tools/python" -I -m "$@" 2>&1) || die "$output"
 }
@@ -80,7 +85,7 @@ command_wheel() {
     need_packages git pkg-config
     need_python conda
     need_wheel_tools
-    rm -rf build/wheel "$wheel_work"/{include,bundled,source,unpacked,build,unchecked}
+    rm -rf build/wheel "${wheel_work:?}"/{include,lib,bundled,source,unpacked,build,unchecked}
     gather_libraries
 
     say "writing the source archive"

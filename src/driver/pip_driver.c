@@ -10,10 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* pip puts the libraries two folders above the packages or, with --target, in a folder among them.
- * The path leads through the package's record, so that it fails where pip has not installed it. */
-#define RECORD "intel_opencl_rt-*.dist-info/"
-#define FROM_PIP(name) RECORD "../lib/" name " " RECORD "../../../" name
+/* pip puts the libraries two folders above the packages. The path leads through the package's
+ * record, so that nothing is opened from above a folder in which pip has not installed it. */
+#define FROM_PIP "intel_opencl_rt-*.dist-info/../../../"
 
 /* The package registers its driver nowhere, so the loader is told through its variable. That is
  * put back after the loader has read it, or other programs would inherit it. */
@@ -37,11 +36,11 @@ static void start_loader(void *loader, const char *driver)
 void *clr_open_loader_with_pip_driver(void)
 {
     /* The driver comes first, since it brings in libraries that its loader cannot find. */
-    void *driver = clr_library_open(FROM_PIP("libintelocl.so"));
+    void *driver = clr_library_open(FROM_PIP "libintelocl.so");
     struct link_map *map;
     if (!driver || dlinfo(driver, RTLD_DI_LINKMAP, &map) != 0) return NULL;
     /* Many systems' loaders do not read that variable, but the package's own does. */
-    void *loader = clr_library_open(FROM_PIP("libOpenCL.so.1"));
+    void *loader = clr_library_open(FROM_PIP "libOpenCL.so.1");
     if (loader) start_loader(loader, map->l_name);
     return loader;
 }
