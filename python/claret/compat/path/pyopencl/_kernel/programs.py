@@ -79,8 +79,9 @@ def _compile(
     queue: claret.Queue, source: str, flags: str, cache_dir: Any, **options: Any
 ) -> claret.Program:
     folder = None if isinstance(cache_dir, bool) else cache_dir or None
-    # Saving a program makes a CPU driver compile it twice, and those have caches of their own.
-    is_needless = queue.device.type == "cpu" and folder is None
+    is_pocl = "PoCL" in queue.device.version
+    # Saving a program makes PoCL compile it twice, and it has a cache of its own.
+    is_needless = is_pocl and folder is None
     unsaved = _is_set("PYOPENCL_NO_CACHE") or cache_dir is False or is_needless
     options |= {
         "queue": queue,
@@ -92,7 +93,7 @@ def _compile(
         return claret.Program(source, flags=flags, **options)
     except claret.BuildError as error:
         # Claret asks for OpenCL C 1.2, where PoCL's own default is 3.0.
-        if "-cl-std=" in flags or "PoCL" not in queue.device.version:
+        if "-cl-std=" in flags or not is_pocl:
             raise
         try:
             return claret.Program(source, flags=f"{flags} -cl-std=CL3.0", **options)
