@@ -11,9 +11,9 @@
 typedef struct clr_callee {
     const char *name, *declaration;
     const clr_parameters *parameters;
-    uint64_t local_memory;         /* the bytes that it declares itself */
-    bool trusts_arguments;         /* as in claret_kernel_options */
-    const claret_program *program; /* NULL for a pattern */
+    uint64_t local_memory; /* the bytes that it declares itself */
+    bool trusts_arguments; /* as in claret_kernel_options */
+    claret_kernel *kernel; /* NULL for a pattern */
 } clr_callee;
 
 /* Finds each parameter's value, by position or by name. One that is not given is NULL. */

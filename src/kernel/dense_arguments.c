@@ -189,7 +189,6 @@ claret_status clr_launch_with_views(clr_kernel *kernel, claret_queue *queue,
         claret_buffer_release(call.views[i].window);
     }
     free(call.views);
-    claret_kernel_release(call.with_offsets);
     if (status && launch->event) {
         claret_event_release(*launch->event);
         *launch->event = NULL;

@@ -100,7 +100,7 @@ static claret_status read_parameters(claret_kernel *kernel, const claret_kernel_
     clr_text_add(&kernel->declaration, ")");
     info->declaration = kernel->declaration.data;
     kernel->callee = (clr_callee){info->name,         info->declaration,        &kernel->parameters,
-                                  info->local_memory, options->trust_arguments, kernel->program};
+                                  info->local_memory, options->trust_arguments, kernel};
     return clr_text_status(&kernel->declaration);
 }
 
@@ -110,6 +110,7 @@ static void destroy_users_kernel(clr_cached *cached)
     claret_kernel *kernel = (claret_kernel *)cached;
     clr_default_arguments_release(kernel->defaults);
     free(kernel->item_uses);
+    claret_kernel_release(kernel->variants);
     clr_parameters_free(&kernel->parameters);
     clr_text_free(&kernel->declaration);
     clr_kernel_release(kernel->kernel);

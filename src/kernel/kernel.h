@@ -30,6 +30,9 @@ struct claret_kernel {
     pthread_mutex_t defaults_lock;
     _Atomic(clr_default_arguments *) defaults;
     _Atomic(clr_item_uses *) item_uses; /* NULL until they are asked for */
+    /* The list of its forms that take offsets. Each owns the next, and knows its own pointers. */
+    _Atomic(claret_kernel *) variants;
+    bool takes_offset[CLR_MOST_ARGUMENTS];
 };
 
 /* Lends what the source shows. It is read at the first call. */
@@ -74,7 +77,7 @@ CLARET_MUST_USE claret_status clr_launch_with_views(clr_kernel *kernel, claret_q
                                                     clr_launch_arguments *arguments,
                                                     const clr_launch *launch);
 
-/* Makes a kernel that adds a byte offset to each pointer whose entry of `offsets` is not zero.
+/* Lends a kernel that adds a byte offset to each pointer whose entry of `offsets` is not zero.
  * It gives CLARET_ERROR_BUILD if the source does not lend itself to that. */
 CLARET_MUST_USE claret_status clr_kernel_with_offsets(claret_kernel **out, claret_queue *queue,
                                                       const clr_callee *callee,

@@ -61,12 +61,13 @@ static void rewrite(rewriting *r, const clr_c_tokens *tokens)
 static claret_status build_with_offsets(claret_program **out, claret_queue *queue,
                                         const clr_callee *callee, const uint64_t *offsets)
 {
-    const clr_translation_unit *given = &callee->program->unit;
+    const clr_translation_unit *given = &callee->kernel->program->unit;
     /* Only a unit that was compiled whole has flags. */
     if (!given->flags.data) return clr_fail(CLARET_ERROR_BUILD, "the program has no source");
     clr_translation_unit unit = {
-        .uncacheable = given->uncacheable, .unsaved = true, .untyped_pointers = true};
+        .uncacheable = given->uncacheable, .unsaved = given->unsaved, .untyped_pointers = true};
     clr_text_add(&unit.flags, given->flags.data);
+    if (given->cache_folder.data) clr_text_add(&unit.cache_folder, given->cache_folder.data);
     clr_c_tokens tokens;
     claret_status status = clr_c_tokens_read(&tokens, given->text.data);
     if (!status) rewrite(&(rewriting){callee, offsets, given->text.data, &unit.text}, &tokens);
@@ -77,8 +78,8 @@ static claret_status build_with_offsets(claret_program **out, claret_queue *queu
     return status;
 }
 
-claret_status clr_kernel_with_offsets(claret_kernel **out, claret_queue *queue,
-                                      const clr_callee *callee, const uint64_t *offsets)
+static claret_status make_variant(claret_kernel **out, claret_queue *queue,
+                                  const clr_callee *callee, const uint64_t *offsets)
 {
     size_t count = callee->parameters->count;
     for (size_t i = 0; i < callee->parameters->count; i++)
@@ -92,6 +93,32 @@ claret_status clr_kernel_with_offsets(claret_kernel **out, claret_queue *queue,
     claret_kernel_release(*out);
     *out = NULL;
     return clr_fail(CLARET_ERROR_BUILD, "a macro writes the kernel's parameters");
+}
+
+static bool takes_these(const claret_kernel *variant, const uint64_t *offsets, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (variant->takes_offset[i] != (offsets[i] != 0)) return false;
+    return true;
+}
+
+claret_status clr_kernel_with_offsets(claret_kernel **out, claret_queue *queue,
+                                      const clr_callee *callee, const uint64_t *offsets)
+{
+    claret_kernel *original = callee->kernel;
+    size_t count = callee->parameters->count;
+    for (*out = original->variants; *out; *out = (*out)->variants)
+        if (takes_these(*out, offsets, count)) return CLARET_OK;
+    CLR_TRY(make_variant(out, queue, callee, offsets));
+    /* Some builds are saved at their first launch, which this one may now never have. */
+    clr_build_save(original->program->build);
+    for (size_t i = 0; i < count; i++)
+        (*out)->takes_offset[i] = offsets[i] != 0;
+    claret_kernel *first = original->variants;
+    do
+        (*out)->variants = first;
+    while (!atomic_compare_exchange_weak(&original->variants, &first, *out));
+    return CLARET_OK;
 }
 
 claret_status clr_launch_with_offsets(claret_kernel *kernel, claret_queue *queue,
