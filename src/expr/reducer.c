@@ -159,7 +159,8 @@ static void write_scaled(clr_text *source, claret_dtype total, const char *multi
 {
     extern const char clr_scaled_cl[];
     clr_write_code(source, "typedef $T Value;\ntypedef $R Real;\n", total, NULL, NULL);
-    clr_text_printf(source, "#define IS_DOUBLE %d\n", clr_real_dtype(total) == CLARET_F64);
+    clr_text_printf(source, "#define IS_DOUBLE %d\n#define HAS_TWO_PARTS %d\n",
+                    clr_real_dtype(total) == CLARET_F64, clr_is_complex(total));
     write_function(source, total, "Value one(void)", neutral_code(CLARET_OP_MULTIPLY, total));
     write_function(source, total, "Value multiply(Value a, Value b)", multiplication);
     write_function(source, total, "Real magnitude(Value a)",
@@ -218,8 +219,8 @@ void clr_write_named_reducer(clr_text *source, clr_reducer_kind kind)
         "finish", "placed", "scaled", "unscaled", "rescaled",  "rank_of", "worst",
         "beats",  "is_nan", "one",    "multiply", "magnitude",
     };
-    static const char *const macros[] = {"BITS_OF",     "IS_SIGNED", "LEAST_WINS",
-                                         "IN_ONE_WORD", "IS_DOUBLE", "SUM_BITS"};
+    static const char *const macros[] = {"BITS_OF",   "IS_SIGNED",     "LEAST_WINS", "IN_ONE_WORD",
+                                         "IS_DOUBLE", "HAS_TWO_PARTS", "SUM_BITS"};
     write_needed_helpers(source, kind);
     for (size_t i = 0; i < CLR_COUNT(names); i++)
         clr_text_printf(source, "#define %s %s_r%d\n", names[i], names[i], clr_reducer_code(kind));

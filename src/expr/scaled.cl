@@ -21,6 +21,9 @@
 typedef struct {
     Value value;
     Steps steps;
+#if HAS_TWO_PARTS && defined CLR_FRAGILE_STRUCT_CASTS
+    int unused; /* one compiler garbles this struct if its padding is left unnamed */
+#endif
 } Total;
 
 /* One step brings any number within the bound, and any product of two that are. */

@@ -100,7 +100,8 @@ def test_a_loop_takes_far_fewer_kernels_than_turns(loop, hosts):
 
 
 def has_gpu_shape():
-    usual = "cpu" if claret.get_queue().device.type == "cpu" else "gpu"
+    device = claret.get_queue().device
+    usual = "cpu" if device.type == "cpu" and "llvmpipe" not in device.name else "gpu"
     return (os.environ.get("CLARET_KERNEL_SHAPE") or usual).startswith("gpu")
 
 

@@ -203,7 +203,9 @@ TEST(histograms_of_few_and_many_bins)
         turn++;
     }
     static const claret_dtype dtypes[] = {CLARET_I64, CLARET_F32, CLARET_F64};
-    for (size_t i = 0; i < CLR_COUNT(dtypes) * 3; i++)
+    size_t usable =
+        CLR_COUNT(dtypes) - !claret_device_describe(claret_queue_device(guarded_queue()))->fp64;
+    for (size_t i = 0; i < usable * 3; i++)
         check_histogram(is_simulated() ? 3001 : 200003, bins[i % 3 * 3], dtypes[i / 3], true,
                         i % 2);
 }

@@ -47,6 +47,8 @@ def test_product(rng):
 def test_scan_and_select(rng):
     host, x = numbers(rng, 100_003)
     check(x.cumsum(), host.cumsum(), "scan")
+    turns = (1j ** host[:5000]).round().astype("c8")
+    check(claret.asarray(turns).cumprod(), turns.cumprod(), "scan of a struct")
     check(x[x > 4], host[host > 4], "select")
 
 
