@@ -39,33 +39,39 @@ _NO_MEMORY = status_code.MEM_OBJECT_ALLOCATION_FAILURE
 
 
 class Error(Exception):
+    """The base of the errors that carry one of OpenCL's status codes."""
+
     @property
     def what(self) -> _ErrorRecord:
+        """The record of the failure, with its routine, code and message."""
         record: _ErrorRecord = self.args[0]
         return record
 
     @property
     def code(self) -> int:
+        """OpenCL's status, which is one of `status_code`."""
         return self.what.code()
 
     @property
     def routine(self) -> str:
+        """The name of the call that failed."""
         return self.what.routine()
 
     def is_out_of_memory(self) -> bool:
+        """Whether the device or the host ran out of memory or resources."""
         return self.what.is_out_of_memory()
 
 
 class MemoryError(Error):
-    pass
+    """The device's memory could not be allocated."""
 
 
 class LogicError(Error):
-    pass
+    """A call was given what OpenCL does not allow."""
 
 
 class RuntimeError(Error):
-    pass
+    """A valid call failed, as a build may."""
 
 
 # PyOpenCL raises a builtin for some of these mistakes, and a LogicError for the others.
@@ -82,7 +88,7 @@ class WrongValueOrType(ValueError, TypeError):
 
 
 class CompilerWarning(UserWarning):
-    pass
+    """A program was built, but the compiler had something to say."""
 
 
 class CommandQueueUsedAfterExit(UserWarning):

@@ -40,4 +40,5 @@ def first_arg_dependent_memoize_nested(
 
 
 def clear_first_arg_caches() -> None:
+    """Forgets every result that `first_arg_dependent_memoize` has kept."""
     _results.clear()

@@ -14,7 +14,10 @@ from ._runtime.devices import Device, Platform, get_platforms
 def get_test_platforms_and_devices(
     plat_dev_string: str | None = None,
 ) -> list[tuple[Platform, list[Device]]]:
-    """From a text such as "0:0,1;intel:i5", or PYOPENCL_TEST. Without either, all of them."""
+    """The platforms to test on, each with its devices; by default all.
+
+    A text such as "0:0,1;intel:i5", or `PYOPENCL_TEST`, chooses some.
+    """
     text = os.environ.get("PYOPENCL_TEST") if plat_dev_string is None else plat_dev_string
     platforms = get_platforms()
     if not text:
@@ -56,11 +59,13 @@ def _stable_name(value: object) -> str:
 def get_pyopencl_fixture_arg_names(
     metafunc: Any, extra_arg_names: Iterable[str] | None = None
 ) -> list[str]:
+    """Which of `platform`, `device`, `ctx_factory` and the extra names a test takes."""
     names = ["platform", "device", "ctx_factory", "ctx_getter", *(extra_arg_names or ())]
     return [name for name in names if name in metafunc.fixturenames]
 
 
 def get_pyopencl_fixture_arg_values() -> tuple[list[dict[str, Any]], Callable[[object], str]]:
+    """A dict of the fixtures' values for each device, and a function that names them."""
     values = [
         {"platform": platform, "device": device}
         | dict.fromkeys(("ctx_factory", "ctx_getter"), _ContextFactory(device))
@@ -71,7 +76,7 @@ def get_pyopencl_fixture_arg_values() -> tuple[list[dict[str, Any]], Callable[[o
 
 
 def pytest_generate_tests_for_pyopencl(metafunc: Any) -> None:
-    """Import it as pytest_generate_tests."""
+    """Makes pytest run each test on every device. Import it as `pytest_generate_tests`."""
     if names := get_pyopencl_fixture_arg_names(metafunc):
         values, identify = get_pyopencl_fixture_arg_values()
         rows = dict.fromkeys(tuple(row[name] for name in names) for row in values)

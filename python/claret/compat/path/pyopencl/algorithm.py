@@ -90,7 +90,10 @@ def copy_if(
     queue: CommandQueue | None = None,
     wait_for: WaitList = None,
 ) -> Any:
-    """(out, count, event). `out` starts with the `count` elements that pass the predicate."""
+    """Selects the elements that pass a predicate in OpenCL C, and gives (out, count, event).
+
+    They are the first `count` of `out`.
+    """
     return _select("copy_if", ary, predicate, extra_args, preamble, queue, wait_for)
 
 
@@ -102,6 +105,7 @@ def remove_if(
     queue: CommandQueue | None = None,
     wait_for: WaitList = None,
 ) -> Any:
+    """Selects the elements that fail a predicate in OpenCL C, and gives (out, count, event)."""
     return _select("remove_if", ary, f"!({predicate})", extra_args, preamble, queue, wait_for)
 
 
@@ -113,7 +117,7 @@ def partition(
     queue: CommandQueue | None = None,
     wait_for: WaitList = None,
 ) -> Any:
-    """(those that pass, the others, how many pass, event)"""
+    """Parts an array by a predicate: (those that pass, the others, how many pass, event)."""
     return _select("partition", ary, predicate, extra_args, preamble, queue, wait_for, outputs=2)
 
 
@@ -125,7 +129,7 @@ def unique(
     queue: CommandQueue | None = None,
     wait_for: WaitList = None,
 ) -> Any:
-    """(out, count, event). Drops each element b that equals its predecessor a."""
+    """Drops each element `b` that equals its predecessor `a`, and gives (out, count, event)."""
     extras = _parameters(extra_args)
     declared = "".join(f", {declare(item)}" for item in extras)
     passed = "".join(f", {item.name}" for item in extras)

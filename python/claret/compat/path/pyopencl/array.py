@@ -45,6 +45,8 @@ class DoubleDowncastWarning(UserWarning):
 
 
 class VecLookupWarner:
+    """Gives the names of `cltypes` under their old prefix `array.vec`, with a warning."""
+
     def __getattr__(self, name: str) -> Any:
         warnings.warn("array.vec is the old name of cltypes", DeprecationWarning, stacklevel=2)
         return getattr(cltypes, "vec_types" if name == "types" else name)
@@ -80,6 +82,7 @@ def to_device(
     async_: bool = False,
     array_queue: Any = SAME_QUEUE,
 ) -> Array:
+    """A new Array with a copy of the NumPy array `ary`. With `async_` it does not wait."""
     host = np.asarray(ary)
     is_fortran = host.flags.f_contiguous and not host.flags.c_contiguous
     result = Array(queue, host.shape, host.dtype, "F" if is_fortran else "C", allocator)
@@ -103,12 +106,14 @@ def zeros(
     order: str = "C",
     allocator: Allocator | None = None,
 ) -> Array:
+    """A new Array that is filled with zeros."""
     placement = placement_of(queue, allocator)
     made = placement.create(claret.empty, as_shape(shape), stored(dtype), order)
     return _cleared(adopt(made, placement))
 
 
 def empty_like(ary: Array, queue: Any = SAME_QUEUE, allocator: Allocator | None = None) -> Array:
+    """A new Array of the same shape and dtype, with undefined contents."""
     like = ary if queue is SAME_QUEUE else ary.with_queue(queue)
     if allocator is not None:
         like = like._at(placement_of(like.queue or like.context, allocator))
@@ -116,11 +121,15 @@ def empty_like(ary: Array, queue: Any = SAME_QUEUE, allocator: Allocator | None 
 
 
 def zeros_like(ary: Array) -> Array:
+    """A new Array of zeros, with the same shape and dtype."""
     return _cleared(Array._new_like_me(ary))
 
 
 def arange(queue: Any, *args: Any, **kwargs: Any) -> Array:
-    """arange(queue, [start,] stop[, step], dtype=..., allocator=None, wait_for=None)"""
+    """A new Array of evenly spaced numbers: `arange(queue, [start,] stop[, step], dtype=...)`.
+
+    It also takes `allocator` and `wait_for`.
+    """
     bounds = list(args)
     if bounds and isinstance(bounds[-1], np.dtype | type):
         kwargs = dict(dtype=bounds.pop(), **kwargs)
@@ -153,6 +162,7 @@ def _arange(
 def as_strided(
     ary: Array, shape: Sequence[int] | None = None, strides: Sequence[int] | None = None
 ) -> Array:
+    """A view of the same memory, with this shape and these strides in bytes."""
     return Array(
         ary.queue or ary.context,
         ary.shape if shape is None else shape,
@@ -165,10 +175,12 @@ def as_strided(
 
 
 def transpose(a: Array, axes: Sequence[int] | None = None) -> Array:
+    """A view with the axes in this order, or reversed."""
     return a.transpose(axes)
 
 
 def reshape(a: Array, shape: int | Sequence[int]) -> Array:
+    """The same elements in another shape, as a view if the strides allow."""
     return a.reshape(shape)
 
 
@@ -185,19 +197,23 @@ def _led(arrays: Sequence[Array], queue: Any, allocator: Allocator | None = None
 def concatenate(
     arrays: Sequence[Array], axis: int = 0, queue: Any = None, allocator: Allocator | None = None
 ) -> Any:
+    """Joins arrays along an axis that they have."""
     return claret.concatenate(_led(arrays, queue, allocator), axis)
 
 
 def hstack(arrays: Sequence[Array], queue: Any = None) -> Any:
+    """Joins arrays along their second axis, or along a vector's only one."""
     arrays = _led(arrays, queue)
     return claret.concatenate(arrays, 0 if arrays[0].ndim == 1 else 1)
 
 
 def stack(arrays: Sequence[Array], axis: int = 0, queue: Any = None) -> Any:
+    """Joins arrays of one shape along a new axis."""
     return claret.stack(_led(arrays, queue), axis)
 
 
 def diff(array: Array, queue: Any = None, allocator: Allocator | None = None) -> Any:
+    """The differences of neighbours along the last axis."""
     return claret.diff(_led([array], queue, allocator)[0])
 
 
@@ -207,6 +223,7 @@ def diff(array: Array, queue: Any = None, allocator: Allocator | None = None) ->
 def take(
     a: Array, indices: Array, out: Array | None = None, queue: Any = None, wait_for: WaitList = None
 ) -> Any:
+    """The elements of `a` at these places in C order."""
     return claret.take(a._on(queue, wait_for), indices, out=out)
 
 
@@ -223,6 +240,7 @@ def _targets(
 def multi_take(
     arrays: Sequence[Array], indices: Array, out: Sequence[Array] | None = None, queue: Any = None
 ) -> list[Array]:
+    """A list with what `take` gives for each array, at the same indices."""
     targets = _targets(arrays, out, indices.shape, queue)
     return [take(a, indices, target, queue) for a, target in zip(arrays, targets, strict=True)]
 
@@ -235,6 +253,7 @@ def multi_put(
     queue: Any = None,
     wait_for: WaitList = None,
 ) -> list[Array]:
+    """Writes each array's values at `dest_indices` of its own target, and gives the targets."""
     targets = _targets(arrays, out, dest_shape, queue)
     for values, target in zip(arrays, targets, strict=True):
         claret.put(target._on(queue, wait_for), dest_indices, values)
@@ -250,6 +269,7 @@ def multi_take_put(
     queue: Any = None,
     src_offsets: Sequence[int] | None = None,
 ) -> list[Array]:
+    """Copies each array's elements at `src_indices` to `dest_indices` of its own target."""
     offsets = [0] * len(arrays) if src_offsets is None else src_offsets
     taken = [
         take(a, src_indices + offset if offset else src_indices, queue=queue)
@@ -272,10 +292,12 @@ def _moved(operands: Sequence[Any], queue: Any) -> list[Any]:
 
 
 def maximum(a: Any, b: Any, out: Array | None = None, queue: Any = None) -> Any:
+    """The greater of each pair of elements."""
     return _elementwise("maximum", (a, b), out, queue)
 
 
 def minimum(a: Any, b: Any, out: Array | None = None, queue: Any = None) -> Any:
+    """The lesser of each pair of elements."""
     return _elementwise("minimum", (a, b), out, queue)
 
 
@@ -287,14 +309,17 @@ def _truth(name: str, operands: Sequence[Any], out: Array | None, queue: Any) ->
 
 
 def logical_and(x1: Any, x2: Any, /, out: Array | None = None, queue: Any = None) -> Any:
+    """Whether both elements of each pair are not zero, as int8."""
     return _truth("logical_and", (x1, x2), out, queue)
 
 
 def logical_or(x1: Any, x2: Any, /, out: Array | None = None, queue: Any = None) -> Any:
+    """Whether either element of each pair is not zero, as int8."""
     return _truth("logical_or", (x1, x2), out, queue)
 
 
 def logical_not(x: Any, /, out: Array | None = None, queue: Any = None) -> Any:
+    """Whether each element is zero, as int8."""
     return _truth("logical_not", (x,), out, queue)
 
 
@@ -310,6 +335,7 @@ def _choose(criterion: Any, then: Any, otherwise: Any, out: Array | None) -> Any
 def if_positive(
     criterion: Any, then_: Any, else_: Any, out: Array | None = None, queue: Any = None
 ) -> Any:
+    """Chooses `then_` where `criterion` is above zero, and `else_` elsewhere."""
     operands = (criterion, then_, else_)
     if builtins.any(isinstance(x, Base) for x in operands):
         return _choose(*_moved(operands, queue), out)  # type: ignore[call-arg]

@@ -8,6 +8,8 @@ from ._runtime.events import Event, Stopwatch, WaitList
 
 
 class BitonicSort:
+    """Sorts an array in place along an axis when called, stably and at any length."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
 

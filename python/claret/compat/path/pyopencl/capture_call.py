@@ -14,4 +14,5 @@ def capture_kernel_call(
     *args: Any,
     **options: Any,
 ) -> None:
+    """Writes a script, to a file or its name, that repeats a launch with the same data."""
     kernel.capture_call(output_file, queue, g_size, l_size, *args, **options)

@@ -25,6 +25,7 @@ def _own(function: Any) -> Callable[..., Array]:
             return function(array)
         return array._pass_attributes_to(function(array._on(queue)))
 
+    apply.__doc__ = f"Applies `claret.{function.__name__}` to each element of an array."
     return apply
 
 
@@ -66,6 +67,7 @@ def _built_in(name: str) -> Callable[..., Array]:
         (x,) = _floats(array)
         return _run(f"u[i] = {name}(x[i])", [x], [x.dtype], queue)[0]
 
+    apply.__doc__ = f"Applies OpenCL's `{name}` to each element of an array."
     return apply
 
 
@@ -97,32 +99,36 @@ def nan(array: Array, queue: _Queue = None) -> Array:
 
 
 def atan2(y: Array, x: Array, queue: _Queue = None) -> Any:
+    """The angle of each point (x, y), from -pi to pi."""
     return claret.arctan2(y._on(queue), x)
 
 
 def atan2pi(y: Array, x: Array, queue: _Queue = None) -> Array:
+    """The angle of each point (x, y), divided by pi."""
     both = _floats(y, x)
     return _run("u[i] = atan2pi(x[i], y[i])", both, [both[0].dtype], queue)[0]
 
 
 def fmod(arg: Array, mod: Array, queue: _Queue = None) -> Any:
+    """The remainder of `arg / mod` that has the sign of `arg`."""
     return claret.fmod(arg._on(queue), mod)
 
 
 def frexp(arg: Array, queue: _Queue = None) -> tuple[Array, ...]:
-    """(significands, exponents)"""
+    """Splits each element into a significand and a power of two, and gives both arrays."""
     (x,) = _floats(arg)
     statement = "int e; u[i] = frexp(x[i], &e); v[i] = e"
     return tuple(_run(statement, [x], [x.dtype, np.int32], queue))
 
 
 def ldexp(significand: Array, exponent: Array, queue: _Queue = None) -> Array:
+    """Scales each significand by two to the power of its exponent."""
     (x,) = _floats(significand)
     return _run("u[i] = ldexp(x[i], convert_int_sat(y[i]))", [x, exponent], [x.dtype], queue)[0]
 
 
 def modf(arg: Array, queue: _Queue = None) -> tuple[Array, ...]:
-    """(fractional parts, integral parts)"""
+    """Splits each element into its fractional and its whole part, and gives both arrays."""
     (x,) = _floats(arg)
     statement = f"{'float' if x.itemsize == 4 else 'double'} w; u[i] = modf(x[i], &w); v[i] = w"
     return tuple(_run(statement, [x], [x.dtype, x.dtype], queue))
@@ -133,7 +139,7 @@ def _order(n: Any) -> Any:
 
 
 def bessel_jn(n: Any, x: Array, queue: _Queue = None) -> Array:
-    """Of an integer order. The Bessel functions compute in float64."""
+    """The Bessel function of the first kind and of the integer order `n`, computed in float64."""
     if x.dtype.kind == "c":
         statement = "u[i] = pyopencl_bessel_j(y[i], x[i])"
         result = _run(statement, [x.astype(np.complex128), _order(n)], [np.complex128], queue)[0]
@@ -144,6 +150,7 @@ def bessel_jn(n: Any, x: Array, queue: _Queue = None) -> Array:
 
 
 def bessel_yn(n: Any, x: Array, queue: _Queue = None) -> Array:
+    """The Bessel function of the second kind and of the integer order `n`, computed in float64."""
     (x,) = _floats(x)
     return _run("u[i] = pyopencl_bessel_y(y[i], x[i])", [x, _order(n)], [x.dtype], queue)[0]
 

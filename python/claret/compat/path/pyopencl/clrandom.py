@@ -27,6 +27,8 @@ def _low_and_high(words: Sequence[int]) -> tuple[int, int]:
 
 
 class Random123GeneratorBase:
+    """The base of the counter-based generators, which a `seed` or a `key` makes repeatable."""
+
     header_name: str
     generator_name: str
     key_length: int
@@ -63,7 +65,7 @@ class Random123GeneratorBase:
     def fill_uniform(
         self, ary: Array, a: float = 0, b: float = 1, queue: CommandQueue | None = None
     ) -> Event:
-        """From a up to, but never, b."""
+        """Fills an array with equally likely numbers from `a` up to, but never, `b`."""
         ary = ary._on(queue)
         watch = Stopwatch(ary._heritage.claret_queue)
         self._uniform(ary, a, b)
@@ -72,34 +74,40 @@ class Random123GeneratorBase:
     def fill_normal(
         self, ary: Array, mu: float = 0, sigma: float = 1, queue: CommandQueue | None = None
     ) -> Event:
+        """Fills an array with normal numbers of mean `mu` and deviation `sigma`."""
         ary = ary._on(queue)
         watch = Stopwatch(ary._heritage.claret_queue)
         self._bits.fill_normal(ary, mu, sigma)
         return watch.stop()
 
     def uniform(self, *args: Any, **kwargs: Any) -> Array:
-        """Takes the arguments of Array, and a= and b=."""
+        """A new array of numbers from `a=` up to `b=`. The other arguments are those of Array."""
         a, b = kwargs.pop("a", 0), kwargs.pop("b", 1)
         return self._uniform(Array(*args, **kwargs), a, b)
 
     def normal(self, *args: Any, **kwargs: Any) -> Array:
-        """Takes the arguments of Array, and mu= and sigma=."""
+        """A new array of normal numbers, by `mu=` and `sigma=`. The rest is as for Array."""
         mu, sigma = kwargs.pop("mu", 0), kwargs.pop("sigma", 1)
         self._bits.fill_normal(result := Array(*args, **kwargs), mu, sigma)
         return result
 
 
 class PhiloxGenerator(Random123GeneratorBase):
+    """Random numbers from Philox4x32, which differ from PyOpenCL's for one seed."""
+
     header_name, generator_name, key_length = "pyopencl-random123/philox.cl", "philox4x32", 2
     _algorithm = "philox"
 
 
 class ThreefryGenerator(Random123GeneratorBase):
+    """Random numbers from Threefry4x32, which differ from PyOpenCL's for one seed."""
+
     header_name, generator_name, key_length = "pyopencl-random123/threefry.cl", "threefry4x32", 4
     _algorithm = "threefry"
 
 
 def fill_rand(result: Array, queue: CommandQueue | None = None, a: float = 0, b: float = 1) -> None:
+    """Fills an array with equally likely numbers from `a` up to `b`, from a new seed."""
     PhiloxGenerator(result.context)._uniform(result._on(queue), a, b)
 
 
@@ -111,4 +119,5 @@ def rand(
     a: float = 0,
     b: float = 1,
 ) -> Array:
+    """A new array of equally likely numbers from `a` up to `b`, from a new seed."""
     return PhiloxGenerator(queue.context).uniform(queue, shape, dtype, a=a, b=b)

@@ -16,6 +16,12 @@ half, float, double = np.float16, np.float32, np.float64
 
 vec_types: dict[tuple[np.dtype[Any], builtins.int], np.dtype[np.void]] = {}
 vec_type_to_scalar_and_count: dict[np.dtype[Any], tuple[np.dtype[Any], builtins.int]] = {}
+_LANES = {
+    "make": "with these values in its lanes",
+    "filled": "with one value in every lane",
+    "zeros": "with 0 in every lane",
+    "ones": "with 1 in every lane",
+}
 
 if TYPE_CHECKING:
 
@@ -52,7 +58,9 @@ def _define(scalar: str, count: builtins.int) -> None:
     vec_types[lane, count] = dtype
     vec_type_to_scalar_and_count[dtype] = lane, count
     for verb, function in _functions(dtype, count).items():
-        globals()[f"{verb}_{name}"] = function
+        function.__name__ = function.__qualname__ = f"{verb}_{name}"
+        function.__doc__ = f"A `{name}` {_LANES[verb]}."
+        globals()[function.__name__] = function
 
 
 for _scalar in "char uchar short ushort int uint long ulong float double".split():  # noqa: SIM905

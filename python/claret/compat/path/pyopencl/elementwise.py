@@ -24,17 +24,20 @@ _CONTINUE = re.compile(r"\bPYOPENCL_ELWISE_CONTINUE\b")
 
 
 def complex_dtype_to_name(dtype: DTypeLike) -> str:
-    """The prefix of its functions in pyopencl-complex.h."""
+    """The prefix of a complex dtype's functions in pyopencl-complex.h."""
     if np.dtype(dtype) not in (np.complex64, np.complex128):
         raise RuntimeError(f"{np.dtype(dtype)} is not a complex type of a device")
     return dtype_to_ctype(dtype).removesuffix("_t")
 
 
 def real_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """The dtype of the real part of a number of this dtype."""
     return np.empty(0, dtype).real.dtype
 
 
 class ElementwiseKernel:
+    """Runs `operation`, statements of OpenCL C, for each index `i` of a call's arrays."""
+
     def __init__(
         self,
         context: Context,
@@ -87,6 +90,8 @@ class ElementwiseKernel:
 
 
 class ElementwiseTemplate(KernelTemplateBase):
+    """An ElementwiseKernel whose types and values are filled in by `build`."""
+
     def __init__(
         self,
         arguments: Arguments,
@@ -109,6 +114,7 @@ class ElementwiseTemplate(KernelTemplateBase):
         declare_types: Sequence[DTypeLike] = (),
         options: Options = None,
     ) -> ElementwiseKernel:
+        """Makes the ElementwiseKernel for these types and values."""
         render = self.get_renderer(type_aliases, var_values, context, options)
         preamble = f"{self.preamble}\n{more_preamble}"
         return ElementwiseKernel(

@@ -21,6 +21,8 @@ _OWN_ID = re.compile(r"\bget_global_id\s*\(\s*0\s*\)")
 
 
 class ReductionKernel:
+    """Combines `map_expr` over every index `i` with `reduce_expr`, of `a` and `b`."""
+
     def __init__(
         self,
         ctx: Context,
@@ -49,6 +51,7 @@ class ReductionKernel:
 
     @property
     def stage_1_inf(self) -> Any:
+        """An object that describes the generated kernel, with its source."""
         return self._snippets.info
 
     stage_2_inf = stage_1_inf
@@ -74,7 +77,7 @@ class ReductionKernel:
 
 
 class ReductionTemplate(KernelTemplateBase):
-    """The type of the total is the alias reduction_t."""
+    """A ReductionKernel whose types `build` fills in. That of the total is `reduction_t`."""
 
     def __init__(
         self,
@@ -103,6 +106,7 @@ class ReductionTemplate(KernelTemplateBase):
         options: Options = None,
         devices: Any = None,
     ) -> ReductionKernel:
+        """Makes the ReductionKernel for these types and values."""
         render = self.get_renderer(type_aliases, var_values, context, options)
         preamble = f"{self.preamble}\n{more_preamble}"
         return ReductionKernel(

@@ -22,6 +22,8 @@ class ScanPerformanceWarning(UserWarning):
 
 
 class GenericScanKernelBase:
+    """The base of the scans, which holds their expressions and runs them when called."""
+
     def __init__(
         self,
         ctx: Context,
@@ -56,6 +58,7 @@ class GenericScanKernelBase:
 
     @property
     def first_level_scan_info(self) -> Any:
+        """An object that describes the generated kernel, with its source."""
         return self._snippets.info
 
     second_level_scan_info = final_update_info = first_level_scan_info
@@ -77,7 +80,7 @@ class GenericScanKernelBase:
 
 
 class GenericScanKernel(GenericScanKernelBase):
-    pass
+    """Computes running totals of `input_expr`, and runs `output_statement` with each."""
 
 
 class GenericDebugScanKernel(GenericScanKernelBase):
@@ -133,15 +136,19 @@ class _LegacyScanKernelBase(GenericScanKernel):
 
 
 class InclusiveScanKernel(_LegacyScanKernelBase):
+    """Replaces each element by the total up to and including it."""
+
     ary_output_statement = "output_ary[i] = item;"
 
 
 class ExclusiveScanKernel(_LegacyScanKernelBase):
+    """Replaces each element by the total of those before it."""
+
     ary_output_statement = "output_ary[i] = prev_item;"
 
 
 class ScanTemplate(KernelTemplateBase):
-    """The type of the totals is the alias scan_t, and that of `i` is index_t."""
+    """A scan whose types `build` fills in: `scan_t` for the totals, and `index_t` for `i`."""
 
     def __init__(
         self,
@@ -175,6 +182,7 @@ class ScanTemplate(KernelTemplateBase):
         devices: Any = None,
         scan_cls: type[GenericScanKernelBase] = GenericScanKernel,
     ) -> GenericScanKernelBase:
+        """Makes the scan for these types and values."""
         render = self.get_renderer(type_aliases, var_values, context, options)
         preamble = f"{self.preamble}\n{more_preamble}"
         return scan_cls(

@@ -61,6 +61,7 @@ def bitlog2(value: int) -> int:
 
 
 def array_module(a: object) -> ModuleType:
+    """The module whose functions suit an array: `numpy` or `pyopencl.array`."""
     if isinstance(a, np.ndarray):
         return np
     if isinstance(a, claret.Array):

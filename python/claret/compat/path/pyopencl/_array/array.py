@@ -145,6 +145,7 @@ class Array(Layout):
         self._remember(evt)
 
     def finish(self) -> None:
+        """Waits until all that writes to the array has ended."""
         wait_for_events(self.events)
         self._events = None
 
@@ -167,6 +168,7 @@ class Array(Layout):
         return np.empty(self.shape, self.dtype, "F" if is_fortran else "C")
 
     def set(self, ary: NDArray[Any], queue: Any = None, async_: bool = False) -> None:
+        """Copies the NumPy array `ary` to this one. With `async_` it does not wait."""
         Base.write(self._on(queue), self._conform(np.asarray(ary)), wait=not async_)
         if self.dtype == _INT8:
             self._is_from_host = True
@@ -174,7 +176,10 @@ class Array(Layout):
     def get(
         self, queue: Any = None, ary: NDArray[Any] | None = None, async_: bool = False
     ) -> NDArray[Any]:
-        """Always waits. Older programs pass async_."""
+        """Waits, and copies the elements to a new NumPy array or to `ary`.
+
+        Older programs pass `async_`, which changes nothing.
+        """
         try:
             if ary is not None:
                 Base.get(self._on(queue), self._conform(ary))
@@ -187,6 +192,7 @@ class Array(Layout):
     def get_async(
         self, queue: Any = None, ary: NDArray[Any] | None = None
     ) -> tuple[NDArray[Any], Any]:
+        """Starts a copy to the host, and gives the NumPy array and the copy's Event."""
         host = self._host_like() if ary is None else ary
         event = Base.read(self._on(queue), self._conform(host), wait=False, event=True)
         return host, event_for(event)
@@ -198,6 +204,7 @@ class Array(Layout):
         is_blocking: bool = True,
         wait_for: WaitList = None,
     ) -> Any:
+        """Maps the elements as a NumPy array; unless `is_blocking`, it gives the Event too."""
         host, event = enqueue_map_buffer(
             queue or self.queue,
             self.base_data,
@@ -214,6 +221,7 @@ class Array(Layout):
     # Copies and fills
 
     def copy(self, queue: Any = SAME_QUEUE) -> Self:
+        """A copy in new memory, with its axes in the same order."""
         source = self if queue is SAME_QUEUE else self.with_queue(queue)
         result = self._pass_attributes_to(Base.copy(source, "K"))
         if self._is_mask:
@@ -221,9 +229,11 @@ class Array(Layout):
         return result
 
     def astype(self, dtype: DTypeLike, queue: Any = None) -> Self:  # type: ignore[override]
+        """A copy with the elements converted to `dtype`."""
         return self._pass_attributes_to(Base.astype(self._on(queue), stored(dtype)))
 
     def reverse(self, queue: Any = None) -> Self:
+        """A copy with the elements in reverse order."""
         return self._pass_attributes_to(Base.copy(claret.flip(self._on(queue))))  # type: ignore[arg-type]
 
     def _as_value(self, value: Any) -> Any:
@@ -233,13 +243,14 @@ class Array(Layout):
         return as_stored(np.asarray(value, dtype))
 
     def fill(self, value: Any, queue: Any = None, wait_for: WaitList = None) -> Self:  # type: ignore[override]
+        """Sets every element to `value`, and gives this array."""
         Base.__setitem__(self._on(queue, wait_for), ..., self._as_value(value))
         return self
 
     # Arithmetic
 
     def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: Any = None) -> Self:
-        """selffac * self + otherfac * other, in one kernel."""
+        """Computes `selffac * self + otherfac * other` in one kernel."""
         return self._pass_attributes_to(_weighted_sum(selffac, self._on(queue), otherfac, other))
 
     __lt__, __le__ = _comparison("__lt__"), _comparison("__le__")
@@ -255,24 +266,29 @@ class Array(Layout):
         return self
 
     def any(self, queue: Any = None, wait_for: WaitList = None, **options: Any) -> Any:  # type: ignore[override]
+        """Whether any element is not zero, as an int8 on the device."""
         return as_mask(Base.any(self._on(queue, wait_for), **options))
 
     def all(self, queue: Any = None, wait_for: WaitList = None, **options: Any) -> Any:  # type: ignore[override]
+        """Whether no element is zero, as an int8 on the device."""
         return as_mask(Base.all(self._on(queue, wait_for), **options))
 
     # The parts are dense copies, since programs hand their .data to kernels.
     @property
     def real(self) -> Any:  # type: ignore[override]
+        """A copy of the real parts; an array of real numbers gives itself."""
         return self._dense_copy(claret.real(self)) if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> Any:  # type: ignore[override]
+        """A copy of the imaginary parts, which are zeros for real numbers."""
         return self._dense_copy(claret.imag(self))
 
     def _dense_copy(self, view: Any) -> Self:
         return self._pass_attributes_to(Base.copy(view, "K"))
 
     def conj(self) -> Self:  # type: ignore[override]
+        """The complex conjugates; an array of real numbers gives itself."""
         return self._pass_attributes_to(Base.conj(self)) if self.dtype.kind == "c" else self
 
     conjugate = conj  # type: ignore[assignment]
@@ -288,14 +304,17 @@ class Array(Layout):
         return self._pass_attributes_to(result)
 
     def reshape(self, *shape: Any, **kwargs: Any) -> Self:
+        """The same elements in another shape, as a view if the strides allow."""
         return self._view_or_copy(Base.reshape(self, *shape, **kwargs))
 
     def ravel(self, order: str = "C") -> Self:
+        """The elements in one dimension, as a view if the strides allow."""
         if order in ("A", "K"):
             order = "F" if self.flags.f_contiguous else "C"
         return self._view_or_copy(Base.ravel(self, order))  # type: ignore[arg-type]
 
     def view(self, dtype: DTypeLike | None = None) -> Self:  # type: ignore[override]
+        """The same memory, read as elements of `dtype`."""
         wanted = stored(self.dtype if dtype is None else dtype)
         if self.ndim > 1 and self.flags.f_contiguous and not self.flags.c_contiguous:
             return self.T.view(dtype).T
@@ -304,13 +323,16 @@ class Array(Layout):
         return view
 
     def squeeze(self, axis: Any = None) -> Self:
+        """A view without the given axes of length 1, or without all such axes."""
         return self._share(Base.squeeze(self, axis))
 
     def transpose(self, axes: Sequence[int] | None = None) -> Self:  # type: ignore[override]
+        """A view with the axes in this order, or reversed."""
         return self._share(Base.transpose(self, axes))
 
     @property
     def T(self) -> Self:  # type: ignore[override]
+        """A view with the axes reversed."""
         return self.transpose()
 
     def __getitem__(self, index: Any) -> Self:
@@ -325,6 +347,7 @@ class Array(Layout):
     def setitem(
         self, subscript: Any, value: Any, queue: Any = None, wait_for: WaitList = None
     ) -> None:
+        """Assigns `self[subscript] = value` on a queue, after the events in `wait_for`."""
         index = _as_index(subscript, self.shape)
         Base.__setitem__(self._on(queue, wait_for), index, self._as_value(value))
 
@@ -343,6 +366,7 @@ class Array(Layout):
         return name + repr(self.get()).removeprefix("array")
 
     def safely_stringify_for_pudb(self) -> str:
+        """Describes the array to the debugger PuDB, without reading its elements."""
         return f"cl.Array {self.dtype} {self.shape}"
 
     def __hash__(self) -> NoReturn:

@@ -22,6 +22,8 @@ _OWN_STATE = ("_data", "_events", "_is_mask", "_is_from_host", "_nbytes")
 
 
 class ArrayHasOffsetError(ValueError):
+    """An array was asked for its own buffer, but is a view that has none."""
+
     def __init__(
         self, val: str = "a strided view has no buffer of its own; use base_data, or copy() it"
     ) -> None:
@@ -62,7 +64,7 @@ def _assignable(name: str) -> Any:
     def assign(self: "Layout", value: Any) -> None:
         self._lay_out(**{name: value})
 
-    return property(vars(Base)[name].__get__, assign)
+    return property(vars(Base)[name].__get__, assign, doc=vars(Base)[name].__doc__)
 
 
 class Layout(Base):
@@ -186,13 +188,24 @@ class Layout(Base):
     def _set_allocator(self, allocator: Any) -> None:
         self._move(placement_of(self.queue or self.context, allocator))
 
-    queue: Any = property(operator.attrgetter("_heritage.queue"), _set_queue)
-    allocator: Any = property(operator.attrgetter("_heritage.allocator"), _set_allocator)
-    context: Any = property(operator.attrgetter("_heritage.context"))
+    queue: Any = property(
+        operator.attrgetter("_heritage.queue"),
+        _set_queue,
+        doc="The CommandQueue of its operations, or None.",
+    )
+    allocator: Any = property(
+        operator.attrgetter("_heritage.allocator"),
+        _set_allocator,
+        doc="What allocates its results, or None.",
+    )
+    context: Any = property(
+        operator.attrgetter("_heritage.context"), doc="The Context that owns its memory."
+    )
     shape, strides, offset = _assignable("shape"), _assignable("strides"), _assignable("offset")
 
     @property
     def dtype(self) -> DType:
+        """The type of each element, as a NumPy dtype."""
         return original(_dtype_of(self))
 
     @dtype.setter
@@ -201,6 +214,7 @@ class Layout(Base):
 
     @property
     def nbytes(self) -> int:
+        """The number of bytes in all the elements."""
         return _nbytes_of(self) if self._nbytes is None else self._nbytes
 
     @nbytes.setter
@@ -211,15 +225,17 @@ class Layout(Base):
         if size != self.size:
             raise ValueError(f"an array of shape {self.shape} cannot have the size {size}")
 
-    size: Any = property(vars(Base)["size"].__get__, _check_size)
+    size: Any = property(vars(Base)["size"].__get__, _check_size, doc=vars(Base)["size"].__doc__)
 
     @property
     def flags(self) -> Flags:  # type: ignore[override]
+        """Whether the array is contiguous in either order, and whether it is writeable."""
         c, f, writeable = _flags_of(self)
         return Flags(c, f, c or f, writeable)
 
     @property
     def base_data(self) -> Any:
+        """The memory that the array lies in, from `offset` on; None if it is empty."""
         if self._data is None and (buffer := self.buffer).nbytes:
             self._data = lender_of(buffer) or self._heritage.buffer_class.from_handle(buffer)
         return self._data

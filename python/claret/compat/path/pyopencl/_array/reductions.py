@@ -32,6 +32,7 @@ def sum(
     *,
     axis: Any = None,
 ) -> Any:
+    """The sum of the elements, as an array on the device."""
     if dtype is None and not _may_be_truths(a.dtype):
         dtype = a.dtype
     total = Base.sum(_sliced(a._on(queue), slice), axis=axis, dtype=dtype)
@@ -41,10 +42,12 @@ def sum(
 
 
 def any(a: Array, queue: Any = None, wait_for: WaitList = None) -> Any:
+    """Whether any element is not zero, as an int8 on the device."""
     return a.any(queue, wait_for)
 
 
 def all(a: Array, queue: Any = None, wait_for: WaitList = None) -> Any:
+    """Whether no element is zero, as an int8 on the device."""
     return a.all(queue, wait_for)
 
 
@@ -72,6 +75,7 @@ def dot(
     queue: Any = None,
     slice: builtins.slice | None = None,
 ) -> Any:
+    """The sum of the products of two arrays' elements, on the device."""
     return _dot(_sliced(a._on(queue), slice), _sliced(b, slice), dtype)
 
 
@@ -82,6 +86,7 @@ def vdot(
     queue: Any = None,
     slice: builtins.slice | None = None,
 ) -> Any:
+    """The sum of `conj(a) * b` over all elements, on the device."""
     return _dot(_sliced(a._on(queue), slice), _sliced(b, slice), dtype, conjugate=True)
 
 
@@ -97,6 +102,7 @@ def subset_dot(
     queue: Any = None,
     slice: builtins.slice | None = None,
 ) -> Any:
+    """The dot product of the elements whose indices are in `subset`."""
     return _dot(_subset(subset, a, queue, slice), _subset(subset, b, queue, slice), dtype)
 
 
@@ -108,22 +114,26 @@ def _extreme(reduce: Any, choose: Any, a: Array, initial: Any) -> Any:
 
 
 def min(a: Array, queue: Any = None, initial: Any = _NO_VALUE) -> Any:
+    """The least element, as an array on the device."""
     return _extreme(Base.min, claret.minimum, a._on(queue), initial)
 
 
 def max(a: Array, queue: Any = None, initial: Any = _NO_VALUE) -> Any:
+    """The greatest element, as an array on the device."""
     return _extreme(Base.max, claret.maximum, a._on(queue), initial)
 
 
 def subset_min(
     subset: Array, a: Array, queue: Any = None, slice: builtins.slice | None = None
 ) -> Any:
+    """The least of the elements whose indices are in `subset`."""
     return min(_subset(subset, a, queue, slice))
 
 
 def subset_max(
     subset: Array, a: Array, queue: Any = None, slice: builtins.slice | None = None
 ) -> Any:
+    """The greatest of the elements whose indices are in `subset`."""
     return max(_subset(subset, a, queue, slice))
 
 
@@ -135,7 +145,7 @@ def cumsum(
     *,
     return_event: bool = False,
 ) -> Any:
-    """Running sums of all elements, in the array's shape. With return_event: (event, sums)."""
+    """Running sums of all elements, in the array's shape; with `return_event`, (event, sums)."""
     if output_dtype is None and a.itemsize >= 4:
         output_dtype = a.dtype
     a = a._on(queue, wait_for)

@@ -4,6 +4,8 @@ from .base import Constants, Flags
 
 
 class addressing_mode(Constants):
+    """What a Sampler reads beyond an image's edges."""
+
     NONE = 0x1130
     CLAMP_TO_EDGE = 0x1131
     CLAMP = 0x1132
@@ -12,6 +14,8 @@ class addressing_mode(Constants):
 
 
 class channel_order(Constants):
+    """The channels of an image's pixel, in their order."""
+
     R = 0x10B0
     A = 0x10B1
     RG = 0x10B2
@@ -34,6 +38,8 @@ class channel_order(Constants):
 
 
 class channel_type(Constants):
+    """How each channel of an image's pixel is stored."""
+
     SNORM_INT8 = 0x10D0
     SNORM_INT16 = 0x10D1
     UNORM_INT8 = 0x10D2
@@ -53,6 +59,8 @@ class channel_type(Constants):
 
 
 class command_execution_status(Constants):
+    """The states that a command goes through."""
+
     COMPLETE = 0
     RUNNING = 1
     SUBMITTED = 2
@@ -60,6 +68,8 @@ class command_execution_status(Constants):
 
 
 class command_queue_properties(Flags):
+    """The flags with which a CommandQueue is made."""
+
     OUT_OF_ORDER_EXEC_MODE_ENABLE = 0x1
     PROFILING_ENABLE = 0x2
     ON_DEVICE = 0x4
@@ -67,6 +77,8 @@ class command_queue_properties(Flags):
 
 
 class command_type(Constants):
+    """The kinds of command that an Event may follow."""
+
     NDRANGE_KERNEL = 0x11F0
     TASK = 0x11F1
     NATIVE_KERNEL = 0x11F2
@@ -101,15 +113,21 @@ class command_type(Constants):
 
 
 class context_properties(Constants):
+    """The keys of the properties with which a Context is made."""
+
     PLATFORM = 0x1084
 
 
 class filter_mode(Constants):
+    """Whether a Sampler takes the nearest pixel or interpolates."""
+
     NEAREST = 0x1140
     LINEAR = 0x1141
 
 
 class kernel_arg_access_qualifier(Constants):
+    """Whether a kernel's image parameter is read, written or both."""
+
     READ_ONLY = 0x11A0
     WRITE_ONLY = 0x11A1
     READ_WRITE = 0x11A2
@@ -117,6 +135,8 @@ class kernel_arg_access_qualifier(Constants):
 
 
 class kernel_arg_address_qualifier(Constants):
+    """The address spaces of a kernel's parameters."""
+
     GLOBAL = 0x119B
     LOCAL = 0x119C
     CONSTANT = 0x119D
@@ -124,6 +144,8 @@ class kernel_arg_address_qualifier(Constants):
 
 
 class kernel_arg_type_qualifier(Flags):
+    """The qualifiers of a kernel's parameter, such as const."""
+
     NONE = 0x0
     CONST = 0x1
     RESTRICT = 0x2
@@ -132,12 +154,16 @@ class kernel_arg_type_qualifier(Flags):
 
 
 class map_flags(Flags):
+    """What the host will do with mapped memory."""
+
     READ = 0x1
     WRITE = 0x2
     WRITE_INVALIDATE_REGION = 0x4
 
 
 class mem_flags(Flags):
+    """The flags with which a Buffer or an Image is made."""
+
     READ_WRITE = 0x1
     WRITE_ONLY = 0x2
     READ_ONLY = 0x4
@@ -151,11 +177,15 @@ class mem_flags(Flags):
 
 
 class mem_migration_flags(Flags):
+    """Where memory is moved to, and whether its contents matter."""
+
     HOST = 0x1
     CONTENT_UNDEFINED = 0x2
 
 
 class mem_object_type(Constants):
+    """The kinds of memory object: a buffer, a pipe, or an image of some shape."""
+
     BUFFER = 0x10F0
     IMAGE2D = 0x10F1
     IMAGE3D = 0x10F2
@@ -167,15 +197,21 @@ class mem_object_type(Constants):
 
 
 class mem_properties(Constants):
+    """The keys of the properties with which a Buffer is made."""
+
     DEVICE_PRIVATE_ADDRESS_EXT = 0x5000
 
 
 class pipe_properties(Constants):
+    """The keys of the properties with which a Pipe is made."""
+
     PACKET_SIZE = 0x1120
     MAX_PACKETS = 0x1121
 
 
 class program_binary_type(Constants):
+    """Whether a built program is an object, a library or an executable."""
+
     NONE = 0
     COMPILED_OBJECT = 1
     LIBRARY = 2
@@ -183,18 +219,24 @@ class program_binary_type(Constants):
 
 
 class queue_properties(Constants):
+    """The keys of the properties with which a CommandQueue is made."""
+
     PROPERTIES = 0x1093
     SIZE = 0x1094
     DEVICE_DEFAULT = 0x1095
 
 
 class sampler_properties(Constants):
+    """The keys of the properties with which a Sampler is made."""
+
     NORMALIZED_COORDS = 0x1152
     ADDRESSING_MODE = 0x1153
     FILTER_MODE = 0x1154
 
 
 class status_code(Constants):
+    """OpenCL's codes for success and for each error."""
+
     PLATFORM_NOT_FOUND_KHR = -1001
     MAX_SIZE_RESTRICTION_EXCEEDED = -72
     INVALID_SPEC_ID = -71
@@ -261,6 +303,8 @@ class status_code(Constants):
 
 
 class svm_mem_flags(Flags):
+    """The flags with which shared virtual memory is made."""
+
     READ_WRITE = 0x1
     WRITE_ONLY = 0x2
     READ_ONLY = 0x4
@@ -269,6 +313,8 @@ class svm_mem_flags(Flags):
 
 
 class version_bits(Constants):
+    """How many bits each part of a packed version takes."""
+
     MAJOR_BITS = 10
     MINOR_BITS = 10
     PATCH_BITS = 12
@@ -278,6 +324,8 @@ class version_bits(Constants):
 
 
 class program_kind(Constants):
+    """What a Program was made from."""
+
     UNKNOWN = 0
     SOURCE = 1
     BINARY = 2

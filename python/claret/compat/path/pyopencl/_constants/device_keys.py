@@ -4,6 +4,8 @@ from .base import Constants, Flags
 
 
 class device_affinity_domain(Flags):
+    """The caches and NUMA nodes along which a device can be parted."""
+
     NUMA = 0x1
     L4_CACHE = 0x2
     L3_CACHE = 0x4
@@ -13,6 +15,8 @@ class device_affinity_domain(Flags):
 
 
 class device_atomic_capabilities(Flags):
+    """The orders and scopes that a device's atomic operations have."""
+
     ORDER_RELAXED = 0x1
     ORDER_ACQ_REL = 0x2
     ORDER_SEQ_CST = 0x4
@@ -23,16 +27,22 @@ class device_atomic_capabilities(Flags):
 
 
 class device_device_enqueue_capabilities(Flags):
+    """Whether a device's kernels can launch others."""
+
     SUPPORTED = 0x1
     REPLACEABLE_DEFAULT = 0x2
 
 
 class device_exec_capabilities(Flags):
+    """The kinds of kernel that a device can run."""
+
     KERNEL = 0x1
     NATIVE_KERNEL = 0x2
 
 
 class device_fp_config(Flags):
+    """What a device's floating-point arithmetic supports."""
+
     DENORM = 0x1
     INF_NAN = 0x2
     ROUND_TO_NEAREST = 0x4
@@ -44,6 +54,8 @@ class device_fp_config(Flags):
 
 
 class device_info(Constants):
+    """The keys of `Device.get_info`."""
+
     TYPE = 0x1000
     VENDOR_ID = 0x1001
     MAX_COMPUTE_UNITS = 0x1002
@@ -194,17 +206,23 @@ class device_info(Constants):
 
 
 class device_local_mem_type(Constants):
+    """Whether a device's local memory is its own or part of the global."""
+
     LOCAL = 1
     GLOBAL = 2
 
 
 class device_mem_cache_type(Constants):
+    """The kinds of cache over a device's global memory."""
+
     NONE = 0
     READ_ONLY_CACHE = 1
     READ_WRITE_CACHE = 2
 
 
 class device_partition_property(Constants):
+    """The ways to part a device into sub-devices."""
+
     BY_COUNTS_LIST_END = 0
     EQUALLY = 0x1086
     BY_COUNTS = 0x1087
@@ -212,6 +230,8 @@ class device_partition_property(Constants):
 
 
 class device_svm_capabilities(Flags):
+    """The kinds of shared virtual memory that a device may have."""
+
     COARSE_GRAIN_BUFFER = 0x1
     FINE_GRAIN_BUFFER = 0x2
     FINE_GRAIN_SYSTEM = 0x4
@@ -219,10 +239,14 @@ class device_svm_capabilities(Flags):
 
 
 class device_topology_type_amd(Constants):
+    """The kinds of bus in a DeviceTopologyAmd."""
+
     PCIE = 1
 
 
 class device_type(Flags):
+    """The kinds of device, such as CPU and GPU."""
+
     DEFAULT = 0x1
     CPU = 0x2
     GPU = 0x4
@@ -232,4 +256,6 @@ class device_type(Flags):
 
 
 class khronos_vendor_id(Constants):
+    """The numbers of the vendors that have none from PCI."""
+
     CODEPLAY = 0x10004

@@ -4,6 +4,8 @@ from .base import Constants
 
 
 class command_queue_info(Constants):
+    """The keys of `CommandQueue.get_info`."""
+
     CONTEXT = 0x1090
     DEVICE = 0x1091
     REFERENCE_COUNT = 0x1092
@@ -12,6 +14,8 @@ class command_queue_info(Constants):
 
 
 class context_info(Constants):
+    """The keys of `Context.get_info`."""
+
     REFERENCE_COUNT = 0x1080
     DEVICES = 0x1081
     PROPERTIES = 0x1082
@@ -20,6 +24,8 @@ class context_info(Constants):
 
 
 class event_info(Constants):
+    """The keys of `Event.get_info`."""
+
     COMMAND_QUEUE = 0x11D0
     COMMAND_TYPE = 0x11D1
     REFERENCE_COUNT = 0x11D2
@@ -28,6 +34,8 @@ class event_info(Constants):
 
 
 class image_info(Constants):
+    """The keys of `Image.get_image_info`."""
+
     FORMAT = 0x1110
     ELEMENT_SIZE = 0x1111
     ROW_PITCH = 0x1112
@@ -42,6 +50,8 @@ class image_info(Constants):
 
 
 class kernel_arg_info(Constants):
+    """The keys of `Kernel.get_arg_info`."""
+
     ADDRESS_QUALIFIER = 0x1196
     ACCESS_QUALIFIER = 0x1197
     TYPE_NAME = 0x1198
@@ -50,6 +60,8 @@ class kernel_arg_info(Constants):
 
 
 class kernel_info(Constants):
+    """The keys of `Kernel.get_info`."""
+
     FUNCTION_NAME = 0x1190
     NUM_ARGS = 0x1191
     REFERENCE_COUNT = 0x1192
@@ -59,6 +71,8 @@ class kernel_info(Constants):
 
 
 class kernel_sub_group_info(Constants):
+    """The keys of `Kernel.get_sub_group_info`."""
+
     LOCAL_SIZE_FOR_SUB_GROUP_COUNT = 0x11B8
     MAX_NUM_SUB_GROUPS = 0x11B9
     COMPILE_NUM_SUB_GROUPS = 0x11BA
@@ -67,6 +81,8 @@ class kernel_sub_group_info(Constants):
 
 
 class kernel_work_group_info(Constants):
+    """The keys of `Kernel.get_work_group_info`."""
+
     WORK_GROUP_SIZE = 0x11B0
     COMPILE_WORK_GROUP_SIZE = 0x11B1
     LOCAL_MEM_SIZE = 0x11B2
@@ -76,6 +92,8 @@ class kernel_work_group_info(Constants):
 
 
 class mem_info(Constants):
+    """The keys of a memory object's `get_info`."""
+
     TYPE = 0x1100
     FLAGS = 0x1101
     SIZE = 0x1102
@@ -91,12 +109,16 @@ class mem_info(Constants):
 
 
 class pipe_info(Constants):
+    """The keys of `Pipe.get_pipe_info`."""
+
     PACKET_SIZE = 0x1120
     MAX_PACKETS = 0x1121
     PROPERTIES = 0x1122
 
 
 class platform_info(Constants):
+    """The keys of `Platform.get_info`."""
+
     PROFILE = 0x900
     VERSION = 0x901
     NAME = 0x902
@@ -108,6 +130,8 @@ class platform_info(Constants):
 
 
 class profiling_info(Constants):
+    """The keys of `Event.get_profiling_info`."""
+
     QUEUED = 0x1280
     SUBMIT = 0x1281
     START = 0x1282
@@ -116,6 +140,8 @@ class profiling_info(Constants):
 
 
 class program_build_info(Constants):
+    """The keys of `Program.get_build_info`."""
+
     STATUS = 0x1181
     OPTIONS = 0x1182
     LOG = 0x1183
@@ -124,6 +150,8 @@ class program_build_info(Constants):
 
 
 class program_info(Constants):
+    """The keys of `Program.get_info`."""
+
     REFERENCE_COUNT = 0x1160
     CONTEXT = 0x1161
     NUM_DEVICES = 0x1162
@@ -139,6 +167,8 @@ class program_info(Constants):
 
 
 class sampler_info(Constants):
+    """The keys of `Sampler.get_info`."""
+
     REFERENCE_COUNT = 0x1150
     CONTEXT = 0x1151
     NORMALIZED_COORDS = 0x1152

@@ -47,11 +47,14 @@ _TEXTS = dict.fromkeys(
 
 
 class LocalMemory(claret.LocalMemory):
+    """The argument for a local pointer: `size` bytes for each work-group."""
+
     def __new__(cls, size: int) -> Self:
         return super().__new__(cls, size)
 
     @property
     def size(self) -> int:
+        """The number of bytes that each work-group gets."""
         return self.nbytes
 
 
@@ -125,6 +128,7 @@ class Kernel(Handle, _core._Launcher):
         return cls(program, ask("clGetKernelInfo", raw, kernel_info.FUNCTION_NAME, _TEXTS))
 
     def clone(self) -> "Kernel":
+        """Another kernel of the same function, with the arguments that are set."""
         made = Kernel(self._program, self._kernel.name)
         made._prepare = self._prepare
         if hasattr(self, "_arguments"):
@@ -185,6 +189,7 @@ class Kernel(Handle, _core._Launcher):
         return self._program._source
 
     def get_info(self, param_name: int) -> Any:
+        """The answer to a query of `kernel_info`."""
         own = {
             kernel_info.FUNCTION_NAME: self._kernel.name,
             kernel_info.PROGRAM: self._program,
@@ -198,6 +203,7 @@ class Kernel(Handle, _core._Launcher):
 
     @as_routine("clGetKernelWorkGroupInfo")
     def get_work_group_info(self, param: int, device: Device) -> Any:
+        """The answer to a query of `kernel_work_group_info`, for one device."""
         kernel = self._on(device)
         if param == kernel_work_group_info.WORK_GROUP_SIZE:
             return kernel.max_group_size
@@ -210,6 +216,7 @@ class Kernel(Handle, _core._Launcher):
 
     @as_routine("clGetKernelArgInfo")
     def get_arg_info(self, arg_index: int, param: int) -> Any:
+        """The answer to a query of `kernel_arg_info`, for one parameter."""
         parameters = self._kernel.parameters
         if not 0 <= arg_index < len(parameters):
             raise failure("clGetKernelArgInfo", status_code.INVALID_ARG_INDEX)
@@ -222,6 +229,7 @@ class Kernel(Handle, _core._Launcher):
 
     @as_routine("clGetKernelSubGroupInfo")
     def get_sub_group_info(self, device: Device, param: int, input_value: Any = None) -> Any:
+        """The answer to a query of `kernel_sub_group_info`, for one device."""
         twin = self._program._new_kernel(self._kernel.name, device)
         gives_sizes = param == kernel_sub_group_info.LOCAL_SIZE_FOR_SUB_GROUP_COUNT
         given = () if input_value is None else input_value
@@ -266,6 +274,7 @@ def enqueue_nd_range_kernel(
     g_times_l: bool = False,
     allow_empty_ndrange: bool = False,
 ) -> Event:
+    """Launches a kernel with the arguments that were set on it, and gives its Event."""
     event: Event = kernel._enqueue(
         queue, global_work_size, local_work_size, global_work_offset, wait_for, g_times_l
     )

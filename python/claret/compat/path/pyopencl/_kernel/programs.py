@@ -36,6 +36,7 @@ def _find_pyopencl_include_path() -> str:
 
 
 def is_spirv(s: str | bytes) -> bool:
+    """Whether `s` is bytes that start as a SPIR-V module does."""
     return isinstance(s, bytes) and s.startswith(_SPIRV_MAGIC)
 
 
@@ -60,6 +61,7 @@ def _split_options(options: _Options) -> tuple[list[str], list[str]]:
 
 
 def compiler_output(text: str) -> None:
+    """Gives a compiler's messages as a CompilerWarning."""
     if not _is_set("PYOPENCL_COMPILER_OUTPUT"):
         text = f"{_NON_EMPTY_OUTPUT}\n{text}"
     warnings.warn(text, CompilerWarning, stacklevel=5)
@@ -196,7 +198,10 @@ class Program(Handle, _core._KernelSource):
         devices: Iterable[Device] | None = None,
         cache_dir: str | bool | None = None,
     ) -> Self:
-        """cache_dir is a folder to use in place of Claret's own cache, or False for no cache."""
+        """Builds the program for these devices, or for all of its context's, and gives it.
+
+        `cache_dir` is a folder to use in place of Claret's own cache, or False for no cache.
+        """
         if self._is_wrapped:
             return self
         cache_dir = self._context.cache_dir if cache_dir is None else cache_dir
@@ -245,6 +250,7 @@ class Program(Handle, _core._KernelSource):
         return claret.Kernel(self._for(device), name, trust_arguments=True)
 
     def all_kernels(self) -> list["Kernel"]:
+        """A list with a new Kernel for each of the program's."""
         from .kernels import Kernel
 
         return [Kernel(self, name) for name in self._kernel_names()]
@@ -290,6 +296,7 @@ class Program(Handle, _core._KernelSource):
 
     @property
     def devices(self) -> list[Device]:
+        """The devices that the program is for."""
         return list(self._built if self._is_wrapped else self._binaries) or self._context.devices
 
     def _binary(self, device: Device) -> bytes:
@@ -299,6 +306,7 @@ class Program(Handle, _core._KernelSource):
 
     @as_routine("clGetProgramInfo")
     def get_info(self, arg: int) -> Any:
+        """The answer to a query of `program_info`."""
         own: dict[int, Callable[[], Any]] = {
             program_info.CONTEXT: lambda: self._context,
             program_info.DEVICES: lambda: self.devices,
@@ -313,6 +321,7 @@ class Program(Handle, _core._KernelSource):
 
     @as_routine("clGetProgramBuildInfo")
     def get_build_info(self, device: Device, param: int) -> Any:
+        """The answer to a query of `program_build_info`, such as the log, for one device."""
         built = self._built.get(device)
         if param == program_build_info.STATUS:
             return _BUILT if built else _FAILED if device in self._failures else _NOT_BUILT
@@ -344,6 +353,7 @@ def link_program(
     options: _Options = None,
     devices: Iterable[Device] | None = None,
 ) -> Program:
+    """Links compiled programs into one, or with -create-library into a library."""
     flags = " ".join(_split_options(options)[0])
     objects = [member for program in programs for member in program._members or [program]]
     result = Program(context, "")
@@ -360,4 +370,5 @@ def link_program(
 def create_program_with_built_in_kernels(
     context: Context, devices: Sequence[Device], kernel_names: str | Sequence[str]
 ) -> Program:
+    """Always fails, since Claret does not support a device's built-in kernels."""
     raise unsupported("clCreateProgramWithBuiltInKernels", "built-in kernels are")

@@ -65,6 +65,8 @@ def check_flags(routine: str, flags: int, hostbuf: object) -> None:
 
 
 class MemoryObjectHolder(Handle):
+    """The base of all that stands for one of OpenCL's memory objects."""
+
     _release_routine = "clReleaseMemObject"
     _flags: int | None = None  # as given; kernels get Claret's buffers for reading and writing
     _hostbuf: Any = None
@@ -97,6 +99,7 @@ class MemoryObjectHolder(Handle):
 
     @as_routine("clGetMemObjectInfo")
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `mem_info`."""
         if param == mem_info.FLAGS and self._flags is not None:
             return self._flags
         if param == mem_info.HOST_PTR:
@@ -107,6 +110,7 @@ class MemoryObjectHolder(Handle):
     def get_host_array(
         self, shape: int | Sequence[int], dtype: DTypeLike, order: Literal["C", "F"] = "C"
     ) -> NDArray[Any]:
+        """A NumPy view of the host's memory under an object that was made with USE_HOST_PTR."""
         memory = self._host_memory() if self.flags & mem_flags.USE_HOST_PTR else None
         if memory is None:
             raise invalid("get_host_array", "it needs memory that was made with USE_HOST_PTR")
@@ -136,10 +140,13 @@ add_attributes(MemoryObjectHolder, mem_info)
 
 
 class MemoryObject(MemoryObjectHolder):
+    """The base of Buffer, Image and Pipe, which can be released early."""
+
     _released = False
 
     @property
     def hostbuf(self) -> Any:
+        """The host's object that was given with USE_HOST_PTR, or None."""
         return self._hostbuf
 
     def release(self) -> None:
@@ -171,6 +178,8 @@ def buffer_over(queue: claret.Queue, memory: NDArray[np.uint8]) -> tuple[claret.
 
 
 class Buffer(MemoryObject, claret.Buffer):
+    """Device memory of `size` bytes, or as large as `hostbuf`, as `flags` of `mem_flags` say."""
+
     _whole: claret.Buffer
 
     @as_routine("clCreateBuffer")
@@ -226,10 +235,12 @@ class Buffer(MemoryObject, claret.Buffer):
 
     @property
     def context(self) -> Context:  # type: ignore[override]
+        """The Context that owns the memory."""
         return context_for(claret.Buffer.context.__get__(self))  # type: ignore[attr-defined]
 
     @as_routine("clGetMemObjectInfo")
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `mem_info`."""
         if param == mem_info.FLAGS and self._flags is None:
             return mem_flags.READ_WRITE | _FLAGS_OF_KINDS.get(self.kind, mem_flags.USE_HOST_PTR)
         if param == mem_info.ASSOCIATED_MEMOBJECT:
@@ -245,7 +256,7 @@ class Buffer(MemoryObject, claret.Buffer):
 
     @as_routine("clCreateSubBuffer")
     def get_sub_region(self, origin: int, size: int, flags: int = 0) -> "Buffer":
-        """The origin need not be aligned."""
+        """A Buffer for `size` bytes of this one from `origin`, which need not be aligned."""
         if size <= 0:
             raise failure("clCreateSubBuffer", status_code.INVALID_BUFFER_SIZE)
         part = Buffer.from_handle(self.sub(origin, size))
@@ -261,6 +272,8 @@ class Buffer(MemoryObject, claret.Buffer):
 
 @dataclass(slots=True)
 class DevicePointerEXT:
+    """An address in a device's memory, as an integer."""
+
     address: int
 
 
@@ -271,6 +284,7 @@ def enqueue_migrate_mem_objects(
     flags: int = 0,
     wait_for: WaitList = None,
 ) -> Event:
+    """Moves memory objects to the queue's device, or to the host, and gives an Event."""
     if wait_for:
         enqueue_barrier(queue, wait_for)
     for memory in mem_objects:

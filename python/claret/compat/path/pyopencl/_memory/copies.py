@@ -257,7 +257,11 @@ def _rename_deprecated(options: dict[str, Any], old: str, new: str) -> None:
 
 
 def enqueue_copy(queue: CommandQueue, dest: Any, src: Any, **kwargs: Any) -> Event:
-    """The keywords are those of the function in this module that handles the two operands."""
+    """Copies between any two of the host's memory, buffers, images and shared memory.
+
+    It gives an Event. The keywords are PyOpenCL's for that pair, such as `wait_for`, `is_blocking`,
+    `src_offset`, `dst_offset`, `origin` and `region`.
+    """
     if "device_offset" in kwargs:
         _rename_deprecated(
             kwargs, "device_offset", "dst_offset" if isinstance(dest, _Buffer) else "src_offset"
@@ -280,6 +284,7 @@ def enqueue_fill_buffer(
     size: int,
     wait_for: WaitList = None,
 ) -> Event:
+    """Repeats `pattern` over `size` bytes of a Buffer from `offset`, and gives an Event."""
     event = _Buffer.fill(mem, pattern, offset, size, queue=queue, after=wait_for, event=True)
     return event_for(event)
 
@@ -293,6 +298,7 @@ def enqueue_fill(
     offset: int = 0,
     wait_for: WaitList = None,
 ) -> Event:
+    """Repeats `pattern` over `size` bytes of a Buffer or of shared memory, and gives an Event."""
     buffer = dest._shared_buffer() if isinstance(dest, SVMPointer) else dest
     return enqueue_fill_buffer(queue, buffer, pattern, offset, size, wait_for)
 
@@ -304,6 +310,7 @@ def enqueue_svm_memfill(
     byte_count: int | None = None,
     wait_for: WaitList = None,
 ) -> Event:
+    """Repeats `pattern` over shared memory, or its first `byte_count` bytes; gives an Event."""
     shared = dest if isinstance(dest, SVMPointer) else SVM(dest)
     size = shared.size if byte_count is None else byte_count
     return enqueue_fill(queue, shared, pattern, size, wait_for=wait_for)
@@ -318,7 +325,10 @@ def enqueue_fill_image(
     region: _Sizes,
     wait_for: WaitList = None,
 ) -> Event:
-    """The color is a NumPy array of four numbers, or bytes of the type that the image takes."""
+    """Sets the pixels of a region to one color, and gives an Event.
+
+    The color is a NumPy array of four numbers, or bytes of the type that the image takes.
+    """
     if not isinstance(color, np.ndarray) or color.dtype.names:
         stored = claret.Image.type.__get__(mem)  # type: ignore[attr-defined]
         kind = "i4" if stored.startswith("int") else "u4" if stored.startswith("uint") else "f4"
@@ -336,4 +346,5 @@ def enqueue_copy_buffer_p2p_amd(
     byte_count: int | None = None,
     wait_for: WaitList = None,
 ) -> Event:
+    """Always fails, since Claret does not support this extension."""
     raise unsupported("clEnqueueCopyBufferP2PAMD", "copies between contexts are")

@@ -66,22 +66,27 @@ DTYPE_TO_CHANNEL_TYPE_NORM = {
 
 @dataclass(unsafe_hash=True, slots=True)
 class ImageFormat:
+    """A pixel's layout: one of `channel_order` and one of `channel_type`."""
+
     channel_order: int
     channel_data_type: int
 
     @property
     def channel_count(self) -> int:
+        """The number of channels in a pixel."""
         name = channel_order.to_string(self.channel_order).strip("sx")
         return len(name) if set(name) <= set("RGBA") else 1
 
     @property
     def dtype_size(self) -> int:
+        """The number of bytes in a channel, or in a packed pixel."""
         if self.channel_data_type not in _TYPES:
             raise failure("ImageFormat", status_code.IMAGE_FORMAT_NOT_SUPPORTED, repr(self))
         return _TYPES[self.channel_data_type][1]
 
     @property
     def itemsize(self) -> int:
+        """The number of bytes in a pixel."""
         return self.dtype_size * (1 if self.channel_data_type in _PACKED else self.channel_count)
 
     def __repr__(self) -> str:
@@ -92,6 +97,8 @@ class ImageFormat:
 
 @dataclass
 class ImageDescriptor:
+    """The kind, the shape and the pitches of an Image that is to be made."""
+
     image_type: int = 0
     shape: Sequence[int] = ()
     array_size: int = 0
@@ -184,6 +191,8 @@ def _create(
 
 
 class Image(MemoryObject, claret.Image):
+    """Pixels that kernels read through a Sampler. Its shape has x first."""
+
     @as_routine("clCreateImage")
     def __new__(
         cls,
@@ -224,10 +233,12 @@ class Image(MemoryObject, claret.Image):
 
     @property
     def shape(self) -> tuple[int, ...]:  # type: ignore[override]
+        """The size in pixels, with x first."""
         return self._extents[::-1]
 
     @as_routine("clGetImageInfo")
     def get_image_info(self, param: int) -> Any:
+        """The answer to a query of `image_info`."""
         return ask("clGetImageInfo", self.handle, param, _IMAGE_DECODERS)
 
 
@@ -248,12 +259,13 @@ def create_image(
     is_array: bool = False,
     buffer: Buffer | None = None,
 ) -> Image:
-    """With is_array, the shape's last entry counts the layers."""
+    """A new Image of this format and shape; with `is_array` the last entry counts the layers."""
     return Image(context, flags, format, shape, pitches, hostbuf, is_array, buffer)
 
 
 @as_routine("clGetSupportedImageFormats")
 def get_supported_image_formats(context: Context, flags: int, image_type: int) -> list[ImageFormat]:
+    """A list of each ImageFormat that a context has for these flags and this type."""
     if image_type not in _KINDS:
         raise invalid("clGetSupportedImageFormats", f"{image_type} is not a type of image")
     codes = {name: code for code, (name, _) in _TYPES.items()}
@@ -268,7 +280,10 @@ def image_from_array(
     mode: str = "r",
     norm_int: bool = False,
 ) -> Image:
-    """Several channels are the last axis, or else the lanes of a vector dtype."""
+    """A new Image with a copy of a NumPy array.
+
+    Several channels are the last axis, or else the lanes of a vector dtype.
+    """
     if not ary.flags.c_contiguous:
         raise ValueError("the array must be C-contiguous")
     dtype, shape = ary.dtype, ary.shape

@@ -61,6 +61,7 @@ class MemoryMap:
 
     @as_routine("clEnqueueUnmapMemObject")
     def release(self, queue: CommandQueue | None = None, wait_for: WaitList = None) -> Event:
+        """Unmaps the memory, and gives the Event of that command."""
         if self._released:
             raise invalid("MemoryMap.release", "the memory has already been unmapped")
         self._released = True
@@ -129,7 +130,7 @@ def enqueue_map_buffer(
     wait_for: WaitList = None,
     is_blocking: bool = True,
 ) -> tuple[NDArray[Any], Event]:
-    """Always waits for the memory."""
+    """Maps part of a Buffer, and gives it as a NumPy array with an Event. It always waits."""
     layout = layout_of(shape, dtype, order, strides)
     mapped = map_bytes(queue, buf, flags, offset, layout.span, wait_for)
     return mapped._array(layout), mapped._event
@@ -149,7 +150,10 @@ def enqueue_map_image(
     wait_for: WaitList = None,
     is_blocking: bool = True,
 ) -> tuple[NDArray[Any], Event, int, int]:
-    """Also gives the pitches of rows and of slices. Always waits for the memory."""
+    """Maps a region of an Image, and always waits for it.
+
+    It gives a NumPy array, an Event, and the pitches of rows and of slices.
+    """
     layout, access = layout_of(shape, dtype, order, strides), _map_access(flags)
     start, extents = region_of(img, origin, region)
     mapping = img.map(access, start, extents, copy=True, queue=queue, after=wait_for, event=True)

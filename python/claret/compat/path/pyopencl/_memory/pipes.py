@@ -16,6 +16,8 @@ from .buffers import MemoryObject
 
 
 class Pipe(Opaque, MemoryObject):
+    """A queue of at most `max_packets` packets, which only kernels read and write."""
+
     _parameter_type = "pipe"
 
     @as_routine("clCreatePipe")
@@ -35,15 +37,18 @@ class Pipe(Opaque, MemoryObject):
 
     @property
     def handle(self) -> int:  # type: ignore[override]
+        """OpenCL's `cl_mem`, as an integer."""
         return self._raw()
 
     def release(self) -> None:
+        """Gives up this reference to the pipe."""
         if not self._release.alive:
             raise invalid("MemoryObject.release", "the memory has already been released")
         self._release()
 
     @as_routine("clGetPipeInfo")
     def get_pipe_info(self, param: int) -> Any:
+        """The answer to a query of `pipe_info`."""
         return ask("clGetPipeInfo", self.handle, param, {pipe_info.PROPERTIES: queries.words})
 
 

@@ -64,6 +64,7 @@ class Sampler(Handle, claret.Sampler):
         return cls.from_handle(known or raw)
 
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `sampler_info`."""
         return ask("clGetSamplerInfo", self.handle, param, _DECODERS)
 
 

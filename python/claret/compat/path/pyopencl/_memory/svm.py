@@ -76,6 +76,8 @@ def enqueue_svm_unmap(queue: CommandQueue, svm: "SVMPointer", wait_for: WaitList
 
 @dataclass
 class SVMMap(Generic[_Memory]):
+    """Shared memory that the host may use until `release`, or the end of a `with` block."""
+
     svm: "SVMPointer"
     array: _Memory
     queue: CommandQueue
@@ -83,6 +85,7 @@ class SVMMap(Generic[_Memory]):
     _map: MemoryMap | None = None
 
     def release(self, queue: CommandQueue | None = None, wait_for: WaitList = None) -> Event:
+        """Unmaps the memory, and gives the Event of that command."""
         if self._map is None:
             return enqueue_svm_unmap(queue or self.queue, self.svm, wait_for)
         return self._map.release(queue, wait_for)
@@ -104,20 +107,25 @@ class _View:
 
 
 class SVMPointer:
+    """The base of all that stands for shared virtual memory."""
+
     def _shared_buffer(self) -> claret.Buffer:
         """What kernels and commands are given for it."""
         raise NotImplementedError
 
     @property
     def svm_ptr(self) -> int:
+        """The memory's address, as an integer."""
         return self._shared_buffer().address
 
     @property
     def size(self) -> int:
+        """The size of the memory in bytes."""
         return self._shared_buffer().nbytes
 
     @property
     def buf(self) -> NDArray[np.uint8]:
+        """The memory as a NumPy array of bytes."""
         if not self.size:
             return np.empty(0, np.uint8)
         return np.asarray(_View((self, self._shared_buffer()), self.svm_ptr, self.size))
@@ -131,7 +139,7 @@ class SVMPointer:
         wait_for: WaitList = None,
         size: int | None = None,
     ) -> SVMMap[Any]:
-        """Always waits for the memory."""
+        """Maps the memory for the host, as `flags` say, and gives an SVMMap. It always waits."""
         size = self.size if size is None else size
         mapped = map_bytes(queue, self._shared_buffer(), flags, 0, size, wait_for)
         return SVMMap(self, self._mapped(size), queue, mapped._event, mapped)
@@ -146,6 +154,7 @@ class SVMPointer:
         wait_for: WaitList = None,
         size: int | None = None,
     ) -> SVMMap[Any]:
+        """Maps the memory for the host to read."""
         return self.map(queue, map_flags.READ, is_blocking, wait_for, size)
 
     def map_rw(
@@ -155,12 +164,14 @@ class SVMPointer:
         wait_for: WaitList = None,
         size: int | None = None,
     ) -> SVMMap[Any]:
+        """Maps the memory for the host to read and write."""
         return self.map(queue, _READ_WRITE, is_blocking, wait_for, size)
 
     @as_routine("as_buffer")
     def as_buffer(
         self, ctx: Context, *, flags: int | None = None, size: int | None = None
     ) -> Buffer:
+        """A Buffer over the same memory, or over its first `size` bytes."""
         whole = self._shared_buffer()
         made = Buffer.from_handle(whole if size in (None, whole.nbytes) else whole.sub(0, size))
         made._flags = (flags or mem_flags.READ_WRITE) | mem_flags.USE_HOST_PTR
@@ -178,14 +189,17 @@ class SVM(SVMPointer, Generic[_Memory]):
 
     @property
     def mem(self) -> _Memory:
+        """The object that it was made from."""
         return self._mem
 
     @property
     def svm_ptr(self) -> int:
+        """The address of that object's memory, as an integer."""
         return self._bytes.ctypes.data
 
     @property
     def size(self) -> int:
+        """The size of that object's memory in bytes."""
         return self._bytes.size
 
     def _shared_buffer(self) -> claret.Buffer:
@@ -198,6 +212,8 @@ class SVM(SVMPointer, Generic[_Memory]):
 
 
 class SVMAllocation(SVMPointer):
+    """New shared virtual memory of `size` bytes, as `flags` of `svm_mem_flags` say."""
+
     _buffer: claret.Buffer | None
 
     @as_routine("clSVMAlloc")
@@ -226,13 +242,14 @@ class SVMAllocation(SVMPointer):
         return self._buffer
 
     def release(self) -> None:
-        """Queued commands keep the memory until they have ended."""
+        """Frees the memory, once the queued commands that use it have ended."""
         self._shared_buffer()
         self._buffer = None
 
     def enqueue_release(
         self, queue: CommandQueue | None = None, wait_for: WaitList = None
     ) -> Event:
+        """Frees the memory after a queue's earlier commands, and gives an Event."""
         queue = queue or self._queue
         if queue is None:
             raise invalid("enqueue_release", "no queue is given, and the memory is bound to none")
@@ -243,9 +260,11 @@ class SVMAllocation(SVMPointer):
         return event
 
     def bind_to_queue(self, queue: CommandQueue) -> None:
+        """Makes `queue` the one on which `enqueue_release` runs by default."""
         self._queue = queue
 
     def unbind_from_queue(self) -> None:
+        """Forgets the queue that the memory was bound to."""
         self._queue = None
 
     def __eq__(self, other: object) -> bool:
@@ -278,6 +297,7 @@ def svm_empty(
 def svm_empty_like(
     ctx: Context, flags: int, ary: NDArray[Any], alignment: int | None = None
 ) -> NDArray[Any]:
+    """A NumPy array in shared memory, with the shape, dtype and order of `ary`."""
     order: Any = "F" if ary.flags.f_contiguous and not ary.flags.c_contiguous else "C"
     return svm_empty(ctx, flags, ary.shape, ary.dtype, order, alignment)
 
@@ -294,10 +314,12 @@ def csvm_empty(
     alignment: int | None = None,
     queue: CommandQueue | None = None,
 ) -> NDArray[Any]:
+    """A NumPy array in coarse-grained shared memory, which the host must map to use."""
     return svm_empty(ctx, _COARSE, shape, dtype, order, alignment, queue)
 
 
 def csvm_empty_like(ctx: Context, ary: NDArray[Any], alignment: int | None = None) -> NDArray[Any]:
+    """A NumPy array like `ary` in coarse-grained shared memory."""
     return svm_empty_like(ctx, _COARSE, ary, alignment)
 
 
@@ -309,15 +331,18 @@ def fsvm_empty(
     alignment: int | None = None,
     queue: CommandQueue | None = None,
 ) -> NDArray[Any]:
+    """A NumPy array in fine-grained shared memory, which needs no mapping."""
     return svm_empty(ctx, _FINE, shape, dtype, order, alignment, queue)
 
 
 def fsvm_empty_like(ctx: Context, ary: NDArray[Any], alignment: int | None = None) -> NDArray[Any]:
+    """A NumPy array like `ary` in fine-grained shared memory."""
     return svm_empty_like(ctx, _FINE, ary, alignment)
 
 
 def enqueue_svm_migrate_mem(
     queue: CommandQueue, svms: Iterable[SVMPointer], flags: int, wait_for: WaitList = None
 ) -> Event:
+    """Moves shared memory to the queue's device, or to the host, and gives an Event."""
     buffers = [svm._shared_buffer() for svm in svms]
     return enqueue_migrate_mem_objects(queue, buffers, flags, wait_for)

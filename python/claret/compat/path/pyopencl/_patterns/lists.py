@@ -23,6 +23,8 @@ _USER_FIRST = re.compile(r"\bgenerate\s*\(\s*USER_ARG_DECL\b")
 
 @dataclass
 class BuiltList:
+    """One result of a ListOfListsBuilder: list i is `lists[starts[i]:starts[i + 1]]`."""
+
     count: int | None
     starts: Array | None
     lists: Array | None = None
@@ -36,6 +38,8 @@ def _listed(items: Iterable[str]) -> str:
 
 
 class ListOfListsBuilder:
+    """Builds a list of any length for each object, from OpenCL C that appends to it."""
+
     def __init__(
         self,
         context: Context,

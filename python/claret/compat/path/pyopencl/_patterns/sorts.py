@@ -29,7 +29,10 @@ def _bits(key_bits: int | None, dtype: DType) -> int | None:
 
 
 class RadixSort:
-    """Stable. A key that is plainly an array's element sorts as that array's type."""
+    """A stable sort of some arrays by an expression of OpenCL C, on Claret's sort.
+
+    A key that is plainly an array's element sorts as that array's type.
+    """
 
     def __init__(
         self,
@@ -136,6 +139,8 @@ class RadixSort:
 
 
 class KeyValueSorter:
+    """Groups values by their integer keys, into one list for each key."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
 

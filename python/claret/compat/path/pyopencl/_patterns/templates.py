@@ -95,23 +95,29 @@ def _frozen(value: Any) -> Any:
 
 
 class KernelTemplateBase(abc.ABC):
+    """The base of the generators whose text has types and values to fill in later."""
+
     def __init__(self, template_processor: str | None = None) -> None:
         self.template_processor = template_processor
         self._built: dict[Any, Any] = {}
 
     def get_text_template(self, txt: str) -> _Text:
+        """Wraps a text, to be filled in by this template's processor."""
         return _Text(txt, self.template_processor)
 
     def get_preamble(self) -> str:
+        """Code that comes before the kernel, of which there is none by default."""
         return ""
 
     def get_renderer(
         self, type_aliases: Pairs, var_values: Pairs, context: Any = None, options: Any = None
     ) -> _Renderer:
+        """An object that fills these types and values into texts and parameters."""
         return _Renderer(self, type_aliases, var_values)
 
     @abc.abstractmethod
-    def build_inner(self, context: Any, *args: Any, **kwargs: Any) -> Any: ...
+    def build_inner(self, context: Any, *args: Any, **kwargs: Any) -> Any:
+        """Makes the kernel for a context. A subclass defines this."""
 
     def build(self, context: Any, *args: Any, **kwargs: Any) -> Any:
         """As build_inner, once for each set of arguments."""

@@ -30,6 +30,8 @@ def _devices_of_type(platform: Platform | None, kind: int) -> list[Device]:
 
 
 class Context(Handle, claret.Context):
+    """An OpenCL context over some `devices`, or over a platform's devices of `dev_type`."""
+
     _release_routine = "clReleaseContext"
     _properties: Sequence[tuple[int, Any]] = ()
     cache_dir: str | None = None  # the default for Program.build
@@ -77,9 +79,11 @@ class Context(Handle, claret.Context):
 
     @property
     def devices(self) -> list[Device]:  # type: ignore[override]
+        """A list of the context's devices."""
         return [device_for(device) for device in super().devices]
 
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `context_info`."""
         if param == context_info.DEVICES:
             return self.devices
         if param == context_info.PROPERTIES:
@@ -91,6 +95,7 @@ class Context(Handle, claret.Context):
 
     @as_routine("clSetDefaultDeviceCommandQueue")
     def set_default_device_command_queue(self, dev: Device, queue: "DeviceQueue") -> None:
+        """Makes a queue that was made ON_DEVICE the default for that device's kernels."""
         if not isinstance(queue, DeviceQueue):
             raise TypeError("it takes a queue that was made with ON_DEVICE")
         _core._set_default_device_queue(self.handle, dev.int_ptr, queue.int_ptr)
@@ -147,6 +152,8 @@ def _device_queue(context: Context, device: Device | None, properties: dict[int,
 
 
 class CommandQueue(Handle, claret.Queue):
+    """Runs commands on one device of a context, by default its first."""
+
     _release_routine = "clReleaseCommandQueue"
     _has_exited = False  # its `with` block has ended
     properties: int
@@ -186,13 +193,16 @@ class CommandQueue(Handle, claret.Queue):
 
     @functools.cached_property
     def context(self) -> Context:  # type: ignore[override]
+        """The Context that the queue is in."""
         return context_for(super().context)
 
     @functools.cached_property
     def device(self) -> Device:  # type: ignore[override]
+        """The Device on which its commands run."""
         return device_for(super().device)
 
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `command_queue_info`."""
         if param == command_queue_info.CONTEXT:
             return self.context
         if param == command_queue_info.DEVICE:
@@ -209,11 +219,13 @@ class CommandQueue(Handle, claret.Queue):
 
     @as_routine("clFlush")
     def flush(self) -> None:
+        """Starts the queued work without waiting for it."""
         self._warn_if_exited()
         claret.Queue.flush(self)
 
     @as_routine("clFinish")
     def finish(self) -> None:
+        """Waits for the queued work, and raises its failure."""
         self._warn_if_exited()
         claret.Queue.finish(self)
 

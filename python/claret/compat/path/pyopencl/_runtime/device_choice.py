@@ -53,7 +53,10 @@ def _answers_from_environment() -> list[str]:
 def choose_devices(
     interactive: bool | None = None, answers: Sequence[str | int] | None = None
 ) -> list[Device]:
-    """The answers name a platform, and then its devices with commas between them."""
+    """A list of devices, chosen by `answers`, the environment or the user, or else the best.
+
+    The answers name a platform, and then its devices with commas between them.
+    """
     given = _answers_from_environment() if answers is None else [str(word) for word in answers]
     if len(given) > 2:
         raise RuntimeError(f"the answers name a platform and devices, which leaves {given[2:]}")
@@ -76,4 +79,5 @@ def choose_devices(
 def create_some_context(
     interactive: bool | None = None, answers: Sequence[str | int] | None = None
 ) -> Context:
+    """A Context over the devices that `choose_devices` gives."""
     return Context(choose_devices(interactive, answers))

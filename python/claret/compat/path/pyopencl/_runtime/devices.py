@@ -25,6 +25,8 @@ def _version_of(text: str) -> tuple[int, int]:
 
 
 class Platform(Handle):
+    """One installed OpenCL driver, as `get_platforms` lists it."""
+
     _release_routine = ""
     name: str
     vendor: str
@@ -41,9 +43,11 @@ class Platform(Handle):
         return known or cls(raw)
 
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `platform_info`."""
         return ask("clGetPlatformInfo", self._handle, param, _PLATFORM_DECODERS)
 
     def get_devices(self, device_type: int = device_type.ALL) -> list["Device"]:
+        """A list of the platform's devices of a `device_type`, by default all."""
         own = [device for device in _all_devices() if device.platform == self]
         if device_type == _DEFAULT:
             return own[:1]
@@ -63,7 +67,10 @@ class Platform(Handle):
 
 
 class Device(Handle):
-    """Its `_device` is Claret's, whose attributes of the same names have other meanings."""
+    """An OpenCL device, with an attribute for each query of `device_info`.
+
+    Its `_device` is Claret's, whose attributes of the same names have other meanings.
+    """
 
     _release_routine = "clReleaseDevice"
     name: str
@@ -85,18 +92,22 @@ class Device(Handle):
         return known or cls(claret.Device.from_handle(raw))
 
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `device_info`."""
         return ask("clGetDeviceInfo", self._device.handle, param, _DEVICE_DECODERS)
 
     @as_routine("clCreateSubDevices")
     def create_sub_devices(self, properties: Iterable[int]) -> list["Device"]:
+        """Parts the device as a list of `device_partition_property` and values says."""
         handles = _core._sub_device_handles(self._device.handle, list(properties))
         return [Device.from_int_ptr(handle, retain=False) for handle in handles]
 
     @as_routine("clGetDeviceAndHostTimer")
     def device_and_host_timer(self) -> tuple[int, int]:
+        """The device's clock and the host's at one moment, in nanoseconds."""
         return _core._device_timers(self._device.handle)
 
     def host_timer(self) -> int:
+        """The host's clock as the device sees it, in nanoseconds."""
         return self.device_and_host_timer()[1]
 
     def _get_cl_version(self) -> tuple[int, int]:
@@ -104,10 +115,12 @@ class Device(Handle):
 
     @property
     def hashable_model_and_version_identifier(self) -> tuple[str, str, int, str, str]:
+        """A tuple that is equal for devices of one model and version."""
         return "v1", self.vendor, self.vendor_id, self.name, self.version
 
     @property
     def persistent_unique_id(self) -> tuple[str, str, int, str, str]:
+        """The deprecated name of `hashable_model_and_version_identifier`."""
         message = "persistent_unique_id is now hashable_model_and_version_identifier"
         warnings.warn(message, DeprecationWarning, stacklevel=2)
         return self.hashable_model_and_version_identifier
@@ -124,6 +137,8 @@ class Device(Handle):
 
 @dataclass(slots=True)
 class DeviceTopologyAmd:
+    """Where a device sits on the PCI bus."""
+
     bus: int = 0
     device: int = 0
     function: int = 0
@@ -182,6 +197,7 @@ def _all_devices() -> list[Device]:
 
 @as_routine("clGetPlatformIDs")
 def get_platforms() -> list[Platform]:
+    """A list of every Platform on the machine."""
     return [Platform(handle) for handle in _core._platform_handles()]
 
 
@@ -191,4 +207,5 @@ def unload_platform_compiler(platform: Platform) -> None:
 
 
 def get_cl_header_version() -> tuple[int, int]:
+    """The version of OpenCL whose names the layer has, as a pair of numbers."""
     return 3, 0

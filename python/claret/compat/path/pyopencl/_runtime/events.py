@@ -39,7 +39,7 @@ _TIMES = {
 
 
 class Event(Handle, claret.Event):
-    """Event.from_handle(event) makes one from a claret.Event."""
+    """Follows one command through its queue. `from_handle` makes one from a `claret.Event`."""
 
     __slots__ = ()
     _release_routine = "clReleaseEvent"
@@ -55,6 +55,7 @@ class Event(Handle, claret.Event):
         return cls.from_handle(known or raw)
 
     def wait(self) -> None:
+        """Waits for the command, and raises its failure."""
         try:
             claret.Event.wait(self)
         except Exception as error:
@@ -62,13 +63,14 @@ class Event(Handle, claret.Event):
 
     @as_routine("clGetEventInfo")
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `event_info`."""
         if param == event_info.COMMAND_EXECUTION_STATUS:
             return _STATUSES[self.state]
         return ask("clGetEventInfo", self.handle, param, _DECODERS)
 
     @as_routine("clGetEventProfilingInfo")
     def get_profiling_info(self, param: int) -> int:
-        """Waits for the command."""
+        """Waits for the command, and gives one of its times of `profiling_info`, in nanoseconds."""
         routine = "clGetEventProfilingInfo"
         if param not in _TIMES:
             raise invalid(routine, f"{param} is not in profiling_info")
@@ -80,6 +82,7 @@ class Event(Handle, claret.Event):
 
     @property
     def profile(self) -> "ProfilingInfoGetter":
+        """An object with the command's times as attributes, such as `start` and `end`."""
         return ProfilingInfoGetter(self)
 
     @as_routine("clSetEventCallback")
@@ -97,10 +100,13 @@ class Event(Handle, claret.Event):
 
 
 class ProfilingInfoGetter:
+    """An event's times in nanoseconds, with an attribute for each of `profiling_info`."""
+
     def __init__(self, event: Event) -> None:
         self.event = event
 
     def get_info(self, param: int) -> int:
+        """The answer to a query of `profiling_info`."""
         return self.event.get_profiling_info(param)
 
 
@@ -115,6 +121,7 @@ class NannyEvent(Event):
     _ward: Callable[[], object]  # It must not keep the memory once the transfer has ended.
 
     def get_ward(self) -> object:
+        """The host's object of the transfer, or None once that has ended."""
         return None if self.done else self._ward()
 
 
@@ -175,6 +182,8 @@ class Stopwatch:
 
 
 class UserEvent(Event):
+    """An event that the program itself ends, with `set_status`."""
+
     _failure: int | None = None
 
     @as_routine("clCreateUserEvent")
@@ -183,6 +192,7 @@ class UserEvent(Event):
 
     @as_routine("clSetUserEventStatus")
     def set_status(self, status: int) -> None:
+        """Completes the event, or with a negative status fails it."""
         if operator.index(status) > 0:
             raise invalid("clSetUserEventStatus", "the status must be COMPLETE or negative")
         if self.done:
@@ -194,6 +204,7 @@ class UserEvent(Event):
             self.complete()
 
     def get_info(self, param: int) -> Any:
+        """The answer to a query of `event_info`."""
         if param == event_info.COMMAND_EXECUTION_STATUS and self._failure:
             return self._failure
         return super().get_info(param)
@@ -201,14 +212,17 @@ class UserEvent(Event):
 
 @as_routine("clWaitForEvents")
 def wait_for_events(events: Iterable[Event]) -> None:
+    """Waits for all the events, and raises the first failure."""
     claret.wait_all(events)
 
 
 @as_routine("clEnqueueMarkerWithWaitList")
 def enqueue_marker(queue: CommandQueue, wait_for: WaitList = None) -> Event:
+    """An Event that ends after all earlier commands, and after those in `wait_for`."""
     return Event.from_handle(queue.marker(wait_for))
 
 
 @as_routine("clEnqueueBarrierWithWaitList")
 def enqueue_barrier(queue: CommandQueue, wait_for: WaitList = None) -> Event:
+    """A marker that the queue's later commands wait for."""
     return Event.from_handle(queue.barrier(wait_for))

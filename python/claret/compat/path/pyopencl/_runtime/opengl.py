@@ -7,10 +7,12 @@ from .._errors import unsupported
 
 
 def have_gl() -> bool:
+    """Always false, since Claret does not share memory with OpenGL."""
     return False
 
 
 def _refuse(*args: object, **kwargs: object) -> NoReturn:
+    """Always fails, since Claret does not share memory with OpenGL."""
     raise unsupported("OpenGL", "sharing with OpenGL is")
 
 
@@ -19,23 +21,23 @@ class _Shared:
 
 
 class GLBuffer(_Shared):
-    pass
+    """A buffer of OpenGL's, which Claret refuses to share."""
 
 
 class GLRenderBuffer(_Shared):
-    pass
+    """A render buffer of OpenGL's, which Claret refuses to share."""
 
 
 class GLTexture(_Shared):
-    pass
+    """A texture of OpenGL's, which Claret refuses to share."""
 
 
 class gl_object_type(Constants):
-    pass
+    """Has no constants, since Claret does not share with OpenGL."""
 
 
 class gl_texture_info(Constants):
-    pass
+    """Has no keys, since Claret does not share with OpenGL."""
 
 
 enqueue_acquire_gl_objects = enqueue_release_gl_objects = _refuse

@@ -17,6 +17,8 @@ Decoder = Callable[[bytes], Any]
 
 @dataclass(frozen=True)
 class NameVersion:
+    """The name of an extension or a feature, with its packed version."""
+
     version: int = 0
     name: str = ""
 
@@ -51,19 +53,20 @@ def ask(routine: str, handle: int, key: int, decoders: Mapping[int, Decoder], **
 def add_attributes(owner: type, keys: type[Constants], method: str = "get_info") -> None:
     """Makes each key an attribute in lower case, unless the class computes that one itself."""
 
-    def attribute(key: int) -> property:
-        return property(lambda self: getattr(self, method)(key))
+    def attribute(name: str, key: int) -> property:
+        doc = f"The answer to the query `{keys.__name__}.{name}`."
+        return property(lambda self: getattr(self, method)(key), doc=doc)
 
     for name, key in keys._by_name().items():
         if name.lower() not in vars(owner):
-            setattr(owner, name.lower(), attribute(key))
+            setattr(owner, name.lower(), attribute(name, key))
 
 
 class Overridable:
     """An attribute of Claret's that PyOpenCL lacks, whose name programs may use for their own."""
 
     def __init__(self, inherited: Any) -> None:
-        self._get = inherited.__get__
+        self._get, self.__doc__ = inherited.__get__, inherited.__doc__
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else self._get(instance)
@@ -89,6 +92,7 @@ class Handle:
     @property
     @as_routine("int_ptr")
     def int_ptr(self) -> int:
+        """OpenCL's handle of the object, as an integer."""
         raw = self._raw()
         Handle._exchanged.setdefault((self._release_routine, raw), self)
         return raw
@@ -96,7 +100,7 @@ class Handle:
     @classmethod
     @as_routine("from_int_ptr")
     def from_int_ptr(cls, int_ptr_value: int, retain: bool = True) -> Self:
-        """With retain=False, this takes over the caller's reference."""
+        """The object for OpenCL's handle. With `retain=False` it takes over your reference."""
         key = cls._release_routine, int_ptr_value
         made = cls._wrap(int_ptr_value, Handle._exchanged.get(key))
         Handle._exchanged.setdefault(key, made)

@@ -22,7 +22,7 @@ from .._runtime.devices import Device, Platform
 
 
 class CLCharacterizationWarning(UserWarning):
-    pass
+    """An answer about a device is only a guess."""
 
 
 def _optional(dev: Device, key: int) -> int | None:
@@ -39,10 +39,12 @@ def _guess(what: str, dev: Device, value: int) -> int:
 
 
 def has_double_support(dev: Device) -> bool:
+    """Whether the device computes in float64."""
     return "cl_khr_fp64" in dev.extensions.split()
 
 
 def has_amd_double_support(dev: Device) -> bool:
+    """Whether the device has the extension `cl_amd_fp64`."""
     return "cl_amd_fp64" in dev.extensions.split()
 
 
@@ -51,10 +53,12 @@ def _has_svm(dev: Device, wanted: int) -> bool:
 
 
 def has_coarse_grain_buffer_svm(dev: Device) -> bool:
+    """Whether the device has shared virtual memory that the host maps."""
     return _has_svm(dev, device_svm_capabilities.COARSE_GRAIN_BUFFER)
 
 
 def has_fine_grain_buffer_svm(dev: Device) -> bool:
+    """Whether the device has shared virtual memory that needs no mapping."""
     return _has_svm(dev, device_svm_capabilities.FINE_GRAIN_BUFFER)
 
 
@@ -69,10 +73,12 @@ def has_fine_grain_system_svm(dev: Device) -> bool:
 
 
 def has_fine_grain_system_svm_atomics(dev: Device) -> bool:
+    """False on any device, as `has_fine_grain_system_svm` is."""
     return False
 
 
 def nv_compute_capability(dev: Device) -> tuple[int, int] | None:
+    """The compute capability as (major, minor), or None for a device that has none."""
     major = _optional(dev, device_info.COMPUTE_CAPABILITY_MAJOR_NV)
     minor = _optional(dev, device_info.COMPUTE_CAPABILITY_MINOR_NV)
     return None if major is None or minor is None else (major, minor)
@@ -81,7 +87,7 @@ def nv_compute_capability(dev: Device) -> tuple[int, int] | None:
 def get_pocl_version(
     platform: Platform, fallback_value: tuple[int, int] | None = None
 ) -> tuple[int, int] | None:
-    """None on another platform, and the fallback for a version that cannot be read."""
+    """PoCL's version; None on another platform, and the fallback if it cannot be read."""
     if platform.name != "Portable Computing Language":
         return None
     found = re.search(r"pocl (\d+)\.(\d+)", platform.version, re.IGNORECASE)
@@ -94,11 +100,12 @@ def has_src_build_cache(dev: Device) -> bool | None:
 
 
 def has_struct_arg_count_bug(dev: Device, ctx: Context | None = None) -> bool:
-    """That was in PoCL up to 0.13, and on macOS. Claret runs on neither."""
+    """Never true: that fault was in PoCL up to 0.13 and on macOS, where Claret does not run."""
     return False
 
 
 def get_fast_inaccurate_build_options(dev: Device) -> list[str]:
+    """A list of the compiler's flags that give up exact rounding for speed."""
     return ["-cl-mad-enable", "-cl-fast-relaxed-math", "-cl-no-signed-zeros"]
 
 
@@ -111,6 +118,7 @@ def get_simd_group_size(dev: Device, type_size: int) -> int | None:
 
 
 def reasonable_work_group_size_multiple(dev: Device, ctx: Context | None = None) -> int:
+    """What the size of a work-group is best a multiple of."""
     if warp := _optional(dev, device_info.WARP_SIZE_NV):
         return warp
     source = "kernel void probe(global int *x) { x[get_global_id(0)] = 0; }"
@@ -120,7 +128,10 @@ def reasonable_work_group_size_multiple(dev: Device, ctx: Context | None = None)
 
 
 def usable_local_mem_size(dev: Device, nargs: int | None = None) -> int:
-    """NVIDIA's first generation kept a kernel's arguments there too."""
+    """The bytes of local memory that a kernel may use.
+
+    NVIDIA's first generation kept a kernel's arguments there too.
+    """
     size = int(dev.get_info(device_info.LOCAL_MEM_SIZE))
     if (nv_compute_capability(dev) or (2, 0)) < (2, 0):
         return size - 16 - (256 if nargs is None else 4 * nargs)
@@ -140,6 +151,7 @@ def local_memory_access_granularity(dev: Device) -> int:
 
 
 def local_memory_bank_count(dev: Device) -> int:
+    """The number of banks of local memory, or a guess with a warning."""
     if generation := nv_compute_capability(dev):
         return 16 if generation < (2, 0) else 32
     if dev.get_info(device_info.LOCAL_MEM_TYPE) == device_local_mem_type.GLOBAL:

@@ -17,17 +17,22 @@ _ENOUGH_SECONDS = 0.1
 
 
 class Timer:
+    """Adds up the times of some commands, on a queue with profiling."""
+
     def __init__(self, queue: CommandQueue) -> None:
         self.queue = queue
         self._events: list[Event] = []
 
     def start(self) -> None:
+        """Forgets the commands that were added so far."""
         self._events.clear()
 
     def stop(self) -> None:
+        """Waits for the queue's commands to end."""
         self.queue.finish()
 
     def add_event(self, evt: Event) -> None:
+        """Counts the time of this event's command."""
         self._events.append(evt)
 
     def get_elapsed(self) -> float:
@@ -36,18 +41,23 @@ class Timer:
 
 
 class WallTimer(Timer):
+    """Times a queue's work by the host's clock."""
+
     def start(self) -> None:
+        """Waits for the queue, and starts the clock."""
         self.queue.finish()
         self._started = time.perf_counter()
 
     def stop(self) -> None:
+        """Waits for the queue, and stops the clock."""
         self.queue.finish()
         self._stopped = time.perf_counter()
 
     def add_event(self, evt: Event) -> None:
-        pass
+        """Does nothing, since this timer needs no events."""
 
     def get_elapsed(self) -> float:
+        """The seconds from `start` to `stop`."""
         return self._stopped - self._started
 
 
@@ -69,37 +79,50 @@ def _seconds_each(queue: CommandQueue, run: Callable[[], Event], timer_factory: 
 
 
 class HostDeviceTransferBase:
+    """The base of the transfers of `block_size` bytes that can be timed."""
+
     def __init__(self, queue: CommandQueue, block_size: int) -> None:
         self.queue = queue
         self.host_buf = np.zeros(block_size, np.uint8)
         self.dev_buf = Buffer(queue.context, mem_flags.COPY_HOST_PTR, hostbuf=self.host_buf)
 
     def do(self) -> Event:
+        """Makes the transfer once. A subclass defines this."""
         raise NotImplementedError
 
 
 class HostToDeviceTransfer(HostDeviceTransferBase):
+    """A copy from the host to the device, for timing."""
+
     def do(self) -> Event:
+        """Uploads the block once, and gives the Event."""
         return enqueue_copy(self.queue, self.dev_buf, self.host_buf)
 
 
 class DeviceToHostTransfer(HostDeviceTransferBase):
+    """A copy from the device to the host, for timing."""
+
     def do(self) -> Event:
+        """Downloads the block once, and gives the Event."""
         return enqueue_copy(self.queue, self.host_buf, self.dev_buf)
 
 
 class DeviceToDeviceTransfer(HostDeviceTransferBase):
+    """A copy within the device, for timing."""
+
     def __init__(self, queue: CommandQueue, block_size: int) -> None:
         super().__init__(queue, block_size)
         self._target = Buffer(queue.context, mem_flags.READ_WRITE, block_size)
 
     def do(self) -> Event:
+        """Copies the block once, and gives the Event."""
         return enqueue_copy(self.queue, self._target, self.dev_buf)
 
 
 def transfer_latency(
     queue: CommandQueue, transfer_type: type[HostDeviceTransferBase], timer_factory: _Timers = None
 ) -> float:
+    """The seconds that a transfer of one byte takes."""
     return _seconds_each(queue, transfer_type(queue, 1).do, timer_factory)
 
 
@@ -109,11 +132,12 @@ def transfer_bandwidth(
     block_size: int,
     timer_factory: _Timers = None,
 ) -> float:
-    """In bytes a second."""
+    """The bytes a second of transfers of `block_size` bytes."""
     return block_size / _seconds_each(queue, transfer_type(queue, block_size).do, timer_factory)
 
 
 def get_empty_kernel_time(queue: CommandQueue, timer_factory: _Timers = None) -> float:
+    """The seconds that a launch of an empty kernel takes."""
     kernel = Kernel(Program(queue.context, "kernel void empty() {}").build(), "empty")
     return _seconds_each(queue, lambda: kernel(queue, (1,), None), timer_factory)
 

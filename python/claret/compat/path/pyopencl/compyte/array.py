@@ -24,15 +24,17 @@ _SINGLE = {np.dtype("f8"): np.dtype("f4"), np.dtype("c16"): np.dtype("c8")}
 
 
 def c_contiguous_strides(itemsize: int, shape: _Sizes) -> tuple[int, ...]:
+    """The strides in bytes of a dense array in C order."""
     return tuple(dense_strides(shape, itemsize, "C"))
 
 
 def f_contiguous_strides(itemsize: int, shape: _Sizes) -> tuple[int, ...]:
+    """The strides in bytes of a dense array in Fortran's order."""
     return tuple(dense_strides(shape, itemsize, "F"))
 
 
 def equal_strides(strides1: _Sizes, strides2: _Sizes, shape: _Sizes) -> bool:
-    """The stride of an axis of length one does not count."""
+    """Whether two sets of strides agree, apart from axes of length one."""
     axes = zip(strides1, strides2, shape, strict=True)
     return len(strides1) == len(strides2) == len(shape) and all(
         a == b or n == 1 for a, b, n in axes
@@ -40,14 +42,18 @@ def equal_strides(strides1: _Sizes, strides2: _Sizes, shape: _Sizes) -> bool:
 
 
 def is_c_contiguous_strides(strides: _Sizes, itemsize: int, shape: _Sizes) -> bool:
+    """Whether these strides lay the elements out densely in C order."""
     return 0 in shape or equal_strides(strides, c_contiguous_strides(itemsize, shape), shape)
 
 
 def is_f_contiguous_strides(strides: _Sizes, itemsize: int, shape: _Sizes) -> bool:
+    """Whether these strides lay the elements out densely in Fortran's order."""
     return is_c_contiguous_strides(strides[::-1], itemsize, shape[::-1])
 
 
 class ArrayFlags:
+    """Whether an array is `c_contiguous`, `f_contiguous`, or either, which is `forc`."""
+
     def __init__(self, ary: Any) -> None:
         layout = ary.strides, ary.dtype.itemsize, ary.shape
         self.c_contiguous = is_c_contiguous_strides(*layout)

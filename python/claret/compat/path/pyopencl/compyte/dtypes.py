@@ -13,10 +13,15 @@ _Dtype = np.dtype[Any]
 
 
 class TypeNameNotKnown(RuntimeError, KeyError):
-    """PyOpenCL documents the one, and raises the other."""
+    """No dtype is registered under a name.
+
+    It has two bases, since PyOpenCL documents the one and raises the other.
+    """
 
 
 class DTypeRegistry:
+    """The names that dtypes have in C, in both directions."""
+
     def __init__(self) -> None:
         self.dtype_to_name: dict[_Dtype | str, str] = {}
         self.name_to_dtype: dict[str, _Dtype] = {}
@@ -48,6 +53,7 @@ class DTypeRegistry:
         return found.pop()
 
     def dtype_to_ctype(self, dtype: DTypeLike | None) -> str:
+        """The name in C of a registered dtype."""
         if dtype is None:
             raise ValueError("dtype may not be None")
         name = self.dtype_to_name.get(np.dtype(dtype))
@@ -78,18 +84,21 @@ def _fill_numbers(reg: DTypeRegistry, short_names: bool) -> None:
 def fill_registry_with_c_types(
     reg: DTypeRegistry, respect_windows: bool, include_bool: bool = True
 ) -> None:
+    """Registers the numbers under C's names, such as "unsigned short"."""
     _fill_numbers(reg, short_names=False)
     if include_bool:
         reg.get_or_register_dtype("bool", np.bool)
 
 
 def fill_registry_with_opencl_c_types(reg: DTypeRegistry) -> None:
+    """Registers the numbers under OpenCL's names, such as "ushort"."""
     _fill_numbers(reg, short_names=True)
     reg.get_or_register_dtype("intptr_t", np.intp)
     reg.get_or_register_dtype("uintptr_t", np.uintp)
 
 
 def fill_registry_with_c99_stdint_types(reg: DTypeRegistry) -> None:
+    """Registers the numbers under the names of stdint.h, such as "uint16_t"."""
     reg.get_or_register_dtype("bool", np.bool)
     for name in (f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")):
         reg.get_or_register_dtype(f"{name}_t", name)
@@ -99,6 +108,7 @@ def fill_registry_with_c99_stdint_types(reg: DTypeRegistry) -> None:
 
 
 def fill_registry_with_c99_complex_types(reg: DTypeRegistry) -> None:
+    """Registers the complex numbers under C99's names, such as "float complex"."""
     reg.get_or_register_dtype("float complex", np.complex64)
     reg.get_or_register_dtype("double complex", np.complex128)
     reg.get_or_register_dtype("long double complex", np.clongdouble)
@@ -116,6 +126,7 @@ get_or_register_dtype("cdouble_t", np.complex128)
 
 
 def register_dtype(dtype: DTypeLike, c_names: str | Iterable[str], alias_ok: bool = False) -> None:
+    """Registers names for a dtype. It is deprecated; use `get_or_register_dtype`."""
     warnings.warn("register_dtype is now get_or_register_dtype", DeprecationWarning, stacklevel=2)
     if not alias_ok and np.dtype(dtype) in DTYPE_TO_NAME:
         raise RuntimeError(f"dtype '{np.dtype(dtype)}' is already {dtype_to_ctype(dtype)!r}")
