@@ -227,8 +227,10 @@ static void add_greatest_above(uint32_t *u, int64_t rows, int64_t columns, int i
 
 TEST(a_small_loop_with_a_total_is_run_in_one_group)
 {
+    bool is_divided = claret_queue_device(shared_queue())->capabilities.caps_loops;
     const char *text = "u[i + 1, 1:] += u[i, :-1] - max(u[i])";
-    assert_int_equal(check_loop(ROWS, COLUMNS, ROWS - 1, text, add_greatest_above), 1);
+    assert_int_equal(check_loop(ROWS, COLUMNS, ROWS - 1, text, add_greatest_above),
+                     is_divided ? 6 : 1);
 }
 
 static const char stencil_text[] = "u[1:-1, 1:-1] = u[2:, 1:-1] - 3 * u[:-2, 2:] + u[1:-1, :-2]\n"
