@@ -14,9 +14,9 @@ pytestmark = [
     pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer must be loaded first"),
 ]
 # Each makes a sort ignore one bit of its keys.
-DIGIT = "INLINE uint digit_of(Key key, Digit digit)\n{"
-IN_GPU_SHAPE = f"{DIGIT}=>{DIGIT} if (GROUP > 1) key |= 1 << 20;"
-IN_EVERY_SHAPE = f"{DIGIT}=>{DIGIT} key |= 1 << 20;"
+ORDER = "INLINE Key ordered(Key key, Key flip)\n{"
+IN_GPU_SHAPE = f"{ORDER}=>{ORDER} if (GROUP > 1) key |= 1 << 20;"
+IN_EVERY_SHAPE = f"{ORDER}=>{ORDER} key |= 1 << 20;"
 
 
 @pytest.fixture
