@@ -6,6 +6,12 @@ typedef ulong Total;
 #define BOTH(least, greatest) (as_uint(least) | (ulong)as_uint(greatest) << 32)
 #define LEAST(total) AS_VALUE((uint)(total))
 #define GREATEST(total) AS_VALUE((uint)((total) >> 32))
+#elif VALUE_BYTES == 1 && defined CLR_FRAGILE_STRUCT_CASTS
+/* One compiler garbles a struct of two bytes. */
+typedef ushort Total;
+#define BOTH(least, greatest) ((uchar)(least) | (uchar)(greatest) << 8)
+#define LEAST(total) ((Value)(total))
+#define GREATEST(total) ((Value)((total) >> 8))
 #else
 typedef struct {
     Value least, greatest;

@@ -56,6 +56,7 @@ def test_gather_and_histogram(rng):
     host, x = numbers(rng, 100_003, high=500)
     check(x[x], host[host], "gather")
     check(claret.bincount(x.astype("i8")), np.bincount(host), "histogram")
+    check(claret.bincount(x > 100), np.bincount(host > 100), "of bytes")
 
 
 def test_sort(rng):
