@@ -62,7 +62,7 @@ def pytest_runtest_call():
         return (yield)
     except Exception as error:
         claret = sys.modules.get("claret")
-        lack = re.search(r"needs (float64|64-bit atomics)\b.* lacks", str(error))
+        lack = re.search(r"(?:needs|not compute in) (float64|64-bit atomics)\b", str(error))
         if claret and lack and not isinstance(error, AssertionError):
             device = claret.get_queue().device
             if not (device.fp64 if lack[1] == "float64" else device.int64_atomics):

@@ -88,3 +88,14 @@ def test_every_vendor_gets_the_transforms_that_were_tested(tmp_path):
         sources.append({text for text in texts if "VkFFT_main" in text})
     assert sources[0]
     assert sources[0] == sources[1]
+
+
+def test_a_median_says_that_it_needs_float64():
+    program = """
+        import claret, numpy as np
+        try:
+            claret.median(claret.asarray(np.ones(4)))
+        except claret.UnsupportedError as error:
+            print(error)
+        """
+    assert "needs float64" in run_python(program, env=simulating("no-fp64"))

@@ -318,6 +318,9 @@ static claret_status plan_and_launch(claret_queue *queue, const claret_array *re
                          .nan_rule = job->nan_rule,
                          .in_float32 = job->in_float32},
                 .workspaces[RESULTS] = clr_pointer_to(results, true)};
+    if (r.dtype == CLARET_F64 && r.blend_dtype && !r.has_float64)
+        return clr_fail(CLARET_ERROR_UNSUPPORTED, "this quantile needs float64, which %s lacks",
+                        queue->device->capabilities.info.name);
     CLR_TRY(clr_skeleton_start_bare(&r.skeleton, queue, CLR_PATTERN_RANK, &r.types));
     read_rows_from(&r, rows);
     claret_status status = send_picks(&r, job);
