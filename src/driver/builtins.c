@@ -162,13 +162,13 @@ static void add_overload(clr_text *out, const char *signatures, const overload *
     }
 }
 
-static void declare(clr_text *out, const char *name, const family *family)
+static void declare(clr_text *out, const char *name, const family *of)
 {
     static const char *const spaces[] = {"private", "global", "local"};
-    size_t space_count = strchr(family->signatures, 'A') ? CLR_COUNT(spaces) : 1;
+    size_t space_count = strchr(of->signatures, 'A') ? CLR_COUNT(spaces) : 1;
     for (size_t type = 0; type < CLR_COUNT(types); type++)
         for (size_t width = 0; width < CLR_COUNT(widths); width++) {
-            if (!(family->types >> type & family->widths >> width & 1)) continue;
+            if (!(of->types >> type & of->widths >> width & 1)) continue;
             for (size_t space = 0; space < space_count; space++)
                 add_overload(out, family->signatures,
                              &(overload){name, spaces[space], type, width});

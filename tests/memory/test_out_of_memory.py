@@ -145,9 +145,9 @@ def test_kept_events_run_out():
 def test_held_blocks_make_way_for_the_hosts_copies(tmp_path):
     program = f"""
         x, path = claret.zeros(200 * MIB, "u1"), {str(tmp_path / "x.npy")!r}
-        x[:1].get()
+        claret.save(path, x)
         leave(900)
-        for use in (x.get, lambda: x.map("r", copy=True), lambda: claret.save(path, x),
+        for use in (x.get, lambda: x.map("r", copy=True), lambda: claret.savez(path + ".npz", x),
                     lambda: claret.load(path)):
             held = [block(96) for _ in range(8)]
             del held

@@ -290,11 +290,11 @@ static bool child_printed(const char *words)
 
 TEST(the_variable_reports_at_exit)
 {
-    skip_on_early_rusticl("it has no clock");
     if (child_role()) {
         REQUIRE(chdir(scratch_path(".").text) == 0);
         run_unchanged_program();
     }
+    skip_on_early_rusticl("it has no clock");
     run_child(__func__, "off", ENV("CLARET_PROFILE=0"));
     assert_false(child_printed("mix_in"));
     run_child(__func__, "table", ENV("CLARET_PROFILE=1"));

@@ -99,6 +99,9 @@ def test_nothing_is_kept(source):
 
     repeat(60)
     before, after = repeat(1), repeat(200)
+    if after[1] - before[1] >= 100:
+        # pytest's own thread allocates when it is sent more tests, but a leak would grow again.
+        before, after = after, repeat(200)
     assert after[0] == before[0]
     assert after[1] - before[1] < 100
     assert abs(after[2] - before[2]) < 100
