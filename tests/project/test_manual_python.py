@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from checks import run_python
-from manual import PYTHON, commands_in, python_files, python_session
+from manual import commands_in, python_files, python_session
 from tool import ROOT, TOOL, needs_mpi4py
 
 # Commands elsewhere install things or print times.
@@ -51,6 +51,6 @@ def test_page(files, session, commands, tmp_path, monkeypatch):
         assert (done.returncode, done.stdout) == (0, shown), f"{command}\n{done.stderr}"
 
 
-def test_the_readme():
-    ((source, _),) = PYTHON.findall((ROOT / "README.md").read_text("utf-8"))
-    assert [float(line) for line in run_python(source).split()] == pytest.approx([2.475] * 2)
+def test_the_readme_shows_the_program_of_the_demo():
+    demo = (ROOT / "python/claret/demo/_double_slit.py").read_text("utf-8")
+    assert demo[demo.index("    x = np.arange") :] in (ROOT / "README.md").read_text("utf-8")
