@@ -170,8 +170,7 @@ static void declare(clr_text *out, const char *name, const family *of)
         for (size_t width = 0; width < CLR_COUNT(widths); width++) {
             if (!(of->types >> type & of->widths >> width & 1)) continue;
             for (size_t space = 0; space < space_count; space++)
-                add_overload(out, family->signatures,
-                             &(overload){name, spaces[space], type, width});
+                add_overload(out, of->signatures, &(overload){name, spaces[space], type, width});
         }
 }
 
