@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from checks import same
 
-pytestmark = [pytest.mark.lookback, pytest.mark.full]
+pytestmark = [pytest.mark.lookback, pytest.mark.full(but="on_independent_arrays-20")]
 
 
 def with_boundary_rows(xp, turns, u):
