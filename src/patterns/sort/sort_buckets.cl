@@ -88,8 +88,8 @@ INLINE void split_range(const Items *sides, Range range, Scale *scale, Pending *
     if (!is_last) fit_digit(scale, min(bits_of(range.count) - BUCKET_BITS, RADIX_BITS));
     const int buckets = (distance_of(scale->high, scale) >> scale->shift) + 1;
     const int side = range.side == IN_RESULT ? IN_SCRATCH : IN_RESULT;
-    Items from = items_from(sides[range.side], range.first);
-    Items to = items_from(sides[side], range.first);
+    Items from = ITEMS_FROM(sides[range.side], range.first);
+    Items to = ITEMS_FROM(sides[side], range.first);
     Offset places[MOST_BUCKETS];
     count_digits(places, buckets, from.keys, range.count, scale);
     find_starts(places, buckets);
@@ -127,13 +127,14 @@ INLINE void sort_range(const Plan *plan, const Items *sides, Offset count, int s
     postpone(&pending, 0, count, side);
     while (pending.count) {
         Range range = pending.ranges[--pending.count];
-        Items from = items_from(sides[range.side], range.first);
-        Items to = items_from(sides[IN_RESULT], range.first);
+        Items from = ITEMS_FROM(sides[range.side], range.first);
+        Items to = ITEMS_FROM(sides[IN_RESULT], range.first);
         if (is_in_order(plan, from.keys, range.count)) {
             if (range.side != IN_RESULT) copy_items(to, from, range.count);
             continue;
         }
-        Scale scale = find_range(plan, from.keys, range.count, 1);
+        Scale scale;
+        find_range(&scale, plan, from.keys, range.count, 1);
         fit_digit(&scale, MOST_DIGIT_BITS);
         /* With few values, one scatter does it all; but a block has no scratch. */
         bool has_few_values = range.side != IN_RESULT && scale.bits < bits_of(range.count) - 1;
@@ -146,14 +147,13 @@ INLINE void sort_range(const Plan *plan, const Items *sides, Offset count, int s
 
 /* Keys beyond the sample's go to the buckets at the ends. The odd step keeps clear of the periods
  * that data is likely to have. */
-INLINE Scale sample_row(const Plan *plan, global const Key *keys)
+INLINE void sample_row(Scale *scale, const Plan *plan, global const Key *keys)
 {
     long step = (plan->length / SAMPLES - 1) | 1;
-    Scale scale = find_range(plan, keys, (plan->length - 1) / step + 1, step);
-    scale.low -= scale.low > 0;
-    scale.high += scale.high < scale.mask;
-    fit_digit(&scale, RADIX_BITS);
-    return scale;
+    find_range(scale, plan, keys, (plan->length - 1) / step + 1, step);
+    scale->low = sub_sat(scale->low, (Key)1);
+    scale->high += scale->high < scale->mask;
+    fit_digit(scale, RADIX_BITS);
 }
 
 /* The total count of each digit in the row's first `tiles`. */
@@ -166,10 +166,9 @@ INLINE void add_counts(Offset *totals, global const Offset *counts, long tiles)
     totals[d] += counts[tile * RADIX + d];
 }
 
-INLINE Items row_items(const Operands *operands, int keys, int values, long first)
-{
-    return (Items){WORKSPACE(Key, keys) + first, WORKSPACE(Value, values) + first, 0};
-}
+#define ROW_ITEMS(keys, values, first)                                                             \
+    ((Items){WORKSPACE_IN(&operands, Key, keys) + (first),                                         \
+             WORKSPACE_IN(&operands, Value, values) + (first), 0})
 
 KERNEL sort_buckets(PARAMETERS)
 {
@@ -179,9 +178,9 @@ KERNEL sort_buckets(PARAMETERS)
     for (long piece = first_piece; piece < end_piece; piece++) {
         const long row = piece / plan.tiles, tile = piece % plan.tiles;
         const long first = tile * plan.span, end = min(first + plan.span, plan.length);
-        Items input = row_items(&operands, 0, 2, row * plan.length);
+        Items input = ROW_ITEMS(0, 2, row * plan.length);
         if (plan.generates) input.values = 0;
-        const Items result = row_items(&operands, 1, 3, row * plan.length);
+        const Items result = ROW_ITEMS(1, 3, row * plan.length);
         global Offset *counts = tiles_of(&plan, &operands, row);
         Offset starts[RADIX + 1];
         int buckets = 1;
@@ -193,7 +192,8 @@ KERNEL sort_buckets(PARAMETERS)
         starts[buckets] = plan.length;
 
         if (plan.pass != FINISHING) {
-            Scale scale = sample_row(&plan, input.keys);
+            Scale scale;
+            sample_row(&scale, &plan, input.keys);
             Offset places[RADIX];
             if (plan.pass == COUNTING) {
                 count_digits(places, RADIX, input.keys + first, end - first, &scale);
@@ -203,7 +203,7 @@ KERNEL sort_buckets(PARAMETERS)
                 add_counts(places, counts, tile);
                 VECTOR_FOR(int d = 0; d < RADIX; d++)
                 places[d] += starts[d];
-                scatter(result, places, RADIX, items_from(input, first), end - first, &scale);
+                scatter(result, places, RADIX, ITEMS_FROM(input, first), end - first, &scale);
             }
             continue;
         }
@@ -213,8 +213,7 @@ KERNEL sort_buckets(PARAMETERS)
             d++;
         long scratch = (plan.tiles > 1 ? row : first_piece) * plan.length + starts[d];
         for (; starts[d] < end; d++) {
-            Items sides[] = {input, items_from(result, starts[d]),
-                             row_items(&operands, 5, 6, scratch)};
+            Items sides[] = {input, ITEMS_FROM(result, starts[d]), ROW_ITEMS(5, 6, scratch)};
             sort_range(&plan, sides, starts[d + 1] - starts[d],
                        plan.tiles > 1 ? IN_RESULT : IN_INPUT);
         }

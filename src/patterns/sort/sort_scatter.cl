@@ -4,7 +4,15 @@
 /* Each of these is compiled once, since a process may have to build it. */
 #define ROUTINE static __attribute__((noinline))
 #define PLAIN_FOR _Pragma("clang loop unroll(disable) vectorize(disable)") for
+#ifdef __SPIR__
+/* A portable target has no vectors to aim at, and a simulator cannot run them, or what the
+ * compiler makes of a comparison before a subtraction. */
+#define VECTOR_FOR for
+#define CLAMPED clamp
+#else
+#define CLAMPED(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
 #define VECTOR_FOR _Pragma("clang loop unroll(disable) interleave_count(1) vectorize_width(16)") for
+#endif
 
 /* A last digit may be wider than RADIX_BITS, if that saves a scatter. */
 #define MOST_DIGIT_BITS 11
@@ -19,11 +27,10 @@ typedef struct {
     Offset position;
 } Items;
 
-INLINE Items items_from(Items items, Offset first)
-{
-    return (Items){items.keys + first, items.values ? items.values + first : 0,
-                   items.position + first};
-}
+/* No function here returns a struct, since inlining one leaves a mark that Oclgrind cannot run. */
+#define ITEMS_FROM(items, first)                                                                   \
+    ((Items){(items).keys + (first), (items).values ? (items).values + (first) : 0,                \
+             (items).position + (Offset)(first)})
 
 INLINE Value value_at(Items items, Offset at)
 {
@@ -61,7 +68,7 @@ INLINE Key without_gap(Key rank, const Scale *scale)
 
 INLINE Key distance_of(Key rank, const Scale *scale)
 {
-    rank = rank < scale->low ? scale->low : rank > scale->high ? scale->high : rank;
+    rank = CLAMPED(rank, scale->low, scale->high);
     return without_gap(rank, scale) - without_gap(scale->low, scale);
 }
 
@@ -83,7 +90,7 @@ INLINE void fit_digit(Scale *scale, int digit_bits)
 
 /* The range of `count` keys that lie `step` apart. The greatest possible key, which NaN is, counts
  * as one more than the next. */
-INLINE Scale find_range(const Plan *plan, global const Key *keys, long count, long step)
+INLINE void find_range(Scale *out, const Plan *plan, global const Key *keys, long count, long step)
 {
     Scale scale = {plan->flip, plan->key_mask};
     Key low = (Key)-1, high = 0, beyond = 0, gap = SIGN - 1;
@@ -98,7 +105,7 @@ INLINE Scale find_range(const Plan *plan, global const Key *keys, long count, lo
     }
     if (EXPONENT_BITS && beyond == (Key)(scale.flip + 1)) beyond += gap; /* the next after zero */
     scale.low = low, scale.high = low == high ? high : min(high, beyond), scale.gap = gap;
-    return scale;
+    *out = scale;
 }
 
 /* Says whether they are all the same, as they mostly are in sorted or constant keys. */
@@ -189,7 +196,7 @@ typedef struct {
 
 INLINE void empty_batch(Items to, Offset *place, Batch *batch, int count)
 {
-    Items own = items_from(to, *place);
+    Items own = ITEMS_FROM(to, *place);
     for (int k = 0; k < count; k++)
         own.keys[k] = batch->keys[k];
     for (int k = 0; k < count * CARRIES; k++)
@@ -221,10 +228,10 @@ ROUTINE void scatter(Items to, Offset *places, int buckets, Items from, Offset c
     for (long first = 0; first < count; first += CHUNK) {
         ushort digits[CHUNK];
         int length = min((long)CHUNK, (long)count - first);
-        Items chunk = items_from(from, first);
+        Items chunk = ITEMS_FROM(from, first);
         bool is_one_digit = find_digits(digits, chunk.keys, length, scale);
         if (is_one_digit && !(collects && batches[digits[0]].count)) {
-            copy_items(items_from(to, places[digits[0]]), chunk, length);
+            copy_items(ITEMS_FROM(to, places[digits[0]]), chunk, length);
             places[digits[0]] += length;
         } else if (collects) {
             collect_chunk(to, places, batches, chunk, digits, length);
