@@ -2,6 +2,7 @@
 #include "driver/builtins.h"
 
 #include "base/alloc.h"
+#include "base/hash.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -124,9 +125,34 @@ static bool is_in_name(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
-/* As a whole word. */
-static bool mentions(const char *text, const char *name)
+/* A text, with a bit for the hash of each of its words, so that most names need no search. */
+typedef struct indexed_text {
+    const char *text;
+    uint8_t hashes[(UINT16_MAX + 1) / 8];
+} indexed_text;
+
+static uint16_t hash_of(const char *word, size_t length)
 {
+    return (uint16_t)clr_hash_bytes(word, length).low;
+}
+
+static void index_words(indexed_text *source)
+{
+    for (const char *word = source->text, *end; *word; word = end + (end == word)) {
+        for (end = word; is_in_name(*end);)
+            end++;
+        if (end == word) continue;
+        uint16_t hash = hash_of(word, (size_t)(end - word));
+        source->hashes[hash / 8] |= 1U << hash % 8;
+    }
+}
+
+/* As a whole word. */
+static bool mentions(const indexed_text *source, const char *name)
+{
+    const char *text = source->text;
+    uint16_t hash = hash_of(name, strlen(name));
+    if (!(source->hashes[hash / 8] >> hash % 8 & 1)) return false;
     for (const char *at = text; (at = strstr(at, name)); at++)
         if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)])) return true;
     return false;
@@ -183,22 +209,22 @@ static void declare_conversion(clr_text *out, size_t type, size_t width, const c
 }
 
 /* Macros paste a type, a width or _sat to the start of a conversion's name. */
-static void declare_conversions(clr_text *out, const char *text)
+static void declare_conversions(clr_text *out, const indexed_text *source)
 {
     static const char *const modes[] = {"_rte",     "_rtz",     "_rtp",     "_rtn",
                                         "_sat_rte", "_sat_rtz", "_sat_rtp", "_sat_rtn"};
-    bool needs_all = mentions(text, "convert_");
+    bool needs_all = mentions(source, "convert_");
     for (size_t type = 0; type < CLR_COUNT(types); type++) {
         char name[32];
         snprintf(name, sizeof name, "convert_%s", types[type]);
-        if (!needs_all && !strstr(text, name)) continue;
+        if (!needs_all && !strstr(source->text, name)) continue;
         for (size_t width = 0; width < CLR_COUNT(widths); width++) {
             declare_conversion(out, type, width, "");
             if (INTEGER >> type & 1) declare_conversion(out, type, width, "_sat");
             for (size_t mode = 0; mode < (INTEGER >> type & 1 ? CLR_COUNT(modes) : 4); mode++) {
                 snprintf(name, sizeof name, "convert_%s%s%s", types[type], widths[width],
                          modes[mode]);
-                if (mentions(text, name)) declare_conversion(out, type, width, modes[mode]);
+                if (mentions(source, name)) declare_conversion(out, type, width, modes[mode]);
             }
         }
     }
@@ -208,13 +234,16 @@ bool clr_declare_builtins(clr_text *out, const char *text)
 {
     for (size_t i = 0; i < CLR_COUNT(rarer); i++)
         if (strstr(text, rarer[i])) return false;
+    indexed_text source = {.text = text};
+    index_words(&source);
     for (size_t i = 0; i < CLR_COUNT(families); i++)
         for (const char *at = families[i].names; *at; at += *at == ' ') {
             char name[32], stem[32]; /* A macro may paste a width to the stem. */
             at += snprintf(name, sizeof name, "%.*s", (int)strcspn(at, " "), at);
             snprintf(stem, sizeof stem, "%.*s", (int)strcspn(name, DIGITS), name);
-            if (mentions(text, name) || mentions(text, stem)) declare(out, name, &families[i]);
+            if (mentions(&source, name) || mentions(&source, stem))
+                declare(out, name, &families[i]);
         }
-    declare_conversions(out, text);
+    declare_conversions(out, &source);
     return true;
 }
