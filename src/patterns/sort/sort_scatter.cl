@@ -27,7 +27,7 @@ typedef struct {
     Offset position;
 } Items;
 
-/* No function here returns a struct, since inlining one leaves a mark that Oclgrind cannot run. */
+/* No function here returns a struct: inlining one leaves a mark that a simulator cannot run. */
 #define ITEMS_FROM(items, first)                                                                   \
     ((Items){(items).keys + (first), (items).values ? (items).values + (first) : 0,                \
              (items).position + (Offset)(first)})
